@@ -1,0 +1,1 @@
+//! Translates SPIR-V into a NIR-style SSA IR.
