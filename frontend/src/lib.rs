@@ -1,1 +1,4 @@
 //! The SPIR-V frontend.
+
+#[allow(dead_code)]
+mod grammar;
