@@ -1,0 +1,119 @@
+//! Fills graphs with instructions.
+//!
+//! Blocks are filled down the dominator tree, and take their operands from a pool of all the values
+//! that dominate them, whatever constructs lie between. Every value that joins the pool is hashed,
+//! in its own block or in one that it dominates.
+
+mod arithmetic;
+mod branches;
+mod functions;
+mod hash;
+mod phis;
+mod statements;
+mod values;
+
+use std::collections::BTreeMap;
+
+use spirv::{Op, StorageClass};
+
+use crate::graph::BlockId;
+use crate::model::{Block, Flavor, Instruction, Module, Value};
+use crate::random::Random;
+use crate::types::{Data, Type};
+
+pub fn module(flavor: Flavor, random: &mut Random) -> Module {
+    let module = Module {
+        flavor,
+        invocations: random.pick(&[3, 4, 5, 8]),
+        variable_pointers: random.one_in(if flavor == Flavor::Kernel { 2 } else { 8 }),
+        types: vec![Type::Void],
+        constants: Vec::new(),
+        privates: Vec::new(),
+        invocation_id: VOID,
+        buffers: [VOID; 2],
+        functions: Vec::new(),
+    };
+    let mut filler = Filler {
+        random,
+        module,
+        scalars: BTreeMap::new(),
+        composites: BTreeMap::new(),
+        frame: Frame::default(),
+        block: Block::default(),
+        state: State::default(),
+    };
+    filler.declare_globals();
+    for _ in 0..filler.random.pick(&[0, 0, 1, 1, 2, 3]) {
+        filler.callee();
+    }
+    filler.entry_point();
+    filler.module
+}
+
+/// The result of instructions that have none.
+const VOID: Value = Value(0);
+
+struct Filler<'a> {
+    random: &'a mut Random,
+    module: Module,
+    scalars: BTreeMap<(Data, u64), Value>,
+    /// Composite constants, for reuse: they are long.
+    composites: BTreeMap<Data, Vec<Value>>,
+    frame: Frame,
+    block: Block,
+    state: State,
+}
+
+/// What is known of the function being filled.
+#[derive(Default)]
+struct Frame {
+    variables: Vec<Instruction>,
+    /// The variables and pointer parameters that statements use: what a shader may pass to a call.
+    objects: Vec<Value>,
+    /// Where the hash goes on return. With none, it is the function's result.
+    report: Option<Value>,
+    name: Value,
+    /// In the entry point, the invocation's index.
+    invocation: Option<Value>,
+    /// Whether a pointer to an output cell is always in the pool, and may travel as a value.
+    has_cells: bool,
+    calls_left: usize,
+    /// The variables that hold the hash and the fuel between blocks. With none, phis do.
+    hash_variable: Option<Value>,
+    fuel_variable: Option<Value>,
+    /// For each loop header, the trips made before this one, and with this one.
+    trips: BTreeMap<BlockId, [Value; 2]>,
+}
+
+/// What a block hands to those that it dominates.
+#[derive(Clone, Default)]
+struct State {
+    pool: Vec<Value>,
+    hash: Value,
+    /// Only in kernels.
+    fuel: Option<Value>,
+}
+
+impl Filler<'_> {
+    fn is_kernel(&self) -> bool {
+        self.module.flavor == Flavor::Kernel
+    }
+
+    fn declare_globals(&mut self) {
+        let (id, buffer) = match self.module.flavor {
+            Flavor::Shader => {
+                (Data::UVec3, Type::Pointer(StorageClass::StorageBuffer, Data::Buffer))
+            }
+            Flavor::Kernel => (Data::U64Vec3, Flavor::Kernel.cell()),
+        };
+        self.module.invocation_id = self.module.new_value(Type::Pointer(StorageClass::Input, id));
+        self.module.buffers = [(); 2].map(|()| self.module.new_value(buffer));
+        for _ in 0..if self.is_kernel() { 0 } else { self.random.below(3) } {
+            let data = self.storable_data();
+            let initializer = self.constant(data);
+            let ty = Type::Pointer(StorageClass::Private, data);
+            let variable = self.instruction(Op::Variable, ty, &[initializer], &[]);
+            self.module.privates.push(variable);
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! The generator's own form of a program: SSA over a control-flow graph.
+
+use smallvec::SmallVec;
+use spirv::{Op, StorageClass};
+
+use crate::graph::{BlockId, Graph};
+use crate::types::{Data, Type};
+
+pub const INPUTS_PER_INVOCATION: u32 = 4;
+
+/// The words of output that an invocation owns. The first takes its hash.
+pub const CELLS_PER_INVOCATION: u32 = 5;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flavor {
+    Shader,
+    Kernel,
+}
+
+impl Flavor {
+    /// A pointer to a word of a buffer.
+    pub fn cell(self) -> Type {
+        match self {
+            Flavor::Shader => Type::Pointer(StorageClass::StorageBuffer, Data::U32),
+            Flavor::Kernel => Type::Pointer(StorageClass::CrossWorkgroup, Data::U32),
+        }
+    }
+}
+
+/// An index into [`Module::types`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Value(pub usize);
+
+pub struct Instruction {
+    pub op: Op,
+    /// Of type void where the instruction has no result.
+    pub result: Value,
+    pub operands: SmallVec<[Value; 3]>,
+    pub literals: SmallVec<[u32; 4]>,
+}
+
+pub struct Phi {
+    pub result: Value,
+    pub incoming: Vec<(BlockId, Value)>,
+}
+
+/// The contents of a node of the graph.
+#[derive(Default)]
+pub struct Block {
+    pub phis: Vec<Phi>,
+    pub body: Vec<Instruction>,
+    /// The terminator's condition, selector or returned value.
+    pub operand: Option<Value>,
+    /// A switch's literals: one for each target after the default.
+    pub literals: Vec<u64>,
+}
+
+pub struct Function {
+    /// Has the type that the function returns.
+    pub name: Value,
+    pub parameters: Vec<Value>,
+    pub variables: Vec<Instruction>,
+    pub graph: Graph,
+    pub blocks: Vec<Block>,
+    pub file_order: Vec<BlockId>,
+}
+
+pub struct Module {
+    pub flavor: Flavor,
+    pub invocations: u32,
+    /// Whether pointers to cells may go through phis, selects and calls.
+    pub variable_pointers: bool,
+    pub types: Vec<Type>,
+    pub constants: Vec<Instruction>,
+    pub privates: Vec<Instruction>,
+    pub invocation_id: Value,
+    /// The input and the output: a shader's variables, or a kernel's parameters.
+    pub buffers: [Value; 2],
+    /// Callees come before their callers, so the entry point is the last.
+    pub functions: Vec<Function>,
+}
+
+impl Module {
+    pub const ENTRY_NAME: &str = "main";
+
+    pub fn type_of(&self, value: Value) -> Type {
+        self.types[value.0]
+    }
+
+    pub fn new_value(&mut self, ty: Type) -> Value {
+        self.types.push(ty);
+        Value(self.types.len() - 1)
+    }
+
+    pub fn entry_point(&self) -> &Function {
+        &self.functions[self.functions.len() - 1]
+    }
+}

@@ -1,0 +1,66 @@
+//! What the integer and logical instructions compute.
+
+use spirv::Op;
+
+fn signed(value: u64, bits: u32) -> i64 {
+    (value << (64 - bits)) as i64 >> (64 - bits)
+}
+
+/// One component of the result, not yet cut to its width. `bits` is the first operand's width.
+#[expect(clippy::unreachable, reason = "the generator emits no other op, whatever the seed")]
+pub fn scalar(op: Op, bits: u32, [a, b, c, d]: [u64; 4]) -> u64 {
+    let (signed_a, signed_b) = (signed(a, bits), signed(b, bits));
+    let ones = |count: u64| (1u64 << count) - 1;
+    match op {
+        Op::IAdd => a.wrapping_add(b),
+        Op::ISub => a.wrapping_sub(b),
+        Op::IMul => a.wrapping_mul(b),
+        Op::SNegate => a.wrapping_neg(),
+        Op::UDiv => a / b,
+        Op::UMod => a % b,
+        Op::SDiv => (signed_a / signed_b) as u64,
+        Op::SRem => (signed_a % signed_b) as u64,
+        Op::SMod => {
+            let divisor = i128::from(signed_b);
+            ((i128::from(signed_a) % divisor + divisor) % divisor) as u64
+        }
+        Op::Not | Op::LogicalNot => !a,
+        Op::BitwiseAnd | Op::LogicalAnd => a & b,
+        Op::BitwiseOr | Op::LogicalOr => a | b,
+        Op::BitwiseXor => a ^ b,
+        Op::ShiftLeftLogical => a << b,
+        Op::ShiftRightLogical => a >> b,
+        Op::ShiftRightArithmetic => (signed_a >> b) as u64,
+        Op::BitCount => a.count_ones().into(),
+        Op::BitReverse => a.reverse_bits() >> (64 - bits),
+        Op::BitFieldUExtract => a >> b & ones(c),
+        Op::BitFieldSExtract if c == 0 => 0,
+        Op::BitFieldSExtract => signed(a >> b, c as u32) as u64,
+        Op::BitFieldInsert => a & !(ones(d) << c) | (b & ones(d)) << c,
+        Op::UConvert => a,
+        Op::SConvert => signed_a as u64,
+        Op::Select if a == 0 => c,
+        Op::Select => b,
+        Op::IEqual | Op::LogicalEqual => (a == b).into(),
+        Op::INotEqual | Op::LogicalNotEqual => (a != b).into(),
+        Op::ULessThan => (a < b).into(),
+        Op::ULessThanEqual => (a <= b).into(),
+        Op::UGreaterThan => (a > b).into(),
+        Op::UGreaterThanEqual => (a >= b).into(),
+        Op::SLessThan => (signed_a < signed_b).into(),
+        Op::SLessThanEqual => (signed_a <= signed_b).into(),
+        Op::SGreaterThan => (signed_a > signed_b).into(),
+        Op::SGreaterThanEqual => (signed_a >= signed_b).into(),
+        _ => unreachable!("Op{op:?} has no evaluation"),
+    }
+}
+
+/// Both members of the result, for 32-bit operands: the first in the low word.
+pub fn extended(op: Op, a: u64, b: u64) -> u64 {
+    match op {
+        Op::IAddCarry => a + b,
+        Op::ISubBorrow => a.wrapping_sub(b) & 0x1_ffff_ffff,
+        Op::UMulExtended => a * b,
+        _ => (signed(a, 32) * signed(b, 32)) as u64,
+    }
+}
