@@ -83,6 +83,7 @@ impl<'a> Machine<'a> {
         let mut at = ENTRY;
         loop {
             let (node, block) = (&function.graph.nodes[at], &function.blocks[at]);
+            assert_ne!(node.terminator, Terminator::Unreachable, "the result would be undefined");
             self.execute_all(&block.body);
             let operand = block.operand.map_or(0, |value| self.scalar(value));
             let next = node.targets.get(match node.terminator {

@@ -1,16 +1,44 @@
 //! Random SPIR-V programs, each with the result that it must give.
 //!
-//! A program is made in four steps: `shape` draws a control-flow graph, `fill` gives its blocks
-//! instructions and phis, `evaluate` runs it, and `encode` writes its words. None of them shares code
-//! with the translator, so the expected result is an independent oracle.
+//! [`structured`] makes compute shaders with nested loops, switches that fall through, early exits,
+//! dead code, phis and calls. [`unstructured`] makes OpenCL kernels whose graphs are arbitrary, and
+//! often irreducible. Each invocation keeps a hash of the blocks that it runs and the values that
+//! they compute, and writes it to its own part of the output. Every program terminates, uses only
+//! integers, and has one right result, whatever the subgroup size.
 //!
-//! Each invocation keeps a hash of the blocks that it runs and the values that they compute, and
-//! writes it to its own part of the output. Every program terminates, and no result is undefined.
+//! # In another crate's tests
+//!
+//! Add `spv2ir-generator.workspace = true` to `[dev-dependencies]`. Run the entry point `main` as
+//! one workgroup over the two buffers, compare the second, and name the seed in the message:
 //!
 //! ```
-//! let program = spv2ir_generator::structured(7);
-//! assert_ne!(program.initial_output(), program.expected_output());
+//! use spv2ir_generator::{structured, unstructured};
+//!
+//! /// `run` is the code under test: module, workgroup size, input, output.
+//! fn check(run: impl Fn(&[u32], u32, &[u32], &mut [u32])) {
+//!     for program in (0..200).flat_map(|seed| [structured(seed), unstructured(seed)]) {
+//!         let mut output = program.initial_output().to_vec();
+//!         run(program.words(), program.invocations(), program.input(), &mut output);
+//!         assert_eq!(output, program.expected_output(), "{}", program.name());
+//!     }
+//! }
 //! ```
+//!
+//! A test that takes jobs can use [`Program::job_json`] instead. To look into a failure, or to give
+//! programs to another tool, write them out. This makes `jobs/structured_17.spv` and its job:
+//!
+//! ```text
+//! cargo run -p spv2ir-generator -- structured 17 1 jobs
+//! ```
+//!
+//! A seed gives the same program on every platform, but not across changes to this crate. Keep a
+//! program that found a fault as a reduced test, never as its seed.
+//!
+//! # How a program is made
+//!
+//! `shape` draws a control-flow graph, `fill` gives its blocks instructions and phis, `evaluate`
+//! runs it, and `encode` writes its words. None of them shares code with the translator, so the
+//! expected result is an independent oracle.
 
 mod encode;
 mod evaluate;
@@ -21,6 +49,9 @@ mod operations;
 mod random;
 mod shape;
 mod types;
+
+#[cfg(test)]
+mod tests;
 
 use serde_json::{Value, json};
 
@@ -64,6 +95,12 @@ impl Program {
         Self { flavor, seed, words, invocations, input, initial_output, expected_output }
     }
 
+    /// Its kind and its seed, such as `structured_17`.
+    pub fn name(&self) -> String {
+        let kind = if self.is_kernel() { "unstructured" } else { "structured" };
+        format!("{kind}_{}", self.seed)
+    }
+
     /// The SPIR-V binary.
     pub fn words(&self) -> &[u32] {
         &self.words
@@ -98,9 +135,8 @@ impl Program {
     pub fn job_json(&self, module_file_name: &str) -> String {
         let mut output = self.buffer_json(1, &self.initial_output);
         output["expect"] = json!(self.expected_output);
-        let kind = if self.is_kernel() { "unstructured" } else { "structured" };
         let mut job = json!({
-            "about": format!("The generated {kind} program of seed {}.", self.seed),
+            "about": format!("The generated program {}.", self.name()),
             "module": module_file_name,
             "entry": Module::ENTRY_NAME,
             "buffers": [self.buffer_json(0, &self.input), output],

@@ -20,7 +20,7 @@ fn main() -> Result<()> {
     fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
     for seed in (first..=u64::MAX).take(count) {
         let program = generate(seed);
-        let module = format!("{kind}_{seed}.spv");
+        let module = format!("{}.spv", program.name());
         let bytes: Vec<u8> = program.words().iter().flat_map(|word| word.to_le_bytes()).collect();
         let path = folder.join(&module);
         write(&path, &bytes)?;
