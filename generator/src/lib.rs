@@ -34,6 +34,10 @@
 //! A seed gives the same program on every platform, but not across changes to this crate. Keep a
 //! program that found a fault as a reduced test, never as its seed.
 //!
+//! Lavapipe 26.2 gets about one shader in a hundred wrong. It mistranslates a valid selection in
+//! which one arm branches conditionally, either to the merge block or to a block that the other arm
+//! also reaches.
+//!
 //! # How a program is made
 //!
 //! `shape` draws a control-flow graph, `fill` gives its blocks instructions and phis, `evaluate`
