@@ -1,1 +1,60 @@
-//! The SSA IR.
+//! A typed, structured SSA IR for GPU programs, at the level of Mesa's NIR.
+//!
+//! A [`Module`] owns everything; the other types are small handles into it or views of it.
+//! `docs/ir.md` is the reference for the semantics and the text form.
+#![forbid(unsafe_code)]
+
+#[macro_use]
+mod vocabulary;
+
+mod attr;
+mod builder;
+mod builtin;
+mod call_graph;
+mod constant;
+mod edit;
+mod entry_point;
+mod function;
+mod inst;
+mod intrinsic;
+mod list;
+mod memory;
+mod module;
+mod name;
+mod op;
+mod origin;
+mod region;
+mod types;
+mod value;
+mod variable;
+mod walk;
+
+pub use attr::{
+    Attr, AttrKey, FastMath, Hints, Hit, Lanes, MatrixOperands, MatrixOrder, RayProperty, Roles,
+    Rounding, Scan,
+};
+pub use builder::Builder;
+pub use builtin::BuiltIn;
+pub use call_graph::CallGraph;
+pub use constant::{Constant, LiteralSampler, SamplerAddressing, SpecConstant};
+pub use edit::{Cursor, NewInst};
+pub use entry_point::{
+    Bound, DerivativeGroup, EntryPoint, FloatControls, Interlock, Modes, Primitive, ShaderInfo,
+    Spacing, Stage, Winding,
+};
+pub use function::{Function, FunctionDef, FunctionFlags, Param, SplitSignature};
+pub use inst::{Flags, Inst, InstRef};
+pub use intrinsic::{Intrinsic, IntrinsicDef};
+pub use memory::{Access, AtomicOp, Scope, Semantics, Space};
+pub use module::{DescriptorSizes, Environment, MemoryModel, Module};
+pub use name::Name;
+pub use op::{Class, Op, OpInfo, Operand, Properties, Rule, SignatureError, op_reference};
+pub use origin::{Origin, SourceFile, SourceLine, SourceLineId};
+pub use region::{Owner, Region, RegionRef};
+pub use types::{
+    Array, CooperativeMatrix, Dim, Image, ImageFlags, ImageFormat, Matrix, MatrixLayout, MatrixUse,
+    Member, Scalar, Sign, Struct, StructFlags, Type, TypeError, TypeKind, Types,
+};
+pub use value::{Def, Value};
+pub use variable::{Linkage, QualifierFlags, Qualifiers, Variable, VariableDef};
+pub use walk::{Event, Walk};

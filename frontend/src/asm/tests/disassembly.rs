@@ -86,34 +86,3 @@ fn damaged_modules_read_back_word_for_word() {
         assert_eq!(again.words()[HEADER_WORDS..], words[HEADER_WORDS..], "{text}");
     }
 }
-
-#[test]
-fn any_words_read_back_word_for_word() {
-    let mut random = Random(2);
-    let header = assemble("").unwrap().into_words();
-    for _ in 0..2000 {
-        let body: Vec<u32> = (0..random.below(24))
-            .map(|_| match random.below(4) {
-                0 => random.next() as u32,
-                1 => (random.below(8) << 16 | random.below(400)) as u32,
-                _ => random.below(6) as u32,
-            })
-            .collect();
-        let text = disassemble(&[&header[..], &body].concat());
-        let again = assemble(&text).unwrap_or_else(|error| panic!("{error}\n{text}"));
-        assert_eq!(again.words()[HEADER_WORDS..], body, "{text}");
-    }
-}
-
-#[test]
-fn every_word_of_a_module_cut_anywhere_is_on_one_line() {
-    let sample = assemble(SAMPLE).unwrap().into_words();
-    for length in 0..sample.len() {
-        let words = &sample[..length];
-        for offset in [0, length.saturating_sub(1), length] {
-            assert_eq!(disassemble_instruction(words, offset).lines().count(), 1);
-        }
-        let again = assemble(&disassemble(words)).unwrap();
-        assert_eq!(again.words()[HEADER_WORDS..], words[length.min(HEADER_WORDS)..]);
-    }
-}

@@ -1,0 +1,354 @@
+//! The compile-time operands of instructions.
+
+use std::fmt;
+
+use crate::vocabulary::Word;
+use crate::{
+    Access, AtomicOp, Function, Inst, InstRef, Intrinsic, Name, Op, Scope, Semantics, Sign,
+};
+
+macro_rules! attrs {
+    ($($(#[$doc:meta])* $variant:ident($ty:ty) => $key:ident,)*) => {
+        /// A fact about an instruction that is fixed at compile time. An op's [`OpInfo`](crate::OpInfo)
+        /// lists those that it needs and those that it may have.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Attr {
+            $($(#[$doc])* $variant($ty),)*
+        }
+
+        /// Which [`Attr`], without its value.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum AttrKey {
+            $($(#[$doc])* $variant,)*
+        }
+
+        impl Attr {
+            /// Which attribute it is.
+            pub const fn key(self) -> AttrKey {
+                match self {
+                    $(Self::$variant(_) => AttrKey::$variant,)*
+                }
+            }
+        }
+
+        impl AttrKey {
+            /// The word for it in IR text.
+            pub const fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => stringify!($key),)*
+                }
+            }
+        }
+
+        impl InstRef<'_> {
+            $($(#[$doc])*
+            #[inline]
+            pub fn $key(self) -> Option<$ty> {
+                self.attrs().iter().find_map(|attr| match attr {
+                    Attr::$variant(value) => Some(*value),
+                    _ => None,
+                })
+            })*
+        }
+    };
+}
+
+attrs! {
+    /// The construct that a jump refers to.
+    Target(Inst) => target,
+    /// The function that is called.
+    Callee(Function) => callee,
+    /// The driver's own op that it is.
+    Intrinsic(Intrinsic) => intrinsic,
+    /// Which optional operands follow the fixed ones.
+    Roles(Roles) => roles,
+    /// A member, a component or a direction.
+    Index(u32) => index,
+    /// The components that a swizzle takes.
+    Lanes(Lanes) => lanes,
+    /// The bytes from one element to the next.
+    Stride(u32) => stride,
+    /// How the result is rounded, in place of the op's own way.
+    Rounding(Rounding) => rounding,
+    /// What a float op may assume, in place of the entry point's default.
+    FastMath(FastMath) => fast_math,
+    /// How the memory is accessed; for a copy, the destination.
+    Access(Access) => access,
+    /// The alignment of the address in bytes.
+    Align(u32) => align,
+    /// The invocations with which memory is ordered or made available.
+    MemoryScope(Scope) => memory_scope,
+    /// How the source of a copy is accessed.
+    SourceAccess(Access) => source_access,
+    /// The alignment of the source of a copy.
+    SourceAlign(u32) => source_align,
+    /// The invocations whose writes are made visible to the source of a copy.
+    SourceScope(Scope) => source_scope,
+    /// The invocations that take part.
+    Scope(Scope) => scope,
+    /// What is ordered. Without it, nothing is.
+    Semantics(Semantics) => semantics,
+    /// What is ordered when a comparison fails.
+    FailureSemantics(Semantics) => failure_semantics,
+    /// The operation of an atomic.
+    Atomic(AtomicOp) => atomic,
+    /// The ALU op that a reduction or a map applies.
+    Alu(Op) => alu,
+    /// Which earlier invocations a scan covers. Without it, all invocations are covered.
+    Scan(Scan) => scan,
+    /// The size of the groups that work apart.
+    Cluster(u32) => cluster,
+    /// The vertex stream. Without it, stream 0.
+    Stream(u32) => stream,
+    /// How integer texels are widened, in place of the image type's sign.
+    Extend(Sign) => extend,
+    /// The format string.
+    Format(Name) => format,
+    /// What a ray query or a hit object is asked for.
+    Property(RayProperty) => property,
+    /// Which of a ray query's intersections is meant.
+    Hit(Hit) => hit,
+    /// How a cooperative matrix lies in memory.
+    Order(MatrixOrder) => order,
+    /// The signs and saturation of a cooperative matrix product.
+    MatrixOperands(MatrixOperands) => matrix_operands,
+    /// What the source asks of a construct.
+    Hints(Hints) => hints,
+    /// No iteration depends on one fewer than this many before it.
+    DependencyLength(u32) => dependency_length,
+    /// The fewest iterations.
+    MinIterations(u32) => min_iterations,
+    /// The most iterations.
+    MaxIterations(u32) => max_iterations,
+    /// The number of iterations is a multiple of this.
+    IterationMultiple(u32) => iteration_multiple,
+    /// The source asks for this many iterations to be peeled.
+    PeelCount(u32) => peel_count,
+    /// The source asks for the loop to be unrolled this many times.
+    PartialCount(u32) => partial_count,
+}
+
+named_flags! {
+    /// The roles of optional operands. An instruction holds them in this order.
+    Roles: u16 {
+        /// What the coordinate and the depth reference are divided by.
+        PROJECTOR = 0,
+        /// The depth reference.
+        COMPARE = 1,
+        /// The component to gather.
+        COMPONENT = 2,
+        /// What is added to the implicit level of detail.
+        BIAS = 3,
+        /// The level of detail.
+        LOD = 4,
+        /// The derivative of the coordinate along x.
+        DDX = 5,
+        /// The derivative of the coordinate along y.
+        DDY = 6,
+        /// What is added to the texel's position.
+        OFFSET = 7,
+        /// An x and a y offset for each of the four gathered texels.
+        OFFSETS = 8,
+        /// The sample of a multisampled image.
+        SAMPLE = 9,
+        /// The least level of detail.
+        MIN_LOD = 10,
+        /// The ballot of the invocations in the same partition.
+        PARTITION = 11,
+        /// What a task shader hands to its mesh shaders.
+        PAYLOAD = 12,
+        /// The time of a ray, for motion blur.
+        TIME = 13,
+        /// A value by which to group invocations.
+        HINT = 14,
+        /// How many low bits of the hint count.
+        HINT_BITS = 15,
+    }
+}
+
+/// Up to 16 component indices, each below 16.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Lanes {
+    count: u8,
+    /// Four bits a lane. Bytes keep an [`Attr`] small, where a `u64` would align it to eight.
+    packed: [u8; 8],
+}
+
+impl Lanes {
+    /// The first 16 of `lanes`, each modulo 16.
+    pub fn new(lanes: impl IntoIterator<Item = u32>) -> Self {
+        let (mut count, mut packed) = (0, 0);
+        for lane in lanes.into_iter().take(16) {
+            packed |= u64::from(lane & 15) << (4 * count);
+            count += 1;
+        }
+        Self { count, packed: packed.to_le_bytes() }
+    }
+
+    /// The indices, in order.
+    pub fn iter(self) -> impl ExactSizeIterator<Item = u32> + Clone {
+        let packed = u64::from_le_bytes(self.packed);
+        (0..self.count).map(move |position| (packed >> (4 * position)) as u32 & 15)
+    }
+}
+
+/// `xyzw` where that serves, or else `s` and a hexadecimal digit a lane.
+impl fmt::Display for Lanes {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.iter().all(|lane| lane < 4) {
+            return self
+                .iter()
+                .try_for_each(|lane| f.write_str(["x", "y", "z", "w"][lane as usize]));
+        }
+        f.write_str("s")?;
+        self.iter().try_for_each(|lane| write!(f, "{lane:x}"))
+    }
+}
+
+registry_enum! {
+    /// A rounding direction.
+    Rounding {
+        NearestEven = 0 => "nearest_even",
+        TowardZero = 1 => "toward_zero",
+        Up = 2 => "up",
+        Down = 3 => "down",
+    }
+}
+
+named_flags! {
+    /// What a float op may assume or do.
+    FastMath: u8 {
+        /// No operand or result is NaN.
+        NO_NAN = 0,
+        /// No operand or result is infinite.
+        NO_INF = 1,
+        /// The sign of a zero does not matter.
+        NO_SIGNED_ZERO = 2,
+        /// A division may multiply by the reciprocal.
+        RECIPROCAL = 3,
+        /// It may be fused with another op.
+        CONTRACT = 4,
+        /// It may be regrouped with other ops.
+        REASSOCIATE = 5,
+        /// It may be rewritten by the rules of real numbers.
+        TRANSFORM = 6,
+    }
+}
+
+impl Word for FastMath {}
+
+named_enum! {
+    /// Which earlier invocations a scan covers.
+    Scan {
+        /// Those before it, and itself.
+        Inclusive => "inclusive",
+        /// Those before it.
+        Exclusive => "exclusive",
+    }
+}
+
+named_flags! {
+    /// What the source asks of a construct.
+    Hints: u8 {
+        /// Run both sides and select.
+        FLATTEN = 0,
+        /// Keep the branch.
+        DONT_FLATTEN = 1,
+        /// Unroll the loop.
+        UNROLL = 2,
+        /// Keep the loop.
+        DONT_UNROLL = 3,
+        /// No iteration depends on another.
+        INDEPENDENT = 4,
+    }
+}
+
+registry_enum! {
+    /// One of a ray query's two intersections.
+    Hit {
+        Candidate = 0 => "candidate",
+        Committed = 1 => "committed",
+    }
+}
+
+named_enum! {
+    /// Something that a ray query or a hit object knows.
+    RayProperty {
+        Flags => "flags",
+        TMin => "t_min",
+        /// The distance to the intersection.
+        T => "t",
+        Time => "time",
+        WorldOrigin => "world_origin",
+        WorldDirection => "world_direction",
+        ObjectOrigin => "object_origin",
+        ObjectDirection => "object_direction",
+        ObjectToWorld => "object_to_world",
+        WorldToObject => "world_to_object",
+        IntersectionType => "intersection_type",
+        HitKind => "hit_kind",
+        InstanceCustomIndex => "instance_custom_index",
+        InstanceId => "instance_id",
+        /// The instance's offset in the shader binding table.
+        RecordOffset => "record_offset",
+        /// The hit's index in the shader binding table.
+        RecordIndex => "record_index",
+        /// The address of the hit's shader record.
+        RecordAddress => "record_address",
+        GeometryIndex => "geometry_index",
+        PrimitiveIndex => "primitive_index",
+        Barycentrics => "barycentrics",
+        FrontFace => "front_face",
+        AabbOpaque => "aabb_opaque",
+        VertexPositions => "vertex_positions",
+        IsEmpty => "is_empty",
+        IsHit => "is_hit",
+        IsMiss => "is_miss",
+    }
+}
+
+impl RayProperty {
+    /// The type of its values, and how many there are: a matrix gives its columns.
+    pub const fn values(self) -> (crate::Type, usize) {
+        use crate::{Scalar, Type};
+        use RayProperty::*;
+        let point = Type::vector(Scalar::F32, 3);
+        match self {
+            TMin | T | Time => (Type::F32, 1),
+            WorldOrigin | WorldDirection | ObjectOrigin | ObjectDirection => (point, 1),
+            ObjectToWorld | WorldToObject => (point, 4),
+            VertexPositions => (point, 3),
+            Barycentrics => (Type::vector(Scalar::F32, 2), 1),
+            RecordAddress => (Type::vector(Scalar::I32, 2), 1),
+            FrontFace | AabbOpaque | IsEmpty | IsHit | IsMiss => (Type::BOOL, 1),
+            Flags | IntersectionType | HitKind | InstanceCustomIndex | InstanceId
+            | RecordOffset | RecordIndex | GeometryIndex | PrimitiveIndex => (Type::I32, 1),
+        }
+    }
+}
+
+registry_enum! {
+    /// How a cooperative matrix lies in memory.
+    MatrixOrder {
+        RowMajor = 0 => "row_major",
+        ColumnMajor = 1 => "column_major",
+    }
+}
+
+named_flags! {
+    /// How a cooperative matrix product treats integers.
+    MatrixOperands: u8 {
+        /// A's components are signed.
+        A_SIGNED = 0,
+        /// B's components are signed.
+        B_SIGNED = 1,
+        /// C's components are signed.
+        C_SIGNED = 2,
+        /// The result's components are signed.
+        RESULT_SIGNED = 3,
+        /// The sum with C saturates.
+        SATURATING = 4,
+    }
+}

@@ -1,0 +1,72 @@
+//! A cursor that writes instructions one after another.
+
+use crate::{Attr, Cursor, Inst, Module, NewInst, Op, Origin, Region, Type, Value};
+
+/// Writes instructions in order at a place in a module. [`Module::verify`] checks what it wrote.
+pub struct Builder<'m> {
+    /// The module, for its types and constants.
+    pub module: &'m mut Module,
+    /// Where the next instruction goes.
+    pub cursor: Cursor,
+    /// The origin that new instructions get.
+    pub origin: Origin,
+}
+
+impl<'m> Builder<'m> {
+    /// A builder at `cursor`. Next to an instruction, it takes that instruction's origin.
+    pub fn new(module: &'m mut Module, cursor: Cursor) -> Self {
+        let origin = match cursor {
+            Cursor::Before(inst) | Cursor::After(inst) => module.inst(inst).origin(),
+            Cursor::Start(_) | Cursor::End(_) => Origin::default(),
+        };
+        Self { module, cursor, origin }
+    }
+
+    /// Writes any instruction.
+    pub fn inst(&mut self, new: NewInst<'_>) -> Inst {
+        let inst = self.module.insert(self.cursor, new, self.origin);
+        if let Cursor::Start(_) | Cursor::After(_) = self.cursor {
+            self.cursor = Cursor::After(inst);
+        }
+        inst
+    }
+
+    /// Writes an instruction that has one result, and returns the result.
+    pub fn value(&mut self, op: Op, operands: &[Value], attrs: &[Attr], ty: Type) -> Value {
+        let inst = self.inst(NewInst::new(op, operands, &[ty]).attrs(attrs));
+        self.module.inst(inst).result()
+    }
+
+    /// Writes an op whose result type follows from the op table and its first operand.
+    ///
+    /// # Panics
+    /// When the type does not follow, as for a conversion.
+    pub fn alu(&mut self, op: Op, operands: &[Value]) -> Value {
+        let first = self.module.type_of(operands[0]);
+        let ty = op.info().results.first().and_then(|rule| rule.implied(&self.module.types, first));
+        assert!(ty.is_some(), "the result type of {op} must be given");
+        self.value(op, operands, &[], ty.unwrap_or(first))
+    }
+
+    /// Writes an instruction that has no result.
+    pub fn effect(&mut self, op: Op, operands: &[Value], attrs: &[Attr]) -> Inst {
+        self.inst(NewInst::new(op, operands, &[]).attrs(attrs))
+    }
+
+    /// Writes a scope, an if or a loop, and returns it with its empty regions.
+    pub fn construct<const REGIONS: usize>(
+        &mut self,
+        op: Op,
+        operands: &[Value],
+        results: &[Type],
+    ) -> (Inst, [Region; REGIONS]) {
+        let inst = self.inst(NewInst::new(op, operands, results));
+        let regions = self.module.add_regions(inst, REGIONS);
+        (inst, std::array::from_fn(|position| regions[position]))
+    }
+
+    /// Writes an exit from a construct, which gives it `values` as results.
+    pub fn exit(&mut self, construct: Inst, values: &[Value]) -> Inst {
+        self.effect(Op::Exit, values, &[Attr::Target(construct)])
+    }
+}

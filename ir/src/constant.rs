@@ -1,0 +1,183 @@
+//! Constants. They are interned and belong to no function, so equal constants are one [`Value`].
+
+use std::hash::BuildHasher;
+
+use crate::list::List;
+use crate::value::{StoredDef, add_value};
+use crate::{Module, Name, Type, Value};
+
+/// The content of a constant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Constant<'m> {
+    /// Any value of the type.
+    Undef,
+    /// The bits of each component of a scalar or vector, zero-extended.
+    Bits(&'m [u64]),
+    /// A null pointer or handle, or an aggregate that is zero throughout.
+    Zero,
+    /// The children of an aggregate, which can only be an initializer.
+    Aggregate(&'m [Value]),
+    /// An array, matrix or cooperative matrix whose children are all this one.
+    Repeat(Value),
+    /// A pointer this many bytes into the variable that the value points to.
+    Address(Value, i32),
+    /// A sampler that a kernel spells out.
+    Sampler(LiteralSampler),
+}
+
+registry_enum! {
+    /// What a [`LiteralSampler`] does outside the image.
+    SamplerAddressing {
+        None = 0 => "none",
+        ClampToEdge = 1 => "clamp_to_edge",
+        Clamp = 2 => "clamp",
+        Repeat = 3 => "repeat",
+        RepeatMirrored = 4 => "repeat_mirrored",
+    }
+}
+
+/// A sampler that a kernel spells out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct LiteralSampler {
+    /// What it does outside the image.
+    pub addressing: SamplerAddressing,
+    /// Whether coordinates run from 0 to 1.
+    pub normalized: bool,
+    /// Whether it filters linearly.
+    pub linear: bool,
+}
+
+/// The record of a specialization constant. The code already holds its chosen value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SpecConstant {
+    /// The id by which the application sets it.
+    pub id: u32,
+    /// Its source name.
+    pub name: Name,
+    /// Its scalar type, with its sign.
+    pub ty: Type,
+    /// The bits of its default.
+    pub default: u64,
+    /// The bits of the value in effect.
+    pub value: u64,
+}
+
+impl SpecConstant {
+    /// A record with these fields.
+    pub fn new(id: u32, name: Name, ty: Type, default: u64, value: u64) -> Self {
+        Self { id, name, ty, default, value }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum StoredConstant {
+    Undef,
+    Bits(List<u64>),
+    Zero,
+    Aggregate(List<Value>),
+    Repeat(Value),
+    Address(Value, i32),
+    Sampler(LiteralSampler),
+}
+
+impl Module {
+    /// The constant of this type and content. [`Constant::Bits`] must already be zero-extended,
+    /// and a scalar or vector is never [`Constant::Zero`]: see [`Self::splat`] and [`Self::zero`].
+    pub fn constant(&mut self, ty: Type, content: Constant<'_>) -> Value {
+        let hash = self.hasher.hash_one((ty, content)) as u32;
+        // The table wants well-mixed bits at both ends.
+        let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
+        let found = self.constants.find(spread(hash), |&(value, other)| {
+            other == hash && self.type_of(value) == ty && self.as_constant(value) == Some(content)
+        });
+        if let Some(&(value, _)) = found {
+            return value;
+        }
+        let stored = match content {
+            Constant::Undef => StoredConstant::Undef,
+            Constant::Bits(bits) => StoredConstant::Bits(self.bits.add(bits)),
+            Constant::Zero => StoredConstant::Zero,
+            Constant::Aggregate(children) => {
+                StoredConstant::Aggregate(self.value_lists.add(children))
+            }
+            Constant::Repeat(child) => StoredConstant::Repeat(child),
+            Constant::Address(base, offset) => StoredConstant::Address(base, offset),
+            Constant::Sampler(sampler) => StoredConstant::Sampler(sampler),
+        };
+        let value = add_value(&mut self.values, ty, StoredDef::Constant(stored));
+        self.constants.insert_unique(spread(hash), (value, hash), |&(_, hash)| spread(hash));
+        value
+    }
+
+    /// The scalar or vector whose every component is the low bits of `bits`.
+    pub fn splat(&mut self, ty: Type, bits: u64) -> Value {
+        let component = bits & ty.element().map_or(0, |scalar| scalar.mask());
+        let components = [component; Type::MAX_COMPONENTS as usize];
+        self.constant(ty.signless(), Constant::Bits(&components[..ty.count() as usize]))
+    }
+
+    /// The zero, or null, of a type.
+    pub fn zero(&mut self, ty: Type) -> Value {
+        if ty.is_numeric() { self.splat(ty, 0) } else { self.constant(ty, Constant::Zero) }
+    }
+
+    /// The undefined value of a type.
+    pub fn undef(&mut self, ty: Type) -> Value {
+        self.constant(ty.signless(), Constant::Undef)
+    }
+
+    /// The content of a value that is a constant.
+    #[inline]
+    pub fn as_constant(&self, value: Value) -> Option<Constant<'_>> {
+        match self.values[value.index()].def {
+            StoredDef::Constant(stored) => Some(self.view_constant(stored)),
+            _ => None,
+        }
+    }
+
+    /// The components of a scalar or vector constant.
+    #[inline]
+    pub fn as_bits(&self, value: Value) -> Option<&[u64]> {
+        match self.values[value.index()].def {
+            StoredDef::Constant(StoredConstant::Bits(list)) => Some(&self.bits[list]),
+            _ => None,
+        }
+    }
+
+    /// The bits of a scalar constant, zero-extended.
+    #[inline]
+    pub fn as_scalar(&self, value: Value) -> Option<u64> {
+        match self.as_bits(value)? {
+            &[bits] => Some(bits),
+            _ => None,
+        }
+    }
+
+    /// One member, element or column of an aggregate constant.
+    pub fn constant_child(&mut self, aggregate: Value, index: u32) -> Option<Value> {
+        let (ty, _) = self.types.child(self.type_of(aggregate), index)?;
+        let ty = self.types.value_type(ty).unwrap_or(ty);
+        match self.as_constant(aggregate)? {
+            Constant::Aggregate(children) => children.get(index as usize).copied(),
+            Constant::Repeat(child) => Some(child),
+            Constant::Zero => Some(self.zero(ty)),
+            Constant::Undef => Some(self.undef(ty)),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn view_constant(&self, stored: StoredConstant) -> Constant<'_> {
+        match stored {
+            StoredConstant::Undef => Constant::Undef,
+            StoredConstant::Bits(list) => Constant::Bits(&self.bits[list]),
+            StoredConstant::Zero => Constant::Zero,
+            StoredConstant::Aggregate(list) => Constant::Aggregate(&self.value_lists[list]),
+            StoredConstant::Repeat(child) => Constant::Repeat(child),
+            StoredConstant::Address(base, offset) => Constant::Address(base, offset),
+            StoredConstant::Sampler(sampler) => Constant::Sampler(sampler),
+        }
+    }
+}

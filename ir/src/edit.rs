@@ -1,0 +1,204 @@
+//! Adding, moving, changing and removing instructions. Each region is a doubly linked list.
+
+use crate::inst::InstData;
+use crate::list::List;
+use crate::region::RegionData;
+use crate::value::{StoredDef, add_value};
+use crate::{Attr, Flags, Inst, Module, Op, Origin, Owner, Region, Type, Value};
+
+/// A place for an instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cursor {
+    /// Before all that a region holds.
+    Start(Region),
+    /// After all that a region holds.
+    End(Region),
+    /// Just before an instruction.
+    Before(Inst),
+    /// Just after an instruction.
+    After(Inst),
+}
+
+/// An instruction that is not yet in a module.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct NewInst<'a> {
+    /// What it does.
+    pub op: Op,
+    /// Its operands.
+    pub operands: &'a [Value],
+    /// The types of its results.
+    pub results: &'a [Type],
+    /// Its attributes.
+    pub attrs: &'a [Attr],
+    /// Its qualifiers.
+    pub flags: Flags,
+}
+
+impl<'a> NewInst<'a> {
+    /// An instruction with no attributes and no flags.
+    #[inline]
+    pub fn new(op: Op, operands: &'a [Value], results: &'a [Type]) -> Self {
+        Self { op, operands, results, attrs: &[], flags: Flags::empty() }
+    }
+
+    /// The same with these attributes.
+    #[inline]
+    pub fn attrs(self, attrs: &'a [Attr]) -> Self {
+        Self { attrs, ..self }
+    }
+
+    /// The same with these flags.
+    #[inline]
+    pub fn flags(self, flags: Flags) -> Self {
+        Self { flags, ..self }
+    }
+}
+
+impl Module {
+    /// Adds an instruction, unchecked. A construct then needs [`Self::add_regions`].
+    #[inline]
+    pub fn insert(&mut self, at: Cursor, new: NewInst<'_>, origin: Origin) -> Inst {
+        let (region, prev, next) = self.neighbours(at);
+        let operands = self.value_lists.add(new.operands);
+        let attrs = self.attrs.add(new.attrs);
+        let inst = self.insts.insert_with_key(|inst| {
+            let define = |&ty: &Type| add_value(&mut self.values, ty, StoredDef::Result(inst));
+            let results = self.value_lists.collect(new.results.iter().map(define));
+            let (op, flags, regions) = (new.op, new.flags, List::EMPTY);
+            InstData { op, flags, operands, results, attrs, regions, region, prev, next, origin }
+        });
+        self.link(region, prev, next, Some(inst), Some(inst));
+        inst
+    }
+
+    /// Gives a new construct its empty regions.
+    pub fn add_regions(&mut self, construct: Inst, count: usize) -> &[Region] {
+        let new = |position: usize| {
+            self.regions.insert(RegionData::new(Owner::Construct(construct), position))
+        };
+        let regions = self.region_lists.collect((0..count).map(new));
+        self.insts[construct].regions = regions;
+        &self.region_lists[regions]
+    }
+
+    pub(crate) fn add_region(&mut self, owner: Owner, position: usize) -> Region {
+        self.regions.insert(RegionData::new(owner, position))
+    }
+
+    /// Adds parameters after those that a region has, and returns the new ones.
+    pub fn add_params(&mut self, region: Region, types: &[Type]) -> &[Value] {
+        let list = self.extended(self.regions[region].params, types, StoredDef::Param(region));
+        self.regions[region].params = list;
+        let params = &self.value_lists[list];
+        &params[params.len() - types.len()..]
+    }
+
+    /// Adds results after those that an instruction has, and returns the new ones.
+    pub fn add_results(&mut self, inst: Inst, types: &[Type]) -> &[Value] {
+        let list = self.extended(self.insts[inst].results, types, StoredDef::Result(inst));
+        self.insts[inst].results = list;
+        let results = &self.value_lists[list];
+        &results[results.len() - types.len()..]
+    }
+
+    fn extended(&mut self, list: List<Value>, types: &[Type], def: StoredDef) -> List<Value> {
+        if types.is_empty() {
+            return list;
+        }
+        let old = self.value_lists[list].to_vec();
+        let new = types.iter().map(|&ty| add_value(&mut self.values, ty, def));
+        self.value_lists.collect(old.into_iter().chain(new))
+    }
+
+    /// Sets which selector values lead to a case of a switch.
+    pub fn set_cases(&mut self, region: Region, cases: &[u64], is_default: bool) {
+        let data = &mut self.regions[region];
+        self.bits.replace(&mut data.cases, cases);
+        data.is_default = is_default;
+    }
+
+    /// The operands of an instruction, to change in place.
+    #[inline]
+    pub fn operands_mut(&mut self, inst: Inst) -> &mut [Value] {
+        &mut self.value_lists[self.insts[inst].operands]
+    }
+
+    /// Replaces the operands of an instruction.
+    pub fn set_operands(&mut self, inst: Inst, operands: &[Value]) {
+        self.value_lists.replace(&mut self.insts[inst].operands, operands);
+    }
+
+    /// Replaces the attributes of an instruction.
+    pub fn set_attrs(&mut self, inst: Inst, attrs: &[Attr]) {
+        self.attrs.replace(&mut self.insts[inst].attrs, attrs);
+    }
+
+    /// Replaces the flags of an instruction.
+    pub fn set_flags(&mut self, inst: Inst, flags: Flags) {
+        self.insts[inst].flags = flags;
+    }
+
+    /// Removes an instruction, and all that its regions hold. Its results must have no uses left.
+    pub fn remove(&mut self, inst: Inst) {
+        let InstData { region, prev, next, regions, .. } = self.insts[inst];
+        self.link(region, prev, next, next, prev);
+        self.insts.remove(inst);
+        self.delete_regions(self.region_lists[regions].to_vec());
+    }
+
+    pub(crate) fn delete_regions(&mut self, mut pending: Vec<Region>) {
+        while let Some(region) = pending.pop() {
+            let mut next = self.regions.remove(region).and_then(|data| data.first);
+            while let Some(data) = next.and_then(|inst| self.insts.remove(inst)) {
+                pending.extend_from_slice(&self.region_lists[data.regions]);
+                next = data.next;
+            }
+        }
+    }
+
+    #[inline]
+    fn neighbours(&self, at: Cursor) -> (Region, Option<Inst>, Option<Inst>) {
+        match at {
+            Cursor::Start(region) => (region, None, self.regions[region].first),
+            Cursor::End(region) => (region, self.regions[region].last, None),
+            Cursor::Before(inst) => (self.insts[inst].region, self.insts[inst].prev, Some(inst)),
+            Cursor::After(inst) => (self.insts[inst].region, Some(inst), self.insts[inst].next),
+        }
+    }
+
+    /// Makes `first` follow `prev` and `last` precede `next`, where none stands for the region's end.
+    #[inline]
+    fn link(
+        &mut self,
+        region: Region,
+        prev: Option<Inst>,
+        next: Option<Inst>,
+        first: Option<Inst>,
+        last: Option<Inst>,
+    ) {
+        match prev {
+            Some(prev) => self.insts[prev].next = first,
+            None => self.regions[region].first = first,
+        }
+        match next {
+            Some(next) => self.insts[next].prev = last,
+            None => self.regions[region].last = last,
+        }
+    }
+}
+
+impl RegionData {
+    fn new(owner: Owner, position: usize) -> Self {
+        let (params, cases) = (List::EMPTY, List::EMPTY);
+        Self {
+            owner,
+            position: position as u32,
+            params,
+            first: None,
+            last: None,
+            cases,
+            is_default: false,
+        }
+    }
+}

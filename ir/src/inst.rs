@@ -1,0 +1,169 @@
+//! Instructions. All have one shape: an op, operands, attributes, results and regions.
+
+use crate::list::List;
+use crate::{Attr, Module, Op, OpInfo, Origin, Properties, Region, Roles, Value};
+
+slotmap::new_key_type! {
+    /// An instruction of a [`Module`].
+    pub struct Inst;
+}
+
+impl Inst {
+    /// A small number that no other live instruction has, for dense side tables.
+    pub fn index(self) -> usize {
+        self.0.as_ffi() as u32 as usize
+    }
+}
+
+named_flags! {
+    /// The yes-or-no qualifiers of an instruction.
+    Flags: u8 {
+        /// It is not fused or regrouped with other ops.
+        EXACT = 0,
+        /// It may be computed at medium precision.
+        RELAXED = 1,
+        /// Signed overflow is undefined.
+        NO_SIGNED_WRAP = 2,
+        /// Unsigned overflow is undefined.
+        NO_UNSIGNED_WRAP = 3,
+        /// The descriptor that it picks or uses may differ between invocations.
+        NON_UNIFORM = 4,
+        /// A conversion clamps to the result's finite range, and turns NaN into an integer 0.
+        SATURATE = 5,
+        /// Any precision that the hardware has will do (OpenCL's `native_` functions).
+        NATIVE = 6,
+        /// Ten bits of precision will do (OpenCL's `half_` and `fast_` functions).
+        COARSE = 7,
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct InstData {
+    pub op: Op,
+    pub flags: Flags,
+    pub operands: List<Value>,
+    pub results: List<Value>,
+    pub attrs: List<Attr>,
+    pub regions: List<Region>,
+    pub region: Region,
+    pub prev: Option<Inst>,
+    pub next: Option<Inst>,
+    pub origin: Origin,
+}
+
+const _: () = assert!(size_of::<InstData>() <= 68 && size_of::<Attr>() == 12);
+
+/// A view of an instruction. It has a method for each [`Attr`].
+#[derive(Clone, Copy)]
+pub struct InstRef<'m> {
+    module: &'m Module,
+    id: Inst,
+    data: &'m InstData,
+}
+
+impl Module {
+    /// A view of an instruction.
+    #[inline]
+    pub fn inst(&self, id: Inst) -> InstRef<'_> {
+        InstRef { module: self, id, data: &self.insts[id] }
+    }
+
+    /// The number of instructions in all functions.
+    pub fn inst_count(&self) -> usize {
+        self.insts.len()
+    }
+}
+
+impl<'m> InstRef<'m> {
+    /// Its handle.
+    pub fn id(self) -> Inst {
+        self.id
+    }
+
+    /// What it does.
+    pub fn op(self) -> Op {
+        self.data.op
+    }
+
+    /// The name, signature and properties of what it does.
+    pub fn info(self) -> &'m OpInfo {
+        self.data.op.info()
+    }
+
+    /// What a pass may assume about it: its op's properties, or its declaration's for an intrinsic.
+    #[inline]
+    pub fn properties(self) -> Properties {
+        match self.data.op {
+            Op::Intrinsic => {
+                self.intrinsic().map(|id| self.module.intrinsic(id).properties).unwrap_or_default()
+            }
+            op => op.info().properties,
+        }
+    }
+
+    /// Its qualifiers.
+    pub fn flags(self) -> Flags {
+        self.data.flags
+    }
+
+    /// All of its operands: the fixed ones, then those in [`Self::roles`].
+    #[inline]
+    pub fn operands(self) -> &'m [Value] {
+        &self.module.value_lists[self.data.operands]
+    }
+
+    /// The optional operand that has this role.
+    pub fn operand(self, role: Roles) -> Option<Value> {
+        let present = self.roles().filter(|present| present.contains(role))?;
+        let earlier = (present.bits() & role.bits().wrapping_sub(1)).count_ones() as usize;
+        self.operands().get(self.info().operands.len() + earlier).copied()
+    }
+
+    /// The values that it defines.
+    #[inline]
+    pub fn results(self) -> &'m [Value] {
+        &self.module.value_lists[self.data.results]
+    }
+
+    /// Its first result.
+    ///
+    /// # Panics
+    /// When it has none.
+    #[inline]
+    pub fn result(self) -> Value {
+        self.results()[0]
+    }
+
+    /// Its attributes.
+    #[inline]
+    pub fn attrs(self) -> &'m [Attr] {
+        &self.module.attrs[self.data.attrs]
+    }
+
+    /// The regions of a construct: a scope's body, an if's two arms, a switch's cases, or a loop's
+    /// body and continuing region.
+    #[inline]
+    pub fn regions(self) -> &'m [Region] {
+        &self.module.region_lists[self.data.regions]
+    }
+
+    /// The region that it is in.
+    pub fn parent(self) -> Region {
+        self.data.region
+    }
+
+    /// The instruction before it in its region.
+    pub fn prev(self) -> Option<Inst> {
+        self.data.prev
+    }
+
+    /// The instruction after it in its region.
+    pub fn next(self) -> Option<Inst> {
+        self.data.next
+    }
+
+    /// Where it came from.
+    pub fn origin(self) -> Origin {
+        self.data.origin
+    }
+}

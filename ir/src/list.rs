@@ -1,0 +1,80 @@
+//! Short lists stored end to end in one shared vector, so that no list owns an allocation.
+
+use std::marker::PhantomData;
+use std::ops::{Index, IndexMut, Range};
+
+/// A run of items in a [`Pool`].
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(crate) struct List<T> {
+    start: u32,
+    len: u32,
+    item: PhantomData<fn() -> T>,
+}
+
+impl<T> List<T> {
+    pub(crate) const EMPTY: Self = Self { start: 0, len: 0, item: PhantomData };
+
+    #[inline]
+    fn range(self) -> Range<usize> {
+        self.start as usize..self.start as usize + self.len as usize
+    }
+}
+
+impl<T> Clone for List<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for List<T> {}
+
+/// The storage behind lists. It only grows: a replaced list's items stay until the pool is dropped.
+#[derive(Clone, Debug)]
+pub(crate) struct Pool<T>(Vec<T>);
+
+impl<T: Copy> Pool<T> {
+    pub(crate) fn with_capacity(capacity: usize) -> Self {
+        Self(Vec::with_capacity(capacity))
+    }
+
+    #[inline]
+    pub(crate) fn add(&mut self, items: &[T]) -> List<T> {
+        // Most lists have under three items, where a loop beats a call to memcpy.
+        self.collect(items.iter().copied())
+    }
+
+    #[inline]
+    pub(crate) fn collect(&mut self, items: impl IntoIterator<Item = T>) -> List<T> {
+        let start = self.0.len();
+        for item in items {
+            self.0.push(item);
+        }
+        List { start: start as u32, len: (self.0.len() - start) as u32, item: PhantomData }
+    }
+
+    /// Replaces a list's items, in place when they fit.
+    pub(crate) fn replace(&mut self, list: &mut List<T>, items: &[T]) {
+        if items.len() <= list.len as usize {
+            list.len = items.len() as u32;
+            self[*list].copy_from_slice(items);
+        } else {
+            *list = self.add(items);
+        }
+    }
+}
+
+impl<T> Index<List<T>> for Pool<T> {
+    type Output = [T];
+
+    #[inline]
+    fn index(&self, list: List<T>) -> &[T] {
+        &self.0[list.range()]
+    }
+}
+
+impl<T> IndexMut<List<T>> for Pool<T> {
+    #[inline]
+    fn index_mut(&mut self, list: List<T>) -> &mut [T] {
+        &mut self.0[list.range()]
+    }
+}

@@ -1,0 +1,137 @@
+//! The [`Module`], and the pools that hold everything in it.
+
+use hashbrown::{DefaultHashBuilder, HashTable};
+use slotmap::SlotMap;
+
+use crate::inst::InstData;
+use crate::list::Pool;
+use crate::region::RegionData;
+use crate::value::ValueData;
+use crate::{
+    Attr, EntryPoint, Function, FunctionDef, Inst, IntrinsicDef, Name, Region, SourceLine,
+    SpecConstant, Type, Types, Value, Variable, VariableDef,
+};
+
+named_enum! {
+    /// The rules by which invocations see each other's writes.
+    MemoryModel {
+        Glsl => "glsl",
+        Vulkan => "vulkan",
+        OpenCl => "opencl",
+    }
+}
+
+named_enum! {
+    /// The family of APIs that a module is for. It sets the precision that math needs.
+    Environment {
+        /// Vulkan or OpenGL. A device address has 64 bits.
+        Shader => "shader",
+        /// OpenCL with 32-bit pointers.
+        Kernel32 => "kernel32",
+        /// OpenCL with 64-bit pointers.
+        Kernel64 => "kernel64",
+    }
+}
+
+impl Environment {
+    /// Whether it is OpenCL.
+    pub const fn is_kernel(self) -> bool {
+        !matches!(self, Self::Shader)
+    }
+
+    /// The integer type that holds an address.
+    pub const fn address_type(self) -> Type {
+        if matches!(self, Self::Kernel32) { Type::I32 } else { Type::I64 }
+    }
+}
+
+record! {
+    /// The sizes in bytes of the descriptors in a heap, for those that a module depends on.
+    DescriptorSizes {
+        /// An image's.
+        image: Option<u32>,
+        /// A sampler's.
+        sampler: Option<u32>,
+        /// A buffer's or an acceleration structure's.
+        buffer: Option<u32>,
+    }
+}
+
+/// A whole program: entry points, variables and functions. It displays as IR text.
+///
+/// Methods that take a handle panic when it is stale or belongs to another module.
+#[derive(Clone, Debug)]
+pub struct Module {
+    /// The memory model.
+    pub memory_model: MemoryModel,
+    /// The entry points.
+    pub entry_points: Vec<EntryPoint>,
+    /// The specialization constants, with the values that were chosen.
+    pub spec_constants: Vec<SpecConstant>,
+    /// The descriptor sizes that were chosen.
+    pub descriptor_sizes: DescriptorSizes,
+    /// The types.
+    pub types: Types,
+    environment: Environment,
+    pub(crate) variables: SlotMap<Variable, VariableDef>,
+    pub(crate) functions: SlotMap<Function, FunctionDef>,
+    pub(crate) intrinsics: Vec<IntrinsicDef>,
+    pub(crate) regions: SlotMap<Region, RegionData>,
+    pub(crate) insts: SlotMap<Inst, InstData>,
+    pub(crate) values: Vec<ValueData>,
+    pub(crate) value_lists: Pool<Value>,
+    pub(crate) region_lists: Pool<Region>,
+    pub(crate) attrs: Pool<Attr>,
+    pub(crate) bits: Pool<u64>,
+    /// Each constant with its hash, so that growing the table reads nothing else.
+    pub(crate) constants: HashTable<(Value, u32)>,
+    pub(crate) hasher: DefaultHashBuilder,
+    pub(crate) names: String,
+    pub(crate) source_files: Vec<Name>,
+    pub(crate) source_lines: Vec<SourceLine>,
+}
+
+impl Module {
+    /// An empty module.
+    pub fn new(environment: Environment) -> Self {
+        Self::with_capacity(environment, 0)
+    }
+
+    /// An empty module with room for about this many instructions.
+    pub fn with_capacity(environment: Environment, insts: usize) -> Self {
+        // Declarations are few even in a long module.
+        let declarations = (insts / 4).min(48);
+        Self {
+            memory_model: if environment.is_kernel() {
+                MemoryModel::OpenCl
+            } else {
+                MemoryModel::Glsl
+            },
+            entry_points: Vec::new(),
+            spec_constants: Vec::new(),
+            descriptor_sizes: DescriptorSizes::default(),
+            types: Types::new(if environment.address_type() == Type::I32 { 4 } else { 8 }),
+            environment,
+            variables: SlotMap::with_capacity_and_key(declarations.min(16)),
+            functions: SlotMap::with_capacity_and_key(1),
+            intrinsics: Vec::new(),
+            regions: SlotMap::with_capacity_and_key(insts / 16 + 1),
+            insts: SlotMap::with_capacity_and_key(insts),
+            values: Vec::with_capacity(insts + declarations),
+            value_lists: Pool::with_capacity(insts * 3),
+            region_lists: Pool::with_capacity(0),
+            attrs: Pool::with_capacity(insts / 2),
+            bits: Pool::with_capacity(declarations * 2),
+            constants: HashTable::with_capacity(declarations),
+            hasher: DefaultHashBuilder::default(),
+            names: String::with_capacity(declarations * 16),
+            source_files: Vec::new(),
+            source_lines: Vec::new(),
+        }
+    }
+
+    /// The family of APIs that it is for.
+    pub fn environment(&self) -> Environment {
+        self.environment
+    }
+}

@@ -1,0 +1,121 @@
+//! Checks one instruction against its op's signature, without looking at where it stands.
+//!
+//! The verifier and a frontend share this, so what a frontend accepts also verifies.
+
+use super::particular::Check;
+use crate::{Attr, AttrKey, Class, Module, NewInst, OpInfo, Roles, Rule, Type};
+
+/// How an instruction departs from its op's signature.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SignatureError {
+    /// It has too few or too many operands.
+    #[error("it has the wrong number of operands")]
+    OperandCount,
+    /// It has too few or too many results.
+    #[error("it has the wrong number of results")]
+    ResultCount,
+    /// An operand has the wrong type.
+    #[error("operand {} must be {rule}", .position + 1)]
+    Operand {
+        /// Its place among the operands, from 0.
+        position: usize,
+        /// What it must be.
+        rule: Rule,
+    },
+    /// A result has the wrong type.
+    #[error("the result must be {0}")]
+    Result(Rule),
+    /// It lacks an attribute.
+    #[error("it needs the attribute {}", .0.name())]
+    MissingAttr(AttrKey),
+    /// It has an attribute that its op does not take.
+    #[error("it does not take the attribute {}", .0.name())]
+    UnexpectedAttr(AttrKey),
+    /// It has optional operands that its op does not take.
+    #[error("it does not take the operand {0}")]
+    UnexpectedRoles(Roles),
+    /// It breaks a rule that is particular to its op.
+    #[error("{0}")]
+    Particular(&'static str),
+}
+
+pub(super) type Checked = Result<(), SignatureError>;
+
+pub(super) fn require(holds: bool, rule: &'static str) -> Checked {
+    if holds { Ok(()) } else { Err(SignatureError::Particular(rule)) }
+}
+
+impl Module {
+    /// Checks an instruction's operands, results and attributes. What a construct or a jump
+    /// carries is left to [`Self::verify`].
+    #[inline]
+    pub fn check_signature(&self, inst: &NewInst<'_>) -> Result<(), SignatureError> {
+        let info = inst.op.info();
+        let mut roles = Roles::empty();
+        if !(inst.attrs.is_empty() && info.needs.is_empty()) {
+            roles = check_attrs(info, inst.attrs)?;
+        }
+        let first = inst.operands.first().map_or(Type::BOOL, |&value| self.type_of(value));
+        let allows = |rule: Rule, ty: Type| match rule {
+            Rule::SameAs(position) => ty == self.type_of(inst.operands[usize::from(position)]),
+            _ => rule.allows(&self.types, ty, first),
+        };
+        let open_ended = info.operands.last().is_some_and(|last| last.rule == Rule::Many);
+        let fixed = info.operands.len() - usize::from(open_ended);
+        let extra = inst.operands.len().checked_sub(fixed);
+        if extra.is_none_or(|extra| !open_ended && extra != roles.bits().count_ones() as usize) {
+            return Err(SignatureError::OperandCount);
+        }
+        for (position, &value) in inst.operands.iter().enumerate() {
+            let rule = info.operands.get(position).map_or(Rule::Any, |operand| operand.rule);
+            if !allows(rule, self.type_of(value)) {
+                return Err(SignatureError::Operand { position, rule });
+            }
+        }
+        let count_fits = match info.results.last() {
+            Some(Rule::Many) => true,
+            Some(Rule::Residency) => matches!(inst.results.len(), 1 | 2),
+            _ => inst.results.len() == info.results.len(),
+        };
+        if !count_fits {
+            return Err(SignatureError::ResultCount);
+        }
+        for (position, &ty) in inst.results.iter().enumerate() {
+            let rule = info.results.get(position).copied().unwrap_or(Rule::Any);
+            if !allows(rule, ty) || ty != ty.signless() {
+                return Err(SignatureError::Result(rule));
+            }
+        }
+        let result = inst.results.first().copied().unwrap_or(first);
+        Check { module: self, inst, first, result, roles }.run(info.class)
+    }
+}
+
+fn check_attrs(info: &OpInfo, attrs: &[Attr]) -> Result<Roles, SignatureError> {
+    let mut roles = Roles::empty();
+    for &attr in attrs {
+        let key = attr.key();
+        match attr {
+            Attr::Roles(present) if info.roles.contains(present) => roles = present,
+            Attr::Roles(present) => {
+                return Err(SignatureError::UnexpectedRoles(present - info.roles));
+            }
+            Attr::Rounding(_) | Attr::FastMath(_) if info.class == Class::Alu => {}
+            _ if !info.needs.contains(&key) && !info.may.contains(&key) => {
+                return Err(SignatureError::UnexpectedAttr(key));
+            }
+            Attr::Align(n) | Attr::SourceAlign(n) => {
+                require(n.is_power_of_two(), "an alignment must be a power of two")?;
+            }
+            Attr::Cluster(n) => {
+                require(n.is_power_of_two(), "a cluster size must be a power of two")?
+            }
+            _ => {}
+        }
+    }
+    match info.needs.iter().find(|&&key| !attrs.iter().any(|attr| attr.key() == key)) {
+        Some(&key) => Err(SignatureError::MissingAttr(key)),
+        None => Ok(roles),
+    }
+}

@@ -1,0 +1,109 @@
+//! The ops. One table gives each its name, signature and properties; the builder, the verifier,
+//! the text form and the reference all derive from it.
+
+mod check;
+mod particular;
+mod reference;
+mod rule;
+mod table;
+
+pub use check::SignatureError;
+pub use reference::op_reference;
+pub use rule::Rule;
+pub use table::Op;
+
+use crate::{AttrKey, Roles};
+
+named_enum! {
+    /// A family of ops.
+    Class {
+        /// Arithmetic on scalars and vectors, which the evaluator defines.
+        Alu => "alu",
+        /// Makes a pointer.
+        Deref => "deref",
+        /// Loads, stores, atomics and barriers.
+        Memory => "memory",
+        /// Uses an image.
+        Texture => "texture",
+        /// Works across a subgroup or a workgroup.
+        Group => "group",
+        /// Belongs to a graphics stage.
+        Stage => "stage",
+        /// Ray tracing and ray queries.
+        Ray => "ray",
+        /// Works on cooperative matrices.
+        Matrix => "matrix",
+        /// Constructs, jumps and calls.
+        Control => "control",
+        /// Hints, debugging aids and a driver's own intrinsics.
+        Other => "other",
+    }
+}
+
+named_flags! {
+    /// What a pass may assume about an op.
+    Properties: u16 {
+        /// Its results depend on its operands alone, and it has no effect.
+        PURE = 0,
+        /// Its first two operands may be swapped.
+        COMMUTATIVE = 1,
+        /// Each component of its result depends on the same component of each vector operand.
+        COMPONENTWISE = 2,
+        /// It depends on which invocations run it together, so it never moves across control flow.
+        CONVERGENT = 3,
+        /// It reads memory or other state that can change.
+        READS = 4,
+        /// It writes memory or has another effect, so it stays even when its results are unused.
+        WRITES = 5,
+        /// Its results may differ between invocations that give it the same operands.
+        DIVERGENT = 6,
+        /// Its results are the same for all invocations of a subgroup that run it together.
+        UNIFORM = 7,
+        /// It ends a region.
+        TERMINATOR = 8,
+        /// It owns regions.
+        CONSTRUCT = 9,
+    }
+}
+
+/// A fixed operand of an op.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Operand {
+    /// What the reference and error messages call it.
+    pub name: &'static str,
+    /// The types that it may have.
+    pub rule: Rule,
+}
+
+/// An op's row in the table.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct OpInfo {
+    /// The word for it in IR text.
+    pub name: &'static str,
+    /// Its family.
+    pub class: Class,
+    /// What a pass may assume about it.
+    pub properties: Properties,
+    /// Its fixed operands.
+    pub operands: &'static [Operand],
+    /// The optional operands that may follow them.
+    pub roles: Roles,
+    /// Its results.
+    pub results: &'static [Rule],
+    /// The attributes that it must have.
+    pub needs: &'static [AttrKey],
+    /// The attributes that it may have. Any ALU op may also have a rounding and fast-math flags.
+    pub may: &'static [AttrKey],
+    /// What it does.
+    pub summary: &'static str,
+}
+
+impl Op {
+    /// Whether it has all of these properties.
+    #[inline]
+    pub fn is(self, properties: Properties) -> bool {
+        self.info().properties.contains(properties)
+    }
+}

@@ -1,0 +1,460 @@
+//! The rules of a signature that the op table cannot express.
+
+use super::check::{Checked, require};
+use crate::{
+    Attr, Class, CooperativeMatrix, Image, ImageFlags, Module, NewInst, Op, Properties, Roles,
+    Rule, SignatureError, Space, Type, TypeKind, Value,
+};
+
+/// The value of an attribute of a [`NewInst`].
+macro_rules! attr {
+    ($inst:expr, $variant:ident) => {
+        $inst.attrs.iter().find_map(|attr| match attr {
+            Attr::$variant(value) => Some(*value),
+            _ => None,
+        })
+    };
+}
+
+/// An instruction that meets the table's rules.
+pub(super) struct Check<'a> {
+    pub module: &'a Module,
+    pub inst: &'a NewInst<'a>,
+    pub first: Type,
+    pub result: Type,
+    pub roles: Roles,
+}
+
+impl Check<'_> {
+    #[inline]
+    pub fn run(&self, class: Class) -> Checked {
+        match class {
+            Class::Alu => self.alu(),
+            Class::Deref => self.deref(),
+            Class::Memory => self.memory(),
+            Class::Texture => self.texture(),
+            Class::Matrix => self.matrix(),
+            _ => self.other(),
+        }
+    }
+
+    fn operand(&self, position: usize) -> Type {
+        self.module.type_of(self.inst.operands[position])
+    }
+
+    fn operand_types(&self) -> impl Iterator<Item = Type> {
+        self.inst.operands.iter().map(|&value| self.module.type_of(value))
+    }
+
+    fn by_role(&self) -> impl Iterator<Item = (Roles, Value)> {
+        let fixed = self.inst.op.info().operands.len();
+        self.roles.iter().zip(self.inst.operands.iter().skip(fixed).copied())
+    }
+
+    fn index(&self) -> u32 {
+        attr!(self.inst, Index).unwrap_or(0)
+    }
+
+    #[inline]
+    fn alu(&self) -> Checked {
+        let Self { first, result, .. } = *self;
+        match self.inst.op {
+            Op::Extract | Op::Insert => {
+                require(self.index() < first.count(), "the index is past the vector's end")
+            }
+            Op::Vector => require(
+                self.inst.operands.len() == result.count() as usize
+                    && self.operand_types().all(|ty| ty == result.with_count(1)),
+                "it needs one scalar for each component of the result",
+            ),
+            Op::Splat => require(
+                first == result.with_count(1),
+                "the operand must be of the result's component type",
+            ),
+            Op::Swizzle => {
+                let lanes = attr!(self.inst, Lanes).unwrap_or_default().iter();
+                require(
+                    lanes.clone().all(|lane| lane < first.count()),
+                    "a component is past the vector's end",
+                )?;
+                let fits =
+                    lanes.len() == result.count() as usize && first.element() == result.element();
+                require(fits, "the result must have the chosen components")
+            }
+            Op::Select => require(
+                first.is_scalar() || first.count() == result.count(),
+                "the condition must be one bool, or one for each component",
+            ),
+            Op::Bitcast => require(
+                bit_size(first) == bit_size(result),
+                "the result must have as many bits as the operand",
+            ),
+            Op::Cross => require(
+                matches!(first.count(), 3 | 4),
+                "the operands must have three or four components",
+            ),
+            Op::UDot | Op::SDot | Op::SUDot | Op::UDotAddSat | Op::SDotAddSat | Op::SUDotAddSat => {
+                require(
+                    first == Type::I32
+                        || first.is_vector() && bit_size(first.with_count(1)) <= bit_size(result),
+                    "the operands must be packed in 32 bits, or be vectors no wider than the result",
+                )
+            }
+            _ => Ok(()),
+        }
+    }
+
+    #[inline]
+    fn deref(&self) -> Checked {
+        let types = &self.module.types;
+        let (from, to) = (self.first.space(), self.result.space());
+        let (base, target) = (types.pointee(self.first), types.pointee(self.result));
+        let leads_to = |child: Option<Type>| child.is_some() && child == target && from == to;
+        let is_in_generic =
+            |space| matches!(space, Some(Space::Function | Space::Workgroup | Space::Global));
+        match self.inst.op {
+            Op::Local => require(
+                to == Some(Space::Function) && target.is_some(),
+                "the result must be a typed function pointer",
+            ),
+            Op::Member => {
+                let member = base.and_then(|ty| types.members(ty).get(self.index() as usize));
+                require(
+                    leads_to(member.map(|member| member.ty)),
+                    "the result must point to that member of a struct",
+                )
+            }
+            Op::Index => require(
+                leads_to(base.and_then(|ty| types.element(ty))),
+                "the result must point to an element of the base",
+            ),
+            Op::Cast => require(
+                from == to
+                    || from == Some(Space::Generic) && is_in_generic(to)
+                    || to == Some(Space::Generic) && is_in_generic(from),
+                "the address space may change only between generic and function, workgroup or global",
+            ),
+            Op::TryCast => require(
+                from == Some(Space::Generic) && is_in_generic(to),
+                "it must go from the generic space to function, workgroup or global",
+            ),
+            Op::BufferPointer => require(
+                matches!(to, Some(Space::Uniform | Space::Storage)),
+                "the result must point to a buffer",
+            ),
+            Op::TexelPointer => {
+                let Some(TypeKind::Image(image)) = base.map(|ty| types.kind(ty)) else {
+                    return require(false, "the first operand must point to an image");
+                };
+                require(to == Some(Space::Texel), "the result must point to a texel")?;
+                self.coordinate(image.texel_coordinates())?;
+                self.image_roles(image)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    #[inline]
+    fn memory(&self) -> Checked {
+        let types = &self.module.types;
+        let pointee = |position: usize| types.pointee(self.operand(position));
+        let is_int = || self.result.is_int() && self.result.is_scalar();
+        let writable = || {
+            require(
+                !self.first.space().is_some_and(Space::is_read_only),
+                "it writes to read-only memory",
+            )
+        };
+        match self.inst.op {
+            Op::Store | Op::CopyBytes => writable(),
+            Op::Copy => {
+                let alike =
+                    pointee(0).zip(pointee(1)).is_some_and(|(to, from)| types.same_shape(to, from));
+                require(alike, "both pointers must point to types of one shape")?;
+                writable()
+            }
+            Op::AsyncCopy => require(
+                pointee(0)
+                    .zip(pointee(1))
+                    .is_some_and(|(to, from)| to.is_numeric() && to.signless() == from.signless()),
+                "both pointers must point to one scalar or vector type",
+            ),
+            Op::ArrayLength => {
+                let member = pointee(0).and_then(|ty| types.members(ty).get(self.index() as usize));
+                let kind = member.map(|member| types.kind(member.ty));
+                require(
+                    matches!(kind, Some(TypeKind::Array(array)) if array.length.is_none()),
+                    "that member must be a runtime array",
+                )
+            }
+            Op::AtomicLoad => require(
+                self.result.is_int() || self.result.is_float(),
+                "it works on integers and floats",
+            ),
+            Op::AtomicStore => {
+                require(
+                    self.operand(1).is_int() || self.operand(1).is_float(),
+                    "it works on integers and floats",
+                )?;
+                writable()
+            }
+            Op::AtomicCompareExchange => {
+                require(is_int(), "it works on integer scalars").and_then(|()| writable())
+            }
+            Op::Atomic => {
+                let fits = match attr!(self.inst, Atomic) {
+                    Some(crate::AtomicOp::Exchange) => is_int() || self.result.is_float(),
+                    Some(op) if op.is_float() => self.result.is_float(),
+                    _ => is_int(),
+                };
+                require(fits, "the operation does not suit the type in memory")
+                    .and_then(|()| writable())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn texture(&self) -> Checked {
+        let image_in = |ty: Type| match self.module.types.kind(ty) {
+            TypeKind::Image(image) | TypeKind::SampledImage(image) => Some(image),
+            _ => None,
+        };
+        let Some(image) = image_in(self.first) else { return Ok(()) };
+        let multisampled = image.flags.contains(ImageFlags::MULTISAMPLED);
+        let has = |role: Roles| self.roles.contains(role);
+        let mut texel = Some(self.result);
+        match self.inst.op {
+            Op::SampledImage | Op::ImageOf => {
+                // Whether it is a depth image is a hint that may differ between the two.
+                let plain =
+                    |image: Image| Image { flags: image.flags - ImageFlags::DEPTH, ..image };
+                return require(
+                    image_in(self.result).map(plain) == Some(plain(image)),
+                    "the result must hold the same image type",
+                );
+            }
+            Op::TexSample | Op::TexSampleLod | Op::TexGather => {
+                require(!multisampled, "the image must not be multisampled")?;
+                self.coordinate(image.sample_coordinates())?;
+                let gathers = self.inst.op == Op::TexGather;
+                require(
+                    !gathers || has(Roles::COMPARE) != has(Roles::COMPONENT),
+                    "it needs a component or a depth reference",
+                )?;
+                require(
+                    has(Roles::DDX) == has(Roles::DDY),
+                    "it needs both derivatives or neither",
+                )?;
+                let is_explicit = self.inst.op == Op::TexSampleLod;
+                require(
+                    !is_explicit || has(Roles::LOD) != has(Roles::DDX),
+                    "it needs a level of detail or derivatives",
+                )?;
+            }
+            Op::TexFetch | Op::ImageLoad | Op::ImageStore => {
+                self.coordinate(image.texel_coordinates())?;
+                require(
+                    multisampled == has(Roles::SAMPLE),
+                    "it takes a sample exactly when the image is multisampled",
+                )?;
+                if self.inst.op == Op::ImageStore {
+                    texel = Some(self.operand(2));
+                }
+            }
+            Op::FragmentFetch => self.coordinate(image.texel_coordinates())?,
+            Op::FragmentMaskFetch => return self.coordinate(image.texel_coordinates()),
+            Op::TexQueryLod => {
+                require(self.result.count() == 2, "the result must have two components")?;
+                return self.coordinate(image.dim.coordinates());
+            }
+            Op::ImageSize => {
+                require(
+                    self.result.count() == image.size_components(),
+                    "the result must have a component for each dimension",
+                )?;
+                texel = None;
+            }
+            _ => texel = None,
+        }
+        if let Some(texel) = texel {
+            let suits = image.texel.is_none_or(|declared| declared.is_float() == texel.is_float());
+            require(
+                suits && texel.count() <= 4,
+                "the texel must have up to four components of the image's type",
+            )?;
+        }
+        self.image_roles(image)
+    }
+
+    fn coordinate(&self, count: u32) -> Checked {
+        require(
+            self.operand(1).count() == count,
+            "the coordinate must have a component for each dimension of the image",
+        )
+    }
+
+    fn image_roles(&self, image: Image) -> Checked {
+        let dimensions = image.dim.coordinates();
+        let samples = matches!(self.inst.op, Op::TexSample | Op::TexSampleLod | Op::TexGather);
+        self.by_role().try_for_each(|(role, value)| {
+            let ty = self.module.type_of(value);
+            let (floats, ints) = (
+                |n: u32| ty.is_float() && ty.count() == n,
+                |n: u32| ty.is_int() && ty.count() == n,
+            );
+            match role {
+                Roles::DDX | Roles::DDY => {
+                    require(floats(dimensions), "a derivative must have a float for each dimension")
+                }
+                Roles::OFFSET => {
+                    require(ints(dimensions), "the offset must have an integer for each dimension")
+                }
+                Roles::OFFSETS => require(ints(8), "the offsets must be four pairs of integers"),
+                Roles::COMPONENT | Roles::SAMPLE => {
+                    require(ints(1), "a component or sample number must be an integer scalar")
+                }
+                Roles::LOD if !samples => require(ints(1), "the level must be an integer scalar"),
+                _ => require(
+                    floats(1),
+                    "a level of detail, bias, projector or depth reference must be a float scalar",
+                ),
+            }
+        })
+    }
+
+    fn matrix(&self) -> Checked {
+        let matrix = |ty: Type| match self.module.types.kind(ty) {
+            TypeKind::CooperativeMatrix(matrix) => Some(matrix),
+            _ => None,
+        };
+        let extent = |m: CooperativeMatrix| (m.scope, m.rows, m.columns);
+        match (self.inst.op, matrix(self.result)) {
+            (Op::CmatLoad | Op::CmatStore, _) => require(
+                self.module.types.pointee(self.first).is_some_and(Type::is_numeric),
+                "it needs a pointer to a scalar or vector",
+            ),
+            (Op::CmatSplat, Some(result)) => require(
+                self.first == result.component.signless(),
+                "the operand must be of the result's component type",
+            ),
+            (Op::CmatMulAdd, Some(result)) => {
+                let [a, b, c] =
+                    [0, 1, 2].map(|position| matrix(self.operand(position)).unwrap_or(result));
+                let product = (a.scope, a.rows, b.columns);
+                let fits = a.columns == b.rows
+                    && a.scope == b.scope
+                    && product == extent(c)
+                    && product == extent(result);
+                require(fits, "the matrices' scopes and sizes must agree")
+            }
+            (Op::CmatMap, Some(result)) => {
+                let op = attr!(self.inst, Alu).unwrap_or(Op::Call);
+                let info = op.info();
+                let component = |ty: Type| {
+                    matrix(ty)
+                        .filter(|&m| extent(m) == extent(result))
+                        .map(|m| m.component.signless())
+                };
+                let (first, to) =
+                    (component(self.first).unwrap_or(self.first), result.component.signless());
+                let allows = |rule: Rule, ty: Type| rule.allows(&self.module.types, ty, first);
+                let maps = info.properties.contains(Properties::PURE | Properties::COMPONENTWISE)
+                    && op != Op::Select;
+                let fits = (maps || op == Op::Bitcast && bit_size(first) == bit_size(to))
+                    && info.operands.len() == self.inst.operands.len()
+                    && info.results.iter().all(|&rule| allows(rule, to))
+                    && info.operands.iter().zip(self.operand_types()).all(|(operand, ty)| {
+                        component(ty).is_some_and(|ty| allows(operand.rule, ty))
+                    });
+                require(
+                    fits,
+                    "the matrices must be of one size, with components that suit the operation",
+                )
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn other(&self) -> Checked {
+        for (role, value) in self.by_role() {
+            let rule = match role {
+                Roles::PARTITION => Rule::Is(Type::I32.with_count(4)),
+                Roles::PAYLOAD => Rule::Pointer,
+                Roles::TIME => Rule::Is(Type::F32),
+                _ => Rule::Is(Type::I32),
+            };
+            if !rule.allows(&self.module.types, self.module.type_of(value), self.first) {
+                let position =
+                    self.inst.operands.iter().rposition(|&other| other == value).unwrap_or(0);
+                return Err(SignatureError::Operand { position, rule });
+            }
+        }
+        let matches = |params: &[Type], results: &[Type]| {
+            require(
+                self.operand_types().eq(params.iter().copied()),
+                "the arguments must match the parameters",
+            )?;
+            require(self.inst.results == results, "the results must match the declaration")
+        };
+        match self.inst.op {
+            Op::Call => attr!(self.inst, Callee).map_or(Ok(()), |callee| {
+                match self.module.functions.get(callee) {
+                    Some(callee) => matches(callee.split().params(), callee.split().results()),
+                    None => require(false, "the callee has been removed"),
+                }
+            }),
+            Op::Intrinsic => attr!(self.inst, Intrinsic).map_or(Ok(()), |intrinsic| {
+                let declared = self.module.intrinsic(intrinsic);
+                matches(&declared.params, &declared.results)
+            }),
+            Op::RayQueryGet | Op::HitObjectGet => {
+                attr!(self.inst, Property).map_or(Ok(()), |property| {
+                    let (ty, count) = property.values();
+                    require(
+                        self.inst.results.iter().eq(std::iter::repeat_n(&ty, count)),
+                        "the result must be of the property's type",
+                    )
+                })
+            }
+            Op::SubgroupReduce | Op::WorkgroupReduce => {
+                let fits = match attr!(self.inst, Alu) {
+                    Some(Op::IAdd | Op::IMul | Op::UMin | Op::UMax | Op::SMin | Op::SMax) => {
+                        self.first.is_int()
+                    }
+                    Some(Op::FAdd | Op::FMul | Op::FMin | Op::FMax | Op::NMin | Op::NMax) => {
+                        self.first.is_float()
+                    }
+                    Some(Op::And | Op::Or | Op::Xor) => !self.first.is_float(),
+                    _ => false,
+                };
+                require(
+                    fits,
+                    "the operation must be a sum, product, minimum, maximum or bitwise op that suits the operand",
+                )
+            }
+            Op::WorkgroupBroadcast => {
+                require(self.operand(1).count() <= 3, "the id must have up to three components")
+            }
+            Op::QuadSwap => require(self.index() < 3, "the direction must be 0, 1 or 2"),
+            Op::InterpolateAtOffset if self.operand(1).count() != 2 => {
+                require(false, "the offset must have two components")
+            }
+            Op::InterpolateAtCentroid
+            | Op::InterpolateAtSample
+            | Op::InterpolateAtOffset
+            | Op::InterpolateAtVertex => require(
+                self.first.space() == Some(Space::Input) && self.result.is_numeric(),
+                "it needs a pointer to a scalar or vector input",
+            ),
+            Op::Clock => require(bit_size(self.result) == 64, "the result must have 64 bits"),
+            Op::AccelerationStructure => {
+                require(bit_size(self.first) == 64, "the address must have 64 bits")
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+fn bit_size(ty: Type) -> u32 {
+    ty.element().map_or(0, |scalar| scalar.bits()) * ty.count()
+}

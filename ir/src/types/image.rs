@@ -1,0 +1,130 @@
+//! Image types.
+
+use crate::Type;
+
+registry_enum! {
+    /// The shape of an image.
+    Dim {
+        D1 = 0 => "d1",
+        D2 = 1 => "d2",
+        D3 = 2 => "d3",
+        Cube = 3 => "cube",
+        Rect = 4 => "rect",
+        Buffer = 5 => "buffer",
+        Subpass = 6 => "subpass",
+        Tile = 4173 => "tile",
+    }
+}
+
+impl Dim {
+    /// The number of components of a position in one layer; for a cube, of a direction.
+    pub const fn coordinates(self) -> u32 {
+        match self {
+            Self::D1 | Self::Buffer => 1,
+            Self::D2 | Self::Rect | Self::Subpass | Self::Tile => 2,
+            Self::D3 | Self::Cube => 3,
+        }
+    }
+}
+
+named_flags! {
+    /// What is known of an image beyond its shape.
+    ImageFlags: u8 {
+        /// It has layers.
+        ARRAYED = 0,
+        /// It has several samples a texel.
+        MULTISAMPLED = 1,
+        /// It holds depth.
+        DEPTH = 2,
+        /// It is read through texture ops.
+        SAMPLED = 3,
+        /// It is read and written through image ops.
+        STORAGE = 4,
+        /// A kernel may read it.
+        READABLE = 5,
+        /// A kernel may write it.
+        WRITABLE = 6,
+    }
+}
+
+/// An image type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Image {
+    /// Its shape.
+    pub dim: Dim,
+    /// The scalar type of a texel's components, with its sign. A kernel's images have none.
+    pub texel: Option<Type>,
+    /// Its storage format.
+    pub format: ImageFormat,
+    /// Layers, samples and use.
+    pub flags: ImageFlags,
+}
+
+impl Image {
+    const fn layer_coordinates(self) -> u32 {
+        self.flags.contains(ImageFlags::ARRAYED) as u32
+    }
+
+    /// The number of components of a sampling coordinate, the layer included.
+    pub const fn sample_coordinates(self) -> u32 {
+        self.dim.coordinates() + self.layer_coordinates()
+    }
+
+    /// The number of components of a texel's integer position. A cube's face and layer share one.
+    pub const fn texel_coordinates(self) -> u32 {
+        if matches!(self.dim, Dim::Cube) { 3 } else { self.sample_coordinates() }
+    }
+
+    /// The number of components of its size, the count of layers included.
+    pub const fn size_components(self) -> u32 {
+        self.sample_coordinates() - matches!(self.dim, Dim::Cube) as u32
+    }
+}
+
+registry_enum! {
+    /// How a storage image's texels are encoded.
+    ImageFormat {
+        Unknown = 0 => "unknown",
+        Rgba32f = 1 => "rgba32f",
+        Rgba16f = 2 => "rgba16f",
+        R32f = 3 => "r32f",
+        Rgba8 = 4 => "rgba8",
+        Rgba8Snorm = 5 => "rgba8_snorm",
+        Rg32f = 6 => "rg32f",
+        Rg16f = 7 => "rg16f",
+        R11fG11fB10f = 8 => "r11fg11fb10f",
+        R16f = 9 => "r16f",
+        Rgba16 = 10 => "rgba16",
+        Rgb10A2 = 11 => "rgb10a2",
+        Rg16 = 12 => "rg16",
+        Rg8 = 13 => "rg8",
+        R16 = 14 => "r16",
+        R8 = 15 => "r8",
+        Rgba16Snorm = 16 => "rgba16_snorm",
+        Rg16Snorm = 17 => "rg16_snorm",
+        Rg8Snorm = 18 => "rg8_snorm",
+        R16Snorm = 19 => "r16_snorm",
+        R8Snorm = 20 => "r8_snorm",
+        Rgba32i = 21 => "rgba32i",
+        Rgba16i = 22 => "rgba16i",
+        Rgba8i = 23 => "rgba8i",
+        R32i = 24 => "r32i",
+        Rg32i = 25 => "rg32i",
+        Rg16i = 26 => "rg16i",
+        Rg8i = 27 => "rg8i",
+        R16i = 28 => "r16i",
+        R8i = 29 => "r8i",
+        Rgba32ui = 30 => "rgba32ui",
+        Rgba16ui = 31 => "rgba16ui",
+        Rgba8ui = 32 => "rgba8ui",
+        R32ui = 33 => "r32ui",
+        Rgb10a2ui = 34 => "rgb10a2ui",
+        Rg32ui = 35 => "rg32ui",
+        Rg16ui = 36 => "rg16ui",
+        Rg8ui = 37 => "rg8ui",
+        R16ui = 38 => "r16ui",
+        R8ui = 39 => "r8ui",
+        R64ui = 40 => "r64ui",
+        R64i = 41 => "r64i",
+    }
+}

@@ -1,0 +1,139 @@
+//! What a [`Type`] stands for.
+
+use crate::list::List;
+use crate::{Image, Name, Qualifiers, Scope, Space, Type};
+
+/// The definition of a type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum TypeKind {
+    /// A scalar or a vector, which [`Type`]'s own methods describe.
+    Numeric(Type),
+    /// A pointer, and its pointee unless it is untyped.
+    Pointer(Space, Option<Type>),
+    /// A column of a row-major matrix: a vector whose components lie this many bytes apart.
+    Strided(Type, u32),
+    /// A matrix in memory.
+    Matrix(Matrix),
+    /// An array in memory.
+    Array(Array),
+    /// A struct in memory. Each declaration is a type of its own.
+    Struct(Struct),
+    /// The handle of an image.
+    Image(Image),
+    /// The handle of a sampler.
+    Sampler,
+    /// The handle of an image together with a sampler.
+    SampledImage(Image),
+    /// The handle of an acceleration structure.
+    AccelerationStructure,
+    /// A buffer's descriptor in a descriptor heap.
+    Buffer(Space),
+    /// The state of a ray query.
+    RayQuery,
+    /// The record of a ray's hit or miss.
+    HitObject,
+    /// The handle of an asynchronous copy.
+    Event,
+    /// A matrix spread over the invocations of a scope.
+    CooperativeMatrix(CooperativeMatrix),
+}
+
+/// A matrix type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Matrix {
+    /// The vector type of a column.
+    pub column: Type,
+    /// The number of columns.
+    pub columns: u32,
+    /// The declared layout.
+    pub layout: Option<MatrixLayout>,
+}
+
+/// How a matrix lies in a buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct MatrixLayout {
+    /// The bytes from one column, or row, to the next.
+    pub stride: u32,
+    /// Whether the components of a row are adjacent.
+    pub row_major: bool,
+}
+
+/// An array type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Array {
+    /// The type of an element.
+    pub element: Type,
+    /// The number of elements, unless it is known only at run time.
+    pub length: Option<u32>,
+    /// The declared stride. [`Types::stride`](crate::Types::stride) gives the one in effect.
+    pub stride: Option<u32>,
+}
+
+named_flags! {
+    /// What kind of struct it is.
+    StructFlags: u8 {
+        /// It is the whole content of a buffer or of an interface block.
+        BLOCK = 0,
+        /// Its members have no padding.
+        PACKED = 1,
+    }
+}
+
+/// A struct type. [`Types::members`](crate::Types::members) gives its members.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Struct {
+    /// Its source name.
+    pub name: Name,
+    /// What kind of struct it is.
+    pub flags: StructFlags,
+    pub(super) members: List<Member>,
+}
+
+/// A member of a struct.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Member {
+    /// Its source name.
+    pub name: Name,
+    /// Its memory type.
+    pub ty: Type,
+    /// Its declared offset, interface slot and access.
+    pub qualifiers: Qualifiers,
+    pub(super) offset: u32,
+}
+
+impl Member {
+    /// A member for [`Types::add_struct`](crate::Types::add_struct).
+    pub fn new(name: Name, ty: Type, qualifiers: Qualifiers) -> Self {
+        Self { name, ty, qualifiers, offset: 0 }
+    }
+
+    /// The byte offset in effect: the declared one when every member has one, or else C's.
+    pub fn offset(&self) -> u32 {
+        self.offset
+    }
+}
+
+registry_enum! {
+    /// The place of a cooperative matrix in `A * B + C`.
+    MatrixUse {
+        A = 0 => "a",
+        B = 1 => "b",
+        Accumulator = 2 => "accumulator",
+    }
+}
+
+/// A cooperative matrix type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct CooperativeMatrix {
+    /// The scalar type of a component, with its sign.
+    pub component: Type,
+    /// The invocations that hold it.
+    pub scope: Scope,
+    /// The number of rows.
+    pub rows: u16,
+    /// The number of columns.
+    pub columns: u16,
+    /// Its place in a product.
+    pub usage: MatrixUse,
+}

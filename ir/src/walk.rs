@@ -1,0 +1,78 @@
+//! A walk over nested regions that follows their links, so it needs no stack and holds no borrow.
+
+use crate::{Inst, InstRef, Module, Owner, Region};
+
+/// A step of a [`Walk`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Event {
+    /// A region starts.
+    Enter(Region),
+    /// An instruction. For a construct, its regions follow.
+    Inst(Inst),
+    /// A region ends.
+    Leave(Region),
+    /// A construct ends, after the last of its regions.
+    End(Inst),
+}
+
+/// Visits a region and everything in it, in the order of the text.
+///
+/// The walk is one step ahead of its caller, who may therefore change the instruction just
+/// visited, insert before it, or remove it (a construct, at its [`Event::End`]).
+#[derive(Clone, Debug)]
+pub struct Walk {
+    root: Region,
+    next: Option<Event>,
+}
+
+impl Walk {
+    /// A walk from the start of `root` to its end.
+    pub fn new(root: Region) -> Self {
+        Self { root, next: Some(Event::Enter(root)) }
+    }
+
+    /// The next step.
+    #[inline]
+    pub fn step(&mut self, module: &Module) -> Option<Event> {
+        let event = self.next?;
+        let after =
+            |inst: InstRef<'_>| inst.next().map_or(Event::Leave(inst.parent()), Event::Inst);
+        self.next = match event {
+            Event::Enter(region) => {
+                Some(module.region(region).first().map_or(Event::Leave(region), Event::Inst))
+            }
+            Event::Inst(inst) => {
+                let inst = module.inst(inst);
+                Some(
+                    inst.regions()
+                        .first()
+                        .map_or_else(|| after(inst), |&region| Event::Enter(region)),
+                )
+            }
+            Event::Leave(region) => match module.region(region).owner() {
+                Owner::Construct(inst) if region != self.root => Some(
+                    module.region(region).next_sibling().map_or(Event::End(inst), Event::Enter),
+                ),
+                _ => None,
+            },
+            Event::End(inst) => Some(after(module.inst(inst))),
+        };
+        Some(event)
+    }
+}
+
+impl Module {
+    /// Every step of a walk over `root`.
+    pub fn events(&self, root: Region) -> impl Iterator<Item = Event> {
+        let mut walk = Walk::new(root);
+        std::iter::from_fn(move || walk.step(self))
+    }
+
+    /// Every instruction in `root`, at any depth, in the order of the text.
+    pub fn insts_in(&self, root: Region) -> impl Iterator<Item = InstRef<'_>> {
+        self.events(root).filter_map(|event| match event {
+            Event::Inst(inst) => Some(self.inst(inst)),
+            _ => None,
+        })
+    }
+}
