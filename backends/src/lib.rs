@@ -1,0 +1,2 @@
+//! Everything that consumes the IR. No backend looks at the SPIR-V input.
+#![forbid(unsafe_code)]
