@@ -102,13 +102,10 @@ impl Module {
         &results[results.len() - types.len()..]
     }
 
-    fn extended(&mut self, list: List<Value>, types: &[Type], def: StoredDef) -> List<Value> {
-        if types.is_empty() {
-            return list;
-        }
-        let old = self.value_lists[list].to_vec();
+    fn extended(&mut self, mut list: List<Value>, types: &[Type], def: StoredDef) -> List<Value> {
         let new = types.iter().map(|&ty| add_value(&mut self.values, ty, def));
-        self.value_lists.collect(old.into_iter().chain(new))
+        self.value_lists.extend(&mut list, new);
+        list
     }
 
     /// Sets which selector values lead to a case of a switch.
@@ -139,12 +136,114 @@ impl Module {
         self.insts[inst].flags = flags;
     }
 
+    /// Changes what an instruction does. It keeps its operands, attributes, results and regions.
+    pub fn set_op(&mut self, inst: Inst, op: Op) {
+        self.insts[inst].op = op;
+    }
+
+    /// Changes what an instruction does and takes. It keeps its flags, results and regions.
+    pub fn rewrite(&mut self, inst: Inst, op: Op, operands: &[Value], attrs: &[Attr]) {
+        let data = &mut self.insts[inst];
+        data.op = op;
+        self.value_lists.replace(&mut data.operands, operands);
+        self.attrs.replace(&mut data.attrs, attrs);
+    }
+
+    /// The attributes of an instruction, to change in place.
+    pub fn attrs_mut(&mut self, inst: Inst) -> &mut [Attr] {
+        &mut self.attrs[self.insts[inst].attrs]
+    }
+
+    /// Changes the type of a result or a parameter. Its uses must suit the new type.
+    pub fn set_type(&mut self, value: Value, ty: Type) {
+        self.values[value.index()].ty = ty;
+    }
+
+    /// Adds operands after those that an instruction has.
+    pub fn add_operands(&mut self, inst: Inst, operands: &[Value]) {
+        self.value_lists.extend(&mut self.insts[inst].operands, operands.iter().copied());
+    }
+
+    /// Keeps the operands that `keep` accepts, given the position and the value of each.
+    pub fn retain_operands(&mut self, inst: Inst, keep: impl FnMut(usize, Value) -> bool) {
+        self.value_lists.retain(&mut self.insts[inst].operands, keep);
+    }
+
+    /// Keeps the results that `keep` accepts. The caller changes the jumps that carry them.
+    pub fn retain_results(&mut self, inst: Inst, keep: impl FnMut(usize, Value) -> bool) {
+        self.value_lists.retain(&mut self.insts[inst].results, keep);
+    }
+
+    /// Keeps the parameters that `keep` accepts. The caller changes the jumps that carry them.
+    pub fn retain_params(&mut self, region: Region, keep: impl FnMut(usize, Value) -> bool) {
+        self.value_lists.retain(&mut self.regions[region].params, keep);
+    }
+
+    /// Keeps the regions of a construct that `keep` accepts, and removes the others with all that
+    /// they hold.
+    pub fn retain_regions(&mut self, construct: Inst, mut keep: impl FnMut(usize, Region) -> bool) {
+        let mut removed = Vec::new();
+        self.region_lists.retain(&mut self.insts[construct].regions, |position, region| {
+            let kept = keep(position, region);
+            match kept {
+                true => self.regions[region].position = (position - removed.len()) as u32,
+                false => removed.push(region),
+            }
+            kept
+        });
+        self.delete_regions(removed);
+    }
+
+    /// Moves an instruction, with all that its regions hold.
+    pub fn move_inst(&mut self, inst: Inst, to: Cursor) {
+        self.move_run(inst, inst, to);
+    }
+
+    /// Moves the instructions of one region from `first` to `last`. `to` must not name one of them.
+    pub fn move_run(&mut self, first: Inst, last: Inst, to: Cursor) {
+        let (from, before, after) =
+            (self.insts[first].region, self.insts[first].prev, self.insts[last].next);
+        self.link(from, before, after, after, before);
+        let (region, prev, next) = self.neighbours(to);
+        self.insts[last].next = None;
+        let mut moved = Some(first).filter(|_| region != from);
+        while let Some(inst) = moved {
+            self.insts[inst].region = region;
+            moved = self.insts[inst].next;
+        }
+        self.insts[first].prev = prev;
+        self.insts[last].next = next;
+        self.link(region, prev, next, Some(first), Some(last));
+    }
+
     /// Removes an instruction, and all that its regions hold. Its results must have no uses left.
+    #[inline]
     pub fn remove(&mut self, inst: Inst) {
         let InstData { region, prev, next, regions, .. } = self.insts[inst];
         self.link(region, prev, next, next, prev);
         self.insts.remove(inst);
-        self.delete_regions(self.region_lists[regions].to_vec());
+        if !self.region_lists[regions].is_empty() {
+            self.delete_regions(self.region_lists[regions].to_vec());
+        }
+    }
+
+    /// Removes all that follows an instruction in its region.
+    pub fn remove_after(&mut self, inst: Inst) {
+        while let Some(next) = self.insts[inst].next {
+            self.remove(next);
+        }
+    }
+
+    /// Whether an instruction has not been removed.
+    #[inline]
+    pub fn contains_inst(&self, inst: Inst) -> bool {
+        self.insts.contains_key(inst)
+    }
+
+    /// Whether a region has not been removed.
+    #[inline]
+    pub fn contains_region(&self, region: Region) -> bool {
+        self.regions.contains_key(region)
     }
 
     pub(crate) fn delete_regions(&mut self, mut pending: Vec<Region>) {

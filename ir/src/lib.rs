@@ -11,12 +11,14 @@ mod attr;
 mod builder;
 mod builtin;
 mod call_graph;
+mod cloner;
 mod constant;
 mod edit;
 mod entry_point;
 mod function;
 mod inst;
 mod intrinsic;
+mod jump;
 mod list;
 mod memory;
 mod module;
@@ -24,6 +26,7 @@ mod name;
 mod op;
 mod origin;
 mod region;
+mod substitution;
 mod types;
 mod value;
 mod variable;
@@ -36,6 +39,7 @@ pub use attr::{
 pub use builder::Builder;
 pub use builtin::BuiltIn;
 pub use call_graph::CallGraph;
+pub use cloner::Cloner;
 pub use constant::{Constant, LiteralSampler, SamplerAddressing, SpecConstant};
 pub use edit::{Cursor, NewInst};
 pub use entry_point::{
@@ -45,12 +49,14 @@ pub use entry_point::{
 pub use function::{Function, FunctionDef, FunctionFlags, Param, SplitSignature};
 pub use inst::{Flags, Inst, InstRef};
 pub use intrinsic::{Intrinsic, IntrinsicDef};
+pub use jump::{Destination, Edge};
 pub use memory::{Access, AtomicOp, Scope, Semantics, Space};
 pub use module::{DescriptorSizes, Environment, MemoryModel, Module};
 pub use name::Name;
 pub use op::{Class, Op, OpInfo, Operand, Properties, Rule, SignatureError, op_reference};
 pub use origin::{Origin, SourceFile, SourceLine, SourceLineId};
 pub use region::{Owner, Region, RegionRef};
+pub use substitution::Substitution;
 pub use types::{
     Array, CooperativeMatrix, Dim, Image, ImageFlags, ImageFormat, Matrix, MatrixLayout, MatrixUse,
     Member, Scalar, Sign, Struct, StructFlags, Type, TypeError, TypeKind, Types,

@@ -61,6 +61,33 @@ impl<T: Copy> Pool<T> {
             *list = self.add(items);
         }
     }
+
+    /// Adds items to a list, which first moves to the pool's end unless it is there.
+    pub(crate) fn extend(&mut self, list: &mut List<T>, items: impl ExactSizeIterator<Item = T>) {
+        if items.len() == 0 {
+            return;
+        }
+        if list.range().end != self.0.len() {
+            let start = self.0.len() as u32;
+            self.0.extend_from_within(list.range());
+            list.start = start;
+        }
+        list.len += items.len() as u32;
+        self.0.extend(items);
+    }
+
+    /// Keeps the items that `keep` accepts, given the position of each.
+    pub(crate) fn retain(&mut self, list: &mut List<T>, mut keep: impl FnMut(usize, T) -> bool) {
+        let items = &mut self[*list];
+        let mut kept = 0;
+        for position in 0..items.len() {
+            if keep(position, items[position]) {
+                items[kept] = items[position];
+                kept += 1;
+            }
+        }
+        list.len = kept as u32;
+    }
 }
 
 impl<T> Index<List<T>> for Pool<T> {

@@ -1,2 +1,10 @@
 //! Passes from IR to IR, and the analyses that they and backends use.
 #![forbid(unsafe_code)]
+
+mod error;
+mod registry;
+mod runner;
+
+pub use error::Error;
+pub use registry::Pass;
+pub use runner::{Runner, Step};

@@ -1,0 +1,85 @@
+//! Replacing values. There are no use lists, so a pass notes each replacement and applies them all
+//! to the instructions that it meets later.
+
+use crate::{Event, Inst, Module, Region, Value, Walk};
+
+/// A map from values to those that replace them. A replacement may itself be replaced.
+///
+/// A definition comes before its uses in the text, so a pass that walks forward and calls
+/// [`Self::apply`] on each instruction first needs no second walk.
+#[derive(Clone, Debug, Default)]
+pub struct Substitution {
+    replacements: Vec<Option<Value>>,
+}
+
+impl Substitution {
+    /// A map that replaces nothing.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Whether it replaces nothing.
+    pub fn is_empty(&self) -> bool {
+        self.replacements.is_empty()
+    }
+
+    /// Forgets every replacement.
+    pub fn clear(&mut self) {
+        self.replacements.clear();
+    }
+
+    /// Makes room for all of a module's values at once.
+    pub fn reserve(&mut self, module: &Module) {
+        self.replacements.reserve(module.value_count().saturating_sub(self.replacements.len()));
+    }
+
+    /// Notes that `new` stands for `old`.
+    #[inline]
+    pub fn replace(&mut self, old: Value, new: Value) {
+        let new = self.resolve(new);
+        if old.index() >= self.replacements.len() {
+            self.replacements.resize((old.index() + 1).max(self.replacements.capacity()), None);
+        }
+        self.replacements[old.index()] = Some(new).filter(|&new| new != old);
+    }
+
+    #[inline]
+    fn step(&self, value: Value) -> Option<Value> {
+        *self.replacements.get(value.index())?
+    }
+
+    /// What stands for a value: itself, unless it has been replaced.
+    #[inline]
+    pub fn resolve(&mut self, mut value: Value) -> Value {
+        while let Some(next) = self.step(value) {
+            // Halving the path keeps long chains cheap.
+            let Some(further) = self.step(next) else { return next };
+            self.replacements[value.index()] = Some(further);
+            value = further;
+        }
+        value
+    }
+
+    /// Replaces the operands of one instruction.
+    #[inline]
+    pub fn apply(&mut self, module: &mut Module, inst: Inst) {
+        if !self.is_empty() {
+            for operand in module.operands_mut(inst) {
+                *operand = self.resolve(*operand);
+            }
+        }
+    }
+
+    /// Replaces the operands of every instruction in `root`, at any depth.
+    pub fn apply_in(&mut self, module: &mut Module, root: Region) {
+        if self.is_empty() {
+            return;
+        }
+        let mut walk = Walk::new(root);
+        while let Some(event) = walk.step(module) {
+            if let Event::Inst(inst) = event {
+                self.apply(module, inst);
+            }
+        }
+    }
+}

@@ -1,0 +1,26 @@
+//! Why a pass fails.
+
+/// Why a pass failed. The module may then be partly changed.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The module has something that a pass cannot handle.
+    #[error("{pass}: {reason}")]
+    Unsupported {
+        /// The name of the pass.
+        pass: &'static str,
+        /// What it met.
+        reason: String,
+    },
+    /// A pass left IR that does not verify, which is a bug in the pass.
+    #[error("internal error: the IR is invalid after {pass}: {reason}")]
+    Invalid {
+        /// The name of the pass.
+        pass: &'static str,
+        /// What the verifier said.
+        reason: String,
+    },
+    /// A type that a pass needs cannot be made.
+    #[error(transparent)]
+    Type(#[from] spv2ir_ir::TypeError),
+}
