@@ -4,7 +4,8 @@ use std::fmt;
 
 use crate::vocabulary::Word;
 use crate::{
-    Access, AtomicOp, Function, Inst, InstRef, Intrinsic, Name, Op, Scope, Semantics, Sign,
+    Access, AtomicOp, BuiltIn, Function, Inst, InstRef, Intrinsic, Name, Op, QualifierFlags, Scope,
+    Semantics, Sign,
 };
 
 macro_rules! attrs {
@@ -128,6 +129,20 @@ attrs! {
     PeelCount(u32) => peel_count,
     /// The source asks for the loop to be unrolled this many times.
     PartialCount(u32) => partial_count,
+    /// The descriptor set.
+    Set(u32) => set,
+    /// The binding in the set.
+    Binding(u32) => binding,
+    /// The location in a stage interface, to which the `offset` operand is added.
+    Location(u32) => location,
+    /// How many locations, from the first, the `offset` operand can reach. Without it, one.
+    Locations(u32) => locations,
+    /// The first component: at a location in units of 32 bits, and of a built-in in its own.
+    Component(u32) => component,
+    /// The built-in that is meant, in place of a location.
+    BuiltIn(BuiltIn) => builtin,
+    /// How an input or output is interpolated, and what there is one of it for.
+    Qualifiers(QualifierFlags) => qualifiers,
 }
 
 named_flags! {

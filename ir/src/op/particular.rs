@@ -142,6 +142,12 @@ impl Check<'_> {
                 matches!(to, Some(Space::Uniform | Space::Storage)),
                 "the result must point to a buffer",
             ),
+            Op::PointerAt => require(from == to, "the result must be in the base's address space"),
+            Op::BufferStart => require(is_buffer(self.first), "it needs a pointer into a buffer"),
+            Op::Descriptor => require(
+                is_buffer(self.result) || !self.result.is_numeric() && !self.result.is_pointer(),
+                "the result must be a handle or a pointer to a buffer",
+            ),
             Op::TexelPointer => {
                 let Some(TypeKind::Image(image)) = base.map(|ty| types.kind(ty)) else {
                     return require(false, "the first operand must point to an image");
@@ -166,7 +172,8 @@ impl Check<'_> {
             )
         };
         match self.inst.op {
-            Op::Store | Op::CopyBytes => writable(),
+            Op::Store | Op::CopyBytes | Op::StoreAt | Op::AtomicStoreAt => writable(),
+            Op::BufferSize => require(is_buffer(self.first), "it needs a pointer to a buffer"),
             Op::Copy => {
                 let alike =
                     pointee(0).zip(pointee(1)).is_some_and(|(to, from)| types.same_shape(to, from));
@@ -198,10 +205,10 @@ impl Check<'_> {
                 )?;
                 writable()
             }
-            Op::AtomicCompareExchange => {
+            Op::AtomicCompareExchange | Op::AtomicCompareExchangeAt => {
                 require(is_int(), "it works on integer scalars").and_then(|()| writable())
             }
-            Op::Atomic => {
+            Op::Atomic | Op::AtomicAt => {
                 let fits = match attr!(self.inst, Atomic) {
                     Some(crate::AtomicOp::Exchange) => is_int() || self.result.is_float(),
                     Some(op) if op.is_float() => self.result.is_float(),
@@ -446,6 +453,16 @@ impl Check<'_> {
                 self.first.space() == Some(Space::Input) && self.result.is_numeric(),
                 "it needs a pointer to a scalar or vector input",
             ),
+            Op::InterpolateInput
+                if self.first != Type::I32
+                    && !(self.first.is_float() && self.first.count() == 2) =>
+            {
+                require(false, "it needs a 32-bit sample number or two floats")
+            }
+            Op::LoadInput | Op::InterpolateInput | Op::LoadOutput | Op::StoreOutput => require(
+                attr!(self.inst, Location).is_some() != attr!(self.inst, BuiltIn).is_some(),
+                "it needs a location or a built-in",
+            ),
             Op::Clock => require(bit_size(self.result) == 64, "the result must have 64 bits"),
             Op::AccelerationStructure => {
                 require(bit_size(self.first) == 64, "the address must have 64 bits")
@@ -453,6 +470,10 @@ impl Check<'_> {
             _ => Ok(()),
         }
     }
+}
+
+fn is_buffer(ty: Type) -> bool {
+    matches!(ty.space(), Some(Space::Uniform | Space::Storage))
 }
 
 fn bit_size(ty: Type) -> u32 {

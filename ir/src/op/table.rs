@@ -377,6 +377,13 @@ ops! {
         TexelPointer texel_pointer "A texel, for atomics."
     }
     Deref [PURE] (address: IntScalar) -> (Pointer) [] { IntToPtr int_to_ptr "The pointer with this unsigned address." }
+    Deref [PURE] (base: Pointer, offset: IntScalar) -> (Pointer) [] {
+        PointerAt pointer_at "The address `offset` bytes from `base`. The offset is signed, but in a uniform or storage buffer it is unsigned and `base` is the buffer's start."
+    }
+    Deref [PURE] (pointer: Pointer) -> (Same) [] { BufferStart buffer_start "The start of the buffer that `pointer` points into." }
+    Deref [PURE] (index: I32) -> (Any) [needs(Set Binding)] {
+        Descriptor descriptor "The handle, or the start of the buffer, that is bound at this place in a binding."
+    }
 
     Memory [PURE] (pointer: Pointer) -> (IntScalar) [] { PtrToInt ptr_to_int "The address, cut or widened with zeros." }
     Memory [PURE COMMUTATIVE] (a: Pointer, b: Same) -> (BOOL) [] { PtrEq ptr_eq "Both point to the same place." }
@@ -419,6 +426,25 @@ ops! {
         Barrier barrier "Waits for every invocation of the scope, and orders memory."
     }
     Memory [READS WRITES] () -> () [needs(MemoryScope) may(Semantics)] { MemoryBarrier memory_barrier "Orders memory." }
+    Memory [PURE] (start: Pointer) -> (IntScalar) [] { BufferSize buffer_size "The bytes that are bound of the buffer with this start." }
+    Memory [READS] (base: Pointer, offset: IntScalar) -> (Any) [needs(Align) may(Access MemoryScope)] {
+        LoadAt load_at "`load` from `pointer_at(base, offset)`."
+    }
+    Memory [WRITES] (base: Pointer, offset: IntScalar, value: Any) -> () [needs(Align) may(Access MemoryScope)] {
+        StoreAt store_at "`store` to `pointer_at(base, offset)`."
+    }
+    Memory [READS WRITES DIVERGENT] (base: Pointer, offset: IntScalar) -> (Number) [needs(Align MemoryScope) may(Semantics Access)] {
+        AtomicLoadAt atomic_load_at "`atomic_load` from `pointer_at(base, offset)`."
+    }
+    Memory [READS WRITES] (base: Pointer, offset: IntScalar, value: Number) -> () [needs(Align MemoryScope) may(Semantics Access)] {
+        AtomicStoreAt atomic_store_at "`atomic_store` to `pointer_at(base, offset)`."
+    }
+    Memory [READS WRITES DIVERGENT] (base: Pointer, offset: IntScalar, value: Number) -> (SameAs(2)) [needs(Align Atomic MemoryScope) may(Semantics Access)] {
+        AtomicAt atomic_at "`atomic` on `pointer_at(base, offset)`."
+    }
+    Memory [READS WRITES DIVERGENT] (base: Pointer, offset: IntScalar, expected: IntScalar, value: SameAs(2)) -> (SameAs(2)) [needs(Align MemoryScope) may(Semantics FailureSemantics Access)] {
+        AtomicCompareExchangeAt atomic_compare_exchange_at "`atomic_compare_exchange` on `pointer_at(base, offset)`."
+    }
 
     Texture [PURE] (image: Image, sampler: Sampler) -> (SampledImage) [] { SampledImage sampled_image "Pairs an image with a sampler." }
     Texture [PURE] (texture: SampledImage) -> (Image) [] { ImageOf image_of "The image of a pair." }
@@ -537,6 +563,24 @@ ops! {
     }
     Stage [CONVERGENT DIVERGENT] (input: Pointer, offset: Float) -> (Pointee) [] {
         InterpolateAtOffset interpolate_at_offset "An input at an offset from the pixel's centre."
+    }
+    Stage [PURE DIVERGENT] (vertex: I32, offset: I32) -> (Numeric) [may(Location Locations Component BuiltIn Qualifiers)] {
+        LoadInput load_input "An input, `offset` locations or built-in elements on. `vertex` is 0 unless there is one for each vertex."
+    }
+    Stage [CONVERGENT DIVERGENT] (at: Number, offset: I32) -> (Numeric) [may(Location Locations Component BuiltIn Qualifiers)] {
+        InterpolateInput interpolate_input "`load_input` at the sample `at`, or, when that is two floats, at that distance from the pixel's centre."
+    }
+    Stage [READS DIVERGENT] (vertex: I32, offset: I32) -> (Numeric) [may(Location Locations Component BuiltIn Qualifiers Index Stream)] {
+        LoadOutput load_output "An output, as `store_output` names it."
+    }
+    Stage [WRITES] (vertex: I32, offset: I32, value: Numeric) -> () [may(Location Locations Component BuiltIn Qualifiers Index Stream)] {
+        StoreOutput store_output "Writes an output, named as an input is. `vertex` may be a primitive, and the index is the source for blending."
+    }
+    Stage [PURE DIVERGENT] (element: I32) -> (Numeric) [needs(BuiltIn)] {
+        SystemValue system_value "A built-in input. `element` is 0 unless it is an array or a matrix."
+    }
+    Stage [READS DIVERGENT] (element: I32) -> (Numeric) [needs(BuiltIn)] {
+        SystemValueNow system_value_now "`system_value`, for one that can change while the invocation runs."
     }
     Stage [WRITES] () -> () [] { Demote demote "The invocation becomes a helper, whose later writes are dropped." }
     Stage [READS DIVERGENT] () -> (BOOL) [] { IsHelper is_helper "The invocation is now a helper." }
