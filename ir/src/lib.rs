@@ -15,6 +15,7 @@ mod cloner;
 mod constant;
 mod edit;
 mod entry_point;
+mod eval;
 mod function;
 mod inst;
 mod intrinsic;
@@ -46,6 +47,7 @@ pub use entry_point::{
     Bound, DerivativeGroup, EntryPoint, FloatControls, Interlock, Modes, Primitive, ShaderInfo,
     Spacing, Stage, Winding,
 };
+pub use eval::{EvalMode, Evaluator};
 pub use function::{Function, FunctionDef, FunctionFlags, Param, SplitSignature};
 pub use inst::{Flags, Inst, InstRef};
 pub use intrinsic::{Intrinsic, IntrinsicDef};

@@ -1,0 +1,206 @@
+//! The float formats, and the operations that IEEE 754 wants correctly rounded.
+//!
+//! An `f64` holds every value of every format, so ops pass floats around as `f64`.
+
+use super::wide::Wide;
+use crate::{Rounding, Scalar};
+
+/// An element type, with the rules for reading and writing it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Format {
+    pub scalar: Scalar,
+    pub rounding: Rounding,
+    /// Denormals are read and written as zero.
+    pub flushes: bool,
+    /// What is too large becomes the largest finite value.
+    pub saturates: bool,
+}
+
+impl Scalar {
+    /// The value of a float of this format.
+    pub fn decode_float(self, bits: u64) -> f64 {
+        Format::new(self).decode(bits)
+    }
+
+    /// The bits of the nearest float of this format.
+    pub fn encode_float(self, value: f64) -> u64 {
+        Format::new(self).encode(value)
+    }
+}
+
+impl Format {
+    pub const fn new(scalar: Scalar) -> Self {
+        Self { scalar, rounding: Rounding::NearestEven, flushes: false, saturates: false }
+    }
+
+    /// Whether it follows the rules of the host's own arithmetic.
+    pub fn is_plain(self) -> bool {
+        self == Self::new(self.scalar)
+    }
+
+    pub fn fraction_bits(self) -> u32 {
+        match self.scalar {
+            Scalar::F64 => 52,
+            Scalar::F32 => 23,
+            Scalar::F16 => 10,
+            Scalar::BF16 => 7,
+            Scalar::E4M3 => 3,
+            _ => 2,
+        }
+    }
+
+    pub fn sign_bit(self) -> u64 {
+        1 << (self.scalar.bits() - 1)
+    }
+
+    /// The exponent of the last place of a denormal.
+    fn least_exponent(self) -> i32 {
+        let exponent_bits =
+            self.scalar.bits().saturating_sub(self.fraction_bits() + 1).clamp(1, 11);
+        2 - (1 << (exponent_bits - 1)) - self.fraction_bits() as i32
+    }
+
+    /// The magnitude after the largest finite one. E4M3 has no infinity, and has its NaN there.
+    fn infinity(self) -> u64 {
+        let ones = self.sign_bit() - 1;
+        if self.scalar == Scalar::E4M3 {
+            ones
+        } else {
+            ones >> self.fraction_bits() << self.fraction_bits()
+        }
+    }
+
+    pub fn nan(self) -> u64 {
+        self.infinity() | 1 << (self.fraction_bits() - 1)
+    }
+
+    pub fn is_normal(self, bits: u64) -> bool {
+        (1 << self.fraction_bits()..self.infinity()).contains(&(bits & !self.sign_bit()))
+    }
+
+    pub fn flush(self, bits: u64) -> u64 {
+        let is_denormal = (bits & !self.sign_bit()) >> self.fraction_bits() == 0;
+        if self.flushes && is_denormal { bits & self.sign_bit() } else { bits }
+    }
+
+    #[inline]
+    pub fn decode(self, bits: u64) -> f64 {
+        let bits = if self.flushes { self.flush(bits) } else { bits };
+        match self.scalar {
+            Scalar::F64 => f64::from_bits(bits),
+            Scalar::F32 => f64::from(f32::from_bits(bits as u32)),
+            _ => self.decode_narrow(bits),
+        }
+    }
+
+    fn decode_narrow(self, bits: u64) -> f64 {
+        let magnitude = bits & (self.sign_bit() - 1);
+        let value = if magnitude < self.infinity() {
+            let scale = (magnitude >> self.fraction_bits()).saturating_sub(1);
+            let mantissa = magnitude - (scale << self.fraction_bits());
+            libm::scalbn(mantissa as f64, self.least_exponent() + scale as i32)
+        } else if magnitude == self.infinity() && self.scalar != Scalar::E4M3 {
+            f64::INFINITY
+        } else {
+            f64::NAN
+        };
+        if bits & self.sign_bit() == 0 { value } else { -value }
+    }
+
+    #[inline]
+    pub fn encode(self, x: f64) -> u64 {
+        match self.scalar {
+            _ if x.is_nan() => self.nan(),
+            Scalar::F64 if self.is_plain() => x.to_bits(),
+            Scalar::F32 if self.is_plain() => u64::from((x as f32).to_bits()),
+            _ if x.is_infinite() => {
+                self.signed(x < 0.0, self.infinity() - u64::from(self.saturates))
+            }
+            _ => self.round(Wide::new(x)),
+        }
+    }
+
+    fn signed(self, negative: bool, magnitude: u64) -> u64 {
+        let is_nan = self.scalar == Scalar::E4M3 && magnitude == self.nan();
+        if negative && !is_nan { magnitude | self.sign_bit() } else { magnitude }
+    }
+
+    pub fn round(self, x: Wide) -> u64 {
+        if x.mantissa == 0 {
+            return self.signed(x.negative, 0);
+        }
+        let top = x.exponent + x.mantissa.ilog2() as i32;
+        let last_place = (top - self.fraction_bits() as i32).max(self.least_exponent());
+        // What is dropped is scaled so that `HALF` is half of the last place.
+        const HALF: u128 = 1 << 127;
+        let (kept, dropped) = match last_place - x.exponent {
+            shift @ ..=0 => (x.mantissa << -shift, 0),
+            shift @ 1..=127 => (x.mantissa >> shift, x.mantissa << (128 - shift)),
+            _ => (0, 1),
+        };
+        let outward = self.rounding == if x.negative { Rounding::Down } else { Rounding::Up };
+        let nearest = self.rounding == Rounding::NearestEven;
+        let carries = if nearest { dropped | (kept & 1) > HALF } else { outward && dropped != 0 };
+        // The mantissa's leading bit, and a carry out of it, add to the exponent field.
+        let scale = (last_place - self.least_exponent()) as u128;
+        let magnitude = (scale << self.fraction_bits()) + kept + u128::from(carries);
+        let limit = self.infinity() - u64::from(self.saturates || !(nearest || outward));
+        self.flush(self.signed(x.negative, magnitude.min(u128::from(limit)) as u64))
+    }
+
+    /// `x` rounded to this format.
+    #[inline]
+    pub fn snap(self, x: f64) -> f64 {
+        self.decode(self.encode(x))
+    }
+
+    /// Rounds a sum, product, quotient or root, of which `nearest` is the host's result. Rounding
+    /// that again to the nearest is harmless, as an `f64` has over twice the digits of the others.
+    #[inline]
+    fn basic(self, nearest: f64, is_finite: bool, exact: impl FnOnce() -> Wide) -> f64 {
+        if self.rounding == Rounding::NearestEven || !is_finite {
+            self.snap(nearest)
+        } else {
+            self.decode(self.round(exact()))
+        }
+    }
+
+    pub fn add(self, a: f64, b: f64) -> f64 {
+        let exact = || Wide::new(a).plus(Wide::new(b), self.rounding == Rounding::Down);
+        self.basic(a + b, a.is_finite() && b.is_finite(), exact)
+    }
+
+    pub fn sub(self, a: f64, b: f64) -> f64 {
+        self.add(a, -b)
+    }
+
+    pub fn mul(self, a: f64, b: f64) -> f64 {
+        self.basic(a * b, a.is_finite() && b.is_finite(), || Wide::new(a).times(Wide::new(b)))
+    }
+
+    pub fn div(self, a: f64, b: f64) -> f64 {
+        let is_finite = a.is_finite() && b.is_finite() && b != 0.0;
+        self.basic(a / b, is_finite, || Wide::new(a).over(Wide::new(b)))
+    }
+
+    pub fn sqrt(self, a: f64) -> f64 {
+        self.basic(a.sqrt(), a.is_finite() && a > 0.0, || Wide::new(a).sqrt())
+    }
+
+    pub fn fma(self, a: f64, b: f64, c: f64) -> f64 {
+        if !(a.is_finite() && b.is_finite() && c.is_finite()) {
+            return self.snap(a.mul_add(b, c));
+        }
+        let product = Wide::new(a).times(Wide::new(b));
+        self.decode(self.round(product.plus(Wide::new(c), self.rounding == Rounding::Down)))
+    }
+
+    /// The bits of `a * 2^n`.
+    pub fn scale(self, a: f64, n: i64) -> u64 {
+        if !a.is_finite() {
+            return self.encode(a);
+        }
+        let wide = Wide::new(a);
+        self.round(Wide { exponent: wide.exponent + n.clamp(-4096, 4096) as i32, ..wide })
+    }
+}

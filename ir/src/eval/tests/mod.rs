@@ -1,0 +1,3 @@
+mod edges;
+mod folding;
+mod rounding;
