@@ -1,0 +1,16 @@
+//! Facts about a verified module. Each is a snapshot, which a change to the module outdates.
+
+mod cfg;
+mod divergence;
+mod flow;
+mod frames;
+mod liveness;
+pub(crate) mod slots;
+mod tree;
+mod usage;
+
+pub use cfg::{Block, BlockRef, Cfg, Phi, Terminator};
+pub use divergence::Divergence;
+pub use frames::MemoryLayout;
+pub use liveness::{LiveRanges, Liveness};
+pub use usage::{Slots, Usage, Uses};

@@ -1,0 +1,128 @@
+//! Where the parts of an input or output lie in a stage's interface, by Vulkan's rules.
+
+use spv2ir_ir::{
+    BuiltIn, Def, Module, Op, QualifierFlags, Qualifiers, Space, Stage, Type, TypeKind, Types,
+    Value, Variable, VariableDef,
+};
+
+/// The number of locations that a type takes. It saturates.
+pub(crate) fn location_count(types: &Types, ty: Type, counts: &mut Counts) -> u32 {
+    if let Some(&count) = counts.get(&ty) {
+        return count;
+    }
+    let count = match (types.kind(ty), types.element(ty)) {
+        (TypeKind::Struct(_), _) => (types.members(ty).iter()).fold(0, |sum: u32, member| {
+            sum.saturating_add(location_count(types, member.ty, counts))
+        }),
+        (TypeKind::Array(_) | TypeKind::Matrix(_), Some(element)) => {
+            location_count(types, element, counts)
+                .saturating_mul(types.child_count(ty).unwrap_or(1))
+        }
+        _ => {
+            let value = types.value_type(ty).unwrap_or(ty);
+            (value.count() * components_per_scalar(value)).div_ceil(4)
+        }
+    };
+    counts.insert(ty, count);
+    count
+}
+
+/// The location counts that are already known. Types share their parts, so counting afresh could
+/// take exponential time.
+pub(crate) type Counts = hashbrown::HashMap<Type, u32>;
+
+/// How many of a location's four components one scalar of the type takes.
+pub(crate) fn components_per_scalar(ty: Type) -> u32 {
+    ty.element().map_or(1, |scalar| scalar.bits().div_ceil(32))
+}
+
+/// Whether a variable's outermost array picks a vertex or a primitive, and so takes no locations.
+pub(crate) fn is_arrayed(types: &Types, variable: &VariableDef, stage: Stage) -> bool {
+    let Some(TypeKind::Array(array)) = variable.ty().map(|ty| types.kind(ty)) else { return false };
+    let members = types.members(array.element).iter().map(|member| member.qualifiers.flags);
+    let flags = variable.qualifiers.flags
+        | members.reduce(QualifierFlags::intersection).unwrap_or_default();
+    let builtin = variable.qualifiers.builtin;
+    let is_of_vertex = !flags.contains(QualifierFlags::PATCH)
+        && !matches!(
+            builtin,
+            Some(BuiltIn::TessLevelOuter | BuiltIn::TessLevelInner | BuiltIn::MeshViewIndices)
+        );
+    match (stage, variable.space()) {
+        (Stage::TessControl, _) | (Stage::TessEval | Stage::Geometry, Space::Input) => is_of_vertex,
+        (Stage::Fragment, Space::Input) => flags.contains(QualifierFlags::PER_VERTEX),
+        (Stage::Mesh, Space::Output) => builtin != Some(BuiltIn::PrimitiveIndices),
+        _ => false,
+    }
+}
+
+/// A part of an input or output.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Slot {
+    pub ty: Type,
+    /// Its own qualifiers over those of all that it is part of. The location is its first.
+    pub qualifiers: Qualifiers,
+}
+
+impl Slot {
+    /// All of a variable, or, when it is arrayed, of one of its vertices.
+    pub fn of(types: &Types, variable: &VariableDef, stage: Stage) -> Option<Self> {
+        let whole = variable.ty()?;
+        let ty = if is_arrayed(types, variable, stage) { types.element(whole)? } else { whole };
+        Some(Self { ty, qualifiers: variable.qualifiers })
+    }
+
+    /// The members of a struct. One with no location of its own follows the one before.
+    pub fn members(self, types: &Types, counts: &mut Counts) -> impl Iterator<Item = Self> {
+        let mut next = self.qualifiers.location;
+        types.members(self.ty).iter().map(move |member| {
+            let (own, mut qualifiers) = (member.qualifiers, self.qualifiers);
+            qualifiers.location = own.location.or(next);
+            qualifiers.component = own.component;
+            qualifiers.builtin = own.builtin.or(qualifiers.builtin);
+            qualifiers.stream = own.stream.or(qualifiers.stream);
+            qualifiers.flags |= own.flags;
+            qualifiers.access |= own.access;
+            let count = location_count(types, member.ty, counts);
+            next = qualifiers.location.map(|first| first.saturating_add(count));
+            Self { ty: member.ty, qualifiers }
+        })
+    }
+
+    /// An element of an array or a column of a matrix.
+    pub fn element(mut self, types: &Types, index: u32, counts: &mut Counts) -> Option<Self> {
+        self.ty = types.element(self.ty)?;
+        let skipped = location_count(types, self.ty, counts).saturating_mul(index);
+        self.qualifiers.location = self.qualifiers.location.map(|it| it.saturating_add(skipped));
+        Some(self)
+    }
+}
+
+/// A step from a pointer to one of its parts.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Step {
+    Member(u32),
+    Index(Value),
+}
+
+/// The variable that a pointer is derived from by `member` and `index` alone, and those steps.
+/// Each step leads into a type, so they are few.
+pub(crate) fn path(module: &Module, mut pointer: Value) -> Option<(Variable, Vec<Step>)> {
+    let mut steps = Vec::new();
+    loop {
+        let inst = match module.def(pointer) {
+            Def::Variable(variable) => {
+                steps.reverse();
+                return Some((variable, steps));
+            }
+            Def::Result(inst) => module.inst(inst),
+            _ => return None,
+        };
+        steps.push(match inst.op() {
+            Op::Member => Step::Member(inst.index()?),
+            Op::Index => Step::Index(inst.operands()[1]),
+            _ => return None,
+        });
+        pointer = inst.operands()[0];
+    }
+}

@@ -1,0 +1,240 @@
+//! Carries the uses of each pointer and handle back to the variables that it may come from.
+
+use hashbrown::{HashMap, HashSet};
+use spv2ir_ir::{
+    Class, Constant, Def, Destination, Event, Function, Inst, InstRef, Module, Op, Properties,
+    Region, Roles, Space, Type, TypeKind, Value, Variable,
+};
+
+use super::Uses;
+use crate::analysis::flow::{Flow, Node};
+
+/// What makes the uses of several values one.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Junction {
+    /// All that memory holds of one handle type, or of pointers into one space.
+    Memory(Type),
+    /// A set and a binding.
+    Binding(u32, u32),
+    /// A result of a function.
+    Result(Function, usize),
+}
+
+struct Tracer<'m> {
+    module: &'m Module,
+    flow: Flow,
+    junctions: HashMap<Junction, Node>,
+    /// The variables' pointers and the constants that have been met.
+    seen: HashSet<Value>,
+    named: Vec<Variable>,
+    /// The case that follows the current one in each switch.
+    next_cases: HashMap<Inst, Option<Region>>,
+}
+
+/// The variables that the functions name, sorted, with their uses.
+pub(super) fn variables(module: &Module, functions: &[Function]) -> Vec<(Variable, Uses)> {
+    let (junctions, seen, named, next_cases) = Default::default();
+    let mut tracer = Tracer { module, flow: Flow::new(module), junctions, seen, named, next_cases };
+    for &function in functions {
+        for event in module.function(function).body().into_iter().flat_map(|it| module.events(it)) {
+            match event {
+                Event::Enter(region) => {
+                    let region = module.region(region);
+                    let next = region.construct().map(|it| (it.id(), region.next_sibling()));
+                    tracer.next_cases.extend(next);
+                }
+                Event::Inst(inst) => tracer.inst(function, module.inst(inst)),
+                _ => {}
+            }
+        }
+    }
+    tracer.name_bound_variables();
+    tracer.named.sort_unstable();
+    let uses = |it| Uses::from_bits_retain(tracer.flow.bits(module.variable(it).pointer()));
+    tracer.named.iter().map(|&variable| (variable, uses(variable))).collect()
+}
+
+impl<'m> Tracer<'m> {
+    fn is_traced(&self, value: Value) -> bool {
+        !self.module.type_of(value).is_numeric()
+    }
+
+    fn junction(&mut self, junction: Junction) -> Node {
+        *self.junctions.entry(junction).or_insert_with(|| self.flow.add_node())
+    }
+
+    fn memory(&mut self, ty: Type) -> Node {
+        self.junction(Junction::Memory(ty.space().map_or(ty, Type::untyped_pointer)))
+    }
+
+    fn derive(&mut self, derived: impl Into<Node>, source: Value) {
+        if self.is_traced(source) {
+            self.flow.connect(derived, source);
+        }
+    }
+
+    fn derive_each(&mut self, derived: &[Value], sources: &[Value]) {
+        derived.iter().zip(sources).for_each(|(&derived, &source)| self.derive(derived, source));
+    }
+
+    /// Notes the variables that a constant or a variable's pointer leads to.
+    fn meet(&mut self, value: Value) {
+        let mut pending = Vec::new();
+        let mut next = Some(value).filter(|&value| self.module.home(value).is_none());
+        while let Some(value) = next.take().or_else(|| pending.pop()) {
+            if !self.is_traced(value) || !self.seen.insert(value) {
+                continue;
+            }
+            let held_from = pending.len();
+            match self.module.def(value) {
+                Def::Variable(variable) => {
+                    self.named.push(variable);
+                    pending.extend(self.module.variable(variable).initializer);
+                }
+                Def::Constant(Constant::Address(base, _)) => {
+                    self.derive(value, base);
+                    next = Some(base);
+                }
+                Def::Constant(Constant::Aggregate(children)) => pending.extend(children),
+                Def::Constant(Constant::Repeat(child)) => pending.push(child),
+                _ => {}
+            }
+            pending[held_from..].iter().for_each(|&held| self.store(held));
+        }
+    }
+
+    fn store(&mut self, value: Value) {
+        if self.is_traced(value) {
+            let memory = self.memory(self.module.type_of(value));
+            self.flow.connect(memory, value);
+        }
+    }
+
+    fn name_bound_variables(&mut self) {
+        if !self.junctions.keys().any(|junction| matches!(junction, Junction::Binding(..))) {
+            return;
+        }
+        for (_, variable) in self.module.variables() {
+            let Some(binding) = variable.qualifiers.binding else { continue };
+            let key = Junction::Binding(variable.qualifiers.set.unwrap_or(0), binding);
+            if let Some(&junction) = self.junctions.get(&key) {
+                self.meet(variable.pointer());
+                self.flow.connect(junction, variable.pointer());
+            }
+        }
+    }
+
+    fn inst(&mut self, function: Function, inst: InstRef<'m>) {
+        let (module, operands) = (self.module, inst.operands());
+        operands.iter().for_each(|&operand| self.meet(operand));
+        match (inst.op(), inst.callee().and_then(|it| Some((it, module.function(it).body()?)))) {
+            (_, Some((callee, body))) => {
+                self.derive_each(module.region(body).params(), operands);
+                for (position, &result) in inst.results().iter().enumerate() {
+                    let returned = self.junction(Junction::Result(callee, position));
+                    self.flow.connect(result, returned);
+                }
+            }
+            (Op::Return, _) => {
+                for (position, &value) in operands.iter().enumerate() {
+                    let returned = self.junction(Junction::Result(function, position));
+                    self.derive(returned, value);
+                }
+            }
+            (Op::Fallthrough, _) => {
+                if let Some(&Some(next)) = inst.target().and_then(|it| self.next_cases.get(&it)) {
+                    self.derive_each(module.received(Destination::Start(next)), operands);
+                }
+            }
+            (Op::Descriptor, _) => {
+                let place = Junction::Binding(inst.set().unwrap_or(0), inst.binding().unwrap_or(0));
+                let place = self.junction(place);
+                self.flow.connect(inst.result(), place);
+            }
+            (Op::Load | Op::LoadAt, _) if self.is_traced(inst.result()) => self.load(inst),
+            _ if module.destination(inst, 0).is_some() => {
+                for edge in module.edges(inst.id()) {
+                    self.derive_each(module.received(edge.to), &operands[edge.operands]);
+                }
+            }
+            _ => self.plain(inst),
+        }
+    }
+
+    /// A load of a pointer or a handle. A descriptor's uses are those of its handle.
+    fn load(&mut self, inst: InstRef<'m>) {
+        let (pointer, loaded) = (inst.operands()[0], inst.result());
+        if let Some(Space::Resource | Space::TileImage) = self.module.type_of(pointer).space() {
+            return self.derive(loaded, pointer);
+        }
+        self.flow.mark(pointer, Uses::READ.bits());
+        let memory = self.memory(self.module.type_of(loaded));
+        self.flow.connect(loaded, memory);
+    }
+
+    fn plain(&mut self, inst: InstRef<'m>) {
+        for (position, &operand) in inst.operands().iter().enumerate() {
+            match role(inst, position) {
+                _ if !self.is_traced(operand) => {}
+                Role::Passed => inst.results().iter().for_each(|&it| self.derive(it, operand)),
+                Role::Stored => self.store(operand),
+                Role::Used(uses) => self.flow.mark(operand, uses.bits()),
+            }
+        }
+        if inst.op() == Op::Copy {
+            self.copy_handles(inst.operands()[1]);
+        }
+    }
+
+    fn copy_handles(&mut self, from: Value) {
+        let types = &self.module.types;
+        let whole = types.pointee(self.module.type_of(from));
+        let elements = std::iter::successors(whole, |&ty| match types.kind(ty) {
+            TypeKind::Array(array) => Some(array.element),
+            _ => None,
+        });
+        if let (Some(Space::Resource), Some(handle)) =
+            (self.module.type_of(from).space(), elements.last())
+        {
+            let memory = self.memory(handle);
+            self.flow.connect(memory, from);
+        }
+    }
+}
+
+/// What an instruction does with an operand that is a pointer or a handle.
+enum Role {
+    /// Its results stand for the operand.
+    Passed,
+    /// It puts the operand itself in memory.
+    Stored,
+    Used(Uses),
+}
+
+fn role(inst: InstRef<'_>, position: usize) -> Role {
+    use Op::*;
+    let read_write = Uses::READ | Uses::WRITE;
+    Role::Used(match (inst.op(), position) {
+        (Select | Escape | SampledImage | ImageOf, _) => return Role::Passed,
+        _ if inst.info().class == Class::Deref => return Role::Passed,
+        (Store | StoreAt, 1..) => return Role::Stored,
+        (PtrEq | PtrDiff | Prefetch | LifetimeStart | LifetimeEnd, _) => Uses::empty(),
+        (Store | StoreAt | ImageStore | CmatStore | Copy | CopyBytes | AsyncCopy, 0) => Uses::WRITE,
+        (Copy | CopyBytes | AsyncCopy | TexFetch | Printf | EmitMeshTasks, _) => Uses::READ,
+        (AtomicLoad | AtomicLoadAt, _) => Uses::ATOMIC | Uses::READ,
+        (AtomicStore | AtomicStoreAt, _) => Uses::ATOMIC | Uses::WRITE,
+        (Atomic | AtomicAt | AtomicCompareExchange | AtomicCompareExchangeAt, _) => {
+            Uses::ATOMIC | read_write
+        }
+        (TexSample | TexSampleLod | TexGather, _) => match inst.operand(Roles::COMPARE) {
+            Some(_) => Uses::READ | Uses::SAMPLE | Uses::COMPARE,
+            None => Uses::READ | Uses::SAMPLE,
+        },
+        (ArrayLength | BufferSize, _) => Uses::QUERY,
+        _ if inst.info().class == Class::Texture && !inst.op().is(Properties::READS) => Uses::QUERY,
+        (TraceRay, 0) | (RayQueryInitialize | HitObjectTrace, 1) => Uses::READ,
+        (PtrToInt | Intrinsic, _) => read_write,
+        _ if inst.properties().contains(Properties::WRITES) => read_write,
+        _ => Uses::READ,
+    })
+}
