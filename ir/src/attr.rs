@@ -8,6 +8,38 @@ use crate::{
     Semantics, Sign,
 };
 
+/// What an attribute holds. Handles have no word of their own: the text form names them.
+trait AttrValue: Sized {
+    fn word(&self) -> Option<&dyn fmt::Display> {
+        None
+    }
+
+    fn from_word(_: &str) -> Option<Self> {
+        None
+    }
+}
+
+impl AttrValue for Inst {}
+impl AttrValue for Function {}
+impl AttrValue for Intrinsic {}
+impl AttrValue for Name {}
+
+impl<T: Word> AttrValue for T {
+    fn word(&self) -> Option<&dyn fmt::Display> {
+        Some(self)
+    }
+
+    fn from_word(word: &str) -> Option<Self> {
+        T::parse(word)
+    }
+}
+
+impl Word for Op {
+    fn parse(word: &str) -> Option<Self> {
+        Self::from_name(word)
+    }
+}
+
 macro_rules! attrs {
     ($($(#[$doc:meta])* $variant:ident($ty:ty) => $key:ident,)*) => {
         /// A fact about an instruction that is fixed at compile time. An op's [`OpInfo`](crate::OpInfo)
@@ -30,6 +62,21 @@ macro_rules! attrs {
             pub const fn key(self) -> AttrKey {
                 match self {
                     $(Self::$variant(_) => AttrKey::$variant,)*
+                }
+            }
+
+            /// Its value in IR text, unless that refers to something else in the module.
+            pub(crate) fn word(&self) -> Option<&dyn fmt::Display> {
+                match self {
+                    $(Self::$variant(value) => value.word(),)*
+                }
+            }
+
+            /// The inverse of [`AttrKey::name`] and [`Self::word`].
+            pub(crate) fn from_word(key: &str, word: &str) -> Option<Self> {
+                match key {
+                    $(stringify!($key) => AttrValue::from_word(word).map(Self::$variant),)*
+                    _ => None,
                 }
             }
         }
@@ -222,6 +269,16 @@ impl fmt::Display for Lanes {
     }
 }
 
+impl Word for Lanes {
+    fn parse(word: &str) -> Option<Self> {
+        let lanes: Option<Vec<u32>> = match word.strip_prefix('s') {
+            Some(digits) => digits.chars().map(|digit| digit.to_digit(16)).collect(),
+            None => word.chars().map(|letter| Some("xyzw".find(letter)? as u32)).collect(),
+        };
+        lanes.filter(|lanes| lanes.len() <= 16).map(Self::new)
+    }
+}
+
 registry_enum! {
     /// A rounding direction.
     Rounding {
@@ -251,8 +308,6 @@ named_flags! {
         TRANSFORM = 6,
     }
 }
-
-impl Word for FastMath {}
 
 named_enum! {
     /// Which earlier invocations a scan covers.

@@ -1,7 +1,5 @@
 //! The values that a pipeline supplies to a shader or takes from it.
 
-use crate::vocabulary::Word;
-
 registry_enum! {
     /// The meaning of a built-in variable or block member.
     BuiltIn {
@@ -119,5 +117,3 @@ registry_enum! {
         CullMask = 6021 => "cull_mask",
     }
 }
-
-impl Word for BuiltIn {}

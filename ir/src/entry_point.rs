@@ -1,6 +1,5 @@
 //! Entry points, and what a pipeline needs to know about each.
 
-use crate::vocabulary::Word;
 use crate::{FastMath, Function, Name, Scalar, Type, Variable};
 
 named_enum! {
@@ -239,11 +238,3 @@ named_enum! {
         Linear => "linear",
     }
 }
-
-impl Word for FloatControls {}
-impl Word for Primitive {}
-impl Word for Spacing {}
-impl Word for Winding {}
-impl Word for Bound {}
-impl Word for Interlock {}
-impl Word for DerivativeGroup {}

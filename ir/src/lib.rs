@@ -28,6 +28,7 @@ mod op;
 mod origin;
 mod region;
 mod substitution;
+mod text;
 mod types;
 mod value;
 mod variable;
@@ -59,6 +60,7 @@ pub use op::{Class, Op, OpInfo, Operand, Properties, Rule, SignatureError, op_re
 pub use origin::{Origin, SourceFile, SourceLine, SourceLineId};
 pub use region::{Owner, Region, RegionRef};
 pub use substitution::Substitution;
+pub use text::{FORMAT_VERSION, PrintOptions, Printer};
 pub use types::{
     Array, CooperativeMatrix, Dim, Image, ImageFlags, ImageFormat, Matrix, MatrixLayout, MatrixUse,
     Member, Scalar, Sign, Struct, StructFlags, Type, TypeError, TypeKind, Types,

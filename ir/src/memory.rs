@@ -1,7 +1,5 @@
 //! The vocabulary of memory: address spaces, access qualifiers, scopes and ordering.
 
-use crate::vocabulary::Word;
-
 named_enum! {
     /// An address space.
     Space {
@@ -100,8 +98,6 @@ registry_enum! {
         ShaderCall = 6 => "shader_call",
     }
 }
-
-impl Word for Scope {}
 
 named_flags! {
     /// What an atomic or a barrier orders, and in which memory.

@@ -39,6 +39,12 @@ macro_rules! named_enum {
                 f.write_str(self.name())
             }
         }
+
+        impl $crate::vocabulary::Word for $name {
+            fn parse(word: &str) -> Option<Self> {
+                Self::from_name(word)
+            }
+        }
     };
 }
 
@@ -90,7 +96,18 @@ macro_rules! named_flags {
             }
         }
 
+        impl $crate::vocabulary::Word for $name {
+            fn parse(word: &str) -> Option<Self> {
+                $crate::vocabulary::parse_flags(word)
+            }
+        }
+
         impl $crate::vocabulary::Field for $name {
+            fn read(&mut self, _: &str, key: &str, value: Option<&str>) -> bool {
+                let flags = $crate::vocabulary::parse_flags(key).filter(|_| value.is_none());
+                flags.map(|flags| self.insert(flags)).is_some()
+            }
+
             fn write(&self, _: &str, out: &mut dyn std::fmt::Write) -> std::fmt::Result {
                 self.iter_names().try_for_each(|(name, _)| {
                     out.write_char(' ')?;
@@ -111,6 +128,13 @@ macro_rules! record {
             $($(#[$doc])* pub $field: $ty,)*
         }
 
+        impl $name {
+            /// Takes a bare flag or a `key=value`, and tells whether it is one of this record's.
+            pub(crate) fn read(&mut self, key: &str, value: Option<&str>) -> bool {
+                $($crate::vocabulary::Field::read(&mut self.$field, stringify!($field), key, value))||*
+            }
+        }
+
         impl std::fmt::Display for $name {
             fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
                 $($crate::vocabulary::Field::write(&self.$field, stringify!($field), f)?;)*
@@ -122,15 +146,23 @@ macro_rules! record {
 
 /// A field of a record: flags are bare words, and anything else is `key=value`.
 pub(crate) trait Field {
+    /// Takes `key` or `key=value` if that sets this field, which is called `name`.
+    fn read(&mut self, name: &str, key: &str, value: Option<&str>) -> bool;
     fn write(&self, key: &str, out: &mut dyn Write) -> fmt::Result;
 }
 
 /// What can stand to the right of `key=`.
-pub(crate) trait FieldValue {
+pub(crate) trait FieldValue: Sized {
+    fn read(word: &str) -> Option<Self>;
     fn write(&self, out: &mut dyn Write) -> fmt::Result;
 }
 
 impl<T: FieldValue> Field for Option<T> {
+    fn read(&mut self, name: &str, key: &str, value: Option<&str>) -> bool {
+        let value = value.filter(|_| key == name).and_then(T::read);
+        value.map(|value| *self = Some(value)).is_some()
+    }
+
     fn write(&self, key: &str, out: &mut dyn Write) -> fmt::Result {
         let Some(value) = self else { return Ok(()) };
         write!(out, " {key}=")?;
@@ -139,18 +171,33 @@ impl<T: FieldValue> Field for Option<T> {
 }
 
 impl FieldValue for [u32; 3] {
+    fn read(word: &str) -> Option<Self> {
+        let sizes: Option<Vec<u32>> = word.split('x').map(|size| size.parse().ok()).collect();
+        sizes?.try_into().ok()
+    }
+
     fn write(&self, out: &mut dyn Write) -> fmt::Result {
         let [x, y, z] = self;
         write!(out, "{x}x{y}x{z}")
     }
 }
 
-/// Marks the types whose `Display` is their spelling as a field's value.
-pub(crate) trait Word: Display {}
+/// A type whose `Display` is one word of IR text.
+pub(crate) trait Word: Display + Sized {
+    fn parse(word: &str) -> Option<Self>;
+}
 
-impl Word for u32 {}
+impl Word for u32 {
+    fn parse(word: &str) -> Option<Self> {
+        word.parse().ok()
+    }
+}
 
 impl<T: Word> FieldValue for T {
+    fn read(word: &str) -> Option<Self> {
+        T::parse(word)
+    }
+
     fn write(&self, out: &mut dyn Write) -> fmt::Result {
         write!(out, "{self}")
     }
@@ -158,4 +205,15 @@ impl<T: Word> FieldValue for T {
 
 pub(crate) fn write_lowercase(out: &mut dyn Write, name: &str) -> fmt::Result {
     name.chars().try_for_each(|letter| out.write_char(letter.to_ascii_lowercase()))
+}
+
+/// Reads `none`, or flags joined by `|`.
+pub(crate) fn parse_flags<F: bitflags::Flags>(word: &str) -> Option<F> {
+    if word == "none" {
+        return Some(F::empty());
+    }
+    word.split('|').try_fold(F::empty(), |flags, name| {
+        let flag = F::FLAGS.iter().find(|flag| flag.name().eq_ignore_ascii_case(name))?;
+        Some(flags.union(F::from_bits_retain(flag.value().bits())))
+    })
 }

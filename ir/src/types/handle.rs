@@ -273,4 +273,18 @@ impl fmt::Debug for Type {
     }
 }
 
-impl Word for Type {}
+impl Word for Type {
+    fn parse(word: &str) -> Option<Self> {
+        let (element, count) = word.split_once('x').unwrap_or((word, "1"));
+        let count =
+            count.parse().ok().filter(|count| (1..=Self::MAX_COMPONENTS).contains(count))?;
+        let int = |bits: &str, sign: Sign| {
+            Some(Self::vector(Scalar::int(bits.parse().ok()?)?, count).with_sign(sign))
+        };
+        match element.split_at_checked(1)? {
+            ("s", bits) => int(bits, Sign::Signed),
+            ("u", bits) => int(bits, Sign::Unsigned),
+            _ => Some(Self::vector(Scalar::from_name(element)?, count)),
+        }
+    }
+}

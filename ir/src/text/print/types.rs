@@ -1,0 +1,91 @@
+//! Types as text.
+
+use std::fmt::{self, Display, Formatter};
+
+use super::names::{Names, Symbol, spell};
+use super::words;
+use crate::{Array, CooperativeMatrix, Image, ImageFormat, Matrix, Module, Type, TypeKind};
+
+#[derive(Clone, Copy)]
+pub(super) struct TypeText<'a> {
+    pub module: &'a Module,
+    pub names: Option<&'a Names>,
+    pub ty: Type,
+}
+
+impl Display for TypeText<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self
+            .names
+            .filter(|_| !self.ty.is_numeric())
+            .and_then(|names| names.types.get(&self.ty))
+        {
+            Some(&symbol) => spell(self.module, '$', Some(symbol)).fmt(f),
+            None => self.spell_out(f),
+        }
+    }
+}
+
+impl TypeText<'_> {
+    /// Writes the definition, even of a type that has a name.
+    pub fn spell_out(self, f: &mut Formatter<'_>) -> fmt::Result {
+        let part = |ty: Type| Self { ty, ..self };
+        match self.module.types.kind(self.ty) {
+            TypeKind::Pointer(space, Some(pointee)) => write!(f, "ptr<{space} {}>", part(pointee)),
+            TypeKind::Array(Array { element, length, stride }) => {
+                f.write_str("[")?;
+                length.map_or(Ok(()), |length| write!(f, "{length} x "))?;
+                part(element).fmt(f)?;
+                stride.map_or(Ok(()), |stride| write!(f, " stride={stride}"))?;
+                f.write_str("]")
+            }
+            kind => write_leaf(f, self.module, kind),
+        }
+    }
+}
+
+/// Kept apart from the recursion over pointers and arrays, whose frames then stay small.
+fn write_leaf(f: &mut Formatter<'_>, module: &Module, kind: TypeKind) -> fmt::Result {
+    match kind {
+        TypeKind::Numeric(ty) => write!(f, "{ty}"),
+        TypeKind::Pointer(space, _) => write!(f, "ptr<{space}>"),
+        TypeKind::Array(_) => f.write_str("array"),
+        TypeKind::Strided(vector, stride) => write!(f, "strided<{vector} stride={stride}>"),
+        TypeKind::Matrix(Matrix { column, columns, layout }) => {
+            write!(f, "matrix<{columns} x {column}")?;
+            if let Some(layout) = layout {
+                let order = if layout.row_major { " row_major" } else { "" };
+                write!(f, " stride={}{order}", layout.stride)?;
+            }
+            f.write_str(">")
+        }
+        TypeKind::Struct(declared) if declared.name.is_empty() => f.write_str("struct"),
+        TypeKind::Struct(declared) => spell(module, '$', Some(Symbol::plain(declared.name))).fmt(f),
+        TypeKind::Image(image) => write_image(f, "image", image),
+        TypeKind::SampledImage(image) => write_image(f, "sampled_image", image),
+        TypeKind::Sampler => f.write_str("sampler"),
+        TypeKind::AccelerationStructure => f.write_str("acceleration_structure"),
+        TypeKind::Buffer(space) => write!(f, "buffer<{space}>"),
+        TypeKind::RayQuery => f.write_str("ray_query"),
+        TypeKind::HitObject => f.write_str("hit_object"),
+        TypeKind::Event => f.write_str("event"),
+        TypeKind::CooperativeMatrix(CooperativeMatrix {
+            component,
+            scope,
+            rows,
+            columns,
+            usage,
+        }) => {
+            write!(f, "cmat<{rows} x {columns} x {component} {scope} {usage}>")
+        }
+    }
+}
+
+fn write_image(f: &mut Formatter<'_>, keyword: &str, image: Image) -> fmt::Result {
+    write!(f, "{keyword}<{}", image.dim)?;
+    image.texel.map_or(Ok(()), |texel| write!(f, " {texel}"))?;
+    if image.format != ImageFormat::Unknown {
+        write!(f, " {}", image.format)?;
+    }
+    write!(f, "{}>", words(image.flags))
+}
