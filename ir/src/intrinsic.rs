@@ -4,7 +4,7 @@ use crate::{Module, Properties, Type};
 
 /// A driver's own op. An [`Op::Intrinsic`](crate::Op::Intrinsic) instruction names it in an attribute.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Intrinsic(u32);
+pub struct Intrinsic(pub(crate) u32);
 
 /// The declaration of an [`Intrinsic`].
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -32,6 +32,7 @@ mod text;
 mod types;
 mod value;
 mod variable;
+mod verify;
 mod walk;
 
 pub use attr::{
@@ -60,11 +61,12 @@ pub use op::{Class, Op, OpInfo, Operand, Properties, Rule, SignatureError, op_re
 pub use origin::{Origin, SourceFile, SourceLine, SourceLineId};
 pub use region::{Owner, Region, RegionRef};
 pub use substitution::Substitution;
-pub use text::{FORMAT_VERSION, PrintOptions, Printer};
+pub use text::{FORMAT_VERSION, ParseError, PrintOptions, Printer};
 pub use types::{
     Array, CooperativeMatrix, Dim, Image, ImageFlags, ImageFormat, Matrix, MatrixLayout, MatrixUse,
     Member, Scalar, Sign, Struct, StructFlags, Type, TypeError, TypeKind, Types,
 };
 pub use value::{Def, Value};
 pub use variable::{Linkage, QualifierFlags, Qualifiers, Variable, VariableDef};
+pub use verify::VerifyError;
 pub use walk::{Event, Walk};

@@ -1,8 +1,10 @@
 //! The text form, which holds a whole module. `docs/ir.md` describes it.
 
 mod number;
+mod parse;
 mod print;
 
+pub use parse::ParseError;
 pub use print::{PrintOptions, Printer};
 
 use crate::{InstRef, Op, RegionRef};

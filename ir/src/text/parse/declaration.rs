@@ -1,0 +1,239 @@
+//! Reading what stands outside of functions' bodies.
+
+use super::lexer::{Kind, Token};
+use super::{Deferred, Global, Parser, Result, fail};
+use crate::text::FORMAT_VERSION;
+use crate::verify::Place;
+use crate::{
+    EntryPoint, Function, FunctionFlags, Intrinsic, IntrinsicDef, Linkage, Module, Name, Param,
+    QualifierFlags, SpecConstant, Type, Variable,
+};
+
+impl<'t> Parser<'t> {
+    /// The version and the kind of module. Text that lacks them is a shader in version 1.
+    pub(super) fn header(&mut self) -> Result<()> {
+        self.skip_blank_lines();
+        if self.eat("spv2ir") {
+            let token = self.peek();
+            let version: u32 = self.word("the format's version")?;
+            if version > FORMAT_VERSION {
+                let message = format!(
+                    "this is version {version} of IR text, and this release of spv2ir reads up to version {FORMAT_VERSION}"
+                );
+                return fail(token, message);
+            }
+            self.end_of_line()?;
+            self.skip_blank_lines();
+        }
+        if self.eat("module") {
+            self.module = Module::new(self.word("`shader`, `kernel32` or `kernel64`")?);
+            if self.eat("memory_model") {
+                self.expect("=")?;
+                self.module.memory_model = self.word("a memory model")?;
+            }
+            self.end_of_line()?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn declaration(&mut self) -> Result<()> {
+        let keyword = self.lexer.next();
+        match keyword.text {
+            "descriptor_sizes" => self.descriptor_sizes()?,
+            "file" => self.file()?,
+            "string" => self.string_declaration()?,
+            "spec" => self.spec_constant()?,
+            "struct" => self.struct_declaration()?,
+            "type" => self.type_declaration()?,
+            "var" => self.variable()?,
+            "intrinsic" => self.intrinsic()?,
+            "fn" => self.function()?,
+            "const" => self.defer(Deferred::Constant),
+            "entry" => self.defer(Deferred::EntryPoint),
+            _ => {
+                return fail(
+                    keyword,
+                    format_args!("expected a declaration, such as `var` or `fn`, found {keyword}"),
+                );
+            }
+        }
+        Ok(())
+    }
+
+    fn descriptor_sizes(&mut self) -> Result<()> {
+        let mut sizes = self.module.descriptor_sizes;
+        self.fields("a descriptor's size", |key, value| sizes.read(key, value))?;
+        self.module.descriptor_sizes = sizes;
+        Ok(())
+    }
+
+    fn file(&mut self) -> Result<()> {
+        let number = self.take(Kind::Word, "the file's number")?;
+        let path = self.string("a path in quotes")?;
+        self.files.define(number, self.module.add_source_file(path))
+    }
+
+    fn string_declaration(&mut self) -> Result<()> {
+        let number = self.take(Kind::Word, "the string's number")?;
+        let text = self.string("a string in quotes")?;
+        self.strings.define(number, text)
+    }
+
+    fn spec_constant(&mut self) -> Result<()> {
+        self.places
+            .push((Place::SpecConstant(self.module.spec_constants.len()), self.peek().span()));
+        let (id, name) = (self.word("the constant's id")?, self.identifier("a name or `_`")?);
+        self.expect(":")?;
+        let ty = self.word("a scalar type")?;
+        self.expect("=")?;
+        let value = self.scalar(ty)?;
+        let default = if self.eat("default") { self.scalar(ty)? } else { value };
+        self.module.spec_constants.push(SpecConstant::new(id, name, ty, default, value));
+        Ok(())
+    }
+
+    /// A symbol, and the source name that it or a string after it holds.
+    pub(super) fn declared_name(&mut self, sigil: char) -> Result<(Token<'t>, Name)> {
+        let symbol = self.take(Kind::Symbol(sigil), &format!("a `{sigil}` name"))?;
+        let holder = self.eat_kind(Kind::Quoted).unwrap_or(symbol);
+        Ok((symbol, self.name_in(holder)?))
+    }
+
+    fn linkage(&mut self) -> Result<Linkage> {
+        let linkage = match self.peek().text {
+            "export" => Linkage::Export,
+            "link_once" => Linkage::LinkOnce,
+            "import" => Linkage::Import,
+            _ => return Ok(Linkage::Internal),
+        };
+        self.lexer.next();
+        self.expect("=")?;
+        self.string("a symbol in quotes").map(linkage)
+    }
+
+    fn variable(&mut self) -> Result<()> {
+        let (symbol, name) = self.declared_name('@')?;
+        self.expect(":")?;
+        let space = self.word("an address space")?;
+        let ty = if self.eat("untyped") { None } else { Some(self.ty()?) };
+        let (qualifiers, linkage) = (self.qualifiers()?, self.linkage()?);
+        let variable = self.module.add_variable(space, ty).or_else(|error| fail(symbol, error))?;
+        let def = self.module.variable_mut(variable);
+        (def.name, def.qualifiers, def.linkage) = (name, qualifiers, linkage);
+        if self.eat("=") {
+            self.defer(Deferred::Initializer(variable));
+        }
+        self.places.push((Place::Variable(variable), symbol.span()));
+        self.globals.define(symbol, Global::Variable(variable))
+    }
+
+    pub(super) fn initializer(&mut self, variable: Variable) -> Result<()> {
+        let value = self.operand(self.module.variable(variable).ty())?;
+        self.module.variable_mut(variable).initializer = Some(value);
+        Ok(())
+    }
+
+    fn intrinsic(&mut self) -> Result<()> {
+        let (symbol, name) = self.declared_name('@')?;
+        self.expect("(")?;
+        let params = self.list(")", |parser, _| parser.ty())?;
+        let mut results = Vec::new();
+        while self.eat(if results.is_empty() { "->" } else { "," }) {
+            results.push(self.ty()?);
+        }
+        let (name, properties) = (self.module.text(name).into(), self.flags());
+        let intrinsic = Intrinsic(self.module.intrinsics.len() as u32);
+        self.module.intrinsics.push(IntrinsicDef { name, params, results, properties });
+        self.places.push((Place::Intrinsic(intrinsic), symbol.span()));
+        self.globals.define(symbol, Global::Intrinsic(intrinsic))
+    }
+
+    pub(super) fn function_name(&mut self) -> Result<Function> {
+        let symbol = self.take(Kind::Symbol('@'), "a function")?;
+        match self.globals.find(symbol, "function")? {
+            Global::Function(function) => Ok(function),
+            _ => fail(symbol, format_args!("{symbol} is not a function")),
+        }
+    }
+
+    pub(super) fn entry_point(&mut self) -> Result<()> {
+        self.places.push((Place::EntryPoint(self.module.entry_points.len()), self.peek().span()));
+        let stage = self.word("a stage")?;
+        let name = self.string("the entry point's name in quotes")?;
+        let mut entry = EntryPoint::new(name, stage, self.function_name()?);
+        if self.eat("(") {
+            entry.interface = self.list(")", |parser, _| {
+                let symbol = parser.take(Kind::Symbol('@'), "a variable")?;
+                match parser.globals.find(symbol, "variable")? {
+                    Global::Variable(variable) => Ok(variable),
+                    _ => fail(symbol, format_args!("{symbol} is not a variable")),
+                }
+            })?;
+        }
+        self.fields("a mode", |key, value| entry.info.read(key, value))?;
+        self.module.entry_points.push(entry);
+        Ok(())
+    }
+
+    fn function(&mut self) -> Result<()> {
+        let (symbol, name) = self.declared_name('@')?;
+        let mut values = Vec::new();
+        self.expect("(")?;
+        let params = self.list(")", |parser, _| parser.param(&mut values))?;
+        let result = if self.eat("->") { Some(self.ty()?) } else { None };
+        let is_large = result.is_some_and(|ty| self.module.types.split_count(ty).is_none());
+        self.split_names(is_large.into(), &mut values)?;
+        let (mut result_flags, mut flags) = (QualifierFlags::empty(), FunctionFlags::empty());
+        while self.eat_flag(&mut result_flags) || self.eat_flag(&mut flags) {}
+        let linkage = self.linkage()?;
+        let function =
+            self.module.add_function(params, result).or_else(|error| fail(symbol, error))?;
+        let def = self.module.function_mut(function);
+        (def.name, def.result_flags, def.flags, def.linkage) = (name, result_flags, flags, linkage);
+        if self.peek().text == "{" {
+            self.defer(Deferred::Body(function, values));
+        }
+        self.places.push((Place::Function(function), symbol.span()));
+        self.globals.define(symbol, Global::Function(function))
+    }
+
+    /// Reads a parameter, and adds the name of each value that it splits into to `values`.
+    fn param(&mut self, values: &mut Vec<Option<Token<'t>>>) -> Result<Param> {
+        let symbol = self.eat_kind(Kind::Symbol('%'));
+        let name = match symbol {
+            Some(symbol) => self.name_in(symbol)?,
+            None => self.identifier("a parameter")?,
+        };
+        self.expect(":")?;
+        let ty: Type = self.ty()?;
+        match (symbol, self.module.types.split_count(ty).unwrap_or(1)) {
+            (Some(symbol), 1) => values.push(Some(symbol)),
+            (Some(symbol), count) => {
+                let message = format!(
+                    "this parameter splits into {count} values; name them as in `p: type as (%a, %b)`"
+                );
+                return fail(symbol, message);
+            }
+            (None, count) => self.split_names(count as usize, values)?,
+        }
+        Ok(Param { name, ty, qualifiers: self.qualifiers()? })
+    }
+
+    fn split_names(&mut self, count: usize, values: &mut Vec<Option<Token<'t>>>) -> Result<()> {
+        let keyword = self.peek();
+        if !self.eat("as") {
+            values.resize(values.len() + count, None);
+            return Ok(());
+        }
+        self.expect("(")?;
+        let names = self.list(")", |parser, _| parser.take(Kind::Symbol('%'), "a `%` name"))?;
+        if names.len() != count {
+            return fail(
+                keyword,
+                format_args!("it splits into {count} values, not {}", names.len()),
+            );
+        }
+        values.extend(names.into_iter().map(Some));
+        Ok(())
+    }
+}

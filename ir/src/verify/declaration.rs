@@ -1,0 +1,85 @@
+//! The rules for what stands outside of functions' bodies.
+
+use super::{Checked, Place, Placed, Verifier, require, require_value_type};
+use crate::{
+    EntryPoint, FunctionDef, IntrinsicDef, Linkage, Properties, SpecConstant, Stage, Type,
+    VariableDef,
+};
+
+impl Verifier<'_> {
+    pub(super) fn declarations(&mut self) -> Placed {
+        let module = self.module;
+        let at = |place: Place| move |message: String| (place, message);
+        for (position, spec) in module.spec_constants.iter().enumerate() {
+            spec_constant(spec).map_err(at(Place::SpecConstant(position)))?;
+        }
+        for (variable, def) in module.variables() {
+            self.variable(def).map_err(at(Place::Variable(variable)))?;
+        }
+        for (intrinsic, def) in module.intrinsics() {
+            self.intrinsic(def).map_err(at(Place::Intrinsic(intrinsic)))?;
+        }
+        for (id, def) in module.functions() {
+            function(def).map_err(at(Place::Function(id)))?;
+        }
+        for (position, entry) in module.entry_points.iter().enumerate() {
+            self.entry_point(entry).map_err(at(Place::EntryPoint(position)))?;
+        }
+        Ok(())
+    }
+
+    fn variable(&mut self, def: &VariableDef) -> Checked {
+        let Some(initializer) = def.initializer else { return Ok(()) };
+        self.global_value(initializer)?;
+        let found = self.module.type_of(initializer);
+        require(
+            def.ty().is_some_and(|ty| self.module.types.same_shape(ty, found)),
+            "the initializer must have the variable's type",
+        )
+    }
+
+    fn intrinsic(&self, def: &IntrinsicDef) -> Checked {
+        require(
+            !def.properties.intersects(Properties::CONSTRUCT | Properties::TERMINATOR),
+            "an intrinsic is neither a construct nor a terminator",
+        )?;
+        def.params
+            .iter()
+            .chain(&def.results)
+            .try_for_each(|&ty| require_value_type(self.module, ty))
+    }
+
+    fn entry_point(&self, entry: &EntryPoint) -> Checked {
+        let def =
+            self.module.functions.get(entry.function).ok_or("its function has been removed")?;
+        require(def.body().is_some(), "an entry point must have a body")?;
+        require(def.result.is_none(), "an entry point has no result")?;
+        require(
+            entry.stage == Stage::Kernel || def.params.is_empty(),
+            "only a kernel has parameters",
+        )?;
+        require(
+            entry.info.vector_hint.is_none_or(Type::is_numeric),
+            "a vector hint must be a scalar or vector",
+        )?;
+        require(
+            entry.interface.iter().all(|&variable| self.module.variables.contains_key(variable)),
+            "its interface lists a variable that has been removed",
+        )
+    }
+}
+
+fn spec_constant(spec: &SpecConstant) -> Checked {
+    let scalar = spec.ty.element().filter(|_| spec.ty.is_scalar());
+    require(
+        scalar.is_some_and(|scalar| spec.default | spec.value <= scalar.mask()),
+        "a specialization constant must be a scalar, with values that fit its type",
+    )
+}
+
+fn function(def: &FunctionDef) -> Checked {
+    match (def.linkage, def.body()) {
+        (Linkage::Import(_), body) => require(body.is_none(), "an imported function has no body"),
+        (_, body) => require(body.is_some(), "a function must have a body unless it is imported"),
+    }
+}
