@@ -1,2 +1,4 @@
 //! Everything that consumes the IR. No backend looks at the SPIR-V input.
 #![forbid(unsafe_code)]
+
+pub mod spirv;

@@ -1,0 +1,285 @@
+//! Arithmetic. What only OpenCL has, and no short exact form replaces, is refused.
+
+use spirv::{Capability, GlslStd450Op as Glsl, Op as Spv, PackedVectorFormat, SpvAmdGcnShaderOp};
+use spv2ir_ir::{InstRef, Op, Scalar, Sign, Type, Value};
+
+use super::section::Words;
+use super::{Id, Writer};
+
+pub(super) const GLSL: &str = "GLSL.std.450";
+
+/// A table from the IR's ops to one of SPIR-V's sets.
+macro_rules! table {
+    ($op:expr, $set:ident: $($from:ident => $to:ident),* $(,)?) => {
+        match $op {
+            $(Op::$from => Some($set::$to),)*
+            _ => None,
+        }
+    };
+}
+pub(super) use table;
+
+/// The opcode that takes the same operands as an op on numbers.
+pub(super) fn opcode(op: Op) -> Option<Spv> {
+    table! { op, Spv:
+        INeg => SNegate, IAdd => IAdd, ISub => ISub, IMul => IMul,
+        UDiv => UDiv, SDiv => SDiv, URem => UMod, SRem => SRem, SMod => SMod,
+        Not => Not, And => BitwiseAnd, Or => BitwiseOr, Xor => BitwiseXor,
+        Shl => ShiftLeftLogical, UShr => ShiftRightLogical, SShr => ShiftRightArithmetic,
+        BitReverse => BitReverse, BitCount => BitCount, BitfieldInsert => BitFieldInsert,
+        UBitfieldExtract => BitFieldUExtract, SBitfieldExtract => BitFieldSExtract,
+        UConvert => UConvert, SConvert => SConvert, FConvert => FConvert, Bitcast => Bitcast,
+        UToF => ConvertUToF, SToF => ConvertSToF, FToU => ConvertFToU, FToS => ConvertFToS,
+        IEq => IEqual, INe => INotEqual,
+        ULt => ULessThan, ULe => ULessThanEqual, SLt => SLessThan, SLe => SLessThanEqual,
+        FEq => FOrdEqual, FNe => FOrdNotEqual, FLt => FOrdLessThan, FLe => FOrdLessThanEqual,
+        FEqU => FUnordEqual, FNeU => FUnordNotEqual,
+        FLtU => FUnordLessThan, FLeU => FUnordLessThanEqual,
+        IsNan => IsNan, IsInf => IsInf,
+        FNeg => FNegate, FAdd => FAdd, FSub => FSub, FMul => FMul, FDiv => FDiv,
+        FRem => FRem, FMod => FMod, Fma => FmaKHR, Dot => Dot,
+        QuantizeF16 => QuantizeToF16, Fence => ArithmeticFenceEXT,
+        Vector => CompositeConstruct,
+        ExtractDynamic => VectorExtractDynamic, InsertDynamic => VectorInsertDynamic,
+    }
+}
+
+fn logical_opcode(op: Op) -> Option<Spv> {
+    table! { op, Spv:
+        Not => LogicalNot, And => LogicalAnd, Or => LogicalOr, Xor => LogicalNotEqual,
+        IEq => LogicalEqual, INe => LogicalNotEqual, Any => Any, All => All,
+    }
+}
+
+fn glsl_op(op: Op) -> Option<Glsl> {
+    table! { op, Glsl:
+        IAbs => SAbs, ISign => SSign, FindLsb => FindILsb, UFindMsb => FindUMsb, SFindMsb => FindSMsb,
+        UMin => UMin, UMax => UMax, SMin => SMin, SMax => SMax, UClamp => UClamp, SClamp => SClamp,
+        FAbs => FAbs, FSign => FSign, Floor => Floor, Ceil => Ceil, Trunc => Trunc,
+        RoundEven => RoundEven, Fract => Fract, Sqrt => Sqrt, Rsqrt => InverseSqrt,
+        Exp => Exp, Exp2 => Exp2, Log => Log, Log2 => Log2, Pow => Pow, Powr => Pow, Ldexp => Ldexp,
+        Sin => Sin, Cos => Cos, Tan => Tan, Asin => Asin, Acos => Acos, Atan => Atan, Atan2 => Atan2,
+        Sinh => Sinh, Cosh => Cosh, Tanh => Tanh, Asinh => Asinh, Acosh => Acosh, Atanh => Atanh,
+        Radians => Radians, Degrees => Degrees,
+        FMin => FMin, FMax => FMax, NMin => NMin, NMax => NMax, FClamp => FClamp, NClamp => NClamp,
+        FMad => Fma, Mix => FMix, Step => Step, SmoothStep => SmoothStep,
+        Length => Length, Distance => Distance, Normalize => Normalize, Cross => Cross,
+        Reflect => Reflect, Refract => Refract, FaceForward => FaceForward,
+        PackSnorm4x8 => PackSnorm4x8, PackUnorm4x8 => PackUnorm4x8, PackHalf2x16 => PackHalf2x16,
+        PackSnorm2x16 => PackSnorm2x16, PackUnorm2x16 => PackUnorm2x16,
+        UnpackSnorm4x8 => UnpackSnorm4x8, UnpackUnorm4x8 => UnpackUnorm4x8,
+        UnpackSnorm2x16 => UnpackSnorm2x16, UnpackUnorm2x16 => UnpackUnorm2x16,
+        UnpackHalf2x16 => UnpackHalf2x16,
+    }
+}
+
+/// Whether an opcode wants its integer operands to have the sign of its result.
+fn needs_one_sign(op: Spv) -> bool {
+    use Spv::*;
+    matches!(op, UDiv | UMod | BitReverse | BitFieldInsert | BitFieldUExtract | BitFieldSExtract)
+        || matches!(op, CompositeConstruct | VectorExtractDynamic | VectorInsertDynamic | Bitcast)
+}
+
+impl Writer<'_> {
+    pub(super) fn alu(&mut self, inst: InstRef<'_>) {
+        let (op, values, result) = (inst.op(), inst.operands(), inst.result());
+        let (first, ty) = (self.module.type_of(values[0]), self.result_type_of(inst));
+        let is_identity = match op {
+            Op::UConvert | Op::SConvert | Op::FConvert | Op::Bitcast => first == ty,
+            Op::Any | Op::All => first.is_scalar(),
+            _ => false,
+        };
+        if is_identity {
+            return self.values.alias(result, values[0]);
+        }
+        let direct = match op {
+            Op::Dot if first.is_scalar() => Some(Spv::FMul),
+            _ => logical_opcode(op).filter(|_| first.is_bool()).or(opcode(op)),
+        };
+        if op == Op::Dot && first.element() == Some(Scalar::BF16) {
+            self.needs.capability(Capability::BFloat16DotProductKHR);
+        }
+        if let Some(direct) = direct {
+            let ids =
+                if needs_one_sign(direct) { self.get_all(values) } else { self.loose(values) };
+            // A narrow result is mostly stored next, which a bitcast would need a capability for.
+            let is_narrow = ty.element().is_some_and(|scalar| scalar.bits() < 32);
+            let ty = if op == Op::SConvert && is_narrow { ty.with_sign(Sign::Signed) } else { ty };
+            let id = self.value(direct, ty, &ids);
+            self.define_as(result, id, ty);
+        } else if let Some(glsl) = glsl_op(op) {
+            let ids = self.loose(values);
+            let id = self.glsl(glsl, ty, &ids);
+            self.define(result, id);
+        } else {
+            self.special(inst, first);
+        }
+    }
+
+    fn loose(&mut self, values: &[Value]) -> Words {
+        values.iter().map(|&value| self.get_loose(value)).collect()
+    }
+
+    fn glsl(&mut self, op: Glsl, ty: Type, operands: &[Id]) -> Id {
+        let ty = self.bare(ty);
+        self.extended(GLSL, op as u32, ty, operands)
+    }
+
+    /// The ops whose operands SPIR-V arranges otherwise.
+    fn special(&mut self, inst: InstRef<'_>, first: Type) {
+        let (ty, gcn) = (self.result_type_of(inst), "SPV_AMD_gcn_shader");
+        match inst.op() {
+            Op::CubeFace => {
+                self.plain_extended(inst, gcn, SpvAmdGcnShaderOp::CubeFaceIndexAMD as u32)
+            }
+            Op::CubeCoord => {
+                self.plain_extended(inst, gcn, SpvAmdGcnShaderOp::CubeFaceCoordAMD as u32)
+            }
+            Op::UDot | Op::SDot | Op::SUDot | Op::UDotAddSat | Op::SDotAddSat | Op::SUDotAddSat => {
+                self.integer_dot(inst, first);
+            }
+            op => {
+                let ids = self.get_all(inst.operands());
+                let index = inst.index().unwrap_or(0);
+                let id = match op {
+                    Op::Splat => self.broadcast(ids[0], ty),
+                    Op::Extract => self.value(Spv::CompositeExtract, ty, &[ids[0], index]),
+                    Op::Insert => self.value(Spv::CompositeInsert, ty, &[ids[1], ids[0], index]),
+                    Op::Swizzle => {
+                        let lanes = inst.lanes().unwrap_or_default().iter();
+                        let operands: Words = [ids[0]; 2].into_iter().chain(lanes).collect();
+                        self.value(Spv::VectorShuffle, ty, &operands)
+                    }
+                    Op::Select => self.select(first, ty, [ids[0], ids[1], ids[2]]),
+                    _ => match self.half_of_pair(op, first, ty, &ids) {
+                        Some(id) => id,
+                        None => self.expand(op, first, ty, &ids),
+                    },
+                };
+                self.define(inst.result(), id);
+            }
+        }
+    }
+
+    fn broadcast(&mut self, scalar: Id, ty: Type) -> Id {
+        self.value(Spv::CompositeConstruct, ty, &Words::from_elem(scalar, ty.count() as usize))
+    }
+
+    fn select(&mut self, condition_type: Type, ty: Type, [mut condition, a, b]: [Id; 3]) -> Id {
+        // Before 1.4, one bool chooses only a scalar or a pointer.
+        if condition_type.count() != ty.count() {
+            condition = self.broadcast(condition, ty.with_element(Scalar::Bool));
+        } else if !ty.is_numeric() && !ty.is_pointer() {
+            self.needs.version(4);
+        }
+        self.need_variable_pointers(ty);
+        self.value(Spv::Select, ty, &[condition, a, b])
+    }
+
+    /// The ops that are one member of a SPIR-V instruction's result.
+    fn half_of_pair(&mut self, op: Op, first: Type, ty: Type, ids: &[Id]) -> Option<Id> {
+        let integer = table! { op, Spv:
+            UMulHigh => UMulExtended, SMulHigh => SMulExtended,
+            UAddCarry => IAddCarry, USubBorrow => ISubBorrow,
+        };
+        if let Some(integer) = integer {
+            let pair_type = self.pair(ty, ty);
+            let pair = self.typed(integer, pair_type, ids);
+            return Some(self.value(Spv::CompositeExtract, ty, &[pair, 1]));
+        }
+        let (glsl, second, member) = match op {
+            Op::ModfFraction => (Glsl::ModfStruct, ty, 0),
+            Op::FrexpFraction => (Glsl::FrexpStruct, ty.with_element(Scalar::I32), 0),
+            Op::FrexpExponent => (Glsl::FrexpStruct, ty, 1),
+            _ => return None,
+        };
+        let pair_type = self.pair(first, second);
+        let pair = self.extended(GLSL, glsl as u32, pair_type, ids);
+        Some(self.value(Spv::CompositeExtract, ty, &[pair, member]))
+    }
+
+    /// The ops that a shader spells as a few others.
+    fn expand(&mut self, op: Op, first: Type, ty: Type, ids: &[Id]) -> Id {
+        let bools = first.with_element(Scalar::Bool);
+        match (op, ids) {
+            (Op::UMul24 | Op::SMul24, _) => self.value(Spv::IMul, ty, ids),
+            (Op::Ordered | Op::Unordered, &[a, b]) => {
+                let nans = [a, b].map(|id| self.value(Spv::IsNan, ty, &[id]));
+                let either = self.value(Spv::LogicalOr, ty, &nans);
+                if op == Op::Unordered {
+                    either
+                } else {
+                    self.value(Spv::LogicalNot, ty, &[either])
+                }
+            }
+            (Op::IsFinite, _) => {
+                let tests = [Spv::IsNan, Spv::IsInf].map(|test| self.value(test, ty, ids));
+                let either = self.value(Spv::LogicalOr, ty, &tests);
+                self.value(Spv::LogicalNot, ty, &[either])
+            }
+            (Op::UAbsDiff | Op::SAbsDiff, &[a, b]) => {
+                let less = if op == Op::UAbsDiff { Spv::ULessThan } else { Spv::SLessThan };
+                let is_less = self.value(less, bools, ids);
+                let [up, down] = [[b, a], [a, b]].map(|pair| self.value(Spv::ISub, ty, &pair));
+                self.value(Spv::Select, ty, &[is_less, up, down])
+            }
+            (Op::UAddSat, &[a, b]) => {
+                let room = self.value(Spv::Not, ty, &[a]);
+                let added = self.glsl(Glsl::UMin, ty, &[room, b]);
+                self.value(Spv::IAdd, ty, &[a, added])
+            }
+            (Op::USubSat, &[a, _]) => {
+                let taken = self.glsl(Glsl::UMin, ty, ids);
+                self.value(Spv::ISub, ty, &[a, taken])
+            }
+            (Op::UHadd | Op::SHadd | Op::URhadd | Op::SRhadd, _) => self.mean(op, ty, ids),
+            (Op::Clz, _) if ty.element() == Some(Scalar::I32) => {
+                let operands = [self.splat(ty, 31), self.glsl(Glsl::FindUMsb, ty, ids)];
+                self.value(Spv::ISub, ty, &operands)
+            }
+            (Op::Ctz, _) if ty.element() == Some(Scalar::I32) => {
+                let operands = [self.splat(ty, 32), self.glsl(Glsl::FindILsb, ty, ids)];
+                self.glsl(Glsl::UMin, ty, &operands)
+            }
+            // GLSL's `Round` may take a half either way. Twice the fraction, cut, is the step to take.
+            (Op::Round, &[a]) => {
+                let whole = self.glsl(Glsl::Trunc, ty, ids);
+                let fraction = self.half_of_pair(Op::ModfFraction, ty, ty, &[a]).unwrap_or(a);
+                let twice = self.value(Spv::FAdd, ty, &[fraction, fraction]);
+                let step = self.glsl(Glsl::Trunc, ty, &[twice]);
+                self.value(Spv::FAdd, ty, &[whole, step])
+            }
+            _ => self.refuse(format_args!("`{op}` of {first}")),
+        }
+    }
+
+    /// `(a & b) + ((a ^ b) >> 1)` rounds down, and `(a | b) - ((a ^ b) >> 1)` rounds up.
+    fn mean(&mut self, op: Op, ty: Type, ids: &[Id]) -> Id {
+        let is_signed = matches!(op, Op::SHadd | Op::SRhadd);
+        let shift = if is_signed { Spv::ShiftRightArithmetic } else { Spv::ShiftRightLogical };
+        let (common, combine) = match op {
+            Op::UHadd | Op::SHadd => (Spv::BitwiseAnd, Spv::IAdd),
+            _ => (Spv::BitwiseOr, Spv::ISub),
+        };
+        let operands = [self.value(Spv::BitwiseXor, ty, ids), self.splat(ty, 1)];
+        let operands = [self.value(common, ty, ids), self.value(shift, ty, &operands)];
+        self.value(combine, ty, &operands)
+    }
+
+    fn integer_dot(&mut self, inst: InstRef<'_>, first: Type) {
+        let op = table! { inst.op(), Spv:
+            UDot => UDot, SDot => SDot, SUDot => SUDot,
+            UDotAddSat => UDotAccSat, SDotAddSat => SDotAccSat, SUDotAddSat => SUDotAccSat,
+        };
+        let mut operands = self.get_all(inst.operands());
+        self.needs.capability(if first.is_scalar() {
+            operands.push(PackedVectorFormat::PackedVectorFormat4x8Bit as u32);
+            Capability::DotProductInput4x8BitPacked
+        } else if first == Type::vector(Scalar::I8, 4) {
+            Capability::DotProductInput4x8Bit
+        } else {
+            Capability::DotProductInputAll
+        });
+        self.with_operands(inst, op.unwrap_or(Spv::UDot), &operands);
+    }
+}

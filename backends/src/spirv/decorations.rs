@@ -1,0 +1,223 @@
+//! Names and decorations.
+
+use rspirv::dr::Operand;
+use spirv::{Capability, Decoration, FPFastMathMode, LinkageType, Op as Spv};
+use spv2ir_ir::{
+    Access, BuiltIn, FastMath, Flags, InstRef, Linkage, Name, Op, QualifierFlags, Qualifiers,
+    Scalar, Space, Type,
+};
+
+use super::section::{MAX_WORDS, string};
+use super::types::innermost;
+use super::{Id, Writer};
+
+/// For each decoration: the member that it is on, its kind, and its operand.
+pub(super) type Decorations = Vec<(Option<u32>, Decoration, Option<u32>)>;
+
+const QUALIFIER_FLAGS: &[(QualifierFlags, Decoration)] = &[
+    (QualifierFlags::FLAT, Decoration::Flat),
+    (QualifierFlags::NO_PERSPECTIVE, Decoration::NoPerspective),
+    (QualifierFlags::CENTROID, Decoration::Centroid),
+    (QualifierFlags::SAMPLE, Decoration::Sample),
+    (QualifierFlags::PER_VERTEX, Decoration::PerVertexKHR),
+    (QualifierFlags::EXPLICIT_INTERPOLATION, Decoration::ExplicitInterpAMD),
+    (QualifierFlags::PATCH, Decoration::Patch),
+    (QualifierFlags::PER_PRIMITIVE, Decoration::PerPrimitiveEXT),
+    (QualifierFlags::PER_VIEW, Decoration::PerViewNV),
+    (QualifierFlags::PER_TASK, Decoration::PerTaskNV),
+    (QualifierFlags::INVARIANT, Decoration::Invariant),
+    (QualifierFlags::RELAXED, Decoration::RelaxedPrecision),
+    (QualifierFlags::PASSTHROUGH, Decoration::PassthroughNV),
+    (QualifierFlags::OVERRIDE_COVERAGE, Decoration::OverrideCoverageNV),
+    (QualifierFlags::VIEWPORT_RELATIVE, Decoration::ViewportRelativeNV),
+];
+
+const ACCESS: &[(Access, Decoration)] = &[
+    (Access::VOLATILE, Decoration::Volatile),
+    (Access::COHERENT, Decoration::Coherent),
+    (Access::RESTRICT, Decoration::Restrict),
+    (Access::ALIASED, Decoration::Aliased),
+    (Access::READ_ONLY, Decoration::NonWritable),
+    (Access::WRITE_ONLY, Decoration::NonReadable),
+];
+
+const FAST_MATH: &[(FastMath, FPFastMathMode)] = &[
+    (FastMath::NO_NAN, FPFastMathMode::NOT_NAN),
+    (FastMath::NO_INF, FPFastMathMode::NOT_INF),
+    (FastMath::NO_SIGNED_ZERO, FPFastMathMode::NSZ),
+    (FastMath::RECIPROCAL, FPFastMathMode::ALLOW_RECIP),
+    (FastMath::CONTRACT, FPFastMathMode::ALLOW_CONTRACT),
+    (FastMath::REASSOCIATE, FPFastMathMode::ALLOW_REASSOC),
+    (FastMath::TRANSFORM, FPFastMathMode::ALLOW_TRANSFORM),
+];
+
+pub(super) fn fast_math_mode(mut allowed: FastMath) -> u32 {
+    if !allowed.contains(FastMath::CONTRACT | FastMath::REASSOCIATE) {
+        allowed -= FastMath::TRANSFORM;
+    }
+    let rows = FAST_MATH.iter().filter(|row| allowed.contains(row.0));
+    rows.fold(0, |mode, row| mode | row.1.bits())
+}
+
+pub(super) fn qualifier_decorations(member: Option<u32>, of: &Qualifiers, out: &mut Decorations) {
+    // Ray tracing is written in its KHR form, where NVIDIA's `HitT` goes by its other name.
+    let builtin = of.builtin.map(|b| if b == BuiltIn::HitT { BuiltIn::RayTmax } else { b });
+    let numbers = [
+        (Decoration::BuiltIn, builtin.map(BuiltIn::code)),
+        (Decoration::DescriptorSet, of.set),
+        (Decoration::Binding, of.binding),
+        (Decoration::InputAttachmentIndex, of.attachment),
+        (Decoration::Location, of.location),
+        (Decoration::Component, of.component),
+        (Decoration::Index, of.blend_index),
+        (Decoration::Offset, of.offset),
+        (Decoration::XfbBuffer, of.xfb_buffer),
+        (Decoration::XfbStride, of.xfb_stride),
+        (Decoration::Stream, of.stream),
+    ];
+    out.extend(numbers.iter().filter(|row| row.1.is_some()).map(|row| (member, row.0, row.1)));
+    let flags = QUALIFIER_FLAGS.iter().filter(|row| of.flags.contains(row.0)).map(|row| row.1);
+    let access = ACCESS.iter().filter(|row| of.access.contains(row.0)).map(|row| row.1);
+    out.extend(flags.chain(access).map(|decoration| (member, decoration, None)));
+}
+
+impl Writer<'_> {
+    pub(super) fn name(&mut self, id: Id, member: Option<u32>, name: Name) {
+        if name.is_empty() {
+            return;
+        }
+        let text = string(self.module.text(name));
+        match member {
+            // A name has no meaning, so one that does not fit is no reason to refuse the module.
+            _ if text.len() + 3 > MAX_WORDS => {}
+            Some(member) => self.out.names.push_parts(Spv::MemberName, &[&[id, member], &text]),
+            None => self.out.names.push_parts(Spv::Name, &[&[id], &text]),
+        }
+    }
+
+    /// Decorates an id, unless it has that decoration already.
+    pub(super) fn decorate(&mut self, id: Id, decoration: Decoration, operands: &[u32]) {
+        if self.decorated.insert((id, decoration)) {
+            self.need_decoration(decoration, operands);
+            self.out.decorations.push_parts(Spv::Decorate, &[&[id, decoration as u32], operands]);
+        }
+    }
+
+    pub(super) fn decorate_all(&mut self, id: Id, decorations: &Decorations) {
+        for (member, decoration, operand) in decorations {
+            let operands = operand.as_slice();
+            let Some(member) = *member else {
+                self.decorate(id, *decoration, operands);
+                continue;
+            };
+            self.need_decoration(*decoration, operands);
+            let head = [id, member, *decoration as u32];
+            self.out.decorations.push_parts(Spv::MemberDecorate, &[&head, operands]);
+        }
+    }
+
+    fn need_decoration(&mut self, decoration: Decoration, operands: &[u32]) {
+        use spirv::BuiltIn::{ClipDistance, CullDistance};
+        self.needs.enumerant(Operand::Decoration(decoration));
+        if let (Decoration::BuiltIn, &[code]) = (decoration, operands) {
+            match spirv::BuiltIn::from_u32(code) {
+                // Compilers declare these in every `gl_PerVertex`. Only an access needs the capability.
+                Some(ClipDistance | CullDistance) | None => {}
+                Some(builtin) => self.needs.enumerant(Operand::BuiltIn(builtin)),
+            }
+        }
+    }
+
+    /// Decorates a variable or a parameter that is, or points to, a `content` in `space`.
+    pub(super) fn qualify_declaration(
+        &mut self,
+        id: Id,
+        space: Option<Space>,
+        content: Option<Type>,
+        mut qualifiers: Qualifiers,
+    ) {
+        if let None | Some(Space::Function | Space::Private) = space {
+            // Before SPIR-V 1.4, only memory that the host binds may say so.
+            qualifiers.access -= Access::READ_ONLY | Access::WRITE_ONLY;
+        }
+        if space == Some(Space::Global) && !qualifiers.access.contains(Access::RESTRICT) {
+            qualifiers.access |= Access::ALIASED;
+        }
+        let mut decorations = Decorations::new();
+        qualifier_decorations(None, &qualifiers, &mut decorations);
+        self.decorate_all(id, &decorations);
+
+        let held = content.and_then(|ty| innermost(&self.module.types, ty).space());
+        if held == Some(Space::Global) && space.is_some() {
+            let is_only = qualifiers.flags.contains(QualifierFlags::RESTRICT_POINTER);
+            let aliasing =
+                if is_only { Decoration::RestrictPointer } else { Decoration::AliasedPointer };
+            self.decorate(id, aliasing, &[]);
+        }
+    }
+
+    pub(super) fn linkage(&mut self, id: Id, linkage: Linkage) {
+        let (symbol, kind) = match linkage {
+            Linkage::Export(symbol) => (symbol, LinkageType::Export),
+            Linkage::Import(symbol) => (symbol, LinkageType::Import),
+            Linkage::LinkOnce(symbol) => (symbol, LinkageType::LinkOnceODR),
+            _ => return,
+        };
+        self.needs.enumerant(Operand::LinkageType(kind));
+        let mut operands = string(self.module.text(symbol));
+        operands.push(kind as u32);
+        self.decorate(id, Decoration::LinkageAttributes, &operands);
+    }
+
+    /// Puts an instruction's flags and float rules on the id that it computed.
+    pub(super) fn qualify_result(&mut self, inst: InstRef<'_>, id: Id) {
+        let flags = inst.flags();
+        let op = inst.alu().filter(|_| inst.op() == Op::CmatMap).unwrap_or(inst.op());
+        let wraps = matches!(op, Op::IAdd | Op::ISub | Op::IMul | Op::Shl);
+        for (flag, decoration, applies) in [
+            (Flags::RELAXED, Decoration::RelaxedPrecision, true),
+            (Flags::NO_SIGNED_WRAP, Decoration::NoSignedWrap, wraps || op == Op::INeg),
+            (Flags::NO_UNSIGNED_WRAP, Decoration::NoUnsignedWrap, wraps),
+        ] {
+            if applies && flags.contains(flag) {
+                self.decorate(id, decoration, &[]);
+            }
+        }
+        if let Some(rounding) = inst.rounding() {
+            self.decorate(id, Decoration::FPRoundingMode, &[rounding.code()]);
+        }
+        if flags.contains(Flags::SATURATE) {
+            self.saturate(inst, id);
+        }
+        self.float_rules(inst, id);
+    }
+
+    fn saturate(&mut self, inst: InstRef<'_>, id: Id) {
+        let ty = self.module.type_of(inst.result());
+        let scalar = self.module.types.element(ty).unwrap_or(ty).element();
+        if let Some(Scalar::E4M3 | Scalar::E5M2) = scalar {
+            self.decorate(id, Decoration::SaturatedToLargestFloat8NormalConversionEXT, &[]);
+        } else {
+            self.refuse(format_args!("a saturating `{}`", inst.op()));
+        }
+    }
+
+    /// `NoContraction` may stand neither beside `FPFastMathMode` nor under a default for it.
+    fn float_rules(&mut self, inst: InstRef<'_>, id: Id) {
+        let is_exact = inst.flags().contains(Flags::EXACT);
+        let has_default =
+            || self.module.entry_points.iter().any(super::entry_points::has_fast_math);
+        match inst.fast_math() {
+            None if !is_exact => {}
+            None if !has_default() => self.decorate(id, Decoration::NoContraction, &[]),
+            allowed => {
+                let mut allowed = allowed.unwrap_or_default();
+                if is_exact {
+                    allowed -= FastMath::CONTRACT | FastMath::REASSOCIATE;
+                }
+                self.needs.capability(Capability::FloatControls2);
+                self.decorate(id, Decoration::FPFastMathMode, &[fast_math_mode(allowed)]);
+            }
+        }
+    }
+}

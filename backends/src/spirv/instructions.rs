@@ -1,0 +1,132 @@
+//! What every instruction goes through: its source line, its class's writer, and its qualifiers.
+
+use spirv::{NonsemanticDebugprintfOp, Op as Spv};
+use spv2ir_ir::{Class, InstRef, Op, Type};
+
+use super::section::string;
+use super::{Id, Writer};
+
+impl Writer<'_> {
+    /// Writes an instruction's source line, and needs what computing with its types needs.
+    pub(super) fn prepare(&mut self, inst: InstRef<'_>) {
+        let only_moves = matches!(inst.op(), Op::Load | Op::Store | Op::Escape);
+        let converts = matches!(inst.op(), Op::UConvert | Op::SConvert | Op::FConvert);
+        if !only_moves && !converts {
+            for &value in inst.operands().iter().chain(inst.results()) {
+                self.need_arithmetic(self.module.type_of(value));
+            }
+        }
+        let line = inst.origin().line.map(|id| self.module.source_line(id));
+        if std::mem::replace(&mut self.body.line, line) == line {
+            return;
+        }
+        let Some(line) = line else { return self.effect(Spv::NoLine, &[]) };
+        let file = match self.files.get(&line.file) {
+            Some(&file) => file,
+            None => self.string(self.module.source_path(line.file)),
+        };
+        self.files.insert(line.file, file);
+        self.effect(Spv::Line, &[file, line.line, line.column]);
+    }
+
+    fn string(&mut self, text: &str) -> Id {
+        let id = self.fresh();
+        self.out.strings.push_parts(Spv::String, &[&[id], &string(text)]);
+        id
+    }
+
+    /// Writes an instruction that is neither a construct nor a jump.
+    pub(super) fn instruction(&mut self, inst: InstRef<'_>) {
+        let first_id = self.bound;
+        match inst.info().class {
+            Class::Alu => self.alu(inst),
+            Class::Deref => self.deref(inst),
+            Class::Memory => self.memory(inst),
+            Class::Texture => self.texture(inst),
+            Class::Group => self.group(inst),
+            Class::Stage => self.stage(inst),
+            Class::Ray => self.ray(inst),
+            Class::Matrix => self.matrix(inst),
+            _ => self.other(inst),
+        }
+        for &result in inst.results() {
+            if let Some(id) = self.values.id(result).filter(|&id| id >= first_id) {
+                self.name(id, None, self.module.value_name(result));
+                self.qualify_result(inst, id);
+            }
+        }
+    }
+
+    fn other(&mut self, inst: InstRef<'_>) {
+        match inst.op() {
+            Op::Call => self.call(inst),
+            Op::Escape => self.values.alias(inst.result(), inst.operands()[0]),
+            Op::Discard => self.end_block(Spv::Kill, &[]),
+            Op::Terminate => self.end_block(Spv::TerminateInvocation, &[]),
+            Op::IgnoreIntersection => self.end_block(Spv::IgnoreIntersectionKHR, &[]),
+            Op::TerminateRay => self.end_block(Spv::TerminateRayKHR, &[]),
+            Op::EmitMeshTasks => {
+                let operands = self.operands(inst);
+                self.end_block(Spv::EmitMeshTasksEXT, &operands);
+            }
+            Op::Assume => self.plain(inst, Spv::AssumeTrueKHR),
+            Op::Expect => self.plain(inst, Spv::ExpectKHR),
+            Op::Clock => {
+                let scope = self.uint(inst.scope().map_or(0, |scope| scope.code()));
+                self.with_operands(inst, Spv::ReadClockKHR, &[scope]);
+            }
+            Op::DebugPrintf => {
+                let mut operands = self.operands(inst);
+                operands
+                    .insert(0, self.string(self.module.text(inst.format().unwrap_or_default())));
+                self.needs.extension("SPV_KHR_non_semantic_info");
+                let (op, void) = (NonsemanticDebugprintfOp::DebugPrintf as u32, self.void());
+                self.extended("NonSemantic.DebugPrintf", op, void, &operands);
+            }
+            _ => self.unsupported(inst),
+        }
+    }
+
+    pub(super) fn unsupported(&mut self, inst: InstRef<'_>) {
+        match inst.intrinsic().map(|intrinsic| &self.module.intrinsic(intrinsic).name) {
+            Some(name) => self.refuse(format_args!("the intrinsic {name:?}")),
+            None => self.refuse(format_args!("`{}`", inst.op())),
+        };
+    }
+
+    pub(super) fn result_type_of(&self, inst: InstRef<'_>) -> Type {
+        self.module.type_of(inst.result())
+    }
+
+    /// The ids of an instruction's operands, among which a pointer is only accessed.
+    pub(super) fn operands(&mut self, inst: InstRef<'_>) -> super::section::Words {
+        let id = |&value: &spv2ir_ir::Value| {
+            if self.module.type_of(value).is_pointer() {
+                self.address_of(value)
+            } else {
+                self.get(value)
+            }
+        };
+        inst.operands().iter().map(id).collect()
+    }
+
+    /// Writes an instruction as an opcode that takes the same operands.
+    pub(super) fn plain(&mut self, inst: InstRef<'_>, op: Spv) {
+        let operands = self.operands(inst);
+        self.with_operands(inst, op, &operands);
+    }
+
+    /// Writes an instruction as one opcode, whose result, if any, is the instruction's.
+    pub(super) fn with_operands(&mut self, inst: InstRef<'_>, op: Spv, operands: &[u32]) {
+        let Some(&result) = inst.results().first() else { return self.effect(op, operands) };
+        let id = self.value(op, self.module.type_of(result), operands);
+        self.define(result, id);
+    }
+
+    /// Writes an instruction as one of an extended set that takes the same operands.
+    pub(super) fn plain_extended(&mut self, inst: InstRef<'_>, set: &'static str, op: u32) {
+        let (operands, ty) = (self.operands(inst), self.bare(self.result_type_of(inst)));
+        let id = self.extended(set, op, ty, &operands);
+        self.define(inst.result(), id);
+    }
+}

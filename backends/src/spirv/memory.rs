@@ -1,0 +1,313 @@
+//! Loads, stores, copies, atomics and barriers.
+
+use spirv::{Capability, Decoration, MemoryAccess, MemorySemantics, Op as Spv};
+use spv2ir_ir::{
+    Access, AtomicOp, Flags, InstRef, MemoryModel, Op, Scalar, Scope, Semantics, Space, Type,
+    TypeKind,
+};
+
+use super::pointers::Place;
+use super::section::Words;
+use super::{Error, Id, Writer};
+
+/// The most members that one copy between layouts is spelt out as.
+const MAX_COPY_STEPS: u32 = 1 << 16;
+
+const SEMANTICS: &[(Semantics, MemorySemantics)] = &[
+    (Semantics::BUFFER, MemorySemantics::UNIFORM_MEMORY),
+    (Semantics::SUBGROUP, MemorySemantics::SUBGROUP_MEMORY),
+    (Semantics::WORKGROUP, MemorySemantics::WORKGROUP_MEMORY),
+    (Semantics::GLOBAL, MemorySemantics::CROSS_WORKGROUP_MEMORY),
+    (Semantics::ATOMIC_COUNTER, MemorySemantics::ATOMIC_COUNTER_MEMORY),
+    (Semantics::IMAGE, MemorySemantics::IMAGE_MEMORY),
+    (Semantics::OUTPUT, MemorySemantics::OUTPUT_MEMORY),
+    (Semantics::MAKE_AVAILABLE, MemorySemantics::MAKE_AVAILABLE),
+    (Semantics::MAKE_VISIBLE, MemorySemantics::MAKE_VISIBLE),
+    (Semantics::VOLATILE, MemorySemantics::VOLATILE),
+];
+
+/// How an instruction reads or writes one place.
+#[derive(Clone, Copy)]
+pub(super) struct Manner {
+    access: Access,
+    align: Option<u32>,
+    scope: Option<Scope>,
+}
+
+impl Manner {
+    pub fn of(inst: InstRef<'_>) -> Self {
+        let access = inst.access().unwrap_or_default();
+        Self { access, align: inst.align(), scope: inst.memory_scope() }
+    }
+
+    fn of_source(inst: InstRef<'_>) -> Self {
+        let access = inst.source_access().unwrap_or_default();
+        Self { access, align: inst.source_align(), scope: inst.source_scope() }
+    }
+
+    /// The same for a part, which has only its own alignment at most.
+    fn for_part(self, offset: u64) -> Self {
+        let of_offset = 1 << offset.trailing_zeros().min(31);
+        Self { align: self.align.map(|align| align.min(of_offset)), ..self }
+    }
+}
+
+impl Writer<'_> {
+    pub(super) fn memory(&mut self, inst: InstRef<'_>) {
+        match inst.op() {
+            Op::Load => self.load(inst),
+            Op::Store => self.store(inst),
+            Op::Copy => {
+                let (to, from) = (self.accessed(inst), self.place(inst.operands()[1]));
+                let mut steps = 0;
+                self.copy((&to, Manner::of(inst)), (&from, Manner::of_source(inst)), &mut steps);
+            }
+            Op::CopyBytes => self.copy_bytes(inst),
+            Op::PtrToInt => self.pointer_to_int(inst),
+            Op::PtrEq | Op::PtrDiff => self.compare_pointers(inst),
+            Op::ArrayLength => self.array_length(inst),
+            Op::AtomicLoad | Op::AtomicStore | Op::Atomic | Op::AtomicCompareExchange => {
+                self.atomic(inst);
+            }
+            Op::Barrier => {
+                let execution = self.scope(inst.scope().unwrap_or(Scope::Workgroup));
+                let memory = inst.memory_scope().map_or(execution, |scope| self.scope(scope));
+                let semantics = self.semantics(inst.semantics());
+                self.effect(Spv::ControlBarrier, &[execution, memory, semantics]);
+            }
+            Op::MemoryBarrier => {
+                let scope = self.scope(inst.memory_scope().unwrap_or(Scope::Device));
+                let semantics = self.semantics(inst.semantics());
+                self.effect(Spv::MemoryBarrier, &[scope, semantics]);
+            }
+            // These are hints, which only kernels can give.
+            Op::Prefetch | Op::LifetimeStart | Op::LifetimeEnd => {}
+            _ => self.unsupported(inst),
+        }
+    }
+
+    /// The place that an instruction's first operand points to.
+    pub(super) fn accessed(&mut self, inst: InstRef<'_>) -> Place {
+        let mut place = self.place(inst.operands()[0]);
+        place.is_non_uniform |= inst.flags().contains(Flags::NON_UNIFORM);
+        if let Some(ty) = place.ty.filter(|_| place.is_untyped) {
+            self.need_storage(place.space, ty);
+        }
+        place
+    }
+
+    /// The memory operands of one access. None at all means the default.
+    pub(super) fn memory_operands(&mut self, place: &Place, manner: Manner) -> Words {
+        let Manner { access, align, scope } = manner;
+        let mut words = Words::from_slice(&[0]);
+        for (flag, bit) in [
+            (Access::VOLATILE, MemoryAccess::VOLATILE),
+            (Access::NONTEMPORAL, MemoryAccess::NONTEMPORAL),
+            (Access::NON_PRIVATE, MemoryAccess::NON_PRIVATE_POINTER),
+        ] {
+            words[0] |= if access.contains(flag) { bit.bits() } else { 0 };
+        }
+        // An access through a device address must state its alignment.
+        let least =
+            place.ty.filter(|_| place.space == Space::Global).map(|ty| self.scalar_align(ty));
+        if let Some(align) = align.or(least) {
+            words[0] |= MemoryAccess::ALIGNED.bits();
+            words.push(align);
+        }
+        for (flag, bit) in [
+            (Access::MAKE_AVAILABLE, MemoryAccess::MAKE_POINTER_AVAILABLE),
+            (Access::MAKE_VISIBLE, MemoryAccess::MAKE_POINTER_VISIBLE),
+        ] {
+            if access.contains(flag) {
+                words[0] |= (bit | MemoryAccess::NON_PRIVATE_POINTER).bits();
+                words.push(self.scope(scope.unwrap_or(Scope::QueueFamily)));
+            }
+        }
+        if access.contains(Access::COHERENT) && !place.is_declared_coherent {
+            self.make_coherent(place);
+        }
+        if words[0] == 0 { Words::new() } else { words }
+    }
+
+    /// Only a declaration can be coherent, and the parameter that was may have been inlined.
+    fn make_coherent(&mut self, place: &Place) {
+        let variable = place.variable.map(|variable| self.module.variable(variable).pointer());
+        if let Some(id) = variable.and_then(|pointer| self.values.id(pointer))
+            && self.module.memory_model == MemoryModel::Glsl
+        {
+            self.decorate(id, Decoration::Coherent, &[]);
+        }
+    }
+
+    fn scalar_align(&self, ty: Type) -> u32 {
+        let types = &self.module.types;
+        types.value_type(ty).and_then(Type::element).map_or(types.align(ty), Scalar::bytes)
+    }
+
+    fn read(&mut self, place: &Place, ty: Id, manner: Manner) -> Id {
+        let mut operands = self.memory_operands(place, manner);
+        operands.insert(0, self.address(place));
+        self.typed(Spv::Load, ty, &operands)
+    }
+
+    fn write(&mut self, place: &Place, value: Id, manner: Manner) {
+        let mut operands = self.memory_operands(place, manner);
+        operands.insert_from_slice(0, &[self.address(place), value]);
+        self.effect(Spv::Store, &operands);
+    }
+
+    fn load(&mut self, inst: InstRef<'_>) {
+        let place = self.accessed(inst);
+        let ty = place.ty.unwrap_or(self.result_type_of(inst));
+        self.need_variable_pointers(ty);
+        let type_id = self.bare(ty);
+        let id = self.read(&place, type_id, Manner::of(inst));
+        self.define_as(inst.result(), id, ty);
+        if place.space == Space::Resource {
+            self.inherit_non_uniform(inst, &place);
+        }
+    }
+
+    fn store(&mut self, inst: InstRef<'_>) {
+        let (place, value) = (self.accessed(inst), inst.operands()[1]);
+        let ty = place.ty.unwrap_or(self.module.type_of(value));
+        self.need_variable_pointers(ty);
+        let value = self.get_as(value, ty);
+        self.write(&place, value, Manner::of(inst));
+    }
+
+    /// Copies whole where both sides have one SPIR-V type, and else part by part.
+    fn copy(&mut self, to: (&Place, Manner), from: (&Place, Manner), steps: &mut u32) {
+        let (types, Some(to_ty), Some(from_ty)) = (&self.module.types, to.0.ty, from.0.ty) else {
+            return;
+        };
+        *steps += 1;
+        if *steps > MAX_COPY_STEPS || self.error.is_some() {
+            return self.fail(Error::Limit("the size of a copy between layouts"));
+        }
+        let to_id = self.ty(to_ty, self.form(to.0.space));
+        let from_id = self.ty(from_ty, self.form(from.0.space));
+        let has_address = to.0.space == Space::Global || from.0.space == Space::Global;
+        if !types.is_aggregate(to_ty) || to_id == from_id && !has_address {
+            if to_id != from_id || types.is_aggregate(to_ty) {
+                self.need_arithmetic(to_ty);
+            }
+            let mut value = self.read(from.0, from_id, from.1);
+            if to_id != from_id {
+                value = self.typed(Spv::Bitcast, to_id, &[value]);
+            }
+            return self.write(to.0, value, to.1);
+        }
+        // For an element, the offset of the second has the alignment that all have.
+        let mut part = |writer: &mut Self, position: u32, index: Id| {
+            let side = |(place, manner): (&Place, Manner), ty| {
+                let (child, offset) = types.child(ty, position)?;
+                Some((place.child(index, child), manner.for_part(offset)))
+            };
+            if let Some((to, from)) = side(to, to_ty).zip(side(from, from_ty)) {
+                writer.copy((&to.0, to.1), (&from.0, from.1), steps);
+            }
+        };
+        match (types.kind(to_ty), types.child_count(to_ty)) {
+            (TypeKind::Array(_), Some(length)) => {
+                self.counted_loop(length, |writer, index| part(writer, 1, index));
+            }
+            (_, Some(count)) => (0..count).for_each(|position| {
+                let index = self.uint(position);
+                part(self, position, index);
+            }),
+            (_, None) => drop(self.refuse("a copy of a runtime array")),
+        }
+    }
+
+    fn copy_bytes(&mut self, inst: InstRef<'_>) {
+        self.needs.capability(Capability::UntypedPointersKHR);
+        let (to, from) = (self.accessed(inst), self.place(inst.operands()[1]));
+        let mut operands =
+            vec![self.address(&to), self.address(&from), self.get(inst.operands()[2])];
+        let masks = [(&to, Manner::of(inst)), (&from, Manner::of_source(inst))]
+            .map(|(place, manner)| self.memory_operands(place, manner));
+        if masks[0] == masks[1] {
+            operands.extend(&masks[0]);
+        } else {
+            self.needs.version(4);
+            for mask in &masks {
+                operands.extend(if mask.is_empty() { &[0][..] } else { mask });
+            }
+        }
+        self.effect(Spv::CopyMemorySized, &operands);
+    }
+
+    fn semantics(&mut self, semantics: Option<Semantics>) -> Id {
+        let semantics = semantics.unwrap_or_default();
+        let order = match (
+            semantics.contains(Semantics::ACQUIRE),
+            semantics.contains(Semantics::RELEASE),
+        ) {
+            _ if semantics.contains(Semantics::SEQUENTIAL) => {
+                MemorySemantics::SEQUENTIALLY_CONSISTENT
+            }
+            (true, true) => MemorySemantics::ACQUIRE_RELEASE,
+            (true, false) => MemorySemantics::ACQUIRE,
+            (false, true) => MemorySemantics::RELEASE,
+            (false, false) => MemorySemantics::RELAXED,
+        };
+        let rows = SEMANTICS.iter().filter(|row| semantics.contains(row.0));
+        self.uint(rows.fold(order, |all, row| all | row.1).bits())
+    }
+
+    fn atomic(&mut self, inst: InstRef<'_>) {
+        let place = self.accessed(inst);
+        let ty = place.ty.unwrap_or(Type::I32);
+        let op = self.atomic_opcode(inst, ty);
+        let scope = inst.memory_scope().unwrap_or(Scope::Device);
+        let mut operands =
+            vec![self.address(&place), self.scope(scope), self.semantics(inst.semantics())];
+        if op == Spv::AtomicCompareExchange {
+            operands.push(self.semantics(inst.failure_semantics()));
+        }
+        if place.space == Space::AtomicCounter && op != Spv::AtomicLoad {
+            self.needs.capability(Capability::AtomicStorageOps);
+        }
+        // SPIR-V puts the new value before the one to compare with.
+        operands.extend(inst.operands()[1..].iter().rev().map(|&value| self.get_as(value, ty)));
+        let Some(&result) = inst.results().first() else { return self.effect(op, &operands) };
+        let id = self.value(op, ty, &operands);
+        self.define_as(result, id, ty);
+    }
+
+    fn atomic_opcode(&mut self, inst: InstRef<'_>, ty: Type) -> Spv {
+        use Capability::*;
+        let op = match (inst.op(), inst.atomic()) {
+            (Op::AtomicLoad, _) => Spv::AtomicLoad,
+            (Op::AtomicStore, _) => Spv::AtomicStore,
+            (Op::AtomicCompareExchange, _) => Spv::AtomicCompareExchange,
+            (_, Some(AtomicOp::IAdd)) => Spv::AtomicIAdd,
+            (_, Some(AtomicOp::ISub)) => Spv::AtomicISub,
+            (_, Some(AtomicOp::UMin)) => Spv::AtomicUMin,
+            (_, Some(AtomicOp::UMax)) => Spv::AtomicUMax,
+            (_, Some(AtomicOp::SMin)) => Spv::AtomicSMin,
+            (_, Some(AtomicOp::SMax)) => Spv::AtomicSMax,
+            (_, Some(AtomicOp::And)) => Spv::AtomicAnd,
+            (_, Some(AtomicOp::Or)) => Spv::AtomicOr,
+            (_, Some(AtomicOp::Xor)) => Spv::AtomicXor,
+            (_, Some(AtomicOp::FAdd)) => Spv::AtomicFAddEXT,
+            (_, Some(AtomicOp::FMin)) => Spv::AtomicFMinEXT,
+            (_, Some(AtomicOp::FMax)) => Spv::AtomicFMaxEXT,
+            _ => Spv::AtomicExchange,
+        };
+        let is_extreme = matches!(op, Spv::AtomicFMinEXT | Spv::AtomicFMaxEXT);
+        self.needs.capability(match ty.element() {
+            _ if ty.is_vector() => AtomicFloat16VectorNV,
+            Some(Scalar::I64) => Int64Atomics,
+            Some(Scalar::F16) if op == Spv::AtomicFAddEXT => AtomicFloat16AddEXT,
+            Some(Scalar::F32) if op == Spv::AtomicFAddEXT => AtomicFloat32AddEXT,
+            Some(Scalar::F64) if op == Spv::AtomicFAddEXT => AtomicFloat64AddEXT,
+            Some(Scalar::F16) if is_extreme => AtomicFloat16MinMaxEXT,
+            Some(Scalar::F32) if is_extreme => AtomicFloat32MinMaxEXT,
+            Some(Scalar::F64) if is_extreme => AtomicFloat64MinMaxEXT,
+            _ => Shader,
+        });
+        op
+    }
+}

@@ -1,0 +1,211 @@
+//! Writes a module as SPIR-V for Vulkan or OpenGL. `docs/spirv.md` says what the output keeps.
+//!
+//! One [`Writer`] walks the module and fills the sections of the binary. Types and constants are
+//! declared on first use, and each use records what it needs, so the capabilities, the extensions
+//! and the version are settled last.
+
+mod alu;
+mod constants;
+mod decorations;
+mod entry_points;
+mod flow;
+mod functions;
+mod group;
+mod instructions;
+mod matrix;
+mod memory;
+mod needs;
+mod pointers;
+mod ray;
+mod section;
+mod stage;
+mod texture;
+mod types;
+mod values;
+mod variables;
+
+use hashbrown::{HashMap, HashSet};
+use spirv::{AddressingModel, Capability, Op as Spv};
+use spv2ir_ir::{Function, MemoryModel, Module, SourceFile, Space, Stage, Variable};
+
+use functions::Body;
+use needs::Needs;
+use section::{Section, string};
+use types::Declarations;
+use values::Values;
+
+/// Why a module cannot be written as SPIR-V.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// It is an OpenCL module.
+    #[error("OpenCL kernels cannot be written as SPIR-V")]
+    Kernel,
+    /// It holds something, named here, that a shader has no way to say.
+    #[error("{0} cannot be written as SPIR-V for a shader")]
+    Unsupported(String),
+    /// The output would pass the limit that is named here.
+    #[error("the output would pass SPIR-V's limit on {0}")]
+    Limit(&'static str),
+}
+
+/// The words of a SPIR-V module that means what `module` means.
+///
+/// # Panics
+/// May panic when `module` does not pass the verifier.
+pub fn emit(module: &Module) -> Result<Vec<u32>, Error> {
+    let has_kernel = module.entry_points.iter().any(|entry| entry.stage == Stage::Kernel);
+    if has_kernel || module.environment().is_kernel() {
+        return Err(Error::Kernel);
+    }
+    let mut writer = Writer::new(module);
+    writer.variables();
+    writer.functions();
+    writer.execution_modes();
+    writer.finish()
+}
+
+type Id = u32;
+
+/// The largest id bound that every consumer must accept.
+const MAX_BOUND: Id = 0x3f_ffff;
+
+/// The sections that follow the entry points, in their order in the binary.
+#[derive(Default)]
+struct Sections {
+    modes: Section,
+    strings: Section,
+    names: Section,
+    decorations: Section,
+    globals: Section,
+    functions: Section,
+}
+
+impl Sections {
+    fn in_order(&self) -> [&Section; 6] {
+        let Self { modes, strings, names, decorations, globals, functions } = self;
+        [modes, strings, names, decorations, globals, functions]
+    }
+}
+
+struct Writer<'m> {
+    module: &'m Module,
+    bound: Id,
+    out: Sections,
+    needs: Needs,
+    declarations: Declarations,
+    values: Values,
+    body: Body,
+    function_ids: HashMap<Function, Id>,
+    /// The module variables that each function names.
+    uses: HashMap<Function, Vec<Variable>>,
+    imports: Vec<(&'static str, Id)>,
+    files: HashMap<SourceFile, Id>,
+    decorated: HashSet<(Id, spirv::Decoration)>,
+    /// The logical spaces in which memory is reinterpreted, so that pointers travel untyped.
+    untyped_spaces: HashSet<Space>,
+    /// Workgroup variables are blocks with explicit layouts.
+    workgroup_blocks: bool,
+    /// The first refusal. Writing goes on after it, and the output is dropped.
+    error: Option<Error>,
+}
+
+impl<'m> Writer<'m> {
+    fn new(module: &'m Module) -> Self {
+        Self {
+            module,
+            bound: 1,
+            out: Sections::default(),
+            needs: Needs::default(),
+            declarations: Declarations::default(),
+            values: Values::new(module),
+            body: Body::default(),
+            function_ids: HashMap::new(),
+            uses: HashMap::new(),
+            imports: Vec::new(),
+            files: HashMap::new(),
+            decorated: HashSet::new(),
+            untyped_spaces: pointers::untyped_spaces(module),
+            workgroup_blocks: variables::has_workgroup_blocks(module),
+            error: None,
+        }
+    }
+
+    fn fresh(&mut self) -> Id {
+        if self.bound == MAX_BOUND {
+            self.fail(Error::Limit("ids"));
+            return 0;
+        }
+        self.bound += 1;
+        self.bound - 1
+    }
+
+    fn fail(&mut self, error: Error) {
+        self.error.get_or_insert(error);
+    }
+
+    /// Refuses the module, and gives an id to go on with.
+    fn refuse(&mut self, what: impl std::fmt::Display) -> Id {
+        self.fail(Error::Unsupported(what.to_string()));
+        0
+    }
+
+    /// The id of an extended instruction set.
+    fn import(&mut self, name: &'static str) -> Id {
+        if let Some(&(_, id)) = self.imports.iter().find(|import| import.0 == name) {
+            return id;
+        }
+        if name.starts_with("SPV_") {
+            self.needs.extension(name);
+        }
+        let id = self.fresh();
+        self.imports.push((name, id));
+        id
+    }
+
+    fn memory_model(&mut self) -> [u32; 2] {
+        let addressing = if self.needs.has(Capability::PhysicalStorageBufferAddresses) {
+            AddressingModel::PhysicalStorageBuffer64
+        } else {
+            AddressingModel::Logical
+        };
+        let model = if self.module.memory_model == MemoryModel::Vulkan {
+            self.needs.capability(Capability::VulkanMemoryModel);
+            spirv::MemoryModel::Vulkan
+        } else {
+            spirv::MemoryModel::GLSL450
+        };
+        [addressing as u32, model as u32]
+    }
+
+    fn finish(mut self) -> Result<Vec<u32>, Error> {
+        if self.module.entry_points.is_empty() {
+            self.needs.capability(Capability::Linkage);
+        }
+        let memory_model = self.memory_model();
+        if let Some(error) = self.error {
+            return Err(error);
+        }
+        let opcodes = self.out.in_order().into_iter().flat_map(Section::opcodes);
+        let declared = std::mem::take(&mut self.needs).settle(opcodes)?;
+
+        let mut head = Section::default();
+        for &capability in &declared.capabilities {
+            head.push(Spv::Capability, &[capability as u32]);
+        }
+        for extension in &declared.extensions {
+            head.push(Spv::Extension, &string(extension));
+        }
+        for &(name, id) in &self.imports {
+            head.push_parts(Spv::ExtInstImport, &[&[id], &string(name)]);
+        }
+        head.push(Spv::MemoryModel, &memory_model);
+        self.entry_points(&mut head, declared.version);
+
+        let mut words = vec![spirv::MAGIC_NUMBER, declared.version.word(), 0, self.bound, 0];
+        for section in std::iter::once(&head).chain(self.out.in_order()) {
+            words.extend(section.words().ok_or(Error::Limit("the length of an instruction"))?);
+        }
+        Ok(words)
+    }
+}

@@ -1,0 +1,330 @@
+//! Pointers.
+//!
+//! A run of `member` and `index` becomes one access chain at each use, so that a matrix's layout
+//! and a descriptor's non-uniformity are in plain sight of the access, and no pointer needs a phi.
+
+use hashbrown::HashSet;
+use spirv::{Capability, Decoration, Op as Spv};
+use spv2ir_ir::{Access, Def, Flags, InstRef, Module, Op, Roles, Space, Type, Value, Variable};
+
+use super::section::Words;
+use super::types::{Form, innermost};
+use super::{Id, Writer};
+
+/// A place in memory, as an access chain that has not been written.
+#[derive(Clone)]
+pub(super) struct Place {
+    pub space: Space,
+    /// What it holds, unless that is unknown.
+    pub ty: Option<Type>,
+    pub is_non_uniform: bool,
+    /// Its pointer has no pointee in SPIR-V, even where the IR gives it one.
+    pub is_untyped: bool,
+    /// A member on the way to it is coherent.
+    pub is_declared_coherent: bool,
+    /// The module variable that it is part of.
+    pub variable: Option<Variable>,
+    base: Id,
+    base_ty: Option<Type>,
+    indices: Words,
+}
+
+impl Place {
+    pub fn child(&self, index: Id, ty: Type) -> Self {
+        let mut child = Self { ty: Some(ty), ..self.clone() };
+        child.indices.push(index);
+        child
+    }
+}
+
+/// The logical spaces that have a pointer with no pointee, or one whose pointee is changed.
+pub(super) fn untyped_spaces(module: &Module) -> HashSet<Space> {
+    let bodies = module.functions().filter_map(|(_, def)| def.body());
+    let mut spaces = HashSet::new();
+    for inst in bodies.flat_map(|body| module.insts_in(body)) {
+        for ty in inst.operands().iter().chain(inst.results()).map(|&value| module.type_of(value)) {
+            if ty.is_pointer() && (inst.op() == Op::Cast || module.types.pointee(ty).is_none()) {
+                spaces.extend(ty.space().filter(|&space| space != Space::Global));
+            }
+        }
+    }
+    spaces
+}
+
+impl Writer<'_> {
+    /// Needs what a value of type `ty` needs when it is chosen or stored.
+    pub(super) fn need_variable_pointers(&mut self, ty: Type) {
+        match innermost(&self.module.types, ty).space() {
+            Some(Space::Storage) => {
+                self.needs.capability(Capability::VariablePointersStorageBuffer)
+            }
+            Some(Space::Workgroup) => self.needs.capability(Capability::VariablePointers),
+            _ => {}
+        }
+    }
+
+    pub(super) fn place(&mut self, pointer: Value) -> Place {
+        let module = self.module;
+        let (mut root, mut steps) = (self.values.resolve(pointer), Vec::new());
+        while let Some(step) = module.producer(root) {
+            if !matches!(step.op(), Op::Member | Op::Index) {
+                break;
+            }
+            steps.push(step);
+            root = self.values.resolve(step.operands()[0]);
+        }
+        let root_type = module.type_of(root);
+        let (space, base) = (root_type.space().unwrap_or(Space::Function), self.fetch(root));
+        let is_constant = module.as_constant(root).is_some();
+        let mut place = Place {
+            space,
+            ty: module.types.pointee(root_type),
+            is_non_uniform: self.decorated.contains(&(base, Decoration::NonUniform)),
+            variable: if let Def::Variable(variable) = module.def(root) {
+                Some(variable)
+            } else {
+                None
+            },
+            is_declared_coherent: false,
+            base,
+            base_ty: module.types.pointee(root_type),
+            is_untyped: self.values.is_untyped(root)
+                || is_constant && self.untyped_spaces.contains(&space),
+            indices: Words::new(),
+        };
+        if let Some(variable) = place.variable {
+            self.need_builtin_access(module.variable(variable).qualifiers.builtin, variable);
+        }
+        steps.into_iter().rev().for_each(|step| self.descend(&mut place, step));
+        place
+    }
+
+    fn descend(&mut self, place: &mut Place, step: InstRef<'_>) {
+        let types = &self.module.types;
+        let is_non_uniform = step.flags().contains(Flags::NON_UNIFORM);
+        let index = match (step.index(), place.ty) {
+            (Some(member), Some(ty)) => {
+                let qualifiers = &types.members(ty)[member as usize].qualifiers;
+                place.is_declared_coherent |= qualifiers.access.contains(Access::COHERENT);
+                if let Some(variable) = place.variable {
+                    self.need_builtin_access(qualifiers.builtin, variable);
+                }
+                self.uint(member)
+            }
+            _ => {
+                let index = step.operands()[1];
+                if let Some(variable) = place.variable
+                    && place.indices.is_empty()
+                    && self.module.as_constant(index).is_none()
+                {
+                    self.need_descriptor_indexing(variable, is_non_uniform);
+                }
+                self.get_loose(index)
+            }
+        };
+        place.indices.push(index);
+        place.is_non_uniform |= is_non_uniform;
+        place.ty = types.pointee(self.result_type_of(step));
+    }
+
+    /// The type by which an untyped pointer into `space` is indexed.
+    pub(super) fn base_type(&mut self, space: Space, ty: Type) -> Id {
+        self.need_storage(space, ty);
+        self.ty(ty, if space == Space::Resource { Form::LaidOut } else { self.form(space) })
+    }
+
+    /// The id of a pointer to a place. It is untyped if its base is.
+    pub(super) fn address(&mut self, place: &Place) -> Id {
+        if place.indices.is_empty() { place.base } else { self.chain(place, None) }
+    }
+
+    pub(super) fn address_of(&mut self, pointer: Value) -> Id {
+        let place = self.place(pointer);
+        self.address(&place)
+    }
+
+    /// Writes a place's access chain, even one with no index, whose type may have a stride.
+    fn chain(&mut self, place: &Place, stride: Option<u32>) -> Id {
+        let mut operands = place.indices.clone();
+        operands.insert(0, place.base);
+        let stride = stride.filter(|_| self.form(place.space) == Form::LaidOut);
+        let ty = self.pointer_type(place.space, place.ty.filter(|_| !place.is_untyped), stride);
+        let op = if place.is_untyped {
+            operands.insert(0, self.base_type(place.space, place.base_ty.unwrap_or(Type::I32)));
+            Spv::UntypedAccessChainKHR
+        } else {
+            Spv::AccessChain
+        };
+        let id = self.typed(op, ty, &operands);
+        if place.is_non_uniform {
+            self.decorate(id, Decoration::NonUniform, &[]);
+        }
+        id
+    }
+
+    /// A place whose pointer has the type that pointers into its space travel with.
+    fn travelling(&mut self, pointer: Value) -> (Place, bool) {
+        let place = self.place(pointer);
+        let is_untyped = self.untyped_spaces.contains(&place.space);
+        let changes = is_untyped != place.is_untyped;
+        (Place { is_untyped, ..place }, changes)
+    }
+
+    /// The id of a pointer that is passed, chosen or stored.
+    pub(super) fn pointer_value(&mut self, pointer: Value) -> Id {
+        match self.travelling(pointer) {
+            (place, true) => self.chain(&place, None),
+            (place, false) => self.address(&place),
+        }
+    }
+
+    pub(super) fn pointer_argument(&mut self, pointer: Value) -> Id {
+        let producer = self.module.producer(self.values.resolve(pointer));
+        if producer.is_some_and(|inst| inst.op() != Op::Local) {
+            self.need_variable_pointers(self.module.type_of(pointer));
+        }
+        self.pointer_value(pointer)
+    }
+
+    /// The id of a pointer whose type has this stride.
+    fn strided(&mut self, pointer: Value, stride: Option<u32>) -> (Id, Place) {
+        self.need_variable_pointers(self.module.type_of(pointer));
+        let (place, _) = self.travelling(pointer);
+        (self.chain(&place, stride), place)
+    }
+
+    pub(super) fn deref(&mut self, inst: InstRef<'_>) {
+        let (result, ty) = (inst.result(), self.result_type_of(inst));
+        match inst.op() {
+            Op::Member | Op::Index => {}
+            Op::Local => {
+                let variable = self.temporary(self.module.types.pointee(ty).unwrap_or(Type::I32));
+                self.define_variable(result, variable);
+            }
+            Op::Element => self.element(inst),
+            Op::Cast => {
+                let (source, pointer) =
+                    (inst.operands()[0], self.pointer_value(inst.operands()[0]));
+                if self.bare(ty) == self.bare(self.module.type_of(source)) {
+                    self.define(result, pointer);
+                } else {
+                    self.with_operands(inst, Spv::Bitcast, &[pointer]);
+                }
+            }
+            Op::BufferPointer => {
+                let place = self.place(inst.operands()[0]);
+                let descriptor = self.address(&place);
+                self.with_operands(inst, Spv::BufferPointerEXT, &[descriptor]);
+                self.inherit_non_uniform(inst, &place);
+            }
+            Op::TexelPointer => self.texel_pointer(inst),
+            Op::IntToPtr => {
+                let address = self.widened(inst.operands()[0], Spv::UConvert);
+                self.with_operands(inst, Spv::ConvertUToPtr, &[address]);
+            }
+            _ => self.unsupported(inst),
+        }
+    }
+
+    /// Marks what the latest instruction gave, if it came from a descriptor that may differ.
+    pub(super) fn inherit_non_uniform(&mut self, inst: InstRef<'_>, place: &Place) {
+        if place.is_non_uniform || inst.flags().contains(Flags::NON_UNIFORM) {
+            self.decorate(self.body.latest, Decoration::NonUniform, &[]);
+        }
+    }
+
+    fn widened(&mut self, value: Value, convert: Spv) -> Id {
+        let id = self.get(value);
+        if self.module.type_of(value) == Type::I64 {
+            id
+        } else {
+            self.value(convert, Type::I64, &[id])
+        }
+    }
+
+    /// Defines an instruction's result as a 64-bit integer, cut to the result's width.
+    fn define_narrowed(&mut self, inst: InstRef<'_>, id: Id) {
+        if self.result_type_of(inst) == Type::I64 {
+            return self.define(inst.result(), id);
+        }
+        self.with_operands(inst, Spv::UConvert, &[id]);
+    }
+
+    fn element(&mut self, inst: InstRef<'_>) {
+        let (base, place) = self.strided(inst.operands()[0], inst.stride());
+        let index = self.get_loose(inst.operands()[1]);
+        if place.is_untyped {
+            let ty = self.base_type(place.space, place.ty.unwrap_or(Type::I32));
+            self.with_operands(inst, Spv::UntypedPtrAccessChainKHR, &[ty, base, index]);
+        } else {
+            self.with_operands(inst, Spv::PtrAccessChain, &[base, index]);
+        }
+        self.inherit_non_uniform(inst, &place);
+    }
+
+    fn texel_pointer(&mut self, inst: InstRef<'_>) {
+        let place = self.place(inst.operands()[0]);
+        let (image, coordinate) = (self.address(&place), self.get_loose(inst.operands()[1]));
+        let sample = match inst.operand(Roles::SAMPLE) {
+            Some(sample) => self.get_loose(sample),
+            None => self.uint(0),
+        };
+        match place.ty.filter(|_| place.is_untyped).map(|ty| self.bare(ty)) {
+            Some(image_type) => {
+                let ty = self.pointer_type(Space::Texel, None, None);
+                let operands = [image_type, image, coordinate, sample];
+                let id = self.typed(Spv::UntypedImageTexelPointerEXT, ty, &operands);
+                self.define(inst.result(), id);
+            }
+            None => self.with_operands(inst, Spv::ImageTexelPointer, &[image, coordinate, sample]),
+        }
+        self.inherit_non_uniform(inst, &place);
+    }
+
+    fn address_bits(&mut self, pointer: Value) -> Id {
+        if self.module.type_of(pointer).space() != Some(Space::Global) {
+            return self.refuse("the address of memory that is not global");
+        }
+        let pointer = self.pointer_value(pointer);
+        self.value(Spv::ConvertPtrToU, Type::I64, &[pointer])
+    }
+
+    pub(super) fn pointer_to_int(&mut self, inst: InstRef<'_>) {
+        let address = self.address_bits(inst.operands()[0]);
+        self.define_narrowed(inst, address);
+    }
+
+    /// Writes `ptr_eq` and `ptr_diff`. SPIR-V has them for logical pointers only.
+    pub(super) fn compare_pointers(&mut self, inst: InstRef<'_>) {
+        let pointers = [inst.operands()[0], inst.operands()[1]];
+        let ty = self.module.type_of(pointers[0]);
+        if ty.space() == Some(Space::Global) {
+            let addresses = pointers.map(|pointer| self.address_bits(pointer));
+            let Some(stride) = inst.stride() else {
+                return self.with_operands(inst, Spv::IEqual, &addresses);
+            };
+            let bytes = self.value(Spv::ISub, Type::I64, &addresses);
+            let stride = self.scalar(Type::I64, stride.into());
+            let distance = self.value(Spv::SDiv, Type::I64, &[bytes, stride]);
+            return self.define_narrowed(inst, distance);
+        }
+        self.needs.version(4);
+        self.need_variable_pointers(ty);
+        if inst.op() == Op::PtrEq {
+            let ids = self.get_all(&pointers);
+            return self.with_operands(inst, Spv::PtrEqual, &ids);
+        }
+        let ids = pointers.map(|pointer| self.strided(pointer, inst.stride()).0);
+        self.with_operands(inst, Spv::PtrDiff, &ids);
+    }
+
+    pub(super) fn array_length(&mut self, inst: InstRef<'_>) {
+        let mut place = self.place(inst.operands()[0]);
+        place.is_non_uniform |= inst.flags().contains(Flags::NON_UNIFORM);
+        let (block, member) = (self.address(&place), inst.index().unwrap_or(0));
+        match place.ty.filter(|_| place.is_untyped).map(|ty| self.base_type(place.space, ty)) {
+            Some(ty) => self.with_operands(inst, Spv::UntypedArrayLengthKHR, &[ty, block, member]),
+            None => self.with_operands(inst, Spv::ArrayLength, &[block, member]),
+        }
+    }
+}

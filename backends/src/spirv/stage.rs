@@ -1,0 +1,49 @@
+//! The ops that belong to one graphics stage.
+
+use spirv::{
+    Capability, GlslStd450Op as Glsl, Op as Spv, SpvAmdShaderExplicitVertexParameterOp as Amd,
+};
+use spv2ir_ir::{InstRef, Op};
+
+use super::Writer;
+use super::alu::{GLSL, table};
+
+impl Writer<'_> {
+    pub(super) fn stage(&mut self, inst: InstRef<'_>) {
+        let plain = table! { inst.op(), Spv:
+            Ddx => DPdx, Ddy => DPdy, Fwidth => Fwidth,
+            DdxFine => DPdxFine, DdyFine => DPdyFine, FwidthFine => FwidthFine,
+            DdxCoarse => DPdxCoarse, DdyCoarse => DPdyCoarse, FwidthCoarse => FwidthCoarse,
+            Demote => DemoteToHelperInvocation, IsHelper => IsHelperInvocationEXT,
+            BeginInterlock => BeginInvocationInterlockEXT, EndInterlock => EndInvocationInterlockEXT,
+            ReadDepth => DepthAttachmentReadEXT, ReadStencil => StencilAttachmentReadEXT,
+            EmitVertex => EmitVertex, EndPrimitive => EndPrimitive,
+            SetMeshOutputs => SetMeshOutputsEXT, WritePackedIndices => WritePackedPrimitiveIndices4x8NV,
+        };
+        let interpolation = table! { inst.op(), Glsl:
+            InterpolateAtCentroid => InterpolateAtCentroid,
+            InterpolateAtSample => InterpolateAtSample,
+            InterpolateAtOffset => InterpolateAtOffset,
+        };
+        if let Some(stream) = inst.stream().filter(|&stream| stream != 0) {
+            let emits = inst.op() == Op::EmitVertex;
+            let stream = self.uint(stream);
+            self.effect(
+                if emits { Spv::EmitStreamVertex } else { Spv::EndStreamPrimitive },
+                &[stream],
+            );
+        } else if let Some(op) = plain {
+            self.plain(inst, op);
+        } else if let Some(op) = interpolation {
+            self.needs.capability(Capability::InterpolationFunction);
+            self.plain_extended(inst, GLSL, op as u32);
+        } else if inst.op() == Op::InterpolateAtVertex {
+            let set = "SPV_AMD_shader_explicit_vertex_parameter";
+            self.plain_extended(inst, set, Amd::InterpolateAtVertexAMD as u32);
+        } else if inst.op() == Op::ReadColor {
+            self.read_texel(inst);
+        } else {
+            self.unsupported(inst);
+        }
+    }
+}

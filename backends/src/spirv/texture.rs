@@ -1,0 +1,286 @@
+//! Sampling, and reading, writing and querying images.
+
+use spirv::{Capability, Decoration, ImageOperands, Op as Spv};
+use spv2ir_ir::{
+    Access, Dim, Flags, Image, ImageFormat, InstRef, Op, Roles, Scalar, Scope, Sign, Type,
+    TypeKind, Value,
+};
+
+use super::section::Words;
+use super::{Id, Writer};
+
+/// The opcode that gives a texel, and the one that also gives a residency code.
+fn opcodes(op: Op, compares: bool, projects: bool) -> (Spv, Option<Spv>) {
+    use Spv::*;
+    match (op, compares, projects) {
+        (Op::TexSample, false, false) => {
+            (ImageSampleImplicitLod, Some(ImageSparseSampleImplicitLod))
+        }
+        (Op::TexSample, true, false) => {
+            (ImageSampleDrefImplicitLod, Some(ImageSparseSampleDrefImplicitLod))
+        }
+        (Op::TexSample, false, true) => (ImageSampleProjImplicitLod, None),
+        (Op::TexSample, true, true) => (ImageSampleProjDrefImplicitLod, None),
+        (Op::TexSampleLod, false, false) => {
+            (ImageSampleExplicitLod, Some(ImageSparseSampleExplicitLod))
+        }
+        (Op::TexSampleLod, true, false) => {
+            (ImageSampleDrefExplicitLod, Some(ImageSparseSampleDrefExplicitLod))
+        }
+        (Op::TexSampleLod, false, true) => (ImageSampleProjExplicitLod, None),
+        (Op::TexSampleLod, true, true) => (ImageSampleProjDrefExplicitLod, None),
+        (Op::TexGather, false, _) => (ImageGather, Some(ImageSparseGather)),
+        (Op::TexGather, true, _) => (ImageDrefGather, Some(ImageSparseDrefGather)),
+        (Op::TexFetch, ..) => (ImageFetch, Some(ImageSparseFetch)),
+        (Op::FragmentFetch, ..) => (FragmentFetchAMD, None),
+        (Op::ReadColor, ..) => (ColorAttachmentReadEXT, None),
+        _ => (ImageRead, Some(ImageSparseRead)),
+    }
+}
+
+/// A mask of image operands, and the ids that follow it.
+struct Optional(ImageOperands, Words);
+
+impl Optional {
+    fn add(&mut self, operand: ImageOperands, id: Option<Id>) {
+        self.0 |= operand;
+        self.1.extend(id);
+    }
+}
+
+impl Writer<'_> {
+    pub(super) fn texture(&mut self, inst: InstRef<'_>) {
+        let op = match inst.op() {
+            Op::SampledImage => return,
+            Op::TexSample | Op::TexSampleLod | Op::TexGather | Op::TexFetch => {
+                return self.read_texel(inst);
+            }
+            Op::ImageLoad | Op::FragmentFetch => return self.read_texel(inst),
+            Op::ImageStore => return self.write_texel(inst),
+            Op::TexelsResident => return self.plain(inst, Spv::ImageSparseTexelsResident),
+            Op::ImageOf => Spv::Image,
+            Op::TexQueryLod => Spv::ImageQueryLod,
+            Op::ImageSize if inst.operand(Roles::LOD).is_some() => Spv::ImageQuerySizeLod,
+            Op::ImageSize => Spv::ImageQuerySize,
+            Op::ImageLevels => Spv::ImageQueryLevels,
+            Op::ImageSamples => Spv::ImageQuerySamples,
+            Op::FragmentMaskFetch => Spv::FragmentMaskFetchAMD,
+            _ => return self.unsupported(inst),
+        };
+        let mut operands = self.get_all(&inst.operands()[1..]);
+        operands.insert(0, self.handle(inst));
+        self.with_operands(inst, op, &operands);
+        if op == Spv::Image && self.decorated.contains(&(operands[0], Decoration::NonUniform)) {
+            self.decorate(self.body.latest, Decoration::NonUniform, &[]);
+        }
+    }
+
+    /// The id of an instruction's image, which is what Vulkan wants marked as non-uniform.
+    fn handle(&mut self, inst: InstRef<'_>) -> Id {
+        let id = self.get(inst.operands()[0]);
+        if inst.flags().contains(Flags::NON_UNIFORM) {
+            self.decorate(id, Decoration::NonUniform, &[]);
+        }
+        id
+    }
+
+    fn image_of(&self, inst: InstRef<'_>) -> Option<Image> {
+        match self.module.types.kind(self.module.type_of(inst.operands()[0])) {
+            TypeKind::Image(image) | TypeKind::SampledImage(image) => Some(image),
+            _ => None,
+        }
+    }
+
+    /// A texel's type with the sign of the image's components.
+    fn texel_type(&mut self, image: Image, ty: Type) -> Type {
+        if ty.element() == Some(Scalar::F16) {
+            self.needs.capability(Capability::Float16ImageAMD);
+        }
+        image.texel.and_then(Type::sign).map_or(ty, |sign| ty.with_sign(sign))
+    }
+
+    pub(super) fn read_texel(&mut self, inst: InstRef<'_>) {
+        let Some(image) = self.image_of(inst) else { return };
+        let (reference, projector) = (inst.operand(Roles::COMPARE), inst.operand(Roles::PROJECTOR));
+        let (op, sparse_op) = opcodes(inst.op(), reference.is_some(), projector.is_some());
+        if op == Spv::ImageRead && image.format == ImageFormat::Unknown && image.dim != Dim::Subpass
+        {
+            self.needs.capability(Capability::StorageImageReadWithoutFormat);
+        }
+        let operands = self.texel_operands(inst, projector);
+        let wanted = self.texel_type(image, self.result_type_of(inst));
+        let is_scalar = reference.is_some() && inst.op() != Op::TexGather;
+        let ty = wanted.with_count(if is_scalar { 1 } else { 4 });
+        let texel = match (inst.results().get(1), sparse_op) {
+            (None, _) => self.value(op, ty, &operands),
+            (Some(&code), Some(op)) => {
+                let pair_type = self.pair(Type::I32, ty);
+                let pair = self.typed(op, pair_type, &operands);
+                let id = self.value(Spv::CompositeExtract, Type::I32, &[pair, 0]);
+                self.define(code, id);
+                self.value(Spv::CompositeExtract, ty, &[pair, 1])
+            }
+            (Some(_), None) => self.refuse("a sparse sample with a projector"),
+        };
+        let id = match wanted.count() {
+            count if count == ty.count() => texel,
+            1 => self.value(Spv::CompositeExtract, wanted, &[texel, 0]),
+            count => self.value(
+                Spv::VectorShuffle,
+                wanted,
+                &[texel, texel, 0, 1, 2][..2 + count as usize],
+            ),
+        };
+        self.define_as(inst.result(), id, wanted);
+    }
+
+    fn texel_operands(&mut self, inst: InstRef<'_>, projector: Option<Value>) -> Words {
+        let mut operands = Words::from_slice(&[self.handle(inst)]);
+        if let Op::FragmentFetch | Op::ReadColor = inst.op() {
+            operands.extend(self.get_all(&inst.operands()[1..]));
+            return operands;
+        }
+        let coordinate = inst.operands()[1];
+        operands.push(match projector {
+            Some(projector) => {
+                let (parts, ty) =
+                    (self.get_all(&[coordinate, projector]), self.module.type_of(coordinate));
+                self.value(Spv::CompositeConstruct, ty.with_count(ty.count() + 1), &parts)
+            }
+            None => self.get_signed(coordinate),
+        });
+        let third = inst.operand(Roles::COMPARE).or(inst.operand(Roles::COMPONENT));
+        operands.extend(third.map(|value| self.get_loose(value)));
+        operands.extend(self.image_operands(inst));
+        operands
+    }
+
+    /// The id of a coordinate or an offset. Drivers widen a narrow one by the sign of its type.
+    fn get_signed(&mut self, value: Value) -> Id {
+        let ty = self.module.type_of(value);
+        if ty.element() == Some(Scalar::I32) && self.module.as_constant(value).is_none() {
+            return self.get_loose(value);
+        }
+        self.get_as(value, ty.with_sign(Sign::Signed))
+    }
+
+    fn write_texel(&mut self, inst: InstRef<'_>) {
+        let Some(image) = self.image_of(inst) else { return };
+        if image.format == ImageFormat::Unknown {
+            self.needs.capability(Capability::StorageImageWriteWithoutFormat);
+        }
+        let (coordinate, texel) = (inst.operands()[1], inst.operands()[2]);
+        let ty = self.texel_type(image, self.module.type_of(texel));
+        let mut operands =
+            vec![self.handle(inst), self.get_signed(coordinate), self.get_as(texel, ty)];
+        operands.extend(self.image_operands(inst));
+        self.effect(Spv::ImageWrite, &operands);
+    }
+
+    /// The mask and the optional operands, which come in the order of its bits.
+    fn image_operands(&mut self, inst: InstRef<'_>) -> Words {
+        let mut optional = Optional(ImageOperands::NONE, Words::new());
+        let is_constant = |value: Value| self.module.as_bits(self.values.resolve(value)).is_some();
+        let constant =
+            inst.operand(Roles::OFFSET).or(inst.operand(Roles::OFFSETS)).is_some_and(is_constant);
+        for (role, operand, applies) in [
+            (Roles::BIAS, ImageOperands::BIAS, true),
+            (Roles::LOD, ImageOperands::LOD, true),
+            (Roles::DDX, ImageOperands::GRAD, true),
+            (Roles::DDY, ImageOperands::GRAD, true),
+            (Roles::OFFSET, ImageOperands::CONST_OFFSET, constant),
+            (Roles::OFFSET, ImageOperands::OFFSET, !constant),
+            (Roles::OFFSETS, ImageOperands::CONST_OFFSETS, constant),
+            (Roles::SAMPLE, ImageOperands::SAMPLE, true),
+            (Roles::MIN_LOD, ImageOperands::MIN_LOD, true),
+        ] {
+            if let Some(value) = inst.operand(role).filter(|_| applies) {
+                let id = if role == Roles::OFFSETS {
+                    self.offsets(value)
+                } else {
+                    self.get_signed(value)
+                };
+                optional.add(operand, Some(id));
+            }
+        }
+        self.texel_access(inst, &mut optional);
+        if let Some(offsets) = inst.operand(Roles::OFFSETS).filter(|_| !constant) {
+            optional.add(ImageOperands::OFFSETS, Some(self.offsets(offsets)));
+        }
+        let Optional(mask, mut words) = optional;
+        self.need_image_operands(inst.op(), mask);
+        if !mask.is_empty() {
+            words.insert(0, mask.bits());
+        }
+        words
+    }
+
+    fn texel_access(&mut self, inst: InstRef<'_>, optional: &mut Optional) {
+        let access = inst.access().unwrap_or_default();
+        // The older memory model says these on the image's declaration.
+        if self.module.memory_model == spv2ir_ir::MemoryModel::Vulkan {
+            for (flag, operand) in [
+                (Access::MAKE_AVAILABLE, ImageOperands::MAKE_TEXEL_AVAILABLE),
+                (Access::MAKE_VISIBLE, ImageOperands::MAKE_TEXEL_VISIBLE),
+            ] {
+                if access.contains(flag) {
+                    let scope = self.scope(inst.memory_scope().unwrap_or(Scope::QueueFamily));
+                    optional.add(operand | ImageOperands::NON_PRIVATE_TEXEL, Some(scope));
+                }
+            }
+            optional.0.set(ImageOperands::VOLATILE_TEXEL, access.contains(Access::VOLATILE));
+            if access.contains(Access::NON_PRIVATE) {
+                optional.add(ImageOperands::NON_PRIVATE_TEXEL, None);
+            }
+        }
+        optional.0.set(ImageOperands::NONTEMPORAL, access.contains(Access::NONTEMPORAL));
+        optional.0.set(ImageOperands::SIGN_EXTEND, inst.extend() == Some(Sign::Signed));
+        optional.0.set(ImageOperands::ZERO_EXTEND, inst.extend() == Some(Sign::Unsigned));
+    }
+
+    fn need_image_operands(&mut self, op: Op, mask: ImageOperands) {
+        use ImageOperands as Has;
+        let is_storage = matches!(op, Op::ImageLoad | Op::ImageStore);
+        for (operands, capability, applies) in [
+            (
+                Has::OFFSET | Has::CONST_OFFSETS | Has::OFFSETS,
+                Capability::ImageGatherExtended,
+                true,
+            ),
+            (Has::MIN_LOD, Capability::MinLod, true),
+            (Has::BIAS | Has::LOD, Capability::ImageGatherBiasLodAMD, op == Op::TexGather),
+            (Has::LOD, Capability::ImageReadWriteLodAMD, is_storage),
+        ] {
+            if applies && mask.intersects(operands) {
+                self.needs.capability(capability);
+            }
+        }
+        for (operands, version) in [(Has::SIGN_EXTEND | Has::ZERO_EXTEND, 4), (Has::NONTEMPORAL, 6)]
+        {
+            if mask.intersects(operands) {
+                self.needs.version(version);
+            }
+        }
+    }
+
+    /// The array of a gather's four offsets.
+    fn offsets(&mut self, value: Value) -> Id {
+        let (value, pair) = (self.values.resolve(value), self.module.type_of(value).with_count(2));
+        if let Some(bits) = self.module.as_bits(value) {
+            let pair = pair.with_sign(Sign::Signed);
+            let pairs: Words = bits.chunks(2).map(|bits| self.components(pair, bits)).collect();
+            let array = self.array_of(pair, 4);
+            return self.declare_constant(Spv::ConstantComposite, array, &pairs);
+        }
+        let all = self.get(value);
+        let pairs =
+            [0, 2, 4, 6].map(|x| self.value(Spv::VectorShuffle, pair, &[all, all, x, x + 1]));
+        let array = self.array_of(pair, 4);
+        self.typed(Spv::CompositeConstruct, array, &pairs)
+    }
+
+    pub(super) fn array_of(&mut self, element: Type, length: u32) -> Id {
+        let operands = [self.bare(element), self.uint(length)];
+        self.declare_type(Spv::TypeArray, &operands)
+    }
+}

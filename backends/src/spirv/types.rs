@@ -1,0 +1,410 @@
+//! Types. One IR type has up to three [`Form`]s, which are one SPIR-V type where they do not differ.
+
+use hashbrown::HashMap;
+use rspirv::dr::Operand;
+use spirv::{Capability, Decoration, FPEncoding, Op as Spv, StorageClass};
+use spv2ir_ir::{
+    Array, CooperativeMatrix, Dim, Image, ImageFlags, Member, Qualifiers, Scalar, Sign, Space,
+    StructFlags, Type, TypeKind, Types, Value,
+};
+
+use super::decorations::{Decorations, qualifier_decorations};
+use super::section::Words;
+use super::{Id, Writer};
+
+/// Which decorations a type carries. Vulkan forbids a layout where memory is not shared with the host.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Form {
+    /// Precision alone: values, and memory that the driver lays out.
+    Bare,
+    /// Offsets, strides and access: buffers.
+    LaidOut,
+    /// All that was declared: stage inputs and outputs.
+    Interface,
+}
+
+/// What makes two declarations the same one.
+#[derive(PartialEq, Eq, Hash)]
+struct Key {
+    op: Spv,
+    operands: Words,
+    decorations: Decorations,
+    /// Structs that are alike stay apart, so that each keeps its names.
+    identity: Option<Type>,
+}
+
+/// The types and constants that have been declared.
+#[derive(Default)]
+pub(super) struct Declarations {
+    interned: HashMap<Key, Id>,
+    types: HashMap<(Type, Form), Id>,
+    narrow: HashMap<Type, Narrow>,
+    pub constants: HashMap<(Value, Id), Id>,
+}
+
+/// A set of the scalars that are narrower than 32 bits.
+#[derive(Clone, Copy, Default)]
+struct Narrow(u16);
+
+impl Narrow {
+    fn iter(self) -> impl Iterator<Item = Scalar> {
+        Scalar::ALL.iter().copied().filter(move |&scalar| self.0 >> scalar as u16 & 1 != 0)
+    }
+}
+
+/// A type without the arrays around it.
+pub(super) fn innermost(types: &Types, mut ty: Type) -> Type {
+    while let TypeKind::Array(array) = types.kind(ty) {
+        ty = array.element;
+    }
+    ty
+}
+
+pub(super) fn is_block(types: &Types, ty: Type) -> bool {
+    let kind = types.kind(innermost(types, ty));
+    matches!(kind, TypeKind::Struct(declared) if declared.flags.contains(StructFlags::BLOCK))
+}
+
+impl Writer<'_> {
+    /// Finds or makes a declaration, and tells whether it is new. A constant's type is its first operand.
+    fn intern(&mut self, key: Key, has_type: bool) -> (Id, bool) {
+        if let Some(&id) = self.declarations.interned.get(&key) {
+            return (id, false);
+        }
+        let id = self.fresh();
+        let (ty, rest) = key.operands.split_at(usize::from(has_type));
+        self.out.globals.push_parts(key.op, &[ty, &[id], rest]);
+        self.decorate_all(id, &key.decorations);
+        self.declarations.interned.insert(key, id);
+        (id, true)
+    }
+
+    pub(super) fn declare_type(&mut self, op: Spv, operands: &[u32]) -> Id {
+        self.declare_strided(op, operands, None)
+    }
+
+    fn declare_strided(&mut self, op: Spv, operands: &[u32], stride: Option<u32>) -> Id {
+        let decorations = stride.map(|bytes| (None, Decoration::ArrayStride, Some(bytes)));
+        let decorations = decorations.into_iter().collect();
+        self.intern(Key { op, operands: operands.into(), decorations, identity: None }, false).0
+    }
+
+    pub(super) fn declare_constant(&mut self, op: Spv, ty: Id, operands: &[u32]) -> Id {
+        let operands = std::iter::once(ty).chain(operands.iter().copied()).collect();
+        self.intern(Key { op, operands, decorations: Vec::new(), identity: None }, true).0
+    }
+
+    pub(super) fn void(&mut self) -> Id {
+        self.declare_type(Spv::TypeVoid, &[])
+    }
+
+    /// The type of a value. A signless integer is unsigned.
+    pub(super) fn bare(&mut self, ty: Type) -> Id {
+        self.ty(ty, Form::Bare)
+    }
+
+    /// The struct of two values that some instructions give.
+    pub(super) fn pair(&mut self, first: Type, second: Type) -> Id {
+        let members = [self.bare(first), self.bare(second)];
+        self.declare_type(Spv::TypeStruct, &members)
+    }
+
+    pub(super) fn ty(&mut self, ty: Type, form: Form) -> Id {
+        if let Some(&id) = self.declarations.types.get(&(ty, form)) {
+            return id;
+        }
+        let id = self.new_type(ty, form);
+        self.declarations.types.insert((ty, form), id);
+        id
+    }
+
+    fn new_type(&mut self, ty: Type, form: Form) -> Id {
+        match self.module.types.kind(ty) {
+            TypeKind::Numeric(_) => self.numeric(ty),
+            TypeKind::Strided(vector, _) => self.bare(vector),
+            TypeKind::Pointer(space, pointee) => {
+                let is_untyped = self.untyped_spaces.contains(&space);
+                self.pointer_type(space, pointee.filter(|_| !is_untyped), None)
+            }
+            TypeKind::Matrix(matrix) => {
+                let column = self.bare(matrix.column);
+                self.declare_type(Spv::TypeMatrix, &[column, matrix.columns])
+            }
+            TypeKind::Array(array) => self.array(ty, array, form),
+            TypeKind::Struct(_) => self.structure(ty, form),
+            TypeKind::Image(image) => self.image_type(image),
+            TypeKind::SampledImage(image) => {
+                let image = self.image_type(image);
+                self.declare_type(Spv::TypeSampledImage, &[image])
+            }
+            TypeKind::Sampler => self.declare_type(Spv::TypeSampler, &[]),
+            TypeKind::AccelerationStructure => {
+                self.declare_type(Spv::TypeAccelerationStructureKHR, &[])
+            }
+            TypeKind::Buffer(space) => {
+                let class = self.storage_class(space);
+                self.declare_type(Spv::TypeBufferEXT, &[class])
+            }
+            TypeKind::RayQuery => self.declare_type(Spv::TypeRayQueryKHR, &[]),
+            TypeKind::HitObject => self.declare_type(Spv::TypeHitObjectEXT, &[]),
+            TypeKind::CooperativeMatrix(matrix) => self.cooperative_matrix(matrix),
+            other => self.refuse(format_args!("the type {other:?}")),
+        }
+    }
+
+    fn numeric(&mut self, ty: Type) -> Id {
+        if ty.is_vector() {
+            if ty.count() > 4 {
+                self.needs.capability(Capability::LongVectorEXT);
+            }
+            let component = self.bare(ty.with_count(1));
+            return self.declare_type(Spv::TypeVector, &[component, ty.count()]);
+        }
+        let scalar = ty.element().unwrap_or(Scalar::Bool);
+        let (capability, encoding) = match scalar {
+            Scalar::Bool => return self.declare_type(Spv::TypeBool, &[]),
+            Scalar::I64 => (Capability::Int64, None),
+            Scalar::F64 => (Capability::Float64, None),
+            Scalar::BF16 => (Capability::BFloat16TypeKHR, Some(FPEncoding::BFloat16KHR)),
+            Scalar::E4M3 => (Capability::Float8EXT, Some(FPEncoding::Float8E4M3EXT)),
+            Scalar::E5M2 => (Capability::Float8EXT, Some(FPEncoding::Float8E5M2EXT)),
+            _ => (Capability::Shader, None),
+        };
+        self.needs.capability(capability);
+        let (bits, is_signed) = (scalar.bits(), ty.sign() == Some(Sign::Signed));
+        match encoding {
+            Some(encoding) => self.declare_type(Spv::TypeFloat, &[bits, encoding as u32]),
+            None if scalar.is_float() => self.declare_type(Spv::TypeFloat, &[bits]),
+            None => self.declare_type(Spv::TypeInt, &[bits, is_signed.into()]),
+        }
+    }
+
+    fn array(&mut self, ty: Type, array: Array, form: Form) -> Id {
+        let types = &self.module.types;
+        let stride = match form {
+            Form::Bare => None,
+            // An array of blocks is an array of descriptors, which has no stride.
+            Form::LaidOut if !is_block(types, ty) => Some(types.stride(ty)),
+            _ => array.stride,
+        };
+        let element = self.ty(array.element, form);
+        match array.length.map(|length| self.uint(length)) {
+            Some(length) => self.declare_strided(Spv::TypeArray, &[element, length], stride),
+            None => self.declare_strided(Spv::TypeRuntimeArray, &[element], stride),
+        }
+    }
+
+    fn structure(&mut self, ty: Type, form: Form) -> Id {
+        let (module, members) = (self.module, self.module.types.members(ty));
+        let operands = members.iter().map(|member| self.ty(member.ty, form)).collect();
+        let mut decorations = Decorations::new();
+        if form != Form::Bare && is_block(&module.types, ty) {
+            decorations.push((None, Decoration::Block, None));
+        }
+        for (index, member) in (0..).zip(members) {
+            member_decorations(&module.types, index, member, form, &mut decorations);
+        }
+        let key = Key { op: Spv::TypeStruct, operands, decorations, identity: Some(ty) };
+        let (id, is_new) = self.intern(key, false);
+        if let (true, TypeKind::Struct(declared)) = (is_new, module.types.kind(ty)) {
+            self.name(id, None, declared.name);
+            (0..).zip(members).for_each(|(index, member)| self.name(id, Some(index), member.name));
+        }
+        id
+    }
+
+    fn image_type(&mut self, image: Image) -> Id {
+        use Capability::*;
+        let has = |flag| image.flags.contains(flag);
+        let (arrayed, multisampled) = (has(ImageFlags::ARRAYED), has(ImageFlags::MULTISAMPLED));
+        let is_storage = has(ImageFlags::STORAGE);
+        let [if_sampled, if_storage] = match image.dim {
+            Dim::D1 => [Sampled1D, Image1D],
+            Dim::Cube if arrayed => [SampledCubeArray, ImageCubeArray],
+            Dim::Rect => [SampledRect, ImageRect],
+            Dim::Buffer => [SampledBuffer, ImageBuffer],
+            Dim::Subpass => [InputAttachment; 2],
+            Dim::Tile => [TileImageColorReadAccessEXT; 2],
+            _ if multisampled => [Shader, StorageImageMultisample],
+            _ => [Shader; 2],
+        };
+        self.needs.capability(if is_storage { if_storage } else { if_sampled });
+        if is_storage && arrayed && multisampled {
+            self.needs.capability(ImageMSArray);
+        }
+        if image.texel.and_then(Type::element) == Some(Scalar::I64) {
+            self.needs.capability(Int64ImageEXT);
+        }
+        if let Some(format) = spirv::ImageFormat::from_u32(image.format.code()) {
+            self.needs.enumerant(Operand::ImageFormat(format));
+        }
+        let texel = match image.texel {
+            Some(texel) => self.computed_type(texel),
+            None => self.void(),
+        };
+        let usage = if is_storage { 2 } else { has(ImageFlags::SAMPLED).into() };
+        let [depth, arrayed, multisampled] =
+            [has(ImageFlags::DEPTH), arrayed, multisampled].map(u32::from);
+        let (dim, format) = (image.dim.code(), image.format.code());
+        self.declare_type(
+            Spv::TypeImage,
+            &[texel, dim, depth, arrayed, multisampled, usage, format],
+        )
+    }
+
+    fn cooperative_matrix(&mut self, matrix: CooperativeMatrix) -> Id {
+        self.needs.capability(match matrix.component.element() {
+            Some(Scalar::BF16) => Capability::BFloat16CooperativeMatrixKHR,
+            Some(Scalar::E4M3 | Scalar::E5M2) => Capability::Float8CooperativeMatrixEXT,
+            _ => Capability::CooperativeMatrixKHR,
+        });
+        let component = self.computed_type(matrix.component);
+        let [scope, rows, columns, usage] =
+            [matrix.scope.code(), matrix.rows.into(), matrix.columns.into(), matrix.usage.code()]
+                .map(|number| self.uint(number));
+        self.declare_type(Spv::TypeCooperativeMatrixKHR, &[component, scope, rows, columns, usage])
+    }
+
+    pub(super) fn form(&self, space: Space) -> Form {
+        use Space::*;
+        match space {
+            Uniform | Storage | PushConstant | Global | ShaderRecord => Form::LaidOut,
+            Workgroup if self.workgroup_blocks => Form::LaidOut,
+            Input | Output => Form::Interface,
+            _ => Form::Bare,
+        }
+    }
+
+    pub(super) fn pointer_type(
+        &mut self,
+        space: Space,
+        pointee: Option<Type>,
+        stride: Option<u32>,
+    ) -> Id {
+        let (class, form) = (self.storage_class(space), self.form(space));
+        // Device addresses can be bitcast, so any pointee serves for one that has none.
+        let Some(pointee) = pointee.or((space == Space::Global).then_some(Type::I32)) else {
+            return self.declare_strided(Spv::TypeUntypedPointerKHR, &[class], stride);
+        };
+        self.need_storage(space, pointee);
+        let pointee = self.ty(pointee, form);
+        self.declare_strided(Spv::TypePointer, &[class, pointee], stride)
+    }
+
+    pub(super) fn storage_class(&mut self, space: Space) -> u32 {
+        let class = match space {
+            Space::Function => StorageClass::Function,
+            Space::Private => StorageClass::Private,
+            Space::Input => StorageClass::Input,
+            Space::Output => StorageClass::Output,
+            Space::Uniform => StorageClass::Uniform,
+            Space::Storage => StorageClass::StorageBuffer,
+            Space::Resource => StorageClass::UniformConstant,
+            Space::PushConstant => StorageClass::PushConstant,
+            Space::Workgroup => StorageClass::Workgroup,
+            Space::Global => StorageClass::PhysicalStorageBuffer,
+            Space::Texel => StorageClass::Image,
+            Space::AtomicCounter => StorageClass::AtomicCounter,
+            Space::TileImage => StorageClass::TileImageEXT,
+            Space::TaskPayload => StorageClass::TaskPayloadWorkgroupEXT,
+            Space::RayPayload => StorageClass::RayPayloadKHR,
+            Space::IncomingRayPayload => StorageClass::IncomingRayPayloadKHR,
+            Space::CallableData => StorageClass::CallableDataKHR,
+            Space::IncomingCallableData => StorageClass::IncomingCallableDataKHR,
+            Space::HitAttribute => StorageClass::HitAttributeKHR,
+            Space::ShaderRecord => StorageClass::ShaderRecordBufferKHR,
+            Space::HitObjectAttribute => StorageClass::HitObjectAttributeEXT,
+            _ => return self.refuse(format_args!("the {space} address space")),
+        };
+        match space {
+            Space::Global => self.needs.capability(Capability::PhysicalStorageBufferAddresses),
+            Space::Storage => self.needs.extension("SPV_KHR_storage_buffer_storage_class"),
+            _ => self.needs.enumerant(Operand::StorageClass(class)),
+        }
+        class as u32
+    }
+
+    fn narrow_scalars(&mut self, ty: Type) -> Narrow {
+        if let Some(scalar) = ty.element() {
+            return Narrow(u16::from(matches!(scalar.bits(), 8 | 16)) << scalar as u16);
+        }
+        if let Some(&known) = self.declarations.narrow.get(&ty) {
+            return known;
+        }
+        let types = &self.module.types;
+        let parts = types.members(ty).iter().map(|member| member.ty).chain(types.element(ty));
+        let found = Narrow(parts.fold(0, |set, part| set | self.narrow_scalars(part).0));
+        self.declarations.narrow.insert(ty, found);
+        found
+    }
+
+    /// Devices may store narrow scalars without being able to compute with them, so the two are
+    /// needed apart.
+    pub(super) fn need_storage(&mut self, space: Space, ty: Type) {
+        use Capability::*;
+        for scalar in self.narrow_scalars(ty).iter() {
+            let [bytes, halves] = match space {
+                Space::Storage | Space::Global => {
+                    [StorageBuffer8BitAccess, StorageBuffer16BitAccess]
+                }
+                Space::Uniform => {
+                    [UniformAndStorageBuffer8BitAccess, UniformAndStorageBuffer16BitAccess]
+                }
+                Space::PushConstant => [StoragePushConstant8, StoragePushConstant16],
+                Space::Input | Space::Output => [Int8, StorageInputOutput16],
+                Space::Workgroup if self.workgroup_blocks => [
+                    WorkgroupMemoryExplicitLayout8BitAccessKHR,
+                    WorkgroupMemoryExplicitLayout16BitAccessKHR,
+                ],
+                _ => return self.need_arithmetic(ty),
+            };
+            self.needs.capability(if scalar.bits() == 8 { bytes } else { halves });
+        }
+    }
+
+    pub(super) fn need_arithmetic(&mut self, ty: Type) {
+        for scalar in self.narrow_scalars(ty).iter() {
+            match scalar {
+                Scalar::I8 => self.needs.capability(Capability::Int8),
+                Scalar::I16 => self.needs.capability(Capability::Int16),
+                Scalar::F16 => self.needs.capability(Capability::Float16),
+                _ => {}
+            }
+        }
+    }
+
+    /// The type of a value that is more than loaded, converted and stored.
+    pub(super) fn computed_type(&mut self, ty: Type) -> Id {
+        self.need_arithmetic(ty);
+        self.bare(ty)
+    }
+}
+
+fn member_decorations(
+    types: &Types,
+    index: u32,
+    member: &Member,
+    form: Form,
+    out: &mut Decorations,
+) {
+    let mut kept = Qualifiers::default();
+    kept.flags = member.qualifiers.flags & spv2ir_ir::QualifierFlags::RELAXED;
+    match form {
+        Form::Bare => {}
+        Form::LaidOut => {
+            (kept.offset, kept.access) = (Some(member.offset()), member.qualifiers.access)
+        }
+        Form::Interface => kept = member.qualifiers,
+    }
+    qualifier_decorations(Some(index), &kept, out);
+
+    let inner = innermost(types, member.ty);
+    let TypeKind::Matrix(matrix) = types.kind(inner) else { return };
+    let (stride, row_major) = match (matrix.layout, form) {
+        (_, Form::Bare) | (None, Form::Interface) => return,
+        (Some(layout), _) => (layout.stride, layout.row_major),
+        (None, Form::LaidOut) => (types.stride(inner), false),
+    };
+    let order = if row_major { Decoration::RowMajor } else { Decoration::ColMajor };
+    out.extend([(Some(index), order, None), (Some(index), Decoration::MatrixStride, Some(stride))]);
+}

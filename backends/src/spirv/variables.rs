@@ -1,0 +1,121 @@
+//! Module variables, and the capabilities that their declaration and their use need.
+
+use spirv::{Capability, Op as Spv};
+use spv2ir_ir::{
+    BuiltIn, Constant, Dim, ImageFlags, Module, Space, Stage, TypeKind, Variable, VariableDef,
+};
+
+use super::Writer;
+use super::types::{innermost, is_block};
+
+pub(super) fn has_workgroup_blocks(module: &Module) -> bool {
+    module.variables().any(|(_, def)| {
+        def.space() == Space::Workgroup && def.ty().is_some_and(|ty| is_block(&module.types, ty))
+    })
+}
+
+impl Writer<'_> {
+    pub(super) fn variables(&mut self) {
+        if self.workgroup_blocks {
+            self.needs.capability(Capability::WorkgroupMemoryExplicitLayoutKHR);
+        }
+        for (_, def) in self.module.variables() {
+            self.variable(def);
+        }
+        for entry in &self.module.entry_points {
+            for &variable in &entry.interface {
+                self.need_layers(entry.stage, self.module.variable(variable));
+            }
+        }
+    }
+
+    fn variable(&mut self, def: &VariableDef) {
+        let (module, space) = (self.module, def.space());
+        let (ty, class) = (self.pointer_type(space, def.ty(), None), self.storage_class(space));
+        let given = def.initializer.filter(|&v| module.as_constant(v) != Some(Constant::Undef));
+        let form = self.form(space);
+        let initializer = given.zip(def.ty()).map(|(value, ty)| self.constant(value, ty, form));
+        let id = self.fresh();
+        let op = if def.ty().is_some() { Spv::Variable } else { Spv::UntypedVariableKHR };
+        self.out.globals.push_parts(op, &[&[ty, id, class], initializer.as_slice()]);
+        self.define_variable(def.pointer(), id);
+
+        self.name(id, None, def.name);
+        self.qualify_declaration(id, Some(space), def.ty(), def.qualifiers);
+        self.linkage(id, def.linkage);
+        let kind = def.ty().map(|ty| module.types.kind(ty));
+        if matches!(kind, Some(TypeKind::Array(array)) if array.length.is_none()) {
+            self.needs.capability(Capability::RuntimeDescriptorArray);
+        }
+    }
+
+    /// Choosing a layer or a viewport before the geometry stage is a capability of its own.
+    fn need_layers(&mut self, stage: Stage, def: &VariableDef) {
+        let types = &self.module.types;
+        let members = def.ty().map_or(&[][..], |ty| types.members(innermost(types, ty)));
+        let mut all = members.iter().map(|member| &member.qualifiers).chain([&def.qualifiers]);
+        if matches!(stage, Stage::Vertex | Stage::TessEval)
+            && all.any(|q| matches!(q.builtin, Some(BuiltIn::Layer | BuiltIn::ViewportIndex)))
+        {
+            self.needs.capability(Capability::ShaderViewportIndexLayerEXT);
+        }
+    }
+
+    /// Needs what an access to a built-in in `variable` needs, beyond its declaration.
+    pub(super) fn need_builtin_access(&mut self, builtin: Option<BuiltIn>, variable: Variable) {
+        match builtin {
+            Some(BuiltIn::ClipDistance) => self.needs.capability(Capability::ClipDistance),
+            Some(BuiltIn::CullDistance) => self.needs.capability(Capability::CullDistance),
+            Some(BuiltIn::PointSize) => {
+                let entries = self.module.entry_points.iter();
+                for entry in entries.filter(|entry| entry.interface.contains(&variable)) {
+                    self.needs.capability(match entry.stage {
+                        Stage::Geometry => Capability::GeometryPointSize,
+                        Stage::TessControl | Stage::TessEval => Capability::TessellationPointSize,
+                        _ => Capability::Shader,
+                    });
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Needs what picking one of `variable`'s descriptors at run time needs.
+    pub(super) fn need_descriptor_indexing(&mut self, variable: Variable, non_uniform: bool) {
+        use Capability::*;
+        let (types, def) = (&self.module.types, self.module.variable(variable));
+        let Some(ty) = def.ty() else { return };
+        let sampled = [SampledImageArrayDynamicIndexing, SampledImageArrayNonUniformIndexing];
+        let [dynamic, divergent] = match (def.space(), types.kind(innermost(types, ty))) {
+            (Space::Uniform, _) => {
+                [UniformBufferArrayDynamicIndexing, UniformBufferArrayNonUniformIndexing]
+            }
+            (Space::Storage, _) => {
+                [StorageBufferArrayDynamicIndexing, StorageBufferArrayNonUniformIndexing]
+            }
+            (Space::Resource, TypeKind::Sampler) => sampled,
+            (Space::Resource, TypeKind::Image(image) | TypeKind::SampledImage(image)) => {
+                match (image.dim, image.flags.contains(ImageFlags::STORAGE)) {
+                    (Dim::Subpass, _) => [
+                        InputAttachmentArrayDynamicIndexing,
+                        InputAttachmentArrayNonUniformIndexing,
+                    ],
+                    (Dim::Buffer, false) => [
+                        UniformTexelBufferArrayDynamicIndexing,
+                        UniformTexelBufferArrayNonUniformIndexing,
+                    ],
+                    (Dim::Buffer, true) => [
+                        StorageTexelBufferArrayDynamicIndexing,
+                        StorageTexelBufferArrayNonUniformIndexing,
+                    ],
+                    (_, true) => {
+                        [StorageImageArrayDynamicIndexing, StorageImageArrayNonUniformIndexing]
+                    }
+                    (_, false) => sampled,
+                }
+            }
+            _ => return,
+        };
+        self.needs.capability(if non_uniform { divergent } else { dynamic });
+    }
+}
