@@ -1,0 +1,81 @@
+//! The output formats.
+
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+use spv2ir::ir::{PrintOptions, Printer};
+
+use super::input::has_extension;
+use super::load::Loaded;
+use super::message::{Message, Result};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Output")]
+pub struct EmitArgs {
+    /// Print the IR; the same as --emit ir
+    #[arg(long, conflicts_with = "emit")]
+    print: bool,
+    /// What to write
+    #[arg(long, value_name = "FORMAT")]
+    emit: Option<Format>,
+    /// Write to this file, or to this folder in the shape of the inputs' tree
+    #[arg(short, long, value_name = "PATH")]
+    pub output: Option<PathBuf>,
+    /// Note each instruction's word offset in the SPIR-V, in IR text
+    #[arg(long)]
+    origins: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Ir,
+}
+
+/// How the outputs of several inputs can share standard output.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[allow(dead_code)]
+pub enum Sharing {
+    /// Each follows a comment that names its input and starts like this.
+    Comment(&'static str),
+    /// One simply follows another.
+    Sequence,
+    /// They cannot.
+    Alone,
+    /// They cannot, and even one must not go to a terminal.
+    Binary,
+}
+
+impl Format {
+    /// The extension of its files, and how it shares a stream.
+    pub fn traits(self) -> (&'static str, Sharing) {
+        match self {
+            Self::Ir => ("ir", Sharing::Comment(";")),
+        }
+    }
+}
+
+impl EmitArgs {
+    /// The format that is asked for, or else that of the output's extension.
+    pub fn format(&self) -> Result<Option<Format>> {
+        let asked = self.emit.or(self.print.then_some(Format::Ir));
+        let (None, Some(path)) = (asked, &self.output) else { return Ok(asked) };
+        match Format::value_variants()
+            .iter()
+            .find(|format| has_extension(path, &[format.traits().0]))
+        {
+            Some(&format) => Ok(Some(format)),
+            None => Err(Message::usage("-o needs --emit, unless its extension tells the format")),
+        }
+    }
+
+    pub fn print_options(&self) -> PrintOptions {
+        PrintOptions::default().origins(self.origins)
+    }
+}
+
+pub fn emit(format: Format, loaded: &Loaded, args: &EmitArgs) -> Result<Vec<u8>> {
+    let module = &loaded.module;
+    Ok(match format {
+        Format::Ir => Printer::with_options(module, args.print_options()).to_string().into_bytes(),
+    })
+}

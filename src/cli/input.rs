@@ -1,0 +1,122 @@
+//! Finds the inputs that the arguments name, and reads them.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use super::message::{Message, Result};
+
+/// The extensions of the files that a folder contributes.
+const EXTENSIONS: [&str; 4] = ["spv", "spirv", "spvasm", "ir"];
+/// A longer input is refused without being read to its end.
+const MAX_BYTES: u64 = 256 << 20;
+
+pub struct Input {
+    /// The path as the user would write it.
+    pub path: PathBuf,
+    /// The same place from the root of the file system.
+    pub absolute: PathBuf,
+}
+
+pub struct Inputs {
+    /// The arguments in their order, with each folder's files sorted by name.
+    pub files: Vec<Input>,
+    /// The deepest folder that holds every argument.
+    pub root: PathBuf,
+    /// Whether there is a folder, or more than one argument.
+    pub is_batch: bool,
+}
+
+/// Whether a path is `-`, which stands for standard input or output.
+pub fn is_standard(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+/// What messages call an input.
+pub fn name(path: &Path) -> String {
+    if is_standard(path) { "<stdin>".into() } else { path.display().to_string() }
+}
+
+pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension()
+        .is_some_and(|own| extensions.iter().any(|other| own.eq_ignore_ascii_case(other)))
+}
+
+pub fn find(arguments: &[PathBuf]) -> Result<Inputs> {
+    if arguments.iter().filter(|path| is_standard(path)).count() > 1 {
+        return Err(Message::usage("standard input can be read only once"));
+    }
+    let (mut files, mut root) = (Vec::new(), None::<PathBuf>);
+    let mut is_batch = arguments.len() > 1;
+    for argument in arguments {
+        let is_folder = !is_standard(argument) && argument.is_dir();
+        let folder = if is_folder { argument } else { argument.parent().unwrap_or(argument) };
+        // A folder that is not there is reported when its file is read.
+        let absolute = Path::new(".").join(folder).canonicalize().ok();
+        if let Some(absolute) = &absolute {
+            root = Some(
+                root.map_or_else(|| absolute.clone(), |root| common_ancestor(&root, absolute)),
+            );
+        }
+        let (paths, absolute) = (
+            if is_folder { walk(argument)? } else { vec![argument.clone()] },
+            absolute.unwrap_or_default(),
+        );
+        files.extend(paths.into_iter().map(|path| {
+            let within = if is_standard(&path) {
+                Path::new("stdin")
+            } else {
+                path.strip_prefix(folder).unwrap_or(&path)
+            };
+            Input { absolute: absolute.join(within), path }
+        }));
+        is_batch |= is_folder;
+    }
+    Ok(Inputs { files, root: root.unwrap_or_default(), is_batch })
+}
+
+fn common_ancestor(a: &Path, b: &Path) -> PathBuf {
+    a.components()
+        .zip(b.components())
+        .take_while(|(a, b)| a == b)
+        .map(|(shared, _)| shared)
+        .collect()
+}
+
+/// Links to folders are not followed. A folder that cannot be listed is kept, to fail in its turn.
+fn walk(folder: &Path) -> Result<Vec<PathBuf>> {
+    let wanted = |entry: walkdir::Result<walkdir::DirEntry>| match entry {
+        Ok(entry) => (!entry.file_type().is_dir() && has_extension(entry.path(), &EXTENSIONS))
+            .then(|| entry.into_path()),
+        Err(error) => error.path().map(Path::to_owned),
+    };
+    let paths: Vec<PathBuf> =
+        WalkDir::new(folder).sort_by_file_name().into_iter().filter_map(wanted).collect();
+    if paths.is_empty() {
+        return Err(Message::usage(format_args!(
+            "{} holds no .spv, .spvasm or .ir file",
+            folder.display()
+        )));
+    }
+    Ok(paths)
+}
+
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let done = match is_standard(path) {
+        true => io::stdin().take(MAX_BYTES + 1).read_to_end(&mut bytes),
+        false => File::open(path).and_then(|file| {
+            bytes.reserve(file.metadata()?.len().min(MAX_BYTES) as usize + 1);
+            file.take(MAX_BYTES + 1).read_to_end(&mut bytes)
+        }),
+    };
+    if done.map_err(|error| Message::io("read", path, error))? as u64 > MAX_BYTES {
+        return Err(Message::error(
+            "limit",
+            format_args!("the input is over the limit of {} MiB", MAX_BYTES >> 20),
+        ));
+    }
+    Ok(bytes)
+}

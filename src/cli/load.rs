@@ -1,0 +1,117 @@
+//! Turns one input, of any kind, into a verified module.
+
+use std::path::Path;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use spv2ir::ir::{Module, Stage};
+
+use super::input;
+use super::message::{Log, Message, Result};
+use super::sniff::{Content, sniff};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Translation")]
+pub struct LoadArgs {
+    /// Take only the entry point of this name
+    #[arg(long, value_name = "NAME")]
+    entry: Option<String>,
+    /// Take only the entry points of this stage
+    #[arg(long, value_parser = stages())]
+    stage: Option<Stage>,
+    /// Set a specialization constant to true, false, an integer or a float
+    #[arg(long, value_name = "ID=VALUE", value_parser = specialization)]
+    spec: Vec<(u32, String)>,
+    /// Give each pointer the storage class of the variable that it derives from
+    #[arg(long)]
+    fix_storage_class: bool,
+    /// Refuse the invalid modules that otherwise get a warning
+    #[arg(long)]
+    strict: bool,
+}
+
+fn stages() -> impl TypedValueParser<Value = Stage> {
+    let names = PossibleValuesParser::new(Stage::ALL.iter().map(|stage| stage.name()));
+    names.try_map(|name| Stage::from_name(&name).ok_or("there is no such stage"))
+}
+
+fn specialization(text: &str) -> anyhow::Result<(u32, String)> {
+    use anyhow::Context;
+    let (id, value) = text.split_once('=').context("expected ID=VALUE, such as 0=64")?;
+    Ok((id.trim().parse().context("the id must be a number")?, value.parse()?))
+}
+
+/// IR text takes no options.
+pub struct Options;
+
+impl LoadArgs {
+    pub fn options(&self) -> Options {
+        Options
+    }
+
+    /// Does for a module from IR text what the options do for one from SPIR-V, as far as can be.
+    pub fn apply_to_text(&self, module: &mut Module) -> Result {
+        if !self.spec.is_empty() {
+            return Err(Message::error(
+                "options",
+                "--spec does not apply to IR text, whose constants are already set",
+            ));
+        }
+        if self.entry.is_none() && self.stage.is_none() {
+            return Ok(());
+        }
+        let (chosen, others): (Vec<_>, Vec<_>) =
+            std::mem::take(&mut module.entry_points).into_iter().partition(|entry| {
+                self.entry.as_ref().is_none_or(|name| name == module.text(entry.name))
+                    && self.stage.is_none_or(|stage| stage == entry.stage)
+            });
+        if chosen.is_empty() {
+            let names: Vec<_> = others
+                .iter()
+                .map(|entry| format!("{:?} ({})", module.text(entry.name), entry.stage))
+                .collect();
+            return Err(Message::error(
+                "options",
+                format_args!("there is no such entry point; the module has [{}]", names.join(", ")),
+            ));
+        }
+        module.entry_points = chosen;
+        Ok(())
+    }
+}
+
+pub struct Loaded {
+    pub module: Module,
+    /// The SPIR-V that it came from, in the host's byte order; empty for IR text.
+    pub words: Vec<u32>,
+}
+
+/// Reads, translates and verifies an input. Its warnings go to `log`.
+pub fn load(path: &Path, options: &Options, log: &mut Log) -> Result<Loaded> {
+    let loaded = input::read(path).and_then(|bytes| load_bytes(path, &bytes, options, log));
+    log.attribute_to(path);
+    loaded.map_err(|mut error| {
+        error.attribute_to(path);
+        error
+    })
+}
+
+fn load_bytes(path: &Path, bytes: &[u8], _: &Options, _: &mut Log) -> Result<Loaded> {
+    match sniff(path, bytes)? {
+        Content::Ir(text) => match text.parse() {
+            Ok(module) => Ok(Loaded { module, words: Vec::new() }),
+            Err(error) => {
+                Err(Message::error("invalid", error.message()).in_text(&text, error.span()))
+            }
+        },
+        Content::Binary | Content::Assembly(_) => {
+            Err(Message::error("unsupported", "only IR text can be read"))
+        }
+    }
+}
+
+/// Checks IR that we made ourselves, in the step named by `after`.
+pub fn verify(module: &Module, after: &str) -> Result {
+    module.verify().map_err(|error| {
+        Message::internal(format_args!("the IR is invalid after {after}: {error}"))
+    })
+}

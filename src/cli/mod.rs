@@ -1,0 +1,40 @@
+//! The command line. `batch` takes each input through `pipeline`, which loads, transforms and emits it.
+
+mod args;
+mod batch;
+mod console;
+mod emit;
+mod input;
+mod load;
+mod message;
+mod output;
+mod pipeline;
+mod render;
+mod sniff;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use self::args::{Cli, Command};
+use self::console::Console;
+use self::message::{Log, Result};
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let mut console = Console::new(cli.message_format);
+    let mut log = Log::default();
+    let done = match &cli.command {
+        None => batch::run(&cli.args, &mut console),
+        Some(Command::Completions { shell }) => completions(*shell),
+    };
+    log.finish(done);
+    console.show(&log);
+    console.exit_code()
+}
+
+fn completions(shell: clap_complete::Shell) -> Result {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "spv2ir", &mut script);
+    output::to_stdout(&script).map(drop)
+}

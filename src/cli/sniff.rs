@@ -1,0 +1,99 @@
+//! Tells what an input is by its content, and names the things that people give by mistake.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use super::input::has_extension;
+use super::message::{Message, Result};
+
+const SPIRV_MAGIC: u32 = 0x0723_0203;
+/// A file with a zero among this many bytes at its start is not text.
+const OPENING_BYTES: usize = 512;
+const EXPECTED: &str = "expected a SPIR-V binary, SPIR-V assembly or IR text";
+
+/// Text of the other languages: what it is, what to do about it, and words that give it away.
+const LANGUAGES: &[(&str, &str, &[&str])] = &[
+    ("DXIL text", "compile its HLSL with `dxc -spirv`", &["triple = \"dxil", "!dx.version"]),
+    ("LLVM IR", "translate it with `llvm-spirv`", &["target triple =", "target datalayout ="]),
+    ("GLSL source", "compile it with `glslang -V`", &["#version", "gl_", "layout(", "layout ("]),
+    (
+        "HLSL source",
+        "compile it with `dxc -spirv`",
+        &["SV_", "[numthreads", "cbuffer", "register(", "float4"],
+    ),
+    ("WGSL source", "compile it with `naga`", &["@vertex", "@fragment", "@compute"]),
+    (
+        "OpenCL C source",
+        "compile it with `clang --target=spirv64`",
+        &["kernel void", "get_global_id"],
+    ),
+];
+
+pub enum Content<'b> {
+    Binary,
+    Assembly(Cow<'b, str>),
+    Ir(Cow<'b, str>),
+}
+
+pub fn sniff<'b>(path: &Path, bytes: &'b [u8]) -> Result<Content<'b>> {
+    match *bytes {
+        [a, b, c, d, ..]
+            if [SPIRV_MAGIC.to_le_bytes(), SPIRV_MAGIC.to_be_bytes()].contains(&[a, b, c, d]) =>
+        {
+            Ok(Content::Binary)
+        }
+        [] => Err(Message::error("malformed", format_args!("the input is empty; {EXPECTED}"))),
+        [b'D', b'X', b'B', b'C', ..] | [b'D', b'X', b'I', b'L', ..] => {
+            Err(mistaken("DXIL or DXBC", "compile its HLSL with `dxc -spirv`"))
+        }
+        [b'B', b'C', 0xc0, 0xde, ..] => {
+            Err(mistaken("LLVM bitcode", "translate it with `llvm-spirv`"))
+        }
+        [0xff, 0xfe, ..]
+        | [0xfe, 0xff, ..]
+        | [b'\t'..=b'~', 0, b'\t'..=b'~', 0, ..]
+        | [0, b'\t'..=b'~', 0, b'\t'..=b'~', ..] => {
+            Err(mistaken("UTF-16 text", "save it as UTF-8"))
+        }
+        _ => text(path, String::from_utf8_lossy(bytes)),
+    }
+}
+
+fn text<'b>(path: &Path, text: Cow<'b, str>) -> Result<Content<'b>> {
+    let mut lines = text.trim_start_matches('\u{feff}').lines().map(str::trim_start);
+    let Some(first) = lines.find(|line| !line.is_empty() && !line.starts_with(';')) else {
+        return Err(Message::error(
+            "malformed",
+            format_args!("the input has only comments and blank lines; {EXPECTED}"),
+        ));
+    };
+    let opens_with = |starts: &[&str]| starts.iter().any(|start| first.starts_with(start));
+    let is_text = !text.bytes().take(OPENING_BYTES).any(|byte| byte == 0);
+    let language =
+        || LANGUAGES.iter().find(|(_, _, signs)| signs.iter().any(|sign| text.contains(sign)));
+    if opens_with(&["spv2ir", "fn @", "var @", "struct $"]) {
+        Ok(Content::Ir(text))
+    } else if is_text && opens_with(&["Op", "%", "!"]) {
+        Ok(Content::Assembly(text))
+    } else if has_extension(path, &["ir"])
+        && is_text
+        && language().is_none_or(|_| text.contains("fn @"))
+    {
+        Ok(Content::Ir(text))
+    } else if let Some((name, advice, _)) =
+        language().filter(|_| is_text && !text.contains("OpCapability"))
+    {
+        Err(mistaken(name, advice))
+    } else if is_text && (has_extension(path, &["spvasm"]) || text.contains("OpCapability")) {
+        Ok(Content::Assembly(text))
+    } else {
+        let message = format!(
+            "the input does not start with SPIR-V's magic number {SPIRV_MAGIC:#010x}; {EXPECTED}"
+        );
+        Err(Message::error("malformed", message))
+    }
+}
+
+fn mistaken(what: &str, advice: &str) -> Box<Message> {
+    Message::error("malformed", format_args!("{EXPECTED}, but this looks like {what}: {advice}"))
+}

@@ -1,0 +1,49 @@
+//! Where output goes.
+
+use super::{BAD_IR, IR};
+use crate::sandbox::{Run, Sandbox};
+
+#[test]
+fn the_output_s_extension_can_tell_the_format() {
+    let sandbox = Sandbox::new().with("a.ir", IR);
+    assert_eq!(sandbox.run("-o b.ir a.ir").success(), "");
+    assert_eq!(sandbox.read("b.ir"), IR);
+    assert_eq!(sandbox.run("--print -o - a.ir").success(), IR);
+}
+
+#[test]
+fn a_failed_run_leaves_the_output_as_it_was() {
+    let sandbox = Sandbox::new().with("a.ir", BAD_IR).with("out/b.ir", "old");
+    sandbox.run("-o out/b.ir a.ir").failure(1);
+    assert_eq!(sandbox.read("out/b.ir"), "old");
+    assert_eq!(std::fs::read_dir(sandbox.path("out")).unwrap().count(), 1);
+}
+
+#[test]
+fn an_output_that_cannot_be_written_is_status_2() {
+    let stderr = Sandbox::new().with("a.ir", IR).run("-o missing/b.ir a.ir").failure(2);
+    assert!(stderr.starts_with("error: cannot write missing/b.ir"), "{stderr}");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_replaced_output_keeps_its_link_and_its_permissions() {
+    use std::fs::{self, Permissions};
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let sandbox = Sandbox::new().with("a.ir", IR).with("real.ir", "old");
+    fs::set_permissions(sandbox.path("real.ir"), Permissions::from_mode(0o640)).unwrap();
+    symlink("real.ir", sandbox.path("link.ir")).unwrap();
+    sandbox.run("-o link.ir a.ir").success();
+    assert_eq!(sandbox.read("real.ir"), IR);
+    assert_eq!(fs::metadata(sandbox.path("real.ir")).unwrap().permissions().mode() & 0o777, 0o640);
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly() {
+    let sandbox = Sandbox::new().with("a.ir", IR);
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let output = sandbox.command("--print a.ir a.ir").stdout(writer).output().unwrap();
+    Run::from(output).success();
+}

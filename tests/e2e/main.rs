@@ -1,0 +1,5 @@
+//! Tests of the whole product, a module for each subject.
+#![allow(clippy::panic, clippy::unwrap_used)]
+
+mod cli;
+mod sandbox;
