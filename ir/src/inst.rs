@@ -68,6 +68,11 @@ impl Module {
         InstRef { module: self, id, data: &self.insts[id] }
     }
 
+    /// The instructions of all functions, in no particular order. It is quicker than a walk.
+    pub fn insts(&self) -> impl Iterator<Item = InstRef<'_>> {
+        self.insts.iter().map(|(id, data)| InstRef { module: self, id, data })
+    }
+
     /// The number of instructions in all functions.
     pub fn inst_count(&self) -> usize {
         self.insts.len()

@@ -31,6 +31,11 @@ impl Walk {
         Self { root, next: Some(Event::Enter(root)) }
     }
 
+    /// Makes `event`, which lies within the root, the next step.
+    pub fn resume(&mut self, event: Event) {
+        self.next = Some(event);
+    }
+
     /// The next step.
     #[inline]
     pub fn step(&mut self, module: &Module) -> Option<Event> {

@@ -2,10 +2,19 @@
 #![forbid(unsafe_code)]
 
 pub mod analysis;
+mod control;
 mod error;
+mod opt;
 mod registry;
 mod runner;
+mod support;
 
+pub use control::{UnrollOptions, lower_exits, unroll_loops};
 pub use error::Error;
+pub use opt::{
+    InlineOptions, fold_constants, inline, localize_variables, merge_common_subexpressions,
+    optimize, promote_variables, propagate_copies, remove_dead_code, simplify, simplify_algebra,
+    simplify_control_flow, split_variables,
+};
 pub use registry::Pass;
 pub use runner::{Runner, Step};

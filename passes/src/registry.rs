@@ -13,7 +13,43 @@ pub struct Pass {
 }
 
 /// Every pass of this crate. One that takes options is listed with its defaults.
-const PASSES: &[Pass] = &[];
+const PASSES: &[Pass] = &[
+    Pass::new("inline", "Replace calls by their callees, within a budget", |module| {
+        crate::inline(module, &Default::default())
+    }),
+    Pass::new("localize-variables", "Turn private variables into locals", |module| {
+        Ok(crate::localize_variables(module))
+    }),
+    Pass::new("split-variables", "Split aggregate locals into their parts", crate::split_variables),
+    Pass::new("promote-variables", "Turn locals into SSA values", |module| {
+        Ok(crate::promote_variables(module))
+    }),
+    Pass::new("simplify", "Run the next five passes together, in one walk", |module| {
+        Ok(crate::simplify(module))
+    }),
+    Pass::new("propagate-copies", "Look through ops that only move values", |module| {
+        Ok(crate::propagate_copies(module))
+    }),
+    Pass::new("fold-constants", "Evaluate ops on constants", |module| {
+        Ok(crate::fold_constants(module))
+    }),
+    Pass::new("algebra", "Apply algebraic identities", |module| {
+        Ok(crate::simplify_algebra(module))
+    }),
+    Pass::new("cse", "Merge common subexpressions", |module| {
+        Ok(crate::merge_common_subexpressions(module))
+    }),
+    Pass::new("control-flow", "Decide constant branches, and drop needless constructs", |module| {
+        Ok(crate::simplify_control_flow(module))
+    }),
+    Pass::new("dead-code", "Remove dead code, control flow, variables and functions", |module| {
+        Ok(crate::remove_dead_code(module))
+    }),
+    Pass::new("unroll-loops", "Unroll loops with a small, known trip count", |module| {
+        crate::unroll_loops(module, &Default::default())
+    }),
+    Pass::new("lower-exits", "Leave only plain breaks and continues", crate::lower_exits),
+];
 
 impl Pass {
     /// Names a function that changes a module and returns whether it did.

@@ -54,6 +54,9 @@ impl<'o> Runner<'o> {
         if let (Some(observer), Some(start)) = (&mut self.observer, start) {
             observer(Step { pass, progress, time: start.elapsed(), module });
         }
+        if cfg!(debug_assertions) && progress {
+            module.verify().map_err(|error| Error::Invalid { pass, reason: error.to_string() })?;
+        }
         Ok(progress)
     }
 }

@@ -258,6 +258,11 @@ impl Types {
         (facts.weight <= Self::MAX_SPLIT_LEAVES).then_some(facts.leaves)
     }
 
+    /// The number of leaves, in which an empty struct counts as one. It saturates.
+    pub fn weight(&self, ty: Type) -> u32 {
+        self.facts(ty).weight
+    }
+
     /// Calls `visit` with the memory type and byte offset of each scalar, vector, pointer and
     /// handle in `ty`, in order. The work grows with the lengths of its arrays.
     pub fn for_each_leaf(&self, ty: Type, offset: u64, visit: &mut impl FnMut(Type, u64)) {

@@ -1,0 +1,303 @@
+//! Lowers jumps to those of C without `goto`.
+//!
+//! First, whatever is left early and is no loop or switch gets a loop around it that runs once.
+//! Then a jump that crosses several loops and switches notes where it is going, and leaves them one
+//! at a time: a test after each sends it on. The note and the jump's values travel in locals, which
+//! are promoted at the end.
+
+use hashbrown::{HashMap, HashSet};
+use spv2ir_ir::{
+    Attr, Builder, Cursor, Destination, Event, Hints, Inst, InstRef, Module, NewInst, Op, Owner,
+    Region, Substitution, Type, Value, Walk,
+};
+
+use super::escapes::Temporaries;
+use crate::Error;
+use crate::support::{Values, bodies, make_exit, move_content, types_of};
+
+/// Leaves only jumps that hardware with plain `break` and `continue` has:
+/// - an `exit` that ends an arm of its `if`, or leaves the innermost loop or switch;
+/// - a `continue` of the innermost loop;
+/// - a `fallthrough` that ends its case, and a `return` that ends its function.
+///
+/// No `scope` remains. [`simplify_control_flow`](crate::simplify_control_flow) can bring some back.
+pub fn lower_exits(module: &mut Module) -> Result<bool, Error> {
+    let (temporaries, mut substitution) = (Temporaries::new(module), Substitution::new());
+    let mut progress = false;
+    for body in bodies(module) {
+        progress |= add_loops(module, body, &mut substitution);
+        let mut relay = Relay { body, temporaries: &temporaries, open: Vec::new(), pending: None };
+        relay.run(module)?;
+        progress |= relay.pending.is_some();
+    }
+    if progress {
+        temporaries.promote(module);
+    }
+    Ok(progress)
+}
+
+/// Where a jump leads, unless that is a loop or the end of a switch. The end of a function is
+/// written as the start of its body.
+fn goal(module: &Module, jump: InstRef<'_>, body: Region) -> Option<Destination> {
+    match jump.op() {
+        Op::Return => Some(Destination::Start(body)),
+        Op::Exit if !matches!(module.inst(jump.target()?).op(), Op::If | Op::Scope) => None,
+        Op::Exit | Op::Fallthrough => module.destination(jump, 0),
+        _ => None,
+    }
+}
+
+/// Makes every early jump lead to a loop or to the end of a switch, and dissolves all scopes.
+fn add_loops(module: &mut Module, body: Region, substitution: &mut Substitution) -> bool {
+    let (mut jumps, mut goals, mut left_early) = (Vec::new(), Vec::new(), HashSet::new());
+    for inst in module.insts_in(body) {
+        if inst.op() == Op::Scope {
+            goals.push(Destination::End(inst.id()));
+            let end = module.region(inst.regions()[0]).last();
+            if end.and_then(|end| module.inst(end).target()) != Some(inst.id()) {
+                left_early.insert(Destination::End(inst.id()));
+            }
+        }
+        let Some(goal) = goal(module, inst, body) else { continue };
+        jumps.push((inst.id(), goal));
+        let is_early = module.region(inst.parent()).construct().map(InstRef::id) != inst.target();
+        let is_scope = inst.target().is_some_and(|target| module.inst(target).op() == Op::Scope);
+        if is_early && left_early.insert(goal) && !is_scope {
+            goals.push(goal);
+        }
+    }
+    let mut loops = HashMap::new();
+    for &goal in &goals {
+        let once = match goal {
+            Destination::End(scope) if !left_early.contains(&goal) => {
+                dissolve(module, scope, substitution);
+                continue;
+            }
+            Destination::End(construct) => wrap_construct(module, construct, substitution),
+            Destination::Start(region) => wrap_region(module, region),
+        };
+        loops.insert(goal, once);
+    }
+    for (jump, goal) in jumps {
+        if let Some(&once) = loops.get(&goal) {
+            make_exit(module, jump, once);
+        }
+    }
+    for goal in &goals {
+        if let &Destination::End(scope) = goal
+            && module.inst(scope).op() == Op::Scope
+        {
+            module.remove(scope);
+        }
+    }
+    if !goals.is_empty() {
+        substitution.apply_in(module, body);
+    }
+    !goals.is_empty()
+}
+
+/// Moves the code of a scope that is not left early in front of it.
+fn dissolve(module: &mut Module, scope: Inst, substitution: &mut Substitution) {
+    let region = module.inst(scope).regions()[0];
+    let Some(end) = module.region(region).last() else { return };
+    move_content(module, region, Cursor::Before(scope));
+    for (&result, &value) in module.inst(scope).results().iter().zip(module.inst(end).operands()) {
+        substitution.replace(result, value);
+    }
+    module.remove(end);
+}
+
+/// Adds a loop that runs once, and returns it with its empty body.
+fn add_loop(module: &mut Module, at: Cursor, results: &[Type]) -> (Inst, Region) {
+    let mut builder = Builder::new(module, at);
+    let (once, [body, continuing]) = builder.construct(Op::Loop, &[], results);
+    builder.cursor = Cursor::End(continuing);
+    builder.effect(Op::Unreachable, &[], &[]);
+    module.set_attrs(once, &[Attr::Hints(Hints::DONT_UNROLL)]);
+    (once, body)
+}
+
+/// Puts an `if`, or the code of a scope, in a loop that takes over its results.
+fn wrap_construct(module: &mut Module, construct: Inst, substitution: &mut Substitution) -> Inst {
+    let types = types_of(module, module.inst(construct).results());
+    let (once, body) = add_loop(module, Cursor::Before(construct), &types);
+    for (&old, &new) in module.inst(construct).results().iter().zip(module.inst(once).results()) {
+        substitution.replace(old, new);
+    }
+    module.retain_results(construct, |_, _| false);
+    if module.inst(construct).op() == Op::Scope {
+        move_content(module, module.inst(construct).regions()[0], Cursor::End(body));
+    } else {
+        module.move_inst(construct, Cursor::End(body));
+        Builder::new(module, Cursor::After(construct)).effect(Op::Unreachable, &[], &[]);
+    }
+    once
+}
+
+/// Puts the code of a function, or of the case before `goal`, in a loop that one jump follows.
+fn wrap_region(module: &mut Module, goal: Region) -> Inst {
+    let (region, op, target, types) = match module.region(goal).owner() {
+        Owner::Function(function) => {
+            (goal, Op::Return, None, module.function(function).split().results().into())
+        }
+        Owner::Construct(switch) => {
+            let case = module.inst(switch).regions()[module.region(goal).position() - 1];
+            (
+                case,
+                Op::Fallthrough,
+                Some(Attr::Target(switch)),
+                types_of(module, module.region(goal).params()),
+            )
+        }
+    };
+    let code: Vec<Inst> =
+        module.region(region).insts().filter(|it| it.op() != Op::Local).map(InstRef::id).collect();
+    let (once, body) = add_loop(module, Cursor::End(region), &types);
+    code.into_iter().for_each(|inst| module.move_inst(inst, Cursor::End(body)));
+    let results = Values::from(module.inst(once).results());
+    Builder::new(module, Cursor::End(region)).effect(op, &results, target.as_slice());
+    once
+}
+
+/// The two jumps that can be relayed.
+const JUMPS: [Op; 2] = [Op::Exit, Op::Continue];
+
+/// An open loop or switch.
+struct Breakable {
+    construct: Inst,
+    /// The depth of the innermost loop, which may be this one.
+    loop_depth: Option<usize>,
+    /// The least depth that a relayed jump from inside it leads to.
+    reach: usize,
+    /// For each of [`JUMPS`], the locals for its values while one is on its way here.
+    awaited: [Option<Values>; 2],
+}
+
+struct Relay<'t> {
+    body: Region,
+    temporaries: &'t Temporaries,
+    open: Vec<Breakable>,
+    /// The local that holds the [`code`] of the jump under way, or 0.
+    pending: Option<Value>,
+}
+
+fn code(module: &mut Module, depth: usize, jump: usize) -> Value {
+    module.splat(Type::I32, (depth * JUMPS.len() + jump + 1) as u64)
+}
+
+impl Relay<'_> {
+    fn run(&mut self, module: &mut Module) -> Result<(), Error> {
+        let (mut walk, mut depths) = (Walk::new(self.body), HashMap::new());
+        while let Some(event) = walk.step(module) {
+            let (Event::Inst(inst) | Event::End(inst)) = event else { continue };
+            let (view, depth) = (module.inst(inst), self.open.len());
+            match (event, view.op()) {
+                (Event::Inst(_), op @ (Op::Loop | Op::Switch)) => {
+                    let outer = self.open.last().and_then(|outer| outer.loop_depth);
+                    let loop_depth = if op == Op::Loop { Some(depth) } else { outer };
+                    self.open.push(Breakable {
+                        construct: inst,
+                        loop_depth,
+                        reach: depth,
+                        awaited: [None, None],
+                    });
+                    depths.insert(inst, depth);
+                }
+                (_, Op::Loop | Op::Switch) => self.send_on(module, inst),
+                (_, op @ (Op::Exit | Op::Continue)) => {
+                    let Some(&target) = view.target().and_then(|target| depths.get(&target)) else {
+                        continue;
+                    };
+                    let plain = if op == Op::Exit {
+                        Some(depth - 1)
+                    } else {
+                        self.open[depth - 1].loop_depth
+                    };
+                    if plain != Some(target) {
+                        self.start(module, inst, target)?;
+                    }
+                }
+                _ => {}
+            }
+        }
+        if self.pending.is_some() {
+            self.temporaries.hold_escapes(module, self.body)?;
+        }
+        Ok(())
+    }
+
+    fn pending(&mut self, module: &mut Module) -> Result<Value, Error> {
+        if let Some(pending) = self.pending {
+            return Ok(pending);
+        }
+        let (pending, none) =
+            (self.temporaries.add(module, self.body, Type::I32)?, module.zero(Type::I32));
+        let after =
+            module.producer(pending).map_or(Cursor::Start(self.body), |it| Cursor::After(it.id()));
+        Builder::new(module, after).effect(Op::Store, &[pending, none], &[]);
+        Ok(*self.pending.insert(pending))
+    }
+
+    /// Makes a jump note its goal and its values, and leave only the innermost loop or switch.
+    fn start(&mut self, module: &mut Module, jump: Inst, target: usize) -> Result<(), Error> {
+        let kind = usize::from(module.inst(jump).op() == JUMPS[1]);
+        let values = Values::from(module.inst(jump).operands());
+        let locals = match self.open[target].awaited[kind].take() {
+            Some(locals) => locals,
+            None => (types_of(module, &values).into_iter())
+                .map(|ty| self.temporaries.add(module, self.body, ty))
+                .collect::<Result<_, _>>()?,
+        };
+        let note = (self.pending(module)?, code(module, target, kind));
+        let mut builder = Builder::new(module, Cursor::Before(jump));
+        for (local, value) in locals.iter().copied().zip(values).chain([note]) {
+            builder.effect(Op::Store, &[local, value], &[]);
+        }
+        self.open[target].awaited[kind] = Some(locals);
+        self.leave_innermost(&mut builder, target);
+        module.remove(jump);
+        Ok(())
+    }
+
+    /// Writes a `break` for a jump that goes as far as the depth `reach`.
+    fn leave_innermost(&mut self, builder: &mut Builder<'_>, reach: usize) {
+        let Some(innermost) = self.open.last_mut() else { return };
+        innermost.reach = innermost.reach.min(reach);
+        let types = types_of(builder.module, builder.module.inst(innermost.construct).results());
+        let unused: Values = types.into_iter().map(|ty| builder.module.undef(ty)).collect();
+        builder.exit(innermost.construct, &unused);
+    }
+
+    /// After a loop or switch, delivers the jumps to the one around it and passes on the others.
+    fn send_on(&mut self, module: &mut Module, construct: Inst) {
+        let crossed = self.open.pop().filter(|left| left.reach < self.open.len());
+        let (Some(left), Some(pending)) = (crossed, self.pending) else { return };
+        let (depth, none) = (self.open.len() - 1, module.zero(Type::I32));
+        let mut builder = Builder::new(module, Cursor::After(construct));
+        let under_way = builder.value(Op::Load, &[pending], &[], Type::I32);
+        for (kind, op) in JUMPS.into_iter().enumerate() {
+            let Some(locals) = self.open[depth].awaited[kind].take() else { continue };
+            let expected = code(builder.module, depth, kind);
+            let mut arm = when(&mut builder, Op::IEq, [under_way, expected]);
+            arm.effect(Op::Store, &[pending, none], &[]);
+            let values: Values = locals.iter().map(|&local| arm.alu(Op::Load, &[local])).collect();
+            arm.inst(
+                NewInst::new(op, &values, &[]).attrs(&[Attr::Target(self.open[depth].construct)]),
+            );
+        }
+        if left.reach < depth {
+            self.leave_innermost(&mut when(&mut builder, Op::INe, [under_way, none]), left.reach);
+        }
+    }
+}
+
+/// Writes an `if` on a comparison, and gives a builder for its first arm, which needs a terminator.
+fn when<'b>(builder: &'b mut Builder<'_>, comparison: Op, operands: [Value; 2]) -> Builder<'b> {
+    let condition = builder.alu(comparison, &operands);
+    let (test, [holds, fails]) = builder.construct(Op::If, &[condition], &[]);
+    let mut arm =
+        Builder { module: builder.module, cursor: Cursor::End(fails), origin: builder.origin };
+    arm.exit(test, &[]);
+    arm.cursor = Cursor::End(holds);
+    arm
+}

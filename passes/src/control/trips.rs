@@ -1,0 +1,111 @@
+//! Counts the trips of a loop by running it on the values that are known at compile time.
+//!
+//! A branch on an unknown value goes both ways, so the count is the most trips that any run makes.
+
+use hashbrown::HashMap;
+use smallvec::SmallVec;
+use spv2ir_ir::{Class, Destination, Event, Inst, Module, Op, Region, Value, Walk};
+
+use crate::support::{Values, fold, taken_case};
+
+/// For each value of a destination, the constant that it has on every edge there.
+type Constants = SmallVec<[Option<Value>; 4]>;
+
+/// How often the body of a loop starts at most, if that is `limit` times or fewer.
+pub(super) fn count(module: &mut Module, head: Inst, limit: usize) -> Option<usize> {
+    let (body, continuing) = (module.inst(head).regions()[0], module.inst(head).regions()[1]);
+    let mut run = Run::default();
+    run.follow_edges(module, head);
+    let mut previous = None;
+    for trips in 0..=limit {
+        let Some(carried) = run.incoming.get(&Destination::Start(body)).cloned() else {
+            return Some(trips);
+        };
+        if previous.replace(carried.clone()) == Some(carried) {
+            break;
+        }
+        run.region(module, body);
+        run.region(module, continuing);
+    }
+    None
+}
+
+#[derive(Default)]
+struct Run {
+    constants: HashMap<Value, Option<Value>>,
+    /// The destinations ahead that control can reach.
+    incoming: HashMap<Destination, Constants>,
+}
+
+impl Run {
+    fn constant(&self, module: &Module, value: Value) -> Option<Value> {
+        module.as_bits(value).map(|_| value).or_else(|| *self.constants.get(&value)?)
+    }
+
+    fn region(&mut self, module: &mut Module, root: Region) {
+        let (mut walk, mut is_reachable) = (Walk::new(root), false);
+        while let Some(event) = walk.step(module) {
+            match event {
+                Event::Enter(region) => {
+                    is_reachable = self.arrive(module, Destination::Start(region));
+                    let view = module.region(region);
+                    let is_loop = view.construct().is_some_and(|it| it.op() == Op::Loop);
+                    if is_loop && view.position() == 0 && region != root {
+                        // An inner loop is run once, for all of its trips.
+                        self.constants.extend(view.params().iter().map(|&param| (param, None)));
+                    }
+                }
+                Event::Inst(inst) if is_reachable => self.inst(module, inst),
+                Event::End(construct) => {
+                    self.incoming.remove(&Destination::Start(module.inst(construct).regions()[0]));
+                    is_reachable = self.arrive(module, Destination::End(construct));
+                }
+                Event::Inst(_) | Event::Leave(_) => {}
+            }
+        }
+    }
+
+    fn arrive(&mut self, module: &Module, at: Destination) -> bool {
+        let Some(constants) = self.incoming.remove(&at) else { return false };
+        self.constants.extend(module.received(at).iter().copied().zip(constants));
+        true
+    }
+
+    fn inst(&mut self, module: &mut Module, inst: Inst) {
+        let view = module.inst(inst);
+        if view.info().class != Class::Alu && view.op() != Op::Escape {
+            return self.follow_edges(module, inst);
+        }
+        let (result, is_escape) = (view.result(), view.op() == Op::Escape);
+        let operands: Option<Values> =
+            view.operands().iter().map(|&it| self.constant(module, it)).collect();
+        let constant =
+            operands.and_then(|it| if is_escape { Some(it[0]) } else { fold(module, inst, &it) });
+        self.constants.insert(result, constant);
+    }
+
+    fn follow_edges(&mut self, module: &Module, inst: Inst) {
+        let view = module.inst(inst);
+        let condition = || module.as_scalar(self.constant(module, view.operands()[0])?);
+        let taken = match view.op() {
+            Op::If | Op::RepeatIf => condition().map(|holds| usize::from(holds == 0)),
+            Op::Switch => condition()
+                .and_then(|selector| taken_case(module, view, selector))
+                .map(|case| module.region(case).position()),
+            _ => None,
+        };
+        for (position, edge) in module.edges(inst).enumerate() {
+            if taken.is_some_and(|taken| taken != position) {
+                continue;
+            }
+            let carried: Constants = view.operands()[edge.operands]
+                .iter()
+                .map(|&it| self.constant(module, it))
+                .collect();
+            let agreed = self.incoming.entry(edge.to).or_insert_with(|| carried.clone());
+            for (agreed, constant) in agreed.iter_mut().zip(carried) {
+                *agreed = agreed.filter(|_| *agreed == constant);
+            }
+        }
+    }
+}

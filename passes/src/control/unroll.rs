@@ -1,0 +1,174 @@
+//! Unrolls loops that make a small, known number of trips.
+//!
+//! A loop becomes a scope that holds a copy of its code for each trip, with every test still in
+//! place. Simplification then decides the tests.
+
+use spv2ir_ir::{
+    Builder, Cloner, Cursor, Event, Hints, Inst, InstRef, Module, Op, Region, Substitution,
+};
+
+use super::escapes::Temporaries;
+use super::trips;
+use crate::support::{Values, add_scope, bodies, make_exit, types_of};
+use crate::{Error, simplify};
+
+/// Each round unrolls one level of a nest.
+const MAX_ROUNDS: usize = 8;
+/// How many times the limits are multiplied for a loop that asks to be unrolled.
+const HINT_FACTOR: usize = 8;
+
+/// Which loops [`unroll_loops`] unrolls.
+#[derive(Clone, Copy, Debug)]
+pub struct UnrollOptions {
+    max_trips: usize,
+    max_size: usize,
+    budget: usize,
+}
+
+impl Default for UnrollOptions {
+    fn default() -> Self {
+        Self { max_trips: 32, max_size: 2048, budget: 200_000 }
+    }
+}
+
+impl UnrollOptions {
+    /// The most times that a loop may repeat. The default is 32.
+    pub fn max_trips(self, max_trips: usize) -> Self {
+        Self { max_trips, ..self }
+    }
+
+    /// The most instructions that a loop may be unrolled to. The default is 2,048.
+    pub fn max_size(self, max_size: usize) -> Self {
+        Self { max_size, ..self }
+    }
+
+    /// The most instructions that all loops of a module may be unrolled to. The default is 200,000.
+    pub fn budget(self, budget: usize) -> Self {
+        Self { budget, ..self }
+    }
+}
+
+/// Unrolls each loop whose trips are bounded by constants, and simplifies the result. Counters must
+/// be values, so promote variables first.
+///
+/// A loop with the hint `unroll` gets eight times the limits, and one with `dont_unroll` stays.
+pub fn unroll_loops(module: &mut Module, options: &UnrollOptions) -> Result<bool, Error> {
+    let mut options = *options;
+    for round in 0..MAX_ROUNDS {
+        let temporaries = Temporaries::new(module);
+        let (mut cloner, mut substitution) = (Cloner::new(), Substitution::new());
+        let mut progress = false;
+        for body in bodies(module) {
+            let chosen = choose(module, body, &mut options);
+            if !chosen.is_empty() {
+                temporaries.hold_escapes(module, body)?;
+                for (head, trips) in chosen {
+                    unroll(module, head, trips, &mut cloner, &mut substitution);
+                }
+                substitution.apply_in(module, body);
+                progress = true;
+            }
+        }
+        if !progress {
+            return Ok(round > 0);
+        }
+        temporaries.promote(module);
+        simplify(module);
+    }
+    Ok(true)
+}
+
+/// The loops to unroll now, with their trips. None of them holds another.
+fn choose(module: &mut Module, body: Region, options: &mut UnrollOptions) -> Vec<(Inst, usize)> {
+    let (mut insts, mut open, mut loops) = (0, Vec::new(), Vec::new());
+    for event in module.events(body) {
+        match event {
+            Event::Inst(inst) => {
+                insts += 1;
+                open.extend((module.inst(inst).op() == Op::Loop).then_some(insts));
+            }
+            Event::End(inst) if module.inst(inst).op() == Op::Loop => {
+                loops.extend(open.pop().map(|start| (inst, start..insts)));
+            }
+            _ => {}
+        }
+    }
+    let (mut chosen, mut last_chosen) = (Vec::new(), 0);
+    for (head, span) in loops {
+        let hints = module.inst(head).hints().unwrap_or_default();
+        if hints.contains(Hints::DONT_UNROLL) || last_chosen > span.start {
+            continue;
+        }
+        let factor = if hints.contains(Hints::UNROLL) { HINT_FACTOR } else { 1 };
+        let room = options.max_size.saturating_mul(factor).min(options.budget) / span.len();
+        // The body starts once more than it repeats.
+        let limit = room.min(options.max_trips.saturating_mul(factor).saturating_add(1));
+        if let Some(trips) = (limit > 0).then(|| trips::count(module, head, limit)).flatten() {
+            options.budget -= trips * span.len();
+            chosen.push((head, trips));
+            last_chosen = span.start;
+        }
+    }
+    chosen
+}
+
+fn unroll(
+    module: &mut Module,
+    head: Inst,
+    trips: usize,
+    cloner: &mut Cloner,
+    substitution: &mut Substitution,
+) {
+    let view = module.inst(head);
+    let (body, continuing, origin) = (view.regions()[0], view.regions()[1], view.origin());
+    let mut carried = Values::from(view.operands());
+    let continued = types_of(module, module.region(continuing).params());
+    let (whole, code) =
+        add_scope(module, Cursor::Before(head), &types_of(module, view.results()), origin);
+    cloner.map_construct(head, whole);
+    for _ in 0..trips {
+        module
+            .region(body)
+            .params()
+            .iter()
+            .zip(&carried)
+            .for_each(|(&old, &new)| cloner.map_value(old, new));
+        let (trip, copy) = add_scope(module, Cursor::End(code), &continued, origin);
+        cloner.clone_region(module, body, copy);
+        let goes_on =
+            |inst: &InstRef<'_>| inst.op() == Op::Continue && inst.target() == Some(whole);
+        for jump in module.insts_in(copy).filter(goes_on).map(InstRef::id).collect::<Vec<_>>() {
+            make_exit(module, jump, trip);
+        }
+        let params = module.region(continuing).params();
+        params
+            .iter()
+            .zip(module.inst(trip).results())
+            .for_each(|(&old, &new)| cloner.map_value(old, new));
+        cloner.clone_region(module, continuing, code);
+        carried = run_on(module, code, whole, carried.len());
+    }
+    Builder::new(module, Cursor::End(code)).effect(Op::Unreachable, &[], &[]);
+    for (&old, &new) in module.inst(head).results().iter().zip(module.inst(whole).results()) {
+        substitution.replace(old, new);
+    }
+    module.remove(head);
+}
+
+/// Takes away the terminator of a copied continuing region, and gives the next trip's values.
+fn run_on(module: &mut Module, code: Region, whole: Inst, carried: usize) -> Values {
+    let Some(end) = module.region(code).last() else { return Values::new() };
+    let mut operands = Values::from(module.inst(end).operands());
+    if module.inst(end).op() == Op::RepeatIf {
+        let condition = operands.remove(0);
+        let mut builder = Builder::new(module, Cursor::Before(end));
+        let (test, [repeats, leaves]) = builder.construct(Op::If, &[condition], &[]);
+        builder.cursor = Cursor::End(repeats);
+        builder.exit(test, &[]);
+        builder.cursor = Cursor::End(leaves);
+        builder.exit(whole, &operands[carried..]);
+        operands.truncate(carried);
+    }
+    module.remove(end);
+    operands
+}

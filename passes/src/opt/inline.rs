@@ -1,0 +1,291 @@
+//! Inlines calls, from the callers down, so that each instruction is placed once.
+//!
+//! The last call of a function takes its body, which costs nothing. Any other call gets a copy,
+//! which is paid for from one budget for the whole module.
+
+use slotmap::SecondaryMap;
+use spv2ir_ir::{
+    Attr, Builder, CallGraph, Cloner, Cursor, Event, Flags, Function, FunctionFlags, Inst, InstRef,
+    Module, NewInst, Op, Properties, QualifierFlags, Region, Space, Substitution, Value, Walk,
+};
+
+use crate::Error;
+use crate::support::{Values, can_merge, make_exit, move_content, pointee};
+
+/// What [`inline`] may do.
+#[derive(Clone, Copy, Debug)]
+pub struct InlineOptions {
+    budget: usize,
+    honors_dont_inline: bool,
+}
+
+impl Default for InlineOptions {
+    fn default() -> Self {
+        Self { budget: 200_000, honors_dont_inline: false }
+    }
+}
+
+impl InlineOptions {
+    /// The most instructions that inlining may add to a module. The default is 200,000.
+    pub fn budget(self, budget: usize) -> Self {
+        Self { budget, ..self }
+    }
+
+    /// Whether calls of a function that asks not to be inlined stay. By default they do not.
+    pub fn honor_dont_inline(self, honors_dont_inline: bool) -> Self {
+        Self { honors_dont_inline, ..self }
+    }
+}
+
+/// Replaces calls by the code of their callees, and removes the functions that nothing reaches.
+///
+/// A call stays when the budget is spent, when its callee can end the invocation and it stands in a
+/// continuing region, or when several returns of its callee would merge handles.
+///
+/// # Errors
+/// When a function calls itself, directly or not.
+pub fn inline(module: &mut Module, options: &InlineOptions) -> Result<bool, Error> {
+    if module.functions().nth(1).is_none() && !module.insts().any(|inst| inst.op() == Op::Call) {
+        return Ok(false);
+    }
+    let mut inliner = Inliner {
+        options: *options,
+        callees: SecondaryMap::new(),
+        cloner: Cloner::new(),
+        substitution: Substitution::new(),
+        progress: false,
+    };
+    let order = inliner.survey(module)?;
+    let unreached =
+        module.functions().filter(|&(function, _)| !inliner.callees.contains_key(function));
+    for function in unreached.map(|(function, _)| function).collect::<Vec<_>>() {
+        module.remove_function(function);
+        inliner.progress = true;
+    }
+    for function in order.into_iter().rev() {
+        let remains = inliner.callees.get(function).is_some_and(|callee| callee.makes_calls);
+        if let Some(body) = remains.then(|| module.function(function).body()).flatten() {
+            inliner.inline_into(module, body)?;
+        }
+    }
+    Ok(inliner.progress)
+}
+
+/// A function, as it is before anything is inlined into it.
+#[derive(Clone, Copy, Default)]
+struct Callee {
+    size: usize,
+    /// Its calls, and one more when it is an entry point or an export.
+    uses: usize,
+    returns: usize,
+    makes_calls: bool,
+    terminates: bool,
+}
+
+struct Inliner {
+    options: InlineOptions,
+    callees: SecondaryMap<Function, Callee>,
+    cloner: Cloner,
+    substitution: Substitution,
+    progress: bool,
+}
+
+impl Inliner {
+    /// Measures the functions that can run, and lists each after those that it calls.
+    fn survey(&mut self, module: &Module) -> Result<Vec<Function>, Error> {
+        let exports = module.functions().filter(|(_, def)| def.linkage.is_exported());
+        let entries = module.entry_points.iter().map(|entry| entry.function);
+
+        let mut waiting: Vec<Function> =
+            exports.map(|(function, _)| function).chain(entries).collect();
+        let (roots, mut calls) = (waiting.clone(), Vec::new());
+        while let Some(function) = waiting.pop() {
+            if let Some(callee) = self.callees.get_mut(function) {
+                callee.uses += 1;
+                continue;
+            }
+            let mut facts = Callee { uses: 1, ..Callee::default() };
+            for inst in
+                module.function(function).body().into_iter().flat_map(|body| module.insts_in(body))
+            {
+                facts.size += 1;
+                facts.returns += usize::from(inst.op() == Op::Return);
+                facts.terminates |= inst.op().is(Properties::TERMINATOR | Properties::WRITES);
+                if let Some(callee) = callee_of(inst) {
+                    facts.makes_calls = true;
+                    calls.push((function, callee));
+                    waiting.push(callee);
+                }
+            }
+            self.callees.insert(function, facts);
+        }
+        CallGraph::from_calls(calls).callees_first(roots).map_err(|function| Error::Unsupported {
+            pass: "inline",
+            reason: format!(
+                "the function {:?} calls itself",
+                module.text(module.function(function).name)
+            ),
+        })
+    }
+
+    fn inline_into(&mut self, module: &mut Module, body: Region) -> Result<(), Error> {
+        let (mut walk, mut locals) = (Walk::new(body), Cursor::Start(body));
+        let mut continuing_depth = 0;
+        while let Some(event) = walk.step(module) {
+            match event {
+                Event::Enter(region) if module.region(region).is_continuing() => {
+                    continuing_depth += 1
+                }
+                Event::Leave(region) if module.region(region).is_continuing() => {
+                    continuing_depth -= 1
+                }
+                Event::Inst(inst) => {
+                    self.substitution.apply(module, inst);
+                    let Some(function) = callee_of(module.inst(inst)) else { continue };
+                    let code = module.function(function).body();
+                    if let Some(code) =
+                        code.filter(|_| self.admits(module, function, continuing_depth > 0))
+                    {
+                        let first = self.expand(module, inst, (function, code), &mut locals)?;
+                        walk.resume(Event::Inst(first));
+                        self.progress = true;
+                    }
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn admits(&self, module: &Module, function: Function, is_continuing: bool) -> bool {
+        let (def, callee) = (module.function(function), self.callees[function]);
+        let merges_well = || def.split().results().iter().all(|&ty| can_merge(module, ty));
+        (callee.uses == 1 || callee.size <= self.options.budget)
+            && !(self.options.honors_dont_inline && def.flags.contains(FunctionFlags::DONT_INLINE))
+            && !(callee.terminates && is_continuing)
+            && (callee.returns <= 1 || merges_well())
+    }
+
+    /// Puts a callee's code in place of a call, and returns the instruction that now stands there.
+    fn expand(
+        &mut self,
+        module: &mut Module,
+        call: Inst,
+        (function, code): (Function, Region),
+        locals: &mut Cursor,
+    ) -> Result<Inst, Error> {
+        let arguments = arguments(module, call, function, locals)?;
+        let params = Values::from(module.region(code).params());
+        let callee = self.callees[function];
+        module.rewrite(call, Op::Scope, &[], &[]);
+        module.set_flags(call, Flags::empty());
+        let inlined = module.add_regions(call, 1)[0];
+        if callee.uses == 1 {
+            params
+                .into_iter()
+                .zip(arguments)
+                .for_each(|(old, new)| self.substitution.replace(old, new));
+            move_content(module, code, Cursor::End(inlined));
+            module.remove_function(function);
+            self.callees.remove(function);
+        } else {
+            params
+                .into_iter()
+                .zip(arguments)
+                .for_each(|(old, new)| self.cloner.map_value(old, new));
+            self.cloner.clone_region(module, code, inlined);
+            self.options.budget -= callee.size;
+            self.callees[function].uses -= 1;
+        }
+        self.adopt(module, call, callee.uses > 1, locals);
+        Ok(if callee.returns == 1 { self.unwrap(module, call) } else { call })
+    }
+
+    /// Makes a callee's code part of its caller: returns become exits, and locals move out.
+    fn adopt(&mut self, module: &mut Module, scope: Inst, is_copy: bool, locals: &mut Cursor) {
+        let mut walk = Walk::new(module.inst(scope).regions()[0]);
+        while let Some(event) = walk.step(module) {
+            let Event::Inst(inst) = event else { continue };
+            match module.inst(inst).op() {
+                Op::Return => make_exit(module, inst, scope),
+                Op::Local => {
+                    module.move_inst(inst, *locals);
+                    *locals = Cursor::After(inst);
+                }
+                Op::Call if is_copy => {
+                    module
+                        .inst(inst)
+                        .callee()
+                        .into_iter()
+                        .for_each(|it| self.callees[it].uses += 1);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Dissolves a scope that has one exit, if that comes last, and returns what then stands first.
+    fn unwrap(&mut self, module: &mut Module, scope: Inst) -> Inst {
+        let view = module.inst(scope);
+        let region = module.region(view.regions()[0]);
+        let (Some(first), Some(exit), Some(next)) = (region.first(), region.last(), view.next())
+        else {
+            return scope;
+        };
+        if module.inst(exit).op() != Op::Exit {
+            return scope;
+        }
+        for (&result, &value) in view.results().iter().zip(module.inst(exit).operands()) {
+            self.substitution.replace(result, value);
+        }
+        module.move_run(first, exit, Cursor::Before(scope));
+        module.remove(exit);
+        module.remove(scope);
+        if first == exit { next } else { first }
+    }
+}
+
+fn callee_of(inst: InstRef<'_>) -> Option<Function> {
+    if inst.op() == Op::Call { inst.callee() } else { None }
+}
+
+/// The arguments of a call, with a copy of its own for each that the callee takes by value.
+fn arguments(
+    module: &mut Module,
+    call: Inst,
+    callee: Function,
+    locals: &mut Cursor,
+) -> Result<Values, Error> {
+    let mut arguments = Values::from(module.inst(call).operands());
+    let mut position = 0;
+    for number in 0..module.function(callee).params.len() {
+        let param = &module.function(callee).params[number];
+        let count = module.types.split_count(param.ty).unwrap_or(1) as usize;
+        if param.qualifiers.flags.contains(QualifierFlags::BY_VALUE) && param.ty.is_pointer() {
+            let align = param.qualifiers.align.map(Attr::Align);
+            arguments[position] = own_copy(module, call, arguments[position], align, locals)?;
+        }
+        position += count;
+    }
+    Ok(arguments)
+}
+
+fn own_copy(
+    module: &mut Module,
+    call: Inst,
+    original: Value,
+    align: Option<Attr>,
+    locals: &mut Cursor,
+) -> Result<Value, Error> {
+    let ty = module.type_of(original);
+    let is_local = matches!(ty.space(), Some(Space::Function | Space::Generic));
+    let Some(content) = pointee(module, original).filter(|_| is_local) else { return Ok(original) };
+    let pointer = module.types.pointer(Space::Function, content)?;
+    let local = Builder::new(module, *locals)
+        .inst(NewInst::new(Op::Local, &[], &[pointer]).attrs(align.as_slice()));
+    *locals = Cursor::After(local);
+    let local = module.inst(local).result();
+    let mut builder = Builder::new(module, Cursor::Before(call));
+    builder.effect(Op::Copy, &[local, original], &[]);
+    Ok(if ty == pointer { local } else { builder.value(Op::Cast, &[local], &[], ty) })
+}

@@ -1,0 +1,332 @@
+//! Promotes locals to SSA values.
+//!
+//! One walk follows the value of each local. Where edges meet with different values, and the local
+//! may still be read, the destination gets a parameter or a result. A value that all edges agree on
+//! is not carried: a load that cannot see it becomes an `escape`. A loop's body gets a parameter for
+//! each live local that the loop writes, which a survey finds beforehand.
+
+mod survey;
+mod versions;
+
+use std::ops::Range;
+
+use spv2ir_ir::{
+    Builder, Cursor, Def, Destination, Event, Inst, Module, Op, Properties, Region, Substitution,
+    Type, Value, Walk,
+};
+
+use crate::support::{Arrivals, Values, Visibility, bodies};
+use survey::Survey;
+use versions::{Version, Versions};
+
+/// Turns locals into values, where they hold no aggregate and are only loaded and stored.
+///
+/// A local that holds a handle is promoted only when no load can see two different stores.
+pub fn promote_variables(module: &mut Module) -> bool {
+    promote_chosen(module, &|_| true)
+}
+
+/// As [`promote_variables`], for the locals whose pointers are `chosen`.
+pub(crate) fn promote_chosen(module: &mut Module, chosen: &dyn Fn(Value) -> bool) -> bool {
+    if !module.insts().any(|inst| inst.op() == Op::Local) {
+        return false;
+    }
+    let mut promoter = Promoter { survey: Survey::new(module), ..Promoter::default() };
+    let mut progress = false;
+    for body in bodies(module) {
+        if promoter.survey.run(module, body, chosen) {
+            promoter.run(module, body);
+            progress = true;
+        }
+    }
+    progress
+}
+
+#[derive(Clone, Copy)]
+struct Arrival {
+    from: Inst,
+    version: Version,
+    /// When it left, by the clock of [`Visibility`].
+    time: u32,
+}
+
+/// An open switch, whose operands are rebuilt case by case.
+struct Switch {
+    /// Where they start in [`Promoter::switch_operands`].
+    start: usize,
+    /// How many of the old ones have been copied.
+    copied: usize,
+}
+
+#[derive(Default)]
+struct Promoter {
+    survey: Survey,
+    versions: Versions,
+    visibility: Visibility,
+    arrivals: Arrivals<Arrival>,
+    substitution: Substitution,
+    position: u32,
+    loops_seen: usize,
+    /// For each open loop, where in [`Survey::written`] the slots that it carries are.
+    open_loops: Vec<Range<usize>>,
+    open_switches: Vec<Switch>,
+    switch_operands: Vec<Value>,
+    components: Vec<Inst>,
+    /// During a merge: the slots that may differ, and a row of their values for each edge.
+    candidates: Vec<u32>,
+    rows: Vec<Value>,
+}
+
+impl Promoter {
+    fn run(&mut self, module: &mut Module, body: Region) {
+        self.versions.reset(self.survey.slots.len(), self.survey.stores);
+        self.substitution.reserve(module);
+        (self.position, self.loops_seen) = (0, 0);
+        let mut walk = Walk::new(body);
+        while let Some(event) = walk.step(module) {
+            self.position += 1;
+            match event {
+                Event::Enter(region) => self.enter(module, region),
+                Event::Inst(inst) => self.inst(module, inst),
+                Event::Leave(region) => self.visibility.close(region),
+                Event::End(construct) => self.end(module, construct),
+            }
+        }
+        let locals = self.survey.slots.iter().filter(|slot| !slot.pinned).map(|slot| slot.local);
+        self.components.drain(..).chain(locals).for_each(|inst| module.remove(inst));
+    }
+
+    fn inst(&mut self, module: &mut Module, inst: Inst) {
+        self.substitution.apply(module, inst);
+        let view = module.inst(inst);
+        let op = view.op();
+        let slot = view.operands().first().and_then(|&first| self.survey.slot_of[first]);
+        match slot.filter(|&slot| !self.survey.slots[slot as usize].pinned) {
+            Some(slot) if op == Op::Load => self.load(module, inst, slot),
+            Some(slot) if op == Op::Store => self.store(module, inst, slot),
+            Some(_) if op == Op::Index => self.components.push(inst),
+            Some(_) => module.remove(inst),
+            None if op
+                .info()
+                .properties
+                .intersects(Properties::CONSTRUCT | Properties::TERMINATOR) =>
+            {
+                self.depart(module, inst);
+            }
+            None => {}
+        }
+    }
+
+    fn load(&mut self, module: &mut Module, load: Inst, slot: u32) {
+        let (component, result) = (component(module, load), module.inst(load).result());
+        let whole = self.value_before(module, load, slot);
+        match component {
+            None => {
+                self.substitution.replace(result, whole);
+                module.remove(load);
+            }
+            Some(index) => {
+                let is_vector = module.type_of(whole).is_vector();
+                let op = if is_vector { Op::ExtractDynamic } else { Op::CmatExtract };
+                module.rewrite(load, op, &[whole, index], &[]);
+            }
+        }
+    }
+
+    fn store(&mut self, module: &mut Module, store: Inst, slot: u32) {
+        let mut value = module.inst(store).operands()[1];
+        if let Some(index) = component(module, store) {
+            let whole = self.value_before(module, store, slot);
+            let ty = module.type_of(whole);
+            let op = if ty.is_vector() { Op::InsertDynamic } else { Op::CmatInsert };
+            let mut builder = Builder::new(module, Cursor::Before(store));
+            value = builder.value(op, &[whole, value, index], &[], ty);
+        }
+        self.assign(module, slot, value);
+        module.remove(store);
+    }
+
+    /// A value with no name of its own takes the local's.
+    fn assign(&mut self, module: &mut Module, slot: u32, value: Value) {
+        let is_computed = matches!(module.def(value), Def::Result(_) | Def::Param(_));
+        if is_computed && module.value_name(value).is_empty() {
+            let local = module.inst(self.survey.slots[slot as usize].local).result();
+            module.set_value_name(value, module.value_name(local));
+        }
+        self.versions.set(slot, value);
+    }
+
+    fn type_of(&self, slot: u32) -> Type {
+        self.survey.slots[slot as usize].ty
+    }
+
+    fn value(&self, module: &mut Module, slot: u32) -> Value {
+        self.versions.get(slot).unwrap_or_else(|| module.undef(self.type_of(slot)))
+    }
+
+    /// The current value of a slot, in a form that the current instruction can use.
+    fn value_before(&self, module: &mut Module, inst: Inst, slot: u32) -> Value {
+        let value = self.value(module, slot);
+        self.make_visible(module, value, inst, self.visibility.now())
+    }
+
+    fn make_visible(&self, module: &mut Module, value: Value, user: Inst, time: u32) -> Value {
+        if self.visibility.saw(module, value, time) {
+            return value;
+        }
+        let ty = module.type_of(value);
+        Builder::new(module, Cursor::Before(user)).value(Op::Escape, &[value], &[], ty)
+    }
+
+    /// Notes the version on each edge that leaves a construct's head or a jump.
+    fn depart(&mut self, module: &mut Module, from: Inst) {
+        let op = module.inst(from).op();
+        match op {
+            Op::Loop => self.start_loop(module, from),
+            Op::Repeat | Op::RepeatIf => self.repeat(module, from),
+            Op::Switch => {
+                self.open_switches.push(Switch { start: self.switch_operands.len(), copied: 1 });
+                self.switch_operands.push(module.inst(from).operands()[0]);
+            }
+            _ => {}
+        }
+        let arrival =
+            Arrival { from, version: self.versions.current(), time: self.visibility.now() };
+        let repeats = matches!(op, Op::Repeat | Op::RepeatIf);
+        for edge in module.edges(from).skip(repeats.into()) {
+            self.arrivals.add(module, edge.to, arrival);
+        }
+    }
+
+    fn start_loop(&mut self, module: &mut Module, head: Inst) {
+        let written = self.survey.loops[self.loops_seen].written.clone();
+        self.loops_seen += 1;
+        let mut carried = written.start..written.start;
+        let mut initial = Values::new();
+        for position in written {
+            let slot = self.survey.written[position];
+            if self.survey.slots[slot as usize].live.contains(&self.position) {
+                self.survey.written[carried.end] = slot;
+                carried.end += 1;
+                initial.push(self.value_before(module, head, slot));
+            }
+        }
+        module.add_operands(head, &initial);
+        let body = module.inst(head).regions()[0];
+        for position in carried.clone() {
+            self.receive(module, Destination::Start(body), self.survey.written[position]);
+        }
+        self.open_loops.push(carried);
+    }
+
+    fn repeat(&mut self, module: &mut Module, jump: Inst) {
+        let carried = self.open_loops.last().cloned().unwrap_or_default();
+        let Some(edge) = module.edges(jump).next().filter(|_| !carried.is_empty()) else { return };
+        let mut operands = Values::from(module.inst(jump).operands());
+        let results = operands.len() + carried.len() - edge.operands.end;
+        for &slot in &self.survey.written[carried] {
+            operands.push(self.value_before(module, jump, slot));
+        }
+        // The new values go between those for the body and those for the loop's results.
+        let old_len = module.inst(jump).operands().len();
+        operands[old_len - results..].rotate_left(results);
+        module.set_operands(jump, &operands);
+    }
+
+    fn enter(&mut self, module: &mut Module, region: Region) {
+        self.visibility.open(region);
+        let view = module.region(region);
+        let switch = view.construct().filter(|construct| construct.op() == Op::Switch);
+        if let (Some(switch), Some(Switch { copied, .. })) = (switch, self.open_switches.last_mut())
+        {
+            self.switch_operands.extend(&switch.operands()[*copied..][..view.params().len()]);
+            *copied += view.params().len();
+        }
+        self.merge(module, Destination::Start(region));
+    }
+
+    fn end(&mut self, module: &mut Module, construct: Inst) {
+        let op = module.inst(construct).op();
+        if op == Op::Loop {
+            self.open_loops.pop();
+        } else if let Some(switch) = self.open_switches.pop_if(|_| op == Op::Switch) {
+            module.set_operands(construct, &self.switch_operands[switch.start..]);
+            self.switch_operands.truncate(switch.start);
+        }
+        self.merge(module, Destination::End(construct));
+    }
+
+    /// Makes the current version the one that holds at a destination.
+    fn merge(&mut self, module: &mut Module, at: Destination) {
+        let Some(common) = self.find_candidates(module, at) else { return };
+        let width = self.candidates.len();
+        if width == 0 {
+            return self.versions.go_to(common);
+        }
+        self.rows.clear();
+        for arrival in self.arrivals.at(module, at) {
+            self.versions.go_to(arrival.version);
+            for &slot in &self.candidates {
+                self.rows.push(self.value(module, slot));
+            }
+        }
+        self.versions.go_to(common);
+        let mut differing = 0;
+        for column in 0..width {
+            let (slot, first) = (self.candidates[column], self.rows[column]);
+            if self.rows.chunks(width).all(|row| row[column] == first) {
+                self.versions.set(slot, first);
+            } else {
+                self.receive(module, at, slot);
+                self.rows.chunks_mut(width).for_each(|row| row[differing] = row[column]);
+                differing += 1;
+            }
+        }
+        for (arrival, row) in self.arrivals.at(module, at).zip(self.rows.chunks(width)) {
+            let visible =
+                |&value: &Value| self.make_visible(module, value, arrival.from, arrival.time);
+            let values: Values = row[..differing].iter().map(visible).collect();
+            match module.inst(arrival.from).op() {
+                Op::Switch => self.switch_operands.extend(values),
+                _ => module.add_operands(arrival.from, &values),
+            }
+        }
+    }
+
+    /// Lists the live slots in which the edges to a destination may differ, and gives the version
+    /// that they all come from. There is none when nothing arrives.
+    fn find_candidates(&mut self, module: &Module, at: Destination) -> Option<Version> {
+        let mut versions = self.arrivals.at(module, at).map(|arrival| arrival.version);
+        let mut previous = versions.next()?;
+        let mut common = previous;
+        self.candidates.clear();
+        self.survey.marks += 1;
+        for version in versions {
+            common = common.min(self.versions.compare(previous, version, |number| {
+                let slot = &mut self.survey.slots[number as usize];
+                if slot.live.contains(&self.position) && slot.mark != self.survey.marks {
+                    slot.mark = self.survey.marks;
+                    self.candidates.push(number);
+                }
+            }));
+            previous = version;
+        }
+        self.candidates.sort_unstable();
+        Some(common)
+    }
+
+    /// Gives a destination a new parameter or result, which becomes the value of a slot.
+    fn receive(&mut self, module: &mut Module, at: Destination, slot: u32) {
+        let value = match at {
+            Destination::Start(region) => module.add_params(region, &[self.type_of(slot)])[0],
+            Destination::End(construct) => module.add_results(construct, &[self.type_of(slot)])[0],
+        };
+        self.assign(module, slot, value);
+    }
+}
+
+/// The index of the component that a load or a store accesses, unless it accesses a whole local.
+fn component(module: &Module, access: Inst) -> Option<Value> {
+    let pointer = module.producer(module.inst(access).operands()[0])?;
+    (pointer.op() == Op::Index).then(|| pointer.operands()[1])
+}

@@ -1,0 +1,226 @@
+//! Finds the locals that can be promoted, where each is live, and which of them each loop writes.
+
+use std::ops::Range;
+
+use spv2ir_ir::{Event, Inst, InstRef, Module, Op, Properties, Region, Type, TypeKind, Value};
+
+use crate::support::{Dense, can_merge, is_observable, pointee};
+
+/// The most operands that promotion may add to the jumps of one function.
+const MERGE_BUDGET: usize = 1 << 24;
+
+/// A local. Positions count the steps of a walk.
+pub(super) struct Slot {
+    pub local: Inst,
+    /// The type of its value.
+    pub ty: Type,
+    /// It stays in memory.
+    pub pinned: bool,
+    /// Some load may see more than one store.
+    needs_merge: bool,
+    /// The first store, for as long as it dominates every load.
+    first_store: Option<Place>,
+    last_store: Option<Place>,
+    /// The last load that may need a merge, and the outermost loop that can bring a value to it.
+    last_load: Option<(u32, Option<u32>)>,
+    /// The positions at which a merge can matter.
+    pub live: Range<u32>,
+    /// The last list of slots that it was put in.
+    pub mark: u32,
+}
+
+#[derive(Clone, Copy)]
+struct Place {
+    region: Region,
+    position: u32,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Entered {
+    is_open: bool,
+    /// The number of stores before the region.
+    stores: u32,
+}
+
+pub(super) struct Loop {
+    span: Range<u32>,
+    /// Where its slots are in [`Survey::written`].
+    pub written: Range<usize>,
+}
+
+#[derive(Default)]
+pub(super) struct Survey {
+    pub slots: Vec<Slot>,
+    /// For a local, and for a pointer to one of its components.
+    pub slot_of: Dense<Value, Option<u32>>,
+    /// In the order of the text.
+    pub loops: Vec<Loop>,
+    pub written: Vec<u32>,
+    pub stores: usize,
+    /// The open loops, each with the start of its part of `written_so_far`.
+    open_loops: Vec<(u32, usize)>,
+    written_so_far: Vec<u32>,
+    regions: Dense<Region, Entered>,
+    merge_cost: usize,
+    position: u32,
+    pub marks: u32,
+}
+
+impl Survey {
+    pub(super) fn new(module: &Module) -> Self {
+        Self { slot_of: Dense::with_len(module.value_count()), ..Self::default() }
+    }
+
+    /// Surveys a function, and returns whether it has a local to promote among those `chosen`.
+    pub(super) fn run(
+        &mut self,
+        module: &Module,
+        body: Region,
+        chosen: &dyn Fn(Value) -> bool,
+    ) -> bool {
+        self.slots.clear();
+        self.loops.clear();
+        self.written.clear();
+        (self.position, self.stores, self.merge_cost) = (0, 0, 0);
+        for event in module.events(body) {
+            self.position += 1;
+            match event {
+                Event::Enter(region) => {
+                    self.regions[region] = Entered { is_open: true, stores: self.stores as u32 };
+                }
+                Event::Leave(region) => self.regions[region].is_open = false,
+                Event::Inst(inst) => self.inst(module, module.inst(inst), chosen),
+                Event::End(inst) if module.inst(inst).op() == Op::Loop => self.end_loop(),
+                Event::End(_) => {}
+            }
+        }
+        for slot in &mut self.slots {
+            slot.pinned |=
+                slot.needs_merge && (self.merge_cost > MERGE_BUDGET || !can_merge(module, slot.ty));
+            if let Some((load, around)) =
+                slot.last_load.filter(|_| slot.needs_merge && !slot.pinned)
+            {
+                let end = around.map_or(load, |around| self.loops[around as usize].span.end);
+                slot.live = slot.first_store.map_or(0, |store| store.position)..end;
+            }
+        }
+        self.slots.iter().any(|slot| !slot.pinned)
+    }
+
+    fn inst(&mut self, module: &Module, inst: InstRef<'_>, chosen: &dyn Fn(Value) -> bool) {
+        match inst.op() {
+            Op::Local if chosen(inst.result()) => self.declare(module, inst),
+            Op::Loop => {
+                self.open_loops.push((self.loops.len() as u32, self.written_so_far.len()));
+                self.loops.push(Loop { span: self.position..0, written: 0..0 });
+            }
+            op if op.is(Properties::TERMINATOR) => self.estimate_merge(module, inst),
+            _ => {}
+        }
+        for (position, &operand) in inst.operands().iter().enumerate() {
+            let Some(slot) = self.slot_of[operand] else { continue };
+            let is_whole = || module.inst(self.slots[slot as usize].local).result() == operand;
+            match (inst.op(), position) {
+                (Op::Load, 0) if !is_observable(inst) => self.load(slot),
+                (Op::Store, 0) if !is_observable(inst) => {
+                    if !is_whole() {
+                        self.load(slot);
+                    }
+                    self.store(slot, inst.parent());
+                }
+                (Op::Index, 0) if picks_component(module, inst) => {
+                    self.slot_of[inst.result()] = Some(slot);
+                }
+                (Op::LifetimeStart | Op::LifetimeEnd, 0) => {}
+                _ => self.slots[slot as usize].pinned = true,
+            }
+        }
+    }
+
+    fn declare(&mut self, module: &Module, local: InstRef<'_>) {
+        let ty = pointee(module, local.result()).and_then(|ty| module.types.value_type(ty));
+        let is_state =
+            |ty| matches!(module.types.kind(ty), TypeKind::RayQuery | TypeKind::HitObject);
+        let Some(ty) = ty.filter(|&ty| !is_state(ty)) else { return };
+        self.slot_of[local.result()] = Some(self.slots.len() as u32);
+        self.slots.push(Slot {
+            local: local.id(),
+            ty,
+            pinned: false,
+            needs_merge: false,
+            first_store: None,
+            last_store: None,
+            last_load: None,
+            live: 0..0,
+            mark: 0,
+        });
+    }
+
+    fn load(&mut self, slot: u32) {
+        let Self { slots, regions, loops, open_loops, .. } = self;
+        let slot = &mut slots[slot as usize];
+        let dominating = |store: Option<Place>| store.filter(|store| regions[store.region].is_open);
+        let outermost_loop_after = |position: u32| {
+            let earlier = |&(open, _): &(u32, usize)| loops[open as usize].span.start < position;
+            open_loops.get(open_loops.partition_point(earlier)).map(|&(open, _)| open)
+        };
+        match dominating(slot.last_store) {
+            Some(store) if outermost_loop_after(store.position).is_none() => return,
+            Some(_) => {}
+            None => slot.needs_merge = true,
+        }
+        slot.first_store = dominating(slot.first_store);
+        let around = outermost_loop_after(slot.first_store.map_or(0, |store| store.position));
+        slot.last_load = Some((self.position, around));
+    }
+
+    fn store(&mut self, number: u32, region: Region) {
+        let slot = &mut self.slots[number as usize];
+        let place = Some(Place { region, position: self.position });
+        if slot.last_store.is_none() && slot.last_load.is_none() {
+            slot.first_store = place;
+        }
+        slot.last_store = place;
+        if let Some((_, Some(around))) = slot.last_load {
+            let is_open = self.loops[around as usize].span.end == 0;
+            slot.needs_merge |= is_open;
+        }
+        if !self.open_loops.is_empty() {
+            self.written_so_far.push(number);
+        }
+        self.stores += 1;
+    }
+
+    /// A jump carries at most one value for each slot, and for each store since its target began.
+    fn estimate_merge(&mut self, module: &Module, jump: InstRef<'_>) {
+        let Some(target) = jump.target().map(|target| module.inst(target)) else { return };
+        let before = self.regions[target.regions()[0]].stores as usize;
+        self.merge_cost += self.slots.len().min(self.stores - before);
+    }
+
+    /// Lists each slot that the loop writes once, and hands that list on to the loop around it.
+    fn end_loop(&mut self) {
+        let Some((ended, start)) = self.open_loops.pop() else { return };
+        let first = self.written.len();
+        self.marks += 1;
+        for slot in self.written_so_far.drain(start..) {
+            if std::mem::replace(&mut self.slots[slot as usize].mark, self.marks) != self.marks {
+                self.written.push(slot);
+            }
+        }
+        if !self.open_loops.is_empty() {
+            self.written_so_far.extend_from_slice(&self.written[first..]);
+        }
+        let ended = &mut self.loops[ended as usize];
+        (ended.span.end, ended.written) = (self.position, first..self.written.len());
+    }
+}
+
+/// Whether an `index` is not known to lie outside the value that it points into.
+fn picks_component(module: &Module, index: InstRef<'_>) -> bool {
+    let whole = pointee(module, index.operands()[0]).and_then(|ty| module.types.value_type(ty));
+    match (whole, module.as_scalar(index.operands()[1])) {
+        (Some(vector), Some(component)) if vector.is_vector() => component < vector.count().into(),
+        _ => true,
+    }
+}

@@ -1,0 +1,325 @@
+//! Splits aggregate locals into one local for each part.
+//!
+//! The parts that constant indices reach form a tree, which is built only where the code goes, so
+//! an array's length costs nothing. A part stays whole when it is indexed at run time, or when its
+//! pointer is used for anything but a deref or a copy. Its siblings are still split off.
+
+use hashbrown::HashMap;
+use smallvec::SmallVec;
+use spv2ir_ir::{
+    Attr, Builder, Cursor, Event, Flags, Inst, InstRef, Module, Name, NewInst, Op, Region, Space,
+    Substitution, Type, Types, Value, Walk,
+};
+
+use crate::Error;
+use crate::support::{Dense, bodies, is_observable, pointee};
+
+/// The most leaves that one copy is expanded into.
+const MAX_COPY_LEAVES: u32 = 1024;
+/// The most leaves that all copies of large aggregates are expanded into.
+const COPY_BUDGET: u32 = 1 << 16;
+
+/// Replaces each struct, matrix or array local that constants index by locals for its parts, and
+/// expands the copies to and from it.
+pub fn split_variables(module: &mut Module) -> Result<bool, Error> {
+    let is_work = |inst: InstRef<'_>| match inst.op() {
+        Op::Local => pointee(module, inst.result()).is_some_and(|ty| module.types.is_aggregate(ty)),
+        op => op == Op::Copy,
+    };
+    if !module.insts().any(is_work) {
+        return Ok(false);
+    }
+    let part_of = Dense::with_len(module.value_count());
+    let mut splitter = Splitter { part_of, budget: COPY_BUDGET, ..Splitter::default() };
+    for body in bodies(module) {
+        if splitter.survey(module, body) {
+            splitter.rewrite(module, body)?;
+        }
+    }
+    Ok(splitter.progress)
+}
+
+/// A local, or a member or element of another part.
+#[derive(Clone, Copy)]
+struct Part {
+    ty: Type,
+    name: Name,
+    parent: Option<u32>,
+    /// The local that it belongs to.
+    root: Inst,
+    /// Its children take its place.
+    is_split: bool,
+    /// The local that holds it, once it has one.
+    local: Option<Value>,
+}
+
+/// One side of a copy.
+#[derive(Clone, Copy)]
+enum Side {
+    Split(u32),
+    /// A pointer, with its offset from the pointer that the copy had.
+    Memory(Value, u64),
+}
+
+#[derive(Default)]
+struct Splitter {
+    parts: Vec<Part>,
+    children: HashMap<(u32, u32), u32>,
+    part_of: Dense<Value, Option<u32>>,
+    substitution: Substitution,
+    obsolete: Vec<Inst>,
+    budget: u32,
+    progress: bool,
+}
+
+impl Splitter {
+    /// Decides which parts are split, and returns whether there may be anything to rewrite.
+    fn survey(&mut self, module: &Module, body: Region) -> bool {
+        let (first, mut has_copies) = (self.parts.len(), false);
+        for inst in module.insts_in(body) {
+            has_copies |= inst.op() == Op::Copy;
+            if inst.op() == Op::Local {
+                self.declare(module, inst);
+            }
+            for (position, &operand) in inst.operands().iter().enumerate() {
+                if let Some(part) = self.part_of[operand] {
+                    self.note_use(module, inst, position, part);
+                }
+            }
+        }
+        for part in first..self.parts.len() {
+            if let Some(parent) = self.parts[part].parent {
+                self.parts[part].is_split &= self.parts[parent as usize].is_split;
+            }
+        }
+        has_copies || self.parts[first..].iter().any(|part| part.is_split)
+    }
+
+    fn declare(&mut self, module: &Module, local: InstRef<'_>) {
+        let ty = pointee(module, local.result());
+        let Some(ty) = ty.filter(|&ty| module.types.child_count(ty).is_some()) else { return };
+        let name = module.value_name(local.result());
+        self.part_of[local.result()] = Some(self.parts.len() as u32);
+        self.parts.push(Part {
+            ty,
+            name,
+            parent: None,
+            root: local.id(),
+            is_split: true,
+            local: None,
+        });
+    }
+
+    fn note_use(&mut self, module: &Module, user: InstRef<'_>, position: usize, part: u32) {
+        let Part { ty, root, .. } = self.parts[part as usize];
+        match (user.op(), position) {
+            (Op::Load | Op::Store | Op::LifetimeStart | Op::LifetimeEnd, 0) => {}
+            (Op::Index, 0) if !module.types.is_aggregate(ty) => {
+                self.part_of[user.result()] = Some(part);
+            }
+            (Op::Member | Op::Index, 0) if constant_index(module, user).is_some() => {
+                let index = constant_index(module, user).unwrap_or(0);
+                self.part_of[user.result()] = Some(self.child(module, part, index));
+            }
+            (Op::Copy, _) if !is_observable(user) && self.affords_copy(module, ty) => {}
+            // A kernel may compute the address of one part from that of another.
+            _ if module.environment().is_kernel() => {
+                let whole = self.part_of[module.inst(root).result()].unwrap_or(part);
+                self.parts[whole as usize].is_split = false;
+            }
+            _ => self.parts[part as usize].is_split = false,
+        }
+    }
+
+    fn affords_copy(&mut self, module: &Module, ty: Type) -> bool {
+        let leaves = module.types.weight(ty);
+        let cost = if leaves <= Types::MAX_SPLIT_LEAVES { 0 } else { leaves };
+        let affords = cost <= self.budget.min(MAX_COPY_LEAVES);
+        self.budget -= if affords { cost } else { 0 };
+        affords
+    }
+
+    fn child(&mut self, module: &Module, parent: u32, index: u32) -> u32 {
+        *self.children.entry((parent, index)).or_insert_with(|| {
+            let whole = self.parts[parent as usize];
+            let ty = module.types.child(whole.ty, index).map_or(whole.ty, |(ty, _)| ty);
+            let member = module.types.members(whole.ty).get(index as usize);
+            let name = member.map_or(whole.name, |member| member.name);
+            let is_split = module.types.child_count(ty).is_some();
+            self.parts.push(Part {
+                ty,
+                name,
+                parent: Some(parent),
+                is_split,
+                local: None,
+                ..whole
+            });
+            self.parts.len() as u32 - 1
+        })
+    }
+
+    fn split_part(&self, pointer: Value) -> Option<u32> {
+        self.part_of[pointer].filter(|&part| self.parts[part as usize].is_split)
+    }
+
+    fn rewrite(&mut self, module: &mut Module, body: Region) -> Result<(), Error> {
+        let mut walk = Walk::new(body);
+        while let Some(event) = walk.step(module) {
+            let Event::Inst(inst) = event else { continue };
+            self.substitution.apply(module, inst);
+            let view = module.inst(inst);
+            let base = view.operands().first().and_then(|&base| self.split_part(base));
+            match (view.op(), base) {
+                (Op::Local, _) if self.split_part(view.result()).is_some() => {}
+                (Op::Copy, _) if self.expands(module, view) => self.expand_copy(module, inst)?,
+                (Op::Member | Op::Index, Some(parent)) => {
+                    let (index, result) =
+                        (constant_index(module, view).unwrap_or(0), view.result());
+                    if let Side::Memory(local, _) = self.enter(module, parent, index)? {
+                        self.substitution.replace(result, local);
+                    }
+                }
+                (Op::LifetimeStart | Op::LifetimeEnd, Some(_)) => {}
+                _ => continue,
+            }
+            self.obsolete.push(inst);
+        }
+        self.progress |= !self.obsolete.is_empty();
+        self.obsolete.drain(..).for_each(|inst| module.remove(inst));
+        Ok(())
+    }
+
+    /// A child of a split part. One that is not split in turn gets its local here.
+    fn enter(&mut self, module: &mut Module, parent: u32, index: u32) -> Result<Side, Error> {
+        let child = self.child(module, parent, index);
+        let Part { ty, name, root, is_split, local, .. } = self.parts[child as usize];
+        if is_split {
+            return Ok(Side::Split(child));
+        }
+        if let Some(local) = local {
+            return Ok(Side::Memory(local, 0));
+        }
+        let pointer = module.types.pointer(Space::Function, ty)?;
+        let align = module.inst(root).align().map(Attr::Align);
+        let local = Builder::new(module, Cursor::Before(root)).value(
+            Op::Local,
+            &[],
+            align.as_slice(),
+            pointer,
+        );
+        module.set_value_name(local, name);
+        self.parts[child as usize].local = Some(local);
+        Ok(Side::Memory(local, 0))
+    }
+
+    /// A copy of a single value is expanded too, so that a local on either side can be promoted.
+    fn expands(&self, module: &Module, copy: InstRef<'_>) -> bool {
+        copy.operands().iter().any(|&side| {
+            self.split_part(side).is_some()
+                || module.type_of(side).space() == Some(Space::Function)
+                    && pointee(module, side).is_some_and(|ty| !module.types.is_aggregate(ty))
+        })
+    }
+
+    fn expand_copy(&mut self, module: &mut Module, copy: Inst) -> Result<(), Error> {
+        let sides = [0, 1].map(|position| {
+            let pointer = module.inst(copy).operands()[position];
+            self.split_part(pointer).map_or(Side::Memory(pointer, 0), Side::Split)
+        });
+        self.copy_parts(module, copy, sides)
+    }
+
+    fn copy_parts(
+        &mut self,
+        module: &mut Module,
+        copy: Inst,
+        sides: [Side; 2],
+    ) -> Result<(), Error> {
+        let part = match sides {
+            [Side::Split(part), _] | [_, Side::Split(part)] => self.parts[part as usize],
+            [Side::Memory(to, to_offset), Side::Memory(from, from_offset)] => {
+                copy_memory(module, copy, (to, to_offset), (from, from_offset));
+                return Ok(());
+            }
+        };
+        for index in 0..module.types.child_count(part.ty).unwrap_or(0) {
+            let [to, from] = sides.map(|side| match side {
+                Side::Split(parent) => self.enter(module, parent, index),
+                Side::Memory(base, offset) => deref(module, copy, base, offset, index),
+            });
+            self.copy_parts(module, copy, [to?, from?])?;
+        }
+        Ok(())
+    }
+}
+
+/// The child that a `member` or an `index` picks, when it is constant and exists.
+fn constant_index(module: &Module, deref: InstRef<'_>) -> Option<u32> {
+    let &[base, index] = deref.operands() else { return deref.index() };
+    let count = module.types.child_count(pointee(module, base)?)?;
+    let index = module.type_of(index).element()?.sign_extend(module.as_scalar(index)?);
+    u32::try_from(index).ok().filter(|&index| index < count)
+}
+
+fn deref(
+    module: &mut Module,
+    copy: Inst,
+    base: Value,
+    offset: u64,
+    index: u32,
+) -> Result<Side, Error> {
+    let malformed = || Error::Type(spv2ir_ir::TypeError::Malformed);
+    let whole = pointee(module, base).ok_or_else(malformed)?;
+    let (child, at) = module.types.child(whole, index).ok_or_else(malformed)?;
+    let ty = module.types.pointer(module.type_of(base).space().ok_or_else(malformed)?, child)?;
+    let position = module.types.element(whole).map(|_| module.splat(Type::I32, index.into()));
+    let mut builder = Builder::new(module, Cursor::Before(copy));
+    let pointer = match position {
+        Some(position) => builder.value(Op::Index, &[base, position], &[], ty),
+        None => builder.value(Op::Member, &[base], &[Attr::Index(index)], ty),
+    };
+    Ok(Side::Memory(pointer, offset + at))
+}
+
+/// Copies one piece of what `copy` does. Each pointer comes with its offset in the whole.
+fn copy_memory(module: &mut Module, copy: Inst, to: (Value, u64), from: (Value, u64)) {
+    let view = module.inst(copy);
+    let aligned = |align: u32, offset: u64| align.min(1 << offset.trailing_zeros().min(31));
+    let (mut store, mut load, mut both) = (Attrs::new(), Attrs::new(), Attrs::new());
+    for &attr in view.attrs() {
+        let attr = match attr {
+            Attr::Align(align) => Attr::Align(aligned(align, to.1)),
+            Attr::SourceAlign(align) => Attr::SourceAlign(aligned(align, from.1)),
+            _ => attr,
+        };
+        both.push(attr);
+        match attr {
+            Attr::SourceAccess(access) => load.push(Attr::Access(access)),
+            Attr::SourceAlign(align) => load.push(Attr::Align(align)),
+            Attr::SourceScope(scope) => load.push(Attr::MemoryScope(scope)),
+            _ => store.push(attr),
+        }
+    }
+    let (flags, (to, _), (from, _)) = (view.flags(), to, from);
+    let flags_for = |module: &Module, pointer: Value| match module.type_of(pointer).space() {
+        Some(Space::Function) => Flags::empty(),
+        _ => flags,
+    };
+    let (load_flags, store_flags) = (flags_for(module, from), flags_for(module, to));
+    let types = [to, from].map(|side| module.types.value_type(pointee(module, side)?));
+    let mut builder = Builder::new(module, Cursor::Before(copy));
+    let [Some(stored), Some(loaded)] = types else {
+        builder.inst(NewInst::new(Op::Copy, &[to, from], &[]).attrs(&both).flags(flags));
+        return;
+    };
+    let read =
+        builder.inst(NewInst::new(Op::Load, &[from], &[loaded]).attrs(&load).flags(load_flags));
+    let mut value = builder.module.inst(read).result();
+    if stored != loaded {
+        // Pointers have one shape, whatever they point to.
+        value = builder.value(Op::Cast, &[value], &[], stored);
+    }
+    builder.inst(NewInst::new(Op::Store, &[to, value], &[]).attrs(&store).flags(store_flags));
+}
+
+type Attrs = SmallVec<[Attr; 4]>;
