@@ -7,7 +7,7 @@ use crate::{Rounding, Scalar};
 
 /// An element type, with the rules for reading and writing it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Format {
+pub(crate) struct Format {
     pub scalar: Scalar,
     pub rounding: Rounding,
     /// Denormals are read and written as zero.
@@ -61,7 +61,7 @@ impl Format {
     }
 
     /// The magnitude after the largest finite one. E4M3 has no infinity, and has its NaN there.
-    fn infinity(self) -> u64 {
+    pub fn infinity(self) -> u64 {
         let ones = self.sign_bit() - 1;
         if self.scalar == Scalar::E4M3 {
             ones
@@ -125,7 +125,7 @@ impl Format {
         if negative && !is_nan { magnitude | self.sign_bit() } else { magnitude }
     }
 
-    pub fn round(self, x: Wide) -> u64 {
+    pub(super) fn round(self, x: Wide) -> u64 {
         if x.mantissa == 0 {
             return self.signed(x.negative, 0);
         }

@@ -16,7 +16,7 @@ mod wide;
 use crate::{
     Attr, Environment, Flags, FloatControls, Lanes, Op, Rounding, Scalar, ShaderInfo, Type,
 };
-use format::Format;
+pub(crate) use format::Format;
 
 /// What the surroundings of an instruction add to its meaning.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

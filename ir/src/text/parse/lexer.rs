@@ -90,7 +90,8 @@ impl<'t> Lexer<'t> {
 }
 
 fn scan(text: &str, from: usize) -> Token<'_> {
-    let mut rest = text[from..].trim_start_matches([' ', '\t', '\r']);
+    let mut rest =
+        text[from..].trim_start_matches(|letter: char| letter.is_whitespace() && letter != '\n');
     if rest.starts_with(';') {
         rest = &rest[run(rest, |letter| letter != '\n')..];
     }
