@@ -2,4 +2,5 @@
 #![allow(clippy::panic, clippy::unwrap_used)]
 
 mod cli;
+mod docs;
 mod sandbox;

@@ -1,0 +1,48 @@
+//! The parts of the manual that follow from the code.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use spv2ir::ir::{Module, op_reference};
+
+use crate::sandbox::Sandbox;
+
+fn page(name: &str) -> (PathBuf, String) {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs").join(name);
+    let text = fs::read_to_string(&path).unwrap().replace("\r\n", "\n");
+    (path, text)
+}
+
+#[test]
+fn the_list_of_ops_is_current() {
+    const MARKER: &str = "<!-- The rest is generated from the op table. -->\n";
+    let (path, text) = page("ops.md");
+    let current = format!("{}{MARKER}{}", text.split_once(MARKER).unwrap().0, op_reference());
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        fs::write(path, current).unwrap();
+    } else {
+        assert!(
+            text == current,
+            "docs/ops.md is stale: run `UPDATE_DOCS=1 cargo test --test e2e docs`"
+        );
+    }
+}
+
+#[test]
+fn each_example_of_ir_is_a_valid_module() {
+    let (_, text) = page("ir.md");
+    let examples: Vec<&str> =
+        text.split("```ir\n").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();
+    assert!(!examples.is_empty());
+    for example in examples {
+        example.parse::<Module>().unwrap_or_else(|error| panic!("{error}\n{example}"));
+    }
+}
+
+#[test]
+fn each_flag_is_in_the_manual() {
+    let (help, (_, text)) = (Sandbox::new().run("--help").success(), page("cli.md"));
+    for flag in help.split([' ', ',', ';', '\n']).filter(|word| word.starts_with("--")) {
+        assert!(text.contains(&format!("`{flag}")), "docs/cli.md lacks {flag}");
+    }
+}
