@@ -2,3 +2,6 @@
 #![forbid(unsafe_code)]
 
 pub mod spirv;
+
+pub mod dispatch;
+pub mod interp;

@@ -1,0 +1,118 @@
+//! How the image formats encode a texel.
+
+use spv2ir_ir::{ImageFormat, Scalar};
+
+/// What the bits of a channel stand for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Channel {
+    Float,
+    Unorm,
+    Snorm,
+    Signed,
+    Unsigned,
+}
+
+/// The channels of a format, from the lowest bit up.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct TexelLayout {
+    pub channel: Channel,
+    pub widths: &'static [u32],
+}
+
+impl TexelLayout {
+    pub fn of(format: ImageFormat) -> Option<Self> {
+        use ImageFormat::*;
+        let channel = match format {
+            Rgba32f | Rg32f | R32f | Rgba16f | Rg16f | R16f | R11fG11fB10f => Channel::Float,
+            Rgba16 | Rg16 | R16 | Rgba8 | Rg8 | R8 | Rgb10A2 => Channel::Unorm,
+            Rgba16Snorm | Rg16Snorm | R16Snorm | Rgba8Snorm | Rg8Snorm | R8Snorm => Channel::Snorm,
+            Rgba32i | Rg32i | R32i | Rgba16i | Rg16i | R16i | Rgba8i | Rg8i | R8i | R64i => {
+                Channel::Signed
+            }
+            _ => Channel::Unsigned,
+        };
+        let widths: &[u32] = match format {
+            R64i | R64ui => &[64],
+            Rgba32f | Rgba32i | Rgba32ui => &[32; 4],
+            Rg32f | Rg32i | Rg32ui => &[32; 2],
+            R32f | R32i | R32ui => &[32],
+            Rgba16f | Rgba16 | Rgba16Snorm | Rgba16i | Rgba16ui => &[16; 4],
+            Rg16f | Rg16 | Rg16Snorm | Rg16i | Rg16ui => &[16; 2],
+            R16f | R16 | R16Snorm | R16i | R16ui => &[16],
+            Rgba8 | Rgba8Snorm | Rgba8i | Rgba8ui => &[8; 4],
+            Rg8 | Rg8Snorm | Rg8i | Rg8ui => &[8; 2],
+            R8 | R8Snorm | R8i | R8ui => &[8],
+            R11fG11fB10f => &[11, 11, 10],
+            Rgb10A2 | Rgb10a2ui => &[10, 10, 10, 2],
+            _ => return None,
+        };
+        Some(Self { channel, widths })
+    }
+
+    pub fn bytes(self) -> usize {
+        self.widths.iter().sum::<u32>() as usize / 8
+    }
+
+    pub fn is_integer(self) -> bool {
+        matches!(self.channel, Channel::Signed | Channel::Unsigned)
+    }
+
+    /// The four components of a texel as `scalar`s. Missing ones are 0, but for an alpha of 1.
+    pub fn decode(self, mut texel: u128, scalar: Scalar) -> [u64; 4] {
+        let one = if scalar.is_float() { scalar.encode_float(1.0) } else { 1 };
+        let mut components = [0, 0, 0, one];
+        for (component, &width) in components.iter_mut().zip(self.widths) {
+            let bits = texel as u64 & ones(width);
+            let signed = (bits << (64 - width)) as i64 >> (64 - width);
+            *component = match self.channel {
+                Channel::Unsigned => bits & scalar.mask(),
+                Channel::Signed => signed as u64 & scalar.mask(),
+                Channel::Unorm => scalar.encode_float(bits as f64 / ones(width) as f64),
+                Channel::Snorm => {
+                    scalar.encode_float((signed as f64 / ones(width - 1) as f64).max(-1.0))
+                }
+                Channel::Float if width == scalar.bits() => bits,
+                Channel::Float => scalar.encode_float(match width {
+                    32 => Scalar::F32.decode_float(bits),
+                    16 => Scalar::F16.decode_float(bits),
+                    _ => Scalar::F16.decode_float(bits << (15 - width)),
+                }),
+            };
+            texel >>= width;
+        }
+        components
+    }
+
+    /// The texel nearest to `components`, which are `scalar`s.
+    pub fn encode(self, components: [u64; 4], scalar: Scalar) -> u128 {
+        self.widths.iter().zip(components).rev().fold(0, |texel, (&width, bits)| {
+            let real = || scalar.decode_float(bits);
+            let greatest = ones(width - 1) as i64;
+            let channel = match self.channel {
+                Channel::Unsigned => bits.min(ones(width)),
+                Channel::Signed => scalar.sign_extend(bits).clamp(-greatest - 1, greatest) as u64,
+                Channel::Unorm => {
+                    (real().clamp(0.0, 1.0) * ones(width) as f64).round_ties_even() as u64
+                }
+                Channel::Snorm => {
+                    (real().clamp(-1.0, 1.0) * greatest as f64).round_ties_even() as i64 as u64
+                }
+                Channel::Float if width == scalar.bits() => bits,
+                Channel::Float if width == 32 => Scalar::F32.encode_float(real()),
+                Channel::Float if width == 16 => Scalar::F16.encode_float(real()),
+                Channel::Float => small_float(real(), width),
+            };
+            texel << width | u128::from(channel & ones(width))
+        })
+    }
+}
+
+fn ones(width: u32) -> u64 {
+    u64::MAX >> (64 - width)
+}
+
+/// The unsigned floats of 10 and 11 bits are the top of a half float. Finite values stay finite.
+fn small_float(x: f64, width: u32) -> u64 {
+    let in_range = if x.is_nan() || x == f64::INFINITY { x } else { x.clamp(0.0, 65504.0).abs() };
+    Scalar::F16.encode_float(in_range) >> (15 - width)
+}

@@ -1,0 +1,204 @@
+//! The instructions that do not change the flow.
+
+use smallvec::SmallVec;
+use spv2ir_ir::{
+    Class, Evaluator, InstRef, Op, Scalar, Scope, Space, StructFlags, Type, TypeKind, Value,
+};
+
+use super::Decoder;
+use crate::interp::error::{Error, Result};
+use crate::interp::exec;
+use crate::interp::memory::{Home, Object, Role};
+use crate::interp::program::{Advance, Alu, Register, Step};
+
+impl Decoder<'_> {
+    pub(super) fn instruction(&mut self, inst: InstRef<'_>) -> Result {
+        if inst.op() == Op::Call {
+            self.observe(&[], true)?;
+            self.call(inst)?;
+        } else {
+            self.operation(inst)?;
+        }
+        for &result in inst.results().iter() {
+            if self.uses[result.index()].escapes {
+                let (from, to) =
+                    (self.register(result)?, self.allocate(self.module.type_of(result))?);
+                self.emit(Step::Move { to, from });
+                self.last_values.insert(result, to);
+            }
+        }
+        self.observe(inst.results(), inst.op() != Op::Call)
+    }
+
+    fn operation(&mut self, inst: InstRef<'_>) -> Result {
+        let (module, operands) = (self.module, inst.operands());
+        let pointee =
+            |value: Value| module.types.pointee(module.type_of(value)).unwrap_or(Type::BOOL);
+        if let Some(&content) = operands.first().and_then(|pointer| self.promoted.get(pointer)) {
+            let step = match inst.op() {
+                Op::Load => Step::Copy { to: self.register(inst.result())?, from: content },
+                _ => Step::Move { to: content, from: self.register(operands[1])? },
+            };
+            self.emit(step);
+            return Ok(());
+        }
+        let registers = self.registers(operands)?;
+        let first = registers.first().copied().unwrap_or_default();
+        let pointer = self.address(inst, first)?;
+        match inst.op() {
+            Op::Local => return self.define_local(inst.result(), pointee(inst.result())),
+            Op::Prefetch | Op::LifetimeStart | Op::LifetimeEnd => return Ok(()),
+            _ => {}
+        }
+        let result = self.registers(inst.results())?.first().copied().unwrap_or_default();
+        let step = match inst.op() {
+            op if op == Op::CmatMap || op.info().class == Class::Alu => {
+                let evaluator = self.evaluator(inst)?;
+                Step::Alu(Box::new(Alu { evaluator, operands: registers.into(), result }))
+            }
+            Op::Escape => Step::Copy {
+                to: result,
+                from: *self.last_values.get(&operands[0]).unwrap_or(&first),
+            },
+            Op::Cast | Op::Expect | Op::ImageOf | Op::PointerAt => {
+                Step::Copy { to: result, from: pointer }
+            }
+            Op::Member => {
+                let member =
+                    module.types.members(pointee(operands[0]))[inst.index().unwrap_or(0) as usize];
+                Step::Offset { base: first, result, bytes: member.offset() }
+            }
+            Op::Index if self.is_descriptor_array(module.type_of(operands[0])) => {
+                Step::Other { handler: exec::pick_descriptor, pointer }
+            }
+            Op::Index | Op::Element => {
+                let base = pointee(operands[0]);
+                Step::Advance(Advance {
+                    base: first,
+                    index: registers[1],
+                    result,
+                    stride: inst.stride().unwrap_or(module.types.stride(base)),
+                    signed: module.type_of(operands[1]).element().unwrap_or(Scalar::I64),
+                    bound: self.bound(base).filter(|_| inst.op() == Op::Index),
+                })
+            }
+            Op::Load | Op::LoadAt
+                if is_handle(module.types.kind(module.type_of(inst.result()))) =>
+            {
+                Step::Other { handler: exec::load_handle, pointer }
+            }
+            Op::Load => {
+                Step::Load { pointer, result, shape: self.program.shape(pointee(operands[0])) }
+            }
+            Op::LoadAt => Step::Load {
+                pointer,
+                result,
+                shape: self.program.shape(module.type_of(inst.result())),
+            },
+            Op::Store => Step::Store {
+                pointer,
+                value: registers[1],
+                shape: self.program.shape(pointee(operands[0])),
+            },
+            Op::StoreAt => Step::Store {
+                pointer,
+                value: registers[2],
+                shape: self.program.shape(module.type_of(operands[2])),
+            },
+            op => match exec::collective(op).filter(|_| inst.scope().is_none_or(spans_workgroup)) {
+                Some(collective) => Step::Collective(collective),
+                None => Step::Other { handler: exec::handler(module, inst)?, pointer },
+            },
+        };
+        self.emit(step);
+        Ok(())
+    }
+
+    /// The address that an instruction works on: its first operand, plus the offset of a lowered one.
+    fn address(&mut self, inst: InstRef<'_>, base: Register) -> Result<Register> {
+        let mut pointer = base;
+        if exec::takes_offset(inst.op()) {
+            let [base_type, offset_type] =
+                [0, 1].map(|position| self.module.type_of(inst.operands()[position]));
+            let is_unsigned = matches!(base_type.space(), Some(Space::Uniform | Space::Storage));
+            let signed = offset_type.element().filter(|_| !is_unsigned).unwrap_or(Scalar::I64);
+            let index = self.register(inst.operands()[1])?;
+            pointer = self.allocate(base_type)?;
+            self.emit(Step::Advance(Advance {
+                base,
+                index,
+                result: pointer,
+                stride: 1,
+                signed,
+                bound: None,
+            }));
+        }
+        if let Some(align) = inst.align().filter(|_| self.options.check_alignment && base.len > 0) {
+            self.emit(Step::CheckAlignment { pointer, align });
+        }
+        Ok(pointer)
+    }
+
+    /// A shader's index must lie within its array. A kernel's need only stay within the object.
+    fn bound(&self, ty: Type) -> Option<u64> {
+        let count = match self.module.types.kind(ty) {
+            _ if self.module.environment().is_kernel() => return None,
+            TypeKind::Array(array) => return Some(array.length.map_or(1 << 63, u64::from)),
+            TypeKind::Matrix(matrix) => matrix.columns,
+            _ => self.program.shape(ty).count,
+        };
+        Some(count.into())
+    }
+
+    pub(super) fn is_descriptor_array(&self, pointer: Type) -> bool {
+        let types = &self.module.types;
+        let is_array = |ty: &Type| matches!(types.kind(*ty), TypeKind::Array(_));
+        let outermost = types.pointee(pointer).filter(is_array);
+        let innermost =
+            std::iter::successors(outermost, |&ty| types.element(ty)).find(|ty| !is_array(ty));
+        matches!(pointer.space(), Some(Space::Uniform | Space::Storage))
+            && innermost.is_some_and(|ty| {
+                matches!(types.kind(ty), TypeKind::Struct(block) if block.flags.contains(StructFlags::BLOCK))
+            })
+    }
+
+    fn evaluator(&self, inst: InstRef<'_>) -> Result<Evaluator> {
+        // A matrix is mapped as so many more lanes, and anything else is selected as words.
+        let numeric = |value: &Value| match self.module.types.kind(self.module.type_of(*value)) {
+            TypeKind::Numeric(ty) => ty,
+            TypeKind::CooperativeMatrix(matrix) => matrix.component.signless(),
+            _ => Type::I64,
+        };
+        let operands: SmallVec<[Type; 4]> = inst.operands().iter().map(numeric).collect();
+        let (op, result) = (inst.alu().unwrap_or(inst.op()), numeric(&inst.result()));
+        Evaluator::new(op, &operands, result, inst.attrs(), inst.flags(), self.program.mode)
+            .ok_or_else(|| Error::unsupported(format_args!("`{op}`")))
+    }
+
+    fn define_local(&mut self, pointer: Value, ty: Type) -> Result {
+        if ty.is_numeric() && !self.uses[pointer.index()].is_addressed {
+            let (content, zero) = (self.allocate(ty)?, self.constant(ty, &[0])?);
+            self.promoted.insert(pointer, content);
+            self.emit(Step::Copy { to: content, from: zero });
+        } else {
+            self.program.registers[pointer.index()] = self.local(pointer, ty)?;
+        }
+        Ok(())
+    }
+
+    /// A register that points to new function memory, which messages call after `named`.
+    pub(super) fn local(&mut self, named: Value, ty: Type) -> Result<Register> {
+        let name = self.printer().value(named).to_string();
+        let object = Object { name, space: Space::Function, role: Role::Data };
+        let pointer = self.memory.add(object, Home::Invocation, self.module.types.size(ty))?;
+        self.constant(Type::I64, &[pointer.0])
+    }
+}
+
+fn is_handle(kind: TypeKind) -> bool {
+    matches!(kind, TypeKind::Image(_) | TypeKind::Sampler | TypeKind::SampledImage(_))
+}
+
+fn spans_workgroup(scope: Scope) -> bool {
+    !matches!(scope, Scope::Subgroup | Scope::Invocation)
+}

@@ -1,0 +1,252 @@
+//! Constants, variables, and what the dispatch gives to the entry point.
+
+use smallvec::{SmallVec, smallvec};
+use spv2ir_ir::{
+    BuiltIn, Constant, Def, Linkage, Space, StructFlags, Type, TypeKind, Value, Variable,
+    VariableDef,
+};
+
+use super::Decoder;
+use crate::dispatch::{Dispatch, Place};
+use crate::interp::error::{Error, Result};
+use crate::interp::exec;
+use crate::interp::memory::{Home, Object, Pointer, Role, read_bits, write_bits};
+use crate::interp::program::{Content, Step};
+
+type Words = SmallVec<[u64; 4]>;
+
+impl Decoder<'_> {
+    pub(super) fn bind(&mut self, dispatch: &Dispatch) -> Result {
+        let mut push = dispatch.push.clone();
+        for (buffer, pointer) in dispatch.buffers.iter().zip(self.memory.bind(&dispatch.buffers)?) {
+            if let Place::PushAddress(offset) = buffer.place {
+                push.resize(push.len().max(offset as usize + 8), 0);
+                write_bits(&mut push[offset as usize..], 8, self.memory.address(pointer));
+            }
+        }
+        let name = "the push constants (`push`)".into();
+        let object = Object { name, space: Space::PushConstant, role: Role::Data };
+        self.push = self.memory.add(object, Home::Device, push.len() as u64)?;
+        self.memory.initial_bytes(self.push).copy_from_slice(&push);
+        Ok(())
+    }
+
+    /// The steps that an invocation starts with, which pass the arguments.
+    pub(super) fn start(&mut self, dispatch: &Dispatch) -> Result {
+        let (module, function) = (self.module, self.program.launch.entry.function);
+        let mut given: Vec<_> = (dispatch.buffers.iter().enumerate())
+            .filter_map(|(position, buffer)| Some((buffer.place.argument()?, position + 1, buffer)))
+            .collect();
+        given.sort_by_key(|&(argument, ..)| argument);
+        let mut arguments: Vec<(Type, Words)> = Vec::new();
+        for (param, (_, object, buffer)) in module.function(function).params.iter().zip(given) {
+            let is_split = !param.ty.is_pointer() && module.types.split_count(param.ty).is_some();
+            if is_split && matches!(buffer.place, Place::ValueArgument(_)) {
+                module.types.for_each_leaf(param.ty, 0, &mut |leaf, offset| {
+                    let ty = module.types.value_type(leaf).unwrap_or(leaf);
+                    arguments.push((ty, self.read_argument(leaf, &buffer.bytes, offset)));
+                });
+            } else {
+                let pointer = Pointer::to(object);
+                let word = if is_split { exec::handle_of(pointer) } else { pointer.0 };
+                arguments.push((Type::I64, smallvec![word]));
+            }
+        }
+        self.program.entry = self.here();
+        let callee = &self.functions[&function];
+        let start = callee.start;
+        for (to, (ty, words)) in callee.params.clone().into_iter().zip(arguments) {
+            let from = self.constant(ty, &words)?;
+            self.emit(Step::Copy { to, from });
+        }
+        self.emit(Step::Call(start));
+        self.emit(Step::Return);
+        Ok(())
+    }
+
+    fn read_argument(&self, leaf: Type, bytes: &[u8], offset: u64) -> Words {
+        let shape = self.program.shape(leaf);
+        let component = |index: u32| {
+            let start = offset as usize + index as usize * shape.stride as usize;
+            let bits = read_bits(bytes.get(start..).unwrap_or_default(), shape.bytes);
+            match shape.content {
+                Content::Bits => bits,
+                Content::Bool => (bits != 0).into(),
+                Content::Pointer => self.memory.pointer(bits).0,
+            }
+        };
+        (0..shape.count).map(component).collect()
+    }
+
+    /// The words of a value that is visible everywhere and is no aggregate. Undef is zero.
+    pub(super) fn components(&mut self, mut value: Value) -> Result<Words> {
+        let mut offset = 0i64;
+        let pointer = loop {
+            match self.module.def(value) {
+                Def::Variable(variable) => break self.variable(variable)?,
+                Def::Constant(Constant::Bits(bits)) => return Ok(bits.into()),
+                Def::Constant(Constant::Repeat(child)) => value = child,
+                Def::Constant(Constant::Address(base, bytes)) => {
+                    (value, offset) = (base, offset + i64::from(bytes));
+                }
+                Def::Constant(Constant::Sampler(sampler)) => {
+                    let role = Role::Resource { image: None, sampler: Some(sampler) };
+                    let object = Object { name: "a sampler".into(), space: Space::Constant, role };
+                    return Ok(smallvec![exec::handle_of(self.memory.add(
+                        object,
+                        Home::Device,
+                        0
+                    )?)]);
+                }
+                _ => break Pointer::default(),
+            }
+        };
+        Ok(smallvec![pointer.advance(offset).0])
+    }
+
+    fn variable(&mut self, variable: Variable) -> Result<Pointer> {
+        if let Some(&pointer) = self.variables.get(&variable) {
+            return Ok(pointer);
+        }
+        let def = self.module.variable(variable);
+        let name = self.printer().variable(variable).to_string();
+        let pointer =
+            self.place_variable(def, Object { name, space: def.space(), role: Role::Data })?;
+        self.variables.insert(variable, pointer);
+        if def.initializer.is_some() {
+            self.uninitialized.push((variable, pointer));
+        }
+        Ok(pointer)
+    }
+
+    fn place_variable(&mut self, def: &VariableDef, mut object: Object) -> Result<Pointer> {
+        let size = def.ty().map_or(0, |ty| self.module.types.size(ty));
+        let refuse = |why: &str| Err(Error::unsupported(format_args!("{}, {why}", object.name)));
+        match (def.space(), def.qualifiers.builtin, def.qualifiers.binding) {
+            (_, Some(BuiltIn::SamplerHeap | BuiltIn::ResourceHeap), _) => {
+                refuse("a descriptor heap")
+            }
+            (Space::Input, ..) | (_, Some(_), _) => self.input(def, object),
+            _ if matches!(def.linkage, Linkage::Import(_)) => {
+                refuse("an import that is not linked")
+            }
+            (Space::PushConstant, ..) => Ok(self.push),
+            (Space::Uniform | Space::Storage | Space::Resource, _, Some(binding)) => {
+                let set = def.qualifiers.set.unwrap_or(0);
+                let is_array = self.is_descriptor_array(self.module.type_of(def.pointer()));
+                if def.space() != Space::Resource && !is_array {
+                    return self.memory.descriptor(set, binding, 0);
+                }
+                object.role = Role::Binding { set, binding };
+                self.memory.add(object, Home::Device, 0)
+            }
+            (Space::Uniform | Space::Storage | Space::Resource, ..) => {
+                refuse("which has no binding")
+            }
+            (Space::Workgroup, ..) if self.is_workgroup_block(def) => {
+                let blocks = self.workgroup_blocks(&object)?;
+                self.memory.add_alias(object, blocks, size)
+            }
+            (Space::Workgroup, ..) => self.memory.add(object, Home::Workgroup, size),
+            (Space::Private | Space::Function | Space::Output, ..) => {
+                self.memory.add(object, Home::Invocation, size)
+            }
+            (Space::Global | Space::Constant, ..) => self.memory.add(object, Home::Device, size),
+            (space, ..) => refuse(&format!("a variable in the {space} space")),
+        }
+    }
+
+    fn is_workgroup_block(&self, def: &VariableDef) -> bool {
+        let kind = def.ty().map(|ty| self.module.types.kind(ty));
+        def.space() == Space::Workgroup
+            && matches!(kind, Some(TypeKind::Struct(block)) if block.flags.contains(StructFlags::BLOCK))
+    }
+
+    /// The memory of the largest block, which the others alias.
+    fn workgroup_blocks(&mut self, object: &Object) -> Result<Pointer> {
+        if let Some(blocks) = self.blocks {
+            return Ok(blocks);
+        }
+        let blocks = self.module.variables().filter(|(_, def)| self.is_workgroup_block(def));
+        let size = blocks.filter_map(|(_, def)| Some(self.module.types.size(def.ty()?))).max();
+        let blocks = self.memory.add(object.clone(), Home::Workgroup, size.unwrap_or(0))?;
+        Ok(*self.blocks.insert(blocks))
+    }
+
+    fn input(&mut self, def: &VariableDef, object: Object) -> Result<Pointer> {
+        let (types, ty) = (&self.module.types, def.ty().unwrap_or(Type::BOOL));
+        let members = types
+            .members(ty)
+            .iter()
+            .map(|member| (member.qualifiers.builtin, member.ty, member.offset()));
+        let mut parts: Vec<_> = members.collect();
+        if parts.is_empty() {
+            parts.push((def.qualifiers.builtin, ty, 0));
+        }
+        let name = object.name.clone();
+        let pointer = self.memory.add(object, Home::Invocation, types.size(ty))?;
+        for (builtin, ty, offset) in parts {
+            let Some(builtin) = builtin.filter(|_| ty.is_int()) else {
+                return Err(Error::unsupported(format_args!(
+                    "{name}, an input that no dispatch supplies"
+                )));
+            };
+            exec::check_builtin(builtin)?;
+            self.program.builtins.push((
+                builtin,
+                pointer.advance(offset.into()),
+                self.program.shape(ty),
+            ));
+        }
+        Ok(pointer)
+    }
+
+    /// An initializer may point to more variables, which join the list.
+    pub(super) fn initialize_variables(&mut self) -> Result {
+        let mut budget = self.options.max_steps;
+        while let Some((variable, pointer)) = self.uninitialized.pop() {
+            let def = self.module.variable(variable);
+            if let (Some(ty), Some(initializer)) = (def.ty(), def.initializer) {
+                self.initialize(pointer, ty, initializer, &mut budget)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn initialize(&mut self, at: Pointer, ty: Type, value: Value, budget: &mut u64) -> Result {
+        // Empty or overlapping elements take no memory, so the memory limit does not bound them.
+        *budget = budget.checked_sub(1).ok_or_else(|| exec::step_limit(self.options.max_steps))?;
+        let (types, constant) = (&self.module.types, self.module.as_constant(value));
+        if matches!(constant, Some(Constant::Zero | Constant::Undef)) {
+            return Ok(());
+        }
+        if !types.is_aggregate(ty) {
+            return self.initialize_leaf(at, ty, value);
+        }
+        for index in 0..types.child_count(ty).unwrap_or(0) {
+            let child = match constant {
+                Some(Constant::Aggregate(children)) => children.get(index as usize).copied(),
+                Some(Constant::Repeat(child)) => Some(child),
+                _ => None,
+            };
+            let (Some(child), Some((ty, offset))) = (child, types.child(ty, index)) else { break };
+            self.initialize(at.advance(offset as i64), ty, child, budget)?;
+        }
+        Ok(())
+    }
+
+    fn initialize_leaf(&mut self, at: Pointer, ty: Type, value: Value) -> Result {
+        let (shape, words) = (self.program.shape(ty), self.components(value)?);
+        self.memory.locate(at, shape.span(), 0)?;
+        for (index, &word) in words.iter().cycle().take(shape.count as usize).enumerate() {
+            let bits = if shape.content == Content::Pointer {
+                self.memory.address(Pointer(word))
+            } else {
+                word
+            };
+            let start = at.offset() as usize + index * shape.stride as usize;
+            write_bits(&mut self.memory.initial_bytes(at)[start..], shape.bytes, bits);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,169 @@
+//! Cooperative matrices.
+//!
+//! Components are dealt to the lanes in row-major order, so the words of a matrix's register are
+//! simply its components.
+
+use spv2ir_ir::{
+    CooperativeMatrix, InstRef, MatrixOperands, MatrixOrder, MatrixUse, Op, Scalar, Scope, Type,
+    TypeKind, Value,
+};
+
+use super::{Handler, Machine};
+use crate::interp::error::{Error, ErrorKind, Result};
+use crate::interp::program::{Register, lanes_of};
+use crate::interp::races::Access;
+
+pub(super) fn handler(op: Op) -> Option<Handler> {
+    Some(match op {
+        Op::CmatLoad | Op::CmatStore => transfer,
+        Op::CmatMulAdd => multiply_add,
+        Op::CmatSplat => |m, inst, scalar| {
+            for row in m.program.register(inst.result()).words().step_by(m.program.lanes) {
+                m.current.registers.copy_within(scalar.words(), row);
+            }
+            Ok(())
+        },
+        Op::CmatLength => |m, inst, matrix| {
+            m.define(inst, |m, _| Ok(u64::from(matrix.len) / m.program.lanes as u64))
+        },
+        Op::CmatExtract => |m, inst, matrix| {
+            m.define(inst, |m, lane| {
+                let position = m.component(matrix, m.operand(inst, 1, lane), lane);
+                Ok(position.map_or(0, |position| m.current.registers[position]))
+            })
+        },
+        Op::CmatInsert => |m, inst, matrix| {
+            let result = m.program.register(inst.result());
+            m.current.registers.copy_within(matrix.words(), result.start as usize);
+            m.each_lane(|m, lane| {
+                if let Some(position) = m.component(result, m.operand(inst, 2, lane), lane) {
+                    m.current.registers[position] = m.operand(inst, 1, lane);
+                }
+                Ok(())
+            })
+        },
+        _ => return None,
+    })
+}
+
+/// A matrix value.
+#[derive(Clone, Copy)]
+struct Matrix {
+    start: usize,
+    scalar: Scalar,
+    rows: usize,
+    columns: usize,
+}
+
+impl Machine<'_> {
+    fn component(&self, matrix: Register, index: u64, lane: usize) -> Option<usize> {
+        matrix.words().skip(lane).step_by(self.program.lanes).nth(index.try_into().ok()?)
+    }
+
+    fn matrix(&self, value: Value) -> Matrix {
+        let ty = match self.module.types.kind(self.module.type_of(value)) {
+            TypeKind::CooperativeMatrix(ty) => ty,
+            _ => CooperativeMatrix {
+                component: Type::I32,
+                scope: Scope::Subgroup,
+                rows: 0,
+                columns: 0,
+                usage: MatrixUse::A,
+            },
+        };
+        Matrix {
+            start: self.program.register(value).start as usize,
+            scalar: ty.component.element().unwrap_or(Scalar::I32),
+            rows: ty.rows.into(),
+            columns: ty.columns.into(),
+        }
+    }
+
+    fn require_whole_subgroup(&self) -> Result {
+        match lanes_of(!self.current.active).next().filter(|&lane| lane < self.program.lanes) {
+            None => Ok(()),
+            Some(lane) if self.current.present >> lane & 1 == 1 => {
+                Err(self.absent(self.current.first + lane))
+            }
+            Some(_) => Err(Error::new(
+                ErrorKind::Barrier,
+                "a cooperative matrix needs a workgroup of whole subgroups",
+            )),
+        }
+    }
+}
+
+fn transfer(machine: &mut Machine<'_>, inst: InstRef<'_>, pointer: Register) -> Result {
+    machine.require_whole_subgroup()?;
+    let loads = inst.op() == Op::CmatLoad;
+    let matrix = machine.matrix(if loads { inst.result() } else { inst.operands()[1] });
+    let shape = machine.program.shape(Type::scalar(matrix.scalar));
+    let pointee = machine.module.types.size(machine.pointee(inst, 0));
+    let pitch = machine.operand(inst, inst.operands().len() - 1, 0).saturating_mul(pointee);
+    let (base, lanes) = (machine.pointer(pointer, 0), machine.program.lanes);
+    machine.spend((matrix.rows * matrix.columns / lanes) as u64)?;
+    for index in 0..matrix.rows * matrix.columns {
+        let (row, column) = ((index / matrix.columns) as u64, (index % matrix.columns) as u64);
+        let (major, minor) =
+            if inst.order() == Some(MatrixOrder::RowMajor) { (row, column) } else { (column, row) };
+        let offset = major.saturating_mul(pitch).saturating_add(minor * u64::from(shape.bytes));
+        let (component, lane) =
+            (base.advance(offset.try_into().unwrap_or(i64::MAX)), index % lanes);
+        let access = if loads { Access::Read } else { Access::Write };
+        let position = machine
+            .access(component, shape.span(), lane, access)
+            .map_err(|error| machine.blame(error, lane))?;
+        let word = &mut machine.current.registers[matrix.start + index];
+        if loads {
+            *word = machine.memory.read(position, shape);
+        } else {
+            machine.memory.write(position, shape, *word);
+        }
+    }
+    Ok(())
+}
+
+/// Floats are summed in `f64` and rounded once. Integers are summed exactly.
+fn multiply_add(machine: &mut Machine<'_>, inst: InstRef<'_>, _: Register) -> Result {
+    machine.require_whole_subgroup()?;
+    let [a, b, c] = [0, 1, 2].map(|position| machine.matrix(inst.operands()[position]));
+    let (result, flags) =
+        (machine.matrix(inst.result()), inst.matrix_operands().unwrap_or_default());
+    machine.spend((c.rows as u64 * c.columns as u64 * a.columns as u64) / 16)?;
+    for index in 0..c.rows * c.columns {
+        let (row, column, words) =
+            (index / c.columns, index % c.columns, &machine.current.registers);
+        let pairs = (0..a.columns).map(|k| (row * a.columns + k, k * b.columns + column));
+        let int = |matrix: Matrix, index: usize, signed: MatrixOperands| match words
+            [matrix.start + index]
+        {
+            bits if flags.contains(signed) => i128::from(matrix.scalar.sign_extend(bits)),
+            bits => i128::from(bits),
+        };
+        let real = |matrix: Matrix, index: usize, signed: MatrixOperands| match matrix.scalar {
+            scalar if scalar.is_float() => scalar.decode_float(words[matrix.start + index]),
+            _ => int(matrix, index, signed) as f64,
+        };
+        let [a_signed, b_signed, c_signed] =
+            [MatrixOperands::A_SIGNED, MatrixOperands::B_SIGNED, MatrixOperands::C_SIGNED];
+        machine.current.registers[result.start + index] = if result.scalar.is_float() {
+            let products = pairs.map(|(i, j)| real(a, i, a_signed) * real(b, j, b_signed));
+            result.scalar.encode_float(products.sum::<f64>() + real(c, index, c_signed))
+        } else {
+            let products =
+                pairs.map(|(i, j)| int(a, i, a_signed).wrapping_mul(int(b, j, b_signed)));
+            narrow(products.fold(int(c, index, c_signed), i128::wrapping_add), result.scalar, flags)
+        };
+    }
+    Ok(())
+}
+
+fn narrow(sum: i128, scalar: Scalar, flags: MatrixOperands) -> u64 {
+    let greatest = i128::from(scalar.mask());
+    let clamped = match flags.contains(MatrixOperands::RESULT_SIGNED) {
+        _ if !flags.contains(MatrixOperands::SATURATING) => sum,
+        true => sum.clamp(-(greatest >> 1) - 1, greatest >> 1),
+        false => sum.clamp(0, greatest),
+    };
+    clamped as u64 & scalar.mask()
+}

@@ -1,0 +1,101 @@
+//! The reference interpreter, which runs a compute dispatch and reports what a GPU would hide.
+//!
+//! `decode` turns the functions that an entry point reaches into one flat list of steps, and `exec`
+//! runs a step for all lanes of a subgroup at once. Programs cannot recurse, so every value has a
+//! fixed register and every local a fixed place. `docs/run.md` gives the semantics.
+
+mod decode;
+mod error;
+mod exec;
+mod memory;
+mod program;
+mod races;
+#[cfg(test)]
+mod tests;
+
+use std::io::Write;
+
+use spv2ir_ir::Module;
+
+use crate::dispatch::Dispatch;
+pub use error::{Error, ErrorKind};
+
+/// The limits and checks of a run.
+#[derive(Clone, Debug)]
+pub struct Options {
+    max_steps: u64,
+    max_memory: u64,
+    check_races: bool,
+    check_divergence: bool,
+    check_alignment: bool,
+    trace: Option<[u32; 3]>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            max_steps: Self::DEFAULT_MAX_STEPS,
+            max_memory: Self::DEFAULT_MAX_MEMORY,
+            check_races: false,
+            check_divergence: false,
+            check_alignment: false,
+            trace: None,
+        }
+    }
+}
+
+impl Options {
+    /// What [`Self::max_steps`] starts as.
+    pub const DEFAULT_MAX_STEPS: u64 = 200_000_000;
+    /// What [`Self::max_memory`] starts as.
+    pub const DEFAULT_MAX_MEMORY: u64 = 1 << 30;
+
+    /// Bounds the whole dispatch. A step is about one instruction for one subgroup.
+    pub fn max_steps(self, max_steps: u64) -> Self {
+        Self { max_steps, ..self }
+    }
+
+    /// Bounds the bytes of buffers, variables and registers, and separately those of the race check.
+    pub fn max_memory(self, max_memory: u64) -> Self {
+        Self { max_memory, ..self }
+    }
+
+    /// Reports two unsynchronized accesses to one location, of which one writes.
+    pub fn check_races(self, check_races: bool) -> Self {
+        Self { check_races, ..self }
+    }
+
+    /// Reports a value that differs between active lanes although the analysis calls it uniform.
+    pub fn check_divergence(self, check_divergence: bool) -> Self {
+        Self { check_divergence, ..self }
+    }
+
+    /// Reports an access whose address lacks the alignment that it declares.
+    pub fn check_alignment(self, check_alignment: bool) -> Self {
+        Self { check_alignment, ..self }
+    }
+
+    /// Logs each instruction that the invocation with this global id runs, with its results.
+    pub fn trace(self, global_id: Option<[u32; 3]>) -> Self {
+        Self { trace: global_id, ..self }
+    }
+}
+
+/// Runs a dispatch of a module that verifies, and leaves the results in its buffers. What the
+/// program prints, and the trace, go to `log`.
+///
+/// # Errors
+/// The dispatch does not fit the module, the module uses what cannot run here, or the program
+/// faults. The buffers then stay as they were.
+pub fn run(
+    module: &Module,
+    dispatch: &mut Dispatch,
+    options: &Options,
+    log: &mut dyn Write,
+) -> Result<(), Error> {
+    let launch = dispatch.launch(module)?;
+    let (program, memory) = decode::decode(module, launch, dispatch, options)?;
+    let memory = exec::execute(&program, memory, options, log)?;
+    memory.read_back(&mut dispatch.buffers);
+    Ok(())
+}
