@@ -20,6 +20,9 @@ pub enum Error {
         /// What the verifier said.
         reason: String,
     },
+    /// A library that a pass draws on cannot be linked.
+    #[error(transparent)]
+    Link(#[from] crate::LinkError),
     /// A type that a pass needs cannot be made.
     #[error(transparent)]
     Type(#[from] spv2ir_ir::TypeError),

@@ -4,6 +4,8 @@
 pub mod analysis;
 mod control;
 mod error;
+mod link;
+pub mod lower;
 mod opt;
 mod registry;
 mod runner;
@@ -11,6 +13,7 @@ mod support;
 
 pub use control::{UnrollOptions, lower_exits, unroll_loops};
 pub use error::Error;
+pub use link::{LinkError, link};
 pub use opt::{
     InlineOptions, fold_constants, inline, localize_variables, merge_common_subexpressions,
     optimize, promote_variables, propagate_copies, remove_dead_code, simplify, simplify_algebra,

@@ -1,8 +1,8 @@
 //! The table of passes.
 
-use spv2ir_ir::Module;
+use spv2ir_ir::{Module, Space};
 
-use crate::Error;
+use crate::{Error, lower};
 
 /// A pass under a name, for a [`Runner`](crate::Runner).
 #[derive(Clone, Copy, Debug)]
@@ -49,6 +49,36 @@ const PASSES: &[Pass] = &[
         crate::unroll_loops(module, &Default::default())
     }),
     Pass::new("lower-exits", "Leave only plain breaks and continues", crate::lower_exits),
+    Pass::new("lower-addresses", "Turn derefs into byte offsets", |module| {
+        lower::Addresses::default().run(module)
+    }),
+    Pass::new("lower-robust-addresses", "The same, with bounds checks on buffers", |module| {
+        lower::Addresses::default().check_bounds([Space::Uniform, Space::Storage]).run(module)
+    }),
+    Pass::new("lower-descriptors", "Name resources by set, binding and index", |module| {
+        lower::Descriptors::default().run(module)
+    }),
+    Pass::new("lower-io", "Name inputs and outputs by location and component", |module| {
+        lower::Io::default().run(module)
+    }),
+    Pass::new("lower-system-values", "Turn built-in inputs into system values", |module| {
+        lower::SystemValues::default().run(module)
+    }),
+    Pass::new("lower-alu", "Expand composite ALU ops into basic ones", |module| {
+        lower::Alu::default().run(module)
+    }),
+    Pass::new("lower-scalars", "Split vector ops and phis into scalar ones", |module| {
+        lower::Scalars::default().run(module)
+    }),
+    Pass::new("lower-int64", "Compute 64-bit integers in 32-bit halves", |module| {
+        lower::Int64::default().run(module)
+    }),
+    Pass::new("lower-textures", "Fold projectors and offsets into coordinates", |module| {
+        lower::Textures::default().run(module)
+    }),
+    Pass::new("lower-libclc", "Turn a kernel's math into calls to libclc", |module| {
+        lower::Libclc::default().run(module)
+    }),
 ];
 
 impl Pass {

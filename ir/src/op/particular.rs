@@ -145,11 +145,13 @@ impl Check<'_> {
             Op::PointerAt => require(from == to, "the result must be in the base's address space"),
             Op::BufferStart => require(is_buffer(self.first), "it needs a pointer into a buffer"),
             Op::Descriptor => require(
-                is_buffer(self.result) || !self.result.is_numeric() && !self.result.is_pointer(),
-                "the result must be a handle or a pointer to a buffer",
+                is_buffer(self.result)
+                    || to == Some(Space::Resource)
+                    || !self.result.is_numeric() && !self.result.is_pointer(),
+                "the result must be a handle, or a pointer to a buffer or to a descriptor",
             ),
             Op::TexelPointer => {
-                let Some(TypeKind::Image(image)) = base.map(|ty| types.kind(ty)) else {
+                let TypeKind::Image(image) = types.kind(base.unwrap_or(self.first)) else {
                     return require(false, "the first operand must point to an image");
                 };
                 require(to == Some(Space::Texel), "the result must point to a texel")?;

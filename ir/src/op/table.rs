@@ -373,8 +373,8 @@ ops! {
         TryCast try_cast "A generic pointer in the result's space, or null when it points elsewhere."
         BufferPointer buffer_pointer "The content of the buffer whose descriptor `base` points to."
     }
-    Deref [PURE] (image: Pointer, coordinate: Int) -> (Pointer) [roles(SAMPLE)] {
-        TexelPointer texel_pointer "A texel, for atomics."
+    Deref [PURE] (image: Any, coordinate: Int) -> (Pointer) [roles(SAMPLE)] {
+        TexelPointer texel_pointer "A texel, for atomics. `image` points to the image, or, once descriptors are lowered, is the image."
     }
     Deref [PURE] (address: IntScalar) -> (Pointer) [] { IntToPtr int_to_ptr "The pointer with this unsigned address." }
     Deref [PURE] (base: Pointer, offset: IntScalar) -> (Pointer) [] {

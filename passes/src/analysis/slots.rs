@@ -62,6 +62,8 @@ pub(crate) struct Slot {
     pub ty: Type,
     /// Its own qualifiers over those of all that it is part of. The location is its first.
     pub qualifiers: Qualifiers,
+    /// The locations of the earlier elements of the arrays that it is in.
+    skipped: u32,
 }
 
 impl Slot {
@@ -69,7 +71,7 @@ impl Slot {
     pub fn of(types: &Types, variable: &VariableDef, stage: Stage) -> Option<Self> {
         let whole = variable.ty()?;
         let ty = if is_arrayed(types, variable, stage) { types.element(whole)? } else { whole };
-        Some(Self { ty, qualifiers: variable.qualifiers })
+        Some(Self { ty, qualifiers: variable.qualifiers, skipped: 0 })
     }
 
     /// The members of a struct. One with no location of its own follows the one before.
@@ -77,7 +79,7 @@ impl Slot {
         let mut next = self.qualifiers.location;
         types.members(self.ty).iter().map(move |member| {
             let (own, mut qualifiers) = (member.qualifiers, self.qualifiers);
-            qualifiers.location = own.location.or(next);
+            qualifiers.location = own.location.map(|it| it.saturating_add(self.skipped)).or(next);
             qualifiers.component = own.component;
             qualifiers.builtin = own.builtin.or(qualifiers.builtin);
             qualifiers.stream = own.stream.or(qualifiers.stream);
@@ -85,7 +87,7 @@ impl Slot {
             qualifiers.access |= own.access;
             let count = location_count(types, member.ty, counts);
             next = qualifiers.location.map(|first| first.saturating_add(count));
-            Self { ty: member.ty, qualifiers }
+            Self { ty: member.ty, qualifiers, ..self }
         })
     }
 
@@ -94,6 +96,7 @@ impl Slot {
         self.ty = types.element(self.ty)?;
         let skipped = location_count(types, self.ty, counts).saturating_mul(index);
         self.qualifiers.location = self.qualifiers.location.map(|it| it.saturating_add(skipped));
+        self.skipped = self.skipped.saturating_add(skipped);
         Some(self)
     }
 }

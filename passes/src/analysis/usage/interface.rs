@@ -160,7 +160,7 @@ impl Collector<'_> {
             TypeKind::Struct(_) => slot.members(types, &mut self.counts).collect(),
             _ => vec![slot],
         };
-        for Slot { ty, qualifiers } in parts {
+        for Slot { ty, qualifiers, .. } in parts {
             let count = location_count(types, ty, &mut self.counts);
             self.found
                 .add(space, uses, |it| it.add(qualifiers.builtin, qualifiers.location, count));

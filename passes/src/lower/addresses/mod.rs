@@ -1,0 +1,128 @@
+//! Derefs to byte offsets.
+
+mod access;
+mod place;
+
+use hashbrown::HashMap;
+use spv2ir_ir::{Inst, Modes, Module, Op, Scalar, Space, Value};
+
+use super::copies::Copies;
+use super::rewrite::{Lowered, rewrite};
+use crate::Error;
+use place::Place;
+pub(super) use place::{is_block, is_buffer, is_descriptor_array};
+
+/// Replaces derefs with byte offsets, and loads, stores and atomics with their `_at` forms, which
+/// take a base and an offset and know their alignment.
+///
+/// A base is a variable, a `local`, the start of a buffer, or a pointer that arrives as a value.
+/// A pointer that is still needed as a value becomes a `pointer_at`.
+#[derive(Clone, Debug)]
+pub struct Addresses {
+    spaces: Vec<Space>,
+    checked: Vec<Space>,
+    wide: Vec<Space>,
+    buffer_align: u32,
+}
+
+impl Default for Addresses {
+    /// Lowers the spaces whose layout a driver would not choose otherwise, and checks no bounds.
+    fn default() -> Self {
+        use Space::*;
+        Self::only([
+            Function,
+            Private,
+            Uniform,
+            Storage,
+            PushConstant,
+            Workgroup,
+            Global,
+            Constant,
+            Generic,
+            TaskPayload,
+            ShaderRecord,
+        ])
+    }
+}
+
+impl Addresses {
+    /// Lowers these spaces. Inputs, outputs, descriptors and texels have no addresses, and stay.
+    pub fn only(spaces: impl IntoIterator<Item = Space>) -> Self {
+        use Space::*;
+        let has_bytes =
+            |space: &Space| !matches!(space, Input | Output | Resource | Texel | TileImage);
+        let spaces = spaces.into_iter().filter(has_bytes).collect();
+        Self { spaces, checked: Vec::new(), wide: Vec::new(), buffer_align: 4 }
+    }
+
+    /// Guards each access in these spaces whose base is a buffer, a variable or a `local`. Outside
+    /// it, a load or an atomic gives zero, and nothing is written.
+    pub fn check_bounds(self, spaces: impl IntoIterator<Item = Space>) -> Self {
+        Self { checked: spaces.into_iter().collect(), ..self }
+    }
+
+    /// Gives these spaces 64-bit offsets. Global, constant and generic offsets are always as wide
+    /// as an address, and the others otherwise have 32 bits.
+    pub fn wide_offsets(self, spaces: impl IntoIterator<Item = Space>) -> Self {
+        Self { wide: spaces.into_iter().collect(), ..self }
+    }
+
+    /// Promises that buffers and push constants start at a multiple of this. By default, 4 bytes.
+    pub fn buffer_align(self, bytes: u32) -> Self {
+        Self { buffer_align: 1 << bytes.max(1).trailing_zeros(), ..self }
+    }
+
+    /// Runs it, and returns whether it changed the module.
+    pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
+        let mut modes = module.entry_points.iter().map(|entry| entry.info.modes);
+        let mut lowering = Lowering {
+            options: self,
+            has_wide_buffers: modes.any(|modes| modes.contains(Modes::WIDE_INDEXING)),
+            places: HashMap::new(),
+            copies: Copies::new("lower-addresses", module),
+            last_sized_copy: None,
+        };
+        rewrite(module, |module, inst| lowering.inst(module, inst))
+    }
+}
+
+struct Lowering<'o> {
+    options: &'o Addresses,
+    has_wide_buffers: bool,
+    /// Where each `pointer_at` that this pass wrote points.
+    places: HashMap<Value, Place>,
+    copies: Copies,
+    /// The `copy_bytes` that has just been given its bounds, and must not get them again.
+    last_sized_copy: Option<Inst>,
+}
+
+impl Lowering<'_> {
+    fn is_lowered(&self, module: &Module, pointer: Value) -> bool {
+        module.type_of(pointer).space().is_some_and(|space| self.options.spaces.contains(&space))
+    }
+
+    fn offset_scalar(&self, module: &Module, space: Space) -> Scalar {
+        match space {
+            Space::Global | Space::Constant | Space::Generic => {
+                module.environment().address_type().element().unwrap_or(Scalar::I64)
+            }
+            Space::Uniform | Space::Storage if self.has_wide_buffers => Scalar::I64,
+            _ if self.options.wide.contains(&space) => Scalar::I64,
+            _ => Scalar::I32,
+        }
+    }
+
+    fn inst(&mut self, module: &mut Module, inst: Inst) -> Lowered {
+        let view = module.inst(inst);
+        let lowered =
+            |count| view.operands().iter().take(count).any(|&it| self.is_lowered(module, it));
+        match view.op() {
+            Op::Copy if lowered(2) => self.copies.expand(module, inst),
+            Op::CopyBytes if lowered(2) => Ok(self.copy_bytes(module, inst)),
+            _ if !lowered(1) => Ok(None),
+            Op::Member | Op::Index | Op::Element | Op::Cast => self.deref(module, inst),
+            Op::ArrayLength => self.array_length(module, inst),
+            _ => Ok(self.access(module, inst)),
+        }
+    }
+}

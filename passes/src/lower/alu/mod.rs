@@ -1,0 +1,98 @@
+//! Composite ALU ops to basic ones.
+
+mod approximate;
+mod convert;
+mod float;
+mod integer;
+mod vector;
+
+use spv2ir_ir::{Flags, Inst, Module, Op, Rounding, Scalar, Type};
+
+use super::emit::Emitter;
+use super::rewrite::{Lowered, Old, replaced_by, rewrite};
+use super::term::Term;
+use crate::Error;
+
+/// Expands composite ops, such as `smoothstep`, `uadd_sat` and `asin`, into basic ones.
+///
+/// In a kernel, it leaves the ops whose expansion has only Vulkan's precision, unless they are
+/// flagged as native. [`Libclc`](super::Libclc) lowers those.
+#[derive(Clone, Debug)]
+pub struct Alu {
+    /// The ops that are treated unlike the rest.
+    listed: Vec<Op>,
+    lowers_rest: bool,
+}
+
+impl Default for Alu {
+    fn default() -> Self {
+        Self::except([])
+    }
+}
+
+impl Alu {
+    /// Expands all but these ops, which a target has.
+    pub fn except(ops: impl IntoIterator<Item = Op>) -> Self {
+        Self { listed: ops.into_iter().collect(), lowers_rest: true }
+    }
+
+    /// Expands these ops alone.
+    pub fn only(ops: impl IntoIterator<Item = Op>) -> Self {
+        Self { listed: ops.into_iter().collect(), lowers_rest: false }
+    }
+
+    /// The ops that it can expand. A conversion is expanded only to drop its saturation, or the
+    /// rounding of a float to an integer.
+    pub fn ops() -> impl Iterator<Item = Op> {
+        let expands = |&op: &Op| exact(op).or_else(|| approximate::formula(op)).is_some();
+        Op::ALL.iter().copied().filter(expands)
+    }
+
+    /// Runs it, and returns whether it changed the module.
+    pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
+        rewrite(module, |module, inst| {
+            let is_picked = self.listed.contains(&module.inst(inst).op()) != self.lowers_rest;
+            if is_picked { expand(module, inst) } else { Ok(None) }
+        })
+    }
+}
+
+/// What a formula knows of its instruction besides the operands.
+#[derive(Clone, Copy)]
+struct Wanted {
+    ty: Type,
+    scalar: Scalar,
+    rounding: Option<Rounding>,
+}
+
+/// An expansion. Operands that the op lacks repeat its first.
+type Formula = for<'e> fn([Term<'e>; 4], Wanted) -> Term<'e>;
+
+fn exact(op: Op) -> Option<Formula> {
+    [integer::formula, float::formula, vector::formula, convert::formula]
+        .iter()
+        .find_map(|table| table(op))
+}
+
+/// Expands one instruction by one step, if it is composite.
+pub(super) fn expand(module: &mut Module, inst: Inst) -> Lowered {
+    let view = module.inst(inst);
+    let (op, rounding) = (view.op(), view.rounding());
+    let is_loose = !module.environment().is_kernel() || view.flags().contains(Flags::NATIVE);
+    let formula = match op {
+        _ if convert::is_plain(op) => convert::qualified(view),
+        // A formula's steps would round in their own way.
+        _ if rounding.is_some() && op != Op::PackHalf2x16 => None,
+        _ => exact(op).or_else(|| approximate::formula(op).filter(|_| is_loose)),
+    };
+    let Some(formula) = formula else { return Ok(None) };
+    let old = Old::of(module, inst);
+    let ty = old.results[0];
+    if !float::suits(op, module.type_of(old.operands[0]), ty) {
+        return Ok(None);
+    }
+    let wanted = Wanted { ty, scalar: ty.element().unwrap_or(Scalar::I32), rounding };
+    let emitter = Emitter::replacing(module, inst);
+    let operand = |position| emitter.term(*old.operands.get(position).unwrap_or(&old.operands[0]));
+    replaced_by(formula(std::array::from_fn(operand), wanted).value)
+}

@@ -1,0 +1,227 @@
+//! Descriptors to a driver's binding model.
+
+use hashbrown::HashMap;
+use spv2ir_ir::{
+    Attr, Builder, Def, Flags, Inst, Module, NewInst, Op, Scalar, Sign, Space, Type, TypeKind,
+    Types, Value, Variable,
+};
+
+use super::addresses::{is_block, is_buffer, is_descriptor_array};
+use super::copies::Copies;
+use super::emit::Emitter;
+use super::rewrite::{Lowered, Old, bodies, replaced_by, rewrite, sweep};
+use crate::Error;
+
+const NAME: &str = "lower-descriptors";
+
+/// A use of a descriptor, for which [`Descriptors`] wants a value.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Descriptor {
+    /// The variable that declares it.
+    pub variable: Variable,
+    /// Its set.
+    pub set: u32,
+    /// Its binding.
+    pub binding: u32,
+    /// Its `i32` place in the binding's array, with nested arrays flattened.
+    pub index: Value,
+    /// Whether the index may differ between invocations.
+    pub is_non_uniform: bool,
+    /// The type that is wanted: a handle, or a pointer to the start of a buffer, for which any
+    /// pointer into that space will do. Where a call that was not inlined takes a pointer to a
+    /// handle or to an array of descriptors, it is that pointer.
+    pub ty: Type,
+}
+
+impl Descriptor {
+    /// Writes a `descriptor` op for it.
+    pub fn load(&self, builder: &mut Builder<'_>) -> Value {
+        let attrs = [Attr::Set(self.set), Attr::Binding(self.binding)];
+        let flags = if self.is_non_uniform { Flags::NON_UNIFORM } else { Flags::empty() };
+        let (operands, results) = ([self.index], [self.ty]);
+        let inst = builder
+            .inst(NewInst::new(Op::Descriptor, &operands, &results).attrs(&attrs).flags(flags));
+        builder.module.inst(inst).result()
+    }
+}
+
+type Callback<'c> = Box<dyn FnMut(&mut Builder<'_>, &Descriptor) -> Option<Value> + 'c>;
+
+/// Replaces each use of a buffer, image, sampler or acceleration structure that has a binding with
+/// a value that a callback writes. The variables stay, for reflection.
+pub struct Descriptors<'c> {
+    callback: Callback<'c>,
+}
+
+impl Default for Descriptors<'_> {
+    /// Writes `descriptor` ops.
+    fn default() -> Self {
+        Self::new(|builder, descriptor| Some(descriptor.load(builder)))
+    }
+}
+
+impl<'c> Descriptors<'c> {
+    /// `callback` writes code at the builder and returns the descriptor, or none to leave that use.
+    pub fn new(callback: impl FnMut(&mut Builder<'_>, &Descriptor) -> Option<Value> + 'c) -> Self {
+        Self { callback: Box::new(callback) }
+    }
+
+    /// Runs it, and returns whether it changed the module.
+    pub fn run(&mut self, module: &mut Module) -> Result<bool, Error> {
+        let copies = Copies::new(NAME, module);
+        let mut lowering = Lowering {
+            callback: &mut self.callback,
+            picks: HashMap::new(),
+            copies,
+            progress: false,
+        };
+        let replaced = rewrite(module, |module, inst| lowering.inst(module, inst))?;
+        if lowering.progress {
+            sweep(module, &bodies(module));
+        }
+        Ok(replaced || lowering.progress)
+    }
+}
+
+/// A pointer to a descriptor, or to an array of them.
+#[derive(Clone, Copy)]
+struct Pick {
+    variable: Variable,
+    /// The place of its first descriptor in the binding. None stands for 0.
+    index: Option<Value>,
+    is_non_uniform: bool,
+}
+
+struct Lowering<'l, 'c> {
+    callback: &'l mut Callback<'c>,
+    picks: HashMap<Value, Pick>,
+    copies: Copies,
+    progress: bool,
+}
+
+/// The number of descriptors in a type, and the type of each.
+fn flatten(types: &Types, mut ty: Type) -> (u32, Type) {
+    let mut count = 1_u32;
+    while let TypeKind::Array(array) = types.kind(ty) {
+        (count, ty) = (count.wrapping_mul(array.length.unwrap_or(1)), array.element);
+    }
+    (count, ty)
+}
+
+impl Lowering<'_, '_> {
+    fn pick(&self, module: &Module, pointer: Value) -> Option<Pick> {
+        let Def::Variable(variable) = module.def(pointer) else {
+            return self.picks.get(&pointer).copied();
+        };
+        let def = module.variable(variable);
+        let holds_handles = def.ty().is_some_and(|ty| {
+            let (_, leaf) = flatten(&module.types, ty);
+            !leaf.is_numeric() && !module.types.is_aggregate(leaf)
+        });
+        let is_descriptor =
+            is_buffer(module.type_of(pointer)) || def.space() == Space::Resource && holds_handles;
+        (is_descriptor && def.qualifiers.binding.is_some()).then_some(Pick {
+            variable,
+            index: None,
+            is_non_uniform: false,
+        })
+    }
+
+    fn inst(&mut self, module: &mut Module, inst: Inst) -> Lowered {
+        let operands = module.inst(inst).operands();
+        if !operands.iter().any(|&operand| self.pick(module, operand).is_some()) {
+            return Ok(None);
+        }
+        let old = Old::of(module, inst);
+        let first = module.type_of(old.operands[0]);
+        let from_handles =
+            |at: usize| module.type_of(old.operands[at]).space() == Some(Space::Resource);
+        match (old.op, self.pick(module, old.operands[0])) {
+            (Op::Copy, _) if from_handles(1) => return self.copies.expand(module, inst),
+            (Op::Load, Some(pick)) if from_handles(0) => {
+                let handle = self.ask(module, inst, pick, old.results[0])?;
+                return handle.map_or(Ok(None), replaced_by);
+            }
+            (Op::Index | Op::Element | Op::Cast, Some(pick))
+                if stays_among_descriptors(module, &old) =>
+            {
+                self.step(module, inst, pick);
+                return Ok(None);
+            }
+            _ => {}
+        }
+        for (position, &operand) in old.operands.iter().enumerate() {
+            let Some(pick) = self.pick(module, operand) else { continue };
+            let image = module.types.pointee(first).filter(|_| old.op == Op::TexelPointer);
+            if let Some(new) =
+                self.ask(module, inst, pick, image.unwrap_or(module.type_of(operand)))?
+            {
+                module.operands_mut(inst)[position] = new;
+            }
+        }
+        Ok(None)
+    }
+
+    /// Notes where a step among descriptors leads.
+    fn step(&mut self, module: &mut Module, inst: Inst, mut pick: Pick) {
+        let view = module.inst(inst);
+        let (result, step) = (view.result(), view.operands().get(1).copied());
+        pick.is_non_uniform |= view.flags().contains(Flags::NON_UNIFORM);
+        if let Some(step) = step {
+            let element = module.types.pointee(module.type_of(result));
+            let count = element.map_or(1, |ty| flatten(&module.types, ty).0);
+            let e = Emitter::replacing(module, inst);
+            let skipped = e.term(step).resize(Sign::Signed, Scalar::I32) * i64::from(count);
+            pick.index = Some(pick.index.map_or(skipped, |index| e.term(index) + skipped).value);
+        }
+        self.picks.insert(result, pick);
+    }
+
+    /// Has the callback write a value of type `ty` before `inst`.
+    fn ask(
+        &mut self,
+        module: &mut Module,
+        inst: Inst,
+        pick: Pick,
+        ty: Type,
+    ) -> Result<Option<Value>, Error> {
+        let qualifiers = module.variable(pick.variable).qualifiers;
+        let zero = module.zero(Type::I32);
+        let descriptor = Descriptor {
+            variable: pick.variable,
+            set: qualifiers.set.unwrap_or(0),
+            binding: qualifiers.binding.unwrap_or(0),
+            index: pick.index.unwrap_or(zero),
+            is_non_uniform: pick.is_non_uniform
+                || module.inst(inst).flags().contains(Flags::NON_UNIFORM),
+            ty,
+        };
+        let e = Emitter::replacing(module, inst);
+        let Some(value) = (self.callback)(&mut e.builder(), &descriptor) else { return Ok(None) };
+        self.progress = true;
+        match e.term(value).ty() {
+            given if given == ty => Ok(Some(value)),
+            given if is_buffer(ty) && given.space() == ty.space() => {
+                Ok(Some(e.value(Op::PointerAt, &[value, zero], &[], ty).value))
+            }
+            _ => {
+                let Descriptor { set, binding, .. } = descriptor;
+                let reason =
+                    format!("the value for set {set}, binding {binding} has the wrong type");
+                Err(Error::Unsupported { pass: NAME, reason })
+            }
+        }
+    }
+}
+
+/// Whether a deref leads to a descriptor or to an array of them, and not into a buffer.
+fn stays_among_descriptors(module: &Module, deref: &Old) -> bool {
+    let (types, from, to) = (&module.types, module.type_of(deref.operands[0]), deref.results[0]);
+    match deref.op {
+        _ if from.space() == Some(Space::Resource) => true,
+        Op::Index => is_descriptor_array(types, from),
+        Op::Element => types.pointee(from).is_some_and(|ty| is_block(types, flatten(types, ty).1)),
+        _ => is_descriptor_array(types, to),
+    }
+}

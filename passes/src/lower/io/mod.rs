@@ -1,0 +1,172 @@
+//! Stage inputs and outputs to ops that name a location, and built-in inputs to system values.
+
+mod access;
+mod initializers;
+
+use hashbrown::HashMap;
+use spv2ir_ir::{BuiltIn, Module, Op, Qualifiers, Space, Stage, TypeKind, Variable};
+
+use super::copies::Copies;
+use super::rewrite::rewrite;
+use crate::Error;
+use crate::analysis::slots::{Counts, Slot, is_arrayed, path};
+
+/// Replaces accesses to a stage's inputs and outputs with `load_input`, `interpolate_input`,
+/// `load_output` and `store_output`. The variables stay, for reflection and transform feedback.
+///
+/// It leaves the built-in inputs that [`SystemValues`] lowers.
+#[derive(Clone, Copy, Debug)]
+pub struct Io {
+    inputs: bool,
+    outputs: bool,
+}
+
+impl Default for Io {
+    fn default() -> Self {
+        Self { inputs: true, outputs: true }
+    }
+}
+
+impl Io {
+    /// Whether to lower inputs. By default, yes.
+    pub fn inputs(self, inputs: bool) -> Self {
+        Self { inputs, ..self }
+    }
+
+    /// Whether to lower outputs. By default, yes.
+    pub fn outputs(self, outputs: bool) -> Self {
+        Self { outputs, ..self }
+    }
+
+    /// Runs it, and returns whether it changed the module.
+    pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
+        lower(module, "lower-io", |space, system_value| match space {
+            Space::Input => self.inputs && system_value.is_none(),
+            _ => self.outputs,
+        })
+    }
+}
+
+/// Replaces loads of built-in inputs with `system_value`. It leaves to [`Io`] those that an earlier
+/// stage writes for each vertex: clip and cull distances, and arrays over vertices.
+#[derive(Clone, Debug, Default)]
+pub struct SystemValues {
+    kept: Vec<BuiltIn>,
+}
+
+impl SystemValues {
+    /// Lowers all but these built-ins.
+    pub fn except(builtins: impl IntoIterator<Item = BuiltIn>) -> Self {
+        Self { kept: builtins.into_iter().collect() }
+    }
+
+    /// Runs it, and returns whether it changed the module.
+    pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
+        lower(module, "lower-system-values", |_, system_value| {
+            system_value.is_some_and(|builtin| !self.kept.contains(&builtin))
+        })
+    }
+}
+
+/// A variable that is lowered.
+#[derive(Clone, Copy)]
+struct Port {
+    slot: Slot,
+    space: Space,
+    is_arrayed: bool,
+    is_system_value: bool,
+}
+
+impl Port {
+    /// None for a variable that has no place in an interface. Otherwise, the first built-in in it
+    /// comes with it when it is made of system values.
+    fn of(module: &Module, variable: Variable, stage: Stage) -> Option<(Self, Option<BuiltIn>)> {
+        let (types, def) = (&module.types, module.variable(variable));
+        let (slot, space) = (Slot::of(types, def, stage)?, def.space());
+        let innermost = std::iter::successors(Some(slot.ty), |&ty| match types.kind(ty) {
+            TypeKind::Array(array) => Some(array.element),
+            _ => None,
+        });
+        let members = types.members(innermost.last()?).iter().map(|member| member.qualifiers);
+        let is_placed = |it: &Qualifiers| it.builtin.is_some() || it.location.is_some();
+        let first = [slot.qualifiers].into_iter().chain(members).find(is_placed)?;
+        let is_arrayed = is_arrayed(types, def, stage);
+        let system_value = (first.builtin)
+            .filter(|_| space == Space::Input && !is_arrayed)
+            .filter(|it| !matches!(it, BuiltIn::ClipDistance | BuiltIn::CullDistance));
+        let port = Self { slot, space, is_arrayed, is_system_value: system_value.is_some() };
+        Some((port, system_value))
+    }
+}
+
+struct Lowering {
+    pass: &'static str,
+    ports: HashMap<Variable, Port>,
+    counts: Counts,
+    copies: Copies,
+}
+
+fn lower(
+    module: &mut Module,
+    pass: &'static str,
+    picks: impl Fn(Space, Option<BuiltIn>) -> bool,
+) -> Result<bool, Error> {
+    let ports = ports(module, pass, picks)?;
+    if ports.is_empty() {
+        return Ok(false);
+    }
+    let mut lowering =
+        Lowering { pass, ports, counts: Counts::new(), copies: Copies::new(pass, module) };
+    let initialized = lowering.store_initializers(module)?;
+    let lowered = rewrite(module, |module, inst| {
+        let view = module.inst(inst);
+        let is_port = |&pointer: &_| {
+            matches!(module.type_of(pointer).space(), Some(Space::Input | Space::Output))
+                && path(module, pointer).is_some_and(|(it, _)| lowering.ports.contains_key(&it))
+        };
+        match view.op() {
+            Op::Member | Op::Index => Ok(None),
+            _ if !view.operands().iter().any(is_port) => Ok(None),
+            Op::Copy => lowering.copies.expand(module, inst),
+            _ => lowering.access(module, inst),
+        }
+    })?;
+    Ok(initialized || lowered)
+}
+
+/// The variables that `picks` accepts, by their space and the system value that they are.
+fn ports(
+    module: &Module,
+    pass: &'static str,
+    picks: impl Fn(Space, Option<BuiltIn>) -> bool,
+) -> Result<HashMap<Variable, Port>, Error> {
+    let mut stages = HashMap::new();
+    for entry in &module.entry_points {
+        for &variable in &entry.interface {
+            let arrayed = |stage| is_arrayed(&module.types, module.variable(variable), stage);
+            let earlier = stages.insert(variable, entry.stage);
+            if earlier.is_some_and(|earlier| arrayed(earlier) != arrayed(entry.stage)) {
+                return Err(refusal(
+                    module,
+                    pass,
+                    variable,
+                    "is an array over vertices in only some of its stages",
+                ));
+            }
+        }
+    }
+    let port = |variable| {
+        let stage = stages.get(&variable).copied().unwrap_or(Stage::Kernel);
+        let (port, system_value) = Port::of(module, variable, stage)?;
+        picks(port.space, system_value).then_some((variable, port))
+    };
+    let interface =
+        module.variables().filter(|(_, it)| matches!(it.space(), Space::Input | Space::Output));
+    Ok(interface.filter_map(|(variable, _)| port(variable)).collect())
+}
+
+fn refusal(module: &Module, pass: &'static str, variable: Variable, problem: &str) -> Error {
+    let def = module.variable(variable);
+    let reason = format!("the {} {:?} {problem}", def.space(), module.text(def.name));
+    Error::Unsupported { pass, reason }
+}

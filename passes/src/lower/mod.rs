@@ -1,0 +1,36 @@
+//! Lowerings, which a driver picks and configures. Each is a value whose `run` changes a module.
+//!
+//! ```
+//! use spv2ir_ir::{Module, Op, Space};
+//! use spv2ir_passes::{Error, lower};
+//!
+//! fn prepare(module: &mut Module) -> Result<(), Error> {
+//!     lower::Addresses::default().check_bounds([Space::Storage]).run(module)?;
+//!     lower::Alu::except([Op::Dot, Op::FClamp]).run(module)?;
+//!     lower::Scalars::default().run(module)?;
+//!     Ok(())
+//! }
+//! ```
+
+mod addresses;
+mod alu;
+mod copies;
+mod descriptors;
+mod emit;
+mod int64;
+mod io;
+mod libclc;
+mod phis;
+mod rewrite;
+mod scalars;
+mod term;
+mod textures;
+
+pub use addresses::Addresses;
+pub use alu::Alu;
+pub use descriptors::{Descriptor, Descriptors};
+pub use int64::Int64;
+pub use io::{Io, SystemValues};
+pub use libclc::Libclc;
+pub use scalars::Scalars;
+pub use textures::Textures;

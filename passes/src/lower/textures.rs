@@ -1,0 +1,203 @@
+//! Projective and offset texture forms to plain ones.
+
+use spv2ir_ir::{
+    Dim, Flags, Image, Inst, Module, NewInst, Op, Roles, Scalar, Sign, Type, TypeError, TypeKind,
+};
+
+use super::emit::{Emitter, Values};
+use super::rewrite::{Lowered, Old, rewrite};
+use super::term::Term;
+use crate::Error;
+
+/// Folds a texture op's projector and offsets into its coordinate.
+#[derive(Clone, Copy, Debug)]
+pub struct Textures {
+    projectors: bool,
+    offsets: bool,
+    gather_offsets: bool,
+}
+
+impl Default for Textures {
+    fn default() -> Self {
+        Self { projectors: true, offsets: true, gather_offsets: true }
+    }
+}
+
+impl Textures {
+    /// Whether to divide by the projector. By default, yes.
+    pub fn projectors(self, projectors: bool) -> Self {
+        Self { projectors, ..self }
+    }
+
+    /// Whether to add the offset to the coordinate. By default, yes. A sample moves by texels of
+    /// the nearest level, so one that blends two levels is approximate.
+    pub fn offsets(self, offsets: bool) -> Self {
+        Self { offsets, ..self }
+    }
+
+    /// Whether to split a gather with four offsets into four gathers. By default, yes.
+    pub fn gather_offsets(self, gather_offsets: bool) -> Self {
+        Self { gather_offsets, ..self }
+    }
+
+    /// Runs it, and returns whether it changed the module.
+    pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
+        rewrite(module, |module, inst| self.lower(module, inst))
+    }
+
+    fn lower(&self, module: &mut Module, inst: Inst) -> Lowered {
+        let view = module.inst(inst);
+        let Some(roles) = view.roles() else { return Ok(None) };
+        let steps: [(bool, Roles, Step); 3] = [
+            (self.projectors, Roles::PROJECTOR, project),
+            (self.gather_offsets, Roles::OFFSETS, gather_each),
+            (self.offsets, Roles::OFFSET, displace),
+        ];
+        let step =
+            steps.into_iter().find(|&(is_wanted, role, _)| is_wanted && roles.contains(role));
+        let Some((_, role, step)) = step else { return Ok(None) };
+        let (TypeKind::Image(image) | TypeKind::SampledImage(image)) =
+            module.types.kind(module.type_of(view.operands()[0]))
+        else {
+            return Ok(None);
+        };
+        let Some(removed) = view.operand(role) else { return Ok(None) };
+        let mut new = Old::of(module, inst);
+        new.set_operand(role, None);
+        let e = Emitter::replacing(module, inst);
+        Ok(Some(step(Texture { e: &e, old: inst, image }, new, e.term(removed))?))
+    }
+}
+
+/// Writes an op without one of its operands, which it is given.
+type Step = for<'e> fn(Texture<'e>, Old, Term<'e>) -> Result<Values, TypeError>;
+
+#[derive(Clone, Copy)]
+struct Texture<'e> {
+    e: &'e Emitter<'e>,
+    old: Inst,
+    image: Image,
+}
+
+/// A float in the format of `like`.
+fn in_format<'e>(float: Term<'e>, like: Term<'e>) -> Term<'e> {
+    if float.scalar() == like.scalar() { float } else { float.to(Op::FConvert, like.scalar()) }
+}
+
+impl<'e> Texture<'e> {
+    fn operand(self, role: Roles) -> Option<Term<'e>> {
+        self.e.module().inst(self.old).operand(role).map(|value| self.e.term(value))
+    }
+
+    /// The first components of a coordinate or a size: those that are not the layer.
+    fn position(self, whole: Term<'e>) -> Term<'e> {
+        let count = self.image.dim.coordinates();
+        if whole.ty().count() <= count {
+            whole
+        } else {
+            self.e.vector((0..count).map(|at| whole.get(at)))
+        }
+    }
+
+    /// Changes the position in an op's coordinate, and keeps its layer.
+    fn change(self, new: &mut Old, change: impl FnOnce(Term<'e>) -> Term<'e>) {
+        let coordinate = self.e.term(new.operands[1]);
+        let position = change(self.position(coordinate));
+        let layer = (position.ty().count()..coordinate.ty().count()).map(|at| coordinate.get(at));
+        let is_whole = position.ty() == coordinate.ty();
+        new.operands[1] =
+            if is_whole { position } else { self.e.vector(position.components().chain(layer)) }
+                .value;
+    }
+
+    /// Asks something of the image, through the same descriptor.
+    fn query(self, op: Op, operands: &[Term<'e>], ty: Type) -> Term<'e> {
+        let flags = self.e.module().inst(self.old).flags() & Flags::NON_UNIFORM;
+        let values: Values = operands.iter().map(|operand| operand.value).collect();
+        let level =
+            (op == Op::ImageSize && values.len() > 1).then_some(spv2ir_ir::Attr::Roles(Roles::LOD));
+        self.e.flagged(NewInst::new(op, &values, &[ty]).attrs(level.as_slice()).flags(flags))
+    }
+
+    /// The size, as floats like the coordinate, of the level that an op reads.
+    fn size(self, new: &Old) -> Result<Term<'e>, TypeError> {
+        let (texture, coordinate) = (self.e.term(new.operands[0]), self.e.term(new.operands[1]));
+        let image_type = self.e.builder().module.types.intern(TypeKind::Image(self.image))?;
+        let image = self.query(Op::ImageOf, &[texture], image_type);
+        let size_at = |level: Term<'e>| {
+            let ty = Type::I32.with_count(self.image.size_components());
+            self.position(self.query(Op::ImageSize, &[image, level], ty)).to(Op::SToF, Scalar::F32)
+        };
+        let base = self.e.splat(Type::I32, 0);
+        let single = |float: Term<'e>| in_format(float, self.e.splat(Type::F32, 0));
+        let lod =
+            match (self.operand(Roles::LOD), self.operand(Roles::DDX), self.operand(Roles::DDY)) {
+                (Some(lod), ..) => single(lod),
+                (_, Some(ddx), Some(ddy)) => {
+                    let size = size_at(base);
+                    let [x, y] =
+                        [ddx, ddy].map(|step| single(step) * size).map(|step| step.dot(step));
+                    x.nmax(y).apply(Op::Log2) * 0.5
+                }
+                _ if new.op == Op::TexGather => return Ok(in_format(size_at(base), coordinate)),
+                _ => {
+                    let mut position = self.position(coordinate);
+                    if let Some(projector) = self.operand(Roles::PROJECTOR) {
+                        position = position / in_format(projector, position);
+                    }
+                    let lod =
+                        self.query(Op::TexQueryLod, &[texture, position], Type::F32.with_count(2));
+                    self.operand(Roles::BIAS).map_or(lod.get(0), |bias| lod.get(1) + single(bias))
+                }
+            };
+        let lod = self.operand(Roles::MIN_LOD).map_or(lod, |least| lod.nmax(single(least)));
+        let last = self.query(Op::ImageLevels, &[image], Type::I32) - 1;
+        let level = (lod.nmax(0.0).nmin(31.0) + 0.5).to(Op::FToS, Scalar::I32).smin(last);
+        Ok(in_format(size_at(level), coordinate))
+    }
+}
+
+fn project<'e>(
+    texture: Texture<'e>,
+    mut new: Old,
+    projector: Term<'e>,
+) -> Result<Values, TypeError> {
+    texture.change(&mut new, |position| position / in_format(projector, position));
+    if let Some(reference) = texture.operand(Roles::COMPARE) {
+        new.set_operand(Roles::COMPARE, Some((reference / in_format(projector, reference)).value));
+    }
+    Ok(texture.e.inst(new.as_new()))
+}
+
+fn displace<'e>(texture: Texture<'e>, mut new: Old, offset: Term<'e>) -> Result<Values, TypeError> {
+    let coordinate = texture.e.term(new.operands[1]);
+    let mut step = match coordinate.ty().is_int() {
+        true => offset.resize(Sign::Signed, coordinate.scalar()),
+        false => offset.to(Op::SToF, coordinate.scalar()),
+    };
+    if coordinate.ty().is_float() && texture.image.dim != Dim::Rect {
+        step = step / texture.size(&new)?;
+    }
+    if let Some(projector) = texture.operand(Roles::PROJECTOR) {
+        step = step * in_format(projector, step);
+    }
+    texture.change(&mut new, |position| position + step);
+    Ok(texture.e.inst(new.as_new()))
+}
+
+/// Each of the four texels is the one at the corner of its own footprint, which a gather gives last.
+fn gather_each<'e>(texture: Texture<'e>, new: Old, offsets: Term<'e>) -> Result<Values, TypeError> {
+    let e = texture.e;
+    let gathers = [0, 2, 4, 6].map(|at| {
+        let mut one = new.clone();
+        one.set_operand(
+            Roles::OFFSET,
+            Some(e.vector([offsets.get(at), offsets.get(at + 1)]).value),
+        );
+        e.inst(one.as_new())
+    });
+    let texels = e.vector(gathers.iter().map(|results| e.term(results[0]).get(3)));
+    let codes = gathers.iter().filter_map(|results| results.get(1)).map(|&code| e.term(code));
+    let worst = codes.reduce(|so_far, next| so_far.except(so_far.apply(Op::TexelsResident), next));
+    Ok([texels].into_iter().chain(worst).map(|term| term.value).collect())
+}
