@@ -14,6 +14,9 @@ pub struct Pass {
 
 /// Every pass of this crate. One that takes options is listed with its defaults.
 const PASSES: &[Pass] = &[
+    Pass::new("optimize", "Run the standard optimizations, as -O does", |module| {
+        crate::Runner::new().optimize(module)
+    }),
     Pass::new("inline", "Replace calls by their callees, within a budget", |module| {
         crate::inline(module, &Default::default())
     }),

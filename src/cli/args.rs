@@ -7,6 +7,7 @@ use clap::{Parser, Subcommand};
 use super::emit::EmitArgs;
 use super::load::LoadArgs;
 use super::render::MessageFormat;
+use super::transform::PassArgs;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -27,6 +28,9 @@ pub struct Cli {
     pub command: Option<Command>,
     #[command(flatten)]
     pub args: Args,
+    /// List the passes that --passes can name
+    #[arg(long, exclusive = true, help_heading = "Passes")]
+    pub list_passes: bool,
     /// How to write errors and warnings
     #[arg(
         long,
@@ -55,6 +59,8 @@ pub struct Args {
     pub inputs: Vec<PathBuf>,
     #[command(flatten)]
     pub load: LoadArgs,
+    #[command(flatten)]
+    pub passes: PassArgs,
     #[command(flatten)]
     pub emit: EmitArgs,
 }

@@ -11,6 +11,7 @@ mod output;
 mod pipeline;
 mod render;
 mod sniff;
+mod transform;
 
 use std::process::ExitCode;
 
@@ -25,6 +26,7 @@ pub fn main() -> ExitCode {
     let mut console = Console::new(cli.message_format);
     let mut log = Log::default();
     let done = match &cli.command {
+        None if cli.list_passes => output::to_stdout(transform::list().as_bytes()).map(drop),
         None => batch::run(&cli.args, &mut console),
         Some(Command::Completions { shell }) => completions(*shell),
     };

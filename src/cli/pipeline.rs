@@ -12,5 +12,6 @@ pub fn process(path: &Path, args: &Args, format: Option<Format>, log: &mut Log) 
     if loaded.words.is_empty() {
         args.load.apply_to_text(&mut loaded.module)?;
     }
+    args.passes.apply(&mut loaded.module, args.emit.print_options(), log)?;
     format.map_or(Ok(Vec::new()), |format| emit(format, &loaded, &args.emit))
 }

@@ -1,0 +1,132 @@
+//! The passes that run between loading a module and using it.
+
+use std::fmt::Write;
+use std::time::Duration;
+
+use spv2ir::ir::{Module, PrintOptions, Printer};
+use spv2ir::passes::{Error, Pass, Runner, Step};
+
+use super::load::verify;
+use super::message::{Log, Message, Result};
+
+/// The name under which `-O` can stand among other passes.
+const OPTIMIZE: &str = "optimize";
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Passes")]
+pub struct PassArgs {
+    /// Optimize, before any other passes
+    #[arg(short = 'O', overrides_with = "optimize")]
+    optimize: bool,
+    /// Run these passes in order; --list-passes names them
+    #[arg(long, value_name = "A,B,C", value_delimiter = ',', value_parser = pass)]
+    passes: Vec<Pass>,
+    /// Print the IR to standard error, before the passes and after each that changes it
+    #[arg(long)]
+    print_after_each: bool,
+    /// Print the time that each pass takes to standard error
+    #[arg(long)]
+    time_passes: bool,
+}
+
+fn pass(name: &str) -> std::result::Result<Pass, &'static str> {
+    Pass::named(name.trim()).ok_or("there is no such pass; --list-passes names them")
+}
+
+/// The text of `--list-passes`.
+pub fn list() -> String {
+    let width = Pass::all().iter().map(|pass| pass.name().len()).max().unwrap_or(0);
+    let line = |pass: &Pass| format!("{:width$}  {}\n", pass.name(), pass.summary());
+    Pass::all().iter().map(line).collect()
+}
+
+impl PassArgs {
+    /// Runs the passes and verifies the result. Traces and timings go to `log`.
+    pub fn apply(&self, module: &mut Module, print: PrintOptions, log: &mut Log) -> Result {
+        self.apply_observed(module, print, log, &mut |_| {})
+    }
+
+    /// As [`Self::apply`], and tells `observer` of each pass.
+    pub fn apply_observed(
+        &self,
+        module: &mut Module,
+        print: PrintOptions,
+        log: &mut Log,
+        observer: &mut dyn FnMut(Step<'_>),
+    ) -> Result {
+        let mut trace = |heading: &str, module: &Module| {
+            if self.print_after_each {
+                let text = Printer::with_options(module, print.stable_numbers(true));
+                let _ = writeln!(log.text, "; {heading}\n{text}");
+            }
+        };
+        trace("before the passes", module);
+        let mut timings = Timings::default();
+        let mut observe = |step: Step<'_>| {
+            if step.progress {
+                trace(&format!("after {}", step.pass), step.module);
+            }
+            timings.add(step);
+            observer(step);
+        };
+        let progress = self.run(module, &mut Runner::observed(&mut observe));
+        if self.time_passes {
+            log.text += &timings.table();
+        }
+        match progress {
+            Ok(true) => verify(module, "the last pass"),
+            Ok(false) => Ok(()),
+            Err(error @ Error::Invalid { .. }) => Err(Message::error("internal", error)),
+            Err(error) => Err(Message::error("unsupported", error)),
+        }
+    }
+
+    fn run(
+        &self,
+        module: &mut Module,
+        runner: &mut Runner<'_>,
+    ) -> std::result::Result<bool, Error> {
+        let mut progress = self.optimize && runner.optimize(module)?;
+        for &pass in &self.passes {
+            progress |= match pass.name() {
+                OPTIMIZE => runner.optimize(module)?,
+                _ => runner.run(module, pass)?,
+            };
+        }
+        Ok(progress)
+    }
+}
+
+/// A row for each pass, in the order of its first run.
+#[derive(Default)]
+struct Timings(Vec<Timing>);
+
+#[derive(Default)]
+struct Timing {
+    pass: &'static str,
+    runs: u32,
+    changes: u32,
+    time: Duration,
+}
+
+impl Timings {
+    fn add(&mut self, step: Step<'_>) {
+        let row = self.0.iter().position(|row| row.pass == step.pass).unwrap_or_else(|| {
+            self.0.push(Timing { pass: step.pass, ..Timing::default() });
+            self.0.len() - 1
+        });
+        self.0[row].runs += 1;
+        self.0[row].changes += u32::from(step.progress);
+        self.0[row].time += step.time;
+    }
+
+    fn table(&self) -> String {
+        let millis = |time: Duration| time.as_secs_f64() * 1e3;
+        let mut table = String::from("        ms  runs  changed  pass\n");
+        for &Timing { pass, runs, changes, time } in &self.0 {
+            let _ = writeln!(table, "{:10.3}  {runs:4}  {changes:7}  {pass}", millis(time));
+        }
+        let total = millis(self.0.iter().map(|row| row.time).sum());
+        table + &format!("{total:10.3}  {:13}  total\n", "")
+    }
+}
