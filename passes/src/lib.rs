@@ -21,3 +21,7 @@ pub use opt::{
 };
 pub use registry::Pass;
 pub use runner::{Runner, Step};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/passes.md")]
+struct Manual;

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use spv2ir::ir::{Module, op_reference};
+use spv2ir::passes::Pass;
 
 use crate::sandbox::Sandbox;
 
@@ -36,6 +37,14 @@ fn each_example_of_ir_is_a_valid_module() {
     assert!(!examples.is_empty());
     for example in examples {
         example.parse::<Module>().unwrap_or_else(|error| panic!("{error}\n{example}"));
+    }
+}
+
+#[test]
+fn each_pass_is_in_the_manual() {
+    let text = page("passes.md").1;
+    for pass in Pass::all().iter().map(Pass::name).filter(|name| !name.starts_with("lower-")) {
+        assert!(text.contains(&format!("`{pass}`")), "docs/passes.md lacks {pass}");
     }
 }
 

@@ -13,7 +13,7 @@ use spv2ir_ir::{
 
 use super::escapes::Temporaries;
 use crate::Error;
-use crate::support::{Values, bodies, make_exit, move_content, types_of};
+use crate::support::{Values, bodies, make_exit, move_content, pointee, types_of};
 
 /// Leaves only jumps that hardware with plain `break` and `continue` has:
 /// - an `exit` that ends an arm of its `if`, or leaves the innermost loop or switch;
@@ -226,18 +226,6 @@ impl Relay<'_> {
         Ok(())
     }
 
-    fn pending(&mut self, module: &mut Module) -> Result<Value, Error> {
-        if let Some(pending) = self.pending {
-            return Ok(pending);
-        }
-        let (pending, none) =
-            (self.temporaries.add(module, self.body, Type::I32)?, module.zero(Type::I32));
-        let after =
-            module.producer(pending).map_or(Cursor::Start(self.body), |it| Cursor::After(it.id()));
-        Builder::new(module, after).effect(Op::Store, &[pending, none], &[]);
-        Ok(*self.pending.insert(pending))
-    }
-
     /// Makes a jump note its goal and its values, and leave only the innermost loop or switch.
     fn start(&mut self, module: &mut Module, jump: Inst, target: usize) -> Result<(), Error> {
         let kind = usize::from(module.inst(jump).op() == JUMPS[1]);
@@ -248,7 +236,9 @@ impl Relay<'_> {
                 .map(|ty| self.temporaries.add(module, self.body, ty))
                 .collect::<Result<_, _>>()?,
         };
-        let note = (self.pending(module)?, code(module, target, kind));
+        let pending =
+            self.pending.map_or_else(|| self.temporaries.add(module, self.body, Type::I32), Ok)?;
+        let note = (*self.pending.insert(pending), code(module, target, kind));
         let mut builder = Builder::new(module, Cursor::Before(jump));
         for (local, value) in locals.iter().copied().zip(values).chain([note]) {
             builder.effect(Op::Store, &[local, value], &[]);
@@ -273,6 +263,12 @@ impl Relay<'_> {
         let crossed = self.open.pop().filter(|left| left.reach < self.open.len());
         let (Some(left), Some(pending)) = (crossed, self.pending) else { return };
         let (depth, none) = (self.open.len() - 1, module.zero(Type::I32));
+        // Setting the locals on the way in keeps the loops further out from carrying them.
+        Builder::new(module, Cursor::Before(construct)).effect(Op::Store, &[pending, none], &[]);
+        for &local in self.open[depth].awaited.iter().flatten().flatten() {
+            let unset = module.undef(pointee(module, local).unwrap_or(Type::I32));
+            Builder::new(module, Cursor::Before(construct)).effect(Op::Store, &[local, unset], &[]);
+        }
         let mut builder = Builder::new(module, Cursor::After(construct));
         let under_way = builder.value(Op::Load, &[pending], &[], Type::I32);
         for (kind, op) in JUMPS.into_iter().enumerate() {

@@ -3,6 +3,7 @@
 mod batches;
 mod inputs;
 mod outputs;
+mod passes;
 
 use crate::sandbox::Sandbox;
 

@@ -11,6 +11,8 @@ mod control;
 mod copies;
 mod cse;
 mod rules;
+#[cfg(test)]
+mod tests;
 
 use spv2ir_ir::{Event, Inst, Module, Op, Properties, Region, Substitution, Value, Walk};
 

@@ -1,0 +1,97 @@
+//! Inputs whose depth or growth could exhaust the stack or the memory.
+
+use spv2ir_ir::{Module, Op};
+use spv2ir_passes::{
+    InlineOptions, UnrollOptions, inline, lower_exits, optimize, promote_variables, unroll_loops,
+};
+
+use crate::{count, parse};
+
+const DEEP: usize = 5000;
+
+fn repeated(times: usize, line: impl Fn(usize) -> String) -> String {
+    (0..times).map(|number| line(number) + "\n").collect()
+}
+
+/// A module that exports one function with this code.
+fn exporting(code: &str) -> Module {
+    parse(&format!(
+        "var @out: output i32 location=0\nfn @f(%c: bool) export=\"f\" {{\n{code}\nreturn\n}}"
+    ))
+}
+
+/// Functions that each call the next this many times.
+fn chain(levels: usize, calls: usize, flags: &str) -> Module {
+    let function = |level: usize| {
+        let calls = format!("call @f{}()\n", level + 1).repeat(calls);
+        format!("fn @f{level}() {flags} {{\n{calls}return\n}}")
+    };
+    parse(&format!(
+        "var @out: output i32 location=0\nentry vertex \"main\" @f0 (@out)\n{}\
+         fn @f{levels}() {{\nstore @out, i32 1\nreturn\n}}",
+        repeated(levels, function)
+    ))
+}
+
+#[test]
+fn inlining_that_doubles_at_each_level_stays_within_its_budget() {
+    let mut module = chain(60, 2, "");
+    let before = module.inst_count();
+    assert_eq!(inline(&mut module, &InlineOptions::default().budget(1000)), Ok(true));
+    module.verify().unwrap();
+    assert!(module.inst_count() <= before + 1000);
+    assert!(count(&module, Op::Call) > 0);
+}
+
+#[test]
+fn a_function_with_one_call_is_inlined_without_a_budget() {
+    let mut module = chain(DEEP, 1, "");
+    inline(&mut module, &InlineOptions::default().budget(0)).unwrap();
+    assert_eq!((module.functions().count(), module.inst_count()), (1, 2));
+}
+
+#[test]
+fn dont_inline_is_honored_on_request() {
+    let mut module = chain(3, 1, "dont_inline");
+    inline(&mut module, &InlineOptions::default().honor_dont_inline(true)).unwrap();
+    assert_eq!(count(&module, Op::Call), 2);
+}
+
+#[test]
+fn deep_constructs_need_no_stack() {
+    let open = repeated(DEEP, |level| format!("if %c {{\nstore %x, i32 {level}\nif bool true {{"));
+    let close = "}\n}\n".repeat(DEEP);
+    let mut module = exporting(&format!(
+        "%x: ptr<function i32> = local\nscope ^0 {{\n{open}exit ^0\n{close}}}\n%0: i32 = load %x\nstore @out, %0"
+    ));
+    optimize(&mut module).unwrap();
+    assert_eq!((count(&module, Op::Local), count(&module, Op::If)), (0, DEEP));
+    lower_exits(&mut module).unwrap();
+    module.verify().unwrap();
+}
+
+#[test]
+fn variables_that_differ_at_every_exit_stay_in_memory_past_the_budget() {
+    let many = 6000;
+    let mut module = exporting(&format!(
+        "{}scope ^0 {{\n{}}}\n{}",
+        repeated(many, |n| format!("%x{n}: ptr<function i32> = local")),
+        repeated(many, |n| format!("store %x{n}, i32 1\nif %c {{\nexit ^0\n}}")),
+        repeated(many, |n| format!("%v{n}: i32 = load %x{n}")),
+    ));
+    assert!(!promote_variables(&mut module));
+}
+
+#[test]
+fn unrolling_a_nest_stays_within_its_limit() {
+    let open = repeated(12, |level| format!("loop (%i{level}: i32 = i32 0) {{"));
+    let close = repeated(12, |n| {
+        format!(
+            "}} continuing {{\n%j{n}: i32 = iadd %i{}, i32 1\n%c{n}: bool = ult %j{n}, i32 4\nrepeat_if %c{n}, %j{n}\n}}",
+            11 - n
+        )
+    });
+    let mut module = exporting(&format!("{open}store @out, %i0\n{close}"));
+    unroll_loops(&mut module, &UnrollOptions::default().max_size(100)).unwrap();
+    assert_eq!((count(&module, Op::Store), count(&module, Op::Loop)), (64, 9));
+}

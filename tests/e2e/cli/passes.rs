@@ -1,0 +1,56 @@
+use crate::sandbox::Sandbox;
+
+const FOLDABLE: &str = "fn @f(%n: i32) -> i32 export=\"f\" {
+  %0: i32 = imul i32 6, i32 7
+  %1: i32 = ineg %n
+  %2: i32 = iadd %n, %0
+  return %2
+}
+";
+
+fn sandbox() -> Sandbox {
+    Sandbox::new().with("a.ir", FOLDABLE)
+}
+
+#[test]
+fn only_the_named_passes_run() {
+    let text = sandbox().run("--print --passes fold-constants,cse a.ir").success();
+    assert!(text.contains("iadd %n, i32 42") && text.contains("ineg"), "{text}");
+}
+
+#[test]
+fn optimize_is_also_the_name_of_a_pass() {
+    let text = sandbox().run("--print -O a.ir").success();
+    assert!(text.contains("iadd %n, i32 42") && !text.contains("ineg"), "{text}");
+    assert_eq!(sandbox().run("--print --passes optimize a.ir").success(), text);
+}
+
+#[test]
+fn an_unknown_pass_is_a_usage_error() {
+    assert!(sandbox().run("--passes cse,frob a.ir").failure(2).contains("--list-passes"));
+}
+
+#[test]
+fn the_list_of_passes_needs_no_input() {
+    let list = Sandbox::new().run("--list-passes").success();
+    assert_eq!(list.lines().count(), spv2ir::passes::Pass::all().len());
+    assert!(list.lines().any(|line| line.starts_with("dead-code ")));
+}
+
+#[test]
+fn a_trace_skips_idle_passes_and_keeps_the_numbers_of_values() {
+    let trace =
+        sandbox().run("--print-after-each --passes cse,fold-constants,dead-code a.ir").stderr;
+    let lines = |part: &'static str| trace.lines().filter(move |line| line.contains(part));
+    assert!(lines("; ").eq(["; before the passes", "; after fold-constants", "; after dead-code"]));
+    let sums: Vec<_> = lines("iadd").map(|line| line.split(':').next()).collect();
+    assert_eq!(sums, [sums[0]; 3]);
+}
+
+#[test]
+fn timings_count_the_runs_and_the_changes_of_each_pass() {
+    let table = sandbox().run("--time-passes --passes dead-code,cse,dead-code a.ir").stderr;
+    let rows: Vec<Vec<&str>> =
+        table.lines().map(|row| row.split_whitespace().skip(1).collect()).collect();
+    assert_eq!(rows[1..], [&["2", "1", "dead-code"][..], &["1", "0", "cse"], &["total"]]);
+}
