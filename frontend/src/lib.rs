@@ -1,9 +1,41 @@
-//! The SPIR-V frontend.
+//! SPIR-V in: the assembler, and the walk that checks a module and translates it into IR.
+#![forbid(unsafe_code)]
 
 mod asm;
-#[allow(dead_code)]
+mod builder;
+mod decode;
+mod diagnostic;
 mod grammar;
+pub mod limits;
+mod options;
 
 pub use asm::{
     Assembly, AssemblyError, TextPosition, assemble, disassemble, disassemble_instruction,
 };
+pub use decode::words_from_bytes;
+pub use diagnostic::{Diagnostic, DiagnosticKind, Error, Severity, SourcePosition};
+pub use options::{Options, ParseSpecValueError, SpecValue};
+
+/// A translated module, and what was odd about its input.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Translation {
+    /// The IR.
+    pub module: spv2ir_ir::Module,
+    /// At most [`limits::WARNINGS`] warnings, each message once.
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// Checks a SPIR-V module, given as words in either byte order, and translates it.
+pub fn translate(words: &[u32], options: &Options) -> Result<Translation, Error> {
+    if words.first() == Some(&spirv::MAGIC_NUMBER.swap_bytes()) {
+        let swapped: Vec<u32> = words.iter().map(|word| word.swap_bytes()).collect();
+        return builder::translate(&swapped, options);
+    }
+    builder::translate(words, options)
+}
+
+/// As [`translate`], for the bytes of a file.
+pub fn translate_bytes(bytes: &[u8], options: &Options) -> Result<Translation, Error> {
+    builder::translate(&words_from_bytes(bytes)?, options)
+}

@@ -11,6 +11,7 @@ use super::{Enumeration, grammar};
 /// What is known about an extension.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Extension {
+    pub name: &'static str,
     /// The lowest version word with which a module may declare it.
     pub since: u32,
 }
@@ -57,7 +58,7 @@ static EXTENSIONS: LazyLock<HashMap<&str, Extension>> = LazyLock::new(|| {
     let requirements = capabilities.map(|capability| &capability.requirement).chain(opcodes);
     let names = requirements.flat_map(|requirement| requirement.extensions).chain(UNLISTED);
     let versions = names.map(|&name| (name, V1_0)).chain(LATER_THAN_1_0.iter().copied());
-    versions.map(|(name, since)| (name, Extension { since })).collect()
+    versions.map(|(name, since)| (name, Extension { name, since })).collect()
 });
 
 pub(super) fn named(name: &str) -> Option<Extension> {

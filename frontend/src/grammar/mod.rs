@@ -108,6 +108,10 @@ impl Grammar {
         self.opcodes.get(self.by_number.get(usize::from(number))?)
     }
 
+    pub(crate) fn opcodes(&self) -> &[OpcodeInfo] {
+        &self.opcodes
+    }
+
     /// Finds an opcode by its name or an alias, without the `Op` in front.
     pub(crate) fn opcode_named(&self, name: &str) -> Option<&OpcodeInfo> {
         let by_name = self.by_name.get_or_init(|| {

@@ -1,0 +1,101 @@
+//! Cooperative matrices.
+
+use rspirv::grammar::OperandKind;
+use spv2ir_ir::{MatrixOperands, MatrixOrder};
+
+use super::pointers::Pointer;
+use super::prelude::*;
+
+handlers! {
+    Functions {
+        CooperativeMatrixLoadKHR => matrix_load(),
+        CooperativeMatrixStoreKHR => matrix_store(),
+        CooperativeMatrixMulAddKHR => multiply_add(),
+        CooperativeMatrixLengthKHR => matrix_length(),
+    }
+}
+
+impl<'w> Builder<'w> {
+    /// Reads the layout, stride and memory operands, and returns the pointer, stride and attributes.
+    fn matrix_memory(
+        &mut self,
+        operands: &mut Operands<'w>,
+        pointer: Pointer,
+        matrix: TypeId,
+        writes: bool,
+    ) -> Result<(Value, Value, Attrs)> {
+        let layout = self.constant_u32(operands.id()?)?;
+        let order =
+            self.enum_value(OperandKind::CooperativeMatrixLayout, layout, MatrixOrder::from_code)?;
+        let Some(stride) = operands.optional() else {
+            invalid!("a row-major or column-major layout needs a stride")
+        };
+        let stride = self.value(stride)?;
+        let mut attrs = self.memory_access(operands, pointer, writes)?.attrs();
+        attrs.insert(0, Attr::Order(order));
+        // Through an untyped pointer, the stride counts the matrix's own components.
+        let pointer = match pointer.ty.pointee {
+            Some(_) => pointer.value,
+            None => self.pointer_to(pointer, self.child_type(matrix, 0)?, "a component")?,
+        };
+        Ok((pointer, stride, attrs))
+    }
+
+    fn matrix_load(&mut self, operands: &mut Operands<'w>) -> Result {
+        let pointer = self.pointer(operands.id()?)?;
+        let (pointer, stride, attrs) =
+            self.matrix_memory(operands, pointer, self.outcome.ty, false)?;
+        self.define_op(Op::CmatLoad, &[pointer, stride], &attrs)
+    }
+
+    fn matrix_store(&mut self, operands: &mut Operands<'w>) -> Result {
+        let (pointer, (matrix, object)) =
+            (self.pointer(operands.id()?)?, self.typed_value(operands.id()?)?);
+        let (pointer, stride, attrs) = self.matrix_memory(operands, pointer, object.ty, true)?;
+        self.effect(Op::CmatStore, &[pointer, matrix, stride], &attrs)
+    }
+
+    fn multiply_add(&mut self, operands: &mut Operands<'w>) -> Result {
+        let (matrices, mask) = (self.values::<3>(operands)?, operands.optional().unwrap_or(0));
+        // The IR's flags have the same bits.
+        self.check_mask(
+            OperandKind::CooperativeMatrixOperands,
+            mask,
+            MatrixOperands::all().bits().into(),
+        )?;
+        let flags = MatrixOperands::from_bits_truncate(mask as u8);
+        self.define_op(
+            Op::CmatMulAdd,
+            &matrices,
+            (!flags.is_empty()).then_some(Attr::MatrixOperands(flags)).as_slice(),
+        )
+    }
+
+    fn matrix_length(&mut self, operands: &mut Operands<'w>) -> Result {
+        let matrix = self.module.undef(self.value_type(self.type_id(operands.id()?)?)?);
+        self.define_op(Op::CmatLength, &[matrix], &[])
+    }
+
+    pub(super) fn define_matrix_map(&mut self, op: Op, matrices: &[Value]) -> Result {
+        if self.folding {
+            return Err(self.not_constant(Op::CmatMap));
+        }
+        let (mut attrs, results) = (self.float_attrs(), [self.result_type()?]);
+        attrs.insert(0, Attr::Alu(op));
+        let value = self.pure(
+            NewInst::new(Op::CmatMap, matrices, &results)
+                .attrs(&attrs)
+                .flags(self.outcome.flags - Flags::NON_UNIFORM),
+        )?;
+        self.define_repr(Repr::One(value))
+    }
+
+    pub(super) fn scale_cooperative_matrix(&mut self, operands: &mut Operands<'w>) -> Result {
+        let [matrix, scalar] = self.values(operands)?;
+        let factor = self.produce(Op::CmatSplat, &[scalar], &[], self.result_type()?)?;
+        self.define_matrix_map(
+            if self.type_of(scalar).is_float() { Op::FMul } else { Op::IMul },
+            &[matrix, factor],
+        )
+    }
+}

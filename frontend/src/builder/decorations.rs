@@ -1,0 +1,457 @@
+//! Decorations. They come before their targets, so each id keeps a list of notes until it is defined.
+
+use rspirv::grammar::{OperandKind, OperandQuantifier};
+use spirv::{Decoration, FPFastMathMode};
+use spv2ir_ir::{BuiltIn, FastMath, Linkage, QualifierFlags, Qualifiers, Rounding};
+
+use super::prelude::*;
+use super::requirements::map_bits;
+use crate::grammar::Enumerant;
+
+handlers! {
+    Decorations {
+        Decorate | DecorateString => decorate(false),
+        DecorateId => decorate(true),
+        MemberDecorate | MemberDecorateString => decorate_member(false),
+        MemberDecorateIdEXT => decorate_member(true),
+        DecorationGroup => decoration_group(),
+        GroupDecorate => apply_group(false),
+        GroupMemberDecorate => apply_group(true),
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum NoteKind {
+    Decoration(Decoration),
+    MemberName,
+    Mode(spirv::ExecutionMode),
+}
+
+/// Something said about an id before its definition.
+#[derive(Clone, Copy)]
+pub(super) struct Note<'w> {
+    pub kind: NoteKind,
+    pub member: Option<u32>,
+    pub operands: Operands<'w>,
+    /// The offset of the instruction that said it.
+    pub at: u32,
+    pub target: Id,
+    earlier: u32,
+}
+
+/// What a decoration may be put on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Target {
+    Anything,
+    /// Anything but a type.
+    NotType,
+    Struct,
+    Member,
+    ArrayOrPointer,
+    SpecConstant,
+    Variable,
+    /// A variable, a parameter or a member.
+    Declaration,
+    /// As a declaration, or the constant that is the workgroup size.
+    BuiltIn,
+}
+
+/// None for a decoration that is not translated.
+fn target_of(decoration: Decoration) -> Option<Target> {
+    use Decoration::*;
+    Some(match decoration {
+        Block | BufferBlock | CPacked | GLSLShared | GLSLPacked => Target::Struct,
+        RowMajor | ColMajor | MatrixStride | OffsetIdEXT => Target::Member,
+        ArrayStride | ArrayStrideIdEXT => Target::ArrayOrPointer,
+        SpecId => Target::SpecConstant,
+        BuiltIn => Target::BuiltIn,
+        Binding | DescriptorSet | InputAttachmentIndex | Index | Constant => Target::Variable,
+        NoPerspective | Flat | Patch | Centroid | Sample | Invariant | Restrict | Aliased
+        | Volatile | Coherent | NonWritable | NonReadable | XfbBuffer | XfbStride | Component
+        | Stream | Location | RestrictPointer | AliasedPointer | PerPrimitiveEXT | PerViewNV
+        | PerTaskNV | PerVertexKHR | ExplicitInterpAMD | OverrideCoverageNV | PassthroughNV
+        | ViewportRelativeNV => Target::Declaration,
+        RelaxedPrecision
+        | Uniform
+        | UniformId
+        | NonUniform
+        | NoContraction
+        | NoSignedWrap
+        | NoUnsignedWrap
+        | FPRoundingMode
+        | FPFastMathMode
+        | SaturatedConversion
+        | SaturatedToLargestFloat8NormalConversionEXT
+        | FuncParamAttr
+        | LinkageAttributes => Target::NotType,
+        Offset
+        | Alignment
+        | AlignmentId
+        | MaxByteOffset
+        | MaxByteOffsetId
+        | CounterBuffer
+        | UserSemantic
+        | UserTypeGOOGLE
+        | HitObjectShaderRecordBufferNV
+        | HitObjectShaderRecordBufferEXT => Target::Anything,
+        _ => return None,
+    })
+}
+
+fn access_of(decoration: Decoration) -> Access {
+    match decoration {
+        Decoration::Volatile => Access::VOLATILE,
+        Decoration::Coherent => Access::COHERENT,
+        Decoration::Restrict => Access::RESTRICT,
+        Decoration::Aliased => Access::ALIASED,
+        Decoration::NonWritable | Decoration::Constant => Access::READ_ONLY,
+        Decoration::NonReadable => Access::WRITE_ONLY,
+        _ => Access::empty(),
+    }
+}
+
+fn flag_of(decoration: Decoration) -> QualifierFlags {
+    match decoration {
+        Decoration::Flat => QualifierFlags::FLAT,
+        Decoration::NoPerspective => QualifierFlags::NO_PERSPECTIVE,
+        Decoration::Centroid => QualifierFlags::CENTROID,
+        Decoration::Sample => QualifierFlags::SAMPLE,
+        Decoration::PerVertexKHR => QualifierFlags::PER_VERTEX,
+        Decoration::ExplicitInterpAMD => QualifierFlags::EXPLICIT_INTERPOLATION,
+        Decoration::Patch => QualifierFlags::PATCH,
+        Decoration::PerPrimitiveEXT => QualifierFlags::PER_PRIMITIVE,
+        Decoration::PerViewNV => QualifierFlags::PER_VIEW,
+        Decoration::PerTaskNV => QualifierFlags::PER_TASK,
+        Decoration::Invariant => QualifierFlags::INVARIANT,
+        Decoration::RelaxedPrecision => QualifierFlags::RELAXED,
+        Decoration::RestrictPointer => QualifierFlags::RESTRICT_POINTER,
+        Decoration::AliasedPointer => QualifierFlags::ALIASED_POINTER,
+        Decoration::PassthroughNV => QualifierFlags::PASSTHROUGH,
+        Decoration::OverrideCoverageNV => QualifierFlags::OVERRIDE_COVERAGE,
+        Decoration::ViewportRelativeNV => QualifierFlags::VIEWPORT_RELATIVE,
+        _ => QualifierFlags::empty(),
+    }
+}
+
+/// The qualifiers that pass from a declaration to each access.
+pub(super) const INHERITED: Access = Access::VOLATILE.union(Access::COHERENT);
+
+impl<'w> Builder<'w> {
+    fn decorate(&mut self, operands: &mut Operands<'w>, takes_ids: bool) -> Result {
+        let target = operands.id()?;
+        self.decoration(operands, target, None, takes_ids)
+    }
+
+    fn decorate_member(&mut self, operands: &mut Operands<'w>, takes_ids: bool) -> Result {
+        let (target, member) = (operands.id()?, operands.literal()?);
+        self.decoration(operands, target, Some(member), takes_ids)
+    }
+
+    fn decoration(
+        &mut self,
+        operands: &mut Operands<'w>,
+        target: Id,
+        member: Option<u32>,
+        takes_ids: bool,
+    ) -> Result {
+        let number = operands.literal()?;
+        let translated =
+            Decoration::from_u32(number).filter(|&decoration| target_of(decoration).is_some());
+        let decoration = translated.ok_or_else(|| self.fail_with_decoration(number))?;
+        let enumerant = self.enumerant(OperandKind::Decoration, number)?;
+        self.add_note(target, member, NoteKind::Decoration(decoration), *operands)?;
+        self.check_parameters(enumerant, operands, takes_ids)
+    }
+
+    /// Steps over the parameters of a decoration or an execution mode.
+    pub(super) fn check_parameters(
+        &mut self,
+        enumerant: &Enumerant,
+        operands: &mut Operands<'w>,
+        takes_ids: bool,
+    ) -> Result {
+        for parameter in enumerant.parameters {
+            if parameter.quantifier != OperandQuantifier::One && operands.is_empty() {
+                break;
+            }
+            let is_id = matches!(parameter.kind, OperandKind::IdRef | OperandKind::IdScope);
+            ensure!(
+                is_id == takes_ids,
+                "{} needs the other form of this instruction, as its operands {} ids",
+                enumerant.name,
+                if is_id { "are" } else { "are not" }
+            );
+            match parameter.kind {
+                OperandKind::LiteralString => drop(operands.string()?),
+                OperandKind::FPFastMathMode => drop(self.fast_math(operands.literal()?)?),
+                OperandKind::BuiltIn => self.check_built_in(operands.literal()?)?,
+                OperandKind::LiteralInteger | OperandKind::IdRef | OperandKind::IdScope => {
+                    drop(operands.literal()?)
+                }
+                kind => drop(self.enumerant(kind, operands.literal()?)?),
+            }
+        }
+        Ok(())
+    }
+
+    fn check_built_in(&mut self, number: u32) -> Result {
+        match BuiltIn::from_code(number) {
+            // Compilers declare these in every vertex block, and their capability only when they are used.
+            Some(BuiltIn::PointSize | BuiltIn::ClipDistance | BuiltIn::CullDistance) => Ok(()),
+            built_in => self.enum_value(OperandKind::BuiltIn, number, |_| built_in).map(drop),
+        }
+    }
+
+    fn decoration_group(&mut self, _: &mut Operands<'w>) -> Result {
+        self.define_as(Meaning::DecorationGroup)
+    }
+
+    fn apply_group(&mut self, operands: &mut Operands<'w>, to_members: bool) -> Result {
+        let group = operands.id()?;
+        let is_group = |builder: &Self, id: Id| {
+            matches!(builder.ids.get(id).meaning, Meaning::DecorationGroup)
+        };
+        if !is_group(self, group) {
+            return Err(self.not_a(group, "a decoration group"));
+        }
+        while let Some(target) = operands.optional() {
+            ensure!(!is_group(self, target), "the target %{target} is itself a group");
+            let member = if to_members { Some(operands.literal()?) } else { None };
+            self.for_each_note(group, |builder, note| {
+                builder.charge(4)?;
+                builder.add_note(target, member, note.kind, note.operands)
+            })?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn add_note(
+        &mut self,
+        target: Id,
+        member: Option<u32>,
+        kind: NoteKind,
+        operands: Operands<'w>,
+    ) -> Result {
+        let earlier =
+            std::mem::replace(&mut self.ids.get_mut(target)?.notes, self.notes.len() as u32 + 1);
+        self.notes.push(Note { kind, member, operands, at: self.origin.word, target, earlier });
+        Ok(())
+    }
+
+    /// Visits an id's notes, the latest first.
+    #[inline]
+    pub(super) fn for_each_note(
+        &mut self,
+        id: Id,
+        mut visit: impl FnMut(&mut Self, Note<'w>) -> Result,
+    ) -> Result {
+        let mut next = self.ids.get(id).notes;
+        while let Some(&note) = self.notes.get(next.wrapping_sub(1) as usize) {
+            visit(self, note)?;
+            next = note.earlier;
+        }
+        Ok(())
+    }
+
+    /// Visits the decorations of an id itself.
+    #[inline]
+    pub(super) fn for_each_decoration(
+        &mut self,
+        id: Id,
+        mut visit: impl FnMut(&mut Self, Decoration, Operands<'w>) -> Result,
+    ) -> Result {
+        self.for_each_note(id, |builder, note| match (note.kind, note.member) {
+            (NoteKind::Decoration(decoration), None) => visit(builder, decoration, note.operands),
+            _ => Ok(()),
+        })
+    }
+
+    pub(super) fn read_result_decorations(&mut self, id: Id) -> Result {
+        self.for_each_decoration(id, |builder, decoration, mut operands| {
+            let flag = match decoration {
+                Decoration::RelaxedPrecision => Flags::RELAXED,
+                Decoration::NoContraction => Flags::EXACT,
+                Decoration::NoSignedWrap => Flags::NO_SIGNED_WRAP,
+                Decoration::NoUnsignedWrap => Flags::NO_UNSIGNED_WRAP,
+                Decoration::NonUniform => Flags::NON_UNIFORM,
+                Decoration::SaturatedConversion
+                | Decoration::SaturatedToLargestFloat8NormalConversionEXT => Flags::SATURATE,
+                _ => Flags::empty(),
+            };
+            builder.outcome.flags |= flag;
+            builder.outcome.access |= access_of(decoration) & INHERITED;
+            match decoration {
+                Decoration::FPRoundingMode => {
+                    builder.outcome.rounding = Rounding::from_code(operands.literal()?)
+                }
+                Decoration::FPFastMathMode => {
+                    builder.outcome.fast_math = Some(builder.fast_math(operands.literal()?)?)
+                }
+                _ => {}
+            }
+            Ok(())
+        })
+    }
+
+    pub(super) fn fast_math(&mut self, mask: u32) -> Result<FastMath> {
+        const FLAGS: &[(u32, FastMath)] = &[
+            (FPFastMathMode::NOT_NAN.bits(), FastMath::NO_NAN),
+            (FPFastMathMode::NOT_INF.bits(), FastMath::NO_INF),
+            (FPFastMathMode::NSZ.bits(), FastMath::NO_SIGNED_ZERO),
+            (FPFastMathMode::ALLOW_RECIP.bits(), FastMath::RECIPROCAL),
+            (FPFastMathMode::FAST.bits(), FastMath::all()),
+            (FPFastMathMode::ALLOW_CONTRACT.bits(), FastMath::CONTRACT),
+            (FPFastMathMode::ALLOW_REASSOC.bits(), FastMath::REASSOCIATE),
+            (FPFastMathMode::ALLOW_TRANSFORM.bits(), FastMath::TRANSFORM),
+        ];
+        self.check_mask(OperandKind::FPFastMathMode, mask, FPFastMathMode::all().bits())?;
+        Ok(map_bits(mask, FLAGS))
+    }
+
+    /// The qualifiers and linkage of a variable, a parameter or a function.
+    pub(super) fn declaration_of(&mut self, id: Id) -> Result<(Qualifiers, Linkage)> {
+        let (mut qualifiers, mut linkage) = (Qualifiers::default(), Linkage::Internal);
+        self.for_each_decoration(id, |builder, decoration, mut operands| {
+            if decoration != Decoration::LinkageAttributes {
+                return builder.qualify(&mut qualifiers, decoration, operands);
+            }
+            builder.charge(operands.len())?;
+            let symbol = builder.add_text(operands.string()?);
+            linkage = match spirv::LinkageType::from_u32(operands.literal()?) {
+                Some(spirv::LinkageType::Import) => Linkage::Import(symbol),
+                Some(spirv::LinkageType::LinkOnceODR) => Linkage::LinkOnce(symbol),
+                _ => Linkage::Export(symbol),
+            };
+            Ok(())
+        })?;
+        Ok((qualifiers, linkage))
+    }
+
+    pub(super) fn qualify(
+        &mut self,
+        qualifiers: &mut Qualifiers,
+        decoration: Decoration,
+        mut operands: Operands<'w>,
+    ) -> Result {
+        let slot = match decoration {
+            Decoration::DescriptorSet => &mut qualifiers.set,
+            Decoration::Binding => &mut qualifiers.binding,
+            Decoration::InputAttachmentIndex => &mut qualifiers.attachment,
+            Decoration::Location => &mut qualifiers.location,
+            Decoration::Component => &mut qualifiers.component,
+            Decoration::Index => &mut qualifiers.blend_index,
+            Decoration::Offset | Decoration::OffsetIdEXT => &mut qualifiers.offset,
+            Decoration::XfbBuffer => &mut qualifiers.xfb_buffer,
+            Decoration::XfbStride => &mut qualifiers.xfb_stride,
+            Decoration::Stream => &mut qualifiers.stream,
+            Decoration::Alignment | Decoration::AlignmentId => &mut qualifiers.align,
+            Decoration::BuiltIn => {
+                qualifiers.builtin = BuiltIn::from_code(operands.literal()?);
+                return Ok(());
+            }
+            Decoration::FuncParamAttr => {
+                return self.qualify_parameter(qualifiers, operands.literal()?);
+            }
+            _ => {
+                qualifiers.access |= access_of(decoration);
+                qualifiers.flags |= flag_of(decoration);
+                return Ok(());
+            }
+        };
+        let value = match decoration {
+            Decoration::OffsetIdEXT | Decoration::AlignmentId => {
+                self.constant_u32(operands.id()?)?
+            }
+            _ => operands.literal()?,
+        };
+        ensure!(
+            slot.replace(value).is_none_or(|other| other == value),
+            "it has two different {decoration:?} decorations"
+        );
+        ensure!(
+            qualifiers.align.is_none_or(u32::is_power_of_two),
+            "its alignment {value} is not a power of two"
+        );
+        Ok(())
+    }
+
+    fn qualify_parameter(&mut self, qualifiers: &mut Qualifiers, number: u32) -> Result {
+        use spirv::FunctionParameterAttribute::{self, *};
+        match FunctionParameterAttribute::from_u32(number) {
+            Some(Zext) => qualifiers.flags |= QualifierFlags::ZERO_EXTEND,
+            Some(Sext) => qualifiers.flags |= QualifierFlags::SIGN_EXTEND,
+            Some(ByVal) => qualifiers.flags |= QualifierFlags::BY_VALUE,
+            Some(Sret) => qualifiers.flags |= QualifierFlags::STRUCT_RETURN,
+            Some(NoCapture) => qualifiers.flags |= QualifierFlags::NO_CAPTURE,
+            Some(NoAlias) => qualifiers.access |= Access::RESTRICT,
+            Some(NoWrite) => qualifiers.access |= Access::READ_ONLY,
+            Some(NoReadWrite) => qualifiers.access |= Access::READ_ONLY | Access::WRITE_ONLY,
+            _ => return Err(self.fail_with_enum(OperandKind::FunctionParameterAttribute, number)),
+        }
+        Ok(())
+    }
+
+    /// Once every id is defined, checks that each note is about one that it suits.
+    pub(super) fn check_notes(&mut self) -> Result {
+        let is_whole = !self.options.picks_entry_points();
+        self.origin.line = None;
+        for place in 0..self.notes.len() {
+            let note = self.notes[place];
+            self.origin.word = note.at;
+            match self.ids.get(note.target).meaning {
+                Meaning::Undefined if is_whole => {
+                    self.tolerate(error!(Invalid, "its target %{} is never defined", note.target))?
+                }
+                Meaning::Undefined | Meaning::DecorationGroup => {}
+                meaning => self.check_note(note, meaning)?,
+            }
+        }
+        if let Some(at) = self.ids.first_dangling_name().filter(|_| is_whole) {
+            self.origin.word = at;
+            self.tolerate(error!(Invalid, "its target is never defined"))?;
+        }
+        Ok(())
+    }
+
+    fn check_note(&mut self, note: Note<'w>, meaning: Meaning) -> Result {
+        let kind = if let Meaning::Type(ty) = meaning { Some(self.kind(ty)) } else { None };
+        let (target, on_member) = (note.target, note.member.is_some());
+        if let Some(member) = note
+            .member
+            .filter(|&member| !matches!(kind, Some(Kind::Struct(members)) if member < members.len))
+        {
+            let error = error!(Invalid, "%{target} is not a struct with a member {member}");
+            return if note.kind == NoteKind::MemberName {
+                self.tolerate(error)
+            } else {
+                Err(error)
+            };
+        }
+        let NoteKind::Decoration(decoration) = note.kind else { return Ok(()) };
+        let (is_pointer, is_constant) = match meaning {
+            Meaning::Object(object) => {
+                (matches!(self.kind(object.ty), Kind::Pointer(_)), object.is_module_level())
+            }
+            _ => (false, false),
+        };
+        let suits = match target_of(decoration) {
+            Some(Target::Struct) => !on_member && matches!(kind, Some(Kind::Struct(_))),
+            Some(Target::Member) => on_member,
+            Some(Target::ArrayOrPointer) => {
+                !on_member && matches!(kind, Some(Kind::Array(_) | Kind::Pointer(_)))
+            }
+            Some(Target::SpecConstant) => is_constant && !is_pointer,
+            Some(Target::Variable) => is_pointer,
+            Some(Target::Declaration) => on_member || is_pointer,
+            Some(Target::BuiltIn) => on_member || is_constant,
+            Some(Target::NotType) => on_member || kind.is_none(),
+            Some(Target::Anything) | None => true,
+        };
+        if suits {
+            Ok(())
+        } else {
+            self.tolerate(error!(Invalid, "{decoration:?} has no meaning on %{target}"))
+        }
+    }
+}

@@ -1,0 +1,230 @@
+//! From an opcode to its handler, with the checks that all instructions share.
+
+use std::sync::LazyLock;
+
+use spv2ir_ir::{FastMath, Rounding};
+
+use super::prelude::*;
+use crate::decode::{Instruction, Version};
+use crate::grammar::{OpcodeInfo, grammar};
+
+/// The parts of a module, in order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Section {
+    Capabilities,
+    Extensions,
+    Imports,
+    MemoryModel,
+    EntryPoints,
+    Modes,
+    Sources,
+    Names,
+    Processes,
+    Decorations,
+    Declarations,
+    /// Among the declarations, or in a block.
+    Either,
+    Functions,
+    /// Read by the walk over a function's structure, and never through a handler.
+    Structure,
+}
+
+/// Reads the operands that follow the result id.
+pub(super) type Handler = for<'w> fn(&mut Builder<'w>, &mut Operands<'w>) -> Result;
+
+/// A subject's table: for each section, opcodes and the method call that handles them.
+macro_rules! handlers {
+    ($($section:ident { $($($op:ident)|+ => $method:ident $(::<$count:literal>)? ($($argument:expr),*),)* })*) => {
+        pub(in crate::builder) fn handler(
+            op: spirv::Op,
+        ) -> Option<($crate::builder::dispatch::Section, $crate::builder::dispatch::Handler)> {
+            Some(match op {
+                $($($(spirv::Op::$op)|+ => (
+                    $crate::builder::dispatch::Section::$section,
+                    |builder, operands| builder.$method$(::<$count>)?(operands $(, $argument)*),
+                ),)*)*
+                _ => return None,
+            })
+        }
+    };
+}
+
+type Subject = fn(Spv) -> Option<(Section, Handler)>;
+
+const SUBJECTS: &[Subject] = {
+    use super::*;
+    &[
+        preamble::handler,
+        entry_points::handler,
+        debug::handler,
+        decorations::handler,
+        types::handler,
+        constants::handler,
+        variables::handler,
+        functions::handler,
+        flow::handler,
+        pointers::handler,
+        memory::handler,
+        composites::handler,
+        alu::handler,
+        matrix::handler,
+        texture::handler,
+        atomics::handler,
+        groups::handler,
+        stages::handler,
+        rays::handler,
+        cooperative::handler,
+        ext::handler,
+    ]
+};
+
+pub(super) struct Row {
+    pub info: &'static OpcodeInfo,
+    handler: Handler,
+    pub section: Section,
+    has_type: bool,
+    has_result: bool,
+    /// Every module may use it.
+    is_universal: bool,
+}
+
+/// The opcodes that are translated.
+pub(super) struct Table {
+    rows: Vec<Row>,
+    places: Vec<u16>,
+}
+
+pub(super) fn table() -> &'static Table {
+    static TABLE: LazyLock<Table> = LazyLock::new(|| {
+        let rows: Vec<Row> = grammar().opcodes().iter().filter_map(row).collect();
+        let mut places =
+            vec![u16::MAX; rows.iter().map(|row| row.info.op as usize + 1).max().unwrap_or(0)];
+        for (row, place) in rows.iter().zip(0..) {
+            places[row.info.op as usize] = place;
+        }
+        Table { rows, places }
+    });
+    &TABLE
+}
+
+fn row(info: &'static OpcodeInfo) -> Option<Row> {
+    let (section, handler) = SUBJECTS.iter().find_map(|subject| subject(info.op))?;
+    let needs = info.requirement;
+    let is_universal = needs.capabilities.is_empty()
+        && needs.since <= Version::new(1, 0).0
+        && needs.until == u32::MAX;
+    Some(Row {
+        info,
+        handler,
+        section,
+        has_type: info.has_type,
+        has_result: info.has_result,
+        is_universal,
+    })
+}
+
+impl Table {
+    #[inline]
+    pub fn get(&self, opcode: u16) -> Option<&Row> {
+        self.rows.get(usize::from(*self.places.get(usize::from(opcode))?))
+    }
+}
+
+/// The result that the current instruction is to define, and what its decorations ask.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Outcome {
+    pub id: Id,
+    pub ty: TypeId,
+    pub flags: Flags,
+    pub access: Access,
+    pub rounding: Option<Rounding>,
+    pub fast_math: Option<FastMath>,
+}
+
+impl<'w> Builder<'w> {
+    /// Translates an instruction that comes before the functions.
+    pub(super) fn translate_global(&mut self, instruction: Instruction<'w>) -> Result {
+        let row = self.row(instruction.opcode)?;
+        if row.section != self.section {
+            self.enter_section(row.section, instruction.opcode)?;
+        }
+        self.handle(row, instruction.operands)
+    }
+
+    /// Translates an instruction of a block.
+    #[inline]
+    pub(super) fn translate_local(&mut self, instruction: Instruction<'w>) -> Result {
+        let row = self.row(instruction.opcode)?;
+        if !matches!(row.section, Section::Either | Section::Functions) {
+            return Err(self.misplaced(instruction.opcode, "inside a block"));
+        }
+        self.handle(row, instruction.operands)?;
+        self.charge(0)
+    }
+
+    /// The row of an opcode that is translated, and that this module may use.
+    #[inline]
+    pub(super) fn row(&mut self, opcode: u16) -> Result<&'static Row> {
+        let Some(row) = self.table.get(opcode) else { return Err(self.fail_with_opcode(opcode)) };
+        if !row.is_universal {
+            self.require(&row.info.requirement, &"it")?;
+        }
+        Ok(row)
+    }
+
+    #[inline]
+    fn handle(&mut self, row: &Row, mut operands: Operands<'w>) -> Result {
+        self.outcome = Outcome::default();
+        if row.has_result {
+            if row.has_type {
+                self.outcome.ty = self.type_id(operands.id()?)?;
+            }
+            self.start_result(operands.id()?)?;
+        }
+        self.run_handler(row, &mut operands)
+    }
+
+    #[inline]
+    pub(super) fn run_handler(&mut self, row: &Row, operands: &mut Operands<'w>) -> Result {
+        (row.handler)(self, operands)?;
+        operands.end()
+    }
+
+    #[inline]
+    pub(super) fn start_result(&mut self, id: Id) -> Result {
+        self.outcome.id = id;
+        if self.ids.get(id).notes != 0 {
+            self.read_result_decorations(id)?;
+        }
+        if !self.repaired.is_empty() {
+            self.outcome.ty = self.repaired.get(&id).copied().unwrap_or(self.outcome.ty);
+        }
+        Ok(())
+    }
+
+    fn enter_section(&mut self, section: Section, opcode: u16) -> Result {
+        let section = if section == Section::Either { Section::Declarations } else { section };
+        if section > Section::Declarations {
+            return Err(self.misplaced(opcode, "outside a function"));
+        }
+        if section > Section::MemoryModel && self.section < Section::MemoryModel {
+            return Err(self.misplaced(opcode, "before OpMemoryModel"));
+        }
+        if section < self.section {
+            let error = self.misplaced(
+                opcode,
+                &format!("after the section of {}", format!("{:?}", self.section).to_lowercase()),
+            );
+            // Nothing that was read so far depends on these.
+            let is_debug = (Section::Sources..=Section::Processes).contains(&section);
+            return if is_debug { self.tolerate(error) } else { Err(error) };
+        }
+        self.section = section;
+        Ok(())
+    }
+
+    /// For an instruction that changes nothing about the program's meaning.
+    pub(super) fn ignore(&mut self, _: &mut Operands<'w>) -> Result {
+        Ok(())
+    }
+}

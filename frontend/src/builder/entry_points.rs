@@ -1,0 +1,178 @@
+//! Entry points, and the choice among them.
+
+use rspirv::grammar::OperandKind;
+use spirv::{Capability, ExecutionMode, ExecutionModel};
+use spv2ir_ir::{EntryPoint, Modes, Stage};
+
+use super::decorations::NoteKind;
+use super::prelude::*;
+use crate::decode::Text;
+
+handlers! {
+    EntryPoints { EntryPoint => entry_point(), }
+    Modes {
+        ExecutionMode => execution_mode(false),
+        ExecutionModeId => execution_mode(true),
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct DeclaredEntry<'w> {
+    at: u32,
+    model: ExecutionModel,
+    stage: Stage,
+    function: Id,
+    name: Text<'w>,
+    interface: &'w [Id],
+}
+
+fn stage_of(model: ExecutionModel) -> Stage {
+    match model {
+        ExecutionModel::Vertex => Stage::Vertex,
+        ExecutionModel::TessellationControl => Stage::TessControl,
+        ExecutionModel::TessellationEvaluation => Stage::TessEval,
+        ExecutionModel::Geometry => Stage::Geometry,
+        ExecutionModel::Fragment => Stage::Fragment,
+        ExecutionModel::GLCompute => Stage::Compute,
+        ExecutionModel::Kernel => Stage::Kernel,
+        ExecutionModel::TaskNV | ExecutionModel::TaskEXT => Stage::Task,
+        ExecutionModel::MeshNV | ExecutionModel::MeshEXT => Stage::Mesh,
+        ExecutionModel::RayGenerationKHR => Stage::RayGeneration,
+        ExecutionModel::IntersectionKHR => Stage::Intersection,
+        ExecutionModel::AnyHitKHR => Stage::AnyHit,
+        ExecutionModel::ClosestHitKHR => Stage::ClosestHit,
+        ExecutionModel::MissKHR => Stage::Miss,
+        ExecutionModel::CallableKHR => Stage::Callable,
+    }
+}
+
+impl<'w> Builder<'w> {
+    fn entry_point(&mut self, operands: &mut Operands<'w>) -> Result {
+        let model = self.enum_value(
+            OperandKind::ExecutionModel,
+            operands.literal()?,
+            ExecutionModel::from_u32,
+        )?;
+        let (at, stage) = (self.origin.word, stage_of(model));
+        let (function, name, interface) = (operands.id()?, operands.string()?, operands.rest());
+        self.entry_points.push(DeclaredEntry { at, model, stage, function, name, interface });
+        Ok(())
+    }
+
+    fn execution_mode(&mut self, operands: &mut Operands<'w>, takes_ids: bool) -> Result {
+        let (function, number) = (operands.id()?, operands.literal()?);
+        let mode = ExecutionMode::from_u32(number)
+            .ok_or_else(|| self.fail_with_enum(OperandKind::ExecutionMode, number))?;
+        let enumerant = self.enumerant(OperandKind::ExecutionMode, number)?;
+        self.add_note(function, None, NoteKind::Mode(mode), *operands)?;
+        self.check_parameters(enumerant, operands, takes_ids)
+    }
+
+    /// Checks every entry point, and adds those that the options pick.
+    pub(super) fn add_entry_points(&mut self) -> Result {
+        self.origin = spv2ir_ir::Origin::default();
+        let is_library = self.declared.has(Capability::Linkage);
+        ensure!(
+            is_library || !self.entry_points.is_empty(),
+            "the module has no OpEntryPoint, and does not declare the capability Linkage"
+        );
+        for place in 0..self.entry_points.len() {
+            let declared = self.entry_points[place];
+            let entry = self.checked_entry_point(declared)?;
+            let has_name = |name: &String| self.module.text(entry.name) == name;
+            if self.options.entry_point.as_ref().is_none_or(has_name)
+                && self.options.stage.is_none_or(|stage| stage == entry.stage)
+            {
+                self.module.entry_points.push(entry);
+            }
+        }
+        self.check_mode_targets()?;
+        self.origin.word = 0;
+        if self.options.picks_entry_points() && self.module.entry_points.is_empty() {
+            return Err(self.no_such_entry_point());
+        }
+        Ok(())
+    }
+
+    fn checked_entry_point(&mut self, declared: DeclaredEntry<'w>) -> Result<EntryPoint> {
+        self.origin.word = declared.at;
+        let place = self.function_place(declared.function)?;
+        self.functions[place].is_entry_point = true;
+        let function = self.functions[place].ir;
+        let signature = self.module.function(function);
+        ensure!(
+            self.functions[place].has_body(),
+            "the function %{} has no body",
+            declared.function
+        );
+        ensure!(signature.result.is_none(), "the function %{} must return void", declared.function);
+        ensure!(
+            declared.stage == Stage::Kernel || signature.params.is_empty(),
+            "the function %{} must have no parameters",
+            declared.function
+        );
+        let mut entry = EntryPoint::new(self.add_text(declared.name), declared.stage, function);
+        entry.interface = declared
+            .interface
+            .iter()
+            .map(|&id| self.module_variable_of(id))
+            .collect::<Result<_>>()?;
+        self.remove_repeats(&mut entry)?;
+        if matches!(declared.model, ExecutionModel::TaskNV | ExecutionModel::MeshNV) {
+            entry.info.modes |= Modes::NV_MESH;
+        }
+        self.for_each_note(declared.function, |builder, note| {
+            builder.charge(1)?;
+            let NoteKind::Mode(mode) = note.kind else { return Ok(()) };
+            builder.origin.word = note.at;
+            builder.apply_mode(&mut entry.info, mode, note.operands)
+        })?;
+        self.origin.word = declared.at;
+        if matches!(entry.stage, Stage::Compute | Stage::Kernel | Stage::Task | Stage::Mesh) {
+            entry.info.workgroup_size = self.workgroup_size.or(entry.info.workgroup_size);
+            ensure!(
+                entry.info.workgroup_size.is_none_or(|size| !size.contains(&0)),
+                "the workgroup size must not be 0 in any dimension"
+            );
+        }
+        Ok(entry)
+    }
+
+    /// An interface may list a variable twice before SPIR-V 1.4.
+    fn remove_repeats(&mut self, entry: &mut EntryPoint) -> Result {
+        let mut sorted: smallvec::SmallVec<[_; 16]> = entry.interface.iter().copied().collect();
+        sorted.sort_unstable();
+        if sorted.windows(2).any(|pair| pair[0] == pair[1]) {
+            let mut seen = hashbrown::HashSet::new();
+            entry.interface.retain(|&variable| seen.insert(variable));
+            if self.version >= crate::decode::Version::new(1, 4) {
+                self.tolerate(error!(Invalid, "the interface lists a variable twice"))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn check_mode_targets(&mut self) -> Result {
+        for note in self.notes.iter().take_while(|note| matches!(note.kind, NoteKind::Mode(_))) {
+            self.origin.word = note.at;
+            let is_entry_point = self
+                .function_place(note.target)
+                .is_ok_and(|place| self.functions[place].is_entry_point);
+            ensure!(is_entry_point, "%{} is not the function of an OpEntryPoint", note.target);
+        }
+        Ok(())
+    }
+
+    fn no_such_entry_point(&self) -> crate::Error {
+        let known: Vec<String> = self
+            .entry_points
+            .iter()
+            .map(|entry| format!("{} ({})", entry.name, entry.stage))
+            .collect();
+        let known = if known.is_empty() { "none".into() } else { known.join(", ") };
+        let stage = self.options.stage.map(|stage| format!("{stage} ")).unwrap_or_default();
+        let name =
+            self.options.entry_point.as_ref().map(|name| format!(" {name:?}")).unwrap_or_default();
+        error!(Options, "the module has no {stage}entry point{name}; it has {known}")
+    }
+}

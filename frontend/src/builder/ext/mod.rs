@@ -1,0 +1,142 @@
+//! Extended instruction sets.
+
+mod amd;
+mod debug_info;
+mod glsl;
+mod opencl;
+mod opencl_memory;
+
+use super::dispatch::Section;
+use super::prelude::*;
+use crate::decode::{Instruction, Version};
+
+handlers! {
+    Imports { ExtInstImport => import(), }
+    Either { ExtInst | ExtInstWithForwardRefsKHR => extended(), }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Set {
+    Glsl,
+    OpenCl,
+    AmdGcn,
+    AmdBallot,
+    AmdVertexParameter,
+    AmdTrinary,
+    DebugPrintf,
+    ShaderDebugInfo,
+    /// It cannot change what the program does.
+    NonSemantic,
+}
+
+const SETS: &[(&str, Set)] = &[
+    ("GLSL.std.450", Set::Glsl),
+    ("OpenCL.std", Set::OpenCl),
+    ("SPV_AMD_gcn_shader", Set::AmdGcn),
+    ("SPV_AMD_shader_ballot", Set::AmdBallot),
+    ("SPV_AMD_shader_explicit_vertex_parameter", Set::AmdVertexParameter),
+    ("SPV_AMD_shader_trinary_minmax", Set::AmdTrinary),
+    ("NonSemantic.DebugPrintf", Set::DebugPrintf),
+    ("DebugInfo", Set::NonSemantic),
+    ("OpenCL.DebugInfo.100", Set::NonSemantic),
+];
+
+fn set_named(name: &str) -> Option<Set> {
+    let known = SETS.iter().find(|(known, _)| *known == name).map(|&(_, set)| set);
+    let debug_info =
+        || name.starts_with("NonSemantic.Shader.DebugInfo.").then_some(Set::ShaderDebugInfo);
+    known
+        .or_else(debug_info)
+        .or_else(|| name.starts_with("NonSemantic.").then_some(Set::NonSemantic))
+}
+
+#[cold]
+fn fail_with_instruction(set: Set, number: u32) -> crate::Error {
+    let name = SETS.iter().find(|(_, known)| *known == set).map_or("", |&(name, _)| name);
+    error!(Unsupported, "Unhandled instruction of {name}: {number}")
+}
+
+impl<'w> Builder<'w> {
+    fn import(&mut self, operands: &mut Operands<'w>) -> Result {
+        let name = operands.string()?;
+        let (set, needs_extension) =
+            name.read(|name| (set_named(name), name.starts_with("NonSemantic.")));
+        let set =
+            set.ok_or_else(|| error!(Unsupported, "Unhandled extended instruction set: {name}"))?;
+        if needs_extension
+            && self.version < Version::new(1, 6)
+            && !self.declared.has_extension("SPV_KHR_non_semantic_info")
+        {
+            self.tolerate(error!(
+                Invalid,
+                "{name} needs SPIR-V 1.6 or the extension SPV_KHR_non_semantic_info"
+            ))?;
+        }
+        self.define_as(Meaning::Set(set))
+    }
+
+    /// Whether an instruction is of a set that never makes code.
+    pub(super) fn is_non_semantic(&self, mut instruction: Instruction<'w>) -> bool {
+        let is_extended =
+            instruction.is(Spv::ExtInst) || instruction.is(Spv::ExtInstWithForwardRefsKHR);
+        let [_ty, _id, set, ..] = *instruction.operands.rest() else { return false };
+        is_extended
+            && matches!(
+                self.ids.get(set).meaning,
+                Meaning::Set(Set::ShaderDebugInfo | Set::NonSemantic)
+            )
+    }
+
+    fn extended(&mut self, operands: &mut Operands<'w>) -> Result {
+        let (id, number) = (operands.id()?, operands.literal()?);
+        let Meaning::Set(set) = self.ids.get(id).meaning else {
+            return Err(self.not_a(id, "an OpExtInstImport"));
+        };
+        match set {
+            Set::ShaderDebugInfo => self.shader_debug_info(number, operands),
+            Set::NonSemantic => self.skip_non_semantic(operands),
+            _ if self.section != Section::Functions => {
+                invalid!("this set's instructions cannot stand outside a function")
+            }
+            Set::Glsl => self.glsl(number, operands),
+            Set::OpenCl => self.opencl(number, operands),
+            Set::DebugPrintf => self.debug_printf(number, operands),
+            Set::AmdGcn => self.amd_gcn(number, operands),
+            Set::AmdBallot => self.amd_ballot(number, operands),
+            Set::AmdVertexParameter => self.amd_vertex_parameter(number, operands),
+            Set::AmdTrinary => self.amd_trinary(number, operands),
+        }
+    }
+
+    fn skip_non_semantic(&mut self, operands: &mut Operands<'w>) -> Result {
+        operands.rest();
+        self.define_as(Meaning::Nothing)
+    }
+
+    /// For an instruction that returns one ALU op of its operands, and stores another through its last.
+    fn with_stored_result<const N: usize>(
+        &mut self,
+        operands: &mut Operands<'w>,
+        returned: Op,
+        stored: Op,
+    ) -> Result {
+        let (values, pointer) = (self.values::<N>(operands)?, self.pointer(operands.id()?)?);
+        let ty = self.type_of(values[0]);
+        let implied = stored.info().results[0]
+            .implied(&self.module.types, ty)
+            .unwrap_or(ty.with_element(Scalar::I32));
+        let target = if pointer.ty.pointee.is_some() {
+            pointer.value
+        } else {
+            self.view_as(pointer.value, implied)?
+        };
+        let second = self.alu(
+            stored,
+            &values,
+            self.module.types.value_type(self.pointee(target)?).unwrap_or(implied),
+        )?;
+        let access = super::memory::MemoryAccess { access: pointer.access, ..Default::default() };
+        self.store_object(target, Repr::One(second), access)?;
+        self.define_alu(returned, &values)
+    }
+}

@@ -1,0 +1,129 @@
+//! Makes errors and warnings, and gives them their place.
+
+use rspirv::grammar::OperandKind;
+use spv2ir_ir::TypeError;
+
+use super::prelude::*;
+use crate::grammar::grammar;
+use crate::{DiagnosticKind, Error, Severity, SourcePosition, limits};
+
+/// A name with its number, or the number alone.
+fn named(name: Option<String>, number: u32) -> String {
+    name.map_or_else(|| number.to_string(), |name| format!("{name} ({number})"))
+}
+
+fn opcode_name(opcode: u16) -> Option<String> {
+    grammar().opcode(opcode).map(|info| format!("Op{}", info.name))
+}
+
+pub(super) fn enumerant_name(kind: OperandKind, value: u32) -> String {
+    named(grammar().enumerant(kind, value).map(|enumerant| enumerant.name.into()), value)
+}
+
+/// What a message calls an operand kind: `ExecutionModel` is "execution model".
+pub(super) fn kind_name(kind: OperandKind) -> String {
+    let name = match kind {
+        OperandKind::Dim => return "Dim".into(),
+        OperandKind::BuiltIn => return "built-in".into(),
+        _ => format!("{kind:?}").replace("FP", "Float"),
+    };
+    let spaced = name.chars().flat_map(|letter| {
+        letter.is_uppercase().then_some(' ').into_iter().chain(letter.to_lowercase())
+    });
+    spaced.skip(1).collect()
+}
+
+impl From<TypeError> for Error {
+    fn from(error: TypeError) -> Self {
+        match error {
+            TypeError::Malformed => error!(Invalid, "{error}"),
+            _ => error!(Limit, "{error}"),
+        }
+    }
+}
+
+impl Builder<'_> {
+    #[cold]
+    pub(super) fn fail_with_opcode(&self, opcode: u16) -> Error {
+        error!(Unsupported, "Unhandled opcode: {}", named(opcode_name(opcode), opcode.into()))
+    }
+
+    #[cold]
+    pub(super) fn fail_with_decoration(&self, decoration: u32) -> Error {
+        self.fail_with_enum(OperandKind::Decoration, decoration)
+    }
+
+    #[cold]
+    pub(super) fn fail_with_enum(&self, kind: OperandKind, value: u32) -> Error {
+        error!(Unsupported, "Unhandled {}: {}", kind_name(kind), enumerant_name(kind, value))
+    }
+
+    #[cold]
+    pub(super) fn misplaced(&self, opcode: u16, place: &str) -> Error {
+        error!(Invalid, "{} cannot stand {place}", named(opcode_name(opcode), opcode.into()))
+    }
+
+    /// Reports a broken rule whose meaning is plain: a warning, or in strict mode an error.
+    #[cold]
+    pub(super) fn tolerate(&mut self, error: Error) -> Result {
+        if self.options.strict {
+            return Err(error);
+        }
+        self.warn(error);
+        Ok(())
+    }
+
+    #[cold]
+    pub(super) fn warn(&mut self, error: Error) {
+        if self.warnings.len() < limits::WARNINGS {
+            let error = self.with_opcode(error);
+            if self.warnings.iter().all(|earlier| earlier.message != error.0.message) {
+                let mut warning = *self.with_place(error).0;
+                warning.severity = Severity::Warning;
+                self.warnings.push(warning);
+            }
+        }
+    }
+
+    /// Gives an error the place of the instruction being read.
+    #[cold]
+    pub(super) fn locate(&self, error: Error) -> Error {
+        self.with_place(self.with_opcode(error))
+    }
+
+    fn with_opcode(&self, mut error: Error) -> Error {
+        let first_word =
+            self.words.get(self.origin.word as usize).filter(|_| self.origin.word != 0);
+        if let Some(name) = first_word.and_then(|&word| opcode_name(word as u16))
+            && matches!(error.0.kind, DiagnosticKind::Invalid | DiagnosticKind::Limit)
+            && !error.0.message.starts_with(&name)
+        {
+            error.0.message.insert_str(0, &format!("{name}: "));
+        }
+        error
+    }
+
+    fn with_place(&self, mut error: Error) -> Error {
+        if self.origin.word == 0 {
+            return error;
+        }
+        error.0.word_offset = Some(self.origin.word as usize);
+        let function = self
+            .functions
+            .iter()
+            .find(|function| (function.at..=function.end).contains(&self.origin.word));
+        error.0.function = function.map(|function| match self.name_of(function.id) {
+            Some(name) => name.read(str::to_owned),
+            None => format!("%{}", function.id),
+        });
+        error.0.source = self.origin.line.map(|id| {
+            let line = self.module.source_line(id);
+            SourcePosition {
+                file: self.module.source_path(line.file).into(),
+                line: line.line,
+                column: line.column,
+            }
+        });
+        error
+    }
+}

@@ -1,0 +1,80 @@
+//! What a merge instruction asks of its construct.
+
+use rspirv::grammar::OperandKind;
+use spirv::{LoopControl, SelectionControl};
+use spv2ir_ir::Hints;
+
+use super::graph::{Ending, NodeId};
+use crate::builder::prelude::*;
+use crate::builder::requirements::map_bits;
+
+const SELECTION: &[(u32, Hints)] = &[
+    (SelectionControl::FLATTEN.bits(), Hints::FLATTEN),
+    (SelectionControl::DONT_FLATTEN.bits(), Hints::DONT_FLATTEN),
+];
+const LOOP: &[(u32, Hints)] = &[
+    (LoopControl::UNROLL.bits(), Hints::UNROLL),
+    (LoopControl::DONT_UNROLL.bits(), Hints::DONT_UNROLL),
+    (LoopControl::DEPENDENCY_INFINITE.bits(), Hints::INDEPENDENT),
+];
+
+type CountAttr = fn(u32) -> Attr;
+
+/// In the order of their operands.
+const LOOP_COUNTS: &[(LoopControl, CountAttr)] = &[
+    (LoopControl::DEPENDENCY_LENGTH, Attr::DependencyLength),
+    (LoopControl::MIN_ITERATIONS, Attr::MinIterations),
+    (LoopControl::MAX_ITERATIONS, Attr::MaxIterations),
+    (LoopControl::ITERATION_MULTIPLE, Attr::IterationMultiple),
+    (LoopControl::PEEL_COUNT, Attr::PeelCount),
+    (LoopControl::PARTIAL_COUNT, Attr::PartialCount),
+];
+/// The bits above these belong to FPGA extensions.
+const CORE_CONTROLS: u32 = 0xffff;
+
+impl Builder<'_> {
+    /// Also checks the hints of a loop that never repeats, which have nothing to go on.
+    pub(super) fn selection_hints(&mut self, block: NodeId) -> Result<Attrs> {
+        let (node, at) = (&self.graph[block], self.origin.word);
+        let hints = match (node.merge, node.continue_target) {
+            (Some(_), None) => self.read_hints(block, false)?,
+            (Some(_), Some(_)) if !node.is_loop => {
+                self.read_hints(block, true).map(|_| Attrs::new())?
+            }
+            _ => Attrs::new(),
+        };
+        self.origin.word = at;
+        Ok(hints)
+    }
+
+    pub(super) fn loop_hints(&mut self, header: NodeId) -> Result<Attrs> {
+        if self.graph[header].ending != Ending::Dispatch {
+            self.origin.word = self.graph.span(header).end;
+        }
+        if self.graph[header].continue_target.is_some() {
+            self.read_hints(header, true)
+        } else {
+            Ok(Attrs::new())
+        }
+    }
+
+    fn read_hints(&mut self, block: NodeId, is_loop: bool) -> Result<Attrs> {
+        let mut operands = self.read(self.graph.span(block).end)?.operands;
+        let (_merge, _continue_target) =
+            (operands.optional(), is_loop.then(|| operands.optional()));
+        let mask = operands.literal()?;
+        let (kind, flags, counts) = if is_loop {
+            (OperandKind::LoopControl, LOOP, LOOP_COUNTS)
+        } else {
+            (OperandKind::SelectionControl, SELECTION, &[][..])
+        };
+        self.check_mask(kind, mask, CORE_CONTROLS)?;
+        let hints = map_bits(mask, flags);
+        let mut attrs: Attrs =
+            (!hints.is_empty()).then_some(Attr::Hints(hints)).into_iter().collect();
+        for (_, attr) in counts.iter().filter(|(control, _)| mask & control.bits() != 0) {
+            attrs.push(attr(operands.literal()?));
+        }
+        operands.end().map(|()| attrs)
+    }
+}

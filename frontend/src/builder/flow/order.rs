@@ -1,0 +1,147 @@
+//! Reverse postorder, and dominators.
+//!
+//! In a reducible graph a node's dominator is the common ancestor of its forward predecessors, so
+//! one pass finds them all. The same pass shows when the graph is not reducible.
+
+use smallvec::SmallVec;
+
+use super::graph::{Graph, NONE, NodeId};
+use crate::builder::prelude::*;
+
+impl Graph {
+    /// With `follows_merges`, a construct's blocks come before its continue target and its merge.
+    fn sort(&mut self, follows_merges: bool) {
+        self.nodes
+            .iter_mut()
+            .for_each(|node| (node.mark, node.rank, node.is_loop) = (NONE, None, false));
+        self.order.clear();
+        self.order.reserve(self.nodes.len());
+        let mut path: SmallVec<[NodeId; 32]> = SmallVec::from_slice(&[0]);
+        // A node's mark counts the ways on from it that have been tried.
+        self[0].mark = 0;
+        while let Some(&current) = path.last() {
+            let node = &mut self[current];
+            let step = node.mark;
+            node.mark += 1;
+            let next = match step {
+                0 => node.merge.filter(|_| follows_merges),
+                1 => node.continue_target.filter(|_| follows_merges),
+                _ if step - 2 < node.edges.len() as u32 => {
+                    let edge = node.edges.end + 1 - step;
+                    Some(self.edge(edge).to)
+                }
+                _ => {
+                    self.order.extend(path.pop());
+                    None
+                }
+            };
+            if let Some(next) = next.filter(|&next| self[next].mark == NONE) {
+                self[next].mark = 0;
+                path.push(next);
+            }
+        }
+        self.order.reverse();
+    }
+
+    /// Drops what is unreachable from the order, and builds the dominator tree. Fails with a node
+    /// whose edge leads back to one that does not dominate it.
+    fn find_dominators(&mut self) -> Result<(), NodeId> {
+        self.tree.reset(self.nodes.len());
+        let mut reached = 0;
+        for place in 0..self.order.len() {
+            let node = self.order[place];
+            let earlier = self.predecessors(node).filter(|&from| self[from].rank.is_some());
+            match earlier.reduce(|a, b| self.tree.common_ancestor(a, b)) {
+                Some(dominator) => self.tree.attach(node, dominator),
+                None if node != 0 => continue,
+                None => {}
+            }
+            self[node].rank = Some(reached as u32);
+            self.order[reached] = node;
+            reached += 1;
+        }
+        self.order.truncate(reached);
+        for edge in &self.edges {
+            let (from, to) =
+                (self.nodes[edge.from as usize].rank, &mut self.nodes[edge.to as usize]);
+            if from.is_some() && from >= to.rank {
+                if to.rank.is_none() || !self.tree.contains(edge.to, edge.from) {
+                    return Err(edge.from);
+                }
+                to.is_loop = true;
+            }
+        }
+        Ok(())
+    }
+
+    /// Numbers the dominator tree in preorder, so that dominance is a range check.
+    fn number_dominators(&mut self) {
+        let Self { nodes, order, tree, .. } = self;
+        order.iter().for_each(|&node| nodes[node as usize].mark = 1);
+        for &node in order[1..].iter().rev() {
+            nodes[tree.parent(node) as usize].mark += nodes[node as usize].mark;
+        }
+        // The mark turns from the size of a subtree into the next number that is free in it.
+        for &node in order.iter() {
+            let size = nodes[node as usize].mark;
+            let parent = &mut nodes[tree.parent(node) as usize].mark;
+            let start = if node == 0 { 0 } else { std::mem::replace(parent, *parent + size) };
+            (nodes[node as usize].dominated, nodes[node as usize].mark) =
+                (start..start + size, start + 1);
+        }
+    }
+}
+
+impl Builder<'_> {
+    /// Sorts the blocks, and tells whether their merge instructions are to be honoured.
+    pub(super) fn sort_blocks(&mut self) -> Result<bool> {
+        let is_structured = !self.is_kernel() && self.sort_structured()?;
+        if !is_structured {
+            self.graph.sort(false);
+            if self.graph.find_dominators().is_err() {
+                self.add_dispatchers()?;
+                self.graph.sort(false);
+                self.graph.find_dominators().map_err(|_| {
+                    error!(Internal, "internal error: a cycle still has several entries")
+                })?;
+            }
+        }
+        self.graph.number_dominators();
+        self.check_block_order()?;
+        Ok(is_structured)
+    }
+
+    fn sort_structured(&mut self) -> Result<bool> {
+        self.graph.sort(true);
+        let (block, problem) = match self.graph.find_dominators() {
+            Err(block) => (block, "it leads into the middle of a construct"),
+            Ok(()) => match self
+                .graph
+                .nodes
+                .iter()
+                .position(|node| node.is_loop && node.continue_target.is_none())
+            {
+                Some(header) => (
+                    header as NodeId,
+                    "a branch leads back to this block, which has no OpLoopMerge",
+                ),
+                None => return Ok(true),
+            },
+        };
+        self.origin.word = self.graph.span(block).terminator;
+        self.tolerate(error!(Invalid, "{problem}, so the control flow is not structured"))
+            .map(|()| false)
+    }
+
+    fn check_block_order(&mut self) -> Result {
+        let (graph, count) = (&self.graph, self.graph.blocks.len() as u32);
+        let is_early = |&&node: &&NodeId| (node + 1..count).contains(&graph.tree.parent(node));
+        let Some(&early) = graph.order.iter().find(is_early) else { return Ok(()) };
+        self.origin.word = graph.span(early).terminator;
+        self.tolerate(error!(
+            Invalid,
+            "the block %{} comes before a block that dominates it",
+            graph.span(early).label
+        ))
+    }
+}

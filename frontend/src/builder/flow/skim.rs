@@ -1,0 +1,179 @@
+//! A first pass over all functions, which declares them and finds their blocks and calls.
+
+use spv2ir_ir::Function;
+
+use crate::builder::prelude::*;
+use crate::decode::Instruction;
+
+/// Where a block's parts are, as word offsets.
+#[derive(Clone, Copy)]
+pub(super) struct Span {
+    pub label: Id,
+    /// Its first instruction after the label.
+    pub start: u32,
+    /// Its merge instruction, or else its terminator.
+    pub end: u32,
+    pub terminator: u32,
+    pub phis: u32,
+    pub branches: bool,
+}
+
+pub(in crate::builder) struct Call {
+    pub caller: Function,
+    pub callee: Id,
+    pub at: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Plain,
+    Phi,
+    Call,
+    Merge,
+    Branch,
+    Leave,
+    /// It cannot be inside a block.
+    Boundary,
+}
+
+#[inline]
+fn role(instruction: &Instruction<'_>) -> Role {
+    macro_rules! roles {
+        ($($role:ident: $($op:ident)*;)*) => {
+            $(if $(instruction.is(Spv::$op))||* {
+                return Role::$role;
+            })*
+        };
+    }
+    roles! {
+        Phi: Phi;
+        Call: FunctionCall;
+        Merge: SelectionMerge LoopMerge;
+        Branch: Branch BranchConditional Switch;
+        Leave: Return ReturnValue Kill Unreachable TerminateInvocation IgnoreIntersectionKHR TerminateRayKHR EmitMeshTasksEXT;
+        Boundary: Label Function FunctionParameter FunctionEnd;
+    }
+    Role::Plain
+}
+
+impl<'w> Builder<'w> {
+    pub(in crate::builder) fn skim_functions(&mut self, mut at: u32) -> Result {
+        while (at as usize) < self.words.len() {
+            let instruction = self.read(at)?;
+            at = if instruction.is(Spv::Function) {
+                self.skim_function(at)?
+            } else {
+                self.skim_stray(instruction, "outside a function")?
+            };
+        }
+        Ok(())
+    }
+
+    /// Only debug information may stand between blocks and between functions.
+    fn skim_stray(&mut self, instruction: Instruction<'w>, place: &str) -> Result<u32> {
+        if !self.is_debug_only(instruction) {
+            self.row(instruction.opcode)?;
+            return Err(self.misplaced(instruction.opcode, place));
+        }
+        self.translate_local(instruction)?;
+        self.origin.line = None;
+        Ok(instruction.next)
+    }
+
+    pub(super) fn is_debug_only(&self, instruction: Instruction<'w>) -> bool {
+        instruction.is(Spv::Line)
+            || instruction.is(Spv::NoLine)
+            || self.is_non_semantic(instruction)
+    }
+
+    fn read_in_function(&mut self, at: u32, function: usize) -> Result<Instruction<'w>> {
+        if at as usize >= self.words.len() {
+            self.origin.word = self.functions[function].at;
+            invalid!("the module ends before this function's OpFunctionEnd");
+        }
+        self.read(at)
+    }
+
+    fn skim_function(&mut self, at: u32) -> Result<u32> {
+        let (function, first_block) = (self.functions.len(), self.graph.spans.len() as u32);
+        let mut at = self.declare_function(at)?;
+        loop {
+            let mut instruction = self.read_in_function(at, function)?;
+            if instruction.is(Spv::FunctionEnd) {
+                self.functions[function].end = at;
+                self.functions[function].blocks = first_block..self.graph.spans.len() as u32;
+                return instruction.operands.end().map(|()| instruction.next);
+            }
+            ensure!(!instruction.is(Spv::Function), "the function before it has no OpFunctionEnd");
+            at = if instruction.is(Spv::Label) {
+                let label = instruction.operands.id()?;
+                instruction.operands.end()?;
+                self.bind(label, Meaning::Label(self.graph.spans.len() as u32))?;
+                self.skim_block(function, label, instruction.next)?
+            } else {
+                self.skim_stray(instruction, "outside a block")?
+            };
+        }
+    }
+
+    fn skim_block(&mut self, function: usize, label: Id, start: u32) -> Result<u32> {
+        let (mut at, mut phis, mut merge) = (start, 0, None);
+        loop {
+            let mut instruction = self.read_in_function(at, function)?;
+            let role = role(&instruction);
+            if merge.is_some() && role != Role::Branch {
+                ensure!(
+                    self.is_debug_only(instruction),
+                    "only a branch may follow a merge instruction"
+                );
+                self.skim_stray(instruction, "")?;
+            }
+            match role {
+                Role::Plain => {}
+                Role::Phi => phis += 1,
+                Role::Merge => merge = Some(at),
+                Role::Call => {
+                    let callee = instruction.operands.rest().get(2).copied().unwrap_or(0);
+                    self.graph.calls.push(Call { caller: self.functions[function].ir, callee, at });
+                }
+                Role::Boundary => invalid!("the block %{label} before it has no terminator"),
+                Role::Branch | Role::Leave => {
+                    let (end, branches) = (merge.unwrap_or(at), role == Role::Branch);
+                    self.graph.spans.push(Span {
+                        label,
+                        start,
+                        end,
+                        terminator: at,
+                        phis,
+                        branches,
+                    });
+                    return Ok(instruction.next);
+                }
+            }
+            at = instruction.next;
+        }
+    }
+
+    /// Visits the opcode, type, id and other operands of each result in a function's blocks.
+    pub(in crate::builder) fn for_each_result(
+        &mut self,
+        function: usize,
+        mut visit: impl FnMut(&Self, Spv, TypeId, Id, &'w [u32]),
+    ) -> Result {
+        for block in self.functions[function].blocks.clone() {
+            let Span { start: mut at, end, .. } = self.graph.spans[block as usize];
+            while at < end {
+                let mut instruction = self.read(at)?;
+                if let Some(row) =
+                    self.table.get(instruction.opcode).filter(|row| row.info.has_type)
+                {
+                    let (ty, id) =
+                        (self.type_id(instruction.operands.id()?)?, instruction.operands.id()?);
+                    visit(self, row.info.op, ty, id, instruction.operands.rest());
+                }
+                at = instruction.next;
+            }
+        }
+        Ok(())
+    }
+}

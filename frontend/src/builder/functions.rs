@@ -1,0 +1,301 @@
+//! Functions, their parameters, calls and returns.
+
+use std::ops::Range;
+
+use hashbrown::HashMap;
+use rspirv::grammar::OperandKind;
+use spirv::FunctionControl;
+use spv2ir_ir::{Cursor, Function, FunctionFlags, Linkage, Param, Region};
+
+use super::dispatch::Outcome;
+use super::flow::MODULE_LEVEL;
+use super::memory::MemoryAccess;
+use super::prelude::*;
+use super::requirements::map_bits;
+use super::type_info::TypeList;
+
+handlers! {
+    Functions {
+        FunctionCall => call(),
+        Return => return_void(),
+        ReturnValue => return_value(),
+    }
+    Structure { Function | FunctionParameter | FunctionEnd => ignore(), }
+}
+
+pub(super) struct DeclaredFunction {
+    pub id: Id,
+    pub ir: Function,
+    /// The offsets of its OpFunction and its OpFunctionEnd.
+    pub at: u32,
+    pub end: u32,
+    pub blocks: Range<u32>,
+    pub is_entry_point: bool,
+    result: TypeId,
+    params: TypeList,
+}
+
+impl DeclaredFunction {
+    pub fn has_body(&self) -> bool {
+        !self.blocks.is_empty()
+    }
+}
+
+/// The state of the function being translated.
+pub(super) struct Body {
+    pub block: u32,
+    /// Where the next local goes.
+    pub locals: Option<Cursor>,
+    /// The latest name under which each value was brought out of its region.
+    pub escaped: HashMap<Value, Value>,
+    /// By region: it has started, and has no terminator yet.
+    open: smallvec::SmallVec<[bool; 32]>,
+    result: TypeId,
+    /// Where a large result goes.
+    result_pointer: Option<Value>,
+}
+
+impl Default for Body {
+    fn default() -> Self {
+        let (escaped, open, result) = Default::default();
+        Self { block: MODULE_LEVEL, locals: None, escaped, open, result, result_pointer: None }
+    }
+}
+
+impl Body {
+    #[inline]
+    pub fn is_open(&self, region: Region) -> bool {
+        self.open.get(region.index()) == Some(&true)
+    }
+
+    pub fn set_open(&mut self, region: Region, is_open: bool) {
+        if self.open.len() <= region.index() {
+            self.open.resize(2 * region.index() + 1, false);
+        }
+        self.open[region.index()] = is_open;
+    }
+}
+
+impl<'w> Builder<'w> {
+    #[inline]
+    pub(super) fn function_place(&self, id: Id) -> Result<usize> {
+        match self.ids.get(id).meaning {
+            Meaning::Function(place) => Ok(place as usize),
+            _ => Err(self.not_a(id, "a function")),
+        }
+    }
+
+    /// The OpFunctionParameter at `*at`, after any lines, which `at` then moves past.
+    fn next_parameter(&mut self, at: &mut u32) -> Result<Option<(TypeId, Id)>> {
+        while (*at as usize) < self.words.len() {
+            let mut instruction = self.read(*at)?;
+            if !instruction.is(Spv::Line)
+                && !instruction.is(Spv::NoLine)
+                && !instruction.is(Spv::FunctionParameter)
+            {
+                break;
+            }
+            *at = instruction.next;
+            if instruction.is(Spv::FunctionParameter) {
+                let parameter =
+                    (self.type_id(instruction.operands.id()?)?, instruction.operands.id()?);
+                return instruction.operands.end().map(|()| Some(parameter));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Reads an OpFunction and its parameters, and returns the offset after them.
+    pub(super) fn declare_function(&mut self, at: u32) -> Result<u32> {
+        const CONTROLS: &[(u32, FunctionFlags)] = &[
+            (FunctionControl::INLINE.bits(), FunctionFlags::INLINE),
+            (FunctionControl::DONT_INLINE.bits(), FunctionFlags::DONT_INLINE),
+            (FunctionControl::PURE.bits(), FunctionFlags::PURE),
+            (FunctionControl::CONST.bits(), FunctionFlags::CONST),
+            (FunctionControl::OPT_NONE_EXT.bits(), FunctionFlags::DONT_OPTIMIZE),
+        ];
+        let instruction = self.read(at)?;
+        let (mut operands, mut next) = (instruction.operands, instruction.next);
+        let (declared_result, id, control) =
+            (self.type_id(operands.id()?)?, operands.id()?, operands.literal()?);
+        let Kind::Function(result, param_types) = self.kind(self.type_id(operands.id()?)?) else {
+            invalid!("Function Type must be an OpTypeFunction");
+        };
+        operands.end()?;
+        self.check_type(declared_result, result, "the result")?;
+        self.check_mask(OperandKind::FunctionControl, control, FunctionControl::all().bits())?;
+        self.bind(id, Meaning::Function(self.functions.len() as u32))?;
+        let (qualifiers, linkage) = self.declaration_of(id)?;
+
+        let mut params = Vec::with_capacity(param_types.len as usize);
+        while let Some((ty, id)) = self.next_parameter(&mut next)? {
+            ensure!(
+                params.len() < param_types.len as usize,
+                "the function's type has only {} parameters",
+                param_types.len
+            );
+            self.check_type(
+                ty,
+                self.type_lists[param_types.start as usize + params.len()],
+                "the parameter",
+            )?;
+            params.push(Param {
+                name: self.add_name_of(id),
+                ty: self.memory_type(ty)?,
+                qualifiers: self.declaration_of(id)?.0,
+            });
+        }
+        self.origin.word = at;
+        ensure!(
+            params.len() == param_types.len as usize,
+            "its type calls for {} OpFunctionParameter, not {}",
+            param_types.len,
+            params.len()
+        );
+
+        let (ir, name) =
+            (self.module.add_function(params, self.info(result).memory)?, self.add_name_of(id));
+        let function = self.module.function_mut(ir);
+        (function.name, function.linkage, function.result_flags) =
+            (name, linkage, qualifiers.flags);
+        function.flags = map_bits(control, CONTROLS);
+        let (end, blocks) = (self.words.len() as u32, 0..0);
+        self.functions.push(DeclaredFunction {
+            id,
+            ir,
+            at,
+            end,
+            blocks,
+            is_entry_point: false,
+            result,
+            params: param_types,
+        });
+        Ok(next)
+    }
+
+    pub(super) fn translate_function(&mut self, place: usize) -> Result {
+        let DeclaredFunction { ir, at, result, ref blocks, .. } = self.functions[place];
+        let blocks = blocks.clone();
+        self.origin = spv2ir_ir::Origin::default();
+        let mut next = self.read(at)?.next;
+        let is_import = matches!(self.module.function(ir).linkage, Linkage::Import(_));
+        ensure!(
+            is_import == blocks.is_empty(),
+            "a function has a body exactly when it is not an import"
+        );
+        if is_import {
+            while let Some((_, id)) = self.next_parameter(&mut next)? {
+                self.bind(id, Meaning::Nothing)?;
+            }
+            return Ok(());
+        }
+        self.region = self.module.add_body(ir);
+        self.body.set_open(self.region, true);
+        self.body.escaped.clear();
+        (self.body.block, self.body.locals, self.body.result) =
+            (blocks.start, Some(Cursor::Start(self.region)), result);
+        let incoming = Values::from_slice(self.module.region(self.region).params());
+        let mut incoming = incoming.as_slice();
+        while let Some((ty, id)) = self.next_parameter(&mut next)? {
+            self.outcome = Outcome { ty, ..Outcome::default() };
+            self.start_result(id)?;
+            let repr = self.take_passed(self.memory_type(ty)?, &mut incoming)?;
+            self.define_repr(repr)?;
+        }
+        self.body.result_pointer = incoming.first().copied();
+        if self.options.fix_storage_class {
+            self.repair_storage_classes(place)?;
+        }
+        self.translate_blocks(place)
+    }
+
+    /// An object from the front of a list of split values.
+    fn take_passed(&mut self, ty: Type, values: &mut &[Value]) -> Result<Repr> {
+        let count = self.module.types.split_count(ty);
+        let (taken, rest) = values.split_at(count.unwrap_or(1) as usize);
+        *values = rest;
+        if count.is_some() { self.assemble(ty, taken) } else { Ok(Repr::Memory(taken[0])) }
+    }
+
+    /// Adds the leaves of an object, with pointers of exactly the types that `ty` splits into.
+    pub(super) fn push_conformed(&mut self, repr: Repr, ty: Type, out: &mut Values) -> Result {
+        if let Repr::One(value) = repr {
+            return self.coerce(value, ty.signless()).map(|value| out.push(value));
+        }
+        let (start, mut types) = (out.len(), super::aggregates::LeafTypes::new());
+        self.push_leaves(repr, ty, out)?;
+        self.push_leaf_types(ty, &mut types);
+        ensure!(
+            out.len() - start == types.len(),
+            "an aggregate does not have the shape of its type"
+        );
+        for (leaf, ty) in out[start..].iter_mut().zip(types) {
+            *leaf = self.coerce(*leaf, ty)?;
+        }
+        Ok(())
+    }
+
+    fn call(&mut self, operands: &mut Operands<'w>) -> Result {
+        let id = operands.id()?;
+        let DeclaredFunction { ir, result, params, is_entry_point, .. } =
+            self.functions[self.function_place(id)?];
+        ensure!(
+            !is_entry_point,
+            "%{id} is the function of an OpEntryPoint, so it cannot be called"
+        );
+        ensure!(
+            operands.len() == params.len as usize,
+            "%{id} takes {} arguments, but {} are given",
+            params.len,
+            operands.len()
+        );
+        self.check_type(self.outcome.ty, result, "the result")?;
+        let mut arguments = Values::new();
+        for (position, &argument) in operands.rest().iter().enumerate() {
+            let object = self.object_of_type(
+                argument,
+                self.type_lists[params.start as usize + position],
+                "an argument",
+            )?;
+            let ty = self.module.function(ir).params[position].ty;
+            if !self.is_large(ty) {
+                self.push_conformed(object.repr, ty, &mut arguments)?;
+                continue;
+            }
+            let passed_as = self.module.types.pointer(Space::Function, ty)?;
+            arguments.push(match object.repr {
+                Repr::Memory(pointer) if self.type_of(pointer) == passed_as => pointer,
+                repr => self.spill(repr, ty)?,
+            });
+        }
+        let returned = self.module.function(ir).result;
+        let result_pointer =
+            returned.filter(|&ty| self.is_large(ty)).map(|ty| self.temporary(ty)).transpose()?;
+        arguments.extend(result_pointer);
+        let types =
+            super::aggregates::LeafTypes::from_slice(self.module.function(ir).split().results());
+        let inst = self.emit(Op::Call, &arguments, &[Attr::Callee(ir)], &types)?;
+        let Some(ty) = returned else { return self.define_as(Meaning::Nothing) };
+        let results: Values =
+            self.module.inst(inst).results().iter().copied().chain(result_pointer).collect();
+        let repr = self.take_passed(ty, &mut results.as_slice())?;
+        self.define_repr(repr)
+    }
+
+    fn return_void(&mut self, _: &mut Operands<'w>) -> Result {
+        ensure!(self.kind(self.body.result) == Kind::Void, "the function must return a value");
+        self.effect(Op::Return, &[], &[])
+    }
+
+    fn return_value(&mut self, operands: &mut Operands<'w>) -> Result {
+        let object = self.object_of_type(operands.id()?, self.body.result, "the value")?;
+        let mut values = Values::new();
+        match self.body.result_pointer {
+            Some(pointer) => self.store_object(pointer, object.repr, MemoryAccess::default())?,
+            None => {
+                self.push_conformed(object.repr, self.memory_type(self.body.result)?, &mut values)?
+            }
+        }
+        self.effect(Op::Return, &values, &[])
+    }
+}

@@ -1,0 +1,164 @@
+//! Operations across a quad, a subgroup or a workgroup.
+
+use rspirv::grammar::OperandKind;
+use spirv::GroupOperation;
+use spv2ir_ir::{Roles, Scan, Scope};
+
+use super::prelude::*;
+
+handlers! {
+    Functions {
+        GroupNonUniformElect => subgroup(Op::SubgroupElect),
+        GroupNonUniformAll => subgroup(Op::SubgroupAll),
+        GroupNonUniformAny => subgroup(Op::SubgroupAny),
+        GroupNonUniformAllEqual => subgroup(Op::SubgroupAllEqual),
+        GroupNonUniformBroadcast => subgroup(Op::SubgroupBroadcast),
+        GroupNonUniformBroadcastFirst => subgroup(Op::SubgroupFirst),
+        GroupNonUniformBallot => subgroup(Op::SubgroupBallot),
+        GroupNonUniformInverseBallot => subgroup(Op::InverseBallot),
+        GroupNonUniformBallotBitExtract => subgroup(Op::BallotBit),
+        GroupNonUniformBallotFindLSB => subgroup(Op::BallotLsb),
+        GroupNonUniformBallotFindMSB => subgroup(Op::BallotMsb),
+        GroupNonUniformShuffle => subgroup(Op::SubgroupShuffle),
+        GroupNonUniformShuffleXor => subgroup(Op::SubgroupShuffleXor),
+        GroupNonUniformShuffleUp => subgroup(Op::SubgroupShuffleUp),
+        GroupNonUniformShuffleDown => subgroup(Op::SubgroupShuffleDown),
+        GroupNonUniformQuadBroadcast => subgroup(Op::QuadBroadcast),
+        GroupNonUniformQuadSwap => quad_swap(),
+        GroupNonUniformBallotBitCount => ballot_count(),
+        GroupNonUniformRotateKHR => rotate(),
+        GroupNonUniformQuadAllKHR => direct(Op::QuadAll),
+        GroupNonUniformQuadAnyKHR => direct(Op::QuadAny),
+        GroupNonUniformPartitionEXT => direct(Op::SubgroupPartition),
+        SubgroupBallotKHR => direct(Op::SubgroupBallot),
+        SubgroupFirstInvocationKHR => direct(Op::SubgroupFirst),
+        SubgroupReadInvocationKHR => direct(Op::SubgroupBroadcast),
+        SubgroupAllKHR => direct(Op::SubgroupAll),
+        SubgroupAnyKHR => direct(Op::SubgroupAny),
+        SubgroupAllEqualKHR => direct(Op::SubgroupAllEqual),
+        GroupAll => either_group(Op::SubgroupAll, Op::WorkgroupAll),
+        GroupAny => either_group(Op::SubgroupAny, Op::WorkgroupAny),
+        GroupBroadcast => either_group(Op::SubgroupBroadcast, Op::WorkgroupBroadcast),
+        GroupNonUniformIAdd | GroupIAdd | GroupIAddNonUniformAMD => reduce(Op::IAdd, false),
+        GroupNonUniformFAdd | GroupFAdd | GroupFAddNonUniformAMD => reduce(Op::FAdd, false),
+        GroupNonUniformIMul | GroupIMulKHR => reduce(Op::IMul, false),
+        GroupNonUniformFMul | GroupFMulKHR => reduce(Op::FMul, false),
+        GroupNonUniformSMin | GroupSMin | GroupSMinNonUniformAMD => reduce(Op::SMin, false),
+        GroupNonUniformUMin | GroupUMin | GroupUMinNonUniformAMD => reduce(Op::UMin, false),
+        GroupNonUniformFMin | GroupFMin | GroupFMinNonUniformAMD => reduce(Op::NMin, false),
+        GroupNonUniformSMax | GroupSMax | GroupSMaxNonUniformAMD => reduce(Op::SMax, false),
+        GroupNonUniformUMax | GroupUMax | GroupUMaxNonUniformAMD => reduce(Op::UMax, false),
+        GroupNonUniformFMax | GroupFMax | GroupFMaxNonUniformAMD => reduce(Op::NMax, false),
+        GroupNonUniformBitwiseAnd | GroupBitwiseAndKHR => reduce(Op::And, false),
+        GroupNonUniformBitwiseOr | GroupBitwiseOrKHR => reduce(Op::Or, false),
+        GroupNonUniformBitwiseXor | GroupBitwiseXorKHR => reduce(Op::Xor, false),
+        GroupNonUniformLogicalAnd | GroupLogicalAndKHR => reduce(Op::And, true),
+        GroupNonUniformLogicalOr | GroupLogicalOrKHR => reduce(Op::Or, true),
+        GroupNonUniformLogicalXor | GroupLogicalXorKHR => reduce(Op::Xor, true),
+    }
+}
+
+fn scan_of(operation: GroupOperation) -> Option<Attr> {
+    match operation {
+        GroupOperation::InclusiveScan | GroupOperation::PartitionedInclusiveScanEXT => {
+            Some(Attr::Scan(Scan::Inclusive))
+        }
+        GroupOperation::ExclusiveScan | GroupOperation::PartitionedExclusiveScanEXT => {
+            Some(Attr::Scan(Scan::Exclusive))
+        }
+        _ => None,
+    }
+}
+
+impl<'w> Builder<'w> {
+    pub(super) fn group_scope(&mut self, id: Id) -> Result<Scope> {
+        let scope = self.execution_scope(id)?;
+        ensure!(
+            matches!(scope, Scope::Subgroup | Scope::Workgroup),
+            "the execution scope must be Subgroup or Workgroup"
+        );
+        Ok(scope)
+    }
+
+    fn subgroup_scope(&mut self, id: Id) -> Result {
+        match self.group_scope(id)? {
+            Scope::Subgroup => Ok(()),
+            scope => Err(self.fail_with_enum(OperandKind::Scope, scope.code())),
+        }
+    }
+
+    fn subgroup(&mut self, operands: &mut Operands<'w>, op: Op) -> Result {
+        self.subgroup_scope(operands.id()?)?;
+        self.direct(operands, op)
+    }
+
+    fn either_group(
+        &mut self,
+        operands: &mut Operands<'w>,
+        in_subgroup: Op,
+        in_workgroup: Op,
+    ) -> Result {
+        let op = if self.group_scope(operands.id()?)? == Scope::Subgroup {
+            in_subgroup
+        } else {
+            in_workgroup
+        };
+        self.direct(operands, op)
+    }
+
+    fn quad_swap(&mut self, operands: &mut Operands<'w>) -> Result {
+        self.subgroup_scope(operands.id()?)?;
+        let (value, direction) = (self.value(operands.id()?)?, self.constant_u32(operands.id()?)?);
+        self.define_op(Op::QuadSwap, &[value], &[Attr::Index(direction)])
+    }
+
+    fn rotate(&mut self, operands: &mut Operands<'w>) -> Result {
+        self.subgroup_scope(operands.id()?)?;
+        let value_and_delta = self.values::<2>(operands)?;
+        let cluster = operands.optional().map(|id| self.constant_u32(id)).transpose()?;
+        self.define_op(Op::SubgroupRotate, &value_and_delta, cluster.map(Attr::Cluster).as_slice())
+    }
+
+    fn group_operation(&mut self, operands: &mut Operands<'w>) -> Result<GroupOperation> {
+        self.enum_value(OperandKind::GroupOperation, operands.literal()?, GroupOperation::from_u32)
+    }
+
+    fn ballot_count(&mut self, operands: &mut Operands<'w>) -> Result {
+        self.subgroup_scope(operands.id()?)?;
+        let operation = self.group_operation(operands)?;
+        ensure!(
+            operation <= GroupOperation::ExclusiveScan,
+            "the operation must be Reduce, InclusiveScan or ExclusiveScan"
+        );
+        self.direct_with(operands, Op::BallotCount, scan_of(operation).as_slice())
+    }
+
+    fn reduce(&mut self, operands: &mut Operands<'w>, alu: Op, on_bools: bool) -> Result {
+        let op = if self.group_scope(operands.id()?)? == Scope::Subgroup {
+            Op::SubgroupReduce
+        } else {
+            Op::WorkgroupReduce
+        };
+        let operation = self.group_operation(operands)?;
+        let mut values = Values::from_slice(&[self.value(operands.id()?)?]);
+        ensure!(
+            self.type_of(values[0]).is_bool() == on_bools,
+            "the value must {}be of bools",
+            if on_bools { "" } else { "not " }
+        );
+        let mut attrs: Attrs = [Attr::Alu(alu)].into_iter().chain(scan_of(operation)).collect();
+        match operation {
+            GroupOperation::Reduce
+            | GroupOperation::InclusiveScan
+            | GroupOperation::ExclusiveScan => {}
+            GroupOperation::ClusteredReduce => {
+                attrs.push(Attr::Cluster(self.constant_u32(operands.id()?)?))
+            }
+            _ => {
+                values.push(self.value(operands.id()?)?);
+                attrs.insert(0, Attr::Roles(Roles::PARTITION));
+            }
+        }
+        self.define_op(op, &values, &attrs)
+    }
+}

@@ -1,0 +1,202 @@
+//! The walk that checks a module and translates it.
+//!
+//! One [`Builder`] holds what each id means. Its handlers are split by subject, and `dispatch`
+//! joins their tables. An error carries no place while it travels: the builder knows which
+//! instruction it was reading, and adds that on the way out.
+
+#[macro_use]
+mod dispatch;
+
+mod aggregates;
+mod alu;
+mod atomics;
+mod composites;
+mod constants;
+mod cooperative;
+mod debug;
+mod decorations;
+mod emit;
+mod entry_points;
+mod ext;
+mod fail;
+mod flow;
+mod functions;
+mod groups;
+mod ids;
+mod matrix;
+mod memory;
+mod modes;
+mod pointers;
+mod preamble;
+mod prune;
+mod rays;
+mod repair;
+mod requirements;
+mod specialization;
+mod stages;
+mod texture;
+mod type_info;
+mod types;
+mod values;
+mod variables;
+
+use hashbrown::HashMap;
+use smallvec::SmallVec;
+use spv2ir_ir::{Environment, Module, Origin, Region, Value};
+
+use self::dispatch::{Outcome, Section};
+use self::ids::IdTable;
+use crate::decode::{HEADER_WORDS, Header, Instruction, Version};
+use crate::diagnostic::{Result, ensure, error};
+use crate::{Diagnostic, Options, Translation, limits};
+
+/// What every subject's file uses.
+mod prelude {
+    pub(super) use spirv::Op as Spv;
+    pub(super) use spv2ir_ir::{
+        Access, Attr, Flags, NewInst, Op, Scalar, Space, Type, TypeKind, Value,
+    };
+
+    pub(super) use super::ids::Meaning;
+    pub(super) use super::type_info::{Kind, TypeId};
+    pub(super) use super::values::{Object, Repr};
+    pub(super) use super::{Attrs, Builder, Values};
+    pub(super) use crate::decode::{Id, Operands};
+    pub(super) use crate::diagnostic::{Result, ensure, error, invalid};
+}
+
+type Values = SmallVec<[Value; 16]>;
+type Attrs = SmallVec<[spv2ir_ir::Attr; 6]>;
+
+struct Builder<'w> {
+    words: &'w [u32],
+    options: &'w Options,
+    version: Version,
+    table: &'static dispatch::Table,
+    module: Module,
+    warnings: Vec<Diagnostic>,
+    /// What is left of [`limits::WORK_PER_WORD`], before the module's values are counted.
+    work_left: usize,
+
+    section: Section,
+    declared: requirements::Declared,
+    addressing: spirv::AddressingModel,
+    ids: IdTable,
+    notes: Vec<decorations::Note<'w>>,
+    strings: Vec<debug::DebugString<'w>>,
+    types: Vec<type_info::TypeInfo>,
+    /// The members of structs and the parameters of function types.
+    type_lists: Vec<type_info::TypeId>,
+    entry_points: SmallVec<[entry_points::DeclaredEntry<'w>; 1]>,
+    /// The constant that is the built-in WorkgroupSize.
+    workgroup_size: Option<[u32; 3]>,
+    /// The leaves of split aggregates.
+    leaves: Vec<Value>,
+    /// The variable that holds each large constant.
+    constant_memory: HashMap<Value, Value>,
+    /// The storage class that a pointer really has, where its type names another.
+    repaired: HashMap<u32, type_info::TypeId>,
+
+    functions: SmallVec<[functions::DeclaredFunction; 1]>,
+    graph: flow::Graph,
+    body: functions::Body,
+
+    /// The instruction being read.
+    origin: Origin,
+    outcome: Outcome,
+    /// Where its IR goes.
+    region: Region,
+    /// Whether it is the operation of an OpSpecConstantOp, which gives a constant and no code.
+    folding: bool,
+}
+
+pub(crate) fn translate(words: &[u32], options: &Options) -> Result<Translation> {
+    let mut builder = Builder::new(words, options, Header::read(words)?);
+    if let Err(error) = builder.run() {
+        return Err(builder.locate(error));
+    }
+    let Builder { module, warnings, .. } = builder;
+    Ok(Translation { module, warnings })
+}
+
+impl<'w> Builder<'w> {
+    fn new(words: &'w [u32], options: &'w Options, header: Header) -> Self {
+        let ids = (header.bound as usize).min(words.len());
+        Self {
+            words,
+            options,
+            version: header.version,
+            table: dispatch::table(),
+            module: Module::with_capacity(preamble::environment(words), words.len() / 6),
+            warnings: Vec::new(),
+            work_left: limits::FREE_WORK + limits::WORK_PER_WORD * words.len(),
+            section: Section::Capabilities,
+            declared: requirements::Declared::default(),
+            addressing: spirv::AddressingModel::Logical,
+            ids: IdTable::new(header.bound, ids),
+            notes: Vec::with_capacity(ids.min(64)),
+            strings: Vec::new(),
+            types: Vec::with_capacity(ids.min(64)),
+            type_lists: Vec::new(),
+            entry_points: SmallVec::new(),
+            workgroup_size: None,
+            leaves: Vec::new(),
+            constant_memory: HashMap::new(),
+            repaired: HashMap::new(),
+            functions: SmallVec::new(),
+            graph: flow::Graph::default(),
+            body: functions::Body::default(),
+            origin: Origin::default(),
+            outcome: Outcome::default(),
+            region: Region::default(),
+            folding: false,
+        }
+    }
+
+    fn run(&mut self) -> Result {
+        let mut at = HEADER_WORDS as u32;
+        while (at as usize) < self.words.len() {
+            let instruction = self.read(at)?;
+            if instruction.is(spirv::Op::Function) {
+                break;
+            }
+            self.translate_global(instruction)?;
+            at = instruction.next;
+        }
+        self.origin = Origin::default();
+        ensure!(self.section >= Section::MemoryModel, "the module has no OpMemoryModel");
+        self.section = Section::Functions;
+        self.check_forward_pointers()?;
+        self.skim_functions(at)?;
+        self.add_entry_points()?;
+        self.translate_functions()?;
+        self.check_notes()?;
+        self.origin = Origin::default();
+        self.check_specialization_was_used()
+    }
+
+    /// Makes the instruction at this offset the one that errors point to.
+    #[inline]
+    fn read(&mut self, at: u32) -> Result<Instruction<'w>> {
+        self.origin.word = at;
+        Instruction::read(self.words, at)
+    }
+
+    fn is_kernel(&self) -> bool {
+        self.module.environment() != Environment::Shader
+    }
+
+    /// Counts work that the module's length does not bound by itself.
+    #[inline]
+    fn charge(&mut self, steps: usize) -> Result {
+        self.work_left = self.work_left.saturating_sub(steps);
+        if self.module.value_count() < self.work_left {
+            return Ok(());
+        }
+        Err(error!(
+            Limit,
+            "the module needs more than the limit of {} steps of work for each of its words",
+            limits::WORK_PER_WORD
+        ))
+    }
+}

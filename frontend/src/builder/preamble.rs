@@ -1,0 +1,122 @@
+//! Capabilities, extensions and the memory model.
+
+use rspirv::grammar::OperandKind;
+use spirv::{AddressingModel, Capability};
+use spv2ir_ir::{Environment, MemoryModel};
+
+use super::fail::enumerant_name;
+use super::prelude::*;
+use super::requirements::Subject;
+use crate::decode::{HEADER_WORDS, Instruction, Version};
+use crate::grammar::grammar;
+
+handlers! {
+    Capabilities { Capability => capability(), }
+    Extensions { Extension => extension(), }
+    MemoryModel { MemoryModel => memory_model(), }
+}
+
+/// The instructions before the first that cannot be read.
+fn instructions(words: &[u32]) -> impl Iterator<Item = (u32, Instruction<'_>)> {
+    let read = |at: u32| Some((at, Instruction::read(words, at).ok()?));
+    std::iter::successors(read(HEADER_WORDS as u32), move |(_, instruction)| read(instruction.next))
+}
+
+/// Looks ahead to the memory model, as the size of a pointer is fixed when the module is made.
+pub(super) fn environment(words: &[u32]) -> Environment {
+    let model = instructions(words).find(|(_, instruction)| instruction.is(Spv::MemoryModel));
+    let Some(&[addressing, memory]) = model.map(|(_, mut instruction)| instruction.operands.rest())
+    else {
+        return Environment::Shader;
+    };
+    match AddressingModel::from_u32(addressing) {
+        Some(AddressingModel::Physical32) => Environment::Kernel32,
+        _ if memory == spirv::MemoryModel::OpenCL as u32 => Environment::Kernel64,
+        _ => Environment::Shader,
+    }
+}
+
+impl<'w> Builder<'w> {
+    fn capability(&mut self, operands: &mut Operands<'w>) -> Result {
+        let number = operands.literal()?;
+        let capability = Capability::from_u32(number)
+            .ok_or_else(|| self.fail_with_enum(OperandKind::Capability, number))?;
+        if self.options.capabilities.as_ref().is_some_and(|listed| !listed.contains(&number)) {
+            self.warn(error!(
+                Unsupported,
+                "the driver lacks the capability {}",
+                enumerant_name(OperandKind::Capability, number)
+            ));
+        }
+        self.declared.add(capability);
+        Ok(())
+    }
+
+    /// An unknown extension is harmless by itself: what it adds is refused where it is used.
+    fn extension(&mut self, operands: &mut Operands<'w>) -> Result {
+        let Some(extension) = operands.string()?.read(|name| grammar().extension(name)) else {
+            return Ok(());
+        };
+        self.declared.add_extension(extension.name);
+        if self.version.0 < extension.since {
+            self.tolerate(error!(
+                Invalid,
+                "{} needs SPIR-V {}",
+                extension.name,
+                Version(extension.since)
+            ))?;
+        }
+        Ok(())
+    }
+
+    fn memory_model(&mut self, operands: &mut Operands<'w>) -> Result {
+        let at = self.origin.word;
+        self.check_capability_versions(at)?;
+        self.origin.word = at;
+        self.addressing = self.enum_value(
+            OperandKind::AddressingModel,
+            operands.literal()?,
+            AddressingModel::from_u32,
+        )?;
+        let model = self.enum_value(
+            OperandKind::MemoryModel,
+            operands.literal()?,
+            spirv::MemoryModel::from_u32,
+        )?;
+        self.module.memory_model = match model {
+            spirv::MemoryModel::Simple | spirv::MemoryModel::GLSL450 => MemoryModel::Glsl,
+            spirv::MemoryModel::OpenCL => MemoryModel::OpenCl,
+            spirv::MemoryModel::Vulkan => MemoryModel::Vulkan,
+        };
+        if self.declared.has(Capability::VulkanMemoryModel) && model != spirv::MemoryModel::Vulkan {
+            self.tolerate(error!(
+                Invalid,
+                "the capability VulkanMemoryModel needs the Vulkan memory model"
+            ))?;
+        }
+        Ok(())
+    }
+
+    /// A capability may come with an extension, and those are declared after it.
+    fn check_capability_versions(&mut self, end: u32) -> Result {
+        for (at, mut instruction) in instructions(self.words).take_while(|&(at, _)| at < end) {
+            ensure!(!instruction.is(Spv::MemoryModel), "a module has only one");
+            if instruction.is(Spv::Capability) {
+                let number = instruction.operands.literal()?;
+                if let Some(enumerant) = grammar().enumerant(OperandKind::Capability, number) {
+                    self.origin.word = at;
+                    self.require_version(
+                        &enumerant.requirement,
+                        &Subject(OperandKind::Capability, number),
+                    )?;
+                    self.origin.word = end;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn has_physical_addressing(&self) -> bool {
+        matches!(self.addressing, AddressingModel::Physical32 | AddressingModel::Physical64)
+    }
+}

@@ -1,0 +1,204 @@
+//! Ray tracing, ray queries and hit objects.
+
+use rspirv::grammar::OperandKind;
+use spv2ir_ir::{Hit, RayProperty as Is, Roles};
+
+use super::aggregates::LeafTypes;
+use super::prelude::*;
+
+handlers! {
+    Functions {
+        TraceRayKHR => trace(Op::TraceRay, false),
+        TraceRayMotionNV => trace(Op::TraceRay, true),
+        TraceNV => trace_by_location(false),
+        TraceMotionNV => trace_by_location(true),
+        ExecuteCallableKHR => direct(Op::ExecuteCallable),
+        ExecuteCallableNV => execute_by_location(),
+        ReportIntersectionKHR => direct(Op::ReportIntersection),
+        IgnoreIntersectionKHR => direct(Op::IgnoreIntersection),
+        TerminateRayKHR => direct(Op::TerminateRay),
+        IgnoreIntersectionNV => end_within_block(Op::IgnoreIntersection),
+        TerminateRayNV => end_within_block(Op::TerminateRay),
+        ConvertUToAccelerationStructureKHR => direct(Op::AccelerationStructure),
+
+        RayQueryInitializeKHR => direct(Op::RayQueryInitialize),
+        RayQueryProceedKHR => direct(Op::RayQueryProceed),
+        RayQueryTerminateKHR => direct(Op::RayQueryTerminate),
+        RayQueryConfirmIntersectionKHR => direct(Op::RayQueryConfirm),
+        RayQueryGenerateIntersectionKHR => direct(Op::RayQueryGenerate),
+        RayQueryGetRayTMinKHR => property(Op::RayQueryGet, Is::TMin),
+        RayQueryGetRayFlagsKHR => property(Op::RayQueryGet, Is::Flags),
+        RayQueryGetWorldRayOriginKHR => property(Op::RayQueryGet, Is::WorldOrigin),
+        RayQueryGetWorldRayDirectionKHR => property(Op::RayQueryGet, Is::WorldDirection),
+        RayQueryGetIntersectionCandidateAABBOpaqueKHR => property(Op::RayQueryGet, Is::AabbOpaque),
+        RayQueryGetIntersectionTypeKHR => intersection(Is::IntersectionType),
+        RayQueryGetIntersectionTKHR => intersection(Is::T),
+        RayQueryGetIntersectionInstanceCustomIndexKHR => intersection(Is::InstanceCustomIndex),
+        RayQueryGetIntersectionInstanceIdKHR => intersection(Is::InstanceId),
+        RayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR => intersection(Is::RecordOffset),
+        RayQueryGetIntersectionGeometryIndexKHR => intersection(Is::GeometryIndex),
+        RayQueryGetIntersectionPrimitiveIndexKHR => intersection(Is::PrimitiveIndex),
+        RayQueryGetIntersectionBarycentricsKHR => intersection(Is::Barycentrics),
+        RayQueryGetIntersectionFrontFaceKHR => intersection(Is::FrontFace),
+        RayQueryGetIntersectionObjectRayOriginKHR => intersection(Is::ObjectOrigin),
+        RayQueryGetIntersectionObjectRayDirectionKHR => intersection(Is::ObjectDirection),
+        RayQueryGetIntersectionObjectToWorldKHR => intersection(Is::ObjectToWorld),
+        RayQueryGetIntersectionWorldToObjectKHR => intersection(Is::WorldToObject),
+        RayQueryGetIntersectionTriangleVertexPositionsKHR => intersection(Is::VertexPositions),
+
+        HitObjectTraceRayEXT => trace(Op::HitObjectTrace, false),
+        HitObjectTraceRayMotionEXT => trace(Op::HitObjectTrace, true),
+        HitObjectTraceReorderExecuteEXT => trace_reorder_execute(false),
+        HitObjectTraceMotionReorderExecuteEXT => trace_reorder_execute(true),
+        HitObjectReorderExecuteShaderEXT => reorder_execute(),
+        HitObjectRecordMissEXT => direct(Op::HitObjectRecordMiss),
+        HitObjectRecordMissMotionEXT => direct_with(Op::HitObjectRecordMiss, &[Attr::Roles(Roles::TIME)]),
+        HitObjectRecordEmptyEXT => direct(Op::HitObjectRecordEmpty),
+        HitObjectRecordFromQueryEXT => direct(Op::HitObjectRecordQuery),
+        HitObjectSetShaderBindingTableRecordIndexEXT => direct(Op::HitObjectSetRecord),
+        HitObjectExecuteShaderEXT => direct(Op::HitObjectExecute),
+        HitObjectGetAttributesEXT => direct(Op::HitObjectAttributes),
+        ReorderThreadWithHitObjectEXT => with_optional(Op::HitObjectReorder, HINT),
+        ReorderThreadWithHintEXT => direct(Op::Reorder),
+        HitObjectGetRayFlagsEXT => property(Op::HitObjectGet, Is::Flags),
+        HitObjectGetRayTMinEXT => property(Op::HitObjectGet, Is::TMin),
+        HitObjectGetRayTMaxEXT => property(Op::HitObjectGet, Is::T),
+        HitObjectGetCurrentTimeEXT => property(Op::HitObjectGet, Is::Time),
+        HitObjectGetWorldRayOriginEXT => property(Op::HitObjectGet, Is::WorldOrigin),
+        HitObjectGetWorldRayDirectionEXT => property(Op::HitObjectGet, Is::WorldDirection),
+        HitObjectGetObjectRayOriginEXT => property(Op::HitObjectGet, Is::ObjectOrigin),
+        HitObjectGetObjectRayDirectionEXT => property(Op::HitObjectGet, Is::ObjectDirection),
+        HitObjectGetObjectToWorldEXT => property(Op::HitObjectGet, Is::ObjectToWorld),
+        HitObjectGetWorldToObjectEXT => property(Op::HitObjectGet, Is::WorldToObject),
+        HitObjectGetHitKindEXT => property(Op::HitObjectGet, Is::HitKind),
+        HitObjectGetInstanceCustomIndexEXT => property(Op::HitObjectGet, Is::InstanceCustomIndex),
+        HitObjectGetInstanceIdEXT => property(Op::HitObjectGet, Is::InstanceId),
+        HitObjectGetGeometryIndexEXT => property(Op::HitObjectGet, Is::GeometryIndex),
+        HitObjectGetPrimitiveIndexEXT => property(Op::HitObjectGet, Is::PrimitiveIndex),
+        HitObjectGetShaderBindingTableRecordIndexEXT => property(Op::HitObjectGet, Is::RecordIndex),
+        HitObjectGetShaderRecordBufferHandleEXT => property(Op::HitObjectGet, Is::RecordAddress),
+        HitObjectGetIntersectionTriangleVertexPositionsEXT => property(Op::HitObjectGet, Is::VertexPositions),
+        HitObjectIsEmptyEXT => property(Op::HitObjectGet, Is::IsEmpty),
+        HitObjectIsHitEXT => property(Op::HitObjectGet, Is::IsHit),
+        HitObjectIsMissEXT => property(Op::HitObjectGet, Is::IsMiss),
+    }
+}
+
+const HINT: Roles = Roles::HINT.union(Roles::HINT_BITS);
+
+impl<'w> Builder<'w> {
+    fn trace(&mut self, operands: &mut Operands<'w>, op: Op, has_time: bool) -> Result {
+        let values = self.remaining_values(operands)?;
+        self.write_trace(op, values, has_time)
+    }
+
+    /// SPIR-V has the time before the payload, and the IR has it last.
+    fn write_trace(&mut self, op: Op, mut values: Values, has_time: bool) -> Result {
+        if let ([.., time, payload], true) = (values.as_mut_slice(), has_time) {
+            std::mem::swap(time, payload);
+        }
+        self.effect(op, &values, has_time.then_some(Attr::Roles(Roles::TIME)).as_slice())
+    }
+
+    /// The operands of an NV instruction, whose last is the location of a variable.
+    fn with_variable_by_location(
+        &mut self,
+        operands: &mut Operands<'w>,
+        spaces: [Space; 2],
+    ) -> Result<Values> {
+        let mut values = self.remaining_values(operands)?;
+        let location = values.pop().and_then(|last| self.module.as_scalar(last));
+        let Some(location) = location else {
+            invalid!("the last operand must be a constant location")
+        };
+        let searched = self.module.variables().count();
+        self.charge(searched / 8)?;
+        let has_location =
+            |def: &spv2ir_ir::VariableDef| def.qualifiers.location.map(u64::from) == Some(location);
+        let in_space = |space: Space| {
+            self.module.variables().find(|(_, def)| def.space() == space && has_location(def))
+        };
+        let Some((_, variable)) = spaces.into_iter().find_map(in_space) else {
+            invalid!("no {} variable has the location {location}", spaces[0])
+        };
+        values.push(variable.pointer());
+        Ok(values)
+    }
+
+    fn trace_by_location(&mut self, operands: &mut Operands<'w>, has_time: bool) -> Result {
+        let values = self
+            .with_variable_by_location(operands, [Space::RayPayload, Space::IncomingRayPayload])?;
+        self.write_trace(Op::TraceRay, values, has_time)
+    }
+
+    fn execute_by_location(&mut self, operands: &mut Operands<'w>) -> Result {
+        let values = self.with_variable_by_location(
+            operands,
+            [Space::CallableData, Space::IncomingCallableData],
+        )?;
+        self.effect(Op::ExecuteCallable, &values, &[])
+    }
+
+    /// The NV forms end the invocation but not their block, so the terminator needs a region of its own.
+    fn end_within_block(&mut self, _: &mut Operands<'w>, op: Op) -> Result {
+        ensure!(!self.is_in_continuing_region(), "it cannot be in a continue construct");
+        let always = self.module.splat(Type::BOOL, 1);
+        self.write_if(always, |builder, holds| {
+            if holds { builder.effect(op, &[], &[]).map(|()| false) } else { Ok(true) }
+        })
+    }
+
+    fn is_in_continuing_region(&self) -> bool {
+        let regions = std::iter::successors(Some(self.module.region(self.region)), |region| {
+            Some(self.module.region(region.construct()?.parent()))
+        });
+        regions.into_iter().any(|region| region.is_continuing())
+    }
+
+    fn property(&mut self, operands: &mut Operands<'w>, op: Op, property: Is) -> Result {
+        let object = self.value(operands.id()?)?;
+        self.define_property(op, object, property, None)
+    }
+
+    fn intersection(&mut self, operands: &mut Operands<'w>, property: Is) -> Result {
+        let (query, which) = (self.value(operands.id()?)?, self.constant_u32(operands.id()?)?);
+        let hit = Hit::from_code(which)
+            .ok_or_else(|| self.fail_with_enum(OperandKind::RayQueryIntersection, which))?;
+        self.define_property(Op::RayQueryGet, query, property, Some(hit))
+    }
+
+    fn define_property(&mut self, op: Op, object: Value, property: Is, hit: Option<Hit>) -> Result {
+        let attrs: Attrs =
+            [Attr::Property(property)].into_iter().chain(hit.map(Attr::Hit)).collect();
+        let (ty, count) = property.values();
+        let inst = self.emit(op, &[object], &attrs, &LeafTypes::from_elem(ty, count))?;
+        let leaves = Values::from_slice(self.module.inst(inst).results());
+        self.define_leaves(&leaves)
+    }
+
+    fn trace_reorder_execute(&mut self, operands: &mut Operands<'w>, has_time: bool) -> Result {
+        let count = Op::HitObjectTrace.info().operands.len() + usize::from(has_time);
+        let values = (0..count).map(|_| self.value(operands.id()?)).collect::<Result<Values>>()?;
+        let (hit, payload) = (values[0], values[count - 1]);
+        self.write_trace(Op::HitObjectTrace, values, has_time)?;
+        self.reorder_then_execute(operands, hit, payload)
+    }
+
+    fn reorder_execute(&mut self, operands: &mut Operands<'w>) -> Result {
+        let [hit, payload] = self.values(operands)?;
+        self.reorder_then_execute(operands, hit, payload)
+    }
+
+    fn reorder_then_execute(
+        &mut self,
+        operands: &mut Operands<'w>,
+        hit: Value,
+        payload: Value,
+    ) -> Result {
+        let mut values = self.remaining_values(operands)?;
+        let roles = (!values.is_empty()).then_some(Attr::Roles(HINT));
+        values.insert(0, hit);
+        self.effect(Op::HitObjectReorder, &values, roles.as_slice())?;
+        self.effect(Op::HitObjectExecute, &[hit, payload], &[])
+    }
+}

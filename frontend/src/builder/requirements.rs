@@ -1,0 +1,169 @@
+//! The capabilities, extensions and version that each opcode and operand needs.
+
+use std::fmt::Display;
+
+use rspirv::grammar::OperandKind;
+use smallvec::SmallVec;
+use spirv::Capability;
+
+use super::fail::{enumerant_name, kind_name};
+use super::prelude::*;
+use crate::decode::Version;
+use crate::grammar::{Enumerant, Requirement, grammar};
+
+/// What the module has declared.
+#[derive(Default)]
+pub(super) struct Declared {
+    /// A bit for each of the first capabilities, which most checks ask about.
+    core: u128,
+    later: SmallVec<[Capability; 8]>,
+    extensions: SmallVec<[&'static str; 4]>,
+}
+
+impl Declared {
+    #[inline]
+    pub fn has(&self, capability: Capability) -> bool {
+        match 1u128.checked_shl(capability as u32) {
+            Some(bit) => self.core & bit != 0,
+            None => self.later.contains(&capability),
+        }
+    }
+
+    /// Adds a capability, and those that it implies.
+    pub fn add(&mut self, capability: Capability) {
+        if self.has(capability) {
+            return;
+        }
+        match 1u128.checked_shl(capability as u32) {
+            Some(bit) => self.core |= bit,
+            None => self.later.push(capability),
+        }
+        if let Some(enumerant) = grammar().enumerant(OperandKind::Capability, capability as u32) {
+            enumerant.requirement.capabilities.iter().for_each(|&implied| self.add(implied));
+        }
+    }
+
+    pub fn has_extension(&self, name: &str) -> bool {
+        self.extensions.contains(&name)
+    }
+
+    pub fn add_extension(&mut self, name: &'static str) {
+        if !self.has_extension(name) {
+            self.extensions.push(name);
+        }
+    }
+}
+
+/// Names an enumerant only if a message needs it.
+pub(super) struct Subject(pub OperandKind, pub u32);
+
+impl Display for Subject {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "the {} {}", kind_name(self.0), enumerant_name(self.0, self.1))
+    }
+}
+
+impl Builder<'_> {
+    #[inline]
+    pub(super) fn require(&mut self, needs: &Requirement, subject: &dyn Display) -> Result {
+        self.require_any(needs.capabilities, subject)?;
+        self.require_version(needs, subject)
+    }
+
+    /// Requires one of these capabilities, if there are any.
+    #[inline]
+    pub(super) fn require_any(&self, capabilities: &[Capability], subject: &dyn Display) -> Result {
+        if capabilities.is_empty()
+            || capabilities.iter().any(|&capability| self.declared.has(capability))
+        {
+            return Ok(());
+        }
+        Err(missing_capability(capabilities, subject))
+    }
+
+    #[inline]
+    pub(super) fn require_version(&mut self, needs: &Requirement, subject: &dyn Display) -> Result {
+        if (needs.since..=needs.until).contains(&self.version.0) {
+            Ok(())
+        } else {
+            self.require_extension(needs, subject)
+        }
+    }
+
+    fn require_extension(&mut self, needs: &Requirement, subject: &dyn Display) -> Result {
+        let (since, extensions) = (Version(needs.since), needs.extensions);
+        let error = if self.version.0 > needs.until {
+            error!(Invalid, "{subject} was removed after SPIR-V {}", Version(needs.until))
+        } else if extensions.iter().any(|name| self.declared.has_extension(name)) {
+            return Ok(());
+        } else {
+            match (needs.since == u32::MAX, extensions.is_empty()) {
+                (true, true) => return Ok(()),
+                (true, false) => {
+                    error!(Invalid, "{subject} needs the extension {}", extensions.join(" or "))
+                }
+                (false, true) => error!(Invalid, "{subject} needs SPIR-V {since}"),
+                (false, false) => error!(
+                    Invalid,
+                    "{subject} needs SPIR-V {since} or the extension {}",
+                    extensions.join(" or ")
+                ),
+            }
+        };
+        self.tolerate(error)
+    }
+
+    /// An enumerant that is known, and that this module may use.
+    #[inline]
+    pub(super) fn enumerant(
+        &mut self,
+        kind: OperandKind,
+        value: u32,
+    ) -> Result<&'static Enumerant> {
+        let Some(enumerant) = grammar().enumerant(kind, value) else {
+            return Err(self.fail_with_enum(kind, value));
+        };
+        self.require(&enumerant.requirement, &Subject(kind, value))?;
+        Ok(enumerant)
+    }
+
+    /// As [`Self::enumerant`], converted by a function that knows the values that are translated.
+    #[inline]
+    pub(super) fn enum_value<T>(
+        &mut self,
+        kind: OperandKind,
+        value: u32,
+        convert: impl FnOnce(u32) -> Option<T>,
+    ) -> Result<T> {
+        let Some(converted) = convert(value) else { return Err(self.fail_with_enum(kind, value)) };
+        self.enumerant(kind, value)?;
+        Ok(converted)
+    }
+
+    /// Checks each bit of a mask, of which those in `translated` are.
+    #[inline]
+    pub(super) fn check_mask(&mut self, kind: OperandKind, mask: u32, translated: u32) -> Result {
+        let mut rest = mask;
+        while rest != 0 {
+            let bit = 1 << rest.trailing_zeros();
+            self.enum_value(kind, bit, |bit| (translated & bit != 0).then_some(()))?;
+            rest -= bit;
+        }
+        Ok(())
+    }
+}
+
+#[cold]
+fn missing_capability(capabilities: &[Capability], subject: &dyn Display) -> crate::Error {
+    let names: Vec<String> =
+        capabilities.iter().map(|capability| format!("{capability:?}")).collect();
+    error!(Invalid, "{subject} needs the capability {}", names.join(" or "))
+}
+
+/// The flags that stand for the set bits of a SPIR-V mask.
+pub(super) fn map_bits<F: Copy + Default + std::ops::BitOr<Output = F>>(
+    mask: u32,
+    pairs: &[(u32, F)],
+) -> F {
+    pairs.iter().filter(|pair| mask & pair.0 != 0).fold(F::default(), |flags, pair| flags | pair.1)
+}

@@ -1,0 +1,302 @@
+//! Sampling, fetching, reading, writing and querying images.
+
+use rspirv::grammar::OperandKind;
+use spirv::{Capability, ImageOperands};
+use spv2ir_ir::{Dim, Image, ImageFlags, Roles, Sign};
+
+use super::emit::Optional;
+use super::memory::MemoryAccess;
+use super::prelude::*;
+use super::requirements::map_bits;
+
+const PLAIN: Roles = Roles::empty();
+const COMPARE: Roles = Roles::COMPARE;
+const PROJECT: Roles = Roles::PROJECTOR;
+const BOTH: Roles = COMPARE.union(PROJECT);
+
+handlers! {
+    Functions {
+        SampledImage => sampled_image(),
+        Image => direct(Op::ImageOf),
+        ImageSampleImplicitLod => texel_read(Op::TexSample, PLAIN, false),
+        ImageSampleExplicitLod => texel_read(Op::TexSampleLod, PLAIN, false),
+        ImageSampleDrefImplicitLod => texel_read(Op::TexSample, COMPARE, false),
+        ImageSampleDrefExplicitLod => texel_read(Op::TexSampleLod, COMPARE, false),
+        ImageSampleProjImplicitLod => texel_read(Op::TexSample, PROJECT, false),
+        ImageSampleProjExplicitLod => texel_read(Op::TexSampleLod, PROJECT, false),
+        ImageSampleProjDrefImplicitLod => texel_read(Op::TexSample, BOTH, false),
+        ImageSampleProjDrefExplicitLod => texel_read(Op::TexSampleLod, BOTH, false),
+        ImageGather => texel_read(Op::TexGather, Roles::COMPONENT, false),
+        ImageDrefGather => texel_read(Op::TexGather, COMPARE, false),
+        ImageFetch => texel_read(Op::TexFetch, PLAIN, false),
+        ImageRead => texel_read(Op::ImageLoad, PLAIN, false),
+        ImageSparseSampleImplicitLod => texel_read(Op::TexSample, PLAIN, true),
+        ImageSparseSampleExplicitLod => texel_read(Op::TexSampleLod, PLAIN, true),
+        ImageSparseSampleDrefImplicitLod => texel_read(Op::TexSample, COMPARE, true),
+        ImageSparseSampleDrefExplicitLod => texel_read(Op::TexSampleLod, COMPARE, true),
+        ImageSparseGather => texel_read(Op::TexGather, Roles::COMPONENT, true),
+        ImageSparseDrefGather => texel_read(Op::TexGather, COMPARE, true),
+        ImageSparseFetch => texel_read(Op::TexFetch, PLAIN, true),
+        ImageSparseRead => texel_read(Op::ImageLoad, PLAIN, true),
+        ImageSparseTexelsResident => direct(Op::TexelsResident),
+        ImageWrite => image_write(),
+        ImageTexelPointer => texel_pointer(true),
+        UntypedImageTexelPointerEXT => texel_pointer(false),
+        ImageQuerySize => image_size(false),
+        ImageQuerySizeLod => image_size(true),
+        ImageQueryLod => query_lod(),
+        ImageQueryLevels => direct(Op::ImageLevels),
+        ImageQuerySamples => direct(Op::ImageSamples),
+        ImageQueryFormat => direct(Op::ImageChannelType),
+        ImageQueryOrder => direct(Op::ImageChannelOrder),
+        FragmentMaskFetchAMD => fragment_fetch(Op::FragmentMaskFetch),
+        FragmentFetchAMD => fragment_fetch(Op::FragmentFetch),
+    }
+}
+
+/// An image or a sampled image, as an operand.
+#[derive(Clone, Copy)]
+struct ImageOperand {
+    value: Value,
+    ty: Image,
+    access: Access,
+}
+
+/// The image operands that are values, in the order of their bits.
+const VALUE_OPERANDS: &[(ImageOperands, Roles)] = &[
+    (ImageOperands::BIAS, Roles::BIAS),
+    (ImageOperands::LOD, Roles::LOD),
+    (ImageOperands::GRAD, Roles::DDX),
+    (ImageOperands::GRAD, Roles::DDY),
+    (ImageOperands::CONST_OFFSET, Roles::OFFSET),
+    (ImageOperands::OFFSET, Roles::OFFSET),
+    (ImageOperands::CONST_OFFSETS, Roles::OFFSETS),
+    (ImageOperands::SAMPLE, Roles::SAMPLE),
+    (ImageOperands::MIN_LOD, Roles::MIN_LOD),
+];
+const ACCESS_OPERANDS: &[(u32, Access)] = &[
+    (ImageOperands::MAKE_TEXEL_AVAILABLE.bits(), Access::MAKE_AVAILABLE),
+    (ImageOperands::MAKE_TEXEL_VISIBLE.bits(), Access::MAKE_VISIBLE),
+    (ImageOperands::NON_PRIVATE_TEXEL.bits(), Access::NON_PRIVATE),
+    (ImageOperands::VOLATILE_TEXEL.bits(), Access::VOLATILE),
+    (ImageOperands::NONTEMPORAL.bits(), Access::NONTEMPORAL),
+];
+
+impl<'w> Builder<'w> {
+    fn image(&mut self, id: Id) -> Result<ImageOperand> {
+        let (value, object) = self.typed_value(id)?;
+        match self.module.types.kind(self.type_of(value)) {
+            TypeKind::Image(ty) | TypeKind::SampledImage(ty) => {
+                Ok(ImageOperand { value, ty, access: object.access })
+            }
+            _ => Err(self.not_a(id, "an image")),
+        }
+    }
+
+    fn sampled_image(&mut self, operands: &mut Operands<'w>) -> Result {
+        let (image, sampler) = (self.image(operands.id()?)?, self.value(operands.id()?)?);
+        self.check_sampled_dim(image.ty, "Type of Image operand of OpSampledImage")?;
+        ensure!(!image.ty.flags.contains(ImageFlags::STORAGE), "a storage image cannot be sampled");
+        self.define_op(Op::SampledImage, &[image.value, sampler], &[])
+    }
+
+    /// The first `count` components of a coordinate, which may have more.
+    fn coordinate(&mut self, given: Value, count: u32) -> Result<Value> {
+        let ty = self.type_of(given);
+        ensure!(
+            ty.is_numeric() && ty.count() >= count,
+            "the coordinate must have at least {count} components"
+        );
+        self.swizzle(given, 0..count)
+    }
+
+    /// `fixed` names the operands that the opcode has outside its mask.
+    fn texel_read(
+        &mut self,
+        operands: &mut Operands<'w>,
+        op: Op,
+        fixed: Roles,
+        is_sparse: bool,
+    ) -> Result {
+        let (image, given) = (self.image(operands.id()?)?, self.value(operands.id()?)?);
+        let samples = !matches!(op, Op::TexFetch | Op::ImageLoad);
+        let count =
+            if samples { image.ty.sample_coordinates() } else { image.ty.texel_coordinates() };
+        let (coordinate, mut optional) = (self.coordinate(given, count)?, Optional::default());
+        if fixed.contains(PROJECT) {
+            ensure!(
+                image.ty.dim != Dim::Cube && !image.ty.flags.contains(ImageFlags::ARRAYED),
+                "a cube or an array cannot be projected"
+            );
+            ensure!(
+                self.type_of(given).count() > count,
+                "the coordinate lacks the component to divide by"
+            );
+            optional.add(PROJECT, self.extract(given, count)?)?;
+        }
+        for role in fixed - PROJECT {
+            optional.add(role, self.value(operands.id()?)?)?;
+        }
+        let mut attrs = self.image_operands(operands, image, op, &mut optional)?;
+        let values = optional.after(&[image.value, coordinate], &mut attrs);
+
+        let texel = self.value_type(if is_sparse {
+            self.child_type(self.outcome.ty, 1)?
+        } else {
+            self.outcome.ty
+        })?;
+        let is_comparison = fixed.contains(COMPARE) && op != Op::TexGather;
+        let components = if is_comparison { 1 } else { 4 };
+        ensure!(
+            op == Op::ImageLoad || self.is_kernel() || texel.count() == components,
+            "the texel must have {components} components"
+        );
+        self.check_texel(image.ty, texel, op)?;
+        if !is_sparse {
+            return self.define_op(op, &values, &attrs);
+        }
+        let inst = self.emit(op, &values, &attrs, &[texel, Type::I32])?;
+        let results = self.module.inst(inst).results();
+        self.define_pair([results[1], results[0]])
+    }
+
+    fn check_texel(&mut self, image: Image, texel: Type, op: Op) -> Result {
+        let is_storage_op = matches!(op, Op::ImageLoad | Op::ImageStore);
+        let (wrong_use, purpose) = if is_storage_op {
+            (ImageFlags::SAMPLED, "sampling")
+        } else {
+            (ImageFlags::STORAGE, "storage")
+        };
+        ensure!(!image.flags.contains(wrong_use), "the image is declared for {purpose} only");
+        if image.texel.is_some_and(|declared| declared.element() != texel.element())
+            && !self.declared.has(Capability::Float16ImageAMD)
+        {
+            self.tolerate(error!(
+                Invalid,
+                "the texel's components must be of the image's sampled type"
+            ))?;
+        }
+        Ok(())
+    }
+
+    fn image_operands(
+        &mut self,
+        operands: &mut Operands<'w>,
+        image: ImageOperand,
+        op: Op,
+        optional: &mut Optional,
+    ) -> Result<Attrs> {
+        let bits = operands.optional().unwrap_or(0);
+        self.check_mask(OperandKind::ImageOperands, bits, ImageOperands::all().bits())?;
+        let mask = ImageOperands::from_bits_retain(bits);
+        for &(bit, role) in VALUE_OPERANDS.iter().filter(|(bit, _)| mask.contains(*bit)) {
+            let id = operands.id()?;
+            let value =
+                if role == Roles::OFFSETS { self.gather_offsets(id)? } else { self.value(id)? };
+            if bit.intersects(ImageOperands::CONST_OFFSET | ImageOperands::CONST_OFFSETS)
+                && self.module.as_constant(value).is_none()
+            {
+                self.tolerate(self.not_a(id, "a constant"))?;
+            }
+            optional.add(role, value)?;
+        }
+        let mut access =
+            MemoryAccess { access: map_bits(bits, ACCESS_OPERANDS), ..MemoryAccess::default() };
+        for (bit, user) in [
+            (ImageOperands::MAKE_TEXEL_AVAILABLE, Op::ImageStore),
+            (ImageOperands::MAKE_TEXEL_VISIBLE, Op::ImageLoad),
+        ] {
+            if mask.contains(bit) {
+                ensure!(
+                    op == user,
+                    "only a write can make a texel available, and only a read can make it visible"
+                );
+                access.scope = Some(self.memory_scope(operands.id()?)?);
+            }
+        }
+        if mask.contains(ImageOperands::OFFSETS) {
+            optional.add(Roles::OFFSETS, self.gather_offsets(operands.id()?)?)?;
+        }
+        if matches!(op, Op::ImageLoad | Op::ImageStore) {
+            access.access |= image.access;
+        }
+        let mut attrs = access.attrs();
+        match (mask.contains(ImageOperands::SIGN_EXTEND), mask.contains(ImageOperands::ZERO_EXTEND))
+        {
+            (true, true) => invalid!("it cannot have both SignExtend and ZeroExtend"),
+            (true, false) => attrs.push(Attr::Extend(Sign::Signed)),
+            (false, true) => attrs.push(Attr::Extend(Sign::Unsigned)),
+            (false, false) => {}
+        }
+        Ok(attrs)
+    }
+
+    /// An array of four offsets, as one vector.
+    fn gather_offsets(&mut self, id: Id) -> Result<Value> {
+        let (object, mut components) = (self.object(id)?, Values::new());
+        let offsets = self.leaves_of(object)?;
+        ensure!(
+            offsets.len() == 4 && matches!(self.kind(object.ty), Kind::Array(_)),
+            "the offsets must be an array of four vectors"
+        );
+        offsets.iter().try_for_each(|&offset| self.push_components(offset, &mut components))?;
+        self.gather(&components, self.type_of(offsets[0]).with_count(8))
+    }
+
+    fn image_write(&mut self, operands: &mut Operands<'w>) -> Result {
+        let (image, [given, texel]) = (self.image(operands.id()?)?, self.values(operands)?);
+        ensure!(image.ty.dim != Dim::Subpass, "an image with Dim SubpassData cannot be written");
+        self.check_texel(image.ty, self.type_of(texel), Op::ImageStore)?;
+        let (coordinate, mut optional) =
+            (self.coordinate(given, image.ty.texel_coordinates())?, Optional::default());
+        let mut attrs = self.image_operands(operands, image, Op::ImageStore, &mut optional)?;
+        let values = optional.after(&[image.value, coordinate, texel], &mut attrs);
+        self.effect(Op::ImageStore, &values, &attrs)
+    }
+
+    fn texel_pointer(&mut self, operands: &mut Operands<'w>, is_typed: bool) -> Result {
+        let named = if is_typed { None } else { Some(self.type_id(operands.id()?)?) };
+        let (pointer, [coordinate, sample]) =
+            (self.pointer(operands.id()?)?, self.values(operands)?);
+        let image =
+            named.map_or(Ok(pointer.value), |ty| self.pointer_to(pointer, ty, "the image"))?;
+        let TypeKind::Image(ty) = self.module.types.kind(self.pointee(image)?) else {
+            invalid!("Image must point to an image")
+        };
+        let (mut optional, mut attrs) = (Optional::default(), Attrs::new());
+        ensure!(
+            self.type_of(sample).is_int() && self.type_of(sample).is_scalar(),
+            "the sample must be an integer scalar"
+        );
+        if ty.flags.contains(ImageFlags::MULTISAMPLED) {
+            optional.add(Roles::SAMPLE, sample)?;
+        }
+        let values = optional.after(&[image, coordinate], &mut attrs);
+        self.outcome.access |= pointer.access;
+        self.define_op(Op::TexelPointer, &values, &attrs)
+    }
+
+    fn image_size(&mut self, operands: &mut Operands<'w>, has_level: bool) -> Result {
+        self.direct_with(
+            operands,
+            Op::ImageSize,
+            has_level.then_some(Attr::Roles(Roles::LOD)).as_slice(),
+        )
+    }
+
+    fn query_lod(&mut self, operands: &mut Operands<'w>) -> Result {
+        let (image, given) = (self.image(operands.id()?)?, self.value(operands.id()?)?);
+        let coordinate = self.coordinate(given, image.ty.dim.coordinates())?;
+        self.define_op(Op::TexQueryLod, &[image.value, coordinate], &[])
+    }
+
+    fn fragment_fetch(&mut self, operands: &mut Operands<'w>, op: Op) -> Result {
+        let (image, given) = (self.image(operands.id()?)?, self.value(operands.id()?)?);
+        let mut values = Values::from_slice(&[
+            image.value,
+            self.coordinate(given, image.ty.texel_coordinates())?,
+        ]);
+        values.extend(self.remaining_values(operands)?);
+        self.define_op(op, &values, &[])
+    }
+}

@@ -1,0 +1,147 @@
+//! What the builder knows of a SPIR-V type, beyond the IR type that it became.
+
+use std::ops::Range;
+
+use spirv::StorageClass;
+
+use super::prelude::*;
+
+/// A place in [`Builder::types`].
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(super) struct TypeId(pub u32);
+
+/// A run of [`Builder::type_lists`].
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct TypeList {
+    pub start: u32,
+    pub len: u32,
+}
+
+impl TypeList {
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..(self.start + self.len) as usize
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct PointerType {
+    pub class: StorageClass,
+    /// None for an untyped pointer.
+    pub pointee: Option<TypeId>,
+    pub stride: Option<u32>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    Void,
+    Scalar,
+    Vector(TypeId),
+    Matrix(TypeId),
+    Array(TypeId),
+    Struct(TypeList),
+    Pointer(PointerType),
+    /// A pointer whose OpTypePointer is yet to come, and the offset of its announcement.
+    Forward(StorageClass, u32),
+    Function(TypeId, TypeList),
+    CooperativeMatrix(TypeId),
+    Handle,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct TypeInfo {
+    pub id: Id,
+    pub kind: Kind,
+    /// None for void and functions.
+    pub memory: Option<Type>,
+    /// None for aggregates too.
+    pub value: Option<Type>,
+    /// It is a struct decorated BufferBlock, or an array of them.
+    pub is_buffer_block: bool,
+}
+
+impl Builder<'_> {
+    #[inline]
+    pub(super) fn type_id(&self, id: Id) -> Result<TypeId> {
+        match self.ids.get(id).meaning {
+            Meaning::Type(ty) => Ok(ty),
+            _ => Err(self.not_a(id, "a type")),
+        }
+    }
+
+    #[inline]
+    pub(super) fn info(&self, ty: TypeId) -> &TypeInfo {
+        &self.types[ty.0 as usize]
+    }
+
+    #[inline]
+    pub(super) fn kind(&self, ty: TypeId) -> Kind {
+        self.info(ty).kind
+    }
+
+    #[inline]
+    pub(super) fn memory_type(&self, ty: TypeId) -> Result<Type> {
+        let info = self.info(ty);
+        info.memory.ok_or_else(|| error!(Invalid, "no object can have the type %{}", info.id))
+    }
+
+    #[inline]
+    pub(super) fn value_type(&self, ty: TypeId) -> Result<Type> {
+        let info = self.info(ty);
+        info.value.ok_or_else(|| {
+            error!(Invalid, "the type %{} is not a scalar, vector, pointer or handle", info.id)
+        })
+    }
+
+    /// The IR type of the current instruction's result, which is not an aggregate.
+    #[inline]
+    pub(super) fn result_type(&self) -> Result<Type> {
+        self.value_type(self.outcome.ty)
+    }
+
+    #[inline]
+    pub(super) fn pointer_type(&self, ty: TypeId) -> Result<PointerType> {
+        match self.kind(ty) {
+            Kind::Pointer(pointer) => Ok(pointer),
+            _ => invalid!("the type %{} is not a pointer", self.info(ty).id),
+        }
+    }
+
+    /// The type of a member, element, column or component.
+    #[inline]
+    pub(super) fn child_type(&self, ty: TypeId, index: u32) -> Result<TypeId> {
+        match self.kind(ty) {
+            Kind::Vector(child)
+            | Kind::Matrix(child)
+            | Kind::Array(child)
+            | Kind::CooperativeMatrix(child) => Ok(child),
+            Kind::Struct(members) if index < members.len => {
+                Ok(self.type_lists[(members.start + index) as usize])
+            }
+            Kind::Struct(_) => invalid!("the struct %{} has no member {index}", self.info(ty).id),
+            _ => invalid!("the type %{} is not a composite", self.info(ty).id),
+        }
+    }
+
+    /// Checks that `what` has the type that it must have.
+    #[inline]
+    pub(super) fn check_type(&mut self, found: TypeId, expected: TypeId, what: &str) -> Result {
+        if found == expected { Ok(()) } else { self.check_distinct_types(found, expected, what) }
+    }
+
+    #[cold]
+    fn check_distinct_types(&mut self, found: TypeId, expected: TypeId, what: &str) -> Result {
+        let (a, b) = (*self.info(found), *self.info(expected));
+        let error = error!(Invalid, "{what} must have the type %{}, but has %{}", b.id, a.id);
+        match (a.kind, b.kind) {
+            (Kind::Pointer(from), Kind::Pointer(to)) if from.class != to.class => {
+                Err(self.class_mismatch(from.class, to.class, what))
+            }
+            (Kind::Pointer(from), Kind::Pointer(to)) if from.pointee == to.pointee => Ok(()),
+            (Kind::Pointer(_), _) | (_, Kind::Pointer(_)) => Err(error),
+            // A second declaration, or the other signedness: the bits mean the same.
+            _ if a.value.is_some() && a.value == b.value => self.tolerate(error),
+            _ if a.memory.is_some() && a.memory == b.memory => self.tolerate(error),
+            _ => Err(error),
+        }
+    }
+}

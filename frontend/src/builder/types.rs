@@ -1,0 +1,505 @@
+//! Type declarations.
+
+use rspirv::grammar::OperandKind;
+use smallvec::SmallVec;
+use spirv::{AccessQualifier, Capability, Decoration, FPEncoding, StorageClass};
+use spv2ir_ir::{
+    Array, CooperativeMatrix, Dim, Image, ImageFlags, ImageFormat, Matrix, MatrixLayout, MatrixUse,
+    Member, Name, Qualifiers, Sign, StructFlags,
+};
+
+use super::decorations::NoteKind;
+use super::prelude::*;
+use super::type_info::{PointerType, TypeInfo, TypeList};
+use crate::decode::Version;
+use crate::limits;
+
+handlers! {
+    Declarations {
+        TypeVoid => type_void(),
+        TypeBool => type_bool(),
+        TypeInt => type_int(),
+        TypeFloat => type_float(),
+        TypeVector => type_vector(),
+        TypeMatrix => type_matrix(),
+        TypeImage => type_image(),
+        TypeSampledImage => type_sampled_image(),
+        TypeSampler => type_handle(TypeKind::Sampler),
+        TypeEvent => type_handle(TypeKind::Event),
+        TypeAccelerationStructureKHR => type_handle(TypeKind::AccelerationStructure),
+        TypeRayQueryKHR => type_handle(TypeKind::RayQuery),
+        TypeHitObjectEXT => type_handle(TypeKind::HitObject),
+        TypeBufferEXT => type_buffer(),
+        TypeArray => type_array(true),
+        TypeRuntimeArray => type_array(false),
+        TypeStruct => type_struct(),
+        TypeOpaque => type_opaque(),
+        TypePointer => type_pointer(true),
+        TypeUntypedPointerKHR => type_pointer(false),
+        TypeForwardPointer => type_forward_pointer(),
+        TypeFunction => type_function(),
+        TypeCooperativeMatrixKHR => type_cooperative_matrix(),
+    }
+}
+
+const STORAGE_8: &[Capability] = &[
+    Capability::Int8,
+    Capability::StorageBuffer8BitAccess,
+    Capability::StoragePushConstant8,
+    Capability::WorkgroupMemoryExplicitLayout8BitAccessKHR,
+];
+const STORAGE_16: &[Capability] = &[
+    Capability::StorageBuffer16BitAccess,
+    Capability::StoragePushConstant16,
+    Capability::StorageInputOutput16,
+    Capability::WorkgroupMemoryExplicitLayout16BitAccessKHR,
+];
+
+impl<'w> Builder<'w> {
+    pub(super) fn add_type(&mut self, id: Id, kind: Kind, memory: Option<Type>) -> TypeId {
+        let value = memory.and_then(|ty| self.module.types.value_type(ty));
+        self.types.push(TypeInfo { id, kind, memory, value, is_buffer_block: false });
+        TypeId(self.types.len() as u32 - 1)
+    }
+
+    fn define_type(&mut self, kind: Kind, memory: Option<Type>) -> Result {
+        let ty = self.add_type(self.outcome.id, kind, memory);
+        self.define_as(Meaning::Type(ty))
+    }
+
+    fn define_interned(&mut self, kind: Kind, definition: TypeKind) -> Result {
+        let ty = self.module.types.intern(definition)?;
+        self.define_type(kind, Some(ty))
+    }
+
+    fn mark_buffer_block(&mut self, is_buffer_block: bool) {
+        if let Some(latest) = self.types.last_mut() {
+            latest.is_buffer_block = is_buffer_block;
+        }
+    }
+
+    fn type_void(&mut self, _: &mut Operands<'w>) -> Result {
+        self.define_type(Kind::Void, None)
+    }
+
+    fn type_bool(&mut self, _: &mut Operands<'w>) -> Result {
+        self.define_type(Kind::Scalar, Some(Type::BOOL))
+    }
+
+    fn type_int(&mut self, operands: &mut Operands<'w>) -> Result {
+        let (width, signedness) = (operands.literal()?, operands.literal()?);
+        let scalar = Scalar::int(width)
+            .ok_or_else(|| error!(Unsupported, "Unhandled integer bit size: {width}"))?;
+        ensure!(signedness <= 1, "the signedness must be 0 or 1, but is {signedness}");
+        match scalar {
+            Scalar::I8 => self.require_any(STORAGE_8, &"an 8-bit integer")?,
+            Scalar::I16 => self.require_16_bits(
+                &[Capability::Int16],
+                "SPV_AMD_gpu_shader_int16",
+                "a 16-bit integer",
+            )?,
+            Scalar::I64 => self.require_any(&[Capability::Int64], &"a 64-bit integer")?,
+            _ => {}
+        }
+        let sign = if signedness == 1 { Sign::Signed } else { Sign::Unsigned };
+        let ty = Type::scalar(scalar);
+        self.define_type(Kind::Scalar, Some(if self.is_kernel() { ty } else { ty.with_sign(sign) }))
+    }
+
+    fn require_16_bits(&self, arithmetic: &[Capability], extension: &str, subject: &str) -> Result {
+        if STORAGE_16.iter().any(|&capability| self.declared.has(capability))
+            || self.declared.has_extension(extension)
+        {
+            return Ok(());
+        }
+        self.require_any(arithmetic, &subject)
+    }
+
+    fn type_float(&mut self, operands: &mut Operands<'w>) -> Result {
+        let width = operands.literal()?;
+        let encoding = operands
+            .optional()
+            .map(|number| self.enum_value(OperandKind::FPEncoding, number, FPEncoding::from_u32));
+        let scalar = match (width, encoding.transpose()?) {
+            (16, None) => {
+                let arithmetic = [Capability::Float16, Capability::Float16Buffer];
+                self.require_16_bits(
+                    &arithmetic,
+                    "SPV_AMD_gpu_shader_half_float",
+                    "a 16-bit float",
+                )?;
+                Scalar::F16
+            }
+            (32, None) => Scalar::F32,
+            (64, None) => {
+                self.require_any(&[Capability::Float64], &"a 64-bit float").map(|()| Scalar::F64)?
+            }
+            (16, Some(FPEncoding::BFloat16KHR)) => Scalar::BF16,
+            (8, Some(FPEncoding::Float8E4M3EXT)) => Scalar::E4M3,
+            (8, Some(FPEncoding::Float8E5M2EXT)) => Scalar::E5M2,
+            _ => return Err(error!(Unsupported, "Unhandled float bit size: {width}")),
+        };
+        self.define_type(Kind::Scalar, Some(Type::scalar(scalar)))
+    }
+
+    fn type_vector(&mut self, operands: &mut Operands<'w>) -> Result {
+        let (component, count) = (self.type_id(operands.id()?)?, operands.literal()?);
+        ensure!(self.kind(component) == Kind::Scalar, "the component type must be a scalar");
+        match count {
+            2..=4 => {}
+            8 | 16 => {
+                self.require_any(&[Capability::Vector16], &"a vector of 8 or 16 components")?
+            }
+            _ => return Err(error!(Unsupported, "Unhandled vector size: {count}")),
+        }
+        self.define_type(
+            Kind::Vector(component),
+            Some(self.memory_type(component)?.with_count(count)),
+        )
+    }
+
+    fn type_matrix(&mut self, operands: &mut Operands<'w>) -> Result {
+        let (column_type, columns) = (self.type_id(operands.id()?)?, operands.literal()?);
+        let column = self.memory_type(column_type)?;
+        ensure!(
+            column.is_float() && (2..=4).contains(&column.count()),
+            "a column must be a vector of 2 to 4 floats"
+        );
+        ensure!((2..=4).contains(&columns), "a matrix has 2 to 4 columns, not {columns}");
+        self.define_interned(
+            Kind::Matrix(column_type),
+            TypeKind::Matrix(Matrix { column, columns, layout: None }),
+        )
+    }
+
+    fn type_image(&mut self, operands: &mut Operands<'w>) -> Result {
+        let sampled_type = self.type_id(operands.id()?)?;
+        let texel = self.info(sampled_type).memory;
+        let is_number = texel.is_some_and(|ty| ty.is_scalar() && !ty.is_bool());
+        ensure!(
+            is_number || self.kind(sampled_type) == Kind::Void,
+            "the sampled type must be void or a numeric scalar"
+        );
+        let dim = self.enum_value(OperandKind::Dim, operands.literal()?, Dim::from_code)?;
+        let mut flags = ImageFlags::empty();
+        let none = ImageFlags::empty();
+        let choices: [(&str, &[ImageFlags]); 4] = [
+            ("Depth", &[none, ImageFlags::DEPTH, none]),
+            ("Arrayed", &[none, ImageFlags::ARRAYED]),
+            ("MS", &[none, ImageFlags::MULTISAMPLED]),
+            ("Sampled", &[none, ImageFlags::SAMPLED, ImageFlags::STORAGE]),
+        ];
+        for (name, meanings) in choices {
+            let value = operands.literal()?;
+            flags |= *meanings
+                .get(value as usize)
+                .ok_or_else(|| error!(Invalid, "{name} cannot be {value}"))?;
+        }
+        let format =
+            self.enum_value(OperandKind::ImageFormat, operands.literal()?, ImageFormat::from_code)?;
+        if let Some(number) = operands.optional() {
+            flags |= match self.enum_value(
+                OperandKind::AccessQualifier,
+                number,
+                AccessQualifier::from_u32,
+            )? {
+                AccessQualifier::ReadOnly => ImageFlags::READABLE,
+                AccessQualifier::WriteOnly => ImageFlags::WRITABLE,
+                AccessQualifier::ReadWrite => ImageFlags::READABLE | ImageFlags::WRITABLE,
+            };
+        }
+        self.define_interned(Kind::Handle, TypeKind::Image(Image { dim, texel, format, flags }))
+    }
+
+    fn type_sampled_image(&mut self, operands: &mut Operands<'w>) -> Result {
+        let ty = self.memory_type(self.type_id(operands.id()?)?)?;
+        let TypeKind::Image(image) = self.module.types.kind(ty) else {
+            invalid!("Image Type must be an OpTypeImage")
+        };
+        self.check_sampled_dim(image, "Image Type operand of OpTypeSampledImage")?;
+        self.define_interned(Kind::Handle, TypeKind::SampledImage(image))
+    }
+
+    pub(super) fn check_sampled_dim(&mut self, image: Image, operand: &str) -> Result {
+        match image.dim {
+            Dim::Subpass => invalid!("{operand} must not have Dim SubpassData"),
+            Dim::Buffer if self.version >= Version::new(1, 6) => {
+                invalid!("{operand} must not have Dim Buffer from SPIR-V 1.6 on")
+            }
+            Dim::Buffer => {
+                self.warn(error!(Invalid, "{operand} has Dim Buffer, which SPIR-V 1.6 forbids"))
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn type_handle(&mut self, _: &mut Operands<'w>, definition: TypeKind) -> Result {
+        self.define_interned(Kind::Handle, definition)
+    }
+
+    fn type_buffer(&mut self, operands: &mut Operands<'w>) -> Result {
+        let (_, space) = self.storage_class(operands.literal()?)?;
+        ensure!(
+            matches!(space, Space::Uniform | Space::Storage),
+            "the storage class must be Uniform or StorageBuffer"
+        );
+        self.define_interned(Kind::Handle, TypeKind::Buffer(space))
+    }
+
+    fn array_stride(&mut self) -> Result<Option<u32>> {
+        let mut stride = None;
+        self.for_each_decoration(self.outcome.id, |builder, decoration, mut operands| {
+            match decoration {
+                Decoration::ArrayStride => stride = Some(operands.literal()?),
+                Decoration::ArrayStrideIdEXT => {
+                    stride = Some(builder.constant_u32(operands.id()?)?)
+                }
+                _ => {}
+            }
+            Ok(())
+        })?;
+        Ok(stride)
+    }
+
+    fn type_array(&mut self, operands: &mut Operands<'w>, has_length: bool) -> Result {
+        let element_type = self.type_id(operands.id()?)?;
+        let length =
+            if has_length { Some(self.array_length_operand(operands.id()?)?) } else { None };
+        let array = Array {
+            element: self.memory_type(element_type)?,
+            length,
+            stride: self.array_stride()?,
+        };
+        self.define_interned(Kind::Array(element_type), TypeKind::Array(array))?;
+        self.mark_buffer_block(self.info(element_type).is_buffer_block);
+        Ok(())
+    }
+
+    fn array_length_operand(&mut self, id: Id) -> Result<u32> {
+        let bits = self.constant_int(id)?;
+        let ty = self.object(id).and_then(|object| self.memory_type(object.ty))?;
+        let is_negative = ty.sign() == Some(Sign::Signed)
+            && ty.element().is_some_and(|scalar| scalar.sign_extend(bits) < 0);
+        ensure!(bits != 0 && !is_negative, "the length %{id} must be at least 1");
+        self.constant_u32(id)
+    }
+
+    fn type_list(&mut self, ids: &[Id], limit: usize, what: &str) -> Result<TypeList> {
+        if ids.len() > limit {
+            return Err(error!(Limit, "it has {} {what}, over the limit of {limit}", ids.len()));
+        }
+        let start = self.type_lists.len() as u32;
+        for &id in ids {
+            let ty = self.type_id(id)?;
+            self.memory_type(ty)?;
+            self.type_lists.push(ty);
+        }
+        Ok(TypeList { start, len: ids.len() as u32 })
+    }
+
+    fn type_struct(&mut self, operands: &mut Operands<'w>) -> Result {
+        let list = self.type_list(operands.rest(), limits::MEMBERS, "members")?;
+        let new = |&ty: &TypeId| {
+            Ok(Member::new(Name::default(), self.memory_type(ty)?, Qualifiers::default()))
+        };
+        let mut members = self.type_lists[list.range()]
+            .iter()
+            .map(new)
+            .collect::<Result<SmallVec<[Member; 8]>>>()?;
+        let mut layouts: SmallVec<[(Option<u32>, bool); 8]> =
+            SmallVec::from_elem((None, false), members.len());
+        let (mut flags, mut is_buffer_block) = (StructFlags::empty(), false);
+        self.for_each_note(self.outcome.id, |builder, mut note| {
+            let place =
+                note.member.map(|member| member as usize).filter(|&member| member < members.len());
+            match (note.kind, place) {
+                (NoteKind::MemberName, Some(place)) => {
+                    members[place].name = builder.add_text(note.operands.string()?)
+                }
+                (NoteKind::Decoration(Decoration::MatrixStride), Some(place)) => {
+                    layouts[place].0 = Some(note.operands.literal()?)
+                }
+                (NoteKind::Decoration(Decoration::RowMajor), Some(place)) => {
+                    layouts[place].1 = true
+                }
+                (NoteKind::Decoration(other), Some(place)) => {
+                    builder.qualify(&mut members[place].qualifiers, other, note.operands)?
+                }
+                (NoteKind::Decoration(Decoration::CPacked), None) => flags |= StructFlags::PACKED,
+                (
+                    NoteKind::Decoration(block @ (Decoration::Block | Decoration::BufferBlock)),
+                    None,
+                ) => {
+                    flags |= StructFlags::BLOCK;
+                    is_buffer_block |= block == Decoration::BufferBlock;
+                }
+                _ => {}
+            }
+            Ok(())
+        })?;
+        for (member, (stride, row_major)) in members.iter_mut().zip(layouts) {
+            if let Some(stride) = stride {
+                member.ty =
+                    self.with_matrix_layout(member.ty, MatrixLayout { stride, row_major })?;
+            }
+        }
+        let name = self.add_name_of(self.outcome.id);
+        let ty = self.module.types.add_struct(name, flags, &mut members)?;
+        self.define_type(Kind::Struct(list), Some(ty))?;
+        self.mark_buffer_block(is_buffer_block);
+        Ok(())
+    }
+
+    /// A member's layout belongs to the matrices in it, however deep in arrays.
+    fn with_matrix_layout(&mut self, ty: Type, layout: MatrixLayout) -> Result<Type> {
+        self.charge(1)?;
+        let definition = match self.module.types.kind(ty) {
+            TypeKind::Matrix(matrix) => TypeKind::Matrix(Matrix { layout: Some(layout), ..matrix }),
+            TypeKind::Array(array) => TypeKind::Array(Array {
+                element: self.with_matrix_layout(array.element, layout)?,
+                ..array
+            }),
+            _ => return Ok(ty),
+        };
+        Ok(self.module.types.intern(definition)?)
+    }
+
+    fn type_opaque(&mut self, operands: &mut Operands<'w>) -> Result {
+        let name = self.add_text(operands.string()?);
+        let ty = self.module.types.add_struct(name, StructFlags::empty(), &mut [])?;
+        self.define_type(Kind::Struct(TypeList { start: 0, len: 0 }), Some(ty))
+    }
+
+    pub(super) fn storage_class(&mut self, number: u32) -> Result<(StorageClass, Space)> {
+        let is_kernel = self.is_kernel();
+        self.enum_value(OperandKind::StorageClass, number, |number| {
+            let class = StorageClass::from_u32(number)?;
+            Some((class, space_of(class, is_kernel)?))
+        })
+    }
+
+    /// The IR type of a pointer in a class that [`Self::storage_class`] has accepted.
+    pub(super) fn ir_pointer(&mut self, pointer: PointerType) -> Result<Type> {
+        let pointee = pointer.pointee.map(|pointee| *self.info(pointee));
+        let space = match space_of(pointer.class, self.is_kernel()) {
+            Some(Space::Uniform) if pointee.is_some_and(|pointee| pointee.is_buffer_block) => {
+                Space::Storage
+            }
+            Some(space) => space,
+            None => {
+                return Err(self.fail_with_enum(OperandKind::StorageClass, pointer.class as u32));
+            }
+        };
+        Ok(self
+            .module
+            .types
+            .intern(TypeKind::Pointer(space, pointee.and_then(|pointee| pointee.memory)))?)
+    }
+
+    fn type_pointer(&mut self, operands: &mut Operands<'w>, is_typed: bool) -> Result {
+        let (class, _) = self.storage_class(operands.literal()?)?;
+        let pointee = if is_typed { Some(self.type_id(operands.id()?)?) } else { None };
+        let pointer = PointerType { class, pointee, stride: self.array_stride()? };
+        let ty = Some(self.ir_pointer(pointer)?);
+        if let Meaning::Type(announced) = self.ids.get(self.outcome.id).meaning
+            && let Kind::Forward(announced_class, _) = self.kind(announced)
+        {
+            ensure!(
+                class == announced_class,
+                "OpTypeForwardPointer gave it the storage class {announced_class:?}"
+            );
+            ensure!(pointee != Some(announced), "it cannot point to itself");
+            let info = &mut self.types[announced.0 as usize];
+            (info.kind, info.memory, info.value) = (Kind::Pointer(pointer), ty, ty);
+            return Ok(());
+        }
+        self.define_type(Kind::Pointer(pointer), ty)
+    }
+
+    /// What is declared before the pointer itself holds an untyped one, so no IR type is recursive.
+    fn type_forward_pointer(&mut self, operands: &mut Operands<'w>) -> Result {
+        let (id, (class, space)) = (operands.id()?, self.storage_class(operands.literal()?)?);
+        if let Meaning::Type(ty) = self.ids.get(id).meaning {
+            let (Kind::Forward(earlier, _) | Kind::Pointer(PointerType { class: earlier, .. })) =
+                self.kind(ty)
+            else {
+                return Err(self.not_a(id, "a pointer type"));
+            };
+            ensure!(class == earlier, "%{id} has the storage class {earlier:?}");
+            return Ok(());
+        }
+        self.outcome.id = id;
+        self.define_type(Kind::Forward(class, self.origin.word), Some(Type::untyped_pointer(space)))
+    }
+
+    pub(super) fn check_forward_pointers(&mut self) -> Result {
+        for info in &self.types {
+            if let Kind::Forward(_, at) = info.kind {
+                self.origin.word = at;
+                invalid!("no OpTypePointer defines %{}", info.id);
+            }
+        }
+        Ok(())
+    }
+
+    fn type_function(&mut self, operands: &mut Operands<'w>) -> Result {
+        let result = self.type_id(operands.id()?)?;
+        ensure!(
+            !matches!(self.kind(result), Kind::Function(..)),
+            "a function cannot return a function"
+        );
+        let params = self.type_list(operands.rest(), limits::PARAMETERS, "parameters")?;
+        self.define_type(Kind::Function(result, params), None)
+    }
+
+    fn type_cooperative_matrix(&mut self, operands: &mut Operands<'w>) -> Result {
+        let component_type = self.type_id(operands.id()?)?;
+        let (component, scope) =
+            (self.memory_type(component_type)?, self.execution_scope(operands.id()?)?);
+        let mut extent = || -> Result<u16> {
+            let count = self.constant_u32(operands.id()?)?;
+            count.try_into().map_err(|_| {
+                error!(Limit, "{count} rows or columns are over the limit of {}", u16::MAX)
+            })
+        };
+        let (rows, columns) = (extent()?, extent()?);
+        let usage = self.constant_u32(operands.id()?)?;
+        let usage =
+            self.enum_value(OperandKind::CooperativeMatrixUse, usage, MatrixUse::from_code)?;
+        let matrix = CooperativeMatrix { component, scope, rows, columns, usage };
+        self.define_interned(
+            Kind::CooperativeMatrix(component_type),
+            TypeKind::CooperativeMatrix(matrix),
+        )
+    }
+}
+
+fn space_of(class: StorageClass, is_kernel: bool) -> Option<Space> {
+    Some(match class {
+        StorageClass::UniformConstant if is_kernel => Space::Constant,
+        StorageClass::UniformConstant => Space::Resource,
+        StorageClass::Input => Space::Input,
+        StorageClass::Uniform => Space::Uniform,
+        StorageClass::Output => Space::Output,
+        StorageClass::Workgroup => Space::Workgroup,
+        StorageClass::CrossWorkgroup | StorageClass::PhysicalStorageBuffer => Space::Global,
+        StorageClass::Private => Space::Private,
+        StorageClass::Function => Space::Function,
+        StorageClass::Generic => Space::Generic,
+        StorageClass::PushConstant => Space::PushConstant,
+        StorageClass::AtomicCounter => Space::AtomicCounter,
+        StorageClass::Image => Space::Texel,
+        StorageClass::StorageBuffer => Space::Storage,
+        StorageClass::TileImageEXT => Space::TileImage,
+        StorageClass::CallableDataKHR => Space::CallableData,
+        StorageClass::IncomingCallableDataKHR => Space::IncomingCallableData,
+        StorageClass::RayPayloadKHR => Space::RayPayload,
+        StorageClass::HitAttributeKHR => Space::HitAttribute,
+        StorageClass::IncomingRayPayloadKHR => Space::IncomingRayPayload,
+        StorageClass::ShaderRecordBufferKHR => Space::ShaderRecord,
+        StorageClass::TaskPayloadWorkgroupEXT => Space::TaskPayload,
+        StorageClass::HitObjectAttributeEXT => Space::HitObjectAttribute,
+        _ => return None,
+    })
+}

@@ -1,0 +1,235 @@
+//! Objects: what an id with a type stands for, and how a use reaches it from another region.
+
+use spv2ir_ir::{Def, Owner};
+
+use super::flow::MODULE_LEVEL;
+use super::prelude::*;
+
+/// How the IR holds an object.
+#[derive(Clone, Copy)]
+pub(super) enum Repr {
+    /// A scalar, vector, pointer or handle.
+    One(Value),
+    /// A small aggregate, whose leaves start here in [`Builder::leaves`].
+    Split(u32),
+    /// A large aggregate, by a pointer to memory that does not change while the object is in use.
+    Memory(Value),
+    /// An aggregate constant.
+    Constant(Value),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Object {
+    pub ty: TypeId,
+    pub repr: Repr,
+    /// The block that defines it.
+    block: u32,
+    /// The qualifiers that accesses through this pointer or image inherit.
+    pub access: Access,
+    non_uniform: bool,
+}
+
+/// The longest chain of derefs that is rebuilt at a use.
+const REBUILD_DEPTH: u32 = 32;
+
+impl Builder<'_> {
+    /// The object that an id stands for, usable at the current place.
+    ///
+    /// The instruction becomes non-uniform when the object is.
+    #[inline]
+    pub(super) fn object(&mut self, id: Id) -> Result<Object> {
+        let Meaning::Object(object) = self.ids.get(id).meaning else {
+            return Err(self.not_a(id, "a value"));
+        };
+        if object.non_uniform {
+            self.outcome.flags |= Flags::NON_UNIFORM;
+        }
+        if object.block == self.body.block || object.block == MODULE_LEVEL {
+            Ok(object)
+        } else {
+            self.reach(id, object)
+        }
+    }
+
+    /// The value of an id that is not an aggregate.
+    #[inline]
+    pub(super) fn value(&mut self, id: Id) -> Result<Value> {
+        self.typed_value(id).map(|(value, _)| value)
+    }
+
+    #[inline]
+    pub(super) fn typed_value(&mut self, id: Id) -> Result<(Value, Object)> {
+        let object = self.object(id)?;
+        match object.repr {
+            Repr::One(value) => Ok((value, object)),
+            _ => Err(self.not_a(id, "a scalar, vector, pointer or handle")),
+        }
+    }
+
+    /// The values of the next `N` operands.
+    #[inline]
+    pub(super) fn values<const N: usize>(
+        &mut self,
+        operands: &mut Operands<'_>,
+    ) -> Result<[Value; N]> {
+        let mut values = [self.value(operands.id()?)?; N];
+        for value in &mut values[1..] {
+            *value = self.value(operands.id()?)?;
+        }
+        Ok(values)
+    }
+
+    /// The values of all the remaining operands.
+    pub(super) fn remaining_values(&mut self, operands: &mut Operands<'_>) -> Result<Values> {
+        operands.rest().iter().map(|&id| self.value(id)).collect()
+    }
+
+    #[inline]
+    pub(super) fn type_of(&self, value: Value) -> Type {
+        self.module.type_of(value)
+    }
+
+    /// An integer constant, zero-extended.
+    pub(super) fn constant_int(&mut self, id: Id) -> Result<u64> {
+        let value = self.value(id)?;
+        let bits = self.module.as_scalar(value).filter(|_| self.type_of(value).is_int());
+        bits.ok_or_else(|| self.not_a(id, "an integer constant"))
+    }
+
+    pub(super) fn constant_u32(&mut self, id: Id) -> Result<u32> {
+        let value = self.constant_int(id)?;
+        value.try_into().map_err(|_| {
+            error!(Limit, "the constant %{id} is {value}, which does not fit in 32 bits")
+        })
+    }
+
+    /// Defines the current instruction's result as one value, which must be of the result type.
+    #[inline]
+    pub(super) fn define(&mut self, value: Value) -> Result {
+        let (found, expected) = (self.type_of(value), self.result_type()?);
+        if found != expected && !(found.is_pointer() && expected.is_pointer()) {
+            let types = (self.module.display_type(found), self.module.display_type(expected));
+            invalid!("the result type must be {}, but is {}", types.0, types.1);
+        }
+        self.define_repr(Repr::One(value))
+    }
+
+    #[inline]
+    pub(super) fn define_repr(&mut self, repr: Repr) -> Result {
+        let super::Outcome { id, ty, flags, access, .. } = self.outcome;
+        let non_uniform = flags.contains(Flags::NON_UNIFORM);
+        let is_named = self.bind(
+            id,
+            Meaning::Object(Object { ty, repr, block: self.body.block, access, non_uniform }),
+        )?;
+        if is_named && let Repr::One(value) | Repr::Memory(value) = repr {
+            self.name_value(value, id);
+        }
+        Ok(())
+    }
+
+    fn name_value(&mut self, value: Value, id: Id) {
+        if self.module.value_name(value).is_empty() && self.module.home(value).is_some() {
+            let name = self.add_name_of(id);
+            self.module.set_value_name(value, name);
+        }
+    }
+
+    /// Brings an object from the block that defines it.
+    fn reach(&mut self, id: Id, object: Object) -> Result<Object> {
+        ensure!(self.graph.is_in_function(object.block), "%{id} is defined in another function");
+        if !self.graph.is_reachable(self.body.block) {
+            return Ok(object);
+        }
+        ensure!(
+            self.graph.dominates(object.block, self.body.block),
+            "the definition of %{id} does not dominate this use"
+        );
+        let repr = match object.repr {
+            Repr::One(value) => Repr::One(self.visible(value, 0)?),
+            Repr::Memory(pointer) => Repr::Memory(self.visible(pointer, 0)?),
+            Repr::Constant(_) => object.repr,
+            Repr::Split(_) => {
+                let mut leaves = self.leaves_of(object)?;
+                if leaves.iter().all(|&leaf| self.is_visible(leaf)) {
+                    return Ok(object);
+                }
+                for leaf in &mut leaves {
+                    *leaf = self.visible(*leaf, 0)?;
+                }
+                self.split(&leaves)?
+            }
+        };
+        Ok(Object { repr, ..object })
+    }
+
+    #[inline]
+    fn is_visible(&self, value: Value) -> bool {
+        let Some(home) = self.module.home(value) else { return true };
+        self.body.is_open(home) || self.is_header_seen_from_continuing(value)
+    }
+
+    fn is_header_seen_from_continuing(&self, value: Value) -> bool {
+        let Def::Param(region) = self.module.def(value) else { return false };
+        let Owner::Construct(construct) = self.module.region(region).owner() else { return false };
+        let construct = self.module.inst(construct);
+        construct.op() == Op::Loop
+            && construct.regions().last().is_some_and(|&last| self.body.is_open(last))
+    }
+
+    /// A value that dominates the current place, under a name that is visible there.
+    fn visible(&mut self, value: Value, depth: u32) -> Result<Value> {
+        if self.is_visible(value) {
+            return Ok(value);
+        }
+        if let Some(&known) = self.body.escaped.get(&value).filter(|&&known| self.is_visible(known))
+        {
+            return Ok(known);
+        }
+        let ty = [self.type_of(value)];
+        let inst = match self
+            .module
+            .producer(value)
+            .filter(|&inst| depth < REBUILD_DEPTH && self.is_rebuilt(inst))
+        {
+            Some(inst) => {
+                let (op, flags, attrs) = (inst.op(), inst.flags(), Attrs::from_slice(inst.attrs()));
+                let mut operands = Values::from_slice(inst.operands());
+                for operand in &mut operands {
+                    *operand = self.visible(*operand, depth + 1)?;
+                }
+                self.append(NewInst::new(op, &operands, &ty).attrs(&attrs).flags(flags))
+            }
+            None => self.append(NewInst::new(Op::Escape, &[value], &ty)),
+        };
+        let renamed = self.module.inst(inst).result();
+        self.module.set_value_name(renamed, self.module.value_name(value));
+        self.body.escaped.insert(value, renamed);
+        Ok(renamed)
+    }
+
+    /// Whether a backend wants to see this instruction next to its use.
+    fn is_rebuilt(&self, inst: spv2ir_ir::InstRef<'_>) -> bool {
+        let base_space = || self.type_of(inst.operands()[0]).space();
+        match inst.op() {
+            Op::Member
+            | Op::Index
+            | Op::TexelPointer
+            | Op::BufferPointer
+            | Op::SampledImage
+            | Op::ImageOf => true,
+            Op::Cast => !matches!(base_space(), Some(Space::Global | Space::Generic)),
+            Op::Load => {
+                base_space() == Some(Space::Resource) && !self.type_of(inst.result()).is_numeric()
+            }
+            _ => false,
+        }
+    }
+}
+
+impl Object {
+    /// Whether it is a constant or a module's variable.
+    pub fn is_module_level(&self) -> bool {
+        self.block == MODULE_LEVEL
+    }
+}

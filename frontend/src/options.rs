@@ -1,0 +1,167 @@
+//! What the caller chooses about a translation.
+
+use std::fmt;
+use std::str::FromStr;
+
+use spv2ir_ir::Stage;
+
+/// The choices for [`translate`](crate::translate). The default takes every entry point and export.
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub(crate) entry_point: Option<String>,
+    pub(crate) stage: Option<Stage>,
+    /// Sorted by id.
+    pub(crate) specialization: Vec<(u32, Specialization)>,
+    pub(crate) capabilities: Option<Vec<u32>>,
+    pub(crate) image_descriptor_size: u32,
+    pub(crate) sampler_descriptor_size: u32,
+    pub(crate) buffer_descriptor_size: u32,
+    pub(crate) fix_storage_class: bool,
+    pub(crate) strict: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Specialization {
+    Typed(SpecValue),
+    Bytes(Vec<u8>),
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            entry_point: None,
+            stage: None,
+            specialization: Vec::new(),
+            capabilities: None,
+            image_descriptor_size: 64,
+            sampler_descriptor_size: 32,
+            buffer_descriptor_size: 64,
+            fix_storage_class: false,
+            strict: false,
+        }
+    }
+}
+
+impl Options {
+    /// Takes only the entry points of this name, and what they reach.
+    #[must_use]
+    pub fn entry_point(self, name: impl Into<String>) -> Self {
+        Self { entry_point: Some(name.into()), ..self }
+    }
+
+    /// Takes only the entry points of this stage, and what they reach.
+    #[must_use]
+    pub fn stage(self, stage: Stage) -> Self {
+        Self { stage: Some(stage), ..self }
+    }
+
+    /// Sets a specialization constant. The module must have this id, with a type that holds the value.
+    #[must_use]
+    pub fn specialize(self, id: u32, value: impl Into<SpecValue>) -> Self {
+        self.with_specialization(id, Specialization::Typed(value.into()))
+    }
+
+    /// Sets a specialization constant as Vulkan does: to as many bytes as its type has (four for a
+    /// bool), in the host's order. An id that the module lacks is ignored.
+    #[must_use]
+    pub fn specialize_bytes(self, id: u32, bytes: &[u8]) -> Self {
+        self.with_specialization(id, Specialization::Bytes(bytes.to_vec()))
+    }
+
+    fn with_specialization(mut self, id: u32, value: Specialization) -> Self {
+        match self.specialization.binary_search_by_key(&id, |entry| entry.0) {
+            Ok(position) => self.specialization[position].1 = value,
+            Err(position) => self.specialization.insert(position, (id, value)),
+        }
+        self
+    }
+
+    /// Lists the SPIR-V capabilities that the driver has, by number. A module that declares another
+    /// gets a warning.
+    #[must_use]
+    pub fn capabilities(self, numbers: impl IntoIterator<Item = u32>) -> Self {
+        Self { capabilities: Some(numbers.into_iter().collect()), ..self }
+    }
+
+    /// Sets the bytes that an image, a sampler and a buffer or acceleration structure take in a
+    /// descriptor heap. The defaults are 64, 32 and 64.
+    #[must_use]
+    pub fn descriptor_sizes(self, image: u32, sampler: u32, buffer: u32) -> Self {
+        Self {
+            image_descriptor_size: image,
+            sampler_descriptor_size: sampler,
+            buffer_descriptor_size: buffer,
+            ..self
+        }
+    }
+
+    /// Gives each pointer the storage class of the variable that it derives from, whatever its type says.
+    #[must_use]
+    pub fn fix_storage_class(self, fix_storage_class: bool) -> Self {
+        Self { fix_storage_class, ..self }
+    }
+
+    /// Refuses the invalid modules that otherwise get a warning.
+    #[must_use]
+    pub fn strict(self, strict: bool) -> Self {
+        Self { strict, ..self }
+    }
+
+    pub(crate) fn picks_entry_points(&self) -> bool {
+        self.entry_point.is_some() || self.stage.is_some()
+    }
+}
+
+/// A value for a specialization constant. It parses from `true`, `-3`, `0xff` or `2.5`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum SpecValue {
+    /// For a bool.
+    Bool(bool),
+    /// For an integer that can hold it, for a float, or, as 0 or 1, for a bool.
+    Int(i128),
+    /// For a float, to which it is rounded.
+    Float(f64),
+}
+
+macro_rules! spec_value_from {
+    ($($variant:ident: $($ty:ty)*;)*) => {
+        $($(impl From<$ty> for SpecValue {
+            fn from(value: $ty) -> Self {
+                Self::$variant(value.into())
+            }
+        })*)*
+    };
+}
+
+spec_value_from! { Bool: bool; Int: i32 u32 i64 u64; Float: f32 f64; }
+
+/// The text is not a [`SpecValue`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("expected true, false, an integer or a float")]
+#[non_exhaustive]
+pub struct ParseSpecValueError;
+
+impl FromStr for SpecValue {
+    type Err = ParseSpecValueError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let text = text.trim().to_ascii_lowercase();
+        let int = match text.strip_prefix("0x") {
+            Some(digits) => i128::from_str_radix(digits, 16),
+            None => text.parse(),
+        };
+        let value = int.ok().map(Self::Int).or_else(|| text.parse().ok().map(Self::Bool));
+        value.or_else(|| text.parse().ok().map(Self::Float)).ok_or(ParseSpecValueError)
+    }
+}
+
+impl fmt::Display for SpecValue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Bool(value) => write!(f, "{value}"),
+            Self::Int(value) => write!(f, "{value}"),
+            Self::Float(value) => write!(f, "{value:?}"),
+        }
+    }
+}
