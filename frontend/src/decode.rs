@@ -82,7 +82,10 @@ impl Header {
             [magic, ..] if magic != spirv::MAGIC_NUMBER => return Err(not_spirv()),
             [_magic, version, _generator, bound, _schema, ..] => (Version(version), bound),
             _ => {
-                return Err(error!(Malformed, "the module is truncated: it ends inside its header"));
+                return Err(error!(
+                    Malformed,
+                    "the module is truncated: it ends inside its header"
+                ));
             }
         };
         check_size(words.len())?;

@@ -182,13 +182,13 @@ impl<'w> Builder<'w> {
                 if is_id { "are" } else { "are not" }
             );
             match parameter.kind {
-                OperandKind::LiteralString => drop(operands.string()?),
-                OperandKind::FPFastMathMode => drop(self.fast_math(operands.literal()?)?),
+                OperandKind::LiteralString => operands.string().map(drop)?,
+                OperandKind::FPFastMathMode => self.fast_math(operands.literal()?).map(drop)?,
                 OperandKind::BuiltIn => self.check_built_in(operands.literal()?)?,
                 OperandKind::LiteralInteger | OperandKind::IdRef | OperandKind::IdScope => {
-                    drop(operands.literal()?)
+                    operands.literal().map(drop)?
                 }
-                kind => drop(self.enumerant(kind, operands.literal()?)?),
+                kind => self.enumerant(kind, operands.literal()?).map(drop)?,
             }
         }
         Ok(())

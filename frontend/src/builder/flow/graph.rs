@@ -33,28 +33,28 @@ pub(super) enum Ending {
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Node {
-    pub ending: Ending,
+pub(in crate::builder) struct Node {
+    pub(super) ending: Ending,
     /// Its part of [`Graph::edges`], [`Graph::incoming`], [`Graph::phis`] and [`Graph::cases`].
-    pub edges: Range<u32>,
-    pub incoming: Range<u32>,
-    pub phis: Range<u32>,
-    pub cases: Range<u32>,
-    pub merge: Option<NodeId>,
-    pub continue_target: Option<NodeId>,
+    pub(super) edges: Range<u32>,
+    pub(super) incoming: Range<u32>,
+    pub(super) phis: Range<u32>,
+    pub(super) cases: Range<u32>,
+    pub(super) merge: Option<NodeId>,
+    pub(super) continue_target: Option<NodeId>,
     /// Its place in [`Graph::order`], if it is reachable.
-    pub rank: Option<u32>,
+    pub(super) rank: Option<u32>,
     /// The numbers of the nodes that it dominates, its own first.
-    pub dominated: Range<u32>,
+    pub(super) dominated: Range<u32>,
     /// A reachable edge leads back to it.
-    pub is_loop: bool,
-    pub placement: Placement,
+    pub(super) is_loop: bool,
+    pub(super) placement: Placement,
     /// How to get to it, while the construct that allows that is open.
-    pub jump: Option<Jump>,
+    pub(super) jump: Option<Jump>,
     /// The same for an edge that leads back to it.
-    pub back_jump: Option<Jump>,
+    pub(super) back_jump: Option<Jump>,
     /// Scratch for one step of an algorithm.
-    pub mark: u32,
+    pub(super) mark: u32,
 }
 
 #[derive(Clone, Copy)]
