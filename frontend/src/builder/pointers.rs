@@ -267,7 +267,10 @@ impl<'w> Builder<'w> {
         let (a, b) = (self.pointer(operands.id()?)?, self.pointer(operands.id()?)?);
         let is_alike = a.ty.pointee.zip(b.ty.pointee).is_none_or(|(a, b)| a == b);
         ensure!(a.ty.class == b.ty.class && is_alike, "both pointers must have one type");
-        Ok(([a.value, self.coerce(b.value, self.type_of(a.value))?], a))
+        let ty = self.type_of(a.value);
+        let is_same = self.type_of(b.value) == ty;
+        let b = if is_same { b.value } else { self.produce(Op::Cast, &[b.value], &[], ty)? };
+        Ok(([a.value, b], a))
     }
 
     fn compare_pointers(&mut self, operands: &mut Operands<'w>, wants_equal: bool) -> Result {

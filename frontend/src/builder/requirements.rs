@@ -67,6 +67,11 @@ impl Builder<'_> {
     #[inline]
     pub(super) fn require(&mut self, needs: &Requirement, subject: &dyn Display) -> Result {
         self.require_any(needs.capabilities, subject)?;
+        // What lists a capability and no extension comes with whatever brought that capability.
+        let comes_with_capability = !needs.capabilities.is_empty() && needs.extensions.is_empty();
+        if comes_with_capability && self.version.0 <= needs.until {
+            return Ok(());
+        }
         self.require_version(needs, subject)
     }
 

@@ -1,7 +1,7 @@
 //! Variables of the module and of functions.
 
 use spirv::StorageClass;
-use spv2ir_ir::{Def, Linkage, Variable};
+use spv2ir_ir::{Def, Linkage, Name, StructFlags, Variable};
 
 use super::dispatch::Section;
 use super::memory::MemoryAccess;
@@ -56,11 +56,19 @@ impl<'w> Builder<'w> {
         }
     }
 
+    /// A variable of type void is valid, and holds nothing.
+    fn variable_type(&mut self, content: TypeId) -> Result<Type> {
+        if self.kind(content) != Kind::Void {
+            return self.memory_type(content);
+        }
+        Ok(self.module.types.add_struct(Name::default(), StructFlags::empty(), &mut [])?)
+    }
+
     fn local_variable(&mut self, content: Option<TypeId>, initializer: Option<Value>) -> Result {
         let Some(content) = content else {
             invalid!("a variable inside a function needs a data type")
         };
-        let ty = self.memory_type(content)?;
+        let ty = self.variable_type(content)?;
         ensure!(
             !self.has_runtime_length(ty),
             "a variable inside a function cannot hold a runtime array"
@@ -80,7 +88,7 @@ impl<'w> Builder<'w> {
 
     fn module_variable(&mut self, content: Option<TypeId>, initializer: Option<Value>) -> Result {
         let space = self.result_type()?.space().unwrap_or(Space::Private);
-        let ty = content.map(|content| self.memory_type(content)).transpose()?;
+        let ty = content.map(|content| self.variable_type(content)).transpose()?;
         let (qualifiers, mut linkage) = self.declaration_of(self.outcome.id)?;
         if matches!(linkage, Linkage::Import(_)) {
             ensure!(initializer.is_none(), "an imported variable cannot have an initializer");
