@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::ValueEnum;
+use spv2ir::backends::spirv;
 use spv2ir::ir::{PrintOptions, Printer};
 
 use super::input::has_extension;
@@ -29,6 +30,7 @@ pub struct EmitArgs {
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Format {
     Ir,
+    Spirv,
 }
 
 /// How the outputs of several inputs can share standard output.
@@ -50,6 +52,7 @@ impl Format {
     pub fn traits(self) -> (&'static str, Sharing) {
         match self {
             Self::Ir => ("ir", Sharing::Comment(";")),
+            Self::Spirv => ("spv", Sharing::Binary),
         }
     }
 }
@@ -77,5 +80,10 @@ pub fn emit(format: Format, loaded: &Loaded, args: &EmitArgs) -> Result<Vec<u8>>
     let module = &loaded.module;
     Ok(match format {
         Format::Ir => Printer::with_options(module, args.print_options()).to_string().into_bytes(),
+        Format::Spirv => {
+            let words =
+                spirv::emit(module).map_err(|error| Message::error("unsupported", error))?;
+            words.into_iter().flat_map(u32::to_le_bytes).collect()
+        }
     })
 }
