@@ -1,0 +1,116 @@
+//! Compares one entry point of two binaries.
+
+use std::fmt;
+
+use anyhow::Result;
+use spv2ir_ir::{EntryPoint, Module};
+
+use crate::data::TRIALS;
+use crate::judge::{differences, evidence};
+use crate::plan::Plan;
+use crate::vulkan::{Bench, Device};
+
+/// How many times the original is run on nudged inputs before a difference stands.
+const NUDGES: u64 = 24;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verdict {
+    Same,
+    /// The same, but for outputs in which the original is as sensitive to rounding.
+    SameButNoise,
+    /// With the first difference.
+    Differs(String),
+    /// With the reason.
+    NotCompared(String),
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Same => f.write_str("same"),
+            Self::SameButNoise => f.write_str("same but for noise"),
+            Self::Differs(how) => write!(f, "differs: {how}"),
+            Self::NotCompared(why) => write!(f, "not compared: {why}"),
+        }
+    }
+}
+
+impl Verdict {
+    /// The inverse of its `Display`.
+    pub fn parse(line: &str) -> Option<Self> {
+        match line.split_once(": ") {
+            Some(("differs", how)) => Some(Self::Differs(how.into())),
+            Some(("not compared", why)) => Some(Self::NotCompared(why.into())),
+            _ => [Self::Same, Self::SameButNoise]
+                .into_iter()
+                .find(|verdict| verdict.to_string() == line),
+        }
+    }
+}
+
+/// The shader under test.
+pub struct Pair<'a> {
+    /// The translation of `original`, which gives the interface.
+    pub module: &'a Module,
+    pub entry: &'a EntryPoint,
+    pub original: &'a [u32],
+    pub rewritten: &'a [u32],
+}
+
+/// `if_cut_off` is told, before each step that may crash or hang, the verdict that would then hold.
+pub fn compare(device: &Device, pair: &Pair<'_>, if_cut_off: impl Fn(Verdict)) -> Verdict {
+    run(device, pair, if_cut_off).unwrap_or_else(|reason| Verdict::NotCompared(reason.to_string()))
+}
+
+fn run(device: &Device, pair: &Pair<'_>, if_cut_off: impl Fn(Verdict)) -> Result<Verdict> {
+    let plan = Plan::new(pair.module, pair.entry, pair.original)?;
+    anyhow::ensure!(plan.blocks.iter().any(|block| block.is_output), "it has no output");
+    let blame_original = || if_cut_off(Verdict::NotCompared("the original".into()));
+    blame_original();
+    let mut bench = Bench::new(device, &plan)?;
+    let original =
+        bench.pipeline(pair.original).map_err(|e| e.context("the driver refuses the original"))?;
+    let mut runs = Vec::new();
+    for trial in TRIALS {
+        let inputs = bench.inputs(trial);
+        runs.push((trial, bench.run(original, &inputs)?, inputs));
+    }
+
+    if_cut_off(Verdict::Differs("the rewritten shader".into()));
+    let rewritten = bench.pipeline(pair.rewritten).and_then(|pipeline| {
+        runs.iter().map(|(_, _, inputs)| bench.run(pipeline, inputs)).collect::<Result<Vec<_>>>()
+    });
+    let results = match rewritten {
+        Ok(results) => results,
+        Err(error) => {
+            return Ok(Verdict::Differs(format!("the rewritten shader does not run: {error}")));
+        }
+    };
+
+    blame_original();
+    let (mut agreeing, mut noisy) = (0, 0);
+    for (number, ((trial, expected, inputs), result)) in runs.iter().zip(&results).enumerate() {
+        let mut open = differences(&plan.blocks, expected, result);
+        noisy += open.len();
+        for nudge in 1..=NUDGES {
+            if open.is_empty() {
+                break;
+            }
+            let nudged = bench.run(original, &bench.inputs(trial.nudged(nudge)))?;
+            open.retain(|difference| !difference.is_noise(&nudged));
+        }
+        if let Some(first) = open.first() {
+            return Ok(Verdict::Differs(format!(
+                "in trial {number}, {first} ({} such)",
+                open.len()
+            )));
+        }
+        agreeing += evidence(&plan.blocks, inputs, expected, result);
+    }
+    Ok(match (agreeing, noisy) {
+        (0, 0) => Verdict::NotCompared("every output is zero, NaN or untouched".into()),
+        (_, 0) => Verdict::Same,
+        _ if noisy > agreeing => Verdict::NotCompared("most outputs are noise".into()),
+        _ => Verdict::SameButNoise,
+    })
+}

@@ -1,0 +1,289 @@
+//! What to make and bind for one entry point, worked out from its interface.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use anyhow::{Context, Result, bail, ensure};
+use ash::vk::{self, DescriptorType};
+use spv2ir_ir::{
+    CallGraph, Def, Dim, EntryPoint, Image, ImageFlags, Module, Op, Roles, Space, Stage, Type,
+    TypeKind, Value, Variable, VariableDef,
+};
+
+use crate::data::{Block, Cell};
+use crate::image::{Shape, Texel};
+use crate::stages::Graphics;
+
+/// The elements of a runtime array in a buffer.
+const RUNTIME_LENGTH: u64 = 1024;
+/// The descriptors of a runtime array.
+const RUNTIME_DESCRIPTORS: u32 = 8;
+const MAX_DESCRIPTORS: u32 = 256;
+const MAX_BLOCK_SIZE: u64 = 16 << 20;
+
+/// What one descriptor refers to. A number is that of a block.
+#[derive(Clone, Copy, Debug)]
+pub enum Resource {
+    Buffer(usize),
+    TexelBuffer(usize, vk::Format),
+    Image(usize),
+    Sampler,
+}
+
+#[derive(Clone, Debug)]
+pub struct Binding {
+    pub kind: DescriptorType,
+    pub elements: Vec<Resource>,
+    /// Its sampler compares with a depth reference.
+    pub compares: bool,
+}
+
+#[derive(Default)]
+pub struct Plan {
+    pub entry_name: String,
+    pub blocks: Vec<Block>,
+    /// The images, by the block that holds their texels.
+    pub images: BTreeMap<usize, Shape>,
+    /// By set and binding.
+    pub bindings: BTreeMap<(u32, u32), Binding>,
+    pub push_constants: Option<usize>,
+    /// The block of each input attachment, by its index.
+    pub input_attachments: BTreeMap<u32, usize>,
+    /// None for a compute shader.
+    pub graphics: Option<Graphics>,
+    /// The block that pointers to a type point to.
+    pointees: HashMap<Option<Type>, usize>,
+}
+
+/// The variables that an entry point's code names, and those among them that sample with a reference.
+fn usage(module: &Module, entry: &EntryPoint) -> (HashSet<Variable>, HashSet<Variable>) {
+    let variable = |value: Value| match module.def(value) {
+        Def::Variable(variable) => Some(variable),
+        _ => None,
+    };
+    let functions = CallGraph::of(module).callees_first([entry.function]).unwrap_or_default();
+    let bodies = functions.into_iter().filter_map(|function| module.function(function).body());
+    let (mut used, mut compared) = (HashSet::new(), HashSet::new());
+    for inst in bodies.flat_map(|body| module.insts_in(body)) {
+        used.extend(inst.operands().iter().copied().filter_map(variable));
+        let mut sources = Vec::from_iter(inst.operand(Roles::COMPARE).map(|_| inst.operands()[0]));
+        while let Some(source) = sources.pop() {
+            compared.extend(variable(source));
+            if let Some(producer) = module.producer(source) {
+                let count = if producer.op() == Op::SampledImage { 2 } else { 1 };
+                sources.extend(producer.operands().iter().take(count));
+            }
+        }
+    }
+    (used, compared)
+}
+
+impl Plan {
+    /// The plan for an entry point of `module`, which is the translation of `original`.
+    ///
+    /// # Errors
+    /// The reason why it cannot be run.
+    pub fn new(module: &Module, entry: &EntryPoint, original: &[u32]) -> Result<Self> {
+        use Stage::*;
+        let is_supported =
+            matches!(entry.stage, Vertex | TessControl | TessEval | Geometry | Fragment | Compute);
+        ensure!(is_supported, "the stage is not one that the test runs");
+        let mut plan = Self { entry_name: module.text(entry.name).into(), ..Self::default() };
+        let (used, compared) = usage(module, entry);
+        for (variable, def) in module.variables().filter(|(variable, _)| used.contains(variable)) {
+            match def.space() {
+                Space::PushConstant => {
+                    plan.push_constants =
+                        Some(plan.memory(module, "the push constants".into(), def.ty(), false)?);
+                }
+                Space::Uniform | Space::Storage | Space::Resource => {
+                    plan.descriptors(module, def, compared.contains(&variable))?;
+                }
+                Space::AtomicCounter => bail!("it is for OpenGL"),
+                _ => {}
+            }
+        }
+        if entry.stage != Compute {
+            plan.graphics = Some(Graphics::new(&mut plan, module, entry, &used, original)?);
+        }
+        Ok(plan)
+    }
+
+    pub fn add_block(&mut self, block: Block) -> usize {
+        self.blocks.push(block);
+        self.blocks.len() - 1
+    }
+
+    pub fn add_image(&mut self, shape: Shape, label: String, is_output: bool) -> usize {
+        let block = self.add_block(shape.block(label, is_output));
+        self.images.insert(block, shape);
+        block
+    }
+
+    /// The first binding of set 0 after all that are taken.
+    pub fn free_binding(&self) -> u32 {
+        self.bindings.range(..(1, 0)).next_back().map_or(0, |(&(_, binding), _)| binding + 1)
+    }
+
+    pub fn bind_storage(&mut self, binding: u32, block: Block) {
+        let elements = vec![Resource::Buffer(self.add_block(block))];
+        let kind = DescriptorType::STORAGE_BUFFER;
+        self.bindings.insert((0, binding), Binding { kind, elements, compares: false });
+    }
+
+    fn descriptors(&mut self, module: &Module, def: &VariableDef, compares: bool) -> Result<()> {
+        let mut ty = def.ty().context("it uses a descriptor heap")?;
+        let mut count = 1u32;
+        while let TypeKind::Array(array) = module.types.kind(ty) {
+            count = count.saturating_mul(array.length.unwrap_or(RUNTIME_DESCRIPTORS));
+            ty = array.element;
+        }
+        ensure!(count <= MAX_DESCRIPTORS, "an array of descriptors is too long");
+        let slot = (
+            def.qualifiers.set.unwrap_or(0),
+            def.qualifiers.binding.context("a resource has no binding")?,
+        );
+        let kind = descriptor_type(def.space(), module.types.kind(ty))?;
+        let mut elements = Vec::new();
+        for element in 0..count {
+            let label = format!("set {} binding {} element {element}", slot.0, slot.1);
+            elements.push(match module.types.kind(ty) {
+                TypeKind::Sampler => Resource::Sampler,
+                TypeKind::Image(image) | TypeKind::SampledImage(image) => {
+                    self.image(image, label, compares)?
+                }
+                _ => Resource::Buffer(self.memory(
+                    module,
+                    label,
+                    Some(ty),
+                    def.space() == Space::Storage,
+                )?),
+            });
+            if let (Some(first), Some(&Resource::Image(block))) =
+                (def.qualifiers.attachment, elements.last())
+            {
+                self.input_attachments.entry(first + element).or_insert(block);
+            }
+        }
+        self.bind(slot, Binding { kind, elements, compares })
+    }
+
+    /// Variables may share a binding, as an image and its sampler or as views of one buffer.
+    fn bind(&mut self, slot: (u32, u32), new: Binding) -> Result<()> {
+        use DescriptorType as Kind;
+        let Some(old) = self.bindings.get_mut(&slot) else {
+            self.bindings.insert(slot, new);
+            return Ok(());
+        };
+        if old.kind != new.kind {
+            let samples = [Kind::SAMPLER, Kind::SAMPLED_IMAGE, Kind::COMBINED_IMAGE_SAMPLER];
+            ensure!(
+                samples.contains(&old.kind) && samples.contains(&new.kind),
+                "unlike resources share a binding"
+            );
+            if old.kind == Kind::SAMPLER {
+                old.elements = new.elements;
+            }
+            old.kind = Kind::COMBINED_IMAGE_SAMPLER;
+        }
+        old.compares |= new.compares;
+        Ok(())
+    }
+
+    fn image(&mut self, image: Image, label: String, is_compared: bool) -> Result<Resource> {
+        let (texel, is_storage) =
+            (Texel::of(image, is_compared), image.flags.contains(ImageFlags::STORAGE));
+        ensure!(
+            !matches!(image.dim, Dim::Rect | Dim::Tile),
+            "an image has a shape that the test lacks"
+        );
+        if image.dim == Dim::Buffer {
+            let cells = std::iter::repeat_n(texel.2, texel.1 * RUNTIME_LENGTH as usize);
+            return Ok(Resource::TexelBuffer(
+                self.add_block(Block::packed(label, cells, is_storage)),
+                texel.0,
+            ));
+        }
+        let is_multisampled = image.flags.contains(ImageFlags::MULTISAMPLED);
+        ensure!(
+            !is_multisampled || image.dim != Dim::Subpass,
+            "an input attachment is multisampled"
+        );
+        let is_output = is_storage && !is_multisampled && image.dim != Dim::Subpass;
+        Ok(Resource::Image(self.add_image(Shape::of(image, texel), label, is_output)))
+    }
+
+    /// A block that holds a `ty`, or floats where there is no type.
+    fn memory(
+        &mut self,
+        module: &Module,
+        label: String,
+        ty: Option<Type>,
+        is_output: bool,
+    ) -> Result<usize> {
+        let mut block = Block { label, is_output, ..Block::default() };
+        match ty {
+            Some(ty) => self.lay_out(module, ty, 0, &mut block)?,
+            None => {
+                block =
+                    Block::packed(block.label, [Cell::Float(4); RUNTIME_LENGTH as usize], is_output)
+            }
+        }
+        block.size = block.size.max(4).next_multiple_of(4);
+        Ok(self.add_block(block))
+    }
+
+    fn lay_out(&mut self, module: &Module, ty: Type, offset: u64, block: &mut Block) -> Result<()> {
+        let types = &module.types;
+        ensure!(offset.saturating_add(types.size(ty)) <= MAX_BLOCK_SIZE, "a buffer is too large");
+        let cell = match types.kind(ty) {
+            TypeKind::Numeric(_) if ty.is_scalar() => {
+                let size = types.size(ty) as usize;
+                if ty.is_float() && size > 1 { Cell::Float(size) } else { Cell::Int(size) }
+            }
+            TypeKind::Pointer(_, pointee) => Cell::Address(self.pointee(module, pointee)?),
+            kind => {
+                let count = match kind {
+                    TypeKind::Numeric(vector) | TypeKind::Strided(vector, _) => vector.count(),
+                    _ => types.child_count(ty).unwrap_or(RUNTIME_LENGTH as u32),
+                };
+                let mut children = (0..count).filter_map(|index| types.child(ty, index));
+                return children
+                    .try_for_each(|(child, at)| self.lay_out(module, child, offset + at, block));
+            }
+        };
+        block.cells.push((offset as usize, cell));
+        block.size = block.size.max(offset as usize + cell.size());
+        Ok(())
+    }
+
+    fn pointee(&mut self, module: &Module, ty: Option<Type>) -> Result<usize> {
+        if let Some(&block) = self.pointees.get(&ty) {
+            return Ok(block);
+        }
+        let block = self.memory(module, "the memory behind a device address".into(), ty, true)?;
+        // Nothing checks the bounds of a pointer, and a shader may take it for the start of an array.
+        self.blocks[block].size += 1 << 16;
+        self.pointees.insert(ty, block);
+        Ok(block)
+    }
+}
+
+fn descriptor_type(space: Space, kind: TypeKind) -> Result<DescriptorType> {
+    Ok(match (space, kind) {
+        (Space::Uniform, _) => DescriptorType::UNIFORM_BUFFER,
+        (Space::Storage, _) => DescriptorType::STORAGE_BUFFER,
+        (_, TypeKind::Sampler) => DescriptorType::SAMPLER,
+        (_, TypeKind::Image(image) | TypeKind::SampledImage(image)) => {
+            match (image.dim, image.flags.contains(ImageFlags::STORAGE)) {
+                (Dim::Subpass, _) => DescriptorType::INPUT_ATTACHMENT,
+                (Dim::Buffer, true) => DescriptorType::STORAGE_TEXEL_BUFFER,
+                (Dim::Buffer, false) => DescriptorType::UNIFORM_TEXEL_BUFFER,
+                (_, true) => DescriptorType::STORAGE_IMAGE,
+                _ if matches!(kind, TypeKind::Image(_)) => DescriptorType::SAMPLED_IMAGE,
+                _ => DescriptorType::COMBINED_IMAGE_SAMPLER,
+            }
+        }
+        (_, TypeKind::AccelerationStructure) => bail!("it needs an acceleration structure"),
+        _ => bail!("it is for OpenGL"),
+    })
+}
