@@ -4,9 +4,10 @@ use std::path::Path;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use spv2ir::ir::{Module, Stage};
+use spv2ir::{Diagnostic, Options, SpecValue};
 
 use super::input;
-use super::message::{Log, Message, Result};
+use super::message::{Log, Message, Result, Severity, SourcePosition};
 use super::sniff::{Content, sniff};
 
 #[derive(clap::Args)]
@@ -20,7 +21,7 @@ pub struct LoadArgs {
     stage: Option<Stage>,
     /// Set a specialization constant to true, false, an integer or a float
     #[arg(long, value_name = "ID=VALUE", value_parser = specialization)]
-    spec: Vec<(u32, String)>,
+    spec: Vec<(u32, SpecValue)>,
     /// Give each pointer the storage class of the variable that it derives from
     #[arg(long)]
     fix_storage_class: bool,
@@ -34,18 +35,19 @@ fn stages() -> impl TypedValueParser<Value = Stage> {
     names.try_map(|name| Stage::from_name(&name).ok_or("there is no such stage"))
 }
 
-fn specialization(text: &str) -> anyhow::Result<(u32, String)> {
+fn specialization(text: &str) -> anyhow::Result<(u32, SpecValue)> {
     use anyhow::Context;
     let (id, value) = text.split_once('=').context("expected ID=VALUE, such as 0=64")?;
     Ok((id.trim().parse().context("the id must be a number")?, value.parse()?))
 }
 
-/// IR text takes no options.
-pub struct Options;
-
 impl LoadArgs {
     pub fn options(&self) -> Options {
-        Options
+        let mut options =
+            Options::default().strict(self.strict).fix_storage_class(self.fix_storage_class);
+        options = self.entry.iter().fold(options, Options::entry_point);
+        options = self.stage.into_iter().fold(options, Options::stage);
+        self.spec.iter().fold(options, |options, &(id, value)| options.specialize(id, value))
     }
 
     /// Does for a module from IR text what the options do for one from SPIR-V, as far as can be.
@@ -95,7 +97,7 @@ pub fn load(path: &Path, options: &Options, log: &mut Log) -> Result<Loaded> {
     })
 }
 
-fn load_bytes(path: &Path, bytes: &[u8], _: &Options, _: &mut Log) -> Result<Loaded> {
+fn load_bytes(path: &Path, bytes: &[u8], options: &Options, log: &mut Log) -> Result<Loaded> {
     match sniff(path, bytes)? {
         Content::Ir(text) => match text.parse() {
             Ok(module) => Ok(Loaded { module, words: Vec::new() }),
@@ -103,10 +105,66 @@ fn load_bytes(path: &Path, bytes: &[u8], _: &Options, _: &mut Log) -> Result<Loa
                 Err(Message::error("invalid", error.message()).in_text(&text, error.span()))
             }
         },
-        Content::Binary | Content::Assembly(_) => {
-            Err(Message::error("unsupported", "only IR text can be read"))
+        Content::Binary => {
+            let words = spv2ir::words_from_bytes(bytes).map_err(|error| describe(error.into()))?;
+            let module = translate(&words, options, log, |mut message, offset| {
+                message
+                    .show(spv2ir::disassemble_instruction(&words, offset).chars(), 0..usize::MAX);
+                message
+            })?;
+            Ok(Loaded { module, words })
+        }
+        Content::Assembly(text) => {
+            let assembly = spv2ir::assemble(&text).map_err(|error| {
+                Message::error("malformed", error.message())
+                    .in_text(&text, error.position().byte_range())
+            })?;
+            let module =
+                translate(assembly.words(), options, log, |message, offset| {
+                    match assembly.position(offset) {
+                        Some(position) => message.in_text(&text, position.byte_range()),
+                        None => message,
+                    }
+                })?;
+            Ok(Loaded { module, words: assembly.into_words() })
         }
     }
+}
+
+/// `point` makes a message show the instruction at a word offset.
+fn translate(
+    words: &[u32],
+    options: &Options,
+    log: &mut Log,
+    point: impl Fn(Box<Message>, usize) -> Box<Message>,
+) -> Result<Module> {
+    let placed = |diagnostic: Diagnostic| {
+        diagnostic.word_offset.into_iter().fold(describe(diagnostic), &point)
+    };
+    let translation = spv2ir::translate(words, options).map_err(|error| placed(error.into()))?;
+    log.messages.extend(translation.warnings.into_iter().map(|warning| *placed(warning)));
+    verify(&translation.module, "translation")?;
+    Ok(translation.module)
+}
+
+fn describe(diagnostic: Diagnostic) -> Box<Message> {
+    let Diagnostic { severity, kind, message, word_offset, function, source, .. } = diagnostic;
+    let severity =
+        if severity == spv2ir::Severity::Warning { Severity::Warning } else { Severity::Error };
+    let source = source.map(|spv2ir::SourcePosition { file, line, column, .. }| SourcePosition {
+        file,
+        line,
+        column,
+    });
+    Box::new(Message {
+        severity,
+        kind: kind.name(),
+        message,
+        word_offset,
+        function,
+        source,
+        ..Message::default()
+    })
 }
 
 /// Checks IR that we made ourselves, in the step named by `after`.

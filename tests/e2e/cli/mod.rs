@@ -4,6 +4,7 @@ mod batches;
 mod inputs;
 mod outputs;
 mod passes;
+mod spirv;
 
 use crate::sandbox::Sandbox;
 

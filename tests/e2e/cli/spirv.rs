@@ -1,0 +1,96 @@
+//! SPIR-V as input: its forms, the flags of translation, and its diagnostics.
+
+use crate::sandbox::Sandbox;
+
+const SHADER: &str = r#"OpCapability Shader
+OpMemoryModel Logical GLSL450
+OpEntryPoint GLCompute %main "main"
+OpEntryPoint Vertex %other "other"
+OpExecutionMode %main LocalSize 1 1 1
+%file = OpString "sum.comp"
+OpName %main "main"
+OpDecorate %step SpecId 7
+%void = OpTypeVoid
+%fn = OpTypeFunction %void
+%int = OpTypeInt 32 1
+%step = OpSpecConstant %int 3
+%main = OpFunction %void None %fn
+%start = OpLabel
+OpLine %file 12 5
+%sum = OpIAdd %int %step %step
+OpReturn
+OpFunctionEnd
+%other = OpFunction %void None %fn
+%other_start = OpLabel
+OpReturn
+OpFunctionEnd
+"#;
+
+fn binary(text: &str, order: fn(u32) -> [u8; 4]) -> Vec<u8> {
+    spv2ir::assemble(text).unwrap().into_words().into_iter().flat_map(order).collect()
+}
+
+fn ill_typed() -> String {
+    SHADER.replace("OpIAdd", "OpFAdd")
+}
+
+#[test]
+fn every_form_of_a_module_gives_the_same_ir() {
+    let sandbox = Sandbox::new();
+    let print = |input: &[u8]| sandbox.run_with_stdin("--print -", input).success();
+    let expected = print(&binary(SHADER, u32::to_le_bytes));
+    assert!(expected.contains("= iadd i32 3, i32 3 at 0:12:5"), "{expected}");
+    for input in [
+        binary(SHADER, u32::to_be_bytes),
+        SHADER.into(),
+        format!("\u{feff}; A note.\n\n{}", SHADER.trim_end()).replace('\n', "\r\n\t").into(),
+        [b"; caf\xe9\n", SHADER.as_bytes()].concat(),
+        expected.clone().into(),
+    ] {
+        assert_eq!(print(&input), expected);
+    }
+}
+
+#[test]
+fn flags_pick_entry_points_and_set_constants() {
+    let sandbox = Sandbox::new().with("a.spvasm", SHADER);
+    let print = |flags: &str| sandbox.run(&format!("--print {flags} a.spvasm")).success();
+    let entries = |flags: &str| print(flags).matches("\nentry ").count();
+    assert_eq!([entries(""), entries("--entry other"), entries("--stage compute")], [2, 1, 1]);
+    assert!(print("--spec 7=-2").contains("iadd i32 -2, i32 -2"));
+    assert!(print("--origins").contains("  ; word "));
+    assert!(sandbox.run("--entry nope a.spvasm").failure(1).contains("other"));
+    sandbox.run("--spec 8=1 a.spvasm").failure(1);
+    sandbox.run("--spec 7=0.5 a.spvasm").failure(1);
+}
+
+#[test]
+fn an_error_in_a_binary_shows_the_instruction_and_its_places() {
+    let sandbox = Sandbox::new().with("a.spv", binary(&ill_typed(), u32::to_le_bytes));
+    insta::assert_snapshot!(sandbox.run("a.spv").failure(1), @"");
+}
+
+#[test]
+fn an_error_in_assembly_shows_its_line() {
+    let sandbox = Sandbox::new().with("a.spvasm", ill_typed());
+    insta::assert_snapshot!(sandbox.run("a.spvasm").failure(1), @"");
+    let sandbox = sandbox.with("a.spvasm", SHADER.replace("OpIAdd", "OpFrob"));
+    assert!(sandbox.run("a.spvasm").failure(1).contains("--> a.spvasm:16:8\n"));
+}
+
+#[test]
+fn messages_come_as_json_one_a_line() {
+    let sandbox = Sandbox::new().with("a.spvasm", ill_typed()).with("b.spvasm", SHADER);
+    insta::assert_snapshot!(sandbox.run("--message-format json a.spvasm b.spvasm").failure(1), @"");
+}
+
+#[test]
+fn a_module_cut_short_anywhere_gets_one_error() {
+    let whole = binary(SHADER, u32::to_le_bytes);
+    let cut =
+        |sandbox: Sandbox, length| sandbox.with(&format!("in/{length}.spv"), &whole[..length]);
+    let stderr = (0..whole.len()).fold(Sandbox::new(), cut).run("in").failure(1);
+    assert!(stderr.ends_with(&format!("\n0 succeeded, {} failed\n", whole.len())));
+    assert_eq!(stderr.lines().filter(|line| line.starts_with("error: ")).count(), whole.len());
+    assert!(!stderr.contains("internal error"), "{stderr}");
+}
