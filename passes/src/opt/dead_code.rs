@@ -8,7 +8,7 @@
 use slotmap::SecondaryMap;
 use smallvec::SmallVec;
 use spv2ir_ir::{
-    Constant, Def, Destination, Event, Function, Inst, InstRef, Linkage, Module, Op, Properties,
+    Access, Constant, Def, Destination, Event, Function, Inst, InstRef, Linkage, Module, Op, Properties,
     Region, Space, Value, Variable, VariableDef, Walk,
 };
 
@@ -108,7 +108,7 @@ impl Marks {
     }
 
     fn survey(&mut self, module: &Module, body: Region, callees: &mut SmallVec<[Function; 8]>) {
-        let mut is_reachable = true;
+        let (mut is_reachable, mut loops) = (true, SmallVec::<[Inst; 8]>::new());
         for event in module.events(body) {
             match event {
                 Event::Enter(region) if region != body => {
@@ -116,12 +116,18 @@ impl Marks {
                 }
                 Event::Inst(inst) => {
                     let inst = module.inst(inst);
-                    if inst.op() == Op::Call {
-                        callees.extend(inst.callee());
+                    match (inst.op(), loops.last()) {
+                        (Op::Call, _) => callees.extend(inst.callee()),
+                        (Op::Loop, _) => loops.push(inst.id()),
+                        (_, Some(&around)) if may_be_polling(module, inst) => self.mark_inst(around),
+                        _ => {}
                     }
                     self.classify(module, inst, is_reachable);
                 }
                 Event::End(construct) => {
+                    if loops.last() == Some(&construct) {
+                        loops.pop();
+                    }
                     is_reachable = self.arrive(module, Destination::End(construct));
                     // Without it, the code that follows would run.
                     if !is_reachable {
@@ -332,6 +338,13 @@ impl Marks {
         dead.into_iter().for_each(|variable| module.remove_variable(variable));
         true
     }
+}
+
+/// Whether it reads what another invocation writes, so that a loop around it may be a wait.
+fn may_be_polling(module: &Module, inst: InstRef<'_>) -> bool {
+    matches!(inst.op(), Op::Load | Op::LoadAt | Op::ImageLoad)
+        && (inst.access().is_some_and(|access| access.contains(Access::COHERENT))
+            || module.type_of(inst.operands()[0]).space() == Some(Space::Workgroup))
 }
 
 fn has_edges(op: Op) -> bool {
