@@ -8,8 +8,8 @@
 use slotmap::SecondaryMap;
 use smallvec::SmallVec;
 use spv2ir_ir::{
-    Access, Constant, Def, Destination, Event, Function, Inst, InstRef, Linkage, Module, Op, Properties,
-    Region, Space, Value, Variable, VariableDef, Walk,
+    Access, Constant, Def, Destination, Event, Function, Inst, InstRef, Linkage, Module, Op,
+    Properties, Region, Space, Value, Variable, VariableDef, Walk,
 };
 
 use super::Outcome;
@@ -119,7 +119,9 @@ impl Marks {
                     match (inst.op(), loops.last()) {
                         (Op::Call, _) => callees.extend(inst.callee()),
                         (Op::Loop, _) => loops.push(inst.id()),
-                        (_, Some(&around)) if may_be_polling(module, inst) => self.mark_inst(around),
+                        (_, Some(&around)) if may_be_polling(module, inst) => {
+                            self.mark_inst(around)
+                        }
                         _ => {}
                     }
                     self.classify(module, inst, is_reachable);
