@@ -1,6 +1,6 @@
 //! What stops a run.
 
-use std::fmt::{self, Write};
+use std::fmt;
 
 use spv2ir_ir::{Inst, Module, Printer};
 
@@ -34,7 +34,7 @@ pub enum ErrorKind {
     Log,
 }
 
-/// A stopped run. It displays as the cause, and then the invocation, instruction and source line.
+/// A stopped run. It displays as its message, and then the instruction and its source line.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{}{}", .0.message, .0.context)]
 pub struct Error(Box<Details>);
@@ -54,6 +54,11 @@ impl Error {
     /// Why the run stopped.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
+    }
+
+    /// The invocation and the cause, on one line.
+    pub fn message(&self) -> &str {
+        &self.0.message
     }
 
     /// The instruction at which it stopped.
@@ -78,22 +83,18 @@ impl Error {
 
     /// Names the invocation, unless one is named already.
     #[cold]
-    pub(super) fn by(mut self, global_id: [u32; 3]) -> Self {
-        self.0.invocation.get_or_insert(global_id);
+    pub(super) fn by(mut self, [x, y, z]: [u32; 3]) -> Self {
+        if self.0.invocation.is_none() {
+            self.0.invocation = Some([x, y, z]);
+            self.0.message = format!("invocation {x},{y},{z}: {}", self.0.message);
+        }
         self
     }
 
-    /// Names the instruction, and completes the text.
     #[cold]
     pub(super) fn at(mut self, module: &Module, inst: Inst) -> Self {
         self.0.inst = Some(inst);
-        self.0.context = site(module, inst, self.0.invocation);
-        self
-    }
-
-    /// Adds a second site to a completed text.
-    pub(super) fn beside(mut self, heading: &str, site: &str) -> Self {
-        let _ = write!(self.0.context, "\n{heading}{site}");
+        self.0.context = format!("\n  at {}", site(module, inst));
         self
     }
 }
@@ -104,17 +105,10 @@ impl From<Mismatch> for Error {
     }
 }
 
-/// Indented lines, each after a line break.
-pub(super) fn site(module: &Module, inst: Inst, invocation: Option<[u32; 3]>) -> String {
-    let mut text = String::new();
-    if let Some([x, y, z]) = invocation {
-        let _ = write!(text, "\n   invocation: {x},{y},{z}");
-    }
-    let _ = write!(text, "\n  instruction: {}", Printer::new(module).inst(inst));
-    if let Some(line) = source_line(module, inst) {
-        let _ = write!(text, "\n       source: {line}");
-    }
-    text
+/// An instruction and its source line.
+pub(super) fn site(module: &Module, inst: Inst) -> String {
+    let line = source_line(module, inst).map_or(String::new(), |line| format!(" from {line}"));
+    format!("`{}`{line}", Printer::new(module).inst(inst))
 }
 
 pub(super) fn source_line(module: &Module, inst: Inst) -> Option<String> {

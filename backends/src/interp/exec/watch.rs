@@ -142,14 +142,15 @@ impl Machine<'_> {
         else {
             return Ok(());
         };
-        let message =
-            format!("data race: this {} at {}", access.name(), self.describe_pointer(pointer));
-        let other = self
-            .global_id_in(self.workgroup_id(earlier.workgroup.into()), earlier.invocation.into());
-        let heading = format!("is not ordered with this earlier {}:", earlier.access.name());
-        Err(self.locate_error(self.blame(Error::new(ErrorKind::Race, message), lane)).beside(
-            &heading,
-            &site(self.module, self.program.insts[earlier.step as usize], Some(other)),
-        ))
+        let workgroup = self.workgroup_id(earlier.workgroup.into());
+        let [x, y, z] = self.global_id_in(workgroup, earlier.invocation.into());
+        let message = format!(
+            "data race at {}: this {} is not ordered with the {} by invocation {x},{y},{z} in {}",
+            self.describe_pointer(pointer),
+            access.name(),
+            earlier.access.name(),
+            site(self.module, self.program.insts[earlier.step as usize]),
+        );
+        Err(Error::new(ErrorKind::Race, message))
     }
 }
