@@ -1,7 +1,6 @@
 //! Everything that consumes the IR. No backend looks at the SPIR-V input.
 #![forbid(unsafe_code)]
 
-pub mod spirv;
-
 pub mod dispatch;
 pub mod interp;
+pub mod spirv;

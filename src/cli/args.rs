@@ -7,6 +7,7 @@ use clap::{Parser, Subcommand};
 use super::emit::EmitArgs;
 use super::load::LoadArgs;
 use super::render::MessageFormat;
+use super::run::RunArgs;
 use super::transform::PassArgs;
 
 const EXAMPLES: &str = "\
@@ -44,6 +45,8 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Run a compute shader or a kernel on the CPU, and print its buffers
+    Run(Box<RunArgs>),
     /// Print a shell's completion script
     Completions {
         /// The shell to complete in

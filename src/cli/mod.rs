@@ -10,6 +10,7 @@ mod message;
 mod output;
 mod pipeline;
 mod render;
+mod run;
 mod sniff;
 mod transform;
 
@@ -28,6 +29,7 @@ pub fn main() -> ExitCode {
     let done = match &cli.command {
         None if cli.list_passes => output::to_stdout(transform::list().as_bytes()).map(drop),
         None => batch::run(&cli.args, &mut console),
+        Some(Command::Run(args)) => run::run(args, &mut console),
         Some(Command::Completions { shell }) => completions(*shell),
     };
     log.finish(done);

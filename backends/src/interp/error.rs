@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use spv2ir_ir::{Inst, Module, Printer};
+use spv2ir_ir::{Inst, Module, Op, Printer};
 
 use crate::dispatch::Mismatch;
 
@@ -44,6 +44,7 @@ struct Details {
     kind: ErrorKind,
     message: String,
     context: String,
+    inst_text: String,
     inst: Option<Inst>,
     invocation: Option<[u32; 3]>,
 }
@@ -66,6 +67,11 @@ impl Error {
         self.0.inst
     }
 
+    /// That instruction as IR text, or nothing.
+    pub fn inst_text(&self) -> &str {
+        &self.0.inst_text
+    }
+
     /// The global id of the invocation at fault.
     pub fn invocation(&self) -> Option<[u32; 3]> {
         self.0.invocation
@@ -73,8 +79,8 @@ impl Error {
 
     #[cold]
     pub(super) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
-        let (message, context) = (message.to_string(), String::new());
-        Self(Box::new(Details { kind, message, context, inst: None, invocation: None }))
+        let (message, (context, inst_text)) = (message.to_string(), Default::default());
+        Self(Box::new(Details { kind, message, context, inst_text, inst: None, invocation: None }))
     }
 
     pub(super) fn unsupported(what: impl fmt::Display) -> Self {
@@ -94,7 +100,9 @@ impl Error {
     #[cold]
     pub(super) fn at(mut self, module: &Module, inst: Inst) -> Self {
         self.0.inst = Some(inst);
-        self.0.context = format!("\n  at {}", site(module, inst));
+        let printer = Printer::new(module);
+        self.0.inst_text = inst_text(module, &printer, inst);
+        self.0.context = format!("\n  at {}", site(module, &printer, inst));
         self
     }
 }
@@ -106,9 +114,19 @@ impl From<Mismatch> for Error {
 }
 
 /// An instruction and its source line.
-pub(super) fn site(module: &Module, inst: Inst) -> String {
+pub(super) fn site(module: &Module, printer: &Printer<'_>, inst: Inst) -> String {
     let line = source_line(module, inst).map_or(String::new(), |line| format!(" from {line}"));
-    format!("`{}`{line}", Printer::new(module).inst(inst))
+    format!("`{}`{line}", inst_text(module, printer, inst))
+}
+
+/// An instruction without its comment, and without the source position that IR text abbreviates.
+pub(super) fn inst_text(module: &Module, printer: &Printer<'_>, inst: Inst) -> String {
+    let (mut text, inst) = (printer.inst(inst).to_string(), module.inst(inst));
+    let comment = text.find("  ; ").filter(|_| inst.op() == Op::Member);
+    text.truncate(comment.unwrap_or(text.len()));
+    let position = inst.origin().line.and_then(|_| text.rfind(" at "));
+    text.truncate(position.unwrap_or(text.len()));
+    text
 }
 
 pub(super) fn source_line(module: &Module, inst: Inst) -> Option<String> {

@@ -4,6 +4,7 @@ mod batches;
 mod inputs;
 mod outputs;
 mod passes;
+mod run;
 mod spirv;
 
 use crate::sandbox::Sandbox;

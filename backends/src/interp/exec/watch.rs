@@ -6,7 +6,7 @@ use std::ops::Range;
 use spv2ir_ir::{Scalar, TypeKind, Value};
 
 use super::Machine;
-use crate::interp::error::{Error, ErrorKind, Result, site, source_line};
+use crate::interp::error::{Error, ErrorKind, Result, inst_text, site, source_line};
 use crate::interp::memory::{Home, Pointer};
 use crate::interp::program::{Register, lanes_of};
 use crate::interp::races::Access;
@@ -48,7 +48,7 @@ impl Machine<'_> {
         let mut line = String::new();
         if is_heading {
             line = source_line(self.module, self.inst()).map_or(line, |place| place + ": ");
-            let _ = write!(line, "{}", self.printer().inst(self.inst()));
+            line += &inst_text(self.module, self.printer(), self.inst());
         }
         for (position, &value) in values.iter().enumerate() {
             line += if position > 0 {
@@ -149,7 +149,7 @@ impl Machine<'_> {
             self.describe_pointer(pointer),
             access.name(),
             earlier.access.name(),
-            site(self.module, self.program.insts[earlier.step as usize]),
+            site(self.module, self.printer(), self.program.insts[earlier.step as usize]),
         );
         Err(Error::new(ErrorKind::Race, message))
     }

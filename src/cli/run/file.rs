@@ -1,0 +1,147 @@
+//! The fields of a job file, as `docs/run.md` lists them.
+
+use serde::{Deserialize, Deserializer, de};
+use spv2ir::ir::{ImageFormat, SamplerAddressing};
+
+use super::element::{Element, ElementType};
+use crate::cli::message::{Message, Result};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a job")]
+pub struct JobFile {
+    #[serde(rename = "about")]
+    _about: Option<String>,
+    pub module: String,
+    pub entry: Option<String>,
+    #[serde(default)]
+    pub spec: Vec<Spec>,
+    pub groups: Option<[u32; 3]>,
+    pub local: Option<[u32; 3]>,
+    pub subgroup_size: Option<u32>,
+    pub push: Option<Push>,
+    #[serde(default)]
+    pub buffers: Vec<BufferFields>,
+    pub tolerance: Option<f64>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a specialization constant")]
+pub struct Spec {
+    pub id: u32,
+    #[serde(rename = "type")]
+    pub ty: ElementType,
+    pub value: Element,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a type and data")]
+pub struct Push {
+    #[serde(rename = "type")]
+    pub ty: ElementType,
+    pub data: Vec<Element>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a buffer")]
+pub struct BufferFields {
+    pub set: Option<u32>,
+    pub binding: Option<u32>,
+    pub index: Option<u32>,
+    /// The module says how it uses a buffer, so only a real device needs this.
+    #[serde(rename = "usage")]
+    _usage: Option<Usage>,
+    pub address_in: Option<AddressIn>,
+    pub arg: Option<u32>,
+    #[serde(default)]
+    pub by_value: bool,
+    pub local_bytes: Option<u32>,
+    pub image: Option<Image>,
+    pub sampler: Option<Sampler>,
+    #[serde(rename = "type")]
+    pub ty: Option<ElementType>,
+    pub data: Option<Vec<Element>>,
+    pub expect: Option<Vec<Option<Element>>>,
+    pub tolerance: Option<f64>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Usage {
+    Storage,
+    Uniform,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a push offset")]
+pub struct AddressIn {
+    pub push_offset: u32,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a format and a size")]
+pub struct Image {
+    #[serde(deserialize_with = "format")]
+    pub format: ImageFormat,
+    pub size: Vec<u32>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a sampler")]
+pub struct Sampler {
+    #[serde(deserialize_with = "addressing")]
+    pub addressing: SamplerAddressing,
+    pub normalized: bool,
+    pub linear: bool,
+}
+
+fn format<'de, D: Deserializer<'de>>(from: D) -> std::result::Result<ImageFormat, D::Error> {
+    let formats = ImageFormat::ALL.iter().filter(|&&format| format != ImageFormat::Unknown);
+    one_of(from, formats.map(|&format| (format.name(), format)).collect())
+}
+
+fn addressing<'de, D: Deserializer<'de>>(
+    from: D,
+) -> std::result::Result<SamplerAddressing, D::Error> {
+    one_of(from, SamplerAddressing::ALL.iter().map(|&mode| (mode.name(), mode)).collect())
+}
+
+fn one_of<'de, D: Deserializer<'de>, T: Copy>(
+    from: D,
+    choices: Vec<(&str, T)>,
+) -> std::result::Result<T, D::Error> {
+    let word = String::deserialize(from)?;
+    let chosen = choices.iter().find(|(name, _)| *name == word).map(|&(_, value)| value);
+    chosen.ok_or_else(|| {
+        let names: Vec<_> = choices.iter().map(|&(name, _)| name).collect();
+        de::Error::custom(format_args!(
+            "unknown name `{word}`, expected one of {}",
+            names.join(", ")
+        ))
+    })
+}
+
+impl JobFile {
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
+        let Ok(text) = std::str::from_utf8(bytes) else {
+            return Err(Message::error(
+                "job",
+                "a job is JSON in UTF-8, and this file is not UTF-8",
+            ));
+        };
+        let text = text.trim_start_matches('\u{feff}');
+        let mut json = serde_json::Deserializer::from_str(text);
+        match serde_path_to_error::deserialize(&mut json) {
+            Ok(job) => json.end().map(|()| job).map_err(|error| syntax(text, "", &error)),
+            Err(error) if error.path().iter().len() == 0 => Err(syntax(text, "", error.inner())),
+            Err(error) => Err(syntax(text, &format!("{}: ", error.path()), error.inner())),
+        }
+    }
+}
+
+fn syntax(text: &str, field: &str, error: &serde_json::Error) -> Box<Message> {
+    let cause = error.to_string();
+    let cause = cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause);
+    let lines = text.split_inclusive('\n').take(error.line().saturating_sub(1));
+    let at = lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
+    Message::error("job", format_args!("{field}{cause}")).in_text(text, at..at + 1)
+}

@@ -1,0 +1,92 @@
+//! The interpreter as an engine for jobs.
+
+use std::io::{self, LineWriter, Write};
+use std::path::Path;
+
+use spv2ir::backends::dispatch::Dispatch;
+use spv2ir::backends::interp::{self, Error, ErrorKind, Options};
+use spv2ir::ir::{Module, Owner, Printer};
+
+use crate::cli::message::{Message, Result, SourcePosition};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Interpreter")]
+pub struct InterpreterArgs {
+    /// Stop after this many steps; a step is about one instruction for one subgroup
+    #[arg(long, value_name = "N", default_value_t = Options::DEFAULT_MAX_STEPS)]
+    max_steps: u64,
+    /// Refuse to use more than this many MiB
+    #[arg(long, value_name = "MIB", default_value_t = Options::DEFAULT_MAX_MEMORY >> 20)]
+    max_memory: u64,
+    /// Report two unsynchronized accesses to one location
+    #[arg(long)]
+    check_races: bool,
+    /// Report an access that lacks the alignment it declares
+    #[arg(long)]
+    check_alignment: bool,
+    /// Report a value that the divergence analysis wrongly calls uniform
+    #[arg(long)]
+    check_divergence: bool,
+    /// Print each instruction that the invocation with this global id runs
+    #[arg(long, value_name = "X,Y,Z", value_parser = global_id)]
+    trace: Option<[u32; 3]>,
+}
+
+fn global_id(text: &str) -> std::result::Result<[u32; 3], &'static str> {
+    let numbers: Option<Vec<u32>> =
+        text.split(',').map(|number| number.trim().parse().ok()).collect();
+    numbers
+        .and_then(|numbers| numbers.try_into().ok())
+        .ok_or("expected three numbers, such as 5,0,0")
+}
+
+impl InterpreterArgs {
+    pub fn run(&self, module: &Module, path: &Path, dispatch: &mut Dispatch) -> Result {
+        let options = Options::default()
+            .max_steps(self.max_steps)
+            .max_memory(self.max_memory.saturating_mul(1 << 20))
+            .check_races(self.check_races)
+            .check_alignment(self.check_alignment)
+            .check_divergence(self.check_divergence)
+            .trace(self.trace);
+        let mut log = LineWriter::new(io::stderr());
+        let outcome = interp::run(module, dispatch, &options, &mut log);
+        let _ = log.flush();
+        outcome.map_err(|error| report(module, path, &error))
+    }
+}
+
+fn report(module: &Module, path: &Path, error: &Error) -> Box<Message> {
+    let cause = error.message();
+    let mut message = match error.kind() {
+        ErrorKind::Dispatch => Message::error("job", cause),
+        ErrorKind::Unsupported => Message::error("unsupported", cause),
+        ErrorKind::StepLimit => {
+            Message::error("limit", format_args!("{cause}; --max-steps raises it"))
+        }
+        ErrorKind::MemoryLimit => {
+            Message::error("limit", format_args!("{cause}; --max-memory raises it"))
+        }
+        ErrorKind::Divergence => Message::internal(cause),
+        ErrorKind::Log => Message::error("io", cause),
+        _ => Message::error("fault", cause),
+    };
+    let Some(inst) = error.inst().map(|inst| module.inst(inst)) else { return message };
+    message.attribute_to(path);
+    let text = error.inst_text();
+    message.show(text.chars(), 0..text.chars().count());
+    message.word_offset = Some(inst.origin().word as usize).filter(|&word| word != 0);
+    message.source =
+        inst.origin().line.map(|id| module.source_line(id)).map(|line| SourcePosition {
+            file: module.source_path(line.file).into(),
+            line: line.line,
+            column: line.column,
+        });
+    let regions = std::iter::successors(Some(module.region(inst.parent())), |region| {
+        Some(module.region(region.construct()?.parent()))
+    });
+    if let Some(Owner::Function(function)) = regions.last().map(|region| region.owner()) {
+        message.function = Some(Printer::new(module).function(function).to_string());
+    }
+    message
+}
