@@ -3,7 +3,7 @@
 use super::lexer::Kind;
 use super::{Global, Parser, Result, fail};
 use crate::text::number;
-use crate::{Constant, LiteralSampler, Type, Value};
+use crate::{Constant, LiteralSampler, Scalar, Type, Value};
 
 impl Parser<'_> {
     /// A value. A constant may leave out its type where one is `expected`.
@@ -43,6 +43,11 @@ impl Parser<'_> {
             let expected = parser.module.types.child(ty, position as u32).map(|(child, _)| child);
             parser.operand(expected)
         };
+        if let Some(string) = self.eat_kind(Kind::Quoted) {
+            let byte = |byte: u8| self.module.splat(Type::scalar(Scalar::I8), byte.into());
+            let children: Vec<Value> = Self::text_in(string)?.bytes().map(byte).collect();
+            return Ok(self.module.constant(ty, Constant::Aggregate(&children)));
+        }
         if self.eat("{") {
             let children = self.list("}", child)?;
             return Ok(self.module.constant(ty, Constant::Aggregate(&children)));
@@ -112,6 +117,6 @@ impl Parser<'_> {
 
 /// Whether a token starts a constant's content, not its type.
 fn starts_content(text: &str) -> bool {
-    text.starts_with(|first: char| first.is_ascii_digit() || first == '-')
+    text.starts_with(|first: char| first.is_ascii_digit() || matches!(first, '-' | '"'))
         || matches!(text, "(" | "{" | "undef" | "zero" | "null" | "repeat" | "inf" | "nan")
 }

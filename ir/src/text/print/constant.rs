@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use super::names::{is_declared, spell};
 use super::{Printer, commas};
 use crate::text::number;
-use crate::{Constant, Def, Type, Value};
+use crate::{Constant, Def, Scalar, Type, Value};
 
 /// The children of an aggregate that share a line.
 const CHILDREN_A_LINE: usize = 8;
@@ -31,6 +31,9 @@ impl Printer<'_> {
     ) -> fmt::Result {
         if ty != Type::BOOL || content == Constant::Undef {
             write!(f, "{} ", self.ty(ty))?;
+        }
+        if let Some(text) = self.c_string(ty, content) {
+            return write!(f, "{text:?}");
         }
         match content {
             Constant::Undef => f.write_str("undef"),
@@ -66,6 +69,19 @@ impl Printer<'_> {
                 write!(f, "literal({}, {coordinates}, {filter})", sampler.addressing)
             }
         }
+    }
+
+    /// An array of bytes as text, when it is ASCII that ends in a zero, as a `printf` format does.
+    fn c_string(&self, ty: Type, content: Constant<'_>) -> Option<String> {
+        let Constant::Aggregate([letters @ .., last]) = content else { return None };
+        let byte = |value: Value| {
+            let is_byte = self.module.type_of(value) == Type::scalar(Scalar::I8);
+            self.module.as_scalar(value).filter(|_| is_byte).map(|bits| char::from(bits as u8))
+        };
+        let is_plain = |letter: &char| letter.is_ascii_graphic() || letter.is_ascii_whitespace();
+        let end =
+            byte(*last).filter(|&letter| letter == '\0' && self.module.types.element(ty).is_some());
+        letters.iter().map(|&letter| byte(letter).filter(is_plain)).chain([end]).collect()
     }
 
     pub(super) fn write_values(&self, f: &mut Formatter<'_>, values: &[Value]) -> fmt::Result {
