@@ -1,6 +1,6 @@
 //! Draws a message, for a person or as JSON.
 
-use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use super::message::{Message, Severity};
 
@@ -20,36 +20,46 @@ pub fn render(message: &Message, format: MessageFormat) -> String {
 
 fn human(message: &Message) -> String {
     let level = if message.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
-    let mut group = Group::with_title(level.primary_title(printable(&message.message)));
+    let group = Group::with_title(level.primary_title(printable(&message.message)));
     let file = message.file.as_deref().map(printable);
-    if let Some(excerpt) = message.excerpt.as_deref().map(printable) {
-        let byte = |column| excerpt.char_indices().nth(column).map_or(excerpt.len(), |(at, _)| at);
-        let underline = AnnotationKind::Primary
-            .span(byte(message.underline.start)..byte(message.underline.end));
-        let snippet = Snippet::source(excerpt + "\n").path(file).annotation(underline);
-        group = group.element(match message.line {
-            Some(line) => snippet.line_start(line),
-            None => snippet.line_numbering(false),
-        });
-    } else if let Some(origin) = file.map(Origin::path) {
-        group = group.element(match message.line.zip(message.column) {
-            Some((line, column)) => origin.line(line).char_column(column),
-            None => origin,
-        });
-    }
-    let note = whereabouts(message).map(|note| Level::NOTE.message(printable(&note)));
+    let mut file_in_note = None;
+    let group = match (message.excerpt.as_deref().map(printable), message.line.zip(message.column))
+    {
+        (Some(excerpt), Some((line, _))) => {
+            group.element(underlined(excerpt, message).line_start(line).path(file))
+        }
+        // A binary has no lines, and a snippet's path would claim one.
+        (Some(excerpt), None) => {
+            file_in_note = file;
+            group.element(underlined(excerpt, message).line_numbering(false))
+        }
+        (None, Some((line, column))) => {
+            group.elements(file.map(|file| Origin::path(file).line(line).char_column(column)))
+        }
+        (None, None) => group.elements(file.map(Origin::path)),
+    };
+    let note = whereabouts(file_in_note, message).map(|note| Level::NOTE.message(printable(&note)));
     // An excerpt is already cut to size.
     Renderer::styled().term_width(2000).render(&[group.elements(note)])
 }
 
-fn whereabouts(message: &Message) -> Option<String> {
+fn underlined(excerpt: String, message: &Message) -> Snippet<'static, Annotation<'static>> {
+    let byte = |column| excerpt.char_indices().nth(column).map_or(excerpt.len(), |(at, _)| at);
+    let underline = byte(message.underline.start)..byte(message.underline.end);
+    Snippet::source(excerpt + "\n").annotation(AnnotationKind::Primary.span(underline))
+}
+
+fn whereabouts(file: Option<String>, message: &Message) -> Option<String> {
     let source = message.source.as_ref().map(|source| match source.column {
         0 => format!("from {}:{}", source.file, source.line),
         column => format!("from {}:{}:{column}", source.file, source.line),
     });
     let word = message.word_offset.map(|offset| format!("at word {offset}"));
     let function = message.function.as_ref().map(|name| format!("in function {name}"));
-    [word, function, source].into_iter().flatten().reduce(|all, part| all + ", " + &part)
+    [file.map(|file| format!("in {file}")), word, function, source]
+        .into_iter()
+        .flatten()
+        .reduce(|all, part| all + ", " + &part)
 }
 
 /// The same text, character for character, with nothing that a terminal would act on.

@@ -1,5 +1,7 @@
 //! SPIR-V as input: its forms, the flags of translation, and its diagnostics.
 
+use serde_json::{Value, json};
+
 use crate::sandbox::Sandbox;
 
 const SHADER: &str = r#"OpCapability Shader
@@ -32,6 +34,11 @@ fn binary(text: &str, order: fn(u32) -> [u8; 4]) -> Vec<u8> {
 
 fn ill_typed() -> String {
     SHADER.replace("OpIAdd", "OpFAdd")
+}
+
+/// The drawing of the error in [`ill_typed`], whose wording is the frontend's concern.
+fn below_the_title(stderr: &str) -> &str {
+    stderr.strip_prefix("error: OpFAdd").and_then(|rest| rest.split_once('\n')).unwrap().1
 }
 
 #[test]
@@ -67,13 +74,26 @@ fn flags_pick_entry_points_and_set_constants() {
 #[test]
 fn an_error_in_a_binary_shows_the_instruction_and_its_places() {
     let sandbox = Sandbox::new().with("a.spv", binary(&ill_typed(), u32::to_le_bytes));
-    insta::assert_snapshot!(sandbox.run("a.spv").failure(1), @"");
+    insta::assert_snapshot!(below_the_title(&sandbox.run("a.spv").failure(1)), @r"
+    |
+    | %9 = OpFAdd %7 %4 %4
+    | ^^^^^^^^^^^^^^^^^^^^
+    |
+    = note: in a.spv, at word 63, in function main, from sum.comp:12:5
+    ");
 }
 
 #[test]
 fn an_error_in_assembly_shows_its_line() {
     let sandbox = Sandbox::new().with("a.spvasm", ill_typed());
-    insta::assert_snapshot!(sandbox.run("a.spvasm").failure(1), @"");
+    insta::assert_snapshot!(below_the_title(&sandbox.run("a.spvasm").failure(1)), @r"
+      --> a.spvasm:16:1
+       |
+    16 | %sum = OpFAdd %int %step %step
+       | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+       |
+       = note: at word 63, in function main, from sum.comp:12:5
+    ");
     let sandbox = sandbox.with("a.spvasm", SHADER.replace("OpIAdd", "OpFrob"));
     assert!(sandbox.run("a.spvasm").failure(1).contains("--> a.spvasm:16:8\n"));
 }
@@ -81,7 +101,16 @@ fn an_error_in_assembly_shows_its_line() {
 #[test]
 fn messages_come_as_json_one_a_line() {
     let sandbox = Sandbox::new().with("a.spvasm", ill_typed()).with("b.spvasm", SHADER);
-    insta::assert_snapshot!(sandbox.run("--message-format json a.spvasm b.spvasm").failure(1), @"");
+    let stderr = sandbox.run("--message-format json a.spvasm b.spvasm").failure(1);
+    let lines: Vec<Value> = stderr.lines().map(|line| line.parse().unwrap()).collect();
+    let message = lines[0]["message"].as_str().filter(|text| text.starts_with("OpFAdd")).unwrap();
+    let error = json!({
+        "severity": "error", "kind": "invalid", "message": message,
+        "file": "a.spvasm", "line": 16, "column": 1, "word_offset": 63, "function": "main",
+        "source": { "file": "sum.comp", "line": 12, "column": 5 },
+        "excerpt": "%sum = OpFAdd %int %step %step",
+    });
+    assert_eq!(lines, [error, json!({ "summary": { "succeeded": 1, "warned": 0, "failed": 1 } })]);
 }
 
 #[test]
