@@ -1,0 +1,17 @@
+//! SPIR-V binaries, changed by whole instructions.
+#![no_main]
+
+use spv2ir_fuzz::{mutator, oracle, words_of};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| oracle::check_spirv(&words_of(bytes)));
+
+libfuzzer_sys::fuzz_mutator!(|bytes: &mut [u8], size: usize, max_size: usize, seed: u32| {
+    match mutator::mutate(&words_of(&bytes[..size]), seed.into()) {
+        Some(words) if words.len() * 4 <= max_size => {
+            let slots = bytes.as_chunks_mut().0.iter_mut();
+            slots.zip(&words).for_each(|(slot, word)| *slot = word.to_le_bytes());
+            words.len() * 4
+        }
+        _ => libfuzzer_sys::fuzzer_mutate(bytes, size, max_size),
+    }
+});

@@ -1,0 +1,9 @@
+//! What the fuzz targets share. `docs/validation.md` says how to run them.
+
+pub mod mutator;
+pub mod oracle;
+
+/// The whole words in a file, least significant byte first.
+pub fn words_of(bytes: &[u8]) -> Vec<u32> {
+    bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect()
+}

@@ -1,0 +1,37 @@
+//! What must hold for any input. A broken rule is a panic.
+
+use spv2ir_frontend::{DiagnosticKind, Options, disassemble_instruction, translate};
+use spv2ir_ir::{Module, Stage};
+
+/// The header's generator word, which means nothing to the translator, picks the options.
+fn options_for(words: &[u32]) -> Options {
+    let choice = words.get(2).copied().unwrap_or(0) >> 24;
+    let options = Options::default().strict(choice & 1 != 0).fix_storage_class(choice & 2 != 0);
+    let options = if choice & 4 != 0 { options.stage(Stage::Compute) } else { options };
+    if choice & 8 != 0 { options.specialize_bytes(0, &[0xff; 4]) } else { options }
+}
+
+/// A module is refused with a diagnostic that can be shown, or it gives sound IR.
+pub fn check_spirv(words: &[u32]) {
+    match translate(words, &options_for(words)) {
+        Ok(translation) => check_module(translation.module),
+        Err(error) => {
+            let diagnostic = error.diagnostic();
+            assert_ne!(diagnostic.kind, DiagnosticKind::Internal, "{diagnostic}");
+            assert!(!diagnostic.message.contains(char::is_control), "{diagnostic:?}");
+            diagnostic.word_offset.map(|at| disassemble_instruction(words, at));
+        }
+    }
+}
+
+/// A module verifies, reads back as it prints, and still verifies when it is optimized.
+pub fn check_module(mut module: Module) {
+    module.verify().unwrap_or_else(|error| panic!("does not verify: {}: {error}", error.message()));
+    let text = module.to_string();
+    let read: Module = text.parse().unwrap_or_else(|error| panic!("does not read back: {error}"));
+    let again = read.to_string();
+    let difference = text.lines().zip(again.lines()).find(|(first, second)| first != second);
+    assert!(text == again, "reads back differently: {difference:?}");
+    spv2ir_passes::optimize(&mut module).unwrap_or_else(|error| panic!("optimizing: {error}"));
+    module.verify().unwrap_or_else(|error| panic!("does not verify when optimized: {error}"));
+}
