@@ -5,6 +5,7 @@ mod batch;
 mod console;
 mod emit;
 mod input;
+mod link;
 mod load;
 mod message;
 mod output;

@@ -4,17 +4,22 @@ use std::fmt::Write;
 use std::time::Duration;
 
 use spv2ir::ir::{Module, PrintOptions, Printer};
-use spv2ir::passes::{Error, Pass, Runner, Step};
+use spv2ir::passes::{Error, Pass, Runner, Step, lower};
 
+use super::link::LinkArgs;
 use super::load::verify;
 use super::message::{Log, Message, Result};
 
 /// The name under which `-O` can stand among other passes.
 const OPTIMIZE: &str = "optimize";
+/// The pass that draws on the libraries of `--link`.
+const LIBCLC: &str = "lower-libclc";
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Passes")]
 pub struct PassArgs {
+    #[command(flatten)]
+    link: LinkArgs,
     /// Optimize, before any other passes
     #[arg(short = 'O', overrides_with = "optimize")]
     optimize: bool,
@@ -41,7 +46,7 @@ pub fn list() -> String {
 }
 
 impl PassArgs {
-    /// Runs the passes and verifies the result. Traces and timings go to `log`.
+    /// Links, runs the passes and verifies the result. Traces and timings go to `log`.
     pub fn apply(&self, module: &mut Module, print: PrintOptions, log: &mut Log) -> Result {
         self.apply_observed(module, print, log, &mut |_| {})
     }
@@ -54,6 +59,7 @@ impl PassArgs {
         log: &mut Log,
         observer: &mut dyn FnMut(Step<'_>),
     ) -> Result {
+        let libraries = self.link.apply(module, log)?;
         let mut trace = |heading: &str, module: &Module| {
             if self.print_after_each {
                 let text = Printer::with_options(module, print.stable_numbers(true));
@@ -69,7 +75,7 @@ impl PassArgs {
             timings.add(step);
             observer(step);
         };
-        let progress = self.run(module, &mut Runner::observed(&mut observe));
+        let progress = self.run(module, &libraries, &mut Runner::observed(&mut observe));
         if self.time_passes {
             log.text += &timings.table();
         }
@@ -77,6 +83,7 @@ impl PassArgs {
             Ok(true) => verify(module, "the last pass"),
             Ok(false) => Ok(()),
             Err(error @ Error::Invalid { .. }) => Err(Message::error("internal", error)),
+            Err(Error::Link(error)) => Err(Message::error("link", error)),
             Err(error) => Err(Message::error("unsupported", error)),
         }
     }
@@ -84,12 +91,16 @@ impl PassArgs {
     fn run(
         &self,
         module: &mut Module,
+        libraries: &[&Module],
         runner: &mut Runner<'_>,
     ) -> std::result::Result<bool, Error> {
         let mut progress = self.optimize && runner.optimize(module)?;
         for &pass in &self.passes {
             progress |= match pass.name() {
                 OPTIMIZE => runner.optimize(module)?,
+                LIBCLC => runner.run_with(module, LIBCLC, |module| {
+                    lower::Libclc::default().libraries(libraries).run(module)
+                })?,
                 _ => runner.run(module, pass)?,
             };
         }

@@ -2,6 +2,7 @@
 
 mod batches;
 mod inputs;
+mod linking;
 mod outputs;
 mod passes;
 mod run;

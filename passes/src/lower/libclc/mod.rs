@@ -22,7 +22,7 @@ use names::Form;
 #[derive(Clone, Debug)]
 pub struct Libclc<'l> {
     ops: Vec<Op>,
-    library: Option<&'l Module>,
+    libraries: &'l [&'l Module],
 }
 
 impl Default for Libclc<'_> {
@@ -35,7 +35,7 @@ impl Default for Libclc<'_> {
 impl<'l> Libclc<'l> {
     /// Lowers these ops alone.
     pub fn only(ops: impl IntoIterator<Item = Op>) -> Self {
-        Self { ops: ops.into_iter().collect(), library: None }
+        Self { ops: ops.into_iter().collect(), libraries: &[] }
     }
 
     /// The ops that libclc has a function for.
@@ -43,12 +43,12 @@ impl<'l> Libclc<'l> {
         Op::ALL.iter().copied().filter(|&op| names::function(op).is_some())
     }
 
-    /// Copies the functions from `library`, and lowers the ops in their bodies too. An op stays
-    /// when the library lacks its function, or would compute it with that same op.
+    /// Copies the functions from these libraries, and lowers the ops in their bodies too. An op
+    /// stays when no library has its function, or that would compute it with the same op.
     ///
     /// Without a library, the functions are left as imports.
-    pub fn library(self, library: &'l Module) -> Self {
-        Self { library: Some(library), ..self }
+    pub fn libraries(self, libraries: &'l [&'l Module]) -> Self {
+        Self { libraries, ..self }
     }
 
     /// Runs it, and returns whether it changed the module.
@@ -56,12 +56,12 @@ impl<'l> Libclc<'l> {
         if !module.environment().is_kernel() {
             return Ok(false);
         }
-        if let Some(library) = self.library.filter(|it| it.environment() != module.environment()) {
-            let (found, wanted) = (library.environment(), module.environment());
-            let reason = format!("the library is for {found}, and the module for {wanted}");
+        let (wanted, has_library) = (module.environment(), !self.libraries.is_empty());
+        if has_library && self.libraries.iter().all(|library| library.environment() != wanted) {
+            let reason = format!("the module is a {wanted} one, and no library is");
             return Err(Error::Unsupported { pass: "lower-libclc", reason });
         }
-        let linker = self.library.map(|library| Linker::new(module, &[library]));
+        let linker = has_library.then(|| Linker::new(module, self.libraries));
         let mut lowering = Lowering {
             options: self,
             linker,
@@ -69,7 +69,7 @@ impl<'l> Libclc<'l> {
             new: Vec::new(),
             body: None,
         };
-        for (function, def) in module.functions().filter(|_| self.library.is_none()) {
+        for (function, def) in module.functions().filter(|_| !has_library) {
             if let Some(symbol) = def.linkage.symbol() {
                 // A definition may well use the op that it defines.
                 lowering
@@ -221,16 +221,18 @@ fn import(
     Ok(function)
 }
 
-/// Whether the library defines a symbol, and lowering its body never leads back to it.
+/// Whether a library defines a symbol, and lowering its body never leads back to it.
 fn is_usable(options: &Libclc<'_>, linker: &Linker<'_>, symbol: &str) -> bool {
-    let Some((library, root)) = linker.find(symbol) else { return false };
+    let Some(root) = linker.find(symbol) else { return false };
+    let key = |(library, function): (&Module, Function)| (std::ptr::from_ref(library), function);
     let (mut pending, mut seen) = (vec![root], HashSet::new());
-    while let Some(body) = pending.pop().map(|function| library.function(function).body()) {
+    while let Some((library, function)) = pending.pop() {
+        let body = library.function(function).body();
         for inst in body.into_iter().flat_map(|body| library.insts_in(body)) {
-            let lowered = || Some(linker.find(&options.call(library, inst)?.symbol)?.1);
-            match inst.callee().or_else(lowered) {
-                Some(callee) if callee == root => return false,
-                Some(callee) if seen.insert(callee) => pending.push(callee),
+            let lowered = || linker.find(&options.call(library, inst)?.symbol);
+            match inst.callee().map(|callee| (library, callee)).or_else(lowered) {
+                Some(callee) if key(callee) == key(root) => return false,
+                Some(callee) if seen.insert(key(callee)) => pending.push(callee),
                 _ => {}
             }
         }

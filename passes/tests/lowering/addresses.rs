@@ -1,0 +1,105 @@
+//! Derefs to byte offsets.
+
+use insta::assert_snapshot;
+use spv2ir_ir::Space;
+use spv2ir_passes::lower::Addresses;
+
+use crate::{lowered, parse};
+
+const BUFFER: &str = "
+struct $Item {
+  weight: f32 offset=4
+  place: f32x4 offset=16
+}
+struct $Data block {
+  count: u32 offset=0
+  rows: matrix<2 x f32x2 stride=16 row_major> offset=16
+  items: [$Item stride=32] offset=48
+}
+var @data: storage $Data set=0 binding=0
+";
+
+#[test]
+fn steps_fold_into_one_offset_with_its_alignment() {
+    let code = "fn @f(%i: i32) -> i32 {
+      %items: ptr<storage [$Item stride=32]> = member @data index=2
+      %item: ptr<storage $Item> = index %items, %i
+      %0: ptr<storage f32x4> = member %item index=1
+      %1: ptr<storage f32> = member %item index=0
+      %weight = load %1 access=volatile
+      %place: f32x4 = splat %weight
+      store %0, %place
+      %length: i32 = array_length @data index=2
+      return %length
+    }";
+    assert_snapshot!(lowered(&format!("{BUFFER}{code}"), |it| Addresses::default()
+        .buffer_align(16)
+        .run(it)));
+}
+
+#[test]
+fn a_row_major_column_moves_by_components_and_a_bool_as_a_word() {
+    let code = "var @flag: workgroup bool
+    fn @f() {
+      %rows: ptr<storage matrix<2 x f32x2 stride=16 row_major>> = member @data index=1
+      %0: ptr<storage strided<f32x2 stride=16>> = index %rows, i32 1
+      %column = load %0
+      store %0, %column
+      %set = load @flag
+      store @flag, %set
+    }";
+    assert_snapshot!(lowered(&format!("{BUFFER}{code}"), |it| Addresses::default().run(it)));
+}
+
+#[test]
+fn bounds_checks_guard_accesses_through_a_pointer_that_travels() {
+    let code = "fn @bump(%counter: ptr<storage u32>) -> i32 {
+      %old = atomic %counter, i32 1 atomic=iadd memory_scope=device
+      return %old
+    }
+    fn @f() {
+      %count: ptr<storage u32> = member @data index=0
+      %old: i32 = call @bump(%count)
+      store %count, %old
+    }";
+    let pass = Addresses::default().check_bounds([Space::Storage]);
+    assert_snapshot!(lowered(&format!("{BUFFER}{code}"), |it| pass.run(it)));
+}
+
+#[test]
+fn a_copy_between_layouts_loops_over_a_long_array() {
+    let text = "struct $Padded block { values: [1000 x f32 stride=16] offset=0 }
+    var @buffers: uniform [2 x $Padded] set=0 binding=0
+    var @tight: private [1000 x f32]
+    fn @f(%i: i32) {
+      %buffer: ptr<uniform $Padded> = index @buffers, %i
+      %values: ptr<uniform [1000 x f32 stride=16]> = member %buffer index=0
+      copy @tight, %values
+    }";
+    assert_snapshot!(lowered(text, |it| Addresses::default().run(it)));
+}
+
+#[test]
+fn a_packed_member_promises_no_alignment_and_an_index_is_signed() {
+    let text = "module kernel64
+    struct $Packed packed {
+      tag: i8
+      value: i32
+    }
+    fn @f(%p: ptr<global $Packed>, %i: i32) -> i32 {
+      %item = element %p, %i stride=5
+      %0: ptr<global i32> = member %item index=1
+      %value = load %0
+      return %value
+    }";
+    assert_snapshot!(lowered(text, |it| Addresses::default().run(it)));
+}
+
+#[test]
+fn a_copy_of_a_struct_with_billions_of_members_is_refused() {
+    let doubling = (1..40).map(|n| format!("struct $S{n} {{\na: $S{0}\nb: $S{0}\n}}\n", n - 1));
+    let types: String = doubling.collect();
+    let code = "var @a: private $S39\nvar @b: private $S39\nfn @f() { copy @a, @b }";
+    let error = Addresses::default().run(&mut parse(&format!("struct $S0 {{ }}\n{types}{code}")));
+    assert!(error.unwrap_err().to_string().contains("too many members"));
+}

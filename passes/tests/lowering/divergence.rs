@@ -1,0 +1,177 @@
+//! A value whose name starts with `u` must be uniform, and one that starts with `d` divergent.
+
+use spv2ir_passes::analysis::Divergence;
+
+use crate::{named_values, parse};
+
+#[track_caller]
+fn check(body: &str, functions: &str) {
+    let module = parse(&format!(
+        "var @lane: input u32 builtin=subgroup_local_invocation_id
+        var @group: input u32x3 builtin=workgroup_id
+        var @shared: workgroup [4 x u32]
+        var @own: private u32
+        intrinsic @same(i32) -> i32 uniform
+        intrinsic @follows(i32) -> i32 pure
+        intrinsic @differs() -> i32 divergent
+        entry compute \"main\" @main (@lane, @group) workgroup_size=1x1x1
+        fn @main() {{
+          %d = load @lane
+          %u_ids = load @group
+          %u = extract %u_ids index=0
+          %d_if = ieq %d, 0
+          %u_if = ieq %u, 0
+          {body}
+        }}
+        {functions}"
+    ));
+    let divergence = Divergence::of(&module);
+    for (name, value) in named_values(&module) {
+        assert_eq!(divergence.is_uniform(value), name.starts_with('u'), "%{name}");
+    }
+}
+
+#[test]
+fn a_load_is_uniform_only_from_one_shared_address() {
+    check(
+        "%u_at: ptr<workgroup u32> = index @shared, %u
+        %d_at: ptr<workgroup u32> = index @shared, %d
+        %u1 = load %u_at
+        %d1 = load %d_at
+        %d2 = load @own
+        %d3 = atomic %u_at, %u atomic=iadd memory_scope=device",
+        "",
+    );
+}
+
+#[test]
+fn whole_reductions_are_uniform_and_scans_are_not() {
+    check(
+        "%u1 = subgroup_reduce %d alu=iadd
+        %d1 = subgroup_reduce %u alu=iadd scan=inclusive
+        %d2 = subgroup_reduce %d alu=iadd cluster=2
+        %u2 = subgroup_first %d",
+        "",
+    );
+}
+
+#[test]
+fn a_driver_s_intrinsics_are_taken_at_their_word() {
+    check(
+        "%u1: i32 = intrinsic @same(%d)
+        %u2: i32 = intrinsic @follows(%u)
+        %d1: i32 = intrinsic @follows(%d)
+        %d2: i32 = intrinsic @differs()",
+        "",
+    );
+}
+
+#[test]
+fn only_a_divergent_branch_makes_a_merge_of_constants_divergent() {
+    check(
+        "%d1: i32 = if %d_if {
+          %u1: i32 = if %u_if { exit i32 1 } else { exit i32 2 }
+          exit %u1
+        } else { exit i32 3 }",
+        "",
+    );
+}
+
+#[test]
+fn an_exit_is_divergent_when_others_wait_in_a_construct_that_it_leaves() {
+    check(
+        "%d1: i32 = scope ^0 {
+          scope ^1 {
+            if %d_if { exit ^1 }
+            exit ^0 i32 1
+          }
+          exit i32 2
+        }
+        %u1: i32 = scope ^2 {
+          if %d_if { return }
+          if %u_if { exit ^2 i32 1 }
+          exit i32 2
+        }",
+        "",
+    );
+}
+
+#[test]
+fn a_counter_is_uniform_inside_a_loop_and_divergent_after_a_divergent_exit() {
+    check(
+        "loop ^0 (%u_i: i32 = i32 0) {
+          %d_done = ieq %u_i, %d
+          if %d_done { exit ^0 }
+        } continuing {
+          %u_next = iadd %u_i, 1
+          repeat %u_next
+        }
+        %d_last = escape %u_i
+        %u_count: i32 = loop (%u_j: i32 = i32 0) {
+          if %d_if { store @own, %u_j }
+        } continuing {
+          %u_step = iadd %u_j, 1
+          repeat_if %u_if, %u_step, %u_step
+        }
+        %u_last = escape %u_j",
+        "",
+    );
+}
+
+#[test]
+fn a_value_that_escapes_past_a_loop_s_own_end_is_divergent() {
+    check(
+        "scope ^0 {
+          loop (%u_i: i32 = i32 0) {
+            %d_done = ieq %u_i, %d
+            if %d_done { exit ^0 }
+          } continuing {
+            %u_next = iadd %u_i, 1
+            repeat %u_next
+          }
+          unreachable
+        }
+        %d_last = escape %u_i",
+        "",
+    );
+}
+
+#[test]
+fn a_divergent_continue_makes_what_it_carries_divergent() {
+    check(
+        "loop ^0 (%d_i: i32 = i32 0, %u_j: i32 = i32 0) {
+          if %d_if { continue ^0 i32 1 }
+          continue i32 2
+        } continuing (%d_step: i32) {
+          repeat_if %u_if, %d_step, %u_j
+        }",
+        "",
+    );
+}
+
+#[test]
+fn a_case_s_parameters_follow_the_selector_and_the_fallthrough() {
+    let switch = |selector: &str, param: &str| {
+        format!(
+            "switch {selector}, i32 1 {{\ncase 0:\nfallthrough i32 2\ndefault ({param}: i32):\nexit\n}}\n"
+        )
+    };
+    check(&(switch("%u", "%u1") + &switch("%d", "%d1")), "");
+}
+
+#[test]
+fn divergence_crosses_calls_both_ways() {
+    check(
+        "%u1: i32 = call @twice(%u)
+        %d1: i32 = call @pick(%d_if)",
+        "fn @twice(%u_x: i32) -> i32 {
+          %u_y = iadd %u_x, %u_x
+          return %u_y
+        }
+        fn @pick(%d_c: bool) -> i32 {
+          if %d_c { return 1 }
+          return 2
+        }
+        fn @open(%d_any: i32) export=\"open\" { }",
+    );
+}

@@ -1,0 +1,95 @@
+//! Stage inputs, outputs and system values.
+
+use insta::assert_snapshot;
+use spv2ir_ir::{BuiltIn, Module};
+use spv2ir_passes::Error;
+use spv2ir_passes::lower::{Io, SystemValues};
+
+use crate::{lowered, parse};
+
+fn both(module: &mut Module) -> Result<bool, Error> {
+    Ok(Io::default().run(module)? | SystemValues::default().run(module)?)
+}
+
+#[test]
+fn members_and_elements_get_their_locations_and_components() {
+    let text = r#"
+    struct $In block {
+      normal: f32x3
+      wide: f64x4 flat
+      weights: [3 x f32x2] location=8 component=2
+    }
+    var @in: input $In location=1
+    var @color: output f32x2 location=0 blend_index=1 = f32x2 1.0
+    entry fragment "main" @main (@in, @color)
+    fn @f(%i: i32) {
+      %0: ptr<input f64x4> = member @in index=1
+      %1: ptr<input f64> = index %0, i32 3
+      %w = load %1
+      %2: ptr<input [3 x f32x2]> = member @in index=2
+      %3: ptr<input f32x2> = index %2, %i
+      %weight = interpolate_at_sample %3, i32 2
+      %centred = interpolate_at_centroid %3
+      %4: ptr<output f32> = index @color, %i
+      store %4, f32 0.5
+    }
+    fn @main() { call @f(i32 0) }"#;
+    assert_snapshot!(lowered(text, both));
+}
+
+#[test]
+fn the_outer_array_of_a_control_shader_picks_the_vertex() {
+    let text = r#"
+    struct $Vertex block {
+      position: f32x4 builtin=position
+      clip: [2 x f32] builtin=clip_distance
+    }
+    var @in: input [32 x $Vertex]
+    var @out: output [3 x $Vertex]
+    var @id: input s32 builtin=invocation_id
+    var @levels: output [4 x f32] builtin=tess_level_outer patch
+    entry tess_control "main" @main (@in, @out, @id, @levels)
+    fn @main() {
+      %id = load @id
+      %from: ptr<input $Vertex> = index @in, %id
+      %to: ptr<output $Vertex> = index @out, %id
+      copy %to, %from
+      %0: ptr<output f32> = index @levels, i32 2
+      %level = load %0
+    }"#;
+    assert_snapshot!(lowered(text, both));
+}
+
+#[test]
+fn a_volatile_built_in_is_read_afresh_and_a_kept_one_stays() {
+    let text = r#"
+    var @helper: input bool builtin=helper_invocation
+    var @lane: input u32 builtin=subgroup_local_invocation_id
+    var @coord: input f32x4 builtin=frag_coord
+    var @facing: input bool builtin=front_facing
+    entry fragment "main" @main (@helper, @lane, @coord, @facing)
+    fn @f() -> f32 {
+      %helper = load @helper access=volatile
+      %lane = load @lane access=volatile
+      %front = load @facing
+      %0: ptr<input f32> = index @coord, i32 2
+      %depth = load %0
+      return %depth
+    }
+    fn @main() { %0: f32 = call @f() }"#;
+    assert_snapshot!(lowered(text, |it| SystemValues::except([BuiltIn::FrontFacing]).run(it)));
+}
+
+#[test]
+fn an_output_whose_address_is_taken_is_named() {
+    let mut module = parse(
+        r#"var @color: output f32 location=0
+        entry fragment "main" @main (@color)
+        fn @set(%to: ptr<output f32>) { store %to, f32 1.0 }
+        fn @main() { call @set(@color) }"#,
+    );
+    assert_eq!(
+        both(&mut module).unwrap_err().to_string(),
+        "lower-io: the output \"color\" is used by `call`, which takes its address; try -O first"
+    );
+}
