@@ -3,5 +3,7 @@
 
 mod cli;
 mod docs;
+mod generated;
 mod passes;
+mod pointers;
 mod sandbox;

@@ -2,41 +2,11 @@
 //!
 //! `PROGRAMS=5000 cargo test --test e2e passes` tries more programs than the usual few.
 
-use spv2ir::backends::dispatch::{Buffer, Dispatch, Place};
-use spv2ir::backends::interp;
 use spv2ir::ir::{InstRef, Module, Op};
 use spv2ir::passes::{Pass, Runner, lower_exits, optimize};
-use spv2ir_generator::{Program, structured, unstructured};
+use spv2ir_generator::Program;
 
-/// A shader and a kernel for each seed, with their translations.
-fn programs(seeds: u64) -> impl Iterator<Item = (Program, Module)> {
-    let seeds = std::env::var("PROGRAMS").map_or(seeds, |count| count.parse().unwrap());
-    (0..seeds).flat_map(|seed| [structured(seed), unstructured(seed)]).map(|program| {
-        match spv2ir::translate(program.words(), &spv2ir::Options::default()) {
-            Ok(translation) => (program, translation.module),
-            Err(error) => panic!("{}: {error}", program.name()),
-        }
-    })
-}
-
-fn bytes(words: &[u32]) -> Vec<u8> {
-    words.iter().flat_map(|word| word.to_le_bytes()).collect()
-}
-
-/// The program's output buffer, as this module leaves it.
-fn output(program: &Program, module: &Module) -> Result<Vec<u8>, interp::Error> {
-    let place = |binding: u32| match program.is_kernel() {
-        true => Place::Argument(binding),
-        false => Place::Descriptor { set: 0, binding, index: 0 },
-    };
-    let mut dispatch = Dispatch::default();
-    dispatch.local = program.is_kernel().then_some([program.invocations(), 1, 1]);
-    dispatch.buffers.push(Buffer::new(place(0), bytes(program.input())));
-    dispatch.buffers.push(Buffer::new(place(1), bytes(program.initial_output())));
-    let options = interp::Options::default().check_divergence(true);
-    interp::run(module, &mut dispatch, &options, &mut std::io::sink())?;
-    Ok(dispatch.buffers.swap_remove(1).bytes)
-}
+use crate::generated::{assert_result, programs};
 
 #[track_caller]
 fn assert_keeps_result(program: &Program, mut module: Module, passes: &[Pass]) {
@@ -45,8 +15,7 @@ fn assert_keeps_result(program: &Program, mut module: Module, passes: &[Pass]) {
     for &pass in passes {
         Runner::new().run(&mut module, pass).unwrap_or_else(|error| panic!("{context}: {error}"));
     }
-    let output = output(program, &module).unwrap_or_else(|error| panic!("{context}: {error}"));
-    assert!(output == bytes(program.expected_output()), "{context}: the result is wrong");
+    assert_result(program, &module, 32, &context);
 }
 
 #[test]

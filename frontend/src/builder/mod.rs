@@ -34,6 +34,7 @@ mod repair;
 mod requirements;
 mod specialization;
 mod stages;
+mod strides;
 mod texture;
 mod type_info;
 mod types;
@@ -96,6 +97,7 @@ struct Builder<'w> {
     constant_memory: HashMap<Value, Value>,
     /// The storage class that a pointer really has, where its type names another.
     repaired: HashMap<u32, type_info::TypeId>,
+    workgroup_layout: std::cell::OnceCell<strides::WorkgroupLayout>,
 
     functions: SmallVec<[functions::DeclaredFunction; 1]>,
     graph: flow::Graph,
@@ -143,6 +145,7 @@ impl<'w> Builder<'w> {
             leaves: Vec::new(),
             constant_memory: HashMap::new(),
             repaired: HashMap::new(),
+            workgroup_layout: Default::default(),
             functions: SmallVec::new(),
             graph: flow::Graph::default(),
             body: functions::Body::default(),

@@ -173,16 +173,6 @@ impl<'w> Builder<'w> {
         self.produce(Op::Element, &[pointer, index], &[Attr::Stride(stride)], self.type_of(pointer))
     }
 
-    fn pointer_stride(&self, pointer: Value, declared: Option<u32>) -> Result<u32> {
-        let size = self
-            .module
-            .types
-            .pointee(self.type_of(pointer))
-            .map_or(1, |pointee| self.module.types.size(pointee));
-        declared
-            .map_or_else(|| size.try_into().map_err(|_| spv2ir_ir::TypeError::TooLarge.into()), Ok)
-    }
-
     /// The base of an access, and the type that it starts from. An untyped form names that first.
     #[inline]
     fn chain_base(
@@ -341,7 +331,7 @@ impl<'w> Builder<'w> {
     fn size_of(&mut self, operands: &mut Operands<'w>) -> Result {
         let pointer = self.pointer(operands.id()?)?.value;
         self.pointee(pointer)?;
-        let size = self.int32(self.pointer_stride(pointer, None)?);
+        let size = self.int32(self.pointee_size(pointer)?);
         self.define(size)
     }
 }
