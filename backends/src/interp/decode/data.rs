@@ -79,7 +79,9 @@ impl Decoder<'_> {
                     result,
                     stride: inst.stride().unwrap_or(module.types.stride(base)),
                     signed: module.type_of(operands[1]).element().unwrap_or(Scalar::I64),
-                    bound: self.bound(base).filter(|_| inst.op() == Op::Index),
+                    bound: self
+                        .bound(module.type_of(operands[0]))
+                        .filter(|_| inst.op() == Op::Index),
                 })
             }
             Op::Load | Op::LoadAt
@@ -139,11 +141,17 @@ impl Decoder<'_> {
         Ok(pointer)
     }
 
-    /// A shader's index must lie within its array. A kernel's need only stay within the object.
-    fn bound(&self, ty: Type) -> Option<u64> {
+    /// An index into a shader's own variable must lie within its array. In a buffer or a kernel,
+    /// where the layout is known, it need only stay within the object.
+    fn bound(&self, pointer: Type) -> Option<u64> {
+        let is_own = matches!(
+            pointer.space()?,
+            Space::Function | Space::Private | Space::Workgroup | Space::Resource
+        );
+        let ty = self.module.types.pointee(pointer)?;
         let count = match self.module.types.kind(ty) {
-            _ if self.module.environment().is_kernel() => return None,
-            TypeKind::Array(array) => return Some(array.length.map_or(1 << 63, u64::from)),
+            _ if !is_own || self.module.environment().is_kernel() => return None,
+            TypeKind::Array(array) => array.length?,
             TypeKind::Matrix(matrix) => matrix.columns,
             _ => self.program.shape(ty).count,
         };

@@ -16,6 +16,12 @@ fn an_index_outside_its_array_is_reported_only_when_it_is_used() {
 }
 
 #[test]
+fn an_index_in_a_buffer_need_only_stay_within_the_buffer() {
+    let body = "%pair: ptr<storage u32x2> = cast %words\n%p: ptr<storage u32> = index %pair, %i\nstore %p, %i";
+    assert_eq!(shader(3, "", body).output(), [0, 1, 2]);
+}
+
+#[test]
 fn no_offset_reaches_another_object() {
     for index in ["-1", "0x4000000000", "0x8000000000", "0x7fffffffffffffff"] {
         let body = format!("%p = element %words, i64 {index} stride=4\nstore %p, %i");
