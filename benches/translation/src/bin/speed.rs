@@ -1,0 +1,150 @@
+//! Times translation in process, freeing included, as the best of several runs of each module.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use clap::Parser;
+use rayon::prelude::*;
+use spv2ir_bench::{Sample, print_growth, read_samples};
+
+const RUNS: usize = 20;
+/// Mesa is timed in batches between our own, so that a change in the machine's load falls on both.
+const BATCH: usize = 64;
+
+#[derive(Parser)]
+enum Benchmark {
+    /// Our time beside Mesa's, and naga's when built with `--features naga`
+    Compare {
+        /// The script that times Mesa
+        #[arg(long, default_value = "../shared/tools/mesa-time")]
+        mesa_time: PathBuf,
+        /// Modules, or folders of them
+        #[arg(required = true)]
+        paths: Vec<PathBuf>,
+    },
+    /// How the time grows from each SHAPE-small.spv in a folder to its SHAPE-large.spv
+    Growth { folder: PathBuf },
+    /// How much faster two threads translate these modules than one
+    Threads {
+        #[arg(required = true)]
+        paths: Vec<PathBuf>,
+    },
+}
+
+/// The least seconds that `work` takes.
+fn best_time(runs: usize, mut work: impl FnMut()) -> f64 {
+    let once = |_| {
+        let start = Instant::now();
+        work();
+        start.elapsed()
+    };
+    (0..runs).map(once).min().unwrap_or(Duration::ZERO).as_secs_f64()
+}
+
+/// Mesa's seconds without and with its passes, for each module that it accepts.
+fn time_mesa(script: &Path, samples: &[Sample]) -> Result<Vec<Option<[f64; 2]>>> {
+    let output = Command::new(script)
+        .arg(RUNS.to_string())
+        .args(samples.iter().map(|sample| &sample.path))
+        .output();
+    let output = output.with_context(|| format!("cannot run {}", script.display()))?;
+    ensure!(
+        output.status.success(),
+        "{} failed: {}",
+        script.display(),
+        String::from_utf8_lossy(&output.stderr)
+    );
+    let seconds = |nanoseconds: &str| nanoseconds.parse::<f64>().ok().map(|time| time / 1e9);
+    let row = |line: &str| match *line.split('\t').collect::<Vec<_>>() {
+        [_path, "ok", plain, optimized] => Some([seconds(plain)?, seconds(optimized)?]),
+        _ => None,
+    };
+    let rows: Vec<_> = String::from_utf8_lossy(&output.stdout).lines().map(row).collect();
+    ensure!(rows.len() == samples.len(), "{} did not give a row for each module", script.display());
+    Ok(rows)
+}
+
+#[cfg(feature = "naga")]
+fn time_naga(sample: &Sample) -> Option<f64> {
+    use naga::front::spv::{Frontend, Options};
+    let options = Options { strict_capabilities: false, ..Options::default() };
+    let parse = || {
+        std::hint::black_box(Frontend::new(sample.words.iter().copied(), &options).parse()).is_ok()
+    };
+    // It panics on some valid modules, which counts as refusing them.
+    std::panic::catch_unwind(parse).unwrap_or(false).then(|| best_time(RUNS, || _ = parse()))
+}
+
+#[cfg(not(feature = "naga"))]
+fn time_naga(_: &Sample) -> Option<f64> {
+    None
+}
+
+fn compare(script: &Path, samples: &[Sample]) -> Result<()> {
+    let mut rivals: [(&str, Vec<(f64, f64)>); 3] =
+        ["Mesa", "Mesa with passes, against -O", "naga"].map(|name| (name, Vec::new()));
+    std::panic::set_hook(Box::new(|_| {}));
+    for batch in samples.chunks(BATCH) {
+        for (sample, mesa) in batch.iter().zip(time_mesa(script, batch)?) {
+            let [plain, optimized] =
+                [false, true].map(|optimizes| best_time(RUNS, || sample.translate(optimizes)));
+            let times = [
+                mesa.map(|mesa| (plain, mesa[0])),
+                mesa.map(|mesa| (optimized, mesa[1])),
+                time_naga(sample).map(|naga| (plain, naga)),
+            ];
+            rivals.iter_mut().zip(times).for_each(|((_, pairs), pair)| pairs.extend(pair));
+        }
+    }
+    println!(
+        "{:<30}{:>8}{:>11}{:>11}{:>9}{:>9}",
+        "against", "modules", "ours, ms", "theirs, ms", "total", "geomean"
+    );
+    for (name, pairs) in rivals.iter().filter(|(_, pairs)| !pairs.is_empty()) {
+        let (ours, theirs) =
+            pairs.iter().fold((0.0, 0.0), |sum, pair| (sum.0 + pair.0, sum.1 + pair.1));
+        let mean = (pairs.iter().map(|(ours, theirs)| (theirs / ours).ln()).sum::<f64>()
+            / pairs.len() as f64)
+            .exp();
+        println!(
+            "{name:<30}{:>8}{:>11.2}{:>11.2}{:>8.2}x{mean:>8.2}x",
+            pairs.len(),
+            ours * 1e3,
+            theirs * 1e3,
+            theirs / ours
+        );
+    }
+    Ok(())
+}
+
+fn threads(samples: &[Sample]) -> Result<()> {
+    let round = best_time(3, || samples.iter().for_each(|sample| sample.translate(false)));
+    let work: Vec<&Sample> =
+        samples.iter().cycle().take(samples.len() * (1.0 / round).ceil() as usize).collect();
+    let time_on = |count: usize| -> Result<f64> {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(count).build()?;
+        Ok(best_time(RUNS, || {
+            pool.install(|| work.par_iter().for_each(|sample| sample.translate(false)))
+        }))
+    };
+    let (one, two) = (time_on(1)?, time_on(2)?);
+    println!(
+        "{} translations: {one:.3} s on one thread, {two:.3} s on two, {:.2}x",
+        work.len(),
+        one / two
+    );
+    Ok(())
+}
+
+fn main() -> Result<()> {
+    match Benchmark::parse() {
+        Benchmark::Compare { mesa_time, paths } => compare(&mesa_time, &read_samples(&paths)?),
+        Benchmark::Growth { folder } => print_growth(&folder, |sample, optimizes| {
+            best_time(RUNS, || sample.translate(optimizes))
+        })
+        .map(drop),
+        Benchmark::Threads { paths } => threads(&read_samples(&paths)?),
+    }
+}
