@@ -12,7 +12,7 @@ use spv2ir_ir::{
 };
 
 use crate::Error;
-use crate::support::{Dense, bodies, is_observable, pointee};
+use crate::support::{Dense, bodies, is_observable, is_undef, pointee};
 
 /// The most leaves that one copy is expanded into.
 const MAX_COPY_LEAVES: u32 = 1024;
@@ -253,10 +253,13 @@ impl Splitter {
     }
 }
 
-/// The child that a `member` or an `index` picks, when it is constant and exists.
+/// The child that a `member` or an `index` picks, when it is constant and exists. Undef picks the first.
 fn constant_index(module: &Module, deref: InstRef<'_>) -> Option<u32> {
     let &[base, index] = deref.operands() else { return deref.index() };
     let count = module.types.child_count(pointee(module, base)?)?;
+    if is_undef(module, index) {
+        return Some(0);
+    }
     let index = module.type_of(index).element()?.sign_extend(module.as_scalar(index)?);
     u32::try_from(index).ok().filter(|&index| index < count)
 }

@@ -10,8 +10,8 @@ pub(crate) use visibility::Visibility;
 
 use smallvec::SmallVec;
 use spv2ir_ir::{
-    Access, Attr, Cursor, Inst, InstRef, Module, NewInst, Op, Origin, Region, Space, Type,
-    TypeKind, Value,
+    Access, Attr, Constant, Cursor, Inst, InstRef, Module, NewInst, Op, Origin, Region, Space,
+    Type, TypeKind, Value,
 };
 
 /// A short list of values that no longer borrows the module.
@@ -24,6 +24,10 @@ pub(crate) fn bodies(module: &Module) -> SmallVec<[Region; 8]> {
 
 pub(crate) fn types_of(module: &Module, values: &[Value]) -> SmallVec<[Type; 8]> {
     values.iter().map(|&value| module.type_of(value)).collect()
+}
+
+pub(crate) fn is_undef(module: &Module, value: Value) -> bool {
+    module.as_constant(value) == Some(Constant::Undef)
 }
 
 pub(crate) fn pointee(module: &Module, pointer: Value) -> Option<Type> {

@@ -7,8 +7,8 @@ use spv2ir_ir::{
     Builder, Cursor, Destination, Event, Hints, Inst, InstRef, Module, NewInst, Op, Region, Value,
 };
 
-use super::{Simplifier, is_undef};
-use crate::support::{Values, add_scope, make_exit, move_content, taken_case, types_of};
+use super::Simplifier;
+use crate::support::{Values, add_scope, is_undef, make_exit, move_content, taken_case, types_of};
 
 #[derive(Clone, Copy)]
 pub(super) struct Arrival {

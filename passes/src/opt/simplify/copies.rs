@@ -6,8 +6,8 @@ use spv2ir_ir::{
     Value,
 };
 
-use super::{Change, is_undef};
-use crate::support::{Values, Visibility, pointee};
+use super::Change;
+use crate::support::{Values, Visibility, is_undef, pointee};
 
 #[inline]
 pub(super) fn rewrite(module: &mut Module, inst: Inst, visibility: &Visibility) -> Option<Change> {

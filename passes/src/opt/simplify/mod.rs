@@ -164,7 +164,3 @@ impl Simplifier {
         old.iter().zip(new).for_each(|(&old, &new)| self.substitution.replace(old, new));
     }
 }
-
-fn is_undef(module: &Module, value: Value) -> bool {
-    module.as_constant(value) == Some(spv2ir_ir::Constant::Undef)
-}
