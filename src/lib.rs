@@ -1,6 +1,29 @@
 //! Translates SPIR-V into a typed, structured SSA IR at the level of Mesa's NIR.
 //!
 //! [`ir`] is the IR itself, [`passes`] optimizes and lowers it, and [`backends`] consumes it.
+//!
+//! ```
+//! let words = spv2ir::assemble(
+//!     r#"OpCapability Shader
+//!        OpMemoryModel Logical GLSL450
+//!        OpEntryPoint GLCompute %main "main"
+//!        OpExecutionMode %main LocalSize 64 1 1
+//!        %void = OpTypeVoid
+//!        %signature = OpTypeFunction %void
+//!        %main = OpFunction %void None %signature
+//!        %start = OpLabel
+//!        OpReturn
+//!        OpFunctionEnd"#,
+//! )?
+//! .into_words();
+//!
+//! let options = spv2ir::Options::default().entry_point("main");
+//! let mut module = spv2ir::translate(&words, &options)?.module;
+//! spv2ir::passes::optimize(&mut module)?;
+//! assert_eq!(module.entry_points[0].info.workgroup_size, Some([64, 1, 1]));
+//! println!("{module}");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 #![forbid(unsafe_code)]
 
 #[doc(inline)]

@@ -41,12 +41,15 @@ pub fn run(args: &Args, console: &mut Console) -> Result {
         tally.failed += usize::from(printed.is_none());
         tally.succeeded += usize::from(printed.is_some());
         tally.warned += usize::from(printed.is_some() && !log.messages.is_empty());
-        let Some(bytes) = printed.filter(|bytes| !bytes.is_empty()) else {
+        let mut flow = ControlFlow::Continue(());
+        if let Some(bytes) = printed.filter(|bytes| !bytes.is_empty()) {
+            console.make_way_for_stdout();
+            flow = to_stdout(&bytes)?;
+        }
+        if inputs.is_batch && flow.is_continue() {
             console.progress(tally.succeeded + tally.failed, inputs.files.len());
-            return Ok(ControlFlow::Continue(()));
-        };
-        console.clear_progress();
-        to_stdout(&bytes)
+        }
+        Ok(flow)
     })?;
     if inputs.is_batch && flow.is_continue() {
         console.count(tally);

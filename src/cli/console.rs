@@ -56,7 +56,14 @@ impl Console {
         }
     }
 
-    pub fn clear_progress(&mut self) {
+    /// Takes the progress line off a screen that standard output shares.
+    pub fn make_way_for_stdout(&mut self) {
+        if self.progress_width > 0 && io::stdout().is_terminal() {
+            self.clear_progress();
+        }
+    }
+
+    fn clear_progress(&mut self) {
         let width = std::mem::take(&mut self.progress_width);
         if width > 0 {
             write(&format!("{:width$}\r", ""));

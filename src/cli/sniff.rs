@@ -60,6 +60,10 @@ pub fn sniff<'b>(path: &Path, bytes: &'b [u8]) -> Result<Content<'b>> {
 }
 
 fn text<'b>(path: &Path, text: Cow<'b, str>) -> Result<Content<'b>> {
+    let is_text = !text.bytes().take(OPENING_BYTES).any(|byte| byte == 0);
+    if is_text && !text.contains('\n') && text.trim_end().contains('\r') {
+        return Err(mistaken("text whose lines end in CR alone", "save it with LF or CRLF"));
+    }
     let mut lines = text.trim_start_matches('\u{feff}').lines().map(str::trim_start);
     let Some(first) = lines.find(|line| !line.is_empty() && !line.starts_with(';')) else {
         return Err(Message::error(
@@ -68,7 +72,6 @@ fn text<'b>(path: &Path, text: Cow<'b, str>) -> Result<Content<'b>> {
         ));
     };
     let opens_with = |starts: &[&str]| starts.iter().any(|start| first.starts_with(start));
-    let is_text = !text.bytes().take(OPENING_BYTES).any(|byte| byte == 0);
     let language =
         || LANGUAGES.iter().find(|(_, _, signs)| signs.iter().any(|sign| text.contains(sign)));
     if opens_with(&["spv2ir", "fn @", "var @", "struct $"]) {

@@ -123,3 +123,44 @@ fn a_module_cut_short_anywhere_gets_one_error() {
     assert_eq!(stderr.lines().filter(|line| line.starts_with("error: ")).count(), whole.len());
     assert!(!stderr.contains("internal error"), "{stderr}");
 }
+
+#[test]
+fn a_warning_succeeds_unless_the_run_is_strict() {
+    // The selection shares its merge block with the loop's continue target, as compilers ship it.
+    let flow = "OpBranch %head
+        %head = OpLabel
+        OpLoopMerge %end %next None
+        OpBranch %body
+        %body = OpLabel
+        OpSelectionMerge %next None
+        OpBranchConditional %yes %end %next
+        %next = OpLabel
+        OpBranch %head
+        %end = OpLabel";
+    let text = SHADER
+        .replace("%main = OpF", "%bool = OpTypeBool\n%yes = OpConstantTrue %bool\n%main = OpF")
+        .replace("OpLine %file 12 5", flow);
+    let sandbox = Sandbox::new().with("in/a.spvasm", text);
+    let run = sandbox.run("in");
+    assert!(run.status == 0 && run.stderr.starts_with("warning: "), "{run:?}");
+    assert!(run.stderr.ends_with("\n1 succeeded (1 with warnings), 0 failed\n"));
+    assert!(sandbox.run("--strict in").failure(1).starts_with("error: "));
+}
+
+#[test]
+fn a_storage_class_is_repaired_only_on_request() {
+    let declarations = "%private = OpTypePointer Private %int
+        %local = OpTypePointer Function %int
+        %variable = OpVariable %private Private
+        %main = OpF";
+    let text = SHADER
+        .replace("%main = OpF", declarations)
+        .replace(
+            "OpLine %file 12 5",
+            "%pointer = OpAccessChain %local %variable\nOpStore %pointer %step",
+        )
+        .replace("\"main\"\nOpEntryPoint", "\"main\" %variable\nOpEntryPoint");
+    let sandbox = Sandbox::new().with("a.spvasm", text);
+    assert!(sandbox.run("a.spvasm").failure(1).contains("--fix-storage-class"));
+    assert!(sandbox.run("--print --fix-storage-class a.spvasm").success().contains("store @"));
+}
