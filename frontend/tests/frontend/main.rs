@@ -1,0 +1,5 @@
+//! Tests of the frontend, on assembly text.
+#![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used)]
+
+mod shorthand;
+mod translation;
