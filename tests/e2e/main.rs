@@ -7,3 +7,4 @@ mod generated;
 mod passes;
 mod pointers;
 mod sandbox;
+mod spirv_output;

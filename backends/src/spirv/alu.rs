@@ -1,10 +1,14 @@
-//! Arithmetic. What only OpenCL has, and no short exact form replaces, is refused.
+//! Arithmetic. What only OpenCL has is expanded first, and refused where it has no expansion.
+
+use std::borrow::Cow;
 
 use spirv::{Capability, GlslStd450Op as Glsl, Op as Spv, PackedVectorFormat, SpvAmdGcnShaderOp};
-use spv2ir_ir::{InstRef, Op, Scalar, Sign, Type, Value};
+use spv2ir_ir::{Class, InstRef, Module, Op, Scalar, Sign, Space, Type, Value};
+use spv2ir_passes::lower;
 
+use super::pointers::{ADDRESS_WORDS, address_words};
 use super::section::Words;
-use super::{Id, Writer};
+use super::{Error, Id, Writer};
 
 pub(super) const GLSL: &str = "GLSL.std.450";
 
@@ -51,6 +55,21 @@ fn logical_opcode(op: Op) -> Option<Spv> {
     }
 }
 
+/// The opcode whose result's second member is an op's result.
+fn extended_opcode(op: Op) -> Option<Spv> {
+    table! { op, Spv:
+        UMulHigh => UMulExtended, SMulHigh => SMulExtended,
+        UAddCarry => IAddCarry, USubBorrow => ISubBorrow,
+    }
+}
+
+fn dot_opcode(op: Op) -> Option<Spv> {
+    table! { op, Spv:
+        UDot => UDot, SDot => SDot, SUDot => SUDot,
+        UDotAddSat => UDotAccSat, SDotAddSat => SDotAccSat, SUDotAddSat => SUDotAccSat,
+    }
+}
+
 fn glsl_op(op: Op) -> Option<Glsl> {
     table! { op, Glsl:
         IAbs => SAbs, ISign => SSign, FindLsb => FindILsb, UFindMsb => FindUMsb, SFindMsb => FindSMsb,
@@ -73,6 +92,27 @@ fn glsl_op(op: Op) -> Option<Glsl> {
     }
 }
 
+/// Whether a shader has an instruction for an op that [`lower::Alu`] could expand.
+fn is_in_shaders(op: Op) -> bool {
+    use Op::*;
+    opcode(op).or(logical_opcode(op)).or(extended_opcode(op)).or(dot_opcode(op)).is_some()
+        || glsl_op(op).is_some()
+        || matches!(op, ModfFraction | FrexpFraction | FrexpExponent | CubeFace | CubeCoord)
+        || matches!(op, Splat | Swizzle | Extract | Insert | Select)
+}
+
+/// The module, with the ops that shaders lack expanded in a copy if it has any.
+pub(super) fn with_shader_ops(module: &Module) -> Result<Cow<'_, Module>, Error> {
+    let bodies = module.functions().filter_map(|(_, def)| def.body());
+    let mut ops = bodies.flat_map(|body| module.insts_in(body)).map(InstRef::op);
+    let mut module = Cow::Borrowed(module);
+    if ops.any(|op| op.info().class == Class::Alu && !is_in_shaders(op)) {
+        let lowering = lower::Alu::except(Op::ALL.iter().copied().filter(|&op| is_in_shaders(op)));
+        lowering.run(module.to_mut())?;
+    }
+    Ok(module)
+}
+
 /// Whether an opcode wants its integer operands to have the sign of its result.
 fn needs_one_sign(op: Spv) -> bool {
     use Spv::*;
@@ -91,6 +131,9 @@ impl Writer<'_> {
         };
         if is_identity {
             return self.values.alias(result, values[0]);
+        }
+        if op == Op::Bitcast && self.bitcast_address(inst) {
+            return;
         }
         let direct = match op {
             Op::Dot if first.is_scalar() => Some(Spv::FMul),
@@ -111,8 +154,25 @@ impl Writer<'_> {
             let ids = self.loose(values);
             let id = self.glsl(glsl, ty, &ids);
             self.define(result, id);
+        } else if let Some(dot) = dot_opcode(op) {
+            self.integer_dot(inst, dot, first);
         } else {
             self.special(inst, first);
+        }
+    }
+
+    /// Deals with a bitcast between a device address and its two words, and tells whether it is one.
+    fn bitcast_address(&mut self, inst: InstRef<'_>) -> bool {
+        let source = self.module.producer(self.values.resolve(inst.operands()[0]));
+        let pointer = source.filter(|source| source.op() == Op::PtrToInt).map(|s| s.operands()[0]);
+        match pointer.filter(|&pointer| self.module.type_of(pointer).space() == Some(Space::Global))
+        {
+            Some(pointer) if self.result_type_of(inst) == ADDRESS_WORDS => {
+                let pointer = self.get(pointer);
+                self.with_operands(inst, Spv::Bitcast, &[pointer]);
+                true
+            }
+            _ => address_words(self.module, inst.result()).is_some(),
         }
     }
 
@@ -135,9 +195,6 @@ impl Writer<'_> {
             Op::CubeCoord => {
                 self.plain_extended(inst, gcn, SpvAmdGcnShaderOp::CubeFaceCoordAMD as u32)
             }
-            Op::UDot | Op::SDot | Op::SUDot | Op::UDotAddSat | Op::SDotAddSat | Op::SUDotAddSat => {
-                self.integer_dot(inst, first);
-            }
             op => {
                 let ids = self.get_all(inst.operands());
                 let index = inst.index().unwrap_or(0);
@@ -153,7 +210,7 @@ impl Writer<'_> {
                     Op::Select => self.select(first, ty, [ids[0], ids[1], ids[2]]),
                     _ => match self.half_of_pair(op, first, ty, &ids) {
                         Some(id) => id,
-                        None => self.expand(op, first, ty, &ids),
+                        None => self.refuse(format_args!("`{op}` of {first}")),
                     },
                 };
                 self.define(inst.result(), id);
@@ -178,11 +235,7 @@ impl Writer<'_> {
 
     /// The ops that are one member of a SPIR-V instruction's result.
     fn half_of_pair(&mut self, op: Op, first: Type, ty: Type, ids: &[Id]) -> Option<Id> {
-        let integer = table! { op, Spv:
-            UMulHigh => UMulExtended, SMulHigh => SMulExtended,
-            UAddCarry => IAddCarry, USubBorrow => ISubBorrow,
-        };
-        if let Some(integer) = integer {
+        if let Some(integer) = extended_opcode(op) {
             let pair_type = self.pair(ty, ty);
             let pair = self.typed(integer, pair_type, ids);
             return Some(self.value(Spv::CompositeExtract, ty, &[pair, 1]));
@@ -198,79 +251,7 @@ impl Writer<'_> {
         Some(self.value(Spv::CompositeExtract, ty, &[pair, member]))
     }
 
-    /// The ops that a shader spells as a few others.
-    fn expand(&mut self, op: Op, first: Type, ty: Type, ids: &[Id]) -> Id {
-        let bools = first.with_element(Scalar::Bool);
-        match (op, ids) {
-            (Op::UMul24 | Op::SMul24, _) => self.value(Spv::IMul, ty, ids),
-            (Op::Ordered | Op::Unordered, &[a, b]) => {
-                let nans = [a, b].map(|id| self.value(Spv::IsNan, ty, &[id]));
-                let either = self.value(Spv::LogicalOr, ty, &nans);
-                if op == Op::Unordered {
-                    either
-                } else {
-                    self.value(Spv::LogicalNot, ty, &[either])
-                }
-            }
-            (Op::IsFinite, _) => {
-                let tests = [Spv::IsNan, Spv::IsInf].map(|test| self.value(test, ty, ids));
-                let either = self.value(Spv::LogicalOr, ty, &tests);
-                self.value(Spv::LogicalNot, ty, &[either])
-            }
-            (Op::UAbsDiff | Op::SAbsDiff, &[a, b]) => {
-                let less = if op == Op::UAbsDiff { Spv::ULessThan } else { Spv::SLessThan };
-                let is_less = self.value(less, bools, ids);
-                let [up, down] = [[b, a], [a, b]].map(|pair| self.value(Spv::ISub, ty, &pair));
-                self.value(Spv::Select, ty, &[is_less, up, down])
-            }
-            (Op::UAddSat, &[a, b]) => {
-                let room = self.value(Spv::Not, ty, &[a]);
-                let added = self.glsl(Glsl::UMin, ty, &[room, b]);
-                self.value(Spv::IAdd, ty, &[a, added])
-            }
-            (Op::USubSat, &[a, _]) => {
-                let taken = self.glsl(Glsl::UMin, ty, ids);
-                self.value(Spv::ISub, ty, &[a, taken])
-            }
-            (Op::UHadd | Op::SHadd | Op::URhadd | Op::SRhadd, _) => self.mean(op, ty, ids),
-            (Op::Clz, _) if ty.element() == Some(Scalar::I32) => {
-                let operands = [self.splat(ty, 31), self.glsl(Glsl::FindUMsb, ty, ids)];
-                self.value(Spv::ISub, ty, &operands)
-            }
-            (Op::Ctz, _) if ty.element() == Some(Scalar::I32) => {
-                let operands = [self.splat(ty, 32), self.glsl(Glsl::FindILsb, ty, ids)];
-                self.glsl(Glsl::UMin, ty, &operands)
-            }
-            // GLSL's `Round` may take a half either way. Twice the fraction, cut, is the step to take.
-            (Op::Round, &[a]) => {
-                let whole = self.glsl(Glsl::Trunc, ty, ids);
-                let fraction = self.half_of_pair(Op::ModfFraction, ty, ty, &[a]).unwrap_or(a);
-                let twice = self.value(Spv::FAdd, ty, &[fraction, fraction]);
-                let step = self.glsl(Glsl::Trunc, ty, &[twice]);
-                self.value(Spv::FAdd, ty, &[whole, step])
-            }
-            _ => self.refuse(format_args!("`{op}` of {first}")),
-        }
-    }
-
-    /// `(a & b) + ((a ^ b) >> 1)` rounds down, and `(a | b) - ((a ^ b) >> 1)` rounds up.
-    fn mean(&mut self, op: Op, ty: Type, ids: &[Id]) -> Id {
-        let is_signed = matches!(op, Op::SHadd | Op::SRhadd);
-        let shift = if is_signed { Spv::ShiftRightArithmetic } else { Spv::ShiftRightLogical };
-        let (common, combine) = match op {
-            Op::UHadd | Op::SHadd => (Spv::BitwiseAnd, Spv::IAdd),
-            _ => (Spv::BitwiseOr, Spv::ISub),
-        };
-        let operands = [self.value(Spv::BitwiseXor, ty, ids), self.splat(ty, 1)];
-        let operands = [self.value(common, ty, ids), self.value(shift, ty, &operands)];
-        self.value(combine, ty, &operands)
-    }
-
-    fn integer_dot(&mut self, inst: InstRef<'_>, first: Type) {
-        let op = table! { inst.op(), Spv:
-            UDot => UDot, SDot => SDot, SUDot => SUDot,
-            UDotAddSat => UDotAccSat, SDotAddSat => SDotAccSat, SUDotAddSat => SUDotAccSat,
-        };
+    fn integer_dot(&mut self, inst: InstRef<'_>, op: Spv, first: Type) {
         let mut operands = self.get_all(inst.operands());
         self.needs.capability(if first.is_scalar() {
             operands.push(PackedVectorFormat::PackedVectorFormat4x8Bit as u32);
@@ -280,6 +261,6 @@ impl Writer<'_> {
         } else {
             Capability::DotProductInputAll
         });
-        self.with_operands(inst, op.unwrap_or(Spv::UDot), &operands);
+        self.with_operands(inst, op, &operands);
     }
 }

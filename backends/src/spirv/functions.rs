@@ -141,7 +141,7 @@ impl Writer<'_> {
             self.refuse("a `by_value` parameter");
         }
         if param.ty.space() == Some(Space::Storage) {
-            self.need_variable_pointers(param.ty);
+            self.needs.capability(Capability::VariablePointersStorageBuffer);
         }
         let id = self.fresh();
         self.out.functions.push(Spv::FunctionParameter, &[ty, id]);

@@ -1,9 +1,9 @@
 //! What every instruction goes through: its source line, its class's writer, and its qualifiers.
 
 use spirv::{NonsemanticDebugprintfOp, Op as Spv};
-use spv2ir_ir::{Class, InstRef, Op, Type};
+use spv2ir_ir::{Class, InstRef, Op, Type, Value};
 
-use super::section::string;
+use super::section::{Words, string};
 use super::{Id, Writer};
 
 impl Writer<'_> {
@@ -99,8 +99,8 @@ impl Writer<'_> {
     }
 
     /// The ids of an instruction's operands, among which a pointer is only accessed.
-    pub(super) fn operands(&mut self, inst: InstRef<'_>) -> super::section::Words {
-        let id = |&value: &spv2ir_ir::Value| {
+    pub(super) fn operands(&mut self, inst: InstRef<'_>) -> Words {
+        let id = |&value: &Value| {
             if self.module.type_of(value).is_pointer() {
                 self.address_of(value)
             } else {

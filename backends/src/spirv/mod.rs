@@ -47,6 +47,9 @@ pub enum Error {
     /// The output would pass the limit that is named here.
     #[error("the output would pass SPIR-V's limit on {0}")]
     Limit(&'static str),
+    /// The ops that shaders lack could not be expanded.
+    #[error(transparent)]
+    Expansion(#[from] spv2ir_passes::Error),
 }
 
 /// The words of a SPIR-V module that means what `module` means.
@@ -58,7 +61,8 @@ pub fn emit(module: &Module) -> Result<Vec<u32>, Error> {
     if has_kernel || module.environment().is_kernel() {
         return Err(Error::Kernel);
     }
-    let mut writer = Writer::new(module);
+    let module = alu::with_shader_ops(module)?;
+    let mut writer = Writer::new(&module);
     writer.variables();
     writer.functions();
     writer.execution_modes();
@@ -106,6 +110,8 @@ struct Writer<'m> {
     untyped_spaces: HashSet<Space>,
     /// Workgroup variables are blocks with explicit layouts.
     workgroup_blocks: bool,
+    /// Every pointer to storage memory points into the same buffer.
+    has_one_buffer: bool,
     /// The first refusal. Writing goes on after it, and the output is dropped.
     error: Option<Error>,
 }
@@ -127,6 +133,7 @@ impl<'m> Writer<'m> {
             decorated: HashSet::new(),
             untyped_spaces: pointers::untyped_spaces(module),
             workgroup_blocks: variables::has_workgroup_blocks(module),
+            has_one_buffer: variables::has_one_buffer(module),
             error: None,
         }
     }

@@ -5,11 +5,17 @@
 
 use hashbrown::HashSet;
 use spirv::{Capability, Decoration, Op as Spv};
-use spv2ir_ir::{Access, Def, Flags, InstRef, Module, Op, Roles, Space, Type, Value, Variable};
+use spv2ir_ir::{
+    Access, Def, Flags, InstRef, Module, Op, Roles, Scalar, Space, Type, TypeKind, Types, Value,
+    Variable,
+};
 
 use super::section::Words;
 use super::types::{Form, innermost};
 use super::{Id, Writer};
+
+/// A device address for a device that has no 64-bit integers.
+pub(super) const ADDRESS_WORDS: Type = Type::vector(Scalar::I32, 2);
 
 /// A place in memory, as an access chain that has not been written.
 #[derive(Clone)]
@@ -37,28 +43,59 @@ impl Place {
     }
 }
 
+/// Whether two types are one in SPIR-V, where a matrix's layout belongs to the struct around it.
+fn are_one_type(types: &Types, a: Type, b: Type) -> bool {
+    match (types.kind(a), types.kind(b)) {
+        (TypeKind::Array(a), TypeKind::Array(b)) => {
+            (a.length, a.stride) == (b.length, b.stride)
+                && are_one_type(types, a.element, b.element)
+        }
+        (TypeKind::Matrix(a), TypeKind::Matrix(b)) => {
+            (a.column, a.columns) == (b.column, b.columns)
+        }
+        (TypeKind::Strided(..), _) | (_, TypeKind::Strided(..)) => {
+            types.value_type(a) == types.value_type(b)
+        }
+        _ => a == b,
+    }
+}
+
 /// The logical spaces that have a pointer with no pointee, or one whose pointee is changed.
 pub(super) fn untyped_spaces(module: &Module) -> HashSet<Space> {
+    let pointee = |value| module.types.pointee(module.type_of(value));
     let bodies = module.functions().filter_map(|(_, def)| def.body());
     let mut spaces = HashSet::new();
     for inst in bodies.flat_map(|body| module.insts_in(body)) {
-        for ty in inst.operands().iter().chain(inst.results()).map(|&value| module.type_of(value)) {
-            if ty.is_pointer() && (inst.op() == Op::Cast || module.types.pointee(ty).is_none()) {
-                spaces.extend(ty.space().filter(|&space| space != Space::Global));
-            }
+        let ends = || pointee(inst.operands()[0]).zip(pointee(inst.result()));
+        let changes = inst.op() == Op::Cast
+            && ends().is_some_and(|(from, to)| !are_one_type(&module.types, from, to));
+        for &value in inst.operands().iter().chain(inst.results()) {
+            let space = module.type_of(value).space().filter(|&space| space != Space::Global);
+            spaces.extend(space.filter(|_| changes || pointee(value).is_none()));
         }
     }
     spaces
+}
+
+/// The two words of a device address, if a 64-bit integer is only their bitcast.
+pub(super) fn address_words(module: &Module, integer: Value) -> Option<Value> {
+    let cast = module.producer(integer).filter(|inst| inst.op() == Op::Bitcast)?;
+    let words = cast.operands()[0];
+    (module.type_of(integer) == Type::I64 && module.type_of(words) == ADDRESS_WORDS)
+        .then_some(words)
 }
 
 impl Writer<'_> {
     /// Needs what a value of type `ty` needs when it is chosen or stored.
     pub(super) fn need_variable_pointers(&mut self, ty: Type) {
         match innermost(&self.module.types, ty).space() {
-            Some(Space::Storage) => {
-                self.needs.capability(Capability::VariablePointersStorageBuffer)
+            // The lesser capability keeps each pointer within one buffer.
+            Some(Space::Storage) if self.has_one_buffer => {
+                self.needs.capability(Capability::VariablePointersStorageBuffer);
             }
-            Some(Space::Workgroup) => self.needs.capability(Capability::VariablePointers),
+            Some(Space::Storage | Space::Workgroup) => {
+                self.needs.capability(Capability::VariablePointers)
+            }
             _ => {}
         }
     }
@@ -180,7 +217,7 @@ impl Writer<'_> {
 
     pub(super) fn pointer_argument(&mut self, pointer: Value) -> Id {
         let producer = self.module.producer(self.values.resolve(pointer));
-        if producer.is_some_and(|inst| inst.op() != Op::Local) {
+        if producer.is_some() && self.module.type_of(pointer).space() == Some(Space::Workgroup) {
             self.need_variable_pointers(self.module.type_of(pointer));
         }
         self.pointer_value(pointer)
@@ -218,10 +255,7 @@ impl Writer<'_> {
                 self.inherit_non_uniform(inst, &place);
             }
             Op::TexelPointer => self.texel_pointer(inst),
-            Op::IntToPtr => {
-                let address = self.widened(inst.operands()[0], Spv::UConvert);
-                self.with_operands(inst, Spv::ConvertUToPtr, &[address]);
-            }
+            Op::IntToPtr => self.int_to_pointer(inst),
             _ => self.unsupported(inst),
         }
     }
@@ -233,13 +267,17 @@ impl Writer<'_> {
         }
     }
 
-    fn widened(&mut self, value: Value, convert: Spv) -> Id {
-        let id = self.get(value);
-        if self.module.type_of(value) == Type::I64 {
-            id
-        } else {
-            self.value(convert, Type::I64, &[id])
+    fn int_to_pointer(&mut self, inst: InstRef<'_>) {
+        let integer = self.values.resolve(inst.operands()[0]);
+        if let Some(words) = address_words(self.module, integer) {
+            let words = self.get(words);
+            return self.with_operands(inst, Spv::Bitcast, &[words]);
         }
+        let mut address = self.get(integer);
+        if self.module.type_of(integer) != Type::I64 {
+            address = self.value(Spv::UConvert, Type::I64, &[address]);
+        }
+        self.with_operands(inst, Spv::ConvertUToPtr, &[address]);
     }
 
     /// Defines an instruction's result as a 64-bit integer, cut to the result's width.
@@ -281,7 +319,7 @@ impl Writer<'_> {
         self.inherit_non_uniform(inst, &place);
     }
 
-    fn address_bits(&mut self, pointer: Value) -> Id {
+    pub(super) fn address_bits(&mut self, pointer: Value) -> Id {
         if self.module.type_of(pointer).space() != Some(Space::Global) {
             return self.refuse("the address of memory that is not global");
         }
@@ -290,8 +328,10 @@ impl Writer<'_> {
     }
 
     pub(super) fn pointer_to_int(&mut self, inst: InstRef<'_>) {
-        let address = self.address_bits(inst.operands()[0]);
-        self.define_narrowed(inst, address);
+        if self.result_type_of(inst) != Type::I64 {
+            let address = self.address_bits(inst.operands()[0]);
+            self.define_narrowed(inst, address);
+        }
     }
 
     /// Writes `ptr_eq` and `ptr_diff`. SPIR-V has them for logical pointers only.

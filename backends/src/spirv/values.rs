@@ -4,15 +4,16 @@
 //! or computed with, and is bitcast only where an instruction insists on another.
 
 use spirv::{Decoration, Op as Spv};
-use spv2ir_ir::{Constant, Def, Flags, Module, Op, Scalar, Sign, Space, Type, Value};
+use spv2ir_ir::{Constant, Def, Flags, InstRef, Module, Op, Sign, Space, Type, Value};
 
+use super::pointers::ADDRESS_WORDS;
 use super::section::{Section, Words};
 use super::types::Form;
 use super::{Id, Writer};
 
 #[derive(Clone, Copy, Default)]
 enum State {
-    /// It is written at each use, or its code cannot be reached.
+    /// It is written at each use, or has not been reached.
     #[default]
     Unwritten,
     /// Another name for a value that is itself no alias.
@@ -108,24 +109,36 @@ impl Writer<'_> {
         if self.module.as_constant(value).is_some() {
             return self.constant(value, ty, Form::Bare);
         }
-        if self.module.producer(value).is_some_and(|inst| inst.op() == Op::SampledImage) {
-            return self.pair_with_sampler(value);
+        let written = self.values.written(value);
+        let id = match self.module.producer(value).filter(|_| written.is_none()) {
+            Some(inst) => self.write_at_use(inst),
+            None => self.fetch(value),
+        };
+        if written.is_some_and(|written| written.is_signed) == is_signed(ty) {
+            return id;
         }
-        let id = self.fetch(value);
-        match self.values.written(value) {
-            Some(written) if written.is_signed != is_signed(ty) => {
-                self.need_arithmetic(ty);
-                self.value(Spv::Bitcast, ty, &[id])
+        self.need_arithmetic(ty);
+        self.value(Spv::Bitcast, ty, &[id])
+    }
+
+    /// Writes a value that was put off. A device address is, because it often only passes through
+    /// a 64-bit integer, which not every device has.
+    fn write_at_use(&mut self, inst: InstRef<'_>) -> Id {
+        match inst.op() {
+            Op::SampledImage => self.pair_with_sampler(inst),
+            Op::PtrToInt => self.address_bits(inst.operands()[0]),
+            Op::Bitcast => {
+                let words = self.get(inst.operands()[0]);
+                self.value(Spv::Bitcast, Type::I64, &[words])
             }
-            _ => id,
+            _ => self.fetch(inst.result()),
         }
     }
 
     /// SPIR-V wants an image paired with its sampler in the block that uses the pair.
-    fn pair_with_sampler(&mut self, value: Value) -> Id {
-        let Some(inst) = self.module.producer(value) else { return 0 };
+    fn pair_with_sampler(&mut self, inst: InstRef<'_>) -> Id {
         let parts = self.get_all(inst.operands());
-        let id = self.value(Spv::SampledImage, self.module.type_of(value), &parts);
+        let id = self.value(Spv::SampledImage, self.result_type_of(inst), &parts);
         let is_non_uniform = |&part: &Id| self.decorated.contains(&(part, Decoration::NonUniform));
         if inst.flags().contains(Flags::NON_UNIFORM) || parts.iter().any(is_non_uniform) {
             self.decorate(id, Decoration::NonUniform, &[]);
@@ -143,7 +156,7 @@ impl Writer<'_> {
             }
             // There is no null constant for a device address.
             (Def::Constant(Constant::Zero), _) if ty.space() == Some(Space::Global) => {
-                let zero = self.splat(Type::vector(Scalar::I32, 2), 0);
+                let zero = self.splat(ADDRESS_WORDS, 0);
                 self.value(Spv::Bitcast, ty, &[zero])
             }
             (Def::Constant(_), _) => {

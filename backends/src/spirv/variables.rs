@@ -14,6 +14,12 @@ pub(super) fn has_workgroup_blocks(module: &Module) -> bool {
     })
 }
 
+pub(super) fn has_one_buffer(module: &Module) -> bool {
+    let mut buffers = module.variables().filter(|(_, def)| def.space() == Space::Storage);
+    let first = buffers.next().and_then(|(_, def)| def.ty());
+    first.is_some_and(|ty| ty == innermost(&module.types, ty)) && buffers.next().is_none()
+}
+
 impl Writer<'_> {
     pub(super) fn variables(&mut self) {
         if self.workgroup_blocks {

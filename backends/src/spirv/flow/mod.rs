@@ -12,14 +12,18 @@
 //! A relayed jump bypasses the rest of the construct that it breaks from, so what is defined there
 //! may no longer dominate its later uses. Those go through a variable: see [`Flow::is_bypassed`].
 
+mod jumps;
+mod loops;
+
 use std::ops::Range;
 
 use hashbrown::{HashMap, HashSet};
-use spirv::{LoopControl, Op as Spv, SelectionControl};
-use spv2ir_ir::{Event, Hints, Inst, InstRef, Module, Op, Region, Type, Value};
+use spirv::{Op as Spv, SelectionControl};
+use spv2ir_ir::{Event, Hints, Inst, InstRef, Op, Region, Type, Value};
 
 use super::section::Words;
 use super::{Error, Id, Writer};
+use jumps::{Relay, Route, goals};
 
 /// SPIR-V's limit on nesting, less one level for the selection that relays a jump.
 const MAX_NESTING: usize = 1022;
@@ -78,21 +82,6 @@ impl Frame {
     }
 }
 
-/// How a goal is reached from the open block: by the frame at this depth.
-#[derive(Clone, Copy)]
-enum Route {
-    Merge(usize),
-    NextRegion(usize),
-    Relay(usize),
-}
-
-/// A goal that jumps are relayed to.
-#[derive(Clone)]
-struct Relay {
-    number: Id,
-    variables: Vec<(Id, Type)>,
-}
-
 #[derive(Default)]
 pub(super) struct Flow {
     frames: Vec<Frame>,
@@ -109,57 +98,6 @@ impl Flow {
         let next = self.bypassed.partition_point(|range| range.end <= at);
         self.bypassed.get(next).is_some_and(|range| range.contains(&at))
     }
-
-    fn route(&self, module: &Module, goal: Goal) -> Route {
-        let owner = match goal {
-            Goal::Start(region) => module.region(region).construct().map(InstRef::id),
-            Goal::End(_) => None,
-        };
-        let mut breakable = None;
-        for (depth, frame) in self.frames.iter().enumerate().rev() {
-            let is_in_reach = breakable.is_none() || frame.kind == Kind::Loop;
-            if frame.goal == Some(goal) && is_in_reach {
-                return Route::Merge(depth);
-            }
-            if owner.is_some() && frame.owner == owner && is_in_reach {
-                return Route::NextRegion(depth);
-            }
-            match frame.kind {
-                Kind::Selection => {}
-                Kind::Switch => breakable = breakable.or(Some(depth)),
-                Kind::Loop => return Route::Relay(breakable.unwrap_or(depth)),
-            }
-        }
-        Route::Relay(breakable.unwrap_or(0))
-    }
-}
-
-/// The goal of each jump in a function, and the goals that are reached from a nested construct.
-fn goals(module: &Module, body: Region) -> (HashMap<Inst, Goal>, HashSet<Goal>) {
-    let (mut goals, mut distant, mut next_region) =
-        (HashMap::new(), HashSet::new(), HashMap::new());
-    for event in module.events(body) {
-        match event {
-            Event::Enter(region) => {
-                let region = module.region(region);
-                next_region.extend(region.construct().map(InstRef::id).zip(region.next_sibling()));
-            }
-            Event::Inst(inst) => {
-                let inst = module.inst(inst);
-                let Some(target) = inst.target() else { continue };
-                let goal = match next_region.get(&target) {
-                    Some(&next) if inst.op() != Op::Exit => Goal::Start(next),
-                    _ => Goal::End(target),
-                };
-                goals.insert(inst.id(), goal);
-                if module.region(inst.parent()).construct().map(InstRef::id) != Some(target) {
-                    distant.insert(goal);
-                }
-            }
-            _ => {}
-        }
-    }
-    (goals, distant)
 }
 
 impl Writer<'_> {
@@ -303,63 +241,6 @@ impl Writer<'_> {
         self.open(Kind::Switch, Some(Goal::End(inst.id())), merge, Some(inst.id()), cases);
     }
 
-    fn begin_loop(&mut self, inst: InstRef<'_>) {
-        let initial = self.get_all(inst.operands());
-        let before = self.body.block.unwrap_or(0);
-        let (header, continuing) = (self.join(None), self.join(None));
-        self.end_block(Spv::Branch, &[header.label]);
-        self.begin_block(header.label);
-
-        let params = self.module.region(inst.regions()[0]).params();
-        let (mut phis, mut slots) = (Words::new(), Vec::new());
-        for (&param, first) in params.iter().zip(initial) {
-            phis.push(self.phi(self.module.type_of(param), &[first, before, 0, 0]));
-            slots.push(self.body.code.len() - 2);
-        }
-        self.define_all(params, &phis);
-
-        let (merge, body) = (self.fresh(), self.fresh());
-        let control = self.loop_control(inst);
-        self.body.code.push_parts(Spv::LoopMerge, &[&[merge, continuing.label], &control]);
-        self.end_block(Spv::Branch, &[body]);
-        let goal = Some(Goal::End(inst.id()));
-        self.open(Kind::Loop, goal, merge, Some(inst.id()), vec![header, continuing]);
-        if let Some(frame) = self.body.flow.frames.last_mut() {
-            frame.back_edge_slots = slots;
-        }
-        self.begin_block(body);
-    }
-
-    fn loop_control(&mut self, inst: InstRef<'_>) -> Words {
-        let hints = inst.hints().unwrap_or_default();
-        let mut words = Words::from_slice(&[0]);
-        for (hint, control, version) in [
-            (Hints::UNROLL, LoopControl::UNROLL, 0),
-            (Hints::DONT_UNROLL, LoopControl::DONT_UNROLL, 0),
-            (Hints::INDEPENDENT, LoopControl::DEPENDENCY_INFINITE, 1),
-        ] {
-            if hints.contains(hint) {
-                words[0] |= control.bits();
-                self.needs.version(version);
-            }
-        }
-        for (number, control, version) in [
-            (inst.dependency_length(), LoopControl::DEPENDENCY_LENGTH, 1),
-            (inst.min_iterations(), LoopControl::MIN_ITERATIONS, 4),
-            (inst.max_iterations(), LoopControl::MAX_ITERATIONS, 4),
-            (inst.iteration_multiple(), LoopControl::ITERATION_MULTIPLE, 4),
-            (inst.peel_count(), LoopControl::PEEL_COUNT, 4),
-            (inst.partial_count(), LoopControl::PARTIAL_COUNT, 4),
-        ] {
-            if let Some(number) = number {
-                words[0] |= control.bits();
-                words.push(number);
-                self.needs.version(version);
-            }
-        }
-        words
-    }
-
     /// The goal of a `fallthrough` from `region`, if that is a case.
     fn next_case(&self, region: Region) -> Option<Goal> {
         let region = self.module.region(region);
@@ -476,166 +357,5 @@ impl Writer<'_> {
 
     fn define_all(&mut self, values: &[Value], ids: &[Id]) {
         values.iter().zip(ids).for_each(|(&value, &id)| self.define(value, id));
-    }
-
-    fn branch(&mut self, route: Route, cargo: Cargo) {
-        let frames = &mut self.body.flow.frames;
-        let join = match route {
-            Route::Merge(depth) | Route::Relay(depth) => &mut frames[depth].merge,
-            Route::NextRegion(depth) => {
-                let frame = &mut frames[depth];
-                &mut frame.regions[frame.position + 1]
-            }
-        };
-        join.edges.extend(self.body.block.map(|block| (block, cargo)));
-        let label = join.label;
-        self.end_block(Spv::Branch, &[label]);
-    }
-
-    fn jump(&mut self, goal: Goal, values: &[Value]) {
-        let module = self.module;
-        if let Goal::End(scope) = goal
-            && module.inst(scope).op() == Op::Scope
-            && !self.is_distant(goal)
-        {
-            let results = module.inst(scope).results().iter().zip(values);
-            return results.for_each(|(&result, &value)| self.values.alias(result, value));
-        }
-        let (route, ids) = (self.body.flow.route(module, goal), self.get_all(values));
-        let Route::Relay(depth) = route else { return self.branch(route, Cargo::Values(ids)) };
-        let relay = self.relay(goal, values);
-        for (&(variable, _), id) in relay.variables.iter().zip(ids) {
-            self.effect(Spv::Store, &[variable, id]);
-        }
-        self.pass(depth, relay.number, &[goal]);
-    }
-
-    fn relay(&mut self, goal: Goal, values: &[Value]) -> Relay {
-        if let Some(relay) = self.body.flow.relays.get(&goal) {
-            return relay.clone();
-        }
-        let types = values.iter().map(|&value| self.module.type_of(value));
-        let variables = types.map(|ty| (self.temporary(ty), ty)).collect();
-        let relay = Relay { number: self.uint(self.body.flow.relays.len() as u32 + 1), variables };
-        self.body.flow.relays.insert(goal, relay.clone());
-        relay
-    }
-
-    /// Breaks from the frame at `depth`, on the way to whichever of `goals` has `number`.
-    fn pass(&mut self, depth: usize, number: Id, goals: &[Goal]) {
-        let relayed = &mut self.body.flow.frames[depth].relayed;
-        relayed.extend_from_slice(goals);
-        self.branch(Route::Relay(depth), Cargo::Relay(number));
-    }
-
-    /// After a merge block, sends each relayed jump to its goal or to the next relay.
-    fn send_on(&mut self, number: Id, mut goals: Vec<Goal>, some_stay: bool) {
-        let mut seen = HashSet::new();
-        goals.retain(|&goal| seen.insert(goal));
-        let (mut near, mut far, mut next_relay) = (Vec::new(), Vec::new(), None);
-        for goal in goals {
-            match self.body.flow.route(self.module, goal) {
-                Route::Relay(depth) => {
-                    far.push(goal);
-                    next_relay = Some(depth);
-                }
-                route => near.push((route, self.body.flow.relays[&goal].clone())),
-            }
-        }
-        while let Some((route, relay)) = near.pop() {
-            let is_last = near.is_empty() && far.is_empty() && !some_stay;
-            let test =
-                (!is_last).then(|| self.value(Spv::IEqual, Type::BOOL, &[number, relay.number]));
-            self.when(test, |writer| {
-                let load = |&(variable, ty): &(Id, Type)| writer.value(Spv::Load, ty, &[variable]);
-                let values = relay.variables.iter().map(load).collect();
-                writer.branch(route, Cargo::Values(values));
-            });
-        }
-        if let Some(depth) = next_relay {
-            let arrived = self.uint(0);
-            let test =
-                some_stay.then(|| self.value(Spv::INotEqual, Type::BOOL, &[number, arrived]));
-            self.when(test, |writer| writer.pass(depth, number, &far));
-        }
-    }
-
-    /// Writes code that ends in a branch, under a condition if there is one.
-    fn when(&mut self, condition: Option<Id>, write: impl FnOnce(&mut Self)) {
-        let Some(condition) = condition else { return write(self) };
-        let (taken, merge) = (self.fresh(), self.fresh());
-        self.effect(Spv::SelectionMerge, &[merge, SelectionControl::NONE.bits()]);
-        self.end_block(Spv::BranchConditional, &[condition, taken, merge]);
-        self.begin_block(taken);
-        write(self);
-        self.begin_block(merge);
-    }
-
-    fn repeat(&mut self, inst: InstRef<'_>) {
-        let ids = self.get_all(inst.operands());
-        let Some(frame) = self.body.flow.frames.last_mut() else { return };
-        let (header, merge) = (frame.regions[0].label, frame.merge.label);
-        if inst.op() == Op::Repeat {
-            self.fill_header(&ids);
-            return self.end_block(Spv::Branch, &[header]);
-        }
-        let (params, results) = ids[1..].split_at(frame.back_edge_slots.len());
-        frame
-            .merge
-            .edges
-            .extend(self.body.block.map(|block| (block, Cargo::Values(results.into()))));
-        self.fill_header(params);
-        self.end_block(Spv::BranchConditional, &[ids[0], header, merge]);
-    }
-
-    /// Makes the open block the back edge in the innermost loop's phis.
-    fn fill_header(&mut self, ids: &[Id]) {
-        let (Some(frame), Some(block)) = (self.body.flow.frames.last(), self.body.block) else {
-            return;
-        };
-        for (&slot, &id) in frame.back_edge_slots.iter().zip(ids) {
-            self.body.code.patch(slot, &[id, block]);
-        }
-    }
-
-    /// Ends a block that is never run. In a continue construct, even that must lead to the back edge.
-    fn dead_end(&mut self) {
-        let frames = &self.body.flow.frames;
-        match frames.last() {
-            Some(frame) if frame.is_in_continuing() => {
-                let header = frame.regions[0].label;
-                let body = frame.owner.map(|owner| self.module.inst(owner).regions()[0]);
-                let params = body.map_or(&[][..], |body| self.module.region(body).params());
-                let ids = self.get_all(params);
-                self.fill_header(&ids);
-                self.end_block(Spv::Branch, &[header]);
-            }
-            _ if frames.iter().any(Frame::is_in_continuing) => {
-                self.branch(Route::Merge(frames.len() - 1), Cargo::Nothing);
-            }
-            _ => self.end_block(Spv::Unreachable, &[]),
-        }
-    }
-
-    /// Writes a loop that runs `write` with each index below `count`, which is not 0.
-    pub(super) fn counted_loop(&mut self, count: u32, write: impl FnOnce(&mut Self, Id)) {
-        let [header, body, continuing, merge] = [(); 4].map(|()| self.fresh());
-        let [zero, one, count] = [0, 1, count].map(|number| self.uint(number));
-        let before = self.body.block.unwrap_or(0);
-        self.end_block(Spv::Branch, &[header]);
-        self.begin_block(header);
-        let index = self.phi(Type::I32, &[zero, before, 0, continuing]);
-        let slot = self.body.code.len() - 2;
-        self.effect(Spv::LoopMerge, &[merge, continuing, LoopControl::NONE.bits()]);
-        self.end_block(Spv::Branch, &[body]);
-        self.begin_block(body);
-        write(self, index);
-        self.end_block(Spv::Branch, &[continuing]);
-        self.begin_block(continuing);
-        let next = self.value(Spv::IAdd, Type::I32, &[index, one]);
-        self.body.code.patch(slot, &[next]);
-        let goes_on = self.value(Spv::ULessThan, Type::BOOL, &[next, count]);
-        self.end_block(Spv::BranchConditional, &[goes_on, header, merge]);
-        self.begin_block(merge);
     }
 }

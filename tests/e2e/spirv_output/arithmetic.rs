@@ -1,0 +1,70 @@
+//! Each ALU op gives the same value after being written back, or is refused by name.
+
+use spv2ir::backends::spirv::{Error, emit};
+use spv2ir::ir::{Class, Op, Rule};
+
+use super::{compute, run, written_back};
+
+/// A type for an operand or a result, where the first operand is of `first`.
+fn example(rule: Rule, first: &str) -> Option<&str> {
+    match rule {
+        Rule::Int | Rule::Ints | Rule::Bits | Rule::IntScalar => Some("i32"),
+        Rule::Float | Rule::Floats => Some("f32"),
+        Rule::Same | Rule::Element => Some(first),
+        Rule::Bools => Some("bool"),
+        _ => None,
+    }
+}
+
+/// A shader's body that applies `op` to scalars made from its word, if it takes scalars.
+fn body(op: Op) -> Option<(String, &'static str)> {
+    let info = op.info();
+    let first = example(info.operands.first()?.rule, "i32")
+        .filter(|_| info.class == Class::Alu && op != Op::Cross)?;
+    let mut operands = Vec::new();
+    for (position, operand) in info.operands.iter().enumerate() {
+        let is_float = example(operand.rule, first)? == "f32";
+        operands.push(
+            [["%word", "i32 5", "i32 9", "i32 3"], ["%float", "f32 1.75", "f32 2.5", ""]]
+                [usize::from(is_float)][position],
+        );
+    }
+    let ty = example(info.results[0], first)?;
+    let bits = if ty == "bool" { "select %result, i32 1, i32 0" } else { "bitcast %result" };
+    let text = format!(
+        "%whole: f32 = s_to_f %word
+         %float: f32 = fdiv %whole, f32 8.0
+         %result: {ty} = {op} {}
+         %bits: i32 = {bits}
+         store %own, %bits",
+        operands.join(", ")
+    );
+    Some((text, ty))
+}
+
+#[test]
+fn each_scalar_op_keeps_its_value_or_is_refused_by_name() {
+    let input = [1, 2, 4, 5, 7, 12, 20, -6i32 as u32];
+    let mut refused = Vec::new();
+    for (op, (body, ty)) in Op::ALL.iter().filter_map(|&op| Some((op, body(op)?))) {
+        let module = compute("", &body);
+        if let Err(error) = emit(&module) {
+            assert!(
+                matches!(&error, Error::Unsupported(what) if what.starts_with(&format!("`{op}`"))),
+                "{error}"
+            );
+            refused.push(op.to_string());
+            continue;
+        }
+        let [expected, found] = [run(&module, &[&input]), run(&written_back(&module), &[&input])];
+        for (&expected, &found) in expected[0].iter().zip(&found[0]) {
+            let [x, y] = [expected, found].map(f32::from_bits);
+            let is_close =
+                ty == "f32" && (!x.is_finite() || (x - y).abs() <= 1e-4 * x.abs().max(1.0));
+            assert!(expected == found || is_close, "{op}: {found:#x}, not {expected:#x}");
+        }
+    }
+    let only_in_libclc = "lgamma_sign cbrt expm1 log1p sinpi cospi tanpi asinpi acospi atanpi erf erfc \
+        lgamma tgamma hypot remainder atan2pi remquo_quotient pown rootn";
+    assert_eq!(refused.join(" "), only_in_libclc);
+}
