@@ -1,5 +1,7 @@
 //! Reads the header, instructions and operands from borrowed words.
 
+use std::borrow::Cow;
+
 use crate::diagnostic::{Error, Result, error};
 use crate::limits;
 
@@ -172,15 +174,20 @@ impl<'w> Operands<'w> {
 
     #[inline]
     pub fn string(&mut self) -> Result<Text<'w>> {
-        let has_zero_byte = |word: &u32| word.wrapping_sub(0x0101_0101) & !word & 0x8080_8080 != 0;
         let last = self
             .0
             .iter()
-            .position(has_zero_byte)
+            .position(|&word| zero_bytes(word) != 0)
             .ok_or_else(|| error!(Invalid, "a string has no terminating zero"))?;
         let (text, rest) = self.0.split_at(last + 1);
         self.0 = rest;
         Ok(Text(text))
+    }
+
+    /// The last operand, which [`Self::string`] has read before.
+    #[inline]
+    pub fn checked_string(self) -> Text<'w> {
+        Text(self.0)
     }
 
     #[inline]
@@ -204,6 +211,12 @@ impl<'w> Operands<'w> {
     }
 }
 
+/// Its lowest set bit is in the word's first zero byte, if there is one.
+#[inline]
+fn zero_bytes(word: u32) -> u32 {
+    word.wrapping_sub(0x0101_0101) & !word & 0x8080_8080
+}
+
 /// A string operand, still packed in its words.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Text<'w>(&'w [u32]);
@@ -212,19 +225,13 @@ impl Text<'_> {
     /// Calls `with` on the string. What is not UTF-8 is read lossily.
     #[inline]
     pub fn read<T>(self, with: impl FnOnce(&str) -> T) -> T {
-        let mut short = [[0; 4]; 16];
-        let long: Vec<[u8; 4]>;
-        let bytes = if let Some(short) = short.get_mut(..self.0.len()) {
-            short.iter_mut().zip(self.0).for_each(|(bytes, word)| *bytes = word.to_le_bytes());
-            short.as_flattened()
-        } else {
-            long = self.0.iter().map(|word| word.to_le_bytes()).collect();
-            long.as_flattened()
+        let words: Cow<'_, [u32]> = match cfg!(target_endian = "little") {
+            true => self.0.into(),
+            false => self.0.iter().map(|word| word.to_le()).collect(),
         };
-        let in_last_word = self
-            .0
-            .last()
-            .map_or(0, |word| word.to_le_bytes().iter().take_while(|&&byte| byte != 0).count());
+        let in_last_word =
+            self.0.last().map_or(0, |&word| zero_bytes(word).trailing_zeros() as usize / 8);
+        let bytes: &[u8] = bytemuck::cast_slice(&words);
         let bytes = &bytes[..bytes.len().saturating_sub(4) + in_last_word];
         match std::str::from_utf8(bytes) {
             Ok(text) => with(text),

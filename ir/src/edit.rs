@@ -3,7 +3,7 @@
 use crate::inst::InstData;
 use crate::list::List;
 use crate::region::RegionData;
-use crate::value::{StoredDef, add_value};
+use crate::value::{StoredDef, add_value, next_value};
 use crate::{Attr, Flags, Inst, Module, Op, Origin, Owner, Region, Type, Value};
 
 /// A place for an instruction.
@@ -57,19 +57,42 @@ impl<'a> NewInst<'a> {
 
 impl Module {
     /// Adds an instruction, unchecked. A construct then needs [`Self::add_regions`].
-    #[inline]
     pub fn insert(&mut self, at: Cursor, new: NewInst<'_>, origin: Origin) -> Inst {
-        let (region, prev, next) = self.neighbours(at);
-        let operands = self.value_lists.add(new.operands);
-        let attrs = self.attrs.add(new.attrs);
-        let inst = self.insts.insert_with_key(|inst| {
-            let define = |&ty: &Type| add_value(&mut self.values, ty, StoredDef::Result(inst));
-            let results = self.value_lists.collect(new.results.iter().map(define));
-            let (op, flags, regions) = (new.op, new.flags, List::EMPTY);
-            InstData { op, flags, operands, results, attrs, regions, region, prev, next, origin }
-        });
+        self.insert_inlined(at, new, origin)
+    }
+
+    /// As [`Self::insert`] for an instruction that has a result, and returns the first.
+    ///
+    /// It is always inlined, so a call with lists of known lengths compiles to a few stores.
+    #[inline(always)]
+    pub fn insert_value(&mut self, at: Cursor, new: NewInst<'_>, origin: Origin) -> Value {
+        assert!(!new.results.is_empty(), "the instruction has no result");
+        let result = next_value(&self.values);
+        self.insert_inlined(at, new, origin);
+        result
+    }
+
+    #[inline(always)]
+    fn insert_inlined(&mut self, at: Cursor, new: NewInst<'_>, origin: Origin) -> Inst {
+        let (inst, (region, prev, next)) = (self.insts.next_handle(), self.neighbours(at));
         self.link(region, prev, next, Some(inst), Some(inst));
-        inst
+        let operands = self.value_lists.add(new.operands);
+        let attrs = if new.attrs.is_empty() { List::EMPTY } else { self.attrs.add(new.attrs) };
+        let define = |&ty: &Type| add_value(&mut self.values, ty, StoredDef::Result(inst));
+        let results = self.value_lists.collect(new.results.iter().map(define));
+        let (op, flags, regions) = (new.op, new.flags, List::EMPTY);
+        self.insts.insert(InstData {
+            op,
+            flags,
+            operands,
+            results,
+            attrs,
+            regions,
+            region,
+            prev,
+            next,
+            origin,
+        })
     }
 
     /// Gives a new construct its empty regions.
@@ -237,13 +260,13 @@ impl Module {
     /// Whether an instruction has not been removed.
     #[inline]
     pub fn contains_inst(&self, inst: Inst) -> bool {
-        self.insts.contains_key(inst)
+        self.insts.contains(inst)
     }
 
     /// Whether a region has not been removed.
     #[inline]
     pub fn contains_region(&self, region: Region) -> bool {
-        self.regions.contains_key(region)
+        self.regions.contains(region)
     }
 
     pub(crate) fn delete_regions(&mut self, mut pending: Vec<Region>) {
@@ -256,7 +279,7 @@ impl Module {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn neighbours(&self, at: Cursor) -> (Region, Option<Inst>, Option<Inst>) {
         match at {
             Cursor::Start(region) => (region, None, self.regions[region].first),
@@ -267,7 +290,7 @@ impl Module {
     }
 
     /// Makes `first` follow `prev` and `last` precede `next`, where none stands for the region's end.
-    #[inline]
+    #[inline(always)]
     fn link(
         &mut self,
         region: Region,

@@ -1,18 +1,12 @@
 //! Instructions. All have one shape: an op, operands, attributes, results and regions.
 
+use crate::arena::handle;
 use crate::list::List;
 use crate::{Attr, Module, Op, OpInfo, Origin, Properties, Region, Roles, Value};
 
-slotmap::new_key_type! {
+handle! {
     /// An instruction of a [`Module`].
-    pub struct Inst;
-}
-
-impl Inst {
-    /// A small number that no other live instruction has, for dense side tables.
-    pub fn index(self) -> usize {
-        self.0.as_ffi() as u32 as usize
-    }
+    Inst
 }
 
 named_flags! {
@@ -51,7 +45,7 @@ pub(crate) struct InstData {
     pub origin: Origin,
 }
 
-const _: () = assert!(size_of::<InstData>() <= 68 && size_of::<Attr>() == 12);
+const _: () = assert!(size_of::<InstData>() <= 56 && size_of::<Attr>() == 12);
 
 /// A view of an instruction. It has a method for each [`Attr`].
 #[derive(Clone, Copy)]

@@ -7,6 +7,7 @@
 #[macro_use]
 mod vocabulary;
 
+mod arena;
 mod attr;
 mod builder;
 mod builtin;

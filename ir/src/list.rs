@@ -37,13 +37,20 @@ impl<T: Copy> Pool<T> {
         Self(Vec::with_capacity(capacity))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn add(&mut self, items: &[T]) -> List<T> {
-        // Most lists have under three items, where a loop beats a call to memcpy.
-        self.collect(items.iter().copied())
+        let start = self.0.len() as u32;
+        // Most lists are this short, and copying a known length needs no call to memcpy.
+        match *items {
+            [] => {}
+            [a] => self.0.push(a),
+            [a, b] => self.0.extend([a, b]),
+            _ => self.0.extend_from_slice(items),
+        }
+        List { start, len: items.len() as u32, item: PhantomData }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn collect(&mut self, items: impl IntoIterator<Item = T>) -> List<T> {
         let start = self.0.len();
         for item in items {

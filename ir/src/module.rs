@@ -3,6 +3,7 @@
 use hashbrown::{DefaultHashBuilder, HashTable};
 use slotmap::SlotMap;
 
+use crate::arena::Arena;
 use crate::inst::InstData;
 use crate::list::Pool;
 use crate::region::RegionData;
@@ -76,8 +77,8 @@ pub struct Module {
     pub(crate) variables: SlotMap<Variable, VariableDef>,
     pub(crate) functions: SlotMap<Function, FunctionDef>,
     pub(crate) intrinsics: Vec<IntrinsicDef>,
-    pub(crate) regions: SlotMap<Region, RegionData>,
-    pub(crate) insts: SlotMap<Inst, InstData>,
+    pub(crate) regions: Arena<Region, RegionData>,
+    pub(crate) insts: Arena<Inst, InstData>,
     pub(crate) values: Vec<ValueData>,
     pub(crate) value_lists: Pool<Value>,
     pub(crate) region_lists: Pool<Region>,
@@ -115,8 +116,8 @@ impl Module {
             variables: SlotMap::with_capacity_and_key(declarations.min(16)),
             functions: SlotMap::with_capacity_and_key(1),
             intrinsics: Vec::new(),
-            regions: SlotMap::with_capacity_and_key(insts / 16 + 1),
-            insts: SlotMap::with_capacity_and_key(insts),
+            regions: Arena::with_capacity(insts / 16 + 1),
+            insts: Arena::with_capacity(insts),
             values: Vec::with_capacity(insts + declarations),
             value_lists: Pool::with_capacity(insts * 3),
             region_lists: Pool::with_capacity(0),

@@ -1,18 +1,12 @@
 //! Regions: the straight runs of instructions that functions and constructs own.
 
+use crate::arena::handle;
 use crate::list::List;
 use crate::{Function, Inst, InstRef, Module, Op, Value};
 
-slotmap::new_key_type! {
+handle! {
     /// A run of instructions that takes parameters and ends in a terminator.
-    pub struct Region;
-}
-
-impl Region {
-    /// A small number that no other live region has, for dense side tables.
-    pub fn index(self) -> usize {
-        self.0.as_ffi() as u32 as usize
-    }
+    Region
 }
 
 /// What a region belongs to.

@@ -43,9 +43,16 @@ pub(crate) struct ValueData {
     pub name: Name,
 }
 
+#[inline]
+pub(crate) fn next_value(values: &[ValueData]) -> Value {
+    Value(values.len() as u32)
+}
+
+#[inline(always)]
 pub(crate) fn add_value(values: &mut Vec<ValueData>, ty: Type, def: StoredDef) -> Value {
+    let value = next_value(values);
     values.push(ValueData { ty, def, name: Name::default() });
-    Value(values.len() as u32 - 1)
+    value
 }
 
 impl Module {

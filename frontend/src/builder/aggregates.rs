@@ -143,8 +143,24 @@ impl Builder<'_> {
     pub(super) fn load_object(&mut self, pointer: Value, access: MemoryAccess) -> Result<Repr> {
         let ty = self.pointee(pointer)?;
         if let Some(value_type) = self.module.types.value_type(ty) {
-            return self.produce(Op::Load, &[pointer], &access.attrs(), value_type).map(Repr::One);
+            return Ok(Repr::One(self.load_leaf(pointer, value_type, access)));
         }
+        self.load_aggregate(pointer, ty, access)
+    }
+
+    /// `ty` must be the value type of the pointee.
+    #[inline]
+    fn load_leaf(&mut self, pointer: Value, ty: Type, access: MemoryAccess) -> Value {
+        let flags = self.flags_for(Op::Load, Some(pointer), Some(ty));
+        if access.is_plain() {
+            return self.append_value(Op::Load, &[pointer], &[], flags, ty);
+        }
+        let inst = self
+            .append(NewInst::new(Op::Load, &[pointer], &[ty]).attrs(&access.attrs()).flags(flags));
+        self.module.inst(inst).result()
+    }
+
+    fn load_aggregate(&mut self, pointer: Value, ty: Type, access: MemoryAccess) -> Result<Repr> {
         if !self.is_large(ty) {
             let mut leaves = Values::new();
             self.load_leaves(pointer, access, &mut leaves)?;
@@ -170,7 +186,8 @@ impl Builder<'_> {
 
     fn load_leaves(&mut self, pointer: Value, access: MemoryAccess, out: &mut Values) -> Result {
         self.for_each_leaf_pointer(pointer, access, &mut |builder, pointer, ty, access| {
-            builder.produce(Op::Load, &[pointer], &access.attrs(), ty).map(|leaf| out.push(leaf))
+            out.push(builder.load_leaf(pointer, ty, access));
+            Ok(())
         })
     }
 
@@ -183,8 +200,20 @@ impl Builder<'_> {
         access: MemoryAccess,
     ) -> Result {
         let ty = self.pointee(pointer)?;
+        match repr {
+            Repr::One(value) => self.store_leaf(pointer, value, ty.signless(), access),
+            _ => self.store_aggregate(pointer, repr, ty, access),
+        }
+    }
+
+    fn store_aggregate(
+        &mut self,
+        pointer: Value,
+        repr: Repr,
+        ty: Type,
+        access: MemoryAccess,
+    ) -> Result {
         let from = match repr {
-            Repr::One(value) => return self.store_leaf(pointer, value, ty.signless(), access),
             Repr::Constant(constant)
                 if self.module.as_constant(constant) == Some(Constant::Undef) =>
             {
@@ -192,7 +221,7 @@ impl Builder<'_> {
             }
             Repr::Constant(constant) if self.is_large(ty) => self.constant_in_memory(constant)?,
             Repr::Memory(from) => from,
-            Repr::Constant(_) | Repr::Split(_) => {
+            Repr::Constant(_) | Repr::Split(_) | Repr::One(_) => {
                 let mut leaves = Values::new();
                 self.push_leaves(repr, ty, &mut leaves)?;
                 let mut leaves = leaves.into_iter();
@@ -219,6 +248,13 @@ impl Builder<'_> {
         access: MemoryAccess,
     ) -> Result {
         let value = self.coerce(value, ty)?;
+        if access.is_plain()
+            && self.outcome.flags.is_empty()
+            && !self.type_of(pointer).space().is_some_and(Space::is_read_only)
+        {
+            self.append(NewInst::new(Op::Store, &[pointer, value], &[]));
+            return Ok(());
+        }
         self.effect(Op::Store, &[pointer, value], &access.attrs())
     }
 

@@ -107,7 +107,7 @@ handlers! {
 
 impl<'w> Builder<'w> {
     /// Defines the result as one ALU op, which on cooperative matrices applies to each component.
-    #[inline]
+    #[inline(always)]
     pub(super) fn define_alu(&mut self, op: Op, operands: &[Value]) -> Result {
         let ty = self.result_type()?;
         if !ty.is_numeric() && matches!(self.kind(self.outcome.ty), Kind::CooperativeMatrix(_)) {
@@ -117,7 +117,7 @@ impl<'w> Builder<'w> {
         self.define_repr(Repr::One(value))
     }
 
-    #[inline]
+    #[inline(never)]
     fn arithmetic<const N: usize>(&mut self, operands: &mut Operands<'w>, op: Op) -> Result {
         let values = self.values::<N>(operands)?;
         self.define_alu(op, &values)
@@ -125,8 +125,11 @@ impl<'w> Builder<'w> {
 
     /// For an opcode that is one ALU op with the same operands in the same order.
     pub(super) fn direct_alu(&mut self, operands: &mut Operands<'w>, op: Op) -> Result {
-        let values = self.remaining_values(operands)?;
-        self.define_alu(op, &values)
+        match operands.len() {
+            1 => self.arithmetic::<1>(operands, op),
+            2 => self.arithmetic::<2>(operands, op),
+            _ => self.remaining_values(operands).and_then(|values| self.define_alu(op, &values)),
+        }
     }
 
     fn swapped(&mut self, operands: &mut Operands<'w>, op: Op) -> Result {

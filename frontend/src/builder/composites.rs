@@ -212,8 +212,15 @@ impl<'w> Builder<'w> {
     }
 
     fn composite_extract(&mut self, operands: &mut Operands<'w>) -> Result {
-        let composite = self.object(operands.id()?)?;
-        let path = self.path(composite.ty, operands.rest())?;
+        let (composite, indices) = (self.object(operands.id()?)?, operands.rest());
+        if let (Repr::One(vector), Kind::Vector(component), &[index]) =
+            (composite.repr, self.kind(composite.ty), indices)
+        {
+            self.check_type(self.outcome.ty, component, "the result")?;
+            let value = self.extract(vector, index)?;
+            return self.define_repr(Repr::One(value));
+        }
+        let path = self.path(composite.ty, indices)?;
         self.check_type(self.outcome.ty, path.ty, "the result")?;
         let part = match composite.repr {
             Repr::One(_) => composite.repr,

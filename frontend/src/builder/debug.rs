@@ -55,8 +55,11 @@ impl<'w> Builder<'w> {
     }
 
     fn name(&mut self, operands: &mut Operands<'w>) -> Result {
-        self.ids.get_mut(operands.id()?)?.name = self.origin.word;
-        self.remark(operands)
+        let target = operands.id()?;
+        self.remark(operands)?;
+        operands.end()?;
+        self.ids.get_mut(target)?.name = self.origin.word;
+        Ok(())
     }
 
     fn member_name(&mut self, operands: &mut Operands<'w>) -> Result {

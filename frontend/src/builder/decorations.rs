@@ -267,6 +267,7 @@ impl<'w> Builder<'w> {
         })
     }
 
+    #[inline(never)]
     pub(super) fn read_result_decorations(&mut self, id: Id) -> Result {
         self.for_each_decoration(id, |builder, decoration, mut operands| {
             let flag = match decoration {

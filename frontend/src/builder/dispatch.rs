@@ -90,19 +90,18 @@ pub(super) struct Row {
 
 /// The opcodes that are translated.
 pub(super) struct Table {
-    rows: Vec<Row>,
-    places: Vec<u16>,
+    rows: Vec<Option<Row>>,
 }
 
 pub(super) fn table() -> &'static Table {
     static TABLE: LazyLock<Table> = LazyLock::new(|| {
-        let rows: Vec<Row> = grammar().opcodes().iter().filter_map(row).collect();
-        let mut places =
-            vec![u16::MAX; rows.iter().map(|row| row.info.op as usize + 1).max().unwrap_or(0)];
-        for (row, place) in rows.iter().zip(0..) {
-            places[row.info.op as usize] = place;
+        let mut rows = Vec::new();
+        for row in grammar().opcodes().iter().filter_map(row) {
+            let number = row.info.op as usize;
+            rows.resize_with(rows.len().max(number + 1), || None);
+            rows[number] = Some(row);
         }
-        Table { rows, places }
+        Table { rows }
     });
     &TABLE
 }
@@ -126,7 +125,7 @@ fn row(info: &'static OpcodeInfo) -> Option<Row> {
 impl Table {
     #[inline]
     pub fn get(&self, opcode: u16) -> Option<&Row> {
-        self.rows.get(usize::from(*self.places.get(usize::from(opcode))?))
+        self.rows.get(usize::from(opcode))?.as_ref()
     }
 }
 
@@ -143,6 +142,7 @@ pub(super) struct Outcome {
 
 impl<'w> Builder<'w> {
     /// Translates an instruction that comes before the functions.
+    #[inline(always)]
     pub(super) fn translate_global(&mut self, instruction: Instruction<'w>) -> Result {
         let row = self.row(instruction.opcode)?;
         if row.section != self.section {
@@ -152,7 +152,7 @@ impl<'w> Builder<'w> {
     }
 
     /// Translates an instruction of a block.
-    #[inline]
+    #[inline(always)]
     pub(super) fn translate_local(&mut self, instruction: Instruction<'w>) -> Result {
         let row = self.row(instruction.opcode)?;
         if !matches!(row.section, Section::Either | Section::Functions) {
@@ -163,7 +163,7 @@ impl<'w> Builder<'w> {
     }
 
     /// The row of an opcode that is translated, and that this module may use.
-    #[inline]
+    #[inline(always)]
     pub(super) fn row(&mut self, opcode: u16) -> Result<&'static Row> {
         let Some(row) = self.table.get(opcode) else { return Err(self.fail_with_opcode(opcode)) };
         if !row.is_universal {
@@ -172,7 +172,7 @@ impl<'w> Builder<'w> {
         Ok(row)
     }
 
-    #[inline]
+    #[inline(always)]
     fn handle(&mut self, row: &Row, mut operands: Operands<'w>) -> Result {
         self.outcome = Outcome::default();
         if row.has_result {
@@ -184,13 +184,13 @@ impl<'w> Builder<'w> {
         self.run_handler(row, &mut operands)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn run_handler(&mut self, row: &Row, operands: &mut Operands<'w>) -> Result {
         (row.handler)(self, operands)?;
         operands.end()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn start_result(&mut self, id: Id) -> Result {
         self.outcome.id = id;
         if self.ids.get(id).notes != 0 {
@@ -202,6 +202,7 @@ impl<'w> Builder<'w> {
         Ok(())
     }
 
+    #[inline(never)]
     fn enter_section(&mut self, section: Section, opcode: u16) -> Result {
         let section = if section == Section::Either { Section::Declarations } else { section };
         if section > Section::Declarations {

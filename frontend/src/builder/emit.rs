@@ -1,6 +1,6 @@
 //! Writes IR instructions, each checked against its op's signature.
 
-use spv2ir_ir::{Class, Cursor, Inst, Lanes, Roles, SignatureError};
+use spv2ir_ir::{Class, Constant, Cursor, Inst, Lanes, Roles, Rule, SignatureError};
 
 use super::prelude::*;
 
@@ -35,6 +35,22 @@ impl Builder<'_> {
         self.module.insert(Cursor::End(self.region), new, self.origin)
     }
 
+    /// As [`Self::append`], for an instruction that has one result. The commonest instructions
+    /// come this way: their handlers have checked all that their signatures ask.
+    #[inline(always)]
+    pub(super) fn append_value(
+        &mut self,
+        op: Op,
+        operands: &[Value],
+        attrs: &[Attr],
+        flags: Flags,
+        ty: Type,
+    ) -> Value {
+        let results = [ty];
+        let new = NewInst::new(op, operands, &results).attrs(attrs).flags(flags);
+        self.module.insert_value(Cursor::End(self.region), new, self.origin)
+    }
+
     #[inline]
     pub(super) fn check(&self, new: &NewInst<'_>) -> Result {
         self.module.check_signature(new).map_err(|error| self.mismatch(new, error))
@@ -59,6 +75,30 @@ impl Builder<'_> {
         )
     }
 
+    /// The decorations of the current instruction that apply to an op that is not ALU.
+    #[inline(always)]
+    pub(super) fn flags_for(&self, op: Op, first: Option<Value>, result: Option<Type>) -> Flags {
+        if self.outcome.flags.is_empty() {
+            Flags::empty()
+        } else {
+            self.applicable_flags(op, first, result)
+        }
+    }
+
+    fn applicable_flags(&self, op: Op, first: Option<Value>, result: Option<Type>) -> Flags {
+        let space = first.and_then(|first| self.type_of(first).space());
+        let uses_descriptor = matches!(op.info().class, Class::Texture | Class::Ray)
+            || op != Op::Member
+                && matches!(
+                    space,
+                    Some(Space::Uniform | Space::Storage | Space::Resource | Space::Texel)
+                );
+        let mut applicable = Flags::empty();
+        applicable.set(Flags::NON_UNIFORM, uses_descriptor);
+        applicable.set(Flags::RELAXED | Flags::EXACT, result.is_some_and(Type::is_numeric));
+        self.outcome.flags & applicable
+    }
+
     /// Writes an instruction that is not ALU, with the decorations that apply to it.
     pub(super) fn emit(
         &mut self,
@@ -67,22 +107,7 @@ impl Builder<'_> {
         attrs: &[Attr],
         results: &[Type],
     ) -> Result<Inst> {
-        let mut flags = self.outcome.flags & (Flags::RELAXED | Flags::EXACT | Flags::NON_UNIFORM);
-        if !flags.is_empty() {
-            let space = operands.first().and_then(|&first| self.type_of(first).space());
-            let uses_descriptor = matches!(op.info().class, Class::Texture | Class::Ray)
-                || op != Op::Member
-                    && matches!(
-                        space,
-                        Some(Space::Uniform | Space::Storage | Space::Resource | Space::Texel)
-                    );
-            if !uses_descriptor {
-                flags -= Flags::NON_UNIFORM;
-            }
-            if results.first().is_none_or(|ty| !ty.is_numeric()) {
-                flags &= Flags::NON_UNIFORM;
-            }
-        }
+        let flags = self.flags_for(op, operands.first().copied(), results.first().copied());
         let new = NewInst::new(op, operands, results).attrs(attrs).flags(flags);
         self.check(&new)?;
         if self.folding {
@@ -92,7 +117,7 @@ impl Builder<'_> {
     }
 
     /// Writes an instruction that has one result.
-    #[inline]
+    #[inline(never)]
     pub(super) fn produce(
         &mut self,
         op: Op,
@@ -139,29 +164,61 @@ impl Builder<'_> {
     }
 
     /// Writes arithmetic, under the current instruction's decorations.
-    #[inline]
+    #[inline(always)]
     pub(super) fn alu(&mut self, op: Op, operands: &[Value], ty: Type) -> Result<Value> {
-        let flags = self.outcome.flags - Flags::NON_UNIFORM;
-        if self.outcome.rounding.is_none() && self.outcome.fast_math.is_none() {
-            return self.pure(NewInst::new(op, operands, &[ty]).flags(flags));
+        match *operands {
+            [a] => self.alu_of(op, [a], ty),
+            [a, b] => self.alu_of(op, [a, b], ty),
+            _ => self.decorated_alu(op, operands, ty),
         }
+    }
+
+    fn alu_of<const N: usize>(&mut self, op: Op, operands: [Value; N], ty: Type) -> Result<Value> {
+        let is_plain =
+            !self.folding && self.outcome.rounding.is_none() && self.outcome.fast_math.is_none();
+        if is_plain && self.module.check_signature(&NewInst::new(op, &operands, &[ty])).is_ok() {
+            return Ok(self.append_value(
+                op,
+                &operands,
+                &[],
+                self.outcome.flags - Flags::NON_UNIFORM,
+                ty,
+            ));
+        }
+        self.decorated_alu(op, &operands, ty)
+    }
+
+    #[inline(never)]
+    fn decorated_alu(&mut self, op: Op, operands: &[Value], ty: Type) -> Result<Value> {
+        let flags = self.outcome.flags - Flags::NON_UNIFORM;
         self.pure(NewInst::new(op, operands, &[ty]).flags(flags).attrs(&self.float_attrs()))
     }
 
+    #[inline]
     pub(super) fn float_attrs(&self) -> Attrs {
-        let rounding = self.outcome.rounding.map(Attr::Rounding);
-        rounding.into_iter().chain(self.outcome.fast_math.map(Attr::FastMath)).collect()
+        let mut attrs = Attrs::new();
+        if let Some(rounding) = self.outcome.rounding {
+            attrs.push(Attr::Rounding(rounding));
+        }
+        if let Some(fast_math) = self.outcome.fast_math {
+            attrs.push(Attr::FastMath(fast_math));
+        }
+        attrs
     }
 
     /// As [`Self::alu`], for an op whose result type follows from its first operand.
+    #[inline]
     pub(super) fn compute(&mut self, op: Op, operands: &[Value]) -> Result<Value> {
         let first = self.type_of(operands[0]);
-        let ty = op.info().results[0].implied(&self.module.types, first).unwrap_or(first);
+        let ty = match op.info().results[0] {
+            Rule::Same => first,
+            rule => rule.implied(&self.module.types, first).unwrap_or(first),
+        };
         self.alu(op, operands, ty)
     }
 
     /// Writes an ALU instruction just as it is given.
-    #[inline]
+    #[inline(never)]
     pub(super) fn pure(&mut self, new: NewInst<'_>) -> Result<Value> {
         if self.folding {
             return self.fold(new);
@@ -172,7 +229,6 @@ impl Builder<'_> {
     }
 
     /// Writes an op that only moves bits, or gives its result when the operands are constants.
-    #[inline]
     pub(super) fn rearrange(
         &mut self,
         op: Op,
@@ -191,32 +247,67 @@ impl Builder<'_> {
         }
     }
 
+    /// As [`Self::rearrange`], with no further check when the caller finds the instruction `is_sound`.
+    #[inline(always)]
+    fn rearrange_if(
+        &mut self,
+        is_sound: bool,
+        op: Op,
+        operands: &[Value],
+        attrs: &[Attr],
+        ty: Type,
+    ) -> Result<Value> {
+        if is_sound && operands.iter().any(|&value| self.module.as_constant(value).is_none()) {
+            return Ok(self.append_value(
+                op,
+                operands,
+                attrs,
+                self.outcome.flags & Flags::RELAXED,
+                ty,
+            ));
+        }
+        self.rearrange(op, operands, attrs, ty)
+    }
+
     pub(super) fn extract(&mut self, vector: Value, index: u32) -> Result<Value> {
-        self.rearrange(
+        let ty = self.type_of(vector);
+        self.rearrange_if(
+            ty.is_vector() && index < ty.count(),
             Op::Extract,
             &[vector],
             &[Attr::Index(index)],
-            self.type_of(vector).with_count(1),
+            ty.with_count(1),
         )
     }
 
     /// Some components of a vector: one to sixteen of them, each below sixteen.
+    #[inline]
     pub(super) fn swizzle(
         &mut self,
         vector: Value,
-        lanes: impl IntoIterator<Item = u32>,
+        lanes: impl IntoIterator<Item = u32, IntoIter: Clone + ExactSizeIterator>,
     ) -> Result<Value> {
-        let (lanes, ty) = (Lanes::new(lanes), self.type_of(vector));
-        let count = lanes.iter().len() as u32;
-        if lanes.iter().eq(0..ty.count()) {
+        let (lanes, ty) = (lanes.into_iter(), self.type_of(vector));
+        let (count, highest) = (lanes.len() as u32, lanes.clone().max().unwrap_or(0));
+        if count == ty.count() && lanes.clone().eq(0..count) {
             return Ok(vector);
         }
-        match lanes.iter().next() {
-            Some(lane) if count == 1 => self.extract(vector, lane),
-            _ => {
-                self.rearrange(Op::Swizzle, &[vector], &[Attr::Lanes(lanes)], ty.with_count(count))
-            }
+        if count == 1 {
+            self.extract(vector, highest)
+        } else {
+            self.swizzle_up_to(vector, Lanes::new(lanes), highest)
         }
+    }
+
+    fn swizzle_up_to(&mut self, vector: Value, lanes: Lanes, highest: u32) -> Result<Value> {
+        let (from, count) = (self.type_of(vector), lanes.iter().len() as u32);
+        self.rearrange_if(
+            from.is_vector() && highest < from.count(),
+            Op::Swizzle,
+            &[vector],
+            &[Attr::Lanes(lanes)],
+            from.with_count(count),
+        )
     }
 
     /// A scalar repeated to `count` components. A vector stays as it is.
@@ -225,7 +316,7 @@ impl Builder<'_> {
         if count == 1 || !ty.is_scalar() {
             Ok(value)
         } else {
-            self.rearrange(Op::Splat, &[value], &[], ty.with_count(count))
+            self.rearrange_if(true, Op::Splat, &[value], &[], ty.with_count(count))
         }
     }
 
@@ -242,14 +333,21 @@ impl Builder<'_> {
 
     /// A vector of these components, or the only one.
     pub(super) fn gather(&mut self, components: &[Value], ty: Type) -> Result<Value> {
-        match *components {
-            [only] if ty.is_scalar() => Ok(only),
-            _ => self.rearrange(Op::Vector, components, &[], ty),
+        if let ([only], true) = (components, ty.is_scalar()) {
+            return Ok(*only);
         }
+        let fits = components.len() == ty.count() as usize
+            && components.iter().all(|&value| self.type_of(value) == ty.with_count(1));
+        self.rearrange_if(fits && ty.is_vector(), Op::Vector, components, &[], ty)
     }
 
+    #[inline]
     pub(super) fn int32(&mut self, value: u32) -> Value {
-        self.module.splat(Type::I32, value.into())
+        let known = self.small_ints.get(value as usize).copied().flatten();
+        known.unwrap_or_else(|| {
+            let constant = self.module.constant(Type::I32, Constant::Bits(&[value.into()]));
+            self.small_ints.get_mut(value as usize).map_or(constant, |slot| *slot.insert(constant))
+        })
     }
 
     /// An unsigned integer at the width of `ty`.

@@ -91,7 +91,7 @@ impl IdTable {
 
 impl<'w> Builder<'w> {
     /// Defines an id, and tells whether it has a name.
-    #[inline]
+    #[inline(always)]
     pub(super) fn bind(&mut self, id: Id, meaning: Meaning) -> Result<bool> {
         let entry = self.ids.get_mut(id)?;
         ensure!(matches!(entry.meaning, Meaning::Undefined), "%{id} is defined twice");
@@ -113,11 +113,12 @@ impl<'w> Builder<'w> {
         }
     }
 
+    #[inline]
     pub(super) fn name_of(&self, id: Id) -> Option<Text<'w>> {
         let at = Some(self.ids.get(id).name).filter(|&at| at != 0)?;
         let mut operands = Instruction::read(self.words, at).ok()?.operands;
         let _target = operands.optional();
-        operands.string().ok()
+        Some(operands.checked_string())
     }
 
     /// Stores an id's name in the module.

@@ -33,6 +33,11 @@ pub(super) struct MemoryAccess {
 
 impl MemoryAccess {
     #[inline]
+    pub fn is_plain(self) -> bool {
+        self.access.is_empty() && self.align.is_none() && self.scope.is_none()
+    }
+
+    #[inline]
     pub fn attrs(self) -> Attrs {
         self.attrs_as(Attr::Access, Attr::Align, Attr::MemoryScope)
     }

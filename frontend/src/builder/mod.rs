@@ -87,12 +87,14 @@ struct Builder<'w> {
     strings: Vec<debug::DebugString<'w>>,
     types: Vec<type_info::TypeInfo>,
     /// The members of structs and the parameters of function types.
-    type_lists: Vec<type_info::TypeId>,
+    type_lists: SmallVec<[type_info::TypeId; 32]>,
     entry_points: SmallVec<[entry_points::DeclaredEntry<'w>; 1]>,
     /// The constant that is the built-in WorkgroupSize.
     workgroup_size: Option<[u32; 3]>,
     /// The leaves of split aggregates.
-    leaves: Vec<Value>,
+    leaves: SmallVec<[Value; 64]>,
+    /// The constants that number a matrix's columns.
+    small_ints: [Option<Value>; 4],
     /// The variable that holds each large constant.
     constant_memory: HashMap<Value, Value>,
     /// The storage class that a pointer really has, where its type names another.
@@ -139,10 +141,11 @@ impl<'w> Builder<'w> {
             notes: Vec::with_capacity(ids.min(64)),
             strings: Vec::new(),
             types: Vec::with_capacity(ids.min(64)),
-            type_lists: Vec::new(),
+            type_lists: SmallVec::new(),
             entry_points: SmallVec::new(),
             workgroup_size: None,
-            leaves: Vec::new(),
+            leaves: SmallVec::new(),
+            small_ints: [None; 4],
             constant_memory: HashMap::new(),
             repaired: HashMap::new(),
             workgroup_layout: Default::default(),

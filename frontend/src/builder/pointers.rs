@@ -38,16 +38,14 @@ pub(super) struct Pointer {
 }
 
 impl<'w> Builder<'w> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn pointer(&mut self, id: Id) -> Result<Pointer> {
         let (mut value, object) = self.typed_value(id)?;
         let Kind::Pointer(ty) = self.kind(object.ty) else {
             return Err(self.not_a(id, "a pointer"));
         };
         // It came from memory whose type was declared before its own.
-        if ty.pointee.is_some()
-            && self.type_of(value).space().map(Type::untyped_pointer) == Some(self.type_of(value))
-        {
+        if ty.pointee.is_some() && self.type_of(value).is_untyped_pointer() {
             value = self.coerce(value, self.value_type(object.ty)?)?;
         }
         Ok(Pointer { value, ty, access: object.access })
@@ -63,6 +61,7 @@ impl<'w> Builder<'w> {
     }
 
     /// The same address with this pointee. A matrix keeps the layout of the member that it is in.
+    #[inline(never)]
     pub(super) fn view_as(&mut self, pointer: Value, pointee: Type) -> Result<Value> {
         let (ty, types) = (self.type_of(pointer), &mut self.module.types);
         let keeps_layout = |current: Type| {
@@ -78,7 +77,7 @@ impl<'w> Builder<'w> {
     }
 
     /// A value as exactly this type, which only a pointer's pointee may differ from.
-    #[inline]
+    #[inline(always)]
     pub(super) fn coerce(&mut self, value: Value, ty: Type) -> Result<Value> {
         let found = self.type_of(value);
         if found == ty || self.module.types.value_type(ty) == Some(found) {
@@ -88,6 +87,7 @@ impl<'w> Builder<'w> {
         }
     }
 
+    #[inline(never)]
     fn recast(&mut self, value: Value, ty: Type) -> Result<Value> {
         let (found, types) = (self.type_of(value), &self.module.types);
         let names = (self.module.display_type(found), self.module.display_type(ty));
@@ -147,7 +147,7 @@ impl<'w> Builder<'w> {
         self.deref(Op::Index, &[pointer, index], &[], element)
     }
 
-    #[inline]
+    #[inline(always)]
     fn deref(
         &mut self,
         op: Op,
@@ -157,7 +157,12 @@ impl<'w> Builder<'w> {
     ) -> Result<Value> {
         let space = self.type_of(operands[0]).space().unwrap_or(Space::Function);
         let ty = self.module.types.pointer(space, pointee)?;
-        self.produce(op, operands, attrs, ty)
+        let is_index =
+            |&index: &Value| self.type_of(index).is_scalar() && self.type_of(index).is_int();
+        if self.folding || !operands[1..].iter().all(is_index) {
+            return self.produce(op, operands, attrs, ty);
+        }
+        Ok(self.append_value(op, operands, attrs, self.flags_for(op, Some(operands[0]), None), ty))
     }
 
     /// The pointer `index` strides further on.

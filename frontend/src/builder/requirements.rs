@@ -95,6 +95,7 @@ impl Builder<'_> {
         }
     }
 
+    #[cold]
     fn require_extension(&mut self, needs: &Requirement, subject: &dyn Display) -> Result {
         let (since, extensions) = (Version(needs.since), needs.extensions);
         let error = if self.version.0 > needs.until {

@@ -315,7 +315,7 @@ impl<'w> Builder<'w> {
                 note.member.map(|member| member as usize).filter(|&member| member < members.len());
             match (note.kind, place) {
                 (NoteKind::MemberName, Some(place)) => {
-                    members[place].name = builder.add_text(note.operands.string()?)
+                    members[place].name = builder.add_text(note.operands.checked_string())
                 }
                 (NoteKind::Decoration(Decoration::MatrixStride), Some(place)) => {
                     layouts[place].0 = Some(note.operands.literal()?)

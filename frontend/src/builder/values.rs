@@ -36,7 +36,7 @@ impl Builder<'_> {
     /// The object that an id stands for, usable at the current place.
     ///
     /// The instruction becomes non-uniform when the object is.
-    #[inline]
+    #[inline(always)]
     pub(super) fn object(&mut self, id: Id) -> Result<Object> {
         let Meaning::Object(object) = self.ids.get(id).meaning else {
             return Err(self.not_a(id, "a value"));
@@ -44,20 +44,33 @@ impl Builder<'_> {
         if object.non_uniform {
             self.outcome.flags |= Flags::NON_UNIFORM;
         }
-        if object.block == self.body.block || object.block == MODULE_LEVEL {
-            Ok(object)
-        } else {
-            self.reach(id, object)
-        }
+        if self.is_at_hand(object) { Ok(object) } else { self.reach(id, object) }
     }
 
     /// The value of an id that is not an aggregate.
-    #[inline]
+    #[inline(always)]
     pub(super) fn value(&mut self, id: Id) -> Result<Value> {
+        match self.ids.get(id).meaning {
+            Meaning::Object(object @ Object { repr: Repr::One(value), non_uniform: false, .. })
+                if self.is_at_hand(object) =>
+            {
+                Ok(value)
+            }
+            _ => self.distant_value(id),
+        }
+    }
+
+    #[inline(never)]
+    fn distant_value(&mut self, id: Id) -> Result<Value> {
         self.typed_value(id).map(|(value, _)| value)
     }
 
-    #[inline]
+    #[inline(always)]
+    fn is_at_hand(&self, object: Object) -> bool {
+        object.block == self.body.block || object.block == MODULE_LEVEL
+    }
+
+    #[inline(always)]
     pub(super) fn typed_value(&mut self, id: Id) -> Result<(Value, Object)> {
         let object = self.object(id)?;
         match object.repr {
@@ -67,7 +80,7 @@ impl Builder<'_> {
     }
 
     /// The values of the next `N` operands.
-    #[inline]
+    #[inline(always)]
     pub(super) fn values<const N: usize>(
         &mut self,
         operands: &mut Operands<'_>,
@@ -80,8 +93,13 @@ impl Builder<'_> {
     }
 
     /// The values of all the remaining operands.
+    #[inline]
     pub(super) fn remaining_values(&mut self, operands: &mut Operands<'_>) -> Result<Values> {
-        operands.rest().iter().map(|&id| self.value(id)).collect()
+        let mut values = Values::new();
+        for &id in operands.rest() {
+            values.push(self.value(id)?);
+        }
+        Ok(values)
     }
 
     #[inline]
@@ -114,7 +132,7 @@ impl Builder<'_> {
         self.define_repr(Repr::One(value))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn define_repr(&mut self, repr: Repr) -> Result {
         let super::Outcome { id, ty, flags, access, .. } = self.outcome;
         let non_uniform = flags.contains(Flags::NON_UNIFORM);
@@ -128,6 +146,7 @@ impl Builder<'_> {
         Ok(())
     }
 
+    #[inline(never)]
     fn name_value(&mut self, value: Value, id: Id) {
         if self.module.value_name(value).is_empty() && self.module.home(value).is_some() {
             let name = self.add_name_of(id);
@@ -136,6 +155,7 @@ impl Builder<'_> {
     }
 
     /// Brings an object from the block that defines it.
+    #[inline(never)]
     fn reach(&mut self, id: Id, object: Object) -> Result<Object> {
         ensure!(self.graph.is_in_function(object.block), "%{id} is defined in another function");
         if !self.graph.is_reachable(self.body.block) {

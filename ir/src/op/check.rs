@@ -49,8 +49,33 @@ pub(super) fn require(holds: bool, rule: &'static str) -> Checked {
 impl Module {
     /// Checks an instruction's operands, results and attributes. What a construct or a jump
     /// carries is left to [`Self::verify`].
-    #[inline]
+    #[inline(always)]
     pub fn check_signature(&self, inst: &NewInst<'_>) -> Result<(), SignatureError> {
+        if self.is_plain_arithmetic(inst) { Ok(()) } else { self.check_each_rule(inst) }
+    }
+
+    /// The commonest signature, checked without a loop over its rules.
+    #[inline(always)]
+    fn is_plain_arithmetic(&self, inst: &NewInst<'_>) -> bool {
+        let (info, [first, rest @ ..], &[result], []) =
+            (inst.op.info(), inst.operands, inst.results, inst.attrs)
+        else {
+            return false;
+        };
+        let (Some((least, greatest)), ty) = (info.plain_elements, self.type_of(*first)) else {
+            return false;
+        };
+        ty.has_element_in(least, greatest)
+            && info.operands.len() == inst.operands.len()
+            && rest.iter().all(|&other| self.type_of(other) == ty)
+            && match info.results {
+                [Rule::Same] => result == ty,
+                [rule] => result == result.signless() && rule.allows(&self.types, result, ty),
+                _ => false,
+            }
+    }
+
+    fn check_each_rule(&self, inst: &NewInst<'_>) -> Checked {
         let info = inst.op.info();
         let mut roles = Roles::empty();
         if !(inst.attrs.is_empty() && info.needs.is_empty()) {

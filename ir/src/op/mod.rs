@@ -12,7 +12,7 @@ pub use reference::op_reference;
 pub use rule::Rule;
 pub use table::Op;
 
-use crate::{AttrKey, Roles};
+use crate::{AttrKey, Roles, Scalar};
 
 named_enum! {
     /// A family of ops.
@@ -98,6 +98,32 @@ pub struct OpInfo {
     pub may: &'static [AttrKey],
     /// What it does.
     pub summary: &'static str,
+    /// For plain arithmetic, the first and last element that its operands may have.
+    plain_elements: Option<(Scalar, Scalar)>,
+}
+
+impl OpInfo {
+    /// Plain arithmetic is componentwise or gives one component, and has operands of one type.
+    const fn with_plain_elements(mut self) -> Self {
+        let mut is_plain = matches!(self.class, Class::Alu)
+            && self.needs.is_empty()
+            && (self.properties.contains(Properties::COMPONENTWISE)
+                || matches!(self.results, [Rule::Element]));
+        let mut position = 1;
+        while position < self.operands.len() {
+            is_plain &= matches!(self.operands[position].rule, Rule::Same);
+            position += 1;
+        }
+        if let ([first, ..], true) = (self.operands, is_plain) {
+            self.plain_elements = match first.rule {
+                Rule::Int => Some((Scalar::I8, Scalar::I64)),
+                Rule::Bits => Some((Scalar::Bool, Scalar::I64)),
+                Rule::Float => Some((Scalar::F16, Scalar::E5M2)),
+                _ => None,
+            };
+        }
+        self
+    }
 }
 
 impl Op {

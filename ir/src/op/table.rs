@@ -18,7 +18,9 @@ macro_rules! info {
             needs: &[$($(AttrKey::$needs),*)?],
             may: &[$($(AttrKey::$may),*)?],
             summary: $summary,
+            plain_elements: None,
         }
+        .with_plain_elements()
     };
 }
 

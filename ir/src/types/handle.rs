@@ -147,23 +147,38 @@ impl Type {
     }
 
     /// Whether it is a bool or a vector of them.
+    #[inline]
     pub const fn is_bool(self) -> bool {
-        matches!(self.element(), Some(Scalar::Bool))
+        self.has_element_in(Scalar::Bool, Scalar::Bool)
     }
 
     /// Whether it is an integer or a vector of them.
     pub const fn is_int(self) -> bool {
-        matches!(self.element(), Some(scalar) if scalar.is_int())
+        self.has_element_in(Scalar::I8, Scalar::I64)
     }
 
     /// Whether it is a float or a vector of them.
     pub const fn is_float(self) -> bool {
-        matches!(self.element(), Some(scalar) if scalar.is_float())
+        self.has_element_in(Scalar::F16, Scalar::E5M2)
+    }
+
+    /// Whether it is a scalar or vector of an element from `first` to `last`.
+    #[inline]
+    pub(crate) const fn has_element_in(self, first: Scalar, last: Scalar) -> bool {
+        // Any other type keeps a high bit through the mask.
+        (self.0 & !(SIGN_MASK | COUNT_MASK)).wrapping_sub(first as u32)
+            <= last as u32 - first as u32
     }
 
     /// Whether it is a pointer.
     pub const fn is_pointer(self) -> bool {
         self.0 > BASE_MASK
+    }
+
+    /// Whether it is a pointer with no pointee type.
+    #[inline]
+    pub const fn is_untyped_pointer(self) -> bool {
+        self.0 & BASE_MASK == UNTYPED
     }
 
     /// The element of a scalar or vector.

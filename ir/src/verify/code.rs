@@ -138,7 +138,7 @@ impl<'m> Verifier<'m> {
             Seen::Local { .. } => Err("its region has ended, so only `escape` may use it".into()),
             Seen::No => match self.module.def(value) {
                 Def::Constant(_) | Def::Variable(_) => self.global_value(value),
-                Def::Result(inst) if !self.module.insts.contains_key(inst) => {
+                Def::Result(inst) if !self.module.insts.contains(inst) => {
                     Err("its instruction has been removed".into())
                 }
                 Def::Result(_) | Def::Param(_) => {
