@@ -93,8 +93,12 @@ fn lower_to_table(module: &mut Module) -> Result<bool, passes::Error> {
         let buffer = Type::untyped_pointer(descriptor.ty.space()?);
         let first = builder.module.splat(Type::I32, *first_entries.get(&descriptor.variable)?);
         let entry = builder.alu(Op::IAdd, &[first, descriptor.index]);
-        let read =
-            builder.module.declare_intrinsic("table_entry", &[Type::I32], &[buffer], Properties::PURE);
+        let read = builder.module.declare_intrinsic(
+            "table_entry",
+            &[Type::I32],
+            &[buffer],
+            Properties::PURE,
+        );
         Some(builder.value(Op::Intrinsic, &[entry], &[Attr::Intrinsic(read)], buffer))
     });
     lowering.run(module)
@@ -104,7 +108,8 @@ fn lower_to_table(module: &mut Module) -> Result<bool, passes::Error> {
 fn table_layout(module: &Module) -> HashMap<Variable, u64> {
     use spv2ir::ir::{Space, TypeKind};
     let is_buffer = |space| matches!(space, Space::Uniform | Space::Storage);
-    let mut buffers: Vec<_> = module.variables().filter(|(_, def)| is_buffer(def.space())).collect();
+    let mut buffers: Vec<_> =
+        module.variables().filter(|(_, def)| is_buffer(def.space())).collect();
     buffers.sort_by_key(|(_, def)| (def.qualifiers.set, def.qualifiers.binding));
     let (mut layout, mut next) = (HashMap::new(), 0);
     for (variable, def) in buffers {

@@ -2,8 +2,8 @@
 
 use hashbrown::HashMap;
 use spv2ir_ir::{
-    Attr, Builder, Def, Flags, Inst, Module, NewInst, Op, Scalar, Sign, Space, Type, TypeKind,
-    Types, Value, Variable,
+    Attr, Builder, Cursor, Def, Flags, Inst, Module, NewInst, Op, Scalar, Sign, Space, Type,
+    TypeKind, Types, Value, Variable,
 };
 
 use super::addresses::{is_block, is_buffer, is_descriptor_array};
@@ -139,6 +139,14 @@ impl Lowering<'_, '_> {
             |at: usize| module.type_of(old.operands[at]).space() == Some(Space::Resource);
         match (old.op, self.pick(module, old.operands[0])) {
             (Op::Copy, _) if from_handles(1) => return self.copies.expand(module, inst),
+            (Op::Escape, Some(mut pick)) => {
+                if let Some(index) = pick.index.filter(|&index| module.home(index).is_some()) {
+                    let mut builder = Builder::new(module, Cursor::Before(inst));
+                    pick.index = Some(builder.alu(Op::Escape, &[index]));
+                }
+                self.picks.insert(module.inst(inst).result(), pick);
+                return Ok(None);
+            }
             (Op::Load, Some(pick)) if from_handles(0) => {
                 let handle = self.ask(module, inst, pick, old.results[0])?;
                 return handle.map_or(Ok(None), replaced_by);

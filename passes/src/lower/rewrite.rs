@@ -135,8 +135,9 @@ pub(super) fn sweep(module: &mut Module, bodies: &[Region]) {
         let insts: Vec<Inst> = module.insts_in(body).map(InstRef::id).collect();
         for id in insts.into_iter().rev() {
             let inst = module.inst(id);
-            let is_glue = matches!(inst.info().class, Class::Alu | Class::Deref | Class::Memory)
-                && inst.op().is(Properties::PURE);
+            let is_glue = inst.op() == Op::Escape
+                || matches!(inst.info().class, Class::Alu | Class::Deref | Class::Memory)
+                    && inst.op().is(Properties::PURE);
             if is_glue && !is_used[inst.result().index()] {
                 module.remove(id);
             } else {

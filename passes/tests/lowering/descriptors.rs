@@ -53,3 +53,19 @@ fn a_value_of_the_wrong_type_is_refused_by_its_binding() {
         "lower-descriptors: the value for set 0, binding 1 has the wrong type"
     );
 }
+
+#[test]
+fn a_pointer_to_a_descriptor_escapes_as_its_index() {
+    let text = "var @images: resource [4 x image<d2 f32 sampled>] set=0 binding=0
+    fn @f(%i: i32) -> i32 {
+      scope {
+        %next = iadd %i, 1
+        %inner: ptr<resource image<d2 f32 sampled>> = index @images, %next
+      }
+      %outer = escape %inner
+      %image = load %outer
+      %levels: i32 = image_levels %image
+      return %levels
+    }";
+    assert_snapshot!(lowered(text, |module| Descriptors::default().run(module)));
+}

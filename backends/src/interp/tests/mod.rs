@@ -4,6 +4,7 @@ mod control;
 mod groups;
 mod images;
 mod kernels;
+mod lowered;
 mod matrices;
 mod memory;
 mod printing;

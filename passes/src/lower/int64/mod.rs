@@ -17,7 +17,7 @@ use crate::Error;
 /// Replaces arithmetic, conversions, switches, shuffles and phis on 64-bit integers with 32-bit ones.
 ///
 /// A 64-bit value remains, as a `bitcast` of its two halves, only where it is moved whole: to and
-/// from memory, atomics, addresses, reductions and calls.
+/// from memory, atomics, addresses, other subgroup ops and calls.
 #[derive(Clone, Debug, Default)]
 pub struct Int64 {
     kept: Vec<Op>,

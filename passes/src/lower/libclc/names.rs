@@ -23,8 +23,8 @@ pub(super) fn function(op: Op) -> Option<(&'static str, Form)> {
     Some(match op {
         Acos | Acosh | AcosPi | Asin | Asinh | AsinPi | Atan | Atan2 | Atan2Pi | Atanh | AtanPi
         | Cbrt | Cos | Cosh | CosPi | Erf | Erfc | Exp | Exp2 | Exp10 | Expm1 | Hypot | Ilogb
-        | Ldexp | Lgamma | Log | Log2 | Log10 | Log1p | Logb | Pow | Pown | Powr | Remainder
-        | Rootn | Sin | Sinh | SinPi | Tan | Tanh | TanPi | Tgamma | Degrees | Radians | Mix
+        | Ldexp | Log | Log2 | Log10 | Log1p | Logb | Pow | Pown | Powr | Remainder | Rootn
+        | Sin | Sinh | SinPi | Tan | Tanh | TanPi | Tgamma | Degrees | Radians | Mix
         | SmoothStep | Step | Cross | Distance | Length | Normalize => {
             (op.info().name, Form::Plain)
         }
@@ -36,6 +36,8 @@ pub(super) fn function(op: Op) -> Option<(&'static str, Form)> {
         ModfFraction => ("modf", Form::SparesFloat),
         FrexpFraction => ("frexp", Form::SparesInt),
         FrexpExponent => ("frexp", Form::WritesInt),
+        // libclc's `lgamma` would use the op itself.
+        Lgamma => ("lgamma_r", Form::SparesInt),
         LgammaSign => ("lgamma_r", Form::WritesInt),
         RemquoQuotient => ("remquo", Form::WritesInt),
         Rotate => ("rotate", Form::Integer(Sign::Unsigned)),
