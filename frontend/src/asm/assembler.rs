@@ -146,13 +146,13 @@ impl<'a> Assembler<'a> {
             (false, Some(_)) => return Err(self.error(format!("Op{name} has no result"))),
             _ => {}
         }
-        self.instruction.push(first_word(info.op as u16, 0));
+        self.instruction.push(first_word(info.number, 0));
         self.operands(info, result)?;
         let length = self.instruction.len();
         let word_count = u16::try_from(length).map_err(|_| {
             self.error(format!("Op{name} takes {length} words, and the limit is {}", u16::MAX))
         })?;
-        self.instruction[0] = first_word(info.op as u16, word_count);
+        self.instruction[0] = first_word(info.number, word_count);
         Ok(())
     }
 
@@ -200,7 +200,7 @@ impl<'a> Assembler<'a> {
             OperandKind::LiteralExtInstInteger => self.extended_instruction(token)?,
             OperandKind::LiteralSpecConstantOpInteger => {
                 let info = grammar().opcode_named(token.text);
-                info.ok_or_else(|| token.expected(&describe(kind)))?.op as u32
+                info.ok_or_else(|| token.expected(&describe(kind)))?.number.into()
             }
             _ => match grammar().enumeration(kind) {
                 Some(enumeration) => enumerant(kind, enumeration, token)?,

@@ -23,7 +23,7 @@ impl Context {
     pub fn observe(&mut self, instruction: &[u32]) -> Option<()> {
         let (&first, operands) = instruction.split_first()?;
         let info = grammar().opcode(opcode_of(first))?;
-        match (info.op, operands) {
+        match (info.op().unwrap_or(Op::Nop), operands) {
             (Op::TypeInt, &[result, width @ 1..=64, signedness]) => {
                 let integer = NumberType::Integer { width, signed: signedness != 0 };
                 self.scalar_types.insert(result, integer);

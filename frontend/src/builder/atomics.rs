@@ -32,6 +32,8 @@ handlers! {
         AtomicFlagClear => flag_clear(),
         ControlBarrier => control_barrier(),
         MemoryBarrier => memory_barrier(),
+        ControlBarrierArriveINTEL => arrive(),
+        ControlBarrierWaitINTEL => control_barrier(),
     }
 }
 
@@ -173,23 +175,38 @@ impl<'w> Builder<'w> {
         self.define_atomic(Op::AtomicCompareExchange, pointer, &[expected, value], &attrs)
     }
 
+    fn flag_pointer(&mut self, pointer: Pointer) -> Result<Value> {
+        pointer
+            .ty
+            .pointee
+            .map_or_else(|| self.view_as(pointer.value, Type::I32), |_| Ok(pointer.value))
+    }
+
     fn flag_test_and_set(&mut self, operands: &mut Operands<'w>) -> Result {
         let ((pointer, mut attrs), [clear, set]) =
             (self.atomic_target(operands)?, [0, 1].map(|state| self.int32(state)));
         attrs.insert(0, Attr::Atomic(AtomicOp::Exchange));
-        let before = self.produce(Op::Atomic, &[pointer.value, set], &attrs, Type::I32)?;
+        let flag = self.flag_pointer(pointer)?;
+        let before = self.produce(Op::Atomic, &[flag, set], &attrs, Type::I32)?;
         self.define_alu(Op::INe, &[before, clear])
     }
 
     fn flag_clear(&mut self, operands: &mut Operands<'w>) -> Result {
         let ((pointer, attrs), clear) = (self.atomic_target(operands)?, self.int32(0));
-        self.effect(Op::AtomicStore, &[pointer.value, clear], &attrs)
+        let flag = self.flag_pointer(pointer)?;
+        self.effect(Op::AtomicStore, &[flag, clear], &attrs)
     }
 
     fn control_barrier(&mut self, operands: &mut Operands<'w>) -> Result {
         let (scope, mut attrs) = (self.execution_scope(operands.id()?)?, self.ordering(operands)?);
         attrs.insert(0, Attr::Scope(scope));
         self.effect(Op::Barrier, &[], &attrs)
+    }
+
+    /// The second half of a split barrier does all the waiting, so the first only orders memory.
+    fn arrive(&mut self, operands: &mut Operands<'w>) -> Result {
+        self.execution_scope(operands.id()?)?;
+        self.memory_barrier(operands)
     }
 
     fn memory_barrier(&mut self, operands: &mut Operands<'w>) -> Result {

@@ -194,7 +194,7 @@ impl<'w> Builder<'w> {
         self.define_constant(constant)
     }
 
-    fn undef(&mut self, _: &mut Operands<'w>) -> Result {
+    pub(super) fn undef(&mut self, _: &mut Operands<'w>) -> Result {
         let constant = self.module.undef(self.memory_type(self.outcome.ty)?);
         self.define_repr(self.constant_repr(constant))
     }

@@ -1,7 +1,7 @@
 //! Cooperative matrices.
 
 use rspirv::grammar::OperandKind;
-use spv2ir_ir::{MatrixOperands, MatrixOrder};
+use spv2ir_ir::{Constant, MatrixOperands, MatrixOrder};
 
 use super::pointers::Pointer;
 use super::prelude::*;
@@ -33,12 +33,14 @@ impl<'w> Builder<'w> {
         let stride = self.value(stride)?;
         let mut attrs = self.memory_access(operands, pointer, writes)?.attrs();
         attrs.insert(0, Attr::Order(order));
-        // Through an untyped pointer, the stride counts the matrix's own components.
-        let pointer = match pointer.ty.pointee {
-            Some(_) => pointer.value,
-            None => self.pointer_to(pointer, self.child_type(matrix, 0)?, "a component")?,
-        };
-        Ok((pointer, stride, attrs))
+        if pointer.ty.pointee.is_some() {
+            return Ok((pointer.value, stride, attrs));
+        }
+        // Through an untyped pointer, the stride is in bytes.
+        let pointer = self.pointer_to(pointer, self.child_type(matrix, 0)?, "a component")?;
+        let size = self.pointee_size(pointer)?;
+        ensure!(size.is_power_of_two(), "it needs a cooperative matrix");
+        Ok((pointer, self.bytes_to_elements(stride, size)?, attrs))
     }
 
     fn matrix_load(&mut self, operands: &mut Operands<'w>) -> Result {
@@ -64,11 +66,10 @@ impl<'w> Builder<'w> {
             MatrixOperands::all().bits().into(),
         )?;
         let flags = MatrixOperands::from_bits_truncate(mask as u8);
-        self.define_op(
-            Op::CmatMulAdd,
-            &matrices,
-            (!flags.is_empty()).then_some(Attr::MatrixOperands(flags)).as_slice(),
-        )
+        let flags = (!flags.is_empty()).then_some(Attr::MatrixOperands(flags));
+        let attrs: Attrs =
+            flags.into_iter().chain(self.outcome.fast_math.map(Attr::FastMath)).collect();
+        self.define_op(Op::CmatMulAdd, &matrices, &attrs)
     }
 
     fn matrix_length(&mut self, operands: &mut Operands<'w>) -> Result {
@@ -78,7 +79,7 @@ impl<'w> Builder<'w> {
 
     pub(super) fn define_matrix_map(&mut self, op: Op, matrices: &[Value]) -> Result {
         if self.folding {
-            return Err(self.not_constant(Op::CmatMap));
+            return self.fold_matrix_map(op, matrices);
         }
         let (mut attrs, results) = (self.float_attrs(), [self.result_type()?]);
         attrs.insert(0, Attr::Alu(op));
@@ -88,6 +89,31 @@ impl<'w> Builder<'w> {
                 .flags(self.outcome.flags - Flags::NON_UNIFORM),
         )?;
         self.define_repr(Repr::One(value))
+    }
+
+    /// A constant matrix has one value in every component.
+    fn fold_matrix_map(&mut self, op: Op, matrices: &[Value]) -> Result {
+        let (ty, component) =
+            (self.result_type()?, self.value_type(self.child_type(self.outcome.ty, 0)?)?);
+        self.check(&NewInst::new(Op::CmatMap, matrices, &[ty]).attrs(&[Attr::Alu(op)]))?;
+        let mut components = Values::new();
+        for &matrix in matrices {
+            components.push(
+                match (
+                    self.module.as_constant(matrix),
+                    self.module.types.kind(self.type_of(matrix)),
+                ) {
+                    (Some(Constant::Repeat(component)), _) => component,
+                    (Some(_), TypeKind::CooperativeMatrix(kind)) => {
+                        self.module.zero(kind.component.signless())
+                    }
+                    _ => return Err(self.not_constant(Op::CmatMap)),
+                },
+            );
+        }
+        let folded = self.alu(op, &components, component)?;
+        let constant = self.module.constant(ty, Constant::Repeat(folded));
+        self.define_repr(Repr::One(constant))
     }
 
     pub(super) fn scale_cooperative_matrix(&mut self, operands: &mut Operands<'w>) -> Result {

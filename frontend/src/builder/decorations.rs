@@ -6,7 +6,7 @@ use spv2ir_ir::{BuiltIn, FastMath, Linkage, QualifierFlags, Qualifiers, Rounding
 
 use super::prelude::*;
 use super::requirements::map_bits;
-use crate::grammar::Enumerant;
+use crate::grammar::{Enumerant, newer};
 
 handlers! {
     Decorations {
@@ -155,6 +155,9 @@ impl<'w> Builder<'w> {
         takes_ids: bool,
     ) -> Result {
         let number = operands.literal()?;
+        if number == newer::UTF_ENCODED {
+            return self.enumerant(OperandKind::Decoration, number).map(drop);
+        }
         let translated =
             Decoration::from_u32(number).filter(|&decoration| target_of(decoration).is_some());
         let decoration = translated.ok_or_else(|| self.fail_with_decoration(number))?;
@@ -273,6 +276,12 @@ impl<'w> Builder<'w> {
             let flag = match decoration {
                 Decoration::RelaxedPrecision => Flags::RELAXED,
                 Decoration::NoContraction => Flags::EXACT,
+                // The IR's flags promise that nothing wraps, which is more than poison does.
+                Decoration::NoSignedWrap | Decoration::NoUnsignedWrap
+                    if builder.declared.has_number(newer::POISON_FREEZE) =>
+                {
+                    Flags::empty()
+                }
                 Decoration::NoSignedWrap => Flags::NO_SIGNED_WRAP,
                 Decoration::NoUnsignedWrap => Flags::NO_UNSIGNED_WRAP,
                 Decoration::NonUniform => Flags::NON_UNIFORM,

@@ -6,6 +6,7 @@ use spv2ir_ir::{FastMath, Rounding};
 
 use super::prelude::*;
 use crate::decode::{Instruction, Version};
+use crate::grammar::newer::NewerOp;
 use crate::grammar::{OpcodeInfo, grammar};
 
 /// The parts of a module, in order.
@@ -74,6 +75,7 @@ const SUBJECTS: &[Subject] = {
         stages::handler,
         rays::handler,
         cooperative::handler,
+        intel::handler,
         ext::handler,
     ]
 };
@@ -97,7 +99,7 @@ pub(super) fn table() -> &'static Table {
     static TABLE: LazyLock<Table> = LazyLock::new(|| {
         let mut rows = Vec::new();
         for row in grammar().opcodes().iter().filter_map(row) {
-            let number = row.info.op as usize;
+            let number = usize::from(row.info.number);
             rows.resize_with(rows.len().max(number + 1), || None);
             rows[number] = Some(row);
         }
@@ -107,7 +109,10 @@ pub(super) fn table() -> &'static Table {
 }
 
 fn row(info: &'static OpcodeInfo) -> Option<Row> {
-    let (section, handler) = SUBJECTS.iter().find_map(|subject| subject(info.op))?;
+    let (section, handler) = match info.op() {
+        Some(op) => SUBJECTS.iter().find_map(|subject| subject(op))?,
+        None => super::newer::handler(NewerOp::from_number(info.number)?)?,
+    };
     let needs = info.requirement;
     let is_universal = needs.capabilities.is_empty()
         && needs.since <= Version::new(1, 0).0

@@ -359,6 +359,16 @@ impl Builder<'_> {
         }
     }
 
+    /// How many elements of a size, which is a power of two, cover an unsigned number of bytes.
+    pub(super) fn bytes_to_elements(&mut self, bytes: Value, size: u32) -> Result<Value> {
+        let ty = self.type_of(bytes);
+        ensure!(ty.is_scalar() && ty.is_int(), "Stride must be an integer scalar");
+        let [rest, shift] =
+            [size - 1, size.ilog2()].map(|number| self.module.splat(ty, number.into()));
+        let padded = self.rearrange(Op::IAdd, &[bytes, rest], &[], ty)?;
+        self.rearrange(Op::UShr, &[padded, shift], &[], ty)
+    }
+
     /// The same bits as another scalar or vector type.
     pub(super) fn reinterpret(&mut self, value: Value, ty: Type) -> Result<Value> {
         if self.type_of(value) == ty && ty.is_numeric() && !ty.is_bool() {

@@ -7,6 +7,7 @@ use spv2ir_ir::{EntryPoint, Modes, Stage};
 use super::decorations::NoteKind;
 use super::prelude::*;
 use crate::decode::Text;
+use crate::grammar::newer;
 
 handlers! {
     EntryPoints { EntryPoint => entry_point(), }
@@ -61,6 +62,10 @@ impl<'w> Builder<'w> {
 
     fn execution_mode(&mut self, operands: &mut Operands<'w>, takes_ids: bool) -> Result {
         let (function, number) = (operands.id()?, operands.literal()?);
+        // Arithmetic in the IR always gives some value.
+        if number == newer::ARITHMETIC_POISON {
+            return self.enumerant(OperandKind::ExecutionMode, number).map(drop);
+        }
         let mode = ExecutionMode::from_u32(number)
             .ok_or_else(|| self.fail_with_enum(OperandKind::ExecutionMode, number))?;
         let enumerant = self.enumerant(OperandKind::ExecutionMode, number)?;

@@ -159,6 +159,7 @@ impl<'w> Builder<'w> {
                 attrs.insert(0, Attr::Roles(Roles::PARTITION));
             }
         }
+        attrs.extend(self.outcome.fast_math.map(Attr::FastMath));
         self.define_op(op, &values, &attrs)
     }
 }

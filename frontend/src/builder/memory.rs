@@ -222,10 +222,15 @@ impl<'w> Builder<'w> {
             from.ty.pointee == to.ty.pointee,
             "Source must point to the same type as Destination"
         );
-        self.finish_async_copy(operands, scope, [to.value, from.value])
+        let rest = self.async_operands(operands)?;
+        self.define_op(
+            Op::AsyncCopy,
+            &[&[to.value, from.value], &rest[..]].concat(),
+            &[Attr::Scope(scope)],
+        )
     }
 
-    /// Copies elements of a given size, as the vector type that has it.
+    /// Copies elements of a given size, as the vector type that has it. The stride is in bytes.
     fn untyped_async_copy(&mut self, operands: &mut Operands<'w>) -> Result {
         let scope = self.group_scope(operands.id()?)?;
         let (to, from) = self.async_pointers(operands)?;
@@ -240,9 +245,13 @@ impl<'w> Builder<'w> {
                 ));
             }
         };
-        let pointers = [self.view_as(to.value, element)?, self.view_as(from.value, element)?];
-        self.finish_async_copy(operands, scope, pointers)?;
-        self.copy_attrs(operands, to, from).map(drop)
+        let [target, source] =
+            [self.view_as(to.value, element)?, self.view_as(from.value, element)?];
+        let [count, stride, event] = self.async_operands(operands)?;
+        let stride = self.bytes_to_elements(stride, size)?;
+        let mut attrs = self.copy_attrs(operands, to, from)?;
+        attrs.insert(0, Attr::Scope(scope));
+        self.define_op(Op::AsyncCopy, &[target, source, count, stride, event], &attrs)
     }
 
     fn async_pointers(&mut self, operands: &mut Operands<'w>) -> Result<(Pointer, Pointer)> {
@@ -270,12 +279,8 @@ impl<'w> Builder<'w> {
         Ok((to, from))
     }
 
-    fn finish_async_copy(
-        &mut self,
-        operands: &mut Operands<'w>,
-        scope: Scope,
-        [to, from]: [Value; 2],
-    ) -> Result {
+    /// The count, the stride and the event.
+    fn async_operands(&mut self, operands: &mut Operands<'w>) -> Result<[Value; 3]> {
         let [count, stride, event] = self.values(operands)?;
         let address = self.module.environment().address_type();
         for (name, value) in [("Num Elements", count), ("Stride", stride)] {
@@ -289,7 +294,7 @@ impl<'w> Builder<'w> {
             |ty: Option<Type>| ty.is_some_and(|ty| self.module.types.kind(ty) == TypeKind::Event);
         ensure!(is_event(self.info(self.outcome.ty).value), "the result type must be OpTypeEvent");
         ensure!(is_event(Some(self.type_of(event))), "Event must be an OpTypeEvent");
-        self.define_op(Op::AsyncCopy, &[to, from, count, stride, event], &[Attr::Scope(scope)])
+        Ok([count, stride, event])
     }
 
     fn wait_events(&mut self, operands: &mut Operands<'w>) -> Result {

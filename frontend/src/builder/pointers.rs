@@ -1,5 +1,6 @@
 //! Access chains, and the casts and comparisons of pointers.
 
+use rspirv::grammar::OperandKind;
 use spirv::{MemorySemantics, StorageClass};
 use spv2ir_ir::Constant;
 
@@ -14,6 +15,7 @@ handlers! {
         PtrAccessChain | InBoundsPtrAccessChain => access_chain(true, true),
         UntypedAccessChainKHR | UntypedInBoundsAccessChainKHR => access_chain(false, false),
         UntypedPtrAccessChainKHR | UntypedInBoundsPtrAccessChainKHR => access_chain(false, true),
+        RawAccessChainNV => raw_access_chain(),
         ArrayLength => array_length(true),
         UntypedArrayLengthKHR => array_length(false),
         BufferPointerEXT => buffer_pointer(),
@@ -246,6 +248,30 @@ impl<'w> Builder<'w> {
         self.define_repr(Repr::One(pointer))
     }
 
+    /// The IR has no bounds checks for one access alone, so those are refused.
+    fn raw_access_chain(&mut self, operands: &mut Operands<'w>) -> Result {
+        let (base, stride) = (self.pointer(operands.id()?)?, self.constant_u32(operands.id()?)?);
+        let ([index, offset], result) =
+            (self.values(operands)?, self.pointer_type(self.outcome.ty)?);
+        self.check_mask(OperandKind::RawAccessChainOperands, operands.optional().unwrap_or(0), 0)?;
+        if base.ty.class != result.class {
+            return Err(self.class_mismatch(base.ty.class, result.class, "the base"));
+        }
+        let Some(pointee) = result.pointee else {
+            invalid!("the result type must be a typed pointer")
+        };
+        let (start, stride) =
+            (self.view_as(base.value, self.memory_type(pointee)?)?, self.int32(stride));
+        let element = self.compute(Op::IMul, &[index, stride])?;
+        let mut bytes = self.compute(Op::IAdd, &[element, offset])?;
+        if result.class == StorageClass::PhysicalStorageBuffer {
+            bytes = self.resize(bytes, Type::I64)?;
+        }
+        self.outcome.access |= base.access;
+        let pointer = self.step_pointer(start, bytes, 1)?;
+        self.define_repr(Repr::One(pointer))
+    }
+
     fn array_length(&mut self, operands: &mut Operands<'w>, is_typed: bool) -> Result {
         let (block, _) = self.chain_base(operands, is_typed)?;
         self.define_op(Op::ArrayLength, &[block.value], &[Attr::Index(operands.literal()?)])
@@ -277,8 +303,11 @@ impl<'w> Builder<'w> {
 
     fn pointer_difference(&mut self, operands: &mut Operands<'w>) -> Result {
         let (pointers, first) = self.pointer_pair(operands)?;
-        let untyped = first.ty.pointee.is_none().then_some(1);
-        let stride = self.pointer_stride(first.value, first.ty.stride.or(untyped))?;
+        // Untyped pointers are into an array of bytes, whatever their ArrayStride.
+        let stride = match first.ty.pointee {
+            Some(_) => self.pointer_stride(first.value, first.ty.stride)?,
+            None => 1,
+        };
         self.define_op(Op::PtrDiff, &pointers, &[Attr::Stride(stride)])
     }
 

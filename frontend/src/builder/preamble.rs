@@ -8,7 +8,7 @@ use super::fail::enumerant_name;
 use super::prelude::*;
 use super::requirements::Subject;
 use crate::decode::{HEADER_WORDS, Instruction, Version};
-use crate::grammar::grammar;
+use crate::grammar::{grammar, newer};
 
 handlers! {
     Capabilities { Capability => capability(), }
@@ -39,8 +39,11 @@ pub(super) fn environment(words: &[u32]) -> Environment {
 impl<'w> Builder<'w> {
     fn capability(&mut self, operands: &mut Operands<'w>) -> Result {
         let number = operands.literal()?;
-        let capability = Capability::from_u32(number)
-            .ok_or_else(|| self.fail_with_enum(OperandKind::Capability, number))?;
+        let known =
+            Capability::from_u32(number).is_some() || newer::is_translated_capability(number);
+        if !known {
+            return Err(self.fail_with_enum(OperandKind::Capability, number));
+        }
         if self.options.capabilities.as_ref().is_some_and(|listed| !listed.contains(&number)) {
             self.warn(error!(
                 Unsupported,
@@ -48,7 +51,7 @@ impl<'w> Builder<'w> {
                 enumerant_name(OperandKind::Capability, number)
             ));
         }
-        self.declared.add(capability);
+        self.declared.add(number);
         Ok(())
     }
 

@@ -46,41 +46,57 @@ handlers! {
         RayQueryGetIntersectionWorldToObjectKHR => intersection(Is::WorldToObject),
         RayQueryGetIntersectionTriangleVertexPositionsKHR => intersection(Is::VertexPositions),
 
-        HitObjectTraceRayEXT => trace(Op::HitObjectTrace, false),
-        HitObjectTraceRayMotionEXT => trace(Op::HitObjectTrace, true),
+        HitObjectTraceRayEXT | HitObjectTraceRayNV => trace(Op::HitObjectTrace, false),
+        HitObjectTraceRayMotionEXT | HitObjectTraceRayMotionNV => trace(Op::HitObjectTrace, true),
         HitObjectTraceReorderExecuteEXT => trace_reorder_execute(false),
         HitObjectTraceMotionReorderExecuteEXT => trace_reorder_execute(true),
         HitObjectReorderExecuteShaderEXT => reorder_execute(),
         HitObjectRecordMissEXT => direct(Op::HitObjectRecordMiss),
         HitObjectRecordMissMotionEXT => direct_with(Op::HitObjectRecordMiss, &[Attr::Roles(Roles::TIME)]),
-        HitObjectRecordEmptyEXT => direct(Op::HitObjectRecordEmpty),
+        HitObjectRecordMissNV => record_miss_without_flags(false),
+        HitObjectRecordMissMotionNV => record_miss_without_flags(true),
+        HitObjectRecordEmptyEXT | HitObjectRecordEmptyNV => direct(Op::HitObjectRecordEmpty),
         HitObjectRecordFromQueryEXT => direct(Op::HitObjectRecordQuery),
         HitObjectSetShaderBindingTableRecordIndexEXT => direct(Op::HitObjectSetRecord),
-        HitObjectExecuteShaderEXT => direct(Op::HitObjectExecute),
-        HitObjectGetAttributesEXT => direct(Op::HitObjectAttributes),
-        ReorderThreadWithHitObjectEXT => with_optional(Op::HitObjectReorder, HINT),
-        ReorderThreadWithHintEXT => direct(Op::Reorder),
+        HitObjectExecuteShaderEXT | HitObjectExecuteShaderNV => direct(Op::HitObjectExecute),
+        HitObjectGetAttributesEXT | HitObjectGetAttributesNV => direct(Op::HitObjectAttributes),
+        ReorderThreadWithHitObjectEXT | ReorderThreadWithHitObjectNV =>
+            with_optional(Op::HitObjectReorder, HINT),
+        ReorderThreadWithHintEXT | ReorderThreadWithHintNV => direct(Op::Reorder),
         HitObjectGetRayFlagsEXT => property(Op::HitObjectGet, Is::Flags),
-        HitObjectGetRayTMinEXT => property(Op::HitObjectGet, Is::TMin),
-        HitObjectGetRayTMaxEXT => property(Op::HitObjectGet, Is::T),
-        HitObjectGetCurrentTimeEXT => property(Op::HitObjectGet, Is::Time),
-        HitObjectGetWorldRayOriginEXT => property(Op::HitObjectGet, Is::WorldOrigin),
-        HitObjectGetWorldRayDirectionEXT => property(Op::HitObjectGet, Is::WorldDirection),
-        HitObjectGetObjectRayOriginEXT => property(Op::HitObjectGet, Is::ObjectOrigin),
-        HitObjectGetObjectRayDirectionEXT => property(Op::HitObjectGet, Is::ObjectDirection),
-        HitObjectGetObjectToWorldEXT => property(Op::HitObjectGet, Is::ObjectToWorld),
-        HitObjectGetWorldToObjectEXT => property(Op::HitObjectGet, Is::WorldToObject),
-        HitObjectGetHitKindEXT => property(Op::HitObjectGet, Is::HitKind),
-        HitObjectGetInstanceCustomIndexEXT => property(Op::HitObjectGet, Is::InstanceCustomIndex),
-        HitObjectGetInstanceIdEXT => property(Op::HitObjectGet, Is::InstanceId),
-        HitObjectGetGeometryIndexEXT => property(Op::HitObjectGet, Is::GeometryIndex),
-        HitObjectGetPrimitiveIndexEXT => property(Op::HitObjectGet, Is::PrimitiveIndex),
-        HitObjectGetShaderBindingTableRecordIndexEXT => property(Op::HitObjectGet, Is::RecordIndex),
-        HitObjectGetShaderRecordBufferHandleEXT => property(Op::HitObjectGet, Is::RecordAddress),
+        HitObjectGetRayTMinEXT | HitObjectGetRayTMinNV => property(Op::HitObjectGet, Is::TMin),
+        HitObjectGetRayTMaxEXT | HitObjectGetRayTMaxNV => property(Op::HitObjectGet, Is::T),
+        HitObjectGetCurrentTimeEXT | HitObjectGetCurrentTimeNV =>
+            property(Op::HitObjectGet, Is::Time),
+        HitObjectGetWorldRayOriginEXT | HitObjectGetWorldRayOriginNV =>
+            property(Op::HitObjectGet, Is::WorldOrigin),
+        HitObjectGetWorldRayDirectionEXT | HitObjectGetWorldRayDirectionNV =>
+            property(Op::HitObjectGet, Is::WorldDirection),
+        HitObjectGetObjectRayOriginEXT | HitObjectGetObjectRayOriginNV =>
+            property(Op::HitObjectGet, Is::ObjectOrigin),
+        HitObjectGetObjectRayDirectionEXT | HitObjectGetObjectRayDirectionNV =>
+            property(Op::HitObjectGet, Is::ObjectDirection),
+        HitObjectGetObjectToWorldEXT | HitObjectGetObjectToWorldNV =>
+            property(Op::HitObjectGet, Is::ObjectToWorld),
+        HitObjectGetWorldToObjectEXT | HitObjectGetWorldToObjectNV =>
+            property(Op::HitObjectGet, Is::WorldToObject),
+        HitObjectGetHitKindEXT | HitObjectGetHitKindNV => property(Op::HitObjectGet, Is::HitKind),
+        HitObjectGetInstanceCustomIndexEXT | HitObjectGetInstanceCustomIndexNV =>
+            property(Op::HitObjectGet, Is::InstanceCustomIndex),
+        HitObjectGetInstanceIdEXT | HitObjectGetInstanceIdNV =>
+            property(Op::HitObjectGet, Is::InstanceId),
+        HitObjectGetGeometryIndexEXT | HitObjectGetGeometryIndexNV =>
+            property(Op::HitObjectGet, Is::GeometryIndex),
+        HitObjectGetPrimitiveIndexEXT | HitObjectGetPrimitiveIndexNV =>
+            property(Op::HitObjectGet, Is::PrimitiveIndex),
+        HitObjectGetShaderBindingTableRecordIndexEXT | HitObjectGetShaderBindingTableRecordIndexNV =>
+            property(Op::HitObjectGet, Is::RecordIndex),
+        HitObjectGetShaderRecordBufferHandleEXT | HitObjectGetShaderRecordBufferHandleNV =>
+            property(Op::HitObjectGet, Is::RecordAddress),
         HitObjectGetIntersectionTriangleVertexPositionsEXT => property(Op::HitObjectGet, Is::VertexPositions),
-        HitObjectIsEmptyEXT => property(Op::HitObjectGet, Is::IsEmpty),
-        HitObjectIsHitEXT => property(Op::HitObjectGet, Is::IsHit),
-        HitObjectIsMissEXT => property(Op::HitObjectGet, Is::IsMiss),
+        HitObjectIsEmptyEXT | HitObjectIsEmptyNV => property(Op::HitObjectGet, Is::IsEmpty),
+        HitObjectIsHitEXT | HitObjectIsHitNV => property(Op::HitObjectGet, Is::IsHit),
+        HitObjectIsMissEXT | HitObjectIsMissNV => property(Op::HitObjectGet, Is::IsMiss),
     }
 }
 
@@ -174,6 +190,16 @@ impl<'w> Builder<'w> {
         let inst = self.emit(op, &[object], &attrs, &LeafTypes::from_elem(ty, count))?;
         let leaves = Values::from_slice(self.module.inst(inst).results());
         self.define_leaves(&leaves)
+    }
+
+    fn record_miss_without_flags(&mut self, operands: &mut Operands<'w>, has_time: bool) -> Result {
+        let mut values = Values::from_slice(&[self.value(operands.id()?)?, self.int32(0)]);
+        values.extend(self.remaining_values(operands)?);
+        self.effect(
+            Op::HitObjectRecordMiss,
+            &values,
+            has_time.then_some(Attr::Roles(Roles::TIME)).as_slice(),
+        )
     }
 
     fn trace_reorder_execute(&mut self, operands: &mut Operands<'w>, has_time: bool) -> Result {

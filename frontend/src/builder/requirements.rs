@@ -16,30 +16,35 @@ use crate::grammar::{Enumerant, Requirement, grammar};
 pub(super) struct Declared {
     /// A bit for each of the first capabilities, which most checks ask about.
     core: u128,
-    later: SmallVec<[Capability; 8]>,
+    later: SmallVec<[u32; 8]>,
     extensions: SmallVec<[&'static str; 4]>,
 }
 
 impl Declared {
     #[inline]
     pub fn has(&self, capability: Capability) -> bool {
-        match 1u128.checked_shl(capability as u32) {
+        self.has_number(capability as u32)
+    }
+
+    #[inline]
+    pub fn has_number(&self, capability: u32) -> bool {
+        match 1u128.checked_shl(capability) {
             Some(bit) => self.core & bit != 0,
             None => self.later.contains(&capability),
         }
     }
 
     /// Adds a capability, and those that it implies.
-    pub fn add(&mut self, capability: Capability) {
-        if self.has(capability) {
+    pub fn add(&mut self, capability: u32) {
+        if self.has_number(capability) {
             return;
         }
-        match 1u128.checked_shl(capability as u32) {
+        match 1u128.checked_shl(capability) {
             Some(bit) => self.core |= bit,
             None => self.later.push(capability),
         }
-        if let Some(enumerant) = grammar().enumerant(OperandKind::Capability, capability as u32) {
-            enumerant.requirement.capabilities.iter().for_each(|&implied| self.add(implied));
+        if let Some(enumerant) = grammar().enumerant(OperandKind::Capability, capability) {
+            enumerant.requirement.capabilities.iter().for_each(|&implied| self.add(implied as u32));
         }
     }
 

@@ -80,8 +80,7 @@ fn is_foldable(op: Spv, is_kernel: bool) -> bool {
 }
 
 impl<'w> Builder<'w> {
-    /// The bits that the current scalar specialization constant has under the options.
-    pub(super) fn specialize(&mut self, default: u64) -> Result<u64> {
+    pub(super) fn spec_id(&mut self) -> Result<Option<u32>> {
         let mut spec_id = None;
         self.for_each_decoration(self.outcome.id, |_, decoration, mut operands| {
             if decoration == Decoration::SpecId {
@@ -89,7 +88,12 @@ impl<'w> Builder<'w> {
             }
             Ok(())
         })?;
-        let Some(id) = spec_id else { return Ok(default) };
+        Ok(spec_id)
+    }
+
+    /// The bits that the current scalar specialization constant has under the options.
+    pub(super) fn specialize(&mut self, default: u64) -> Result<u64> {
+        let Some(id) = self.spec_id()? else { return Ok(default) };
         let (ty, given) = (self.memory_type(self.outcome.ty)?, &self.options.specialization);
         let value = match given.binary_search_by_key(&id, |entry| entry.0).map(|place| &given[place].1) {
             Err(_) => default,
@@ -149,13 +153,16 @@ impl<'w> Builder<'w> {
     /// Runs the operation's own handler, with each instruction that it writes evaluated instead.
     pub(super) fn spec_constant_op(&mut self, operands: &mut Operands<'w>) -> Result {
         let number = operands.literal()?;
-        let Some(op) = Spv::from_u32(number).filter(|&op| is_foldable(op, self.is_kernel())) else {
+        let Some(op) = Spv::from_u32(number).filter(|&op| is_foldable(op, true)) else {
             invalid!(
                 "the operation cannot be {}",
                 Spv::from_u32(number)
                     .map_or(number.to_string(), |op| format!("Op{op:?} ({number})"))
             );
         };
+        if !is_foldable(op, self.is_kernel()) {
+            self.tolerate(error!(Invalid, "only a kernel's operation can be Op{op:?} ({number})"))?;
+        }
         let row = self.row(op as u16)?;
         self.folding = true;
         self.run_handler(row, operands)?;

@@ -20,7 +20,8 @@ handlers! {
         TypeBool => type_bool(),
         TypeInt => type_int(),
         TypeFloat => type_float(),
-        TypeVector => type_vector(),
+        TypeVector => type_vector(false),
+        TypeVectorIdEXT => type_vector(true),
         TypeMatrix => type_matrix(),
         TypeImage => type_image(),
         TypeSampledImage => type_sampled_image(),
@@ -28,7 +29,7 @@ handlers! {
         TypeEvent => type_handle(TypeKind::Event),
         TypeAccelerationStructureKHR => type_handle(TypeKind::AccelerationStructure),
         TypeRayQueryKHR => type_handle(TypeKind::RayQuery),
-        TypeHitObjectEXT => type_handle(TypeKind::HitObject),
+        TypeHitObjectEXT | TypeHitObjectNV => type_handle(TypeKind::HitObject),
         TypeBufferEXT => type_buffer(),
         TypeArray => type_array(true),
         TypeRuntimeArray => type_array(false),
@@ -142,11 +143,15 @@ impl<'w> Builder<'w> {
         self.define_type(Kind::Scalar, Some(Type::scalar(scalar)))
     }
 
-    fn type_vector(&mut self, operands: &mut Operands<'w>) -> Result {
-        let (component, count) = (self.type_id(operands.id()?)?, operands.literal()?);
+    fn type_vector(&mut self, operands: &mut Operands<'w>, takes_id: bool) -> Result {
+        let component = self.type_id(operands.id()?)?;
+        let count =
+            if takes_id { self.constant_u32(operands.id()?)? } else { operands.literal()? };
+        let is_long = takes_id || self.declared.has(Capability::LongVectorEXT);
         ensure!(self.kind(component) == Kind::Scalar, "the component type must be a scalar");
         match count {
             2..=4 => {}
+            5..=Type::MAX_COMPONENTS if is_long => {}
             8 | 16 => {
                 self.require_any(&[Capability::Vector16], &"a vector of 8 or 16 components")?
             }
@@ -499,7 +504,9 @@ fn space_of(class: StorageClass, is_kernel: bool) -> Option<Space> {
         StorageClass::IncomingRayPayloadKHR => Space::IncomingRayPayload,
         StorageClass::ShaderRecordBufferKHR => Space::ShaderRecord,
         StorageClass::TaskPayloadWorkgroupEXT => Space::TaskPayload,
-        StorageClass::HitObjectAttributeEXT => Space::HitObjectAttribute,
+        StorageClass::HitObjectAttributeEXT | StorageClass::HitObjectAttributeNV => {
+            Space::HitObjectAttribute
+        }
         _ => return None,
     })
 }

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use rspirv::dr::Operand;
 use rspirv::grammar::{LogicalOperand, OperandKind, OperandQuantifier};
 
-use super::{DenseIndex, Requirement, altera_name, debug_info, versions};
+use super::{DenseIndex, Requirement, altera_name, debug_info, newer, versions};
 
 /// One value of an enumeration, or one bit of a mask.
 #[derive(Debug)]
@@ -83,6 +83,7 @@ impl Enumeration {
 
     /// The value that has this name or alias.
     pub(crate) fn value_named(&self, name: &str) -> Option<u32> {
+        let name = newer::earlier_name(name);
         let find = |name: &str| self.enumerants.iter().find(|e| e.name == name).map(|e| e.value);
         (self.alias)(name).or_else(|| find(name)).or_else(|| find(&altera_name(name)?)).or_else(
             // Bits that became core lost their suffix.
@@ -106,7 +107,7 @@ fn values<T: Debug + Into<Operand>>(
     from_number: impl Fn(u32) -> Option<T>,
 ) -> Vec<Enumerant> {
     let known = (0..DENSE_LIMIT).chain(LARGE_VALUES).filter_map(|n| Some((n, from_number(n)?)));
-    known
+    let mut enumerants: Vec<_> = known
         .map(|(value, typed)| {
             let mut name = format!("{typed:?}");
             if kind == OperandKind::Dim {
@@ -114,7 +115,10 @@ fn values<T: Debug + Into<Operand>>(
             }
             Enumerant::new(kind, value, name, &typed.into())
         })
-        .collect()
+        .chain(newer::enumerants(kind))
+        .collect();
+    enumerants.sort_by_key(|enumerant| enumerant.value);
+    enumerants
 }
 
 /// Asks rspirv about one bit at a time: for a whole mask it gives parameters in the wrong order.

@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 use rspirv::grammar::OperandKind;
 
 use super::versions::{V1_0, V1_3, V1_4};
-use super::{Enumeration, grammar};
+use super::{Enumeration, grammar, newer};
 
 /// What is known about an extension.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,16 +26,12 @@ const UNLISTED: &[&str] = &[
     "SPV_AMD_shader_trinary_minmax",
     "SPV_EXT_relaxed_printf_string_address_space",
     "SPV_GOOGLE_user_type",
-    "SPV_KHR_abort",
-    "SPV_KHR_constant_data",
     "SPV_KHR_linkonce_odr",
     "SPV_KHR_maximal_reconvergence",
     "SPV_KHR_no_integer_wrap_decoration",
     "SPV_KHR_non_semantic_info",
-    "SPV_KHR_poison_freeze",
     "SPV_KHR_storage_buffer_storage_class",
     "SPV_KHR_subgroup_uniform_control_flow",
-    "SPV_VALVE_mixed_float_dot_product",
 ];
 
 const LATER_THAN_1_0: &[(&str, u32)] = &[
@@ -58,9 +54,17 @@ static EXTENSIONS: LazyLock<HashMap<&str, Extension>> = LazyLock::new(|| {
     let requirements = capabilities.map(|capability| &capability.requirement).chain(opcodes);
     let names = requirements.flat_map(|requirement| requirement.extensions).chain(UNLISTED);
     let versions = names.map(|&name| (name, V1_0)).chain(LATER_THAN_1_0.iter().copied());
-    versions.map(|(name, since)| (name, Extension { name, since })).collect()
+    let promoted = newer::PROMOTED_EXTENSIONS
+        .iter()
+        .map(|&(new, name)| (new, Extension { name, since: V1_0 }));
+    versions.map(|(name, since)| (name, Extension { name, since })).chain(promoted).collect()
 });
 
 pub(super) fn named(name: &str) -> Option<Extension> {
     EXTENSIONS.get(name).copied()
+}
+
+#[cfg(test)]
+pub(super) fn all() -> impl Iterator<Item = (&'static str, Extension)> {
+    EXTENSIONS.iter().map(|(&name, &extension)| (name, extension))
 }

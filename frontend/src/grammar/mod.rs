@@ -6,6 +6,7 @@
 mod debug_info;
 mod enumerations;
 mod extensions;
+pub(crate) mod newer;
 mod versions;
 
 #[cfg(test)]
@@ -40,7 +41,7 @@ pub(crate) struct Requirement {
 /// The grammar of one core instruction.
 #[derive(Debug)]
 pub(crate) struct OpcodeInfo {
-    pub op: Op,
+    pub number: u16,
     /// Without the `Op` in front.
     pub name: &'static str,
     pub has_type: bool,
@@ -51,18 +52,27 @@ pub(crate) struct OpcodeInfo {
 }
 
 impl OpcodeInfo {
-    fn new(instruction: &'static Instruction<'static>) -> Self {
-        let has = |kind| instruction.operands.iter().take(2).any(|operand| operand.kind == kind);
+    fn new(
+        number: u16,
+        name: &'static str,
+        requirement: Requirement,
+        operands: &'static [LogicalOperand],
+    ) -> Self {
+        let has = |kind| operands.iter().take(2).any(|operand| operand.kind == kind);
+        let (has_type, has_result) = (has(OperandKind::IdResultType), has(OperandKind::IdResult));
+        Self { number, name, has_type, has_result, requirement, operands }
+    }
+
+    fn of(instruction: &'static Instruction<'static>) -> Self {
         let (since, until) = versions::of_opcode(instruction.opcode);
         let Instruction { opcode, opname, capabilities, extensions, operands } = *instruction;
-        Self {
-            op: opcode,
-            name: opname,
-            has_type: has(OperandKind::IdResultType),
-            has_result: has(OperandKind::IdResult),
-            requirement: Requirement { capabilities, extensions, since, until },
-            operands,
-        }
+        let requirement = Requirement { capabilities, extensions, since, until };
+        Self::new(opcode as u16, opname, requirement, operands)
+    }
+
+    /// None for an opcode that is [`newer`] than the `spirv` crate.
+    pub fn op(&self) -> Option<Op> {
+        Op::from_u32(self.number.into())
     }
 }
 
@@ -77,8 +87,9 @@ pub(crate) struct Grammar {
 #[inline]
 pub(crate) fn grammar() -> &'static Grammar {
     static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
-        let opcodes: Vec<_> = INSTRUCTION_TABLE.iter().map(OpcodeInfo::new).collect();
-        let by_number = DenseIndex::new(opcodes.iter().map(|info| info.op as usize));
+        let opcodes: Vec<_> =
+            INSTRUCTION_TABLE.iter().map(OpcodeInfo::of).chain(newer::opcodes()).collect();
+        let by_number = DenseIndex::new(opcodes.iter().map(|info| usize::from(info.number)));
         Grammar { opcodes, by_number, by_name: OnceLock::new() }
     });
     &GRAMMAR
@@ -115,11 +126,9 @@ impl Grammar {
     /// Finds an opcode by its name or an alias, without the `Op` in front.
     pub(crate) fn opcode_named(&self, name: &str) -> Option<&OpcodeInfo> {
         let by_name = self.by_name.get_or_init(|| {
-            let names = self.opcodes.iter().map(|info| (info.name, info.op));
-            names
-                .chain(OPCODE_ALIASES.iter().copied())
-                .map(|(name, op)| (name, op as u16))
-                .collect()
+            let names = self.opcodes.iter().map(|info| (info.name, info.number));
+            let aliases = OPCODE_ALIASES.iter().chain(newer::OPCODE_NAMES);
+            names.chain(aliases.map(|&(name, op)| (name, op as u16))).collect()
         });
         self.opcode(*by_name.get(name).or_else(|| by_name.get(altera_name(name)?.as_str()))?)
     }
@@ -139,6 +148,12 @@ impl Grammar {
     /// A known extension.
     pub(crate) fn extension(&self, name: &str) -> Option<Extension> {
         extensions::named(name)
+    }
+
+    /// Each known extension, by each of its names.
+    #[cfg(test)]
+    pub(crate) fn extensions(&self) -> impl Iterator<Item = (&'static str, Extension)> {
+        extensions::all()
     }
 }
 

@@ -12,8 +12,14 @@ fn enumerant(kind: OperandKind, value: u32) -> &'static Enumerant {
 #[test]
 fn every_opcode_is_found_by_number_and_by_name() {
     for instruction in INSTRUCTION_TABLE.iter() {
-        assert_eq!(grammar().opcode(instruction.opcode as u16).unwrap().op, instruction.opcode);
-        assert_eq!(grammar().opcode_named(instruction.opname).unwrap().op, instruction.opcode);
+        assert_eq!(
+            grammar().opcode(instruction.opcode as u16).unwrap().op(),
+            Some(instruction.opcode)
+        );
+        assert_eq!(
+            grammar().opcode_named(instruction.opname).unwrap().op(),
+            Some(instruction.opcode)
+        );
     }
     assert!(grammar().opcode(9).is_none());
     assert!(grammar().opcode(u16::MAX).is_none());

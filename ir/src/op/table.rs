@@ -406,7 +406,8 @@ ops! {
         LifetimeStart lifetime_start "The object's earlier content is not needed."
         LifetimeEnd lifetime_end "The object's content is no longer needed."
     }
-    Memory [READS WRITES CONVERGENT] (to: Pointer, from: Pointer, count: IntScalar, stride: SameAs(2), event: Event) -> (Event) [needs(Scope)] {
+    Memory [READS WRITES CONVERGENT] (to: Pointer, from: Pointer, count: IntScalar, stride: SameAs(2), event: Event) -> (Event)
+           [needs(Scope) may(Access Align MemoryScope SourceAccess SourceAlign SourceScope)] {
         AsyncCopy async_copy "The group copies `count` elements, `stride` elements apart on the global side."
     }
     Memory [READS WRITES CONVERGENT] (count: IntScalar, events: Pointer) -> () [needs(Scope)] {
@@ -425,7 +426,7 @@ ops! {
         AtomicCompareExchange atomic_compare_exchange "Writes `value` if memory holds `expected`, and gives what it held."
     }
     Memory [READS WRITES CONVERGENT] () -> () [needs(Scope) may(MemoryScope Semantics)] {
-        Barrier barrier "Waits for every invocation of the scope, and orders memory."
+        Barrier barrier "Waits for every invocation of the scope, and orders memory. In a tessellation control shader it also orders the outputs."
     }
     Memory [READS WRITES] () -> () [needs(MemoryScope) may(Semantics)] { MemoryBarrier memory_barrier "Orders memory." }
     Memory [PURE] (start: Pointer) -> (IntScalar) [] { BufferSize buffer_size "The bytes that are bound of the buffer with this start." }
@@ -524,10 +525,10 @@ ops! {
     Group [CONVERGENT DIVERGENT] (a: Numeric, n: IntScalar) -> (Same) [may(Cluster)] {
         SubgroupRotate subgroup_rotate "`a` in the invocation `n` after this one, wrapping within the cluster."
     }
-    Group [CONVERGENT DIVERGENT] (a: Numeric) -> (Same) [needs(Alu) may(Scan Cluster) roles(PARTITION)] {
+    Group [CONVERGENT DIVERGENT] (a: Numeric) -> (Same) [needs(Alu) may(Scan Cluster FastMath) roles(PARTITION)] {
         SubgroupReduce subgroup_reduce "`a` combined over the active invocations."
     }
-    Group [CONVERGENT DIVERGENT] (a: Numeric) -> (Same) [needs(Alu) may(Scan)] {
+    Group [CONVERGENT DIVERGENT] (a: Numeric) -> (Same) [needs(Alu) may(Scan FastMath)] {
         WorkgroupReduce workgroup_reduce "`a` combined over the workgroup."
     }
     Group [CONVERGENT DIVERGENT] (a: Numeric) -> (Same) [needs(Index)] {
@@ -658,7 +659,7 @@ ops! {
     Matrix [WRITES CONVERGENT] (pointer: Pointer, matrix: Matrix, stride: IntScalar) -> () [needs(Order) may(Access Align MemoryScope)] {
         CmatStore cmat_store "Writes a matrix in the same way."
     }
-    Matrix [CONVERGENT DIVERGENT] (a: Matrix, b: Matrix, c: Matrix) -> (Matrix) [may(MatrixOperands)] { CmatMulAdd cmat_mul_add "`a * b + c`." }
+    Matrix [CONVERGENT DIVERGENT] (a: Matrix, b: Matrix, c: Matrix) -> (Matrix) [may(MatrixOperands FastMath)] { CmatMulAdd cmat_mul_add "`a * b + c`." }
     Matrix [PURE] (a: Number) -> (Matrix) [] { CmatSplat cmat_splat "The scalar `a` in every component." }
     Matrix [PURE UNIFORM] (matrix: Matrix) -> (I32) [] { CmatLength cmat_length "How many components of such a matrix an invocation holds." }
     Matrix [PURE DIVERGENT] (matrix: Matrix, index: IntScalar) -> (Element) [] { CmatExtract cmat_extract "One of this invocation's components." }
@@ -694,6 +695,9 @@ ops! {
         IgnoreIntersection ignore_intersection "Rejects the hit, and ends the invocation."
         TerminateRay terminate_ray "Accepts the hit as the ray's last, and ends the invocation."
     }
+    Control [TERMINATOR READS WRITES] (message: Pointer) -> () [] {
+        Abort abort "Hands the client what `message` points to, and ends the invocation and, in time, all others."
+    }
     Control [TERMINATOR READS WRITES CONVERGENT] (x: I32, y: I32, z: I32) -> () [roles(PAYLOAD)] {
         EmitMeshTasks emit_mesh_tasks "Launches a grid of mesh workgroups, and ends the invocation."
     }
@@ -704,6 +708,7 @@ ops! {
 
     Other [WRITES] (condition: BOOL) -> () [] { Assume assume "The condition holds." }
     Other [PURE] (a: Bits, likely: Same) -> (Same) [] { Expect expect "`a`, which probably equals `likely`." }
+    Other [PURE DIVERGENT] (a: Any) -> (Same) [] { Freeze freeze "`a`, or, where that is undefined, one value that every use sees." }
     Other [READS WRITES DIVERGENT] () -> (Int) [needs(Scope)] { Clock clock "The 64 bits of a counter that the scope shares." }
     Other [WRITES] (arguments: Many) -> () [needs(Format)] { DebugPrintf debug_printf "Prints a message for a debugger." }
     Other [READS WRITES DIVERGENT] (format: Pointer, arguments: Many) -> (I32) [] { Printf printf "OpenCL's `printf`." }

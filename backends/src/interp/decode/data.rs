@@ -60,7 +60,7 @@ impl Decoder<'_> {
                 to: result,
                 from: *self.last_values.get(&operands[0]).unwrap_or(&first),
             },
-            Op::Cast | Op::Expect | Op::ImageOf | Op::PointerAt => {
+            Op::Cast | Op::Expect | Op::Freeze | Op::ImageOf | Op::PointerAt => {
                 Step::Copy { to: result, from: pointer }
             }
             Op::Member => {

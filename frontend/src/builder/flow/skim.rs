@@ -4,6 +4,7 @@ use spv2ir_ir::Function;
 
 use crate::builder::prelude::*;
 use crate::decode::Instruction;
+use crate::grammar::newer::NewerOp;
 
 /// Where a block's parts are, as word offsets.
 #[derive(Clone, Copy)]
@@ -53,7 +54,7 @@ fn role(instruction: &Instruction<'_>) -> Role {
         Leave: Return ReturnValue Kill Unreachable TerminateInvocation IgnoreIntersectionKHR TerminateRayKHR EmitMeshTasksEXT;
         Boundary: Label Function FunctionParameter FunctionEnd;
     }
-    Role::Plain
+    if instruction.opcode == NewerOp::AbortKHR as u16 { Role::Leave } else { Role::Plain }
 }
 
 impl<'w> Builder<'w> {
@@ -164,12 +165,15 @@ impl<'w> Builder<'w> {
             let Span { start: mut at, end, .. } = self.graph.spans[block as usize];
             while at < end {
                 let mut instruction = self.read(at)?;
-                if let Some(row) =
-                    self.table.get(instruction.opcode).filter(|row| row.info.has_type)
+                if let Some(op) = self
+                    .table
+                    .get(instruction.opcode)
+                    .filter(|row| row.info.has_type)
+                    .and_then(|row| row.info.op())
                 {
                     let (ty, id) =
                         (self.type_id(instruction.operands.id()?)?, instruction.operands.id()?);
-                    visit(self, row.info.op, ty, id, instruction.operands.rest());
+                    visit(self, op, ty, id, instruction.operands.rest());
                 }
                 at = instruction.next;
             }

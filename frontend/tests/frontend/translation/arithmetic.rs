@@ -150,4 +150,54 @@ cases! {
         %buffer = OpUntypedVariableKHR %StorageBuffer.untyped StorageBuffer
         %value = OpCooperativeMatrixLoadKHR %matrix %buffer %u32_0 %u32_32
         OpCooperativeMatrixStoreKHR %buffer %value %u32_1 %u32_64"
+
+    long_vectors: "
+        OpCapability LongVectorEXT
+        OpDecorate %count SpecId 0
+        %count = OpSpecConstant %u32 7
+        %long = OpTypeVectorIdEXT %f32 %count
+        %a = OpFunctionParameter %long
+        %b = OpFunctionParameter %v5f32
+        %sum = OpFAdd %long %a %a
+        %last = OpCompositeExtract %f32 %sum 6
+        %reversed = OpVectorShuffle %v5f32 %b %b 4 3 2 1 0"
+
+    mixed_float_dot_products: "
+        OpCapability DotProduct{Float16AccFloat32 Float16AccFloat16 Float8AccFloat32}VALVE
+        OpExtension \"SPV_{VALVE_mixed_float_dot_product EXT_float8}\"
+        %e4 = OpTypeFloat 8 Float8E4M3EXT
+        %e5 = OpTypeFloat 8 Float8E5M2EXT
+        %{a b} = OpFunctionParameter %v2f16
+        %*s = OpFunctionParameter %v4{e4 e5}
+        %wide = OpFDot2MixAcc32VALVE %f32 %a %b %f32_1
+        %narrow = OpFDot2MixAcc16VALVE %f16 %a %b %f16_1
+        %bytes = OpFDot4MixAcc32VALVE %f32 %e4s %e5s %f32_1"
+
+    intel_integer_functions: "
+        OpCapability IntegerFunctions2INTEL
+        %{a b} = OpFunctionParameter %u32
+        %* = OpUCount{Leading Trailing}ZerosINTEL %u32 %a
+        %* = Op{AbsISub AbsUSub IAddSat UAddSat ISubSat USubSat IAverage UAverage IAverageRounded
+            UAverageRounded IMul32x16 UMul32x16}INTEL %u32 %a %b"
+
+    poison_and_freeze: "
+        OpCapability PoisonFreezeKHR
+        OpExtension \"SPV_KHR_poison_freeze\"
+        OpEntryPoint GLCompute %main \"main\"
+        OpExecutionMode %main LocalSize 1 1 1
+        OpExecutionMode %main ArithmeticPoisonKHR
+        OpDecorate %may_wrap NoSignedWrap
+        %poison = OpPoisonKHR %a2u32
+        %may_wrap = OpIAdd %i32 %i32_1 %i32_2
+        %stable = OpFreezeKHR %i32 %may_wrap
+        %both = OpFreezeKHR %a2u32 %poison"
+
+    operations_on_constant_cooperative_matrices: "
+        OpCapability {CooperativeMatrixKHR VulkanMemoryModel}
+        OpMemoryModel Logical Vulkan
+        %ints = OpTypeCooperativeMatrixKHR %i32 %u32_3 %u32_8 %u32_8 %u32_2
+        %sevens = OpSpecConstantComposite %ints %i32_7
+        %zeros = OpConstantNull %ints
+        %difference = OpSpecConstantOp %ints ISub %zeros %sevens
+        %variable = OpVariable %Private.ints Private %difference"
 }

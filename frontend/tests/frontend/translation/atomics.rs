@@ -54,4 +54,25 @@ cases! {
         OpAtomicFlagClear %n %u32_1 %u32_0x204
         %weak = OpAtomicCompareExchangeWeak %u32 %n %u32_1 %u32_0 %u32_0 %u32_9 %u32_7
         %strongest = OpAtomicLoad %u32 %n %scope %order"
+
+    split_barriers: "
+        OpCapability SplitBarrierEXT
+        OpExtension \"SPV_EXT_split_barrier\"
+        OpControlBarrierArriveEXT %u32_2 %u32_2 %u32_0x104
+        OpControlBarrierWaitEXT %u32_2 %u32_2 %u32_0x102"
+}
+
+/// Revision 3 of SPV_KHR_untyped_pointers allows this, and spirv-val does not yet.
+#[test]
+fn flags_through_untyped_pointers() {
+    let text = "
+        OpCapability {Kernel UntypedPointersKHR}
+        %flag = OpFunctionParameter %CrossWorkgroup.untyped
+        %was_set = OpAtomicFlagTestAndSet %bool %flag %u32_1 %u32_0
+        OpAtomicFlagClear %flag %u32_1 %u32_0";
+    super::pin(
+        module_path!(),
+        "flags_through_untyped_pointers",
+        &super::ir(text, Default::default()),
+    );
 }

@@ -175,4 +175,18 @@ cases! {
         OpStore %trace %u32_3
         OpBranchConditional %b %left %end
         %end = OpLabel"
+
+    abort_lays_out_its_message: "
+        OpCapability AbortKHR
+        OpExtension \"SPV_KHR_abort\"
+        OpMemberDecorate %sent 0 Offset 0
+        OpMemberDecorate %sent 1 Offset 16
+        %{made sent} = OpTypeStruct %u32 %f32
+        %message = OpFunctionParameter %made
+        %c = OpFunctionParameter %bool
+        OpSelectionMerge %merge None
+        OpBranchConditional %c %fail %merge
+        %fail = OpLabel
+        OpAbortKHR %sent %message
+        %merge = OpLabel"
 }

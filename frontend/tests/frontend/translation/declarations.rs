@@ -126,3 +126,17 @@ cases! {
         %BaryCoordKHR = OpVariable %Input.v3f32 Input
         %{ShadingRateKHR DrawIndex ViewIndex DeviceIndex} = OpVariable %Input.u32 Input"
 }
+
+#[test]
+fn an_operation_for_kernels_is_evaluated_in_a_shader_with_a_warning() {
+    let text = "
+        %real = OpSpecConstantOp %f32 ConvertSToF %i32_-3
+        %variable = OpVariable %Private.f32 Private %real";
+    let translation = spv2ir_frontend::translate(&super::words(text), &Default::default()).unwrap();
+    assert!(translation.module.to_string().contains("private f32 = f32 -3.0"));
+    let warnings: Vec<_> = translation.warnings.iter().map(ToString::to_string).collect();
+    assert_eq!(
+        warnings,
+        ["OpSpecConstantOp: only a kernel's operation can be OpConvertSToF (111)"]
+    );
+}

@@ -49,4 +49,14 @@ cases! {
         %* = OpGroup{IAdd UMin SMin UMax SMax IMulKHR BitwiseAndKHR BitwiseOrKHR BitwiseXorKHR} %u32 %u32_2 Reduce %u32_7
         %* = OpGroup{FAdd FMin FMax FMulKHR} %f32 %u32_3 InclusiveScan %f32_7
         %* = OpGroup{LogicalAnd LogicalOr LogicalXor}KHR %bool %u32_2 ExclusiveScan %true"
+
+    intel_shuffles_and_blocks: "
+        OpCapability {Kernel SubgroupShuffleINTEL SubgroupBufferBlockIOINTEL}
+        %{first second} = OpFunctionParameter %f32
+        %n = OpFunctionParameter %u32
+        %block = OpFunctionParameter %CrossWorkgroup.u16
+        %* = OpSubgroup{Shuffle ShuffleXor}INTEL %f32 %first %n
+        %* = OpSubgroupShuffle{Down Up}INTEL %f32 %first %second %n
+        %read = OpSubgroupBlockReadINTEL %v2u16 %block
+        OpSubgroupBlockWriteINTEL %block %read"
 }

@@ -136,9 +136,10 @@ cases! {
         %none = OpConstantNull %event
         %global = OpFunctionParameter %CrossWorkgroup.untyped
         %local = OpFunctionParameter %Workgroup.untyped
+        %bytes = OpFunctionParameter %u64
         OpUntypedPrefetchKHR %global %u64_256 %u32_0 %u32_3 %u32_1
-        %in = OpUntypedGroupAsyncCopyKHR %event %u32_2 %local %global %u32_8 %u64_64 %u64_3 %none
-        %out = OpUntypedGroupAsyncCopyKHR %event %u32_2 %global %local %u32_32 %u64_64 %u64_1 %in Volatile Aligned 4
+        %in = OpUntypedGroupAsyncCopyKHR %event %u32_2 %local %global %u32_8 %u64_64 %u64_24 %none
+        %out = OpUntypedGroupAsyncCopyKHR %event %u32_2 %global %local %u32_32 %u64_64 %bytes %in Volatile Aligned 4
         %fraction = OpExtInst %v2f32 %cl frexp %v2f32_1_2 %local"
 
     imports_and_exports: "

@@ -148,4 +148,15 @@ cases! {
         %picture = OpUntypedAccessChainKHR %UniformConstant.untyped %material %resources %u32_1
         %texel = OpUntypedImageTexelPointerEXT %Image.untyped %image %picture %v2i32_1_2 %u32_0
         %old = OpAtomicIAdd %u32 %texel %u32_1 %u32_0 %n"
+
+    raw_access_chains: "
+        OpCapability RawAccessChainsNV
+        OpDecorate %block Block
+        OpMemberDecorate %block 0 Offset 0
+        OpDecorate %cell Coherent
+        %block = OpTypeStruct %u32
+        %buffer = OpVariable %StorageBuffer.block StorageBuffer
+        %{index offset} = OpFunctionParameter %u32
+        %cell = OpRawAccessChainNV %StorageBuffer.v2f32 %buffer %u32_24 %index %offset
+        %pair = OpLoad %v2f32 %cell Aligned 4"
 }

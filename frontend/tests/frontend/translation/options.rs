@@ -35,10 +35,23 @@ cases! {
         %shared = OpVariable %Workgroup.tile Workgroup
         %chosen = OpSelect %i64 %on %bias %i64_1
         %scaled = OpFNegate %f16 %scale"
+
+    constant_data: "
+        OpCapability ConstantDataKHR
+        OpExtension \"SPV_KHR_constant_data\"
+        OpDecorate %a5u8 UTFEncodedKHR
+        OpDecorate %pair SpecId 4
+        %text = OpConstantDataKHR %a5u8 0x6c6c6568 0x6f
+        %wide = OpConstantDataKHR %a1u64 1 2
+        %pair = OpSpecConstantDataKHR %a2u16 0x00020001
+        %a = OpVariable %Private.a5u8 Private %text
+        %b = OpVariable %Private.a1u64 Private %wide
+        %c = OpVariable %Private.a2u16 Private %pair"
 }
 
 const ENTRY_POINTS: &str = INPUTS[0].1;
 const SPECIALIZABLE: &str = INPUTS[1].1;
+const DATA: &str = INPUTS[2].1;
 
 #[test]
 fn a_name_and_a_stage_pick_an_entry_point_and_what_it_reaches() {
@@ -64,6 +77,18 @@ fn bytes_specialize_as_values_do_and_ignore_absent_ids() {
         .specialize_bytes(3, &(-2i64).to_ne_bytes())
         .specialize_bytes(99, &[1]);
     assert_eq!(ir(SPECIALIZABLE, options), ir(SPECIALIZABLE, specialized()));
+}
+
+#[test]
+fn data_is_specialized_by_as_many_bytes_as_it_has() {
+    let bytes = [7u16, 8].map(u16::to_ne_bytes).concat();
+    let options = |bytes| Options::default().specialize_bytes(4, bytes);
+    assert_eq!(
+        ir(DATA, options(&bytes)),
+        ir(&DATA.replace("0x00020001", "0x00080007"), Options::default())
+    );
+    let error = translate(&words(DATA), &options(&bytes[1..])).unwrap_err();
+    assert_eq!(error.to_string(), "the specialization constant 4 takes 4 bytes of data");
 }
 
 #[test]

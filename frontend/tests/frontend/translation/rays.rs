@@ -105,4 +105,28 @@ cases! {
         %address = OpHitObjectGetShaderRecordBufferHandleEXT %v2u32 %h
         %corners = OpHitObjectGetIntersectionTriangleVertexPositionsEXT %a3v3f32 %h
         %* = OpHitObject{IsEmpty IsHit IsMiss}EXT %bool %h"
+
+    hit_objects_in_their_nv_form: "
+        OpCapability {RayTracingKHR ShaderInvocationReorderNV RayTracingMotionBlurNV}
+        %structure = OpTypeAccelerationStructureKHR
+        %object = OpTypeHitObjectNV
+        %payload = OpVariable %RayPayloadKHR.f32 RayPayloadKHR
+        %attributes = OpVariable %HitObjectAttributeNV.v2f32 HitObjectAttributeNV
+        %scene = OpFunctionParameter %structure
+        %h = OpVariable %Function.object Function
+        OpHitObjectTraceRayNV %h %scene %u32_1 %u32_2 %u32_3 %u32_4 %u32_5 %v3f32_6_6_6 %f32_7 %v3f32_8_8_8 %f32_9 %payload
+        OpHitObjectTraceRayMotionNV %h %scene %u32_1 %u32_2 %u32_3 %u32_4 %u32_5 %v3f32_6_6_6 %f32_7 %v3f32_8_8_8 %f32_9 %f32_10 %payload
+        OpHitObjectRecordMissNV %h %u32_1 %v3f32_2_2_2 %f32_3 %v3f32_4_4_4 %f32_5
+        OpHitObjectRecordMissMotionNV %h %u32_1 %v3f32_2_2_2 %f32_3 %v3f32_4_4_4 %f32_5 %f32_6
+        Op{HitObjectRecordEmpty ReorderThreadWithHitObject}NV %h
+        OpHitObjectExecuteShaderNV %h %payload
+        OpHitObjectGetAttributesNV %h %attributes
+        OpReorderThreadWithHintNV %u32_1 %u32_2
+        %* = OpHitObjectGet{HitKind InstanceCustomIndex InstanceId GeometryIndex PrimitiveIndex
+            ShaderBindingTableRecordIndex}NV %u32 %h
+        %* = OpHitObjectGet{RayTMin RayTMax CurrentTime}NV %f32 %h
+        %* = OpHitObjectGet{WorldRayOrigin WorldRayDirection ObjectRayOrigin ObjectRayDirection}NV %v3f32 %h
+        %* = OpHitObjectGet{ObjectToWorld WorldToObject}NV %m4v3f32 %h
+        %address = OpHitObjectGetShaderRecordBufferHandleNV %v2u32 %h
+        %* = OpHitObject{IsEmpty IsHit IsMiss}NV %bool %h"
 }
