@@ -8,6 +8,8 @@ mod diagnostic;
 mod grammar;
 pub mod limits;
 mod options;
+#[cfg(test)]
+mod support_page;
 
 pub use asm::{
     Assembly, AssemblyError, TextPosition, assemble, disassemble, disassemble_instruction,
