@@ -85,8 +85,12 @@ pub(crate) enum StoredConstant {
 impl Module {
     /// The constant of this type and content. [`Constant::Bits`] must already be zero-extended,
     /// and a scalar or vector is never [`Constant::Zero`]: see [`Self::splat`] and [`Self::zero`].
+    #[inline]
     pub fn constant(&mut self, ty: Type, content: Constant<'_>) -> Value {
-        let hash = self.hasher.hash_one((ty, content)) as u32;
+        let hash = match content {
+            Constant::Bits(&[bits]) => self.hasher.hash_one((ty, bits)),
+            _ => self.hasher.hash_one((ty, content)),
+        } as u32;
         // The table wants well-mixed bits at both ends.
         let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
         let found = self.constants.find(spread(hash), |&(value, other)| {

@@ -58,28 +58,34 @@ impl<'a> NewInst<'a> {
 impl Module {
     /// Adds an instruction, unchecked. A construct then needs [`Self::add_regions`].
     pub fn insert(&mut self, at: Cursor, new: NewInst<'_>, origin: Origin) -> Inst {
-        self.insert_inlined(at, new, origin)
+        self.insert_inlined(at, new, origin).0
     }
 
-    /// As [`Self::insert`] for an instruction that has a result, and returns the first.
-    ///
-    /// It is always inlined, so a call with lists of known lengths compiles to a few stores.
+    /// As [`Self::insert`], but always inlined: with lists of known lengths it compiles to a few
+    /// stores. It also returns the first result, which means nothing when there is none.
+    #[doc(hidden)]
     #[inline(always)]
-    pub fn insert_value(&mut self, at: Cursor, new: NewInst<'_>, origin: Origin) -> Value {
-        assert!(!new.results.is_empty(), "the instruction has no result");
-        let result = next_value(&self.values);
-        self.insert_inlined(at, new, origin);
-        result
-    }
-
-    #[inline(always)]
-    fn insert_inlined(&mut self, at: Cursor, new: NewInst<'_>, origin: Origin) -> Inst {
+    pub fn insert_inlined(
+        &mut self,
+        at: Cursor,
+        new: NewInst<'_>,
+        origin: Origin,
+    ) -> (Inst, Value) {
         let (inst, (region, prev, next)) = (self.insts.next_handle(), self.neighbours(at));
         self.link(region, prev, next, Some(inst), Some(inst));
-        let operands = self.value_lists.add(new.operands);
+        let first_result = next_value(&self.values);
+        let (operands, results) = match (new.operands, new.results) {
+            (&[a], [_]) => self.value_lists.add(&[a, first_result]).split_at(1),
+            (&[a, b], [_]) => self.value_lists.add(&[a, b, first_result]).split_at(2),
+            (operands, types) => {
+                let results = (0..types.len()).map(|position| first_result.after(position));
+                (self.value_lists.add(operands), self.value_lists.collect(results))
+            }
+        };
+        for &ty in new.results {
+            add_value(&mut self.values, ty, StoredDef::Result(inst));
+        }
         let attrs = if new.attrs.is_empty() { List::EMPTY } else { self.attrs.add(new.attrs) };
-        let define = |&ty: &Type| add_value(&mut self.values, ty, StoredDef::Result(inst));
-        let results = self.value_lists.collect(new.results.iter().map(define));
         let (op, flags, regions) = (new.op, new.flags, List::EMPTY);
         self.insts.insert(InstData {
             op,
@@ -92,7 +98,8 @@ impl Module {
             prev,
             next,
             origin,
-        })
+        });
+        (inst, first_result)
     }
 
     /// Gives a new construct its empty regions.
@@ -100,6 +107,7 @@ impl Module {
         let new = |position: usize| {
             self.regions.insert(RegionData::new(Owner::Construct(construct), position))
         };
+        self.region_lists.reserve(count.max(16));
         let regions = self.region_lists.collect((0..count).map(new));
         self.insts[construct].regions = regions;
         &self.region_lists[regions]

@@ -15,6 +15,11 @@ impl<T> List<T> {
     pub(crate) const EMPTY: Self = Self { start: 0, len: 0, item: PhantomData };
 
     #[inline]
+    pub(crate) fn split_at(self, len: u32) -> (Self, Self) {
+        (Self { len, ..self }, Self { start: self.start + len, len: self.len - len, ..self })
+    }
+
+    #[inline]
     fn range(self) -> Range<usize> {
         self.start as usize..self.start as usize + self.len as usize
     }
@@ -45,6 +50,7 @@ impl<T: Copy> Pool<T> {
             [] => {}
             [a] => self.0.push(a),
             [a, b] => self.0.extend([a, b]),
+            [a, b, c] => self.0.extend([a, b, c]),
             _ => self.0.extend_from_slice(items),
         }
         List { start, len: items.len() as u32, item: PhantomData }
@@ -57,6 +63,10 @@ impl<T: Copy> Pool<T> {
             self.0.push(item);
         }
         List { start: start as u32, len: (self.0.len() - start) as u32, item: PhantomData }
+    }
+
+    pub(crate) fn reserve(&mut self, additional: usize) {
+        self.0.reserve(additional);
     }
 
     /// Replaces a list's items, in place when they fit.

@@ -101,7 +101,7 @@ impl Module {
     /// An empty module with room for about this many instructions.
     pub fn with_capacity(environment: Environment, insts: usize) -> Self {
         // Declarations are few even in a long module.
-        let declarations = (insts / 4).min(48);
+        let declarations = (insts / 6).min(56);
         Self {
             memory_model: if environment.is_kernel() {
                 MemoryModel::OpenCl
@@ -113,19 +113,19 @@ impl Module {
             descriptor_sizes: DescriptorSizes::default(),
             types: Types::new(if environment.address_type() == Type::I32 { 4 } else { 8 }),
             environment,
-            variables: SlotMap::with_capacity_and_key(declarations.min(16)),
+            variables: SlotMap::with_capacity_and_key((declarations / 2).min(24)),
             functions: SlotMap::with_capacity_and_key(1),
             intrinsics: Vec::new(),
-            regions: Arena::with_capacity(insts / 16 + 1),
+            regions: Arena::with_capacity(insts / 24 + 1),
             insts: Arena::with_capacity(insts),
             values: Vec::with_capacity(insts + declarations),
-            value_lists: Pool::with_capacity(insts * 3),
+            value_lists: Pool::with_capacity(insts * 5 / 2),
             region_lists: Pool::with_capacity(0),
-            attrs: Pool::with_capacity(insts / 2),
+            attrs: Pool::with_capacity(insts / 3),
             bits: Pool::with_capacity(declarations * 2),
             constants: HashTable::with_capacity(declarations),
             hasher: DefaultHashBuilder::default(),
-            names: String::with_capacity(declarations * 16),
+            names: String::with_capacity(declarations * 12),
             source_files: Vec::new(),
             source_lines: Vec::new(),
         }

@@ -12,6 +12,12 @@ impl Value {
     pub const fn index(self) -> usize {
         self.0 as usize
     }
+
+    /// The value that is made this many after it.
+    #[inline]
+    pub(crate) const fn after(self, count: usize) -> Self {
+        Self(self.0 + count as u32)
+    }
 }
 
 /// What defines a value.

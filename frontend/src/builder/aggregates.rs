@@ -139,7 +139,7 @@ impl Builder<'_> {
     }
 
     /// Reads the object that a typed pointer points to.
-    #[inline]
+    #[inline(always)]
     pub(super) fn load_object(&mut self, pointer: Value, access: MemoryAccess) -> Result<Repr> {
         let ty = self.pointee(pointer)?;
         if let Some(value_type) = self.module.types.value_type(ty) {
@@ -149,7 +149,7 @@ impl Builder<'_> {
     }
 
     /// `ty` must be the value type of the pointee.
-    #[inline]
+    #[inline(always)]
     fn load_leaf(&mut self, pointer: Value, ty: Type, access: MemoryAccess) -> Value {
         let flags = self.flags_for(Op::Load, Some(pointer), Some(ty));
         if access.is_plain() {
@@ -160,6 +160,7 @@ impl Builder<'_> {
         self.module.inst(inst).result()
     }
 
+    #[inline(never)]
     fn load_aggregate(&mut self, pointer: Value, ty: Type, access: MemoryAccess) -> Result<Repr> {
         if !self.is_large(ty) {
             let mut leaves = Values::new();
@@ -206,6 +207,7 @@ impl Builder<'_> {
         }
     }
 
+    #[inline(never)]
     fn store_aggregate(
         &mut self,
         pointer: Value,
@@ -252,7 +254,7 @@ impl Builder<'_> {
             && self.outcome.flags.is_empty()
             && !self.type_of(pointer).space().is_some_and(Space::is_read_only)
         {
-            self.append(NewInst::new(Op::Store, &[pointer, value], &[]));
+            self.append_effect(Op::Store, &[pointer, value], &[]);
             return Ok(());
         }
         self.effect(Op::Store, &[pointer, value], &access.attrs())

@@ -58,8 +58,7 @@ impl<'w> Builder<'w> {
         let target = operands.id()?;
         self.remark(operands)?;
         operands.end()?;
-        self.ids.get_mut(target)?.name = self.origin.word;
-        Ok(())
+        self.ids.set_name(target, self.origin.word)
     }
 
     fn member_name(&mut self, operands: &mut Operands<'w>) -> Result {

@@ -98,6 +98,25 @@ fn target_of(decoration: Decoration) -> Option<Target> {
     })
 }
 
+/// The decorations that any shader may use, with their number of literals. They make up most of a
+/// module's, and need no look at the grammar.
+#[inline]
+fn common_decoration(number: u32) -> Option<(Decoration, usize)> {
+    use Decoration::*;
+    macro_rules! common {
+        ($($literals:literal: $($name:ident)*;)*) => {
+            $($(if number == $name as u32 {
+                return Some(($name, $literals));
+            })*)*
+        };
+    }
+    common! {
+        0: RelaxedPrecision Block RowMajor ColMajor Flat NonWritable NonReadable NoContraction;
+        1: Offset Location Binding DescriptorSet MatrixStride ArrayStride;
+    }
+    None
+}
+
 fn access_of(decoration: Decoration) -> Access {
     match decoration {
         Decoration::Volatile => Access::VOLATILE,
@@ -147,6 +166,7 @@ impl<'w> Builder<'w> {
         self.decoration(operands, target, Some(member), takes_ids)
     }
 
+    #[inline]
     fn decoration(
         &mut self,
         operands: &mut Operands<'w>,
@@ -155,6 +175,14 @@ impl<'w> Builder<'w> {
         takes_ids: bool,
     ) -> Result {
         let number = operands.literal()?;
+        if let Some((decoration, literals)) = common_decoration(number)
+            && (literals, false) == (operands.len(), takes_ids)
+            && self.declared.has(spirv::Capability::Shader)
+        {
+            self.add_note(target, member, NoteKind::Decoration(decoration), *operands)?;
+            operands.rest();
+            return Ok(());
+        }
         if number == newer::UTF_ENCODED {
             return self.enumerant(OperandKind::Decoration, number).map(drop);
         }
@@ -320,6 +348,7 @@ impl<'w> Builder<'w> {
     }
 
     /// The qualifiers and linkage of a variable, a parameter or a function.
+    #[inline(always)]
     pub(super) fn declaration_of(&mut self, id: Id) -> Result<(Qualifiers, Linkage)> {
         let (mut qualifiers, mut linkage) = (Qualifiers::default(), Linkage::Internal);
         self.for_each_decoration(id, |builder, decoration, mut operands| {
@@ -338,6 +367,7 @@ impl<'w> Builder<'w> {
         Ok((qualifiers, linkage))
     }
 
+    #[inline]
     pub(super) fn qualify(
         &mut self,
         qualifiers: &mut Qualifiers,
@@ -424,6 +454,7 @@ impl<'w> Builder<'w> {
         Ok(())
     }
 
+    #[inline(always)]
     fn check_note(&mut self, note: Note<'w>, meaning: Meaning) -> Result {
         let kind = if let Meaning::Type(ty) = meaning { Some(self.kind(ty)) } else { None };
         let (target, on_member) = (note.target, note.member.is_some());

@@ -150,7 +150,9 @@ impl<'w> Builder<'w> {
     #[inline(always)]
     pub(super) fn translate_global(&mut self, instruction: Instruction<'w>) -> Result {
         let row = self.row(instruction.opcode)?;
-        if row.section != self.section {
+        let is_declaration =
+            (row.section, self.section) == (Section::Either, Section::Declarations);
+        if row.section != self.section && !is_declaration {
             self.enter_section(row.section, instruction.opcode)?;
         }
         self.handle(row, instruction.operands)

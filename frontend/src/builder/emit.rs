@@ -48,7 +48,18 @@ impl Builder<'_> {
     ) -> Value {
         let results = [ty];
         let new = NewInst::new(op, operands, &results).attrs(attrs).flags(flags);
-        self.module.insert_value(Cursor::End(self.region), new, self.origin)
+        let (_, result) = self.module.insert_inlined(Cursor::End(self.region), new, self.origin);
+        result
+    }
+
+    /// As [`Self::append_value`], for an instruction that has no result.
+    #[inline(always)]
+    pub(super) fn append_effect(&mut self, op: Op, operands: &[Value], attrs: &[Attr]) {
+        self.module.insert_inlined(
+            Cursor::End(self.region),
+            NewInst::new(op, operands, &[]).attrs(attrs),
+            self.origin,
+        );
     }
 
     #[inline]

@@ -88,6 +88,7 @@ impl<'w> Builder<'w> {
             if self.options.entry_point.as_ref().is_none_or(has_name)
                 && self.options.stage.is_none_or(|stage| stage == entry.stage)
             {
+                self.module.entry_points.reserve_exact(self.entry_points.len() - place);
                 self.module.entry_points.push(entry);
             }
         }
@@ -117,11 +118,10 @@ impl<'w> Builder<'w> {
             declared.function
         );
         let mut entry = EntryPoint::new(self.add_text(declared.name), declared.stage, function);
-        entry.interface = declared
-            .interface
-            .iter()
-            .map(|&id| self.module_variable_of(id))
-            .collect::<Result<_>>()?;
+        entry.interface.reserve_exact(declared.interface.len());
+        for &id in declared.interface {
+            entry.interface.push(self.module_variable_of(id)?);
+        }
         self.remove_repeats(&mut entry)?;
         if matches!(declared.model, ExecutionModel::TaskNV | ExecutionModel::MeshNV) {
             entry.info.modes |= Modes::NV_MESH;

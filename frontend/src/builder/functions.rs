@@ -284,7 +284,8 @@ impl<'w> Builder<'w> {
 
     fn return_void(&mut self, _: &mut Operands<'w>) -> Result {
         ensure!(self.kind(self.body.result) == Kind::Void, "the function must return a value");
-        self.effect(Op::Return, &[], &[])
+        self.append_effect(Op::Return, &[], &[]);
+        Ok(())
     }
 
     fn return_value(&mut self, operands: &mut Operands<'w>) -> Result {

@@ -43,11 +43,13 @@ pub(super) struct IdTable {
     bound: u32,
     dense: Vec<Entry>,
     sparse: HashMap<Id, Entry>,
+    /// How many ids have a name and no definition yet.
+    awaited: usize,
 }
 
 impl IdTable {
     pub fn new(bound: u32, dense: usize) -> Self {
-        Self { bound, dense: vec![Entry::default(); dense], sparse: HashMap::new() }
+        Self { bound, dense: vec![Entry::default(); dense], sparse: HashMap::new(), awaited: 0 }
     }
 
     #[inline]
@@ -79,8 +81,20 @@ impl IdTable {
         Ok(self.sparse.entry(id).or_default())
     }
 
+    #[inline]
+    pub fn set_name(&mut self, id: Id, at: u32) -> Result {
+        let entry = self.get_mut(id)?;
+        let is_new = std::mem::replace(&mut entry.name, at) == 0
+            && matches!(entry.meaning, Meaning::Undefined);
+        self.awaited += usize::from(is_new);
+        Ok(())
+    }
+
     /// The first OpName of an id that nothing defines.
     pub fn first_dangling_name(&self) -> Option<u32> {
+        if self.awaited == 0 {
+            return None;
+        }
         let entries = self.dense.iter().chain(self.sparse.values());
         entries
             .filter(|entry| entry.name != 0 && matches!(entry.meaning, Meaning::Undefined))
@@ -96,7 +110,11 @@ impl<'w> Builder<'w> {
         let entry = self.ids.get_mut(id)?;
         ensure!(matches!(entry.meaning, Meaning::Undefined), "%{id} is defined twice");
         entry.meaning = meaning;
-        Ok(entry.name != 0)
+        let is_named = entry.name != 0;
+        if is_named {
+            self.ids.awaited -= 1;
+        }
+        Ok(is_named)
     }
 
     /// Defines the current instruction's result as something that is not an object.

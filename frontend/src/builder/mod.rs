@@ -133,7 +133,7 @@ impl<'w> Builder<'w> {
             options,
             version: header.version,
             table: dispatch::table(),
-            module: Module::with_capacity(preamble::environment(words), words.len() / 6),
+            module: Module::with_capacity(preamble::environment(words), words.len() / 4),
             warnings: Vec::new(),
             work_left: limits::FREE_WORK + limits::WORK_PER_WORD * words.len(),
             section: Section::Capabilities,

@@ -16,6 +16,8 @@ use crate::grammar::{Enumerant, Requirement, grammar};
 pub(super) struct Declared {
     /// A bit for each of the first capabilities, which most checks ask about.
     core: u128,
+    /// A bit for each of the first storage classes that has been checked.
+    pub storage_classes: u32,
     later: SmallVec<[u32; 8]>,
     extensions: SmallVec<[&'static str; 4]>,
 }

@@ -57,12 +57,14 @@ const STORAGE_16: &[Capability] = &[
 ];
 
 impl<'w> Builder<'w> {
+    #[inline]
     pub(super) fn add_type(&mut self, id: Id, kind: Kind, memory: Option<Type>) -> TypeId {
         let value = memory.and_then(|ty| self.module.types.value_type(ty));
         self.types.push(TypeInfo { id, kind, memory, value, is_buffer_block: false });
         TypeId(self.types.len() as u32 - 1)
     }
 
+    #[inline]
     fn define_type(&mut self, kind: Kind, memory: Option<Type>) -> Result {
         let ty = self.add_type(self.outcome.id, kind, memory);
         self.define_as(Meaning::Type(ty))
@@ -252,6 +254,7 @@ impl<'w> Builder<'w> {
         self.define_interned(Kind::Handle, TypeKind::Buffer(space))
     }
 
+    #[inline]
     fn array_stride(&mut self) -> Result<Option<u32>> {
         let mut stride = None;
         self.for_each_decoration(self.outcome.id, |builder, decoration, mut operands| {
@@ -305,13 +308,14 @@ impl<'w> Builder<'w> {
 
     fn type_struct(&mut self, operands: &mut Operands<'w>) -> Result {
         let list = self.type_list(operands.rest(), limits::MEMBERS, "members")?;
-        let new = |&ty: &TypeId| {
-            Ok(Member::new(Name::default(), self.memory_type(ty)?, Qualifiers::default()))
-        };
-        let mut members = self.type_lists[list.range()]
-            .iter()
-            .map(new)
-            .collect::<Result<SmallVec<[Member; 8]>>>()?;
+        let mut members: SmallVec<[Member; 8]> = SmallVec::new();
+        for &ty in &self.type_lists[list.range()] {
+            members.push(Member::new(
+                Name::default(),
+                self.memory_type(ty)?,
+                Qualifiers::default(),
+            ));
+        }
         let mut layouts: SmallVec<[(Option<u32>, bool); 8]> =
             SmallVec::from_elem((None, false), members.len());
         let (mut flags, mut is_buffer_block) = (StructFlags::empty(), false);
@@ -376,15 +380,22 @@ impl<'w> Builder<'w> {
         self.define_type(Kind::Struct(TypeList { start: 0, len: 0 }), Some(ty))
     }
 
+    #[inline]
     pub(super) fn storage_class(&mut self, number: u32) -> Result<(StorageClass, Space)> {
-        let is_kernel = self.is_kernel();
-        self.enum_value(OperandKind::StorageClass, number, |number| {
-            let class = StorageClass::from_u32(number)?;
-            Some((class, space_of(class, is_kernel)?))
-        })
+        let known = StorageClass::from_u32(number)
+            .and_then(|class| Some((class, space_of(class, self.is_kernel())?)));
+        let bit = 1u32.checked_shl(number).unwrap_or(0);
+        match known {
+            Some(known) if self.declared.storage_classes & bit != 0 => Ok(known),
+            _ => {
+                self.declared.storage_classes |= bit;
+                self.enum_value(OperandKind::StorageClass, number, |_| known)
+            }
+        }
     }
 
     /// The IR type of a pointer in a class that [`Self::storage_class`] has accepted.
+    #[inline]
     pub(super) fn ir_pointer(&mut self, pointer: PointerType) -> Result<Type> {
         let pointee = pointer.pointee.map(|pointee| *self.info(pointee));
         let space = match space_of(pointer.class, self.is_kernel()) {

@@ -27,6 +27,8 @@ pub enum TypeError {
     Malformed,
 }
 
+const FIRST_ROOM: usize = 14;
+
 #[derive(Clone, Debug)]
 struct Entry {
     kind: TypeKind,
@@ -62,6 +64,7 @@ impl Types {
     }
 
     /// The type of a kind. Structs are made by [`Self::add_struct`].
+    #[inline]
     pub fn intern(&mut self, kind: TypeKind) -> Result<Type, TypeError> {
         let child = match kind {
             TypeKind::Numeric(ty) if ty.is_numeric() => return Ok(ty),
@@ -118,6 +121,9 @@ impl Types {
         let facts = self.measure(kind, Type::from_entry(index))?;
         let ty = self.add(Entry { kind, facts, child })?;
         let Self { entries, hasher, interned, .. } = self;
+        if interned.capacity() == 0 {
+            *interned = HashTable::with_capacity(FIRST_ROOM);
+        }
         interned.insert_unique(hash, index as u32, |&index| {
             hasher.hash_one(entries[index as usize].kind)
         });
@@ -131,6 +137,10 @@ impl Types {
         if self.entries.len() >= Type::MAX_ENTRIES {
             return Err(TypeError::TooMany);
         }
+        // Most modules have a handful, so skip the smallest sizes.
+        if self.entries.capacity() == 0 {
+            self.entries.reserve(FIRST_ROOM);
+        }
         self.entries.push(entry);
         Ok(Type::from_entry(self.entries.len() - 1))
     }
@@ -140,6 +150,7 @@ impl Types {
         ty.entry().map(|index| &self.entries[index])
     }
 
+    #[inline]
     pub(super) fn facts(&self, ty: Type) -> Facts {
         match self.entry(ty) {
             Some(entry) => entry.facts,
@@ -203,6 +214,7 @@ impl Types {
     }
 
     /// The type and byte offset of a member, element, column or component.
+    #[inline]
     pub fn child(&self, ty: Type, index: u32) -> Option<(Type, u64)> {
         match self.element(ty) {
             Some(element) => Some((element, u64::from(self.stride(ty)) * u64::from(index))),

@@ -70,7 +70,7 @@ pub(super) struct Edge {
 #[derive(Default)]
 pub(in crate::builder) struct Graph {
     /// The blocks and calls of all functions.
-    pub(super) spans: SmallVec<[Span; 4]>,
+    pub(super) spans: SmallVec<[Span; 16]>,
     pub calls: Vec<Call>,
     /// The current function's part of `spans`.
     pub(super) blocks: Range<u32>,
@@ -86,7 +86,7 @@ pub(in crate::builder) struct Graph {
     pub(super) order: Vec<NodeId>,
     /// The dominator tree, and later the tree of placements.
     pub(super) tree: Tree,
-    pub(super) tasks: Vec<Task>,
+    pub(super) tasks: SmallVec<[Task; 8]>,
     /// What the jump into the current block carried, and how much of it phis have taken.
     pub(super) carried: Values,
     pub(super) taken: usize,

@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 
-use super::graph::{Graph, NONE, NodeId};
+use super::graph::{Graph, NONE, NodeId, slice};
 use crate::builder::prelude::*;
 
 impl Graph {
@@ -17,27 +17,25 @@ impl Graph {
         self.order.clear();
         self.order.reserve(self.nodes.len());
         let mut path: SmallVec<[NodeId; 32]> = SmallVec::from_slice(&[0]);
-        // A node's mark counts the ways on from it that have been tried.
-        self[0].mark = 0;
+        // A node's mark counts its edges that are left to try. They are tried from the last.
+        self[0].mark = self[0].edges.len() as u32;
         while let Some(&current) = path.last() {
-            let node = &mut self[current];
-            let step = node.mark;
-            node.mark += 1;
-            let next = match step {
-                0 => node.merge.filter(|_| follows_merges),
-                1 => node.continue_target.filter(|_| follows_merges),
-                _ if step - 2 < node.edges.len() as u32 => {
-                    let edge = node.edges.end + 1 - step;
-                    Some(self.edge(edge).to)
+            let node = &self[current];
+            let mut declared =
+                [node.merge, node.continue_target].into_iter().flatten().filter(|_| follows_merges);
+            let untried = &slice(&self.edges, &node.edges)[..node.mark as usize];
+            let is_new = |&next: &NodeId| self[next].mark == NONE;
+            let last_new = untried.iter().rposition(|edge| is_new(&edge.to));
+            match declared.find(is_new).or(last_new.map(|place| untried[place].to)) {
+                Some(next) => {
+                    self[current].mark = last_new.map_or(0, |place| place as u32 + 1);
+                    self[next].mark = self[next].edges.len() as u32;
+                    path.push(next);
                 }
-                _ => {
-                    self.order.extend(path.pop());
-                    None
+                None => {
+                    self.order.push(current);
+                    path.pop();
                 }
-            };
-            if let Some(next) = next.filter(|&next| self[next].mark == NONE) {
-                self[next].mark = 0;
-                path.push(next);
             }
         }
         self.order.reverse();

@@ -38,10 +38,10 @@ enum Role {
 }
 
 #[inline]
-fn role(instruction: &Instruction<'_>) -> Role {
+const fn role_of(opcode: u16) -> Role {
     macro_rules! roles {
         ($($role:ident: $($op:ident)*;)*) => {
-            $(if $(instruction.is(Spv::$op))||* {
+            $(if $(opcode == Spv::$op as u16)||* {
                 return Role::$role;
             })*
         };
@@ -54,7 +54,31 @@ fn role(instruction: &Instruction<'_>) -> Role {
         Leave: Return ReturnValue Kill Unreachable TerminateInvocation IgnoreIntersectionKHR TerminateRayKHR EmitMeshTasksEXT;
         Boundary: Label Function FunctionParameter FunctionEnd;
     }
-    if instruction.opcode == NewerOp::AbortKHR as u16 { Role::Leave } else { Role::Plain }
+    if opcode == NewerOp::AbortKHR as u16 { Role::Leave } else { Role::Plain }
+}
+
+/// The offset of the first instruction from `at` on that is not plain, or cannot be read.
+#[inline]
+fn skip_plain(words: &[u32], mut at: u32) -> u32 {
+    static IS_PLAIN: [bool; 256] = {
+        let (mut table, mut opcode) = ([false; 256], 0);
+        while opcode < table.len() {
+            table[opcode] = matches!(role_of(opcode as u16), Role::Plain);
+            opcode += 1;
+        }
+        table
+    };
+    while let Some(&first) = words.get(at as usize) {
+        let next = at + (first >> 16);
+        if IS_PLAIN.get(usize::from(first as u16)) != Some(&true)
+            || next == at
+            || next as usize > words.len()
+        {
+            break;
+        }
+        at = next;
+    }
+    at
 }
 
 impl<'w> Builder<'w> {
@@ -87,6 +111,7 @@ impl<'w> Builder<'w> {
             || self.is_non_semantic(instruction)
     }
 
+    #[inline]
     fn read_in_function(&mut self, at: u32, function: usize) -> Result<Instruction<'w>> {
         if at as usize >= self.words.len() {
             self.origin.word = self.functions[function].at;
@@ -120,8 +145,11 @@ impl<'w> Builder<'w> {
     fn skim_block(&mut self, function: usize, label: Id, start: u32) -> Result<u32> {
         let (mut at, mut phis, mut merge) = (start, 0, None);
         loop {
+            if merge.is_none() {
+                at = skip_plain(self.words, at);
+            }
             let mut instruction = self.read_in_function(at, function)?;
-            let role = role(&instruction);
+            let role = role_of(instruction.opcode);
             if merge.is_some() && role != Role::Branch {
                 ensure!(
                     self.is_debug_only(instruction),

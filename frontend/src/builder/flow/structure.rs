@@ -143,7 +143,9 @@ impl Builder<'_> {
         let edge = self.graph.edge(number);
         self.stand_at_terminator(edge.from);
         let mut carried = Values::new();
-        self.push_carried(number, &mut carried)?;
+        if edge.to != edge.block || !self.graph[edge.to].phis.is_empty() {
+            self.push_carried(number, &mut carried)?;
+        }
         let (is_back_edge, target) =
             (self.graph.is_back_edge(edge.from, edge.to), &self.graph[edge.to]);
         if !is_back_edge && target.placement.place == Place::Inline {
