@@ -139,14 +139,26 @@ impl<'w> Builder<'w> {
         self.define_op(op, &operands, attrs)
     }
 
+    /// A sequentially consistent order suits every access.
+    fn check_order(&mut self, attrs: &[Attr], unsuited: Semantics, rule: &str) -> Result {
+        match attrs.get(1) {
+            Some(&Attr::Semantics(it)) if it & (unsuited | Semantics::SEQUENTIAL) == unsuited => {
+                self.tolerate(error!(Invalid, "{rule}"))
+            }
+            _ => Ok(()),
+        }
+    }
+
     fn atomic_load(&mut self, operands: &mut Operands<'w>) -> Result {
         let (pointer, attrs) = self.atomic_target(operands)?;
+        self.check_order(&attrs, Semantics::RELEASE, "a load cannot release")?;
         self.define_atomic(Op::AtomicLoad, pointer, &[], &attrs)
     }
 
     fn atomic_store(&mut self, operands: &mut Operands<'w>) -> Result {
         let ((pointer, attrs), (value, object)) =
             (self.atomic_target(operands)?, self.typed_value(operands.id()?)?);
+        self.check_order(&attrs, Semantics::ACQUIRE, "a store cannot acquire")?;
         let pointer = self.atomic_pointer(pointer, object.ty)?;
         self.effect(Op::AtomicStore, &[pointer, value], &attrs)
     }

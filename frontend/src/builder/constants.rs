@@ -84,6 +84,9 @@ impl<'w> Builder<'w> {
                 "the unused high bits of the literal do not extend its value"
             ))?;
         }
+        if ty.sign() == Some(Sign::Signed) && scalar.sign_extend(bits) < 0 && !is_specializable {
+            self.rules.negative_constants.push(self.outcome.id);
+        }
         self.define_scalar(ty.signless(), bits, is_specializable)
     }
 

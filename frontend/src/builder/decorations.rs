@@ -250,6 +250,10 @@ impl<'w> Builder<'w> {
             let member = if to_members { Some(operands.literal()?) } else { None };
             self.for_each_note(group, |builder, note| {
                 builder.charge(4)?;
+                if note.member.is_some() || !matches!(note.kind, NoteKind::Decoration(_)) {
+                    builder.origin.word = note.at;
+                    invalid!("its target %{group} is a decoration group");
+                }
                 builder.add_note(target, member, note.kind, note.operands)
             })?;
         }

@@ -4,7 +4,9 @@ use std::sync::LazyLock;
 
 use spv2ir_ir::{FastMath, Rounding};
 
+use super::fail::spaced_words;
 use super::prelude::*;
+use super::rules::Stages;
 use crate::decode::{Instruction, Version};
 use crate::grammar::newer::NewerOp;
 use crate::grammar::{OpcodeInfo, grammar};
@@ -88,6 +90,7 @@ pub(super) struct Row {
     has_result: bool,
     /// Every module may use it.
     is_universal: bool,
+    forbidden: Stages,
 }
 
 /// The opcodes that are translated.
@@ -114,7 +117,9 @@ fn row(info: &'static OpcodeInfo) -> Option<Row> {
         None => super::newer::handler(NewerOp::from_number(info.number)?)?,
     };
     let needs = info.requirement;
-    let is_universal = needs.capabilities.is_empty()
+    let forbidden = Stages::forbidding(info);
+    let is_universal = forbidden.is_empty()
+        && needs.capabilities.is_empty()
         && needs.since <= Version::new(1, 0).0
         && needs.until == u32::MAX;
     Some(Row {
@@ -124,6 +129,7 @@ fn row(info: &'static OpcodeInfo) -> Option<Row> {
         has_type: info.has_type,
         has_result: info.has_result,
         is_universal,
+        forbidden,
     })
 }
 
@@ -175,6 +181,7 @@ impl<'w> Builder<'w> {
         let Some(row) = self.table.get(opcode) else { return Err(self.fail_with_opcode(opcode)) };
         if !row.is_universal {
             self.require(&row.info.requirement, &"it")?;
+            self.check_runs_outside(row.forbidden)?;
         }
         Ok(row)
     }
@@ -219,10 +226,8 @@ impl<'w> Builder<'w> {
             return Err(self.misplaced(opcode, "before OpMemoryModel"));
         }
         if section < self.section {
-            let error = self.misplaced(
-                opcode,
-                &format!("after the section of {}", format!("{:?}", self.section).to_lowercase()),
-            );
+            let latest = spaced_words(&format!("{:?}", self.section));
+            let error = self.misplaced(opcode, &format!("after the module's {latest}"));
             // Nothing that was read so far depends on these.
             let is_debug = (Section::Sources..=Section::Processes).contains(&section);
             return if is_debug { self.tolerate(error) } else { Err(error) };

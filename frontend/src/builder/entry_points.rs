@@ -19,11 +19,11 @@ handlers! {
 
 #[derive(Clone, Copy)]
 pub(super) struct DeclaredEntry<'w> {
-    at: u32,
+    pub at: u32,
     model: ExecutionModel,
-    stage: Stage,
+    pub stage: Stage,
     function: Id,
-    name: Text<'w>,
+    pub name: Text<'w>,
     interface: &'w [Id],
 }
 
@@ -93,6 +93,7 @@ impl<'w> Builder<'w> {
             }
         }
         self.check_mode_targets()?;
+        self.check_entry_point_names()?;
         self.origin.word = 0;
         if self.options.picks_entry_points() && self.module.entry_points.is_empty() {
             return Err(self.no_such_entry_point());
@@ -123,6 +124,7 @@ impl<'w> Builder<'w> {
             entry.interface.push(self.module_variable_of(id)?);
         }
         self.remove_repeats(&mut entry)?;
+        self.check_listed_variables(&entry.interface)?;
         if matches!(declared.model, ExecutionModel::TaskNV | ExecutionModel::MeshNV) {
             entry.info.modes |= Modes::NV_MESH;
         }
@@ -133,6 +135,7 @@ impl<'w> Builder<'w> {
             builder.apply_mode(&mut entry.info, mode, note.operands)
         })?;
         self.origin.word = declared.at;
+        self.check_stage(&entry, place)?;
         if matches!(entry.stage, Stage::Compute | Stage::Kernel | Stage::Task | Stage::Mesh) {
             entry.info.workgroup_size = self.workgroup_size.or(entry.info.workgroup_size);
             ensure!(

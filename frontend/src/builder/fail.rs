@@ -22,11 +22,14 @@ pub(super) fn enumerant_name(kind: OperandKind, value: u32) -> String {
 
 /// What a message calls an operand kind: `ExecutionModel` is "execution model".
 pub(super) fn kind_name(kind: OperandKind) -> String {
-    let name = match kind {
-        OperandKind::Dim => return "Dim".into(),
-        OperandKind::BuiltIn => return "built-in".into(),
-        _ => format!("{kind:?}").replace("FP", "Float"),
-    };
+    match kind {
+        OperandKind::Dim => "Dim".into(),
+        OperandKind::BuiltIn => "built-in".into(),
+        _ => spaced_words(&format!("{kind:?}").replace("FP", "Float")),
+    }
+}
+
+pub(super) fn spaced_words(name: &str) -> String {
     let spaced = name.chars().flat_map(|letter| {
         letter.is_uppercase().then_some(' ').into_iter().chain(letter.to_lowercase())
     });

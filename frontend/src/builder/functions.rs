@@ -12,6 +12,7 @@ use super::flow::MODULE_LEVEL;
 use super::memory::MemoryAccess;
 use super::prelude::*;
 use super::requirements::map_bits;
+use super::rules::Stages;
 use super::type_info::TypeList;
 
 handlers! {
@@ -31,6 +32,8 @@ pub(super) struct DeclaredFunction {
     pub end: u32,
     pub blocks: Range<u32>,
     pub is_entry_point: bool,
+    /// The stages that run it.
+    pub stages: Stages,
     result: TypeId,
     params: TypeList,
 }
@@ -44,6 +47,8 @@ impl DeclaredFunction {
 /// The state of the function being translated.
 pub(super) struct Body {
     pub block: u32,
+    /// The current place is inside a continuing region.
+    pub is_continuing: bool,
     /// Where the next local goes.
     pub locals: Option<Cursor>,
     /// The latest name under which each value was brought out of its region.
@@ -58,7 +63,15 @@ pub(super) struct Body {
 impl Default for Body {
     fn default() -> Self {
         let (escaped, open, result) = Default::default();
-        Self { block: MODULE_LEVEL, locals: None, escaped, open, result, result_pointer: None }
+        Self {
+            block: MODULE_LEVEL,
+            is_continuing: false,
+            locals: None,
+            escaped,
+            open,
+            result,
+            result_pointer: None,
+        }
     }
 }
 
@@ -139,6 +152,8 @@ impl<'w> Builder<'w> {
                 self.type_lists[param_types.start as usize + params.len()],
                 "the parameter",
             )?;
+            // Claimed now, so that no id has its name and decorations read many times.
+            self.bind(id, Meaning::Nothing)?;
             params.push(Param {
                 name: self.add_name_of(id),
                 ty: self.memory_type(ty)?,
@@ -167,6 +182,7 @@ impl<'w> Builder<'w> {
             end,
             blocks,
             is_entry_point: false,
+            stages: Stages::default(),
             result,
             params: param_types,
         });
@@ -184,19 +200,20 @@ impl<'w> Builder<'w> {
             "a function has a body exactly when it is not an import"
         );
         if is_import {
-            while let Some((_, id)) = self.next_parameter(&mut next)? {
-                self.bind(id, Meaning::Nothing)?;
-            }
             return Ok(());
         }
+        self.start_function_rules(place);
         self.region = self.module.add_body(ir);
         self.body.set_open(self.region, true);
+        // Clearing takes as long as the table is large.
         self.body.escaped.clear();
+        self.body.escaped.shrink_to(1024);
         (self.body.block, self.body.locals, self.body.result) =
             (blocks.start, Some(Cursor::Start(self.region)), result);
         let incoming = Values::from_slice(self.module.region(self.region).params());
         let mut incoming = incoming.as_slice();
         while let Some((ty, id)) = self.next_parameter(&mut next)? {
+            self.ids.get_mut(id)?.meaning = Meaning::Undefined;
             self.outcome = Outcome { ty, ..Outcome::default() };
             self.start_result(id)?;
             let repr = self.take_passed(self.memory_type(ty)?, &mut incoming)?;

@@ -34,6 +34,7 @@ mod prune;
 mod rays;
 mod repair;
 mod requirements;
+mod rules;
 mod specialization;
 mod stages;
 mod strides;
@@ -106,6 +107,7 @@ struct Builder<'w> {
     functions: SmallVec<[functions::DeclaredFunction; 1]>,
     graph: flow::Graph,
     body: functions::Body,
+    rules: rules::Rules,
 
     /// The instruction being read.
     origin: Origin,
@@ -154,6 +156,7 @@ impl<'w> Builder<'w> {
             functions: SmallVec::new(),
             graph: flow::Graph::default(),
             body: functions::Body::default(),
+            rules: rules::Rules::default(),
             origin: Origin::default(),
             outcome: Outcome::default(),
             region: Region::default(),
@@ -175,10 +178,15 @@ impl<'w> Builder<'w> {
         ensure!(self.section >= Section::MemoryModel, "the module has no OpMemoryModel");
         self.section = Section::Functions;
         self.check_forward_pointers()?;
+        self.finish_declarations()?;
         self.skim_functions(at)?;
         self.add_entry_points()?;
+        let declared = self.module.value_count();
         self.translate_functions()?;
+        self.complete_interfaces(declared)?;
         self.check_notes()?;
+        self.check_repeated_decorations()?;
+        self.check_non_semantic_uses()?;
         self.origin = Origin::default();
         self.check_specialization_was_used()
     }

@@ -61,6 +61,7 @@ impl Builder<'_> {
                     "the function calls itself, directly or not, and recursion is not allowed"
                 )
             })?;
+        self.spread_stages(&calls, &order);
         if order.len() > limits::CALL_DEPTH as usize {
             let mut depths: HashMap<Function, u32> = HashMap::new();
             for function in order {

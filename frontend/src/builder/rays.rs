@@ -157,18 +157,11 @@ impl<'w> Builder<'w> {
 
     /// The NV forms end the invocation but not their block, so the terminator needs a region of its own.
     fn end_within_block(&mut self, _: &mut Operands<'w>, op: Op) -> Result {
-        ensure!(!self.is_in_continuing_region(), "it cannot be in a continue construct");
+        ensure!(!self.body.is_continuing, "it cannot be in a continue construct");
         let always = self.module.splat(Type::BOOL, 1);
         self.write_if(always, |builder, holds| {
             if holds { builder.effect(op, &[], &[]).map(|()| false) } else { Ok(true) }
         })
-    }
-
-    fn is_in_continuing_region(&self) -> bool {
-        let regions = std::iter::successors(Some(self.module.region(self.region)), |region| {
-            Some(self.module.region(region.construct()?.parent()))
-        });
-        regions.into_iter().any(|region| region.is_continuing())
     }
 
     fn property(&mut self, operands: &mut Operands<'w>, op: Op, property: Is) -> Result {

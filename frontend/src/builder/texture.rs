@@ -42,11 +42,11 @@ handlers! {
         ImageWrite => image_write(),
         ImageTexelPointer => texel_pointer(true),
         UntypedImageTexelPointerEXT => texel_pointer(false),
-        ImageQuerySize => image_size(false),
-        ImageQuerySizeLod => image_size(true),
+        ImageQuerySize => query(Op::ImageSize, PLAIN),
+        ImageQuerySizeLod => query(Op::ImageSize, Roles::LOD),
         ImageQueryLod => query_lod(),
-        ImageQueryLevels => direct(Op::ImageLevels),
-        ImageQuerySamples => direct(Op::ImageSamples),
+        ImageQueryLevels => query(Op::ImageLevels, PLAIN),
+        ImageQuerySamples => query(Op::ImageSamples, PLAIN),
         ImageQueryFormat => direct(Op::ImageChannelType),
         ImageQueryOrder => direct(Op::ImageChannelOrder),
         FragmentMaskFetchAMD => fragment_fetch(Op::FragmentMaskFetch),
@@ -138,6 +138,8 @@ impl<'w> Builder<'w> {
             optional.add(role, self.value(operands.id()?)?)?;
         }
         let mut attrs = self.image_operands(operands, image, op, &mut optional)?;
+        self.check_image_use(image.ty, op, optional.roles)?;
+        self.check_coordinate(image.ty, op, given)?;
         let values = optional.after(&[image.value, coordinate], &mut attrs);
 
         let texel = self.value_type(if is_sparse {
@@ -250,6 +252,7 @@ impl<'w> Builder<'w> {
         let (coordinate, mut optional) =
             (self.coordinate(given, image.ty.texel_coordinates())?, Optional::default());
         let mut attrs = self.image_operands(operands, image, Op::ImageStore, &mut optional)?;
+        self.check_image_use(image.ty, Op::ImageStore, optional.roles)?;
         let values = optional.after(&[image.value, coordinate, texel], &mut attrs);
         self.effect(Op::ImageStore, &values, &attrs)
     }
@@ -276,17 +279,16 @@ impl<'w> Builder<'w> {
         self.define_op(Op::TexelPointer, &values, &attrs)
     }
 
-    fn image_size(&mut self, operands: &mut Operands<'w>, has_level: bool) -> Result {
-        self.direct_with(
-            operands,
-            Op::ImageSize,
-            has_level.then_some(Attr::Roles(Roles::LOD)).as_slice(),
-        )
+    fn query(&mut self, operands: &mut Operands<'w>, op: Op, roles: Roles) -> Result {
+        let image = self.image({ *operands }.id()?)?;
+        self.check_image_use(image.ty, op, roles)?;
+        self.direct_with(operands, op, (!roles.is_empty()).then_some(Attr::Roles(roles)).as_slice())
     }
 
     fn query_lod(&mut self, operands: &mut Operands<'w>) -> Result {
         let (image, given) = (self.image(operands.id()?)?, self.value(operands.id()?)?);
         let coordinate = self.coordinate(given, image.ty.dim.coordinates())?;
+        self.check_image_use(image.ty, Op::TexQueryLod, PLAIN)?;
         self.define_op(Op::TexQueryLod, &[image.value, coordinate], &[])
     }
 

@@ -57,6 +57,8 @@ pub(super) struct TypeInfo {
     pub value: Option<Type>,
     /// It is a struct decorated BufferBlock, or an array of them.
     pub is_buffer_block: bool,
+    /// It is a struct that a buffer has already been found to hold.
+    pub is_layout_checked: bool,
 }
 
 impl Builder<'_> {

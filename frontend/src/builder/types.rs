@@ -60,12 +60,20 @@ impl<'w> Builder<'w> {
     #[inline]
     pub(super) fn add_type(&mut self, id: Id, kind: Kind, memory: Option<Type>) -> TypeId {
         let value = memory.and_then(|ty| self.module.types.value_type(ty));
-        self.types.push(TypeInfo { id, kind, memory, value, is_buffer_block: false });
+        self.types.push(TypeInfo {
+            id,
+            kind,
+            memory,
+            value,
+            is_buffer_block: false,
+            is_layout_checked: false,
+        });
         TypeId(self.types.len() as u32 - 1)
     }
 
     #[inline]
     fn define_type(&mut self, kind: Kind, memory: Option<Type>) -> Result {
+        self.note_type(kind);
         let ty = self.add_type(self.outcome.id, kind, memory);
         self.define_as(Meaning::Type(ty))
     }
@@ -94,6 +102,7 @@ impl<'w> Builder<'w> {
         let scalar = Scalar::int(width)
             .ok_or_else(|| error!(Unsupported, "Unhandled integer bit size: {width}"))?;
         ensure!(signedness <= 1, "the signedness must be 0 or 1, but is {signedness}");
+        self.check_signedness(signedness)?;
         match scalar {
             Scalar::I8 => self.require_any(STORAGE_8, &"an 8-bit integer")?,
             Scalar::I16 => self.require_16_bits(
@@ -353,6 +362,7 @@ impl<'w> Builder<'w> {
                     self.with_matrix_layout(member.ty, MatrixLayout { stride, row_major })?;
             }
         }
+        self.check_built_in_members(&members)?;
         let name = self.add_name_of(self.outcome.id);
         let ty = self.module.types.add_struct(name, flags, &mut members)?;
         self.define_type(Kind::Struct(list), Some(ty))?;

@@ -73,6 +73,7 @@ impl<'w> Builder<'w> {
             !self.has_runtime_length(ty),
             "a variable inside a function cannot hold a runtime array"
         );
+        self.check_variable_is_first(self.graph.first_instruction())?;
         let has_notes = self.ids.get(self.outcome.id).notes != 0;
         let align = if has_notes {
             self.declaration_of(self.outcome.id)?.0.align.map(Attr::Align)
@@ -89,6 +90,7 @@ impl<'w> Builder<'w> {
     fn module_variable(&mut self, content: Option<TypeId>, initializer: Option<Value>) -> Result {
         let space = self.result_type()?.space().unwrap_or(Space::Private);
         let ty = content.map(|content| self.variable_type(content)).transpose()?;
+        content.map_or(Ok(()), |content| self.check_buffer_layout(space, content))?;
         let (qualifiers, mut linkage) = self.declaration_of(self.outcome.id)?;
         if matches!(linkage, Linkage::Import(_)) {
             ensure!(initializer.is_none(), "an imported variable cannot have an initializer");

@@ -27,6 +27,8 @@ pub(super) enum Set {
     ShaderDebugInfo,
     /// It cannot change what the program does.
     NonSemantic,
+    /// As that, with literals among its operands.
+    OlderDebugInfo,
 }
 
 const SETS: &[(&str, Set)] = &[
@@ -37,8 +39,8 @@ const SETS: &[(&str, Set)] = &[
     ("SPV_AMD_shader_explicit_vertex_parameter", Set::AmdVertexParameter),
     ("SPV_AMD_shader_trinary_minmax", Set::AmdTrinary),
     ("NonSemantic.DebugPrintf", Set::DebugPrintf),
-    ("DebugInfo", Set::NonSemantic),
-    ("OpenCL.DebugInfo.100", Set::NonSemantic),
+    ("DebugInfo", Set::OlderDebugInfo),
+    ("OpenCL.DebugInfo.100", Set::OlderDebugInfo),
 ];
 
 fn set_named(name: &str) -> Option<Set> {
@@ -83,7 +85,7 @@ impl<'w> Builder<'w> {
         is_extended
             && matches!(
                 self.ids.get(set).meaning,
-                Meaning::Set(Set::ShaderDebugInfo | Set::NonSemantic)
+                Meaning::Set(Set::ShaderDebugInfo | Set::NonSemantic | Set::OlderDebugInfo)
             )
     }
 
@@ -92,9 +94,12 @@ impl<'w> Builder<'w> {
         let Meaning::Set(set) = self.ids.get(id).meaning else {
             return Err(self.not_a(id, "an OpExtInstImport"));
         };
+        if matches!(set, Set::ShaderDebugInfo | Set::NonSemantic) {
+            self.note_non_semantic_uses(*operands);
+        }
         match set {
             Set::ShaderDebugInfo => self.shader_debug_info(number, operands),
-            Set::NonSemantic => self.skip_non_semantic(operands),
+            Set::NonSemantic | Set::OlderDebugInfo => self.skip_non_semantic(operands),
             _ if self.section != Section::Functions => {
                 invalid!("this set's instructions cannot stand outside a function")
             }

@@ -8,6 +8,7 @@ use spirv::Capability;
 
 use super::phis::Phi;
 use super::placement::Placement;
+use super::rules::Enclosing;
 use super::skim::{Call, Span};
 use super::structure::{Jump, Task};
 use super::tree::Tree;
@@ -49,6 +50,7 @@ pub(in crate::builder) struct Node {
     /// A reachable edge leads back to it.
     pub(super) is_loop: bool,
     pub(super) placement: Placement,
+    pub(super) enclosing: Enclosing,
     /// How to get to it, while the construct that allows that is open.
     pub(super) jump: Option<Jump>,
     /// The same for an edge that leads back to it.
@@ -130,6 +132,11 @@ impl Graph {
 
     pub(super) fn span(&self, block: NodeId) -> Span {
         self.spans[(self.blocks.start + block) as usize]
+    }
+
+    /// The offset of the instruction after the function's first label.
+    pub fn first_instruction(&self) -> u32 {
+        self.span(0).start
     }
 
     pub(super) fn edge(&self, edge: u32) -> Edge {

@@ -10,6 +10,7 @@ mod irreducible;
 mod order;
 mod phis;
 mod placement;
+mod rules;
 mod skim;
 mod structure;
 mod tree;
@@ -39,6 +40,9 @@ impl Builder<'_> {
         self.read_graph(function)?;
         let is_structured = self.sort_blocks()?;
         self.place_blocks(is_structured)?;
+        if is_structured {
+            self.check_structure()?;
+        }
         self.write_structure()?;
         self.check_unreachable_blocks()
     }

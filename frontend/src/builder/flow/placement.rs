@@ -41,7 +41,7 @@ pub(super) struct Placement {
     /// The number of blocks that it owns, directly or not.
     pub owned: u32,
     /// The header that declares it, and as what.
-    claim: Option<(NodeId, Place)>,
+    pub claim: Option<(NodeId, Place)>,
     /// The innermost loop around it, other than its own.
     outer_loop: Option<NodeId>,
 }

@@ -105,7 +105,7 @@ impl<'w> Builder<'w> {
         Ok(instruction.next)
     }
 
-    pub(super) fn is_debug_only(&self, instruction: Instruction<'w>) -> bool {
+    pub(in crate::builder) fn is_debug_only(&self, instruction: Instruction<'w>) -> bool {
         instruction.is(Spv::Line)
             || instruction.is(Spv::NoLine)
             || self.is_non_semantic(instruction)

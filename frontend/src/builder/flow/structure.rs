@@ -80,7 +80,7 @@ impl Builder<'_> {
                 limits::NESTING
             ));
         }
-        self.region = site.region;
+        (self.region, self.body.is_continuing) = (site.region, site.continuing.is_some());
         self.body.set_open(site.region, true);
         Ok(())
     }

@@ -1,0 +1,78 @@
+//! Which images an instruction can work on.
+
+use spirv::Capability;
+use spv2ir_ir::{Dim, Image, ImageFlags, Roles};
+
+use crate::builder::prelude::*;
+
+/// What an op with these optional operands asks of an image, if this one is not that.
+fn unmet_need(image: Image, op: Op, roles: Roles) -> Option<&'static str> {
+    let (dim, multisampled) = (image.dim, image.flags.contains(ImageFlags::MULTISAMPLED));
+    let has_levels = matches!(dim, Dim::D1 | Dim::D2 | Dim::D3 | Dim::Cube);
+    let uses_levels = matches!(op, Op::TexQueryLod | Op::ImageLevels)
+        || roles.intersects(Roles::LOD | Roles::BIAS | Roles::MIN_LOD);
+    match op {
+        Op::TexGather if !matches!(dim, Dim::D2 | Dim::Cube | Dim::Rect) => {
+            Some("have Dim 2D, Cube or Rect")
+        }
+        Op::TexFetch if dim == Dim::Cube => Some("not have Dim Cube"),
+        Op::ImageSamples if !multisampled => Some("be multisampled"),
+        _ if uses_levels && !has_levels => Some("have Dim 1D, 2D, 3D or Cube, which have levels"),
+        _ if roles.contains(Roles::LOD) && multisampled => {
+            Some("not be multisampled, to have levels")
+        }
+        _ if roles.intersects(Roles::OFFSET | Roles::OFFSETS) && dim == Dim::Cube => {
+            Some("not have Dim Cube, to take an offset")
+        }
+        _ => None,
+    }
+}
+
+fn storage_capability(image: Image) -> Option<Capability> {
+    let has = |flags: ImageFlags| image.flags.contains(flags);
+    match image.dim {
+        _ if !has(ImageFlags::STORAGE) => None,
+        Dim::D1 => Some(Capability::Image1D),
+        Dim::Rect => Some(Capability::ImageRect),
+        Dim::Buffer => Some(Capability::ImageBuffer),
+        Dim::Cube if has(ImageFlags::ARRAYED) => Some(Capability::ImageCubeArray),
+        _ => None,
+    }
+}
+
+impl Builder<'_> {
+    pub(in crate::builder) fn check_image_use(
+        &mut self,
+        image: Image,
+        op: Op,
+        roles: Roles,
+    ) -> Result {
+        if let Some(need) = unmet_need(image, op, roles) {
+            self.tolerate(error!(Invalid, "the image must {need}"))?;
+        }
+        let needed =
+            storage_capability(image).filter(|_| matches!(op, Op::ImageLoad | Op::ImageStore));
+        self.require_any(needed.as_slice(), &"this storage image")
+            .or_else(|error| self.tolerate(error))
+    }
+
+    pub(in crate::builder) fn check_coordinate(
+        &mut self,
+        image: Image,
+        op: Op,
+        coordinate: Value,
+    ) -> Result {
+        let samples = !matches!(op, Op::TexFetch | Op::ImageLoad);
+        if samples && self.type_of(coordinate).element().is_some_and(|it| it.bits() != 32) {
+            return self.tolerate(error!(Invalid, "the coordinate must have 32-bit components"));
+        }
+        let is_zero = |bits: &[u64]| bits.iter().all(|&bits| bits == 0);
+        if image.dim == Dim::Subpass && !self.module.as_bits(coordinate).is_some_and(is_zero) {
+            return self.tolerate(error!(
+                Invalid,
+                "the coordinate for Dim SubpassData must be the constant (0, 0)"
+            ));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,124 @@
+//! The variables that an entry point lists, and the names of entry points.
+
+use hashbrown::HashSet;
+use smallvec::SmallVec;
+use spirv::Capability;
+use spv2ir_ir::{Def, Function, Variable, VariableDef};
+
+use crate::builder::prelude::*;
+use crate::decode::Version;
+use crate::limits;
+
+impl Builder<'_> {
+    /// From SPIR-V 1.4 on, an interface has more than inputs and outputs.
+    fn belongs_in_interface(&self, variable: &VariableDef) -> bool {
+        matches!(variable.space(), Space::Input | Space::Output)
+            || self.version >= Version::new(1, 4)
+    }
+
+    pub(in crate::builder) fn check_listed_variables(&mut self, listed: &[Variable]) -> Result {
+        if listed.iter().all(|&it| self.belongs_in_interface(self.module.variable(it))) {
+            return Ok(());
+        }
+        self.tolerate(error!(
+            Invalid,
+            "before SPIR-V 1.4 an interface lists only Input and Output variables"
+        ))
+    }
+
+    pub(in crate::builder) fn check_entry_point_names(&mut self) -> Result {
+        if self.entry_points.len() > 1 {
+            let mut seen = HashSet::new();
+            for entry in &self.entry_points {
+                self.origin.word = entry.at;
+                ensure!(
+                    seen.insert((entry.stage, entry.name.read(str::to_owned))),
+                    "the {} stage already has an entry point {}",
+                    entry.stage,
+                    entry.name
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds to each interface the variables that its code uses and that it leaves out. The first
+    /// `declared` values were made before any function, so they hold the module's own variables.
+    ///
+    /// Entry points can share code, so the search stops when it has done work in proportion to the
+    /// module's size.
+    pub(in crate::builder) fn complete_interfaces(&mut self, declared: usize) -> Result {
+        let mut steps = limits::FREE_WORK + self.words.len();
+        for place in 0..self.module.entry_points.len() {
+            if steps == 0 {
+                break;
+            }
+            let unlisted = self.unlisted_variables(place, declared, &mut steps);
+            if unlisted.is_empty() {
+                continue;
+            }
+            let function = self.module.entry_points[place].function;
+            for (variable, origin) in self.first_uses(function, &unlisted, &mut steps) {
+                self.module.entry_points[place].interface.push(variable);
+                self.origin = origin;
+                let space = self.module.variable(variable).space();
+                self.tolerate(error!(
+                    Invalid,
+                    "it uses a variable in the {space} space that its OpEntryPoint does not list"
+                ))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Sorted, and most often empty.
+    fn unlisted_variables(
+        &self,
+        entry: usize,
+        declared: usize,
+        steps: &mut usize,
+    ) -> SmallVec<[Variable; 16]> {
+        let mut listed: SmallVec<[Variable; 16]> =
+            SmallVec::from_slice(&self.module.entry_points[entry].interface);
+        listed.sort_unstable();
+        // NV's instructions name these by location, which does not count as a use.
+        let by_location = |def: &VariableDef| {
+            def.qualifiers.location.is_some() && self.declared.has(Capability::RayTracingNV)
+        };
+        let variables = self.module.variables().inspect(|_| *steps = steps.saturating_sub(1));
+        variables
+            .filter(|(_, def)| self.belongs_in_interface(def) && def.pointer().index() < declared)
+            .filter(|(variable, def)| listed.binary_search(variable).is_err() && !by_location(def))
+            .map(|(variable, _)| variable)
+            .collect()
+    }
+
+    /// Where a function, or one that it calls, first uses each of these sorted variables.
+    fn first_uses(
+        &self,
+        root: Function,
+        variables: &[Variable],
+        steps: &mut usize,
+    ) -> Vec<(Variable, spv2ir_ir::Origin)> {
+        let (mut uses, mut used, mut called) = (Vec::new(), HashSet::new(), HashSet::new());
+        let mut pending: SmallVec<[Function; 8]> = SmallVec::from_slice(&[root]);
+        while let Some(function) = pending.pop() {
+            let body = self.module.function(function).body();
+            for inst in body.into_iter().flat_map(|body| self.module.insts_in(body)) {
+                *steps = steps.saturating_sub(1 + inst.operands().len() / 4);
+                if inst.op() == Op::Call {
+                    pending.extend(inst.callee().filter(|&callee| called.insert(callee)));
+                }
+                for &operand in inst.operands() {
+                    if let Def::Variable(variable) = self.module.def(operand)
+                        && variables.binary_search(&variable).is_ok()
+                        && used.insert(variable)
+                    {
+                        uses.push((variable, inst.origin()));
+                    }
+                }
+            }
+        }
+        uses
+    }
+}

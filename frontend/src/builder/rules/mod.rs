@@ -1,0 +1,28 @@
+//! Rules that translating an instruction does not check by itself. The handlers call them.
+
+mod declarations;
+mod decorations;
+mod images;
+mod interface;
+mod layout;
+mod stages;
+
+use smallvec::SmallVec;
+pub(super) use stages::Stages;
+
+use super::prelude::*;
+
+/// What the rules remember from one instruction to a later one.
+#[derive(Default)]
+pub(super) struct Rules {
+    /// The offsets of the types that may be declared only once.
+    unique_types: SmallVec<[u32; 32]>,
+    /// The offset of a non-semantic instruction, and an id that it uses ahead of its definition.
+    forward_uses: Vec<(u32, Id)>,
+    /// The signed constants below zero, other than specialization constants.
+    pub negative_constants: SmallVec<[Id; 8]>,
+    /// The offset after the variables that the current function starts with, so far.
+    variables_end: u32,
+    /// The stages that run the current function.
+    stages: Stages,
+}

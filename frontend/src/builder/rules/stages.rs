@@ -1,0 +1,192 @@
+//! Which stages an instruction or an execution mode belongs to.
+
+use spirv::ExecutionMode;
+use spv2ir_ir::{CallGraph, EntryPoint, Function, Modes, Stage};
+
+use crate::builder::decorations::NoteKind;
+use crate::builder::prelude::*;
+use crate::grammar::OpcodeInfo;
+
+/// A set of stages, and of what one of them lacks.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(in crate::builder) struct Stages(u32);
+
+impl Stages {
+    /// It runs where invocations are not arranged in quads.
+    const NO_QUADS: Self = Self(1 << 31);
+    /// It runs in a stage that no mode can arrange in quads.
+    const NEVER_QUADS: Self = Self(1 << 30);
+
+    fn of(stages: &[Stage]) -> Self {
+        Self(stages.iter().fold(0, |bits, &stage| bits | 1 << stage as u32))
+    }
+
+    fn all_but(stages: &[Stage]) -> Self {
+        Self(Self::of(Stage::ALL).0 & !Self::of(stages).0)
+    }
+
+    #[inline]
+    fn meets(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    /// Where an opcode cannot be used.
+    pub fn forbidding(info: &OpcodeInfo) -> Self {
+        use Stage::*;
+        let is_named = |starts: &[&str]| starts.iter().any(|start| info.name.starts_with(start));
+        Self::all_but(match info.op {
+            Spv::Kill
+            | Spv::TerminateInvocation
+            | Spv::DemoteToHelperInvocation
+            | Spv::IsHelperInvocationEXT
+            | Spv::BeginInvocationInterlockEXT
+            | Spv::EndInvocationInterlockEXT
+            | Spv::ColorAttachmentReadEXT
+            | Spv::DepthAttachmentReadEXT
+            | Spv::StencilAttachmentReadEXT => &[Fragment],
+            Spv::EmitVertex
+            | Spv::EndPrimitive
+            | Spv::EmitStreamVertex
+            | Spv::EndStreamPrimitive => &[Geometry],
+            Spv::EmitMeshTasksEXT => &[Task],
+            Spv::SetMeshOutputsEXT | Spv::WritePackedPrimitiveIndices4x8NV => &[Mesh],
+            Spv::ReportIntersectionKHR => &[Intersection],
+            _ if is_named(&["IgnoreIntersection", "TerminateRay"]) => &[AnyHit],
+            _ if is_named(&["ReorderThread"]) => &[RayGeneration],
+            _ if is_named(&["Trace", "HitObject"]) => &[RayGeneration, ClosestHit, Miss],
+            _ if is_named(&["ExecuteCallable"]) => &[RayGeneration, ClosestHit, Miss, Callable],
+            Spv::ImageQueryLod => return Self::NO_QUADS,
+            _ if info.name.ends_with("ImplicitLod") => return Self::NO_QUADS,
+            _ if is_named(&["DPd", "Fwidth"]) => return Self::NEVER_QUADS,
+            _ => return Self::default(),
+        })
+    }
+}
+
+/// The stages that a mode is for, unless it is for all.
+fn stages_of(mode: ExecutionMode) -> Option<&'static [Stage]> {
+    use ExecutionMode::*;
+    use Stage::{Compute, Fragment, Geometry, Kernel, Mesh, Task, TessControl, TessEval};
+    Some(match mode {
+        Invocations
+        | InputPoints
+        | InputLines
+        | InputLinesAdjacency
+        | InputTrianglesAdjacency
+        | OutputLineStrip
+        | OutputTriangleStrip => &[Geometry],
+        SpacingEqual
+        | SpacingFractionalEven
+        | SpacingFractionalOdd
+        | VertexOrderCw
+        | VertexOrderCcw
+        | PointMode
+        | Quads
+        | Isolines => &[TessControl, TessEval],
+        Triangles => &[TessControl, TessEval, Geometry],
+        OutputVertices => &[TessControl, TessEval, Geometry, Mesh],
+        OutputPoints => &[Geometry, Mesh],
+        OutputLinesEXT | OutputTrianglesEXT | OutputPrimitivesEXT => &[Mesh],
+        OriginUpperLeft | OriginLowerLeft | PixelCenterInteger | EarlyFragmentTests
+        | DepthReplacing | DepthGreater | DepthLess | DepthUnchanged => &[Fragment],
+        LocalSize | LocalSizeId => &[Compute, Kernel, Task, Mesh],
+        LocalSizeHint | LocalSizeHintId | VecTypeHint | ContractionOff => &[Kernel],
+        _ if (PixelInterlockOrderedEXT..=ShadingRateInterlockUnorderedEXT).contains(&mode)
+            || (StencilRefUnchangedFrontAMD..=StencilRefLessBackAMD).contains(&mode) =>
+        {
+            &[Fragment]
+        }
+        _ => return None,
+    })
+}
+
+/// A mode that the entry point's stage calls for, and that it lacks.
+fn missing_mode(entry: &EntryPoint) -> Option<&'static str> {
+    let info = &entry.info;
+    match entry.stage {
+        _ if info.modes.contains(Modes::NV_MESH) => None,
+        Stage::Geometry if info.input_primitive.is_none() => Some("an input primitive"),
+        Stage::Geometry | Stage::Mesh if info.output_primitive.is_none() => {
+            Some("an output primitive")
+        }
+        _ => None,
+    }
+}
+
+impl Builder<'_> {
+    /// Checks an entry point's modes against its stage, and notes that its function runs there.
+    pub(in crate::builder) fn check_stage(&mut self, entry: &EntryPoint, place: usize) -> Result {
+        let (at, stage, mut origin) = (self.origin.word, entry.stage, None);
+        self.for_each_note(self.functions[place].id, |builder, note| {
+            let NoteKind::Mode(mode) = note.kind else { return Ok(()) };
+            builder.origin.word = note.at;
+            if matches!(mode, ExecutionMode::OriginUpperLeft | ExecutionMode::OriginLowerLeft) {
+                ensure!(
+                    origin.replace(mode).is_none_or(|other| other == mode),
+                    "it contradicts another mode of the entry point"
+                );
+            }
+            if stages_of(mode).is_some_and(|stages| !stages.contains(&stage)) {
+                builder
+                    .tolerate(error!(Invalid, "{mode:?} has no meaning in the {stage} stage"))?;
+            }
+            Ok(())
+        })?;
+        self.origin.word = at;
+        let lacks_origin = stage == Stage::Fragment && origin.is_none();
+        if let Some(mode) = lacks_origin.then_some("an origin").or_else(|| missing_mode(entry)) {
+            self.tolerate(error!(Invalid, "the {stage} stage needs a mode that gives {mode}"))?;
+        }
+        let lacks = match stage {
+            Stage::Fragment => 0,
+            _ if entry.info.derivative_group.is_some() => 0,
+            Stage::Compute | Stage::Task | Stage::Mesh => Stages::NO_QUADS.0,
+            _ => Stages::NO_QUADS.0 | Stages::NEVER_QUADS.0,
+        };
+        self.functions[place].stages.0 |= Stages::of(&[stage]).0 | lacks;
+        Ok(())
+    }
+
+    /// Gives each function the stages of its callers.
+    pub(in crate::builder) fn spread_stages(
+        &mut self,
+        calls: &CallGraph,
+        callees_first: &[Function],
+    ) {
+        // Functions are made in the order of their places, and none is removed yet.
+        let functions = &mut self.functions;
+        for &caller in callees_first.iter().rev() {
+            let Ok(from) = functions.binary_search_by_key(&caller, |it| it.ir) else { continue };
+            for callee in calls.callees(caller) {
+                if let Ok(to) = functions.binary_search_by_key(&callee, |it| it.ir) {
+                    functions[to].stages.0 |= functions[from].stages.0;
+                }
+            }
+        }
+    }
+
+    pub(in crate::builder) fn start_function_rules(&mut self, place: usize) {
+        (self.rules.stages, self.rules.variables_end) = (self.functions[place].stages, 0);
+    }
+
+    #[inline]
+    pub(in crate::builder) fn check_runs_outside(&mut self, forbidden: Stages) -> Result {
+        if self.rules.stages.meets(forbidden) { self.wrong_stage(forbidden) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn wrong_stage(&mut self, forbidden: Stages) -> Result {
+        let wrong = Stages(self.rules.stages.0 & forbidden.0);
+        match Stage::ALL.iter().find(|&&stage| wrong.meets(Stages::of(&[stage]))) {
+            Some(stage) => invalid!("it cannot be used in the {stage} stage"),
+            None => self.tolerate(error!(
+                Invalid,
+                "a derivative needs the fragment stage, or a DerivativeGroup mode"
+            )),
+        }
+    }
+}
