@@ -1,6 +1,9 @@
 //! Tests of the frontend, on assembly text.
 #![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used)]
 
+mod allocations;
 mod coverage;
+mod diagnostics;
+mod limits;
 mod shorthand;
 mod translation;
