@@ -36,36 +36,34 @@ impl Stages {
 
     /// Where an opcode cannot be used.
     pub fn forbidding(info: &OpcodeInfo) -> Self {
-        use Stage::*;
         let is_named = |starts: &[&str]| starts.iter().any(|start| info.name.starts_with(start));
-        Self::all_but(match info.op {
-            Spv::Kill
-            | Spv::TerminateInvocation
-            | Spv::DemoteToHelperInvocation
-            | Spv::IsHelperInvocationEXT
-            | Spv::BeginInvocationInterlockEXT
-            | Spv::EndInvocationInterlockEXT
-            | Spv::ColorAttachmentReadEXT
-            | Spv::DepthAttachmentReadEXT
-            | Spv::StencilAttachmentReadEXT => &[Fragment],
-            Spv::EmitVertex
-            | Spv::EndPrimitive
-            | Spv::EmitStreamVertex
-            | Spv::EndStreamPrimitive => &[Geometry],
-            Spv::EmitMeshTasksEXT => &[Task],
-            Spv::SetMeshOutputsEXT | Spv::WritePackedPrimitiveIndices4x8NV => &[Mesh],
-            Spv::ReportIntersectionKHR => &[Intersection],
-            _ if is_named(&["IgnoreIntersection", "TerminateRay"]) => &[AnyHit],
-            _ if is_named(&["ReorderThread"]) => &[RayGeneration],
-            _ if is_named(&["Trace", "HitObject"]) => &[RayGeneration, ClosestHit, Miss],
-            _ if is_named(&["ExecuteCallable"]) => &[RayGeneration, ClosestHit, Miss, Callable],
-            Spv::ImageQueryLod => return Self::NO_QUADS,
-            _ if info.name.ends_with("ImplicitLod") => return Self::NO_QUADS,
-            _ if is_named(&["DPd", "Fwidth"]) => return Self::NEVER_QUADS,
-            _ => return Self::default(),
-        })
+        match CONFINED.iter().find(|(starts, _)| is_named(starts)) {
+            Some((_, stages)) => Self::all_but(stages),
+            None if info.name.ends_with("ImplicitLod") => Self::NO_QUADS,
+            None if is_named(&["ImageQueryLod"]) => Self::NO_QUADS,
+            None if is_named(&["DPd", "Fwidth"]) => Self::NEVER_QUADS,
+            None => Self::default(),
+        }
     }
 }
+
+/// How the names of some opcodes start, and the only stages that they can run in.
+const CONFINED: &[(&[&str], &[Stage])] = {
+    use Stage::*;
+    &[
+        (&["Kill", "TerminateInvocation", "DemoteToHelper", "IsHelper"], &[Fragment]),
+        (&["BeginInvocationInterlock", "EndInvocationInterlock"], &[Fragment]),
+        (&["ColorAttachment", "DepthAttachment", "StencilAttachment"], &[Fragment]),
+        (&["EmitVertex", "EndPrimitive", "EmitStream", "EndStream"], &[Geometry]),
+        (&["EmitMeshTasks"], &[Task]),
+        (&["SetMeshOutputs", "WritePackedPrimitive"], &[Mesh]),
+        (&["ReportIntersection"], &[Intersection]),
+        (&["IgnoreIntersection", "TerminateRay"], &[AnyHit]),
+        (&["ReorderThread"], &[RayGeneration]),
+        (&["Trace", "HitObject"], &[RayGeneration, ClosestHit, Miss]),
+        (&["ExecuteCallable"], &[RayGeneration, ClosestHit, Miss, Callable]),
+    ]
+};
 
 /// The stages that a mode is for, unless it is for all.
 fn stages_of(mode: ExecutionMode) -> Option<&'static [Stage]> {
