@@ -33,3 +33,7 @@ pub use spv2ir_frontend::*;
 pub use spv2ir_ir as ir;
 #[doc(inline)]
 pub use spv2ir_passes as passes;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
