@@ -10,7 +10,7 @@ use spv2ir_ir::Stage;
 
 use crate::data::Cell;
 
-const HEADER_WORDS: usize = 5;
+pub const HEADER_WORDS: usize = 5;
 
 /// Names an output in any binary with the same interface.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -143,12 +143,13 @@ impl<'a> Binary<'a> {
             .collect()
     }
 
-    /// The variables that are written to or indexed, each with its first index if that is constant.
+    /// The variables that are initialized, written to or indexed, each with its first index if that is constant.
     fn touched(&self) -> HashSet<(u32, Option<u32>)> {
         let mut touched = HashSet::new();
         for (op, words) in &self.instructions {
             match (op, &words[1..]) {
-                (Op::Store | Op::CopyMemory, [variable, ..]) => touched.extend([(*variable, None)]),
+                (Op::Store | Op::CopyMemory, [variable, ..])
+                | (Op::Variable, [_, variable, _, _]) => touched.extend([(*variable, None)]),
                 (Op::FunctionCall, [_, _, _, arguments @ ..]) => {
                     touched.extend(arguments.iter().map(|&id| (id, None)))
                 }

@@ -8,6 +8,7 @@ use spv2ir_ir::{EntryPoint, Module};
 use crate::data::TRIALS;
 use crate::judge::{differences, evidence};
 use crate::plan::Plan;
+use crate::undefined::settle;
 use crate::vulkan::{Bench, Device};
 
 /// How many times the original is run on nudged inputs before a difference stands.
@@ -16,7 +17,7 @@ const NUDGES: u64 = 24;
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {
     Same,
-    /// The same, but for outputs in which the original is as sensitive to rounding.
+    /// The same, but for outputs in which the original is undefined, or as sensitive to rounding.
     SameButNoise,
     /// With the first difference.
     Differs(String),
@@ -88,10 +89,15 @@ fn run(device: &Device, pair: &Pair<'_>, if_cut_off: impl Fn(Verdict)) -> Result
     };
 
     blame_original();
+    let settled = settle(pair.original).map(|words| bench.pipeline(&words)).transpose()?;
     let (mut agreeing, mut noisy) = (0, 0);
     for (number, ((trial, expected, inputs), result)) in runs.iter().zip(&results).enumerate() {
         let mut open = differences(&plan.blocks, expected, result);
         noisy += open.len();
+        if let Some(settled) = settled {
+            let other = bench.run(settled, inputs)?;
+            open.retain(|difference| !difference.is_noise(&other));
+        }
         for nudge in 1..=NUDGES {
             if open.is_empty() {
                 break;

@@ -87,7 +87,7 @@ pub fn differences<'a>(
 }
 
 impl Difference<'_> {
-    /// Whether the original moved about as far in a run whose inputs were only nudged.
+    /// Whether the original moved about as far in a run that should have been all but equal.
     pub fn is_noise(&self, nudged: &Memory) -> bool {
         let moved = self.cell.bits(&nudged[self.block.0][self.offset..]);
         let gap = distance(self.cell, self.original, self.rewritten);

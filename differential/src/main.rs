@@ -11,6 +11,7 @@ mod plan;
 mod planted;
 mod stages;
 mod survey;
+mod undefined;
 mod vulkan;
 
 use std::process::ExitCode;

@@ -72,10 +72,13 @@ pub struct Subject<'a> {
 }
 
 impl Subject<'_> {
-    /// Its inputs or its outputs, without those that it never names.
+    /// Its inputs or its outputs, without those that it neither names nor initializes.
     pub fn variables(&self, space: Space) -> impl Iterator<Item = &VariableDef> {
-        let used = self.entry.interface.iter().filter(|variable| self.used.contains(variable));
-        used.map(|&variable| self.module.variable(variable)).filter(move |def| def.space() == space)
+        let all =
+            self.entry.interface.iter().map(|variable| (variable, self.module.variable(*variable)));
+        let live =
+            all.filter(|(variable, def)| self.used.contains(variable) || def.initializer.is_some());
+        live.map(|(_, def)| def).filter(move |def| def.space() == space)
     }
 
     /// The location, the first component and the type of each vector in a variable.

@@ -147,7 +147,7 @@ impl Writer<'_> {
                     (self.get_all(&[coordinate, projector]), self.module.type_of(coordinate));
                 self.value(Spv::CompositeConstruct, ty.with_count(ty.count() + 1), &parts)
             }
-            None => self.get_signed(coordinate),
+            None => self.get_coordinate(coordinate),
         });
         let third = inst.operand(Roles::COMPARE).or(inst.operand(Roles::COMPONENT));
         operands.extend(third.map(|value| self.get_loose(value)));
@@ -155,9 +155,14 @@ impl Writer<'_> {
         operands
     }
 
-    /// The id of a coordinate or an offset. Drivers widen a narrow one by the sign of its type.
-    fn get_signed(&mut self, value: Value) -> Id {
+    /// The id of a coordinate or an image operand. Drivers widen a narrow integer by the sign of
+    /// its type, and take a narrow float only with an extension.
+    fn get_coordinate(&mut self, value: Value) -> Id {
         let ty = self.module.type_of(value);
+        if ty.element() == Some(Scalar::F16) {
+            let narrow = self.get(value);
+            return self.value(Spv::FConvert, ty.with_element(Scalar::F32), &[narrow]);
+        }
         if ty.element() == Some(Scalar::I32) && self.module.as_constant(value).is_none() {
             return self.get_loose(value);
         }
@@ -172,7 +177,7 @@ impl Writer<'_> {
         let (coordinate, texel) = (inst.operands()[1], inst.operands()[2]);
         let ty = self.texel_type(image, self.module.type_of(texel));
         let mut operands =
-            vec![self.handle(inst), self.get_signed(coordinate), self.get_as(texel, ty)];
+            vec![self.handle(inst), self.get_coordinate(coordinate), self.get_as(texel, ty)];
         operands.extend(self.image_operands(inst));
         self.effect(Spv::ImageWrite, &operands);
     }
@@ -198,7 +203,7 @@ impl Writer<'_> {
                 let id = if role == Roles::OFFSETS {
                     self.offsets(value)
                 } else {
-                    self.get_signed(value)
+                    self.get_coordinate(value)
                 };
                 optional.add(operand, Some(id));
             }

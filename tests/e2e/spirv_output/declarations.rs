@@ -76,3 +76,9 @@ fn kernels_and_intrinsics_are_refused_by_name() {
         parse("intrinsic @sleep()\nfn @rest() export=\"rest\" {\nintrinsic @sleep()\nreturn\n}");
     assert_eq!(emit(&module), Err(Error::Unsupported("the intrinsic \"sleep\"".into())));
 }
+
+#[test]
+fn a_half_float_coordinate_is_widened() {
+    let text = assembly(&parse(&FRAGMENT.replace("f32x2 0.5", "f16x2 0.5")));
+    assert!(text.contains("OpFConvert") && !text.contains("Float16ImageAMD"), "{text}");
+}
