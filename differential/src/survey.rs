@@ -1,16 +1,16 @@
 //! Compares many modules, each entry point in a process of its own, and sums up.
 
 use std::collections::BTreeMap;
-use std::io::Read;
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::time::Duration;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 use spv2ir_frontend::{Options, Translation, translate, words_from_bytes};
 use spv2ir_ir::Stage;
-use wait_timeout::ChildExt;
 
 use crate::compare::{Pair, Verdict, compare};
 use crate::vulkan::Device;
@@ -26,7 +26,7 @@ pub struct Survey {
     /// Optimize before writing SPIR-V
     #[arg(short = 'O')]
     optimize: bool,
-    /// The time limit for one entry point, in seconds
+    /// The time limit for the original, and again for the rewritten shader, in seconds
     #[arg(long, default_value_t = 30)]
     seconds: u64,
     /// Fail unless this percentage of the entry points is compared
@@ -128,24 +128,33 @@ impl Survey {
             .stdout(Stdio::piped())
             .stderr(Stdio::null())
             .spawn()?;
-        let timed_out = child.wait_timeout(Duration::from_secs(self.seconds))?.is_none();
-        if timed_out {
-            child.kill()?;
-            child.wait()?;
-        }
-        let mut output = Vec::new();
-        child.stdout.take().context("the child has no output")?.read_to_end(&mut output)?;
-        let output = String::from_utf8_lossy(&output);
-        let ending = if timed_out { "ran out of time" } else { "crashed" };
-        let read = |line: &str| match line.strip_prefix(PROVISIONAL) {
-            Some(verdict) => Verdict::parse(&format!("{verdict} {ending}")),
-            None => Verdict::parse(line),
+        let output = BufReader::new(child.stdout.take().context("the child has no output")?);
+        let (sender, lines) = mpsc::channel();
+        std::thread::spawn(move || {
+            output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+        });
+
+        // Each verdict restarts the clock, so that a slow original takes no time from the other.
+        let limit = Duration::from_secs(self.seconds);
+        let (mut last, mut deadline) = (String::new(), Instant::now() + limit);
+        let ending = loop {
+            match lines.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
+                Ok(line) if line.starts_with(PROVISIONAL) || Verdict::parse(&line).is_some() => {
+                    (last, deadline) = (line, Instant::now() + limit);
+                }
+                Ok(_) => {}
+                Err(RecvTimeoutError::Disconnected) => break "crashed",
+                Err(RecvTimeoutError::Timeout) => {
+                    child.kill()?;
+                    break "ran out of time";
+                }
+            }
         };
-        Ok(output
-            .lines()
-            .rev()
-            .find_map(read)
-            .unwrap_or(Verdict::Differs("it could not be rewritten".into())))
+        child.wait()?;
+        let line = last
+            .strip_prefix(PROVISIONAL)
+            .map_or(last.clone(), |start| format!("{start} {ending}"));
+        Ok(Verdict::parse(&line).unwrap_or(Verdict::Differs("it could not be rewritten".into())))
     }
 
     fn sum_up(&self, verdicts: &[(Option<Stage>, Verdict)]) -> bool {
