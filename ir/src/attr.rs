@@ -194,7 +194,7 @@ attrs! {
 
 named_flags! {
     /// The roles of optional operands. An instruction holds them in this order.
-    Roles: u16 {
+    Roles: u32 {
         /// What the coordinate and the depth reference are divided by.
         PROJECTOR = 0,
         /// The depth reference.
@@ -227,6 +227,8 @@ named_flags! {
         HINT = 14,
         /// How many low bits of the hint count.
         HINT_BITS = 15,
+        /// The kind of a hit in a box, as `report_intersection` takes it.
+        HIT_KIND = 16,
     }
 }
 

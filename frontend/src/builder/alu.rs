@@ -155,20 +155,20 @@ impl<'w> Builder<'w> {
 
     fn reduce_bools(&mut self, operands: &mut Operands<'w>, op: Op) -> Result {
         let [vector] = self.values(operands)?;
-        ensure!(self.type_of(vector).is_vector(), "the operand must be a vector");
+        ensure!(self.can_be_vector(self.type_of(vector)), "the operand must be a vector");
         self.define_alu(op, &[vector])
     }
 
     fn dot(&mut self, operands: &mut Operands<'w>) -> Result {
         let [a, b] = self.values(operands)?;
-        ensure!(self.type_of(a).is_vector(), "the operands must be vectors");
+        ensure!(self.can_be_vector(self.type_of(a)), "the operands must be vectors");
         self.define_alu(Op::Dot, &[a, b])
     }
 
     fn vector_times_scalar(&mut self, operands: &mut Operands<'w>) -> Result {
         let [vector, scalar] = self.values(operands)?;
         ensure!(
-            self.type_of(vector).is_vector() && self.type_of(scalar).is_scalar(),
+            self.can_be_vector(self.type_of(vector)) && self.type_of(scalar).is_scalar(),
             "the operands must be a vector and a scalar"
         );
         let factor = self.splat(scalar, self.type_of(vector).count())?;

@@ -15,8 +15,8 @@ handlers! {
         CompositeExtract => composite_extract(),
         CompositeInsert => composite_insert(),
         VectorShuffle => shuffle(),
-        VectorExtractDynamic => direct_alu(Op::ExtractDynamic),
-        VectorInsertDynamic => direct_alu(Op::InsertDynamic),
+        VectorExtractDynamic => dynamic_component(Op::ExtractDynamic),
+        VectorInsertDynamic => dynamic_component(Op::InsertDynamic),
         CopyObject => copy_object(),
         CopyLogical => copy_logical(),
         Select => select(),
@@ -89,6 +89,7 @@ impl<'w> Builder<'w> {
         let (composite, ty) = (self.outcome.ty, self.memory_type(self.outcome.ty)?);
         match (self.kind(composite), self.module.types.child_count(ty)) {
             (Kind::CooperativeMatrix(_), _) => self.direct(operands, Op::CmatSplat),
+            (Kind::Vector(_), _) if ty.is_scalar() => self.construct(operands),
             (Kind::Vector(_), _) => self.direct_alu(operands, Op::Splat),
             (Kind::Array(element), Some(length)) if self.is_large(ty) => {
                 let object = self.object_of_type(operands.id()?, element, "the value")?;
@@ -250,7 +251,7 @@ impl<'w> Builder<'w> {
             }
         };
         let repr = match (part, path.component) {
-            (Repr::One(vector), Some(index)) if self.type_of(vector).is_vector() => {
+            (Repr::One(vector), Some(index)) if self.type_of(vector).is_numeric() => {
                 Repr::One(self.extract(vector, index)?)
             }
             (Repr::One(matrix), Some(index)) => {
@@ -299,6 +300,9 @@ impl<'w> Builder<'w> {
 
     fn with_component(&mut self, whole: Value, index: u32, component: Value) -> Result<Value> {
         let ty = self.type_of(whole);
+        if ty.is_scalar() {
+            return Ok(component);
+        }
         if ty.is_vector() {
             return self.rearrange(Op::Insert, &[whole, component], &[Attr::Index(index)], ty);
         }
@@ -322,13 +326,25 @@ impl<'w> Builder<'w> {
         Ok(self.module.constant(ty, Constant::Aggregate(&children)))
     }
 
+    fn dynamic_component(&mut self, operands: &mut Operands<'w>, op: Op) -> Result {
+        let values = self.remaining_values(operands)?;
+        let is_single =
+            |value| self.type_of(value).is_scalar() && self.can_be_vector(self.type_of(value));
+        match (op, &values[..]) {
+            (Op::ExtractDynamic, &[only, _]) if is_single(only) => self.define(only),
+            (Op::InsertDynamic, &[old, new, _]) if is_single(old) => self.define(new),
+            _ => self.define_alu(op, &values),
+        }
+    }
+
     fn shuffle(&mut self, operands: &mut Operands<'w>) -> Result {
         let ([first, second], components, ty) =
             (self.values(operands)?, operands.rest(), self.result_type()?);
         let (first_type, second_type) = (self.type_of(first), self.type_of(second));
-        let is_alike = |source: Type| source.is_vector() && source.element() == ty.element();
+        let is_alike =
+            |source: Type| self.can_be_vector(source) && source.element() == ty.element();
         ensure!(
-            ty.is_vector() && is_alike(first_type) && is_alike(second_type),
+            is_alike(ty) && is_alike(first_type) && is_alike(second_type),
             "both operands and the result must be vectors of one component type"
         );
         ensure!(
@@ -348,7 +364,9 @@ impl<'w> Builder<'w> {
             _ => (second, component - split),
         };
         let only = defined().next().map_or(first, |component| source(component).0);
-        let vector = if defined().all(|component| source(component).0 == only) {
+        let vector = if self.type_of(only).is_vector()
+            && defined().all(|component| source(component).0 == only)
+        {
             self.swizzle(only, components.iter().map(|&component| source(component).1))?
         } else {
             let scalars = components

@@ -127,8 +127,11 @@ impl<'w> Builder<'w> {
         if matches!(self.kind(composite), Kind::CooperativeMatrix(_)) {
             return self.constant_replicate(operands);
         }
-        let count =
-            if ty.is_vector() { Some(ty.count()) } else { self.module.types.child_count(ty) };
+        let count = if matches!(self.kind(composite), Kind::Vector(_)) {
+            Some(ty.count())
+        } else {
+            self.module.types.child_count(ty)
+        };
         let Some(count) = count else {
             invalid!("the result type must be a composite of a fixed size")
         };
@@ -149,7 +152,7 @@ impl<'w> Builder<'w> {
 
     /// The composite of these constants. An undefined component of a vector becomes zero.
     pub(super) fn constant_of(&mut self, ty: Type, children: &[Value]) -> Value {
-        if !ty.is_vector() {
+        if !ty.is_numeric() {
             return self.module.constant(ty, Constant::Aggregate(children));
         }
         let mut bits = [0; Type::MAX_COMPONENTS as usize];
@@ -166,7 +169,7 @@ impl<'w> Builder<'w> {
             !self.has_runtime_length(ty),
             "the result type must be a composite of a fixed size"
         );
-        let constant = if ty.is_vector() || matches!(self.kind(composite), Kind::Struct(_)) {
+        let constant = if matches!(self.kind(composite), Kind::Vector(_) | Kind::Struct(_)) {
             let count = self.module.types.child_count(ty).unwrap_or(ty.count());
             self.charge(count as usize)?;
             let child = |index: u32| {

@@ -282,6 +282,9 @@ impl Builder<'_> {
 
     pub(super) fn extract(&mut self, vector: Value, index: u32) -> Result<Value> {
         let ty = self.type_of(vector);
+        if ty.is_scalar() && index == 0 {
+            return Ok(vector);
+        }
         self.rearrange_if(
             ty.is_vector() && index < ty.count(),
             Op::Extract,

@@ -143,7 +143,12 @@ impl<'w> Builder<'w> {
     }
 
     pub(super) fn element_pointer(&mut self, pointer: Value, index: Value) -> Result<Value> {
-        let Some(element) = self.module.types.element(self.pointee(pointer)?) else {
+        let whole = self.pointee(pointer)?;
+        // A vector of one component is a scalar in the IR.
+        if whole.is_scalar() {
+            return Ok(pointer);
+        }
+        let Some(element) = self.module.types.element(whole) else {
             invalid!("it indexes what has no elements")
         };
         self.deref(Op::Index, &[pointer, index], &[], element)

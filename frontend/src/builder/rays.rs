@@ -56,7 +56,7 @@ handlers! {
         HitObjectRecordMissNV => record_miss_without_flags(false),
         HitObjectRecordMissMotionNV => record_miss_without_flags(true),
         HitObjectRecordEmptyEXT | HitObjectRecordEmptyNV => direct(Op::HitObjectRecordEmpty),
-        HitObjectRecordFromQueryEXT => direct(Op::HitObjectRecordQuery),
+        HitObjectRecordFromQueryEXT => with_optional(Op::HitObjectRecordQuery, Roles::HIT_KIND),
         HitObjectSetShaderBindingTableRecordIndexEXT => direct(Op::HitObjectSetRecord),
         HitObjectExecuteShaderEXT | HitObjectExecuteShaderNV => direct(Op::HitObjectExecute),
         HitObjectGetAttributesEXT | HitObjectGetAttributesNV => direct(Op::HitObjectAttributes),

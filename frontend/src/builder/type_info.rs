@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use spirv::StorageClass;
+use spirv::{Capability, StorageClass};
 
 use super::prelude::*;
 
@@ -106,6 +106,12 @@ impl Builder<'_> {
             Kind::Pointer(pointer) => Ok(pointer),
             _ => invalid!("the type %{} is not a pointer", self.info(ty).id),
         }
+    }
+
+    /// Whether a value of this type can be a SPIR-V vector. One of one component is an IR scalar.
+    #[inline]
+    pub(super) fn can_be_vector(&self, ty: Type) -> bool {
+        ty.is_vector() || ty.is_scalar() && self.declared.has(Capability::LongVectorEXT)
     }
 
     /// The type of a member, element, column or component.

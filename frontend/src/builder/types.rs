@@ -162,7 +162,7 @@ impl<'w> Builder<'w> {
         ensure!(self.kind(component) == Kind::Scalar, "the component type must be a scalar");
         match count {
             2..=4 => {}
-            5..=Type::MAX_COMPONENTS if is_long => {}
+            1..=Type::MAX_COMPONENTS if is_long => {}
             8 | 16 => {
                 self.require_any(&[Capability::Vector16], &"a vector of 8 or 16 components")?
             }

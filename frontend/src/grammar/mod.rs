@@ -67,7 +67,7 @@ impl OpcodeInfo {
         let (since, until) = versions::of_opcode(instruction.opcode);
         let Instruction { opcode, opname, capabilities, extensions, operands } = *instruction;
         let requirement = Requirement { capabilities, extensions, since, until };
-        Self::new(opcode as u16, opname, requirement, operands)
+        Self::new(opcode as u16, opname, requirement, newer::operands(opcode).unwrap_or(operands))
     }
 
     /// None for an opcode that is [`newer`] than the `spirv` crate.

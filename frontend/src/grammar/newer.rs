@@ -112,6 +112,12 @@ pub(crate) fn is_translated_capability(number: u32) -> bool {
     requirement.is_some_and(|needs| [ABORT, DATA, DOT, POISON].contains(&needs.extensions))
 }
 
+/// The operands of an opcode that has gained some.
+pub(super) fn operands(op: Op) -> Option<&'static [LogicalOperand]> {
+    const OPTIONAL: LogicalOperand = operand(OperandKind::IdRef, OperandQuantifier::ZeroOrOne);
+    (op == Op::HitObjectRecordFromQueryEXT).then_some(&[ID, ID, ID, ID, OPTIONAL])
+}
+
 /// The names that opcodes took when they were promoted.
 pub(super) const OPCODE_NAMES: &[(&str, Op)] = &[
     ("ControlBarrierArriveEXT", Op::ControlBarrierArriveINTEL),

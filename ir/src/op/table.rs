@@ -637,7 +637,7 @@ ops! {
         HitObjectRecordMiss hit_object_record_miss "Records a miss."
     }
     Ray [WRITES] (hit: HitObject) -> () [] { HitObjectRecordEmpty hit_object_record_empty "Records neither a hit nor a miss." }
-    Ray [READS WRITES] (hit: HitObject, query: RayQuery, record: I32, attributes: Pointer) -> () [] {
+    Ray [READS WRITES] (hit: HitObject, query: RayQuery, record: I32, attributes: Pointer) -> () [roles(HIT_KIND)] {
         HitObjectRecordQuery hit_object_record_query "Records a query's committed hit."
     }
     Ray [READS WRITES] (hit: HitObject, record: I32) -> () [] {

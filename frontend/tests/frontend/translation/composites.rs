@@ -62,4 +62,23 @@ cases! {
         %returned = OpFunctionCall %pair %small %made %cell
         %copied = OpFunctionCall %a40u32 %large %zeros
         %last = OpCompositeExtract %u32 %copied 39"
+
+    a_vector_of_one_component_is_a_scalar: "
+        OpCapability {LongVectorEXT ReplicatedCompositesEXT}
+        %single = OpVariable %Private.v1f32 Private %v1f32_7
+        %{a b} = OpFunctionParameter %f32
+        %n = OpFunctionParameter %u32
+        %made = OpCompositeConstruct %v1f32 %a
+        %repeated = OpCompositeConstructReplicateEXT %v1f32 %b
+        %inserted = OpCompositeInsert %v1f32 %b %made 0
+        %placed = OpVectorInsertDynamic %v1f32 %repeated %a %n
+        %b_less_a = OpFSub %v1f32 %inserted %placed
+        %picked = OpVectorExtractDynamic %f32 %b_less_a %n
+        %first = OpCompositeExtract %f32 %made 0
+        %scaled = OpVectorTimesScalar %v1f32 %repeated %first
+        %dot = OpDot %f32 %made %repeated
+        %twice = OpVectorShuffle %v2f32 %made %repeated 1 1
+        %once = OpVectorShuffle %v1f32 %twice %twice 3
+        %cell = OpAccessChain %Private.f32 %single %n
+        OpStore %cell %picked"
 }

@@ -87,6 +87,7 @@ cases! {
         OpHitObjectRecordMissMotionEXT %h %u32_1 %u32_2 %v3f32_3_3_3 %f32_4 %v3f32_5_5_5 %f32_6 %f32_7
         OpHitObjectRecordEmptyEXT %h
         OpHitObjectRecordFromQueryEXT %h %q %u32_1 %attributes
+        OpHitObjectRecordFromQueryEXT %h %q %u32_1 %attributes %u32_2
         OpHitObjectSetShaderBindingTableRecordIndexEXT %h %u32_1
         OpHitObject{ExecuteShader ReorderExecuteShader}EXT %h %payload
         OpHitObjectGetAttributesEXT %h %attributes
