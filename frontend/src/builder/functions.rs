@@ -213,7 +213,7 @@ impl<'w> Builder<'w> {
         let incoming = Values::from_slice(self.module.region(self.region).params());
         let mut incoming = incoming.as_slice();
         while let Some((ty, id)) = self.next_parameter(&mut next)? {
-            self.ids.get_mut(id)?.meaning = Meaning::Undefined;
+            self.ids.undefine(id)?;
             self.outcome = Outcome { ty, ..Outcome::default() };
             self.start_result(id)?;
             let repr = self.take_passed(self.memory_type(ty)?, &mut incoming)?;

@@ -90,6 +90,15 @@ impl IdTable {
         Ok(())
     }
 
+    /// Lets an id that was only reserved be defined.
+    pub fn undefine(&mut self, id: Id) -> Result {
+        let entry = self.get_mut(id)?;
+        let was_defined = !matches!(std::mem::take(&mut entry.meaning), Meaning::Undefined);
+        let is_awaited_again = was_defined && entry.name != 0;
+        self.awaited += usize::from(is_awaited_again);
+        Ok(())
+    }
+
     /// The first OpName of an id that nothing defines.
     pub fn first_dangling_name(&self) -> Option<u32> {
         if self.awaited == 0 {
