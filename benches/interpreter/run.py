@@ -47,7 +47,7 @@ def write_job(folder, name, rounds):
     groups, _, buffers = SHADERS[name]
     path = folder / f"{name}-{rounds}.json"
     path.write_text(json.dumps({
-        "module": f"{name}.spv", "groups": groups, "subgroup_size": 32,
+        "module": f"{name}.spv", "groups": groups,
         "push": {"type": "u32", "data": [rounds]},
         "buffers": [{"set": 0, "binding": binding, "type": element, "data": data}
                     for binding, (element, data) in enumerate(buffers)],
@@ -67,7 +67,7 @@ def main(spv2ir, vkrun, folder):
         jobs = write_job(folder, name, rounds), write_job(folder, name, 0)
         driver, expected = measure([vkrun], *jobs)
         for flags in [], ["-O"]:
-            ours, numbers = measure([spv2ir, "run", "--max-steps=10000000000", *flags], *jobs)
+            ours, numbers = measure([spv2ir, "run", "--subgroup-size=32", "--max-steps=10000000000", *flags], *jobs)
             if not all(math.isclose(*pair, rel_tol=1e-5) for pair in zip(numbers, expected, strict=True)):
                 sys.exit(f"{name}: the interpreter and the driver disagree")
             print(f"{name:10} {' '.join(flags):2} {ours:6.2f} s  driver {driver:5.2f} s  {ours / driver:5.1f} times", flush=True)
