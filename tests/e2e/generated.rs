@@ -1,6 +1,7 @@
 //! Generated programs give their expected results through the frontend and the interpreter.
 //!
-//! `PROGRAMS=100000 cargo test --release --test e2e generated` tries that many of each kind.
+//! `PROGRAMS=100000 cargo test --release --test e2e generated` tries that many of each kind, from
+//! `FIRST_SEED` on.
 
 use spv2ir::backends::dispatch::{Buffer, Dispatch, Place};
 use spv2ir::backends::interp;
@@ -8,13 +9,14 @@ use spv2ir::ir::Module;
 use spv2ir_generator::{Program, structured, unstructured};
 
 fn translations(kind: fn(u64) -> Program, seeds: u64) -> impl Iterator<Item = (Program, Module)> {
-    let seeds = std::env::var("PROGRAMS").map_or(seeds, |count| count.parse().unwrap());
-    (0..seeds).map(kind).map(|program| {
-        match spv2ir::translate(program.words(), &spv2ir::Options::default().strict(true)) {
+    let setting = |name, default| std::env::var(name).map_or(default, |text| text.parse().unwrap());
+    (setting("FIRST_SEED", 0)..).take(setting("PROGRAMS", seeds) as usize).map(kind).map(
+        |program| match spv2ir::translate(program.words(), &spv2ir::Options::default().strict(true))
+        {
             Ok(translation) => (program, translation.module),
             Err(error) => panic!("{}: {error}", program.name()),
-        }
-    })
+        },
+    )
 }
 
 /// A shader and a kernel for each seed, with their translations.

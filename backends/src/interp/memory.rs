@@ -38,7 +38,13 @@ impl Pointer {
 
     #[inline]
     pub fn advance(self, bytes: i64) -> Self {
-        let biased = ((self.0 & OFFSET_MASK) as i64).saturating_add(bytes);
+        self.nudge(bytes.clamp(-(1 << OFFSET_BITS), 1 << OFFSET_BITS))
+    }
+
+    /// [`Self::advance`] by too little to overflow an `i64`: up to 2^63 - 2^40 bytes.
+    #[inline]
+    pub fn nudge(self, bytes: i64) -> Self {
+        let biased = (self.0 & OFFSET_MASK) as i64 + bytes;
         Self(self.0 & !OFFSET_MASK | biased.clamp(0, OFFSET_MASK as i64) as u64)
     }
 
@@ -288,13 +294,35 @@ impl Memory {
     /// The position in [`Self::bytes`] of an access by an invocation of the current workgroup.
     #[inline]
     pub fn locate(&self, pointer: Pointer, size: u64, invocation: usize) -> Result<usize> {
-        let offset = pointer.offset() as u64;
-        match self.extents.get(pointer.object()) {
-            Some(extent) if size <= extent.size && offset <= extent.size - size => {
-                Ok(extent.start + invocation * extent.pitch + offset as usize)
-            }
-            _ => Err(self.fault(pointer, size)),
+        self.position(pointer, size, invocation).ok_or_else(|| self.fault(pointer, size))
+    }
+
+    #[inline(always)]
+    fn position(&self, pointer: Pointer, size: u64, invocation: usize) -> Option<usize> {
+        let (extent, offset) = (self.extents.get(pointer.object())?, pointer.offset() as u64);
+        (offset <= extent.size.checked_sub(size)?)
+            .then(|| extent.start + invocation * extent.pitch + offset as usize)
+    }
+
+    /// Reads `BYTES` from `offset` past each pointer, for the invocations from `first` on. It gives
+    /// up at the first fault.
+    pub fn gather<const BYTES: usize>(
+        &self,
+        pointers: &[u64],
+        offset: u32,
+        first: usize,
+        row: &mut [u64],
+    ) -> Option<()> {
+        for ((slot, &pointer), invocation) in row.iter_mut().zip(pointers).zip(first..) {
+            let start =
+                self.position(Pointer(pointer), u64::from(offset) + BYTES as u64, invocation)?;
+            let mut word = [0; 8];
+            word[..BYTES].copy_from_slice(
+                self.bytes.get(start + offset as usize..)?.first_chunk::<BYTES>()?,
+            );
+            *slot = u64::from_le_bytes(word);
         }
+        Some(())
     }
 
     #[cold]
@@ -307,6 +335,7 @@ impl Memory {
             }
             _ if name.is_empty() && address < MARGIN => "the pointer is null".into(),
             _ if name.is_empty() => format!("no object has the address {address:#x}"),
+            (Role::Resource { image: Some(_), .. }, None) => format!("the texel is outside {name}"),
             (_, None) => format!("an index is outside its array, at offset {offset} of {name}"),
             (_, Some(extent)) => {
                 format!("{size} bytes at offset {offset} of {name}, which has {}", extent.size)

@@ -2,10 +2,10 @@
 
 use spv2ir_ir::{InstRef, Space, Type};
 
-use super::{BYTES_PER_STEP, Machine};
+use super::{BYTES_PER_STEP, Machine, Subgroup};
 use crate::interp::error::Result;
-use crate::interp::memory::Pointer;
-use crate::interp::program::{Register, Shape};
+use crate::interp::memory::{Memory, Pointer};
+use crate::interp::program::{Content, Register, Shape};
 use crate::interp::races::Access;
 
 impl Machine<'_> {
@@ -26,7 +26,7 @@ impl Machine<'_> {
     }
 
     /// The same for a value, which leaves alone what lies between its components.
-    #[inline]
+    #[inline(always)]
     fn access_value(
         &mut self,
         pointer: Pointer,
@@ -36,14 +36,48 @@ impl Machine<'_> {
     ) -> Result<usize> {
         let position = self.memory.locate(pointer, shape.span(), self.current.first + lane)?;
         if self.races.is_some() {
-            for offset in (0..shape.count).map(|index| i64::from(index) * i64::from(shape.stride)) {
-                self.access(pointer.advance(offset), shape.bytes.into(), lane, access)?;
-            }
+            self.access_components(pointer, shape, lane, access)?;
         }
         Ok(position)
     }
 
+    #[inline(never)]
+    fn access_components(
+        &mut self,
+        pointer: Pointer,
+        shape: Shape,
+        lane: usize,
+        access: Access,
+    ) -> Result {
+        let mut offsets = (0..shape.count).map(|index| i64::from(index) * i64::from(shape.stride));
+        offsets.try_for_each(|offset| {
+            self.access(pointer.advance(offset), shape.bytes.into(), lane, access).map(drop)
+        })
+    }
+
+    /// A load that goes row by row, for when every lane takes part and nothing needs a report.
+    fn quick_load(&mut self, pointer: Register, result: Register, shape: Shape) -> Option<()> {
+        let Subgroup { active, present, first, .. } = self.current;
+        if active != present || self.races.is_some() || shape.content != Content::Bits {
+            return None;
+        }
+        let gather = match shape.bytes {
+            4 => Memory::gather::<4>,
+            8 => Memory::gather::<8>,
+            _ => return None,
+        };
+        let (earlier, result) = self.current.split(result);
+        let pointers = &earlier[pointer.words()][..present.count_ones() as usize];
+        let mut rows = result.chunks_exact_mut(self.program.lanes).zip(0u32..);
+        rows.try_for_each(|(row, index)| {
+            gather(&self.memory, pointers, index.checked_mul(shape.stride)?, first, row)
+        })
+    }
+
     pub(super) fn load(&mut self, pointer: Register, result: Register, shape: Shape) -> Result {
+        if self.quick_load(pointer, result, shape).is_some() {
+            return Ok(());
+        }
         let lanes = self.program.lanes;
         self.each_lane(|m, lane| {
             let start = m.access_value(m.pointer(pointer, lane), shape, lane, Access::Read)?;

@@ -1,6 +1,7 @@
 //! The inner loop, and the steps that it runs itself.
 
 use smallvec::SmallVec;
+use spv2ir_ir::Scalar;
 
 use super::{Machine, State, Subgroup};
 use crate::interp::error::Result;
@@ -73,7 +74,7 @@ impl Machine<'_> {
 impl Subgroup {
     /// The registers before a result, which hold its operands, and the result.
     #[inline]
-    fn split(&mut self, result: Register) -> (&[u64], &mut [u64]) {
+    pub(super) fn split(&mut self, result: Register) -> (&[u64], &mut [u64]) {
         let (earlier, later) = self.registers.split_at_mut(result.start as usize);
         (earlier, &mut later[..result.len as usize])
     }
@@ -113,18 +114,31 @@ impl Subgroup {
     fn offset(&mut self, base: Register, result: Register, bytes: u32) {
         let (earlier, result) = self.split(result);
         for (slot, &base) in result.iter_mut().zip(&earlier[base.words()]) {
-            *slot = Pointer(base).advance(bytes.into()).0;
+            *slot = Pointer(base).nudge(bytes.into()).0;
         }
     }
 
     fn advance(&mut self, step: &Advance) {
         let Advance { stride, signed, bound, .. } = *step;
         let (earlier, result) = self.split(step.result);
-        let operands = earlier[step.base.words()].iter().zip(&earlier[step.index.words()]);
-        for (slot, (&base, &index)) in result.iter_mut().zip(operands) {
+        let lanes = result
+            .iter_mut()
+            .zip(earlier[step.base.words()].iter().zip(&earlier[step.index.words()]));
+        let strays = |index: i64| bound.is_some_and(|bound| index as u64 >= bound);
+        // The usual index is too small to overflow.
+        if signed == Scalar::I32 && stride < 1 << 30 {
+            for (slot, (&base, &index)) in lanes {
+                let index = i64::from(index as i32);
+                *slot = Pointer(base).nudge(index * i64::from(stride)).stray_if(strays(index)).0;
+            }
+            return;
+        }
+        for (slot, (&base, &index)) in lanes {
             let index = signed.sign_extend(index);
-            let pointer = Pointer(base).advance(index.saturating_mul(stride.into()));
-            *slot = pointer.stray_if(bound.is_some_and(|bound| index as u64 >= bound)).0;
+            *slot = Pointer(base)
+                .advance(index.saturating_mul(stride.into()))
+                .stray_if(strays(index))
+                .0;
         }
     }
 
