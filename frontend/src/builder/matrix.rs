@@ -176,7 +176,11 @@ impl<'w> Builder<'w> {
         for column in 0..size {
             let cofactor = |row: u32| {
                 let minor = self.minor(&mut minors, all - (1 << row), all - (1 << column))?;
-                if (row + column) % 2 == 0 { Ok(minor) } else { self.compute(Op::FNeg, &[minor]) }
+                if (row + column).is_multiple_of(2) {
+                    Ok(minor)
+                } else {
+                    self.compute(Op::FNeg, &[minor])
+                }
             };
             let cofactors = (0..size).map(cofactor).collect::<Result<Values>>()?;
             let cofactors = self.gather(&cofactors, self.type_of(divisor))?;
