@@ -149,6 +149,36 @@ impl<'e> Emitter<'e> {
         let results: Values = self.module().inst(whole).results().into();
         terms(&results)
     }
+
+    /// As [`Self::repeat`], with a counter that goes from `first` by `step` while it is below `end`.
+    pub fn stride<const N: usize>(
+        &'e self,
+        first: Term<'e>,
+        end: Term<'e>,
+        step: Term<'e>,
+        state: [Term<'e>; N],
+        body: impl FnOnce(Term<'e>, [Term<'e>; N]) -> [Term<'e>; N],
+    ) -> [Term<'e>; N] {
+        let initial: Values = [first].iter().chain(&state).map(|term| term.value).collect();
+        let types: Vec<Type> = initial.iter().map(|&value| self.term(value).ty()).collect();
+        let (whole, [work, continuing]) = self.builder().construct(Op::Loop, &initial, &types[1..]);
+        let params: Values = self.builder().module.add_params(work, &types).into();
+        let carried: Values = self.builder().module.add_params(continuing, &types).into();
+        let terms = |values: &[Value]| std::array::from_fn(|position| self.term(values[position]));
+        let counter = self.term(params[0]);
+        self.within(work, || {
+            let is_done = end.ule(counter).value;
+            let (test, [done, more]) = self.builder().construct(Op::If, &[is_done], &[]);
+            self.within(done, || self.builder().exit(whole, &params[1..]));
+            self.within(more, || self.builder().exit(test, &[]));
+            let state = body(counter, terms(&params[1..]));
+            let next: Values = [counter + step].iter().chain(&state).map(|it| it.value).collect();
+            self.builder().effect(Op::Continue, &next, &[Attr::Target(whole)])
+        });
+        self.within(continuing, || self.builder().effect(Op::Repeat, &carried, &[]));
+        let results: Values = self.module().inst(whole).results().into();
+        terms(&results)
+    }
 }
 
 /// A value that already equals the result of an instruction.

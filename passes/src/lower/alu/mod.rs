@@ -4,6 +4,7 @@ mod approximate;
 mod convert;
 mod float;
 mod integer;
+mod precise;
 mod vector;
 
 use spv2ir_ir::{Flags, Inst, Module, Op, Rounding, Scalar, Type};
@@ -22,6 +23,7 @@ pub struct Alu {
     /// The ops that are treated unlike the rest.
     listed: Vec<Op>,
     lowers_rest: bool,
+    relies_on_c: bool,
 }
 
 impl Default for Alu {
@@ -33,12 +35,19 @@ impl Default for Alu {
 impl Alu {
     /// Expands all but these ops, which a target has.
     pub fn except(ops: impl IntoIterator<Item = Op>) -> Self {
-        Self { listed: ops.into_iter().collect(), lowers_rest: true }
+        Self { listed: ops.into_iter().collect(), lowers_rest: true, relies_on_c: false }
     }
 
     /// Expands these ops alone.
     pub fn only(ops: impl IntoIterator<Item = Op>) -> Self {
-        Self { listed: ops.into_iter().collect(), lowers_rest: false }
+        Self { listed: ops.into_iter().collect(), lowers_rest: false, relies_on_c: false }
+    }
+
+    /// For a target that has C's math library. It also expands what that library lacks into what
+    /// it has, at OpenCL's precision: `length`, `sinpi`, `rootn` and the like, and the rounding of
+    /// a conversion to a float.
+    pub fn with_c_library(self) -> Self {
+        Self { relies_on_c: true, ..self }
     }
 
     /// The ops that it can expand. A conversion is expanded only to drop its saturation, or the
@@ -52,7 +61,16 @@ impl Alu {
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
         rewrite(module, |module, inst| {
             let is_picked = self.listed.contains(&module.inst(inst).op()) != self.lowers_rest;
-            if is_picked { expand(module, inst) } else { Ok(None) }
+            if !is_picked {
+                return Ok(None);
+            }
+            match expand(module, inst)? {
+                None if self.relies_on_c => {
+                    let formula = precise::formula(module.inst(inst));
+                    apply(module, inst, formula)
+                }
+                lowered => Ok(lowered),
+            }
         })
     }
 }
@@ -85,10 +103,14 @@ pub(super) fn expand(module: &mut Module, inst: Inst) -> Lowered {
         _ if rounding.is_some() && op != Op::PackHalf2x16 => None,
         _ => exact(op).or_else(|| approximate::formula(op).filter(|_| is_loose)),
     };
+    apply(module, inst, formula)
+}
+
+fn apply(module: &mut Module, inst: Inst, formula: Option<Formula>) -> Lowered {
     let Some(formula) = formula else { return Ok(None) };
-    let old = Old::of(module, inst);
+    let (old, rounding) = (Old::of(module, inst), module.inst(inst).rounding());
     let ty = old.results[0];
-    if !float::suits(op, module.type_of(old.operands[0]), ty) {
+    if !float::suits(old.op, module.type_of(old.operands[0]), ty) {
         return Ok(None);
     }
     let wanted = Wanted { ty, scalar: ty.element().unwrap_or(Scalar::I32), rounding };

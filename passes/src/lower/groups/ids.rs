@@ -1,0 +1,87 @@
+//! The compute built-ins that follow from others.
+
+use spv2ir_ir::{BuiltIn, Inst, Op, Scalar, Sign, Type};
+
+use super::Group;
+use crate::lower::term::Term;
+
+const TRIPLE: Type = Type::vector(Scalar::I32, 3);
+
+impl<'e> Group<'e> {
+    /// The value of a built-in, unless a target supplies it as it is.
+    pub(super) fn system_value(self, inst: Inst, ty: Type) -> Option<Term<'e>> {
+        use BuiltIn::*;
+        let (builtin, scalar) = (self.e.module().inst(inst).builtin()?, ty.element()?);
+        let is_kernel = self.e.module().environment().is_kernel();
+        let wide = |builtin| self.builtin(builtin, TRIPLE).resize(Sign::Unsigned, scalar);
+        let global_id = || wide(WorkgroupId) * wide(WorkgroupSize) + wide(LocalInvocationId);
+        let global_size = || wide(NumWorkgroups) * wide(WorkgroupSize);
+        let size = i64::from(self.size);
+        let value = match builtin {
+            _ if !ty.is_int() => return None,
+            LocalInvocationId | WorkgroupId | WorkgroupSize | NumWorkgroups if ty != TRIPLE => {
+                wide(builtin)
+            }
+            SubgroupLocalInvocationId if ty != Type::I32 => self.lane(),
+            EnqueuedWorkgroupSize => wide(WorkgroupSize),
+            GlobalInvocationId => global_id(),
+            GlobalSize => global_size(),
+            GlobalLinearId => linear(global_id(), global_size()),
+            LocalInvocationIndex => self.local_index(),
+            GlobalOffset | DeviceIndex => self.e.splat(ty, 0),
+            WorkDim => {
+                let is_used = global_size().ne(1);
+                self.number(1).except(is_used.get(1), 2).except(is_used.get(2), 3)
+            }
+            // A kernel's last subgroup can be smaller than the others.
+            SubgroupSize if is_kernel => {
+                (self.invocations() - (self.local_index() & -size)).umin(size)
+            }
+            SubgroupSize | SubgroupMaxSize => self.number(self.size),
+            NumSubgroups | NumEnqueuedSubgroups => self.subgroups(),
+            SubgroupId => self.subgroup_id(),
+            SubgroupEqMask => self.lane_mask(self.own_bit(), ty),
+            SubgroupGeMask => self.lane_mask(-self.own_bit(), ty),
+            SubgroupGtMask => self.lane_mask(-self.own_bit() << 1, ty),
+            SubgroupLeMask => self.lane_mask((self.own_bit() << 1) - 1, ty),
+            SubgroupLtMask => self.lane_mask(self.own_bit() - 1, ty),
+            _ => return None,
+        };
+        let value = value.resize(Sign::Unsigned, scalar);
+        let zeros = std::iter::repeat(self.e.splat(ty.with_count(1), 0));
+        Some(self.e.vector(value.components().chain(zeros).take(ty.count() as usize)))
+    }
+
+    /// A mask as four words, or as one integer.
+    fn lane_mask(self, mask: Term<'e>, ty: Type) -> Term<'e> {
+        let mask = mask & self.all_lanes();
+        if ty.is_vector() { self.ballot_of(mask) } else { mask }
+    }
+
+    pub(super) fn local_index(self) -> Term<'e> {
+        self.index_of(self.builtin(BuiltIn::LocalInvocationId, TRIPLE))
+    }
+
+    /// The local index that goes with a local id of one to three components.
+    pub(super) fn index_of(self, id: Term<'e>) -> Term<'e> {
+        linear(id.resize(Sign::Unsigned, Scalar::I32), self.builtin(BuiltIn::WorkgroupSize, TRIPLE))
+    }
+
+    pub(super) fn invocations(self) -> Term<'e> {
+        self.builtin(BuiltIn::WorkgroupSize, TRIPLE).reduce(Op::IMul)
+    }
+
+    pub(super) fn subgroups(self) -> Term<'e> {
+        (self.invocations() + i64::from(self.size - 1)) / i64::from(self.size)
+    }
+
+    pub(super) fn subgroup_id(self) -> Term<'e> {
+        self.local_index() / i64::from(self.size)
+    }
+}
+
+/// The place of `id` in a grid in which x runs fastest.
+fn linear<'e>(id: Term<'e>, size: Term<'e>) -> Term<'e> {
+    let last = id.ty().count().min(3) - 1;
+    (0..last).rev().fold(id.get(last), |index, axis| index * size.get(axis) + id.get(axis))
+}

@@ -1,0 +1,131 @@
+//! Subgroup and workgroup ops to the few that every GPU has.
+
+mod ids;
+mod subgroup;
+mod workgroup;
+
+use spv2ir_ir::{Attr, BuiltIn, Class, Inst, Module, Op, Scalar, Type, Value};
+
+use super::emit::Emitter;
+use super::rewrite::{Lowered, Old, replaced_by, rewrite};
+use super::scalars::scalarize;
+use super::term::Term;
+use crate::Error;
+
+/// Builds the ops that work across a subgroup or a workgroup from `subgroup_ballot`, `barrier` and
+/// a `subgroup_shuffle` of an `i32`, for subgroups that take invocations in the order of their
+/// local index. Asynchronous copies and zeroed workgroup variables become loops.
+///
+/// Run it after [`SystemValues`](super::SystemValues). Of the compute built-ins it leaves
+/// `local_invocation_id`, `workgroup_id`, `workgroup_size` and `num_workgroups` as `i32x3`, and
+/// `subgroup_local_invocation_id` as `i32`. A kernel's global offset is zero.
+#[derive(Clone, Copy, Debug)]
+pub struct Groups {
+    subgroup_size: u32,
+    max_invocations: u32,
+}
+
+impl Groups {
+    /// For subgroups of this size, which is a power of two up to 64.
+    pub fn new(subgroup_size: u32) -> Self {
+        Self { subgroup_size, max_invocations: 1024 }
+    }
+
+    /// The size of the largest workgroup, which sets the memory that a reduction takes. By
+    /// default, 1024.
+    pub fn max_invocations(self, max_invocations: u32) -> Self {
+        Self { max_invocations, ..self }
+    }
+
+    /// Runs it, and returns whether it changed the module.
+    pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
+        let size = self.subgroup_size;
+        if !size.is_power_of_two() || size > 64 {
+            let reason = format!("the subgroup size {size} is not a power of two up to 64");
+            return Err(Error::Unsupported { pass: "lower-groups", reason });
+        }
+        let zeroed = workgroup::zero_variables(module, size);
+        let mut lowering = Lowering { options: *self, scratch: None };
+        Ok(rewrite(module, |module, inst| lowering.inst(module, inst))? || zeroed)
+    }
+}
+
+struct Lowering {
+    options: Groups,
+    /// Workgroup memory with a slot for each subgroup.
+    scratch: Option<Value>,
+}
+
+impl Lowering {
+    fn inst(&mut self, module: &mut Module, inst: Inst) -> Lowered {
+        use Op::*;
+        let (op, size) = (module.inst(inst).op(), self.options.subgroup_size);
+        let is_group = op.info().class == Class::Group;
+        if !is_group && !matches!(op, SystemValue | SystemValueNow | AsyncCopy | WaitEvents) {
+            return Ok(None);
+        }
+        if let Some(parts) = scalarize(module, inst)? {
+            return Ok(Some(parts));
+        }
+        let needs_scratch = matches!(op, WorkgroupReduce | WorkgroupBroadcast);
+        let scratch = if needs_scratch { Some(self.scratch(module)?) } else { None };
+        let old = Old::of(module, inst);
+        let e = Emitter::replacing(module, inst);
+        let group = Group { e: &e, size };
+        let result = match (op, scratch) {
+            (SystemValue | SystemValueNow, _) => group.system_value(inst, old.results[0]),
+            (AsyncCopy, _) => Some(group.async_copy(inst, &old)),
+            (WaitEvents, _) => return Ok(Some(group.wait_events(inst))),
+            (WorkgroupAll | WorkgroupAny, _) => Some(group.workgroup_vote(&old)),
+            (_, Some(scratch)) => Some(group.through_memory(inst, &old, scratch)),
+            _ => group.subgroup_op(inst, &old),
+        };
+        result.map_or(Ok(None), |result| replaced_by(result.value))
+    }
+}
+
+/// Writes the code of one invocation among others.
+#[derive(Clone, Copy)]
+struct Group<'e> {
+    e: &'e Emitter<'e>,
+    /// The size of a subgroup.
+    size: u32,
+}
+
+impl<'e> Group<'e> {
+    fn number(self, number: u32) -> Term<'e> {
+        self.e.splat(Type::I32, number.into())
+    }
+
+    fn builtin(self, builtin: BuiltIn, ty: Type) -> Term<'e> {
+        self.e.value(Op::SystemValue, &[self.number(0).value], &[Attr::BuiltIn(builtin)], ty)
+    }
+
+    fn lane(self) -> Term<'e> {
+        self.builtin(BuiltIn::SubgroupLocalInvocationId, Type::I32)
+    }
+
+    /// The mask, an integer with a bit for each lane, that has the low `count` bits set.
+    fn first_lanes(self, count: u32) -> Term<'e> {
+        let ty = if self.size > 32 { Type::I64 } else { Type::I32 };
+        self.e.splat(ty, u64::MAX >> (64 - count.clamp(1, self.size)))
+    }
+
+    fn all_lanes(self) -> Term<'e> {
+        self.first_lanes(self.size)
+    }
+
+    fn own_bit(self) -> Term<'e> {
+        self.first_lanes(1) << self.lane()
+    }
+
+    fn mask_of(self, ballot: Term<'e>) -> Term<'e> {
+        let words = (0..self.size.div_ceil(32)).map(|word| ballot.get(word));
+        self.e.vector(words).bitcast(self.all_lanes().ty()) & self.all_lanes()
+    }
+
+    fn ballot_of(self, mask: Term<'e>) -> Term<'e> {
+        let words = mask.bitcast(Type::vector(Scalar::I32, self.size.div_ceil(32)));
+        self.e.vector(words.components().chain([self.number(0); 3]).take(4))
+    }
+}

@@ -1,0 +1,184 @@
+//! Subgroup ops from a ballot and a shuffle.
+
+use spv2ir_ir::{Inst, Op, Roles, Scalar, Scan, Sign, Type};
+
+use super::Group;
+use crate::lower::rewrite::Old;
+use crate::lower::term::Term;
+
+const BALLOT: Type = Type::vector(Scalar::I32, 4);
+
+impl<'e> Group<'e> {
+    /// The result of an op, unless a target has it as it is.
+    pub(super) fn subgroup_op(self, inst: Inst, old: &Old) -> Option<Term<'e>> {
+        let operand = |position: usize| self.e.term(old.operands[position]);
+        let n = |position| operand(position).resize(Sign::Unsigned, Scalar::I32);
+        let (scan, index, cluster) = {
+            let module = self.e.module();
+            let inst = module.inst(inst);
+            (inst.scan(), inst.index(), inst.cluster().unwrap_or(u32::MAX).clamp(1, self.size))
+        };
+        let from = |lane| self.shuffle(operand(0), lane);
+        let scalar = old.results[0].element()?;
+        Some(match old.op {
+            Op::SubgroupElect => self.lane().eq(self.first_lane()),
+            Op::SubgroupAny => self.holds(operand(0)).ne(0),
+            Op::SubgroupAll => self.holds(!operand(0)).eq(0),
+            Op::QuadAny => (self.holds(operand(0)) & self.cluster(4)).ne(0),
+            Op::QuadAll => (self.holds(!operand(0)) & self.cluster(4)).eq(0),
+            Op::SubgroupAllEqual => operand(0).eq(from(self.first_lane())).apply(Op::SubgroupAll),
+            Op::SubgroupPartition => self.ballot_of(self.partition(operand(0))),
+            Op::InverseBallot => (self.mask_of(operand(0)) & self.own_bit()).ne(0),
+            Op::BallotBit => {
+                (self.mask_of(operand(0)) >> n(1) & 1).ne(0) & n(1).ult(self.number(self.size))
+            }
+            Op::BallotCount => {
+                (self.mask_of(operand(0)) & self.scanned(scan)).to(Op::BitCount, scalar)
+            }
+            Op::BallotLsb => {
+                self.mask_of(operand(0)).apply(Op::FindLsb).resize(Sign::Signed, scalar)
+            }
+            Op::BallotMsb => {
+                self.mask_of(operand(0)).apply(Op::UFindMsb).resize(Sign::Signed, scalar)
+            }
+            Op::SubgroupShuffle if operand(0).ty() == Type::I32 && operand(1).ty() == Type::I32 => {
+                return None;
+            }
+            Op::SubgroupFirst => from(self.first_lane()),
+            Op::SubgroupShuffle | Op::SubgroupBroadcast => from(n(1)),
+            Op::SubgroupShuffleXor => from(self.lane() ^ n(1)),
+            Op::SubgroupShuffleUp => from(self.lane() - n(1)),
+            Op::SubgroupShuffleDown => from(self.lane() + n(1)),
+            Op::SubgroupRotate => from(self.within(cluster, self.lane() + n(1))),
+            Op::QuadBroadcast => from(self.within(4, n(1))),
+            Op::QuadSwap => from(self.lane() ^ (i64::from(index?) + 1)),
+            Op::QuadSwizzle => {
+                let operands = [old.operands[1], (self.lane() & 3).value];
+                let source = self.e.value(Op::ExtractDynamic, &operands, &[], Type::I32);
+                self.shuffle_or_zero(operand(0), self.within(4, source))
+            }
+            Op::MaskedSwizzle => {
+                let [and, or, xor] = [0, 1, 2].map(|at| operand(1).get(at));
+                self.shuffle_or_zero(operand(0), self.within(32, (self.lane() & and | or) ^ xor))
+            }
+            Op::WriteInvocation => operand(0).except(self.lane().eq(n(2)), operand(1)),
+            Op::SubgroupReduce => {
+                let op = self.e.module().inst(inst).alu()?;
+                let partition = self.e.module().inst(inst).operand(Roles::PARTITION);
+                let peers = partition.map_or(self.all_lanes(), |it| self.mask_of(self.e.term(it)));
+                self.reduce(op, operand(0), scan, peers & self.cluster(cluster), cluster)
+            }
+            _ => return None,
+        })
+    }
+
+    /// The active lanes in which a condition holds.
+    fn holds(self, condition: Term<'e>) -> Term<'e> {
+        self.mask_of(self.e.value(Op::SubgroupBallot, &[condition.value], &[], BALLOT))
+    }
+
+    fn active(self) -> Term<'e> {
+        self.holds(self.e.splat(Type::BOOL, 1))
+    }
+
+    fn first_lane(self) -> Term<'e> {
+        self.active().apply(Op::Ctz).resize(Sign::Unsigned, Scalar::I32)
+    }
+
+    /// The lanes in this one's aligned group of `size`.
+    fn cluster(self, size: u32) -> Term<'e> {
+        match size < self.size {
+            true => self.first_lanes(size) << (self.lane() & -i64::from(size)),
+            false => self.all_lanes(),
+        }
+    }
+
+    /// The lane at `position`, modulo `size`, of this one's aligned group of that size.
+    fn within(self, size: u32, position: Term<'e>) -> Term<'e> {
+        self.lane() & -i64::from(size) | position & i64::from(size - 1)
+    }
+
+    fn scanned(self, scan: Option<Scan>) -> Term<'e> {
+        match scan {
+            None => self.all_lanes(),
+            Some(Scan::Exclusive) => self.own_bit() - 1,
+            Some(_) => (self.own_bit() << 1) - 1,
+        }
+    }
+
+    /// Moves a scalar a word at a time.
+    fn shuffle(self, a: Term<'e>, lane: Term<'e>) -> Term<'e> {
+        let word = |word: Term<'e>| word.with(Op::SubgroupShuffle, lane);
+        match a.width() {
+            1 => word(self.number(1).or_else(a, 0)).ne(0),
+            64 => {
+                let words = a.bitcast(Type::vector(Scalar::I32, 2));
+                self.e.vector(words.components().map(word)).bitcast(a.ty())
+            }
+            _ => word(a.bits().resize(Sign::Unsigned, Scalar::I32))
+                .resize(Sign::Unsigned, a.bits().scalar())
+                .bitcast(a.ty()),
+        }
+    }
+
+    fn shuffle_or_zero(self, a: Term<'e>, lane: Term<'e>) -> Term<'e> {
+        let is_active = (self.active() >> lane & 1).ne(0) & lane.ult(self.number(self.size));
+        self.shuffle(a, lane).or_else(is_active, 0)
+    }
+
+    fn partition(self, a: Term<'e>) -> Term<'e> {
+        let [equal] = self.e.repeat(self.size, [self.own_bit()], |lane, [equal]| {
+            let other = self.e.vector(a.components().map(|it| self.shuffle(it, lane)));
+            [equal.except(a.eq(other).reduce(Op::And), equal | self.first_lanes(1) << lane)]
+        });
+        equal & self.active()
+    }
+
+    /// Scans by pointer jumping: each lane links to the member before it, and each step doubles
+    /// the run that it has combined. Unlike a butterfly, it never reads an inactive lane.
+    fn reduce(
+        self,
+        op: Op,
+        a: Term<'e>,
+        scan: Option<Scan>,
+        peers: Term<'e>,
+        most: u32,
+    ) -> Term<'e> {
+        let last = |mask: Term<'e>| mask.apply(Op::UFindMsb).resize(Sign::Signed, Scalar::I32);
+        let (lane, own) = (self.lane(), self.own_bit());
+        let members = self.active() & peers | own;
+        let previous = last(members & (own - 1));
+        let (mut sum, mut link) = (a, previous);
+        for remaining in (0..most.ilog2()).rev() {
+            let is_done = link.lt(0);
+            let source = link.except(is_done, lane);
+            sum = self.shuffle(sum, source).with(op, sum).except(is_done, sum);
+            if remaining > 0 {
+                link = self.shuffle(link, source);
+            }
+        }
+        match scan {
+            None => self.shuffle(sum, last(members)),
+            Some(Scan::Exclusive) => {
+                let is_first = previous.lt(0);
+                self.shuffle(sum, previous.except(is_first, lane)).except(is_first, identity(op, a))
+            }
+            Some(_) => sum,
+        }
+    }
+}
+
+/// The value, of the type of `like`, that `op` combines with any other to give that other.
+pub(super) fn identity(op: Op, like: Term<'_>) -> Term<'_> {
+    let greatest = (like.scalar().mask() >> 1) as i64;
+    match op {
+        Op::IMul => like.constant(1),
+        Op::UMin | Op::And => like.constant(-1),
+        Op::SMin => like.constant(greatest),
+        Op::SMax => like.constant(!greatest),
+        Op::FMul => like.constant(1.0),
+        Op::FMin | Op::NMin => like.constant(f64::INFINITY),
+        Op::FMax | Op::NMax => like.constant(f64::NEG_INFINITY),
+        _ => like.constant(0),
+    }
+}
