@@ -3,4 +3,5 @@
 
 pub mod dispatch;
 pub mod interp;
+pub mod llvm;
 pub mod spirv;

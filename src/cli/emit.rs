@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::ValueEnum;
-use spv2ir::backends::spirv;
+use spv2ir::backends::{llvm, spirv};
 use spv2ir::ir::{PrintOptions, Printer};
 
 use super::input::has_extension;
@@ -19,6 +19,9 @@ pub struct EmitArgs {
     /// What to write
     #[arg(long, value_name = "FORMAT")]
     emit: Option<Format>,
+    /// What --emit llvm writes code for
+    #[arg(long)]
+    target: Option<Target>,
     /// Write to this file, or to this folder in the shape of the inputs' tree
     #[arg(short, long, value_name = "PATH")]
     pub output: Option<PathBuf>,
@@ -31,6 +34,14 @@ pub struct EmitArgs {
 pub enum Format {
     Ir,
     Spirv,
+    Llvm,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Target {
+    Amdgpu,
+    Nvptx,
+    Host,
 }
 
 /// How the outputs of several inputs can share standard output.
@@ -53,6 +64,7 @@ impl Format {
         match self {
             Self::Ir => ("ir", Sharing::Comment(";")),
             Self::Spirv => ("spv", Sharing::Binary),
+            Self::Llvm => ("ll", Sharing::Alone),
         }
     }
 }
@@ -60,6 +72,18 @@ impl Format {
 impl EmitArgs {
     /// The format that is asked for, or else that of the output's extension.
     pub fn format(&self) -> Result<Option<Format>> {
+        match (self.named_format()?, self.target) {
+            (Some(Format::Llvm), None) => {
+                Err(Message::usage("LLVM output needs --target amdgpu, nvptx or host"))
+            }
+            (format, Some(_)) if format != Some(Format::Llvm) => {
+                Err(Message::usage("--target is only for --emit llvm"))
+            }
+            (format, _) => Ok(format),
+        }
+    }
+
+    fn named_format(&self) -> Result<Option<Format>> {
         let asked = self.emit.or(self.print.then_some(Format::Ir));
         let (None, Some(path)) = (asked, &self.output) else { return Ok(asked) };
         match Format::value_variants()
@@ -84,6 +108,15 @@ pub fn emit(format: Format, loaded: &Loaded, args: &EmitArgs) -> Result<Vec<u8>>
             let words =
                 spirv::emit(module).map_err(|error| Message::error("unsupported", error))?;
             words.into_iter().flat_map(u32::to_le_bytes).collect()
+        }
+        Format::Llvm => {
+            let options = llvm::Options::new(match args.target {
+                Some(Target::Amdgpu) => llvm::Target::Amdgpu,
+                Some(Target::Nvptx) => llvm::Target::Nvptx,
+                Some(Target::Host) | None => llvm::Target::Host,
+            });
+            let program = llvm::emit(module, &options);
+            program.map_err(|error| Message::error("unsupported", error))?.text.into_bytes()
         }
     })
 }

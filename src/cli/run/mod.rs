@@ -1,5 +1,6 @@
 //! `spv2ir run`: reads a job, gives its dispatch to an engine, and prints and checks the buffers.
 
+mod compiler;
 mod element;
 mod file;
 mod interpreter;
@@ -10,6 +11,7 @@ use std::path::PathBuf;
 use spv2ir::Options;
 use spv2ir::ir::{Module, PrintOptions};
 
+use self::compiler::CompilerArgs;
 use self::interpreter::InterpreterArgs;
 use self::job::Job;
 use super::console::Console;
@@ -33,6 +35,8 @@ pub struct RunArgs {
     passes: PassArgs,
     #[command(flatten)]
     interpreter: InterpreterArgs,
+    #[command(flatten)]
+    compiler: CompilerArgs,
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -40,6 +44,8 @@ enum Engine {
     /// The reference interpreter
     #[default]
     Interp,
+    /// Native code for this CPU, through LLVM IR and clang
+    Llvm,
 }
 
 pub fn run(args: &RunArgs, console: &mut Console) -> Result {
@@ -60,6 +66,7 @@ impl RunArgs {
         let module = module?;
         match self.engine {
             Engine::Interp => self.interpreter.run(&module, &job.module, &mut job.dispatch)?,
+            Engine::Llvm => self.compiler.run(&module, &mut job.dispatch)?,
         }
         let _ = output::to_stdout(job.output().as_bytes())?;
         job.check()

@@ -1,0 +1,199 @@
+//! How a kernel is launched. It is the same on every target.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use hashbrown::HashSet;
+use spv2ir_ir::{EntryPoint, Module, Op, Param, Space, Stage, Type, TypeKind};
+use spv2ir_passes::analysis::Usage;
+
+use super::{Result, unsupported};
+
+/// What a launcher must know of an entry point.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Kernel {
+    /// The entry point's name.
+    pub name: String,
+    /// The name of its function in the output.
+    pub symbol: String,
+    /// The size of a workgroup, unless the launch chooses it.
+    pub workgroup_size: Option<[u32; 3]>,
+    /// Its arguments, in order.
+    pub arguments: Vec<Argument>,
+    /// What the first entries of its descriptor table stand for.
+    pub bindings: Vec<Binding>,
+    /// The bytes of its workgroup variables, without what its arguments bring.
+    pub shared_bytes: u32,
+    /// The bytes of one invocation's variables, before LLVM optimizes them.
+    pub scratch_bytes: u32,
+}
+
+/// An argument of a [`Kernel`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Argument {
+    /// What it holds.
+    pub kind: ArgumentKind,
+    /// Its size in bytes.
+    pub size: u32,
+    /// Its alignment in bytes.
+    pub align: u32,
+}
+
+/// What an [`Argument`] holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ArgumentKind {
+    /// The device address of the descriptor table, whose entries are an address and a size.
+    Descriptors,
+    /// The push constants.
+    PushConstants,
+    /// The device address of a buffer.
+    Address,
+    /// A 32-bit byte offset into the launch's dynamic shared memory.
+    SharedOffset,
+    /// The bytes of a scalar, a vector or a struct.
+    Value,
+}
+
+/// A binding of buffers that a [`Kernel`] uses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub struct Binding {
+    /// The descriptor set.
+    pub set: u32,
+    /// The binding in the set.
+    pub binding: u32,
+    /// It is an array, so its entry holds the place in the table of its first element, and the
+    /// number of elements.
+    pub is_array: bool,
+}
+
+/// The bytes of an entry of the descriptor table.
+pub(super) const DESCRIPTOR_BYTES: u32 = 16;
+/// The alignment of the widest vector, and so of dynamic shared memory.
+pub(super) const MAX_ALIGN: u32 = 128;
+
+/// A size that offsets of 32 signed bits can cover.
+pub(super) fn bounded(bytes: u64, what: &str) -> Result<u32> {
+    match i32::try_from(bytes) {
+        Ok(bytes) => Ok(bytes as u32),
+        Err(_) => unsupported(format_args!("{what} of 2 GiB or more")),
+    }
+}
+
+impl Kernel {
+    pub(super) fn of(
+        module: &Module,
+        entry: &EntryPoint,
+        usage: &Usage,
+        symbol: String,
+    ) -> Result<Self> {
+        let arguments = if entry.stage == Stage::Kernel {
+            let params = &module.function(entry.function).params;
+            params.iter().map(|param| Argument::of(module, param)).collect::<Result<_>>()?
+        } else {
+            let variables = usage.variables().iter().map(|&(it, _)| module.variable(it));
+            let blocks = variables.filter(|def| def.space() == Space::PushConstant);
+            let size = blocks.filter_map(|def| Some(module.types.size(def.ty()?))).max();
+            let push = size.map(|size| bounded(size.max(1), "push constants")).transpose()?;
+            let push =
+                push.map(|size| Argument { kind: ArgumentKind::PushConstants, size, align: 16 });
+            [Argument::word(ArgumentKind::Descriptors, 8)].into_iter().chain(push).collect()
+        };
+        Ok(Self {
+            name: module.text(entry.name).into(),
+            symbol,
+            workgroup_size: entry.info.workgroup_size,
+            arguments,
+            bindings: bindings(module, usage),
+            shared_bytes: bounded(usage.memory().shared_size(), "workgroup memory")?,
+            scratch_bytes: bounded(usage.memory().scratch_size(), "private memory")?,
+        })
+    }
+}
+
+impl Argument {
+    fn word(kind: ArgumentKind, size: u32) -> Self {
+        Self { kind, size, align: size }
+    }
+
+    fn of(module: &Module, param: &Param) -> Result<Self> {
+        let types = &module.types;
+        let is_data = |ty: Type| ty.is_numeric() || types.is_aggregate(ty);
+        let value = match types.kind(param.ty) {
+            TypeKind::Pointer(Space::Global | Space::Constant | Space::Generic, _) => {
+                return Ok(Self::word(ArgumentKind::Address, 8));
+            }
+            TypeKind::Pointer(Space::Workgroup, _) => {
+                return Ok(Self::word(ArgumentKind::SharedOffset, 4));
+            }
+            TypeKind::Pointer(Space::Function, Some(pointee)) => pointee,
+            _ if is_data(param.ty) => param.ty,
+            _ => {
+                let ty = module.display_type(param.ty);
+                return unsupported(format_args!("a kernel argument of type `{ty}`"));
+            }
+        };
+        let size = bounded(types.size(value).max(1), "an argument")?;
+        let align = types.align(value).max(param.qualifiers.align.unwrap_or(1));
+        Ok(Self { kind: ArgumentKind::Value, size, align })
+    }
+}
+
+fn bindings(module: &Module, usage: &Usage) -> Vec<Binding> {
+    let is_array = |ty| matches!(module.types.kind(ty), TypeKind::Array(_));
+    let arrays: HashSet<_> = (usage.variables().iter().map(|&(it, _)| module.variable(it)))
+        .filter(|def| def.ty().is_some_and(is_array))
+        .map(|def| (def.qualifiers.set.unwrap_or(0), def.qualifiers.binding))
+        .collect();
+    let bodies = usage.functions().iter().filter_map(|&it| module.function(it).body());
+    let uses = bodies.flat_map(|body| module.insts_in(body)).filter(|it| it.op() == Op::Descriptor);
+    let sorted: BTreeSet<_> = uses.filter_map(|inst| inst.set().zip(inst.binding())).collect();
+    let binding =
+        |(set, binding)| Binding { set, binding, is_array: arrays.contains(&(set, Some(binding))) };
+    sorted.into_iter().map(binding).collect()
+}
+
+/// Gives entry points symbols that PTX and C accept, and that no library or other kernel has.
+#[derive(Default)]
+pub(super) struct Symbols(HashSet<String>);
+
+impl Symbols {
+    pub fn add(&mut self, prefix: &str, name: &str) -> String {
+        let is_reserved = !name.starts_with(|it: char| it.is_ascii_alphabetic())
+            || matches!(name, "vprintf" | "WARP_SZ");
+        let mut symbol = format!("{prefix}{}", if is_reserved { "k_" } else { "" });
+        symbol.extend(name.chars().map(|it| if it.is_ascii_alphanumeric() { it } else { '_' }));
+        while !self.0.insert(symbol.clone()) {
+            symbol += &format!("_{}", self.0.len());
+        }
+        symbol
+    }
+}
+
+/// Lines that say how to launch it.
+impl fmt::Display for Kernel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "entry point {:?}", self.name)?;
+        if let Some([x, y, z]) = self.workgroup_size {
+            write!(f, ", in workgroups of {x}x{y}x{z}")?;
+        }
+        for (position, Argument { kind, size, .. }) in self.arguments.iter().enumerate() {
+            let kind = match kind {
+                ArgumentKind::Descriptors => "the descriptor table's address",
+                ArgumentKind::PushConstants => "the push constants",
+                ArgumentKind::Address => "a buffer's address",
+                ArgumentKind::SharedOffset => "an offset into dynamic shared memory",
+                ArgumentKind::Value => "a value",
+            };
+            write!(f, "\n  argument {position}: {kind}, size {size}")?;
+        }
+        for (position, Binding { set, binding, is_array }) in self.bindings.iter().enumerate() {
+            let array = if *is_array { ", an array" } else { "" };
+            write!(f, "\n  descriptor {position}: set {set} binding {binding}{array}")?;
+        }
+        Ok(())
+    }
+}

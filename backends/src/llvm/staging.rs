@@ -1,0 +1,159 @@
+//! A dispatch as the launch ABI wants it.
+
+use std::collections::BTreeMap;
+
+use super::abi::{DESCRIPTOR_BYTES, MAX_ALIGN, bounded};
+use super::{ArgumentKind, Kernel, RunError};
+use crate::dispatch::{Buffer, Dispatch, Place};
+
+/// The most elements of a descriptor array.
+const MAX_DESCRIPTORS: u32 = 1 << 16;
+
+/// Lays out a dispatch's buffers and its descriptor table in one block of device memory, and makes
+/// the arguments that point into it.
+#[derive(Clone, Debug)]
+pub struct Staging<'a> {
+    kernel: &'a Kernel,
+    dispatch: &'a Dispatch,
+    table: Vec<Entry>,
+    /// Where each buffer starts: in the block or, for a workgroup argument, in shared memory.
+    offsets: Vec<usize>,
+    size: usize,
+    shared_bytes: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Entry {
+    /// One of the dispatch's buffers.
+    Buffer(usize),
+    Array {
+        first: usize,
+        length: usize,
+    },
+    Unbound,
+}
+
+impl<'a> Staging<'a> {
+    /// For a dispatch that [`Dispatch::launch`] has accepted.
+    pub fn new(kernel: &'a Kernel, dispatch: &'a Dispatch) -> Result<Self, RunError> {
+        let table = table(kernel, dispatch)?;
+        let (mut size, mut shared) = (table.len() * DESCRIPTOR_BYTES as usize, 0);
+        let offsets = dispatch.buffers.iter().map(|buffer| {
+            let (end, bytes) = match buffer.place {
+                Place::WorkgroupArgument { bytes, .. } => (&mut shared, bytes as usize),
+                _ => (&mut size, buffer.bytes.len()),
+            };
+            let start = usize::next_multiple_of(*end, MAX_ALIGN as usize);
+            *end = start + bytes;
+            start
+        });
+        let offsets = offsets.collect();
+        let shared_bytes = bounded(shared as u64, "workgroup memory")?;
+        Ok(Self { kernel, dispatch, table, offsets, size: size.max(1), shared_bytes })
+    }
+
+    /// The size of the block, whose address must be a multiple of 128.
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    /// The bytes of dynamic shared memory that the launch must ask for.
+    pub fn shared_bytes(&self) -> u32 {
+        self.shared_bytes
+    }
+
+    /// The content of the block, if it lies at `address`.
+    pub fn memory(&self, address: u64) -> Vec<u8> {
+        let words = self.table.iter().flat_map(|entry| match *entry {
+            Entry::Buffer(at) => {
+                [address + self.offsets[at] as u64, self.dispatch.buffers[at].bytes.len() as u64]
+            }
+            Entry::Array { first, length } => [first as u64, length as u64],
+            Entry::Unbound => [0, 0],
+        });
+        let mut memory: Vec<u8> = words.flat_map(u64::to_le_bytes).collect();
+        memory.resize(self.size, 0);
+        for (buffer, offset) in self.buffers().filter(|(buffer, _)| is_in_block(buffer)) {
+            memory[offset..][..buffer.bytes.len()].copy_from_slice(&buffer.bytes);
+        }
+        memory
+    }
+
+    /// The bytes of each argument, if the block lies at `address`.
+    pub fn arguments(&self, address: u64) -> Vec<Vec<u8>> {
+        let given: BTreeMap<_, _> = self.buffers().map(|it| (it.0.place.argument(), it)).collect();
+        let arguments = self.kernel.arguments.iter().zip(0..).map(|(argument, position)| {
+            let mut bytes = match (argument.kind, given.get(&Some(position))) {
+                (ArgumentKind::Descriptors, _) => address.to_le_bytes().into(),
+                (ArgumentKind::PushConstants, _) => self.push_constants(address),
+                (ArgumentKind::Address, Some(&(_, at))) => {
+                    (address + at as u64).to_le_bytes().into()
+                }
+                (ArgumentKind::SharedOffset, Some(&(_, at))) => (at as u32).to_le_bytes().into(),
+                (_, given) => given.map(|(buffer, _)| buffer.bytes.clone()).unwrap_or_default(),
+            };
+            bytes.resize(argument.size as usize, 0);
+            bytes
+        });
+        arguments.collect()
+    }
+
+    /// The dispatch's buffers, as the block holds them after the run.
+    ///
+    /// # Panics
+    /// When `memory` is shorter than the block.
+    pub fn read_back(&self, memory: &[u8]) -> Vec<Buffer> {
+        let mut buffers = self.dispatch.buffers.clone();
+        for (buffer, &offset) in
+            buffers.iter_mut().zip(&self.offsets).filter(|it| is_in_block(it.0))
+        {
+            buffer.bytes = memory[offset..][..buffer.bytes.len()].into();
+        }
+        buffers
+    }
+
+    fn buffers(&self) -> impl Iterator<Item = (&Buffer, usize)> {
+        self.dispatch.buffers.iter().zip(self.offsets.iter().copied())
+    }
+
+    fn push_constants(&self, address: u64) -> Vec<u8> {
+        let mut push = self.dispatch.push.clone();
+        for (buffer, offset) in self.buffers() {
+            let Place::PushAddress(at) = buffer.place else { continue };
+            push.resize(push.len().max(at as usize + 8), 0);
+            push[at as usize..][..8].copy_from_slice(&(address + offset as u64).to_le_bytes());
+        }
+        push
+    }
+}
+
+fn is_in_block(buffer: &Buffer) -> bool {
+    !matches!(buffer.place, Place::WorkgroupArgument { .. })
+}
+
+fn table(kernel: &Kernel, dispatch: &Dispatch) -> Result<Vec<Entry>, RunError> {
+    let bound = dispatch.buffers.iter().enumerate().filter_map(|(at, buffer)| match buffer.place {
+        Place::Descriptor { set, binding, index } => Some(((set, binding, index), at)),
+        _ => None,
+    });
+    let bound: BTreeMap<_, _> = bound.collect();
+    let mut table = vec![Entry::Unbound; kernel.bindings.len()];
+    for (position, used) in kernel.bindings.iter().enumerate() {
+        let (set, binding) = (used.set, used.binding);
+        let last = if used.is_array { MAX_DESCRIPTORS - 1 } else { 0 };
+        let Some((&(.., last), &at)) =
+            bound.range((set, binding, 0)..=(set, binding, last)).next_back()
+        else {
+            return Err(RunError::Unbound(Place::Descriptor { set, binding, index: 0 }));
+        };
+        table[position] = Entry::Buffer(at);
+        if used.is_array {
+            table[position] = Entry::Array { first: table.len(), length: last as usize + 1 };
+            let entry = |index| {
+                bound.get(&(set, binding, index)).map_or(Entry::Unbound, |&at| Entry::Buffer(at))
+            };
+            table.extend((0..=last).map(entry));
+        }
+    }
+    Ok(table)
+}

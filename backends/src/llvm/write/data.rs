@@ -1,0 +1,168 @@
+//! Variables that the module holds itself, with their initializers as bytes and addresses.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use hashbrown::HashMap;
+use spv2ir_ir::{Access, Constant, Def, Linkage, Space, Type, Value, VariableDef};
+
+use super::Writer;
+use crate::llvm::abi::bounded;
+use crate::llvm::text::{Ty, Val, list};
+use crate::llvm::{Result, unsupported};
+
+/// The most bytes, up to the last that is not zero, and the most parts of all initializers.
+const MAX_DATA: usize = 32 << 20;
+
+/// The variables that have been given a symbol.
+#[derive(Default)]
+pub(super) struct Globals {
+    /// By the value that points to each.
+    symbols: HashMap<Value, Val>,
+    /// Those that are yet to be defined.
+    pending: Vec<VariableDef>,
+    spent: usize,
+}
+
+#[derive(Default)]
+struct Content {
+    /// Whatever follows is zero.
+    bytes: Vec<u8>,
+    addresses: BTreeMap<usize, String>,
+}
+
+impl Writer<'_> {
+    /// A global or constant variable, or what a private one starts as.
+    pub(super) fn constant_data(&mut self, def: &VariableDef) -> Result<Val> {
+        let symbol = self.symbol(def);
+        while let Some(def) = self.globals.pending.pop() {
+            self.define(&def)?;
+        }
+        Ok(symbol)
+    }
+
+    fn home(&self, def: &VariableDef) -> u32 {
+        self.machine.space(if def.space() == Space::Global {
+            Space::Global
+        } else {
+            Space::Constant
+        })
+    }
+
+    fn symbol(&mut self, def: &VariableDef) -> Val {
+        let space = self.home(def);
+        *self.globals.symbols.entry(def.pointer()).or_insert_with(|| {
+            self.globals.pending.push(def.clone());
+            self.code.global(space)
+        })
+    }
+
+    fn define(&mut self, def: &VariableDef) -> Result {
+        let ty = def.ty().unwrap_or(Type::I32);
+        let size = bounded(self.module.types.size(ty), "a variable")? as usize;
+        let mut content = Content::default();
+        if let Some(initializer) = def.initializer {
+            self.lay_out(initializer, ty, 0, &mut content)?;
+        }
+        let (mut fields, mut start) = (Vec::new(), 0);
+        for (&offset, address) in &content.addresses {
+            content.fields(start, offset, &mut fields);
+            fields.push((Ty::FLAT.to_string(), address.clone()));
+            start = offset + 8;
+        }
+        content.fields(start, size, &mut fields);
+        let types = list(fields.iter().map(|(ty, _)| ty));
+        let values = list(fields.iter().map(|(ty, value)| format!("{ty} {value}")));
+        let kind = if def.space() == Space::Global { "global" } else { "constant" };
+        let (name, space, align) = (self.symbol(def).name, self.home(def), self.align_of(def));
+        self.code.define(format_args!(
+            "{name} = internal addrspace({space}) {kind} <{{ {types} }}> <{{ {values} }}>, align {align}"
+        ));
+        Ok(())
+    }
+
+    fn spend(&mut self, amount: usize) -> Result {
+        self.globals.spent = self.globals.spent.saturating_add(amount);
+        match self.globals.spent {
+            0..=MAX_DATA => Ok(()),
+            _ => unsupported(format_args!("initializers of over {} MiB", MAX_DATA >> 20)),
+        }
+    }
+
+    fn lay_out(&mut self, value: Value, ty: Type, offset: usize, content: &mut Content) -> Result {
+        let types = &self.module.types;
+        self.spend(1)?;
+        match self.module.as_constant(value) {
+            Some(Constant::Zero | Constant::Undef) => {}
+            Some(Constant::Bits(components)) => {
+                let size = self.module.type_of(value).element().map_or(0, |it| it.bytes() as usize);
+                for (index, bits) in components.iter().enumerate().filter(|it| *it.1 != 0) {
+                    let start = offset + index * types.stride(ty) as usize;
+                    let length = content.bytes.len().max(start + size);
+                    self.spend(length - content.bytes.len())?;
+                    content.bytes.resize(length, 0);
+                    content.bytes[start..][..size].copy_from_slice(&bits.to_le_bytes()[..size]);
+                }
+            }
+            Some(constant @ (Constant::Aggregate(_) | Constant::Repeat(_))) => {
+                for index in 0..types.child_count(ty).unwrap_or(0) {
+                    let child = match constant {
+                        Constant::Aggregate(children) => children.get(index as usize).copied(),
+                        Constant::Repeat(child) => Some(child),
+                        _ => None,
+                    };
+                    if let Some((child, (ty, start))) = child.zip(types.child(ty, index)) {
+                        self.lay_out(child, ty, offset + start as usize, content)?;
+                    }
+                }
+            }
+            _ => {
+                self.spend(64)?;
+                content.addresses.insert(offset, self.constant_address(value)?);
+            }
+        }
+        Ok(())
+    }
+
+    /// A pointer into a variable, as a flat constant.
+    fn constant_address(&mut self, mut value: Value) -> Result<String> {
+        let mut offset = 0;
+        while let Some(Constant::Address(base, bytes)) = self.module.as_constant(value) {
+            (value, offset) = (base, offset + i64::from(bytes));
+        }
+        let is_fixed = |def: &&VariableDef| match def.space() {
+            _ if matches!(def.linkage, Linkage::Import(_)) => false,
+            Space::Private => def.qualifiers.access.contains(Access::READ_ONLY),
+            space => matches!(space, Space::Global | Space::Constant),
+        };
+        let def = match self.module.def(value) {
+            Def::Variable(variable) => Some(self.module.variable(variable)).filter(is_fixed),
+            _ => None,
+        };
+        let Some(def) = def else {
+            let ty = self.module.display_type(self.module.type_of(value));
+            return unsupported(format_args!("a `{ty}` in an initializer"));
+        };
+        let symbol = self.symbol(def);
+        let flat = match symbol.ty {
+            Ty::FLAT => symbol.to_string(),
+            _ => format!("ptr addrspacecast ({symbol} to ptr)"),
+        };
+        Ok(format!("getelementptr (i8, {flat}, i64 {offset})"))
+    }
+}
+
+impl Content {
+    /// Adds the type and the value of the fields that hold a range of the bytes.
+    fn fields(&self, start: usize, end: usize, fields: &mut Vec<(String, String)>) {
+        let known = self.bytes.get(start..end.min(self.bytes.len())).unwrap_or_default();
+        if !known.is_empty() {
+            let mut text = String::from("c\"");
+            known.iter().for_each(|byte| _ = write!(text, "\\{byte:02X}"));
+            fields.push((format!("[{} x i8]", known.len()), text + "\""));
+        }
+        if let zeros @ 1.. = end.saturating_sub(start + known.len()) {
+            fields.push((format!("[{zeros} x i8]"), "zeroinitializer".into()));
+        }
+    }
+}

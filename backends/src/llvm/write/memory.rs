@@ -1,0 +1,268 @@
+//! Pointers, loads and stores.
+//!
+//! A pointer into a uniform or storage buffer is an `i64` that holds its entry in the descriptor
+//! table, plus one, above a byte offset. So any such pointer can find its buffer's start and size,
+//! and fits where memory has room for a pointer. Other pointers are flat while they lie in memory.
+
+use spv2ir_ir::{Access, InstRef, Op, Space, Type, TypeKind, Value};
+
+use super::{Writer, refuse};
+use crate::llvm::abi::{DESCRIPTOR_BYTES, bounded};
+use crate::llvm::text::{Name, Ty, Val, emit};
+use crate::llvm::{Result, Target, unsupported};
+
+const OFFSET_BITS: u64 = 40;
+/// How many of an offset's terms are looked at.
+const MAX_TERMS: u32 = 4;
+
+/// Accesses that another invocation must see, or be seen by, bypass the nearest cache.
+fn volatility(access: Option<Access>) -> &'static str {
+    let shared =
+        Access::VOLATILE | Access::COHERENT | Access::MAKE_AVAILABLE | Access::MAKE_VISIBLE;
+    if access.is_some_and(|access| access.intersects(shared)) { " volatile" } else { "" }
+}
+
+impl Writer<'_> {
+    pub(super) fn memory(&mut self, inst: InstRef<'_>) -> Result<Val> {
+        use Op::*;
+        let operands = inst.operands();
+        let nontemporal = inst.access().is_some_and(|it| it.contains(Access::NONTEMPORAL));
+        let hint = if nontemporal { ", !nontemporal !{i32 1}" } else { "" };
+        let (volatile, align) = (volatility(inst.access()), inst.align().unwrap_or(1));
+        Ok(match inst.op() {
+            LoadAt => {
+                let (ty, pointer) =
+                    (self.result_ty(inst)?, self.address(operands[0], operands[1])?);
+                self.load(ty, pointer, volatile, &format!(", align {align}{hint}"))
+            }
+            StoreAt => {
+                let (pointer, value) =
+                    (self.address(operands[0], operands[1])?, self.value(operands[2])?);
+                let value = self.flatten(value);
+                emit!(
+                    self.code,
+                    Ty::Void,
+                    "store{volatile} {value}, {pointer}, align {align}{hint}"
+                )
+            }
+            AtomicLoadAt | AtomicStoreAt | AtomicAt | AtomicCompareExchangeAt => {
+                self.atomic(inst)?
+            }
+            CopyBytes => {
+                let (to, from) = (self.real_pointer(operands[0])?, self.real_pointer(operands[1])?);
+                let size = self.value(operands[2])?;
+                let is_volatile =
+                    !volatile.is_empty() || !volatility(inst.source_access()).is_empty();
+                self.copy((to, align), (from, inst.source_align().unwrap_or(1)), size, is_volatile)
+            }
+            PointerAt if !self.is_in_buffer(operands[0]) => {
+                self.address(operands[0], operands[1])?
+            }
+            Descriptor => self.descriptor(inst)?,
+            _ => self.pointer_op(inst)?,
+        })
+    }
+
+    fn pointer_op(&mut self, inst: InstRef<'_>) -> Result<Val> {
+        let (Some(&result), Some(&first)) = (inst.results().first(), inst.operands().first())
+        else {
+            return refuse(inst);
+        };
+        let (ty, operands) = (self.result_ty(inst)?, self.operands(inst)?);
+        let (a, b) = (operands[0], operands[operands.len() - 1]);
+        Ok(match inst.op() {
+            Op::PointerAt => {
+                let offset = self.code.resize("zext", b, Ty::I64);
+                self.code.binary("or", a, offset)
+            }
+            Op::BufferStart => self.code.binary("and", a, ty.constant(u64::MAX << OFFSET_BITS)),
+            Op::BufferSize => {
+                let entry = self.entry_of(a)?;
+                let size = self.code.load_invariant(Ty::I64, entry, 8);
+                self.code.resize("zext", size, ty)
+            }
+            Op::Cast if self.is_in_buffer(first) == self.is_in_buffer(result) => {
+                self.code.cast("addrspacecast", a, ty)
+            }
+            Op::TryCast => {
+                let space = self.module.type_of(result).space().unwrap_or(Space::Global);
+                let fits = self.machine.points_into(self.code, a, space);
+                let pointer = self.code.select(fits, a, a.ty.word("null"));
+                self.code.cast("addrspacecast", pointer, ty)
+            }
+            Op::IntToPtr if !self.is_in_buffer(result) => {
+                let flat =
+                    self.code.cast("inttoptr", a, if self.is_global(ty) { ty } else { Ty::FLAT });
+                self.code.cast("addrspacecast", flat, ty)
+            }
+            Op::PtrToInt => {
+                let pointer = self.real_pointer(first)?;
+                let flat = self.flatten(pointer);
+                self.code.cast("ptrtoint", flat, ty)
+            }
+            Op::PtrEq => self.code.compare("icmp eq", a, b),
+            Op::PtrDiff => {
+                let [a, b] = [a, b].map(|pointer| self.code.cast("ptrtoint", pointer, Ty::I64));
+                let bytes = self.code.binary("sub", a, b);
+                let stride = Ty::I64.constant(inst.stride().unwrap_or(1).max(1).into());
+                let strides = self.code.binary("sdiv", bytes, stride);
+                self.code.resize("sext", strides, ty)
+            }
+            _ => return refuse(inst),
+        })
+    }
+
+    fn is_in_buffer(&self, pointer: Value) -> bool {
+        matches!(self.module.type_of(pointer).space(), Some(Space::Uniform | Space::Storage))
+    }
+
+    /// Whether a pointer type has the same bits as a flat pointer.
+    fn is_global(&self, ty: Ty) -> bool {
+        ty == self.pointer(Space::Global) || ty == self.pointer(Space::Constant)
+    }
+
+    /// A value as memory holds it.
+    fn flatten(&mut self, value: Val) -> Val {
+        match value.ty {
+            Ty::Pointer(_) if !self.is_global(value.ty) => {
+                self.code.cast("addrspacecast", value, Ty::FLAT)
+            }
+            _ => value,
+        }
+    }
+
+    pub(super) fn load(&mut self, ty: Ty, pointer: Val, volatile: &str, tail: &str) -> Val {
+        let stored =
+            if matches!(ty, Ty::Pointer(_)) && !self.is_global(ty) { Ty::FLAT } else { ty };
+        let value = emit!(self.code, stored, "load{volatile} {stored}, {pointer}{tail}");
+        self.code.cast("addrspacecast", value, ty)
+    }
+
+    fn descriptor(&mut self, inst: InstRef<'_>) -> Result<Val> {
+        let (bindings, place) = (&self.kernel.bindings, inst.set().zip(inst.binding()));
+        let found = bindings.binary_search_by_key(&place, |it| Some((it.set, it.binding)));
+        let (Ok(position), true) = (found, self.is_in_buffer(inst.result())) else {
+            return refuse(inst);
+        };
+        let start = Ty::I64.constant((position as u64 + 1) << OFFSET_BITS);
+        if !bindings[position].is_array {
+            return Ok(start);
+        }
+        let (entry, index) = (self.entry_of(start)?, self.value(inst.operands()[0])?);
+        let first = self.code.load_invariant(Ty::I64, entry, 0);
+        let index = self.code.cast("zext", index, Ty::I64);
+        let element = self.code.binary("add", first, index);
+        let number = self.code.binary("add", element, Ty::I64.constant(1));
+        Ok(self.code.binary("shl", number, Ty::I64.constant(OFFSET_BITS)))
+    }
+
+    /// The entry in the descriptor table of the buffer that a pointer points into.
+    fn entry_of(&mut self, pointer: Val) -> Result<Val> {
+        let Some(table) = self.context.descriptors else {
+            return unsupported("uniform and storage buffers in a kernel");
+        };
+        if let Name::Bits(_, bits) = pointer.name {
+            let position = (bits >> OFFSET_BITS).wrapping_sub(1);
+            return Ok(self
+                .code
+                .offset(table, Ty::I64.constant(position.wrapping_mul(DESCRIPTOR_BYTES.into()))));
+        }
+        let number = self.code.binary("lshr", pointer, Ty::I64.constant(OFFSET_BITS));
+        let position = self.code.binary("sub", number, Ty::I64.constant(1));
+        Ok(emit!(
+            self.code,
+            table.ty,
+            "getelementptr [{DESCRIPTOR_BYTES} x i8], {table}, {position}"
+        ))
+    }
+
+    /// The address that is `offset` bytes into the buffer that `pointer` points into.
+    fn in_buffer(&mut self, pointer: Val, offset: Val) -> Result<Val> {
+        let (entry, ty) = (self.entry_of(pointer)?, self.pointer(Space::Global));
+        let start = self.code.load_invariant(ty, entry, 0);
+        let offset = self.code.resize("zext", offset, Ty::I64);
+        Ok(self.code.offset(start, offset))
+    }
+
+    /// A pointer as the hardware has it.
+    fn real_pointer(&mut self, pointer: Value) -> Result<Val> {
+        let value = self.value(pointer)?;
+        if !self.is_in_buffer(pointer) {
+            return Ok(value);
+        }
+        let offset = self.code.binary("and", value, Ty::I64.constant((1 << OFFSET_BITS) - 1));
+        self.in_buffer(value, offset)
+    }
+
+    pub(super) fn address(&mut self, base: Value, offset: Value) -> Result<Val> {
+        let pointer = self.value(base)?;
+        if self.is_in_buffer(base) {
+            let offset = self.value(offset)?;
+            return self.in_buffer(pointer, offset);
+        }
+        let is_narrow = self.target == Target::Amdgpu && matches!(pointer.ty, Ty::Pointer(3 | 5));
+        // Taking the sum apart changes nothing only if it wraps as the address does.
+        let wraps_alike =
+            self.module.type_of(offset) == if is_narrow { Type::I32 } else { Type::I64 };
+        self.add_terms(pointer, offset, if wraps_alike { MAX_TERMS } else { 0 })
+    }
+
+    /// Writes a product as an index into an array, which LLVM needs to keep an array in registers.
+    fn add_terms(&mut self, pointer: Val, offset: Value, budget: u32) -> Result<Val> {
+        let producer = self.module.producer(offset).filter(|_| budget > 0);
+        let stride = |factor| self.module.as_scalar(factor).filter(|&it| it < 1 << 31);
+        Ok(match producer.map(|inst| (inst.op(), inst.operands())) {
+            Some((Op::IAdd, &[a, b])) => {
+                let pointer = self.add_terms(pointer, a, budget - 1)?;
+                self.add_terms(pointer, b, budget.min(2) - 1)?
+            }
+            Some((Op::IMul, &[index, factor])) if stride(factor).is_some() => {
+                let (stride, index) = (stride(factor).unwrap_or(1), self.value(index)?);
+                emit!(self.code, pointer.ty, "getelementptr [{stride} x i8], {pointer}, {index}")
+            }
+            _ => {
+                let offset = self.value(offset)?;
+                self.code.offset(pointer, offset)
+            }
+        })
+    }
+
+    /// Function memory for an object. An array of numbers keeps their type, for LLVM's sake.
+    pub(super) fn allocate(&mut self, ty: Type, align: u32) -> Result<Val> {
+        let types = &self.module.types;
+        let size = u64::from(bounded(types.size(ty), "a variable")?);
+        let element = |&ty: &Type| match types.kind(ty) {
+            TypeKind::Array(array) => Some(array.element),
+            _ => None,
+        };
+        let innermost = std::iter::successors(Some(ty), element).last().unwrap_or(ty);
+        let scalar =
+            innermost.element().filter(|it| it.bits() >= 16 && size % u64::from(it.bytes()) == 0);
+        let unit = scalar.map_or(Ty::I8, Ty::of);
+        let (count, align) = (size * 8 / u64::from(unit.bits()), align.max(types.align(ty)));
+        let space = self.machine.space(Space::Function);
+        Ok(emit!(
+            self.code,
+            Ty::Pointer(space),
+            "alloca [{count} x {unit}], align {align}, addrspace({space})"
+        ))
+    }
+
+    pub(super) fn copy_object(&mut self, to: Val, from: Val, ty: Type, align: u32) {
+        self.copy((to, align), (from, align), Ty::I64.constant(self.module.types.size(ty)), false);
+    }
+
+    /// Each side comes with its alignment.
+    fn copy(&mut self, to: (Val, u32), from: (Val, u32), size: Val, is_volatile: bool) -> Val {
+        let size = self.code.resize("zext", size, Ty::I64);
+        let spaces =
+            [to, from].map(|(it, _)| if let Ty::Pointer(space) = it.ty { space } else { 0 });
+        let callee = format!("llvm.memcpy.p{}.p{}.i64", spaces[0], spaces[1]);
+        self.code.declare(&callee, || {
+            format!("declare void @{callee}({}, {}, i64, i1)", to.0.ty, from.0.ty)
+        });
+        let [to, from] =
+            [to, from].map(|(Val { ty, name }, align)| format!("{ty} align {align} {name}"));
+        emit!(self.code, Ty::Void, "call void @{callee}({to}, {from}, {size}, i1 {is_volatile})")
+    }
+}

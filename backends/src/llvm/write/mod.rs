@@ -1,0 +1,193 @@
+//! Writes a lowered module. Each kernel gets its own copy of the functions that it still calls,
+//! since they follow its float modes and its descriptor table.
+
+mod alu;
+mod data;
+mod float;
+mod function;
+mod kernel;
+mod lanes;
+mod memory;
+mod sync;
+
+use hashbrown::{HashMap, HashSet};
+use spv2ir_ir::{
+    Class, Constant, Def, Function, InstRef, Module, Op, Region, Scope, ShaderInfo, Space, Type,
+    TypeKind, Value, Variable,
+};
+use spv2ir_passes::analysis::{Divergence, Usage};
+
+pub(super) use alu::is_direct;
+
+use super::abi::Symbols;
+use super::targets::Machine;
+use super::text::{Code, Ty, Val, emit};
+use super::{Kernel, Options, Program, Result, Target, unsupported};
+
+/// Copies of functions and constants can make the text far longer than the module.
+const MAX_TEXT: usize = 200 << 20;
+
+pub(super) fn program(module: &Module, options: &Options) -> Result<Program> {
+    let machine = options.target.machine();
+    let (mut code, mut symbols, mut globals) =
+        (Code::default(), Symbols::default(), Default::default());
+    let header = machine.header(&mut code);
+    let divergence = (options.target == Target::Nvptx).then(|| Divergence::of(module));
+    let mut kernels = Vec::new();
+    for entry in &module.entry_points {
+        let usage = Usage::of(module, entry);
+        let symbol = symbols.add(machine.symbol_prefix(), module.text(entry.name));
+        let kernel = Kernel::of(module, entry, &usage, symbol)?;
+        let body = module.function(entry.function).body();
+        let mut writer = Writer {
+            module,
+            target: options.target,
+            machine,
+            code: &mut code,
+            globals: &mut globals,
+            info: &entry.info,
+            kernel: &kernel,
+            usage: &usage,
+            whole: lanes::whole_regions(module, body, divergence.as_ref()),
+            callees: HashMap::new(),
+            context: Context::default(),
+            values: HashMap::new(),
+            written: 0,
+        };
+        writer.kernel(entry.function)?;
+        kernels.push(kernel);
+    }
+    Ok(Program { text: code.finish(header), kernels })
+}
+
+/// Writes one kernel.
+struct Writer<'a> {
+    module: &'a Module,
+    target: Target,
+    machine: &'static dyn Machine,
+    code: &'a mut Code,
+    globals: &'a mut data::Globals,
+    info: &'a ShaderInfo,
+    kernel: &'a Kernel,
+    usage: &'a Usage,
+    /// The regions that all lanes of a subgroup run together.
+    whole: HashSet<Region>,
+    callees: HashMap<Function, function::Callee>,
+    context: Context,
+    values: HashMap<Value, Val>,
+    /// The bytes of the current function's finished blocks.
+    written: usize,
+}
+
+/// What a kernel sets up, and hands to each function that it calls.
+#[derive(Clone, Default)]
+struct Context {
+    descriptors: Option<Val>,
+    push_constants: Option<Val>,
+    shared: Option<Val>,
+    /// Sorted.
+    privates: Vec<(Variable, Val)>,
+}
+
+impl Context {
+    fn values(&mut self) -> impl Iterator<Item = &mut Val> {
+        let fixed = [&mut self.descriptors, &mut self.push_constants, &mut self.shared];
+        fixed.into_iter().flatten().chain(self.privates.iter_mut().map(|(_, value)| value))
+    }
+}
+
+impl Writer<'_> {
+    fn ty(&self, ty: Type) -> Result<Ty> {
+        use Space::*;
+        Ok(match self.module.types.kind(ty) {
+            TypeKind::Numeric(ty) => Ty::Number(ty.signless()),
+            // `memory` says how a pointer into a buffer is encoded.
+            TypeKind::Event | TypeKind::Pointer(Uniform | Storage, _) => Ty::I64,
+            TypeKind::Pointer(
+                space @ (Function | Private | PushConstant | Workgroup | Global | Constant
+                | Generic),
+                _,
+            ) => self.pointer(space),
+            _ => return unsupported(format_args!("the type `{}`", self.module.display_type(ty))),
+        })
+    }
+
+    fn pointer(&self, space: Space) -> Ty {
+        Ty::Pointer(self.machine.space(space))
+    }
+
+    fn result_ty(&self, inst: InstRef<'_>) -> Result<Ty> {
+        self.ty(self.module.type_of(inst.result()))
+    }
+
+    fn value(&mut self, value: Value) -> Result<Val> {
+        if let Some(&known) = self.values.get(&value) {
+            return Ok(known);
+        }
+        let ty = self.ty(self.module.type_of(value))?;
+        Ok(match (self.module.def(value), ty) {
+            (Def::Variable(variable), _) => self.variable(variable)?,
+            (Def::Constant(Constant::Bits(bits)), _) => {
+                let components = bits.iter().map(|&bits| Ty::of(ty.scalar()).constant(bits));
+                self.vector(ty, &components.collect::<Vec<_>>())
+            }
+            (Def::Constant(Constant::Address(base, offset)), _) => {
+                let base = self.value(base)?;
+                let address = self.code.offset(base, Ty::I32.constant(offset as u64));
+                self.code.cast("addrspacecast", address, ty)
+            }
+            // Null is not address 0 in every space.
+            (_, Ty::Pointer(_)) => self.code.cast("addrspacecast", Ty::FLAT.word("null"), ty),
+            // Undef is zero too, since a branch on LLVM's undef is undefined behaviour.
+            _ => ty.word("zeroinitializer"),
+        })
+    }
+
+    fn operands(&mut self, inst: InstRef<'_>) -> Result<Vec<Val>> {
+        inst.operands().iter().map(|&operand| self.value(operand)).collect()
+    }
+
+    /// The vector of these scalars, or the one scalar.
+    fn vector(&mut self, ty: Ty, components: &[Val]) -> Val {
+        match components {
+            &[only] => only,
+            _ => {
+                components.iter().zip(0..).fold(ty.word("poison"), |vector, (component, index)| {
+                    emit!(self.code, ty, "insertelement {vector}, {component}, i32 {index}")
+                })
+            }
+        }
+    }
+
+    fn inst(&mut self, inst: InstRef<'_>) -> Result {
+        if self.code.definitions.len() + self.written + self.code.block.len() > MAX_TEXT {
+            return unsupported(format_args!("output of over {} MiB", MAX_TEXT >> 20));
+        }
+        let result = match (inst.op(), inst.info().class) {
+            (Op::Call, _) => return self.call(inst),
+            (Op::Prefetch | Op::LifetimeStart | Op::LifetimeEnd, _) => return Ok(()),
+            (Op::Escape | Op::Expect, _) => self.value(inst.operands()[0])?,
+            (Op::Assume, _) => {
+                let condition = self.operands(inst)?;
+                self.code.call(Ty::Void, "llvm.assume", &condition)
+            }
+            (Op::Clock, _) => {
+                let ticks = self.machine.clock(self.code, inst.scope().unwrap_or(Scope::Device));
+                let ty = self.result_ty(inst)?;
+                self.code.cast("bitcast", ticks, ty)
+            }
+            (Op::SystemValue | Op::SystemValueNow, _) => self.system_value(inst)?,
+            (Op::Barrier | Op::MemoryBarrier, _) => return self.barrier(inst),
+            (_, Class::Alu) => self.alu(inst)?,
+            (_, Class::Deref | Class::Memory) => self.memory(inst)?,
+            (_, Class::Group) => self.subgroup_op(inst)?,
+            _ => return refuse(inst),
+        };
+        self.values.extend(inst.results().first().map(|&value| (value, result)));
+        Ok(())
+    }
+}
+
+fn refuse<T>(inst: InstRef<'_>) -> Result<T> {
+    unsupported(format_args!("the op `{}`", inst.op()))
+}
