@@ -59,8 +59,8 @@ pub(super) fn formula(inst: InstRef<'_>) -> Option<Formula> {
         Op::LgammaSign => |[a, ..], to| {
             let floor = exact(a).apply(Op::Floor);
             let is_odd = (floor * 0.5).apply(Op::Floor).lt(floor * 0.5);
-            let is_negative = a.apply(Op::SignBit) & (is_odd & floor.lt(a) | a.eq(0.0));
-            a.emitter.splat(to.ty, 1).except(is_negative, -1)
+            let is_pole = a.fle(0.0) & a.eq(floor);
+            a.emitter.splat(to.ty, 1).except(a.lt(0.0) & is_odd, -1).except(is_pole, 0)
         },
         Op::RemquoQuotient => |[a, b, ..], to| {
             let [x, y] = [a, b].map(|it| at_least(exact(it), Scalar::F32).abs());
