@@ -1,0 +1,174 @@
+//! The launch ABI, and the engine that follows it.
+
+use spv2ir_backends::dispatch::{Buffer, Dispatch, Place};
+use spv2ir_backends::llvm::{self, Engine, Options, RunError, Staging, Target};
+
+use crate::{dispatch, emit, interpret, parse, tools};
+
+const SHADER: &str = r#"
+struct $Data block { x: u32 offset=0 }
+struct $Push block { at: u64 offset=8 }
+var @many: storage [$Data] set=0 binding=4
+var @one: uniform $Data set=1 binding=0
+var @push: push_constant $Push
+entry compute "main" @main workgroup_size=2x1x1
+fn @main() {
+  %index: i32 = load_at @push, i32 0 align=4
+  %x: i32 = load_at @one, i32 0 align=4
+  %buffer: ptr<storage $Data> = index @many, %index
+  store_at %buffer, i32 0, %x align=4
+}"#;
+
+fn words(bytes: &[u8]) -> Vec<u64> {
+    bytes.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect()
+}
+
+#[test]
+fn a_shader_takes_a_descriptor_table_and_its_push_constants() {
+    let program = llvm::emit(&parse(SHADER), &Options::new(Target::Nvptx)).unwrap();
+    assert_eq!(
+        program.kernels[0].to_string(),
+        "entry point \"main\", in workgroups of 2x1x1
+  argument 0: the descriptor table's address, size 8
+  argument 1: the push constants, size 16
+  descriptor 0: set 0 binding 4, an array
+  descriptor 1: set 1 binding 0"
+    );
+    let mut job = Dispatch::default();
+    job.push = vec![1];
+    job.buffers = vec![
+        Buffer::new(Place::Descriptor { set: 0, binding: 4, index: 1 }, vec![7; 4]),
+        Buffer::new(Place::PushAddress(8), vec![8; 4]),
+    ];
+    let error = Staging::new(&program.kernels[0], &job).unwrap_err();
+    assert_eq!(error.to_string(), "nothing is bound at set 1 binding 0");
+
+    job.buffers.push(Buffer::new(Place::Descriptor { set: 1, binding: 0, index: 0 }, vec![9; 12]));
+    let staging = Staging::new(&program.kernels[0], &job).unwrap();
+    let memory = staging.memory(0x1000);
+    assert_eq!(words(&memory[..64]), [2, 2, 0x1180, 12, 0, 0, 0x1080, 4]);
+    assert_eq!(words(&staging.arguments(0x1000).concat()), [0x1000, 1, 0x1100]);
+    assert_eq!(staging.read_back(&memory)[2].bytes, [9; 12]);
+}
+
+#[test]
+fn a_name_stays_text_and_gives_a_symbol_of_its_own() {
+    let module = parse(
+        r#"entry compute "a b" @f workgroup_size=1x1x1
+           entry compute "a\nb" @f workgroup_size=1x1x1
+           entry compute "__nv_sinf" @f workgroup_size=1x1x1
+           fn @f() {}"#,
+    );
+    let program = llvm::emit(&module, &Options::new(Target::Nvptx)).unwrap();
+    let symbols: Vec<_> = program.kernels.iter().map(|kernel| kernel.symbol.as_str()).collect();
+    assert_eq!(symbols, ["a_b", "a_b_1", "k___nv_sinf"]);
+    assert!(program.text.contains("; entry point \"a\\nb\""));
+}
+
+#[test]
+fn float_flags_follow_the_instruction_and_then_the_entry_point() {
+    let flags = |modes: &str, qualifiers: &str| {
+        let module = parse(&format!(
+            "module kernel64 memory_model=opencl
+             entry kernel \"main\" @main {modes}
+             fn @main(%out: ptr<global f32>, %x: f32) {{
+               %sum = fadd %x, %x {qualifiers}
+               store %out, %sum
+             }}"
+        ));
+        let text = emit(&module, Target::Amdgpu);
+        text.split_once("fadd").unwrap().1.split_once(" float").unwrap().0.trim().to_owned()
+    };
+    assert_eq!(flags("", ""), "contract");
+    assert_eq!(flags("", "exact"), "");
+    assert_eq!(flags("contraction_off", ""), "");
+    assert_eq!(flags("f32_fast_math=no_nan", ""), "nnan");
+    assert_eq!(flags("f32_fast_math=no_nan", "fast_math=reassociate"), "reassoc");
+}
+
+fn kernel(body: &str) -> spv2ir_ir::Module {
+    parse(&format!(
+        "module kernel64 memory_model=opencl
+         entry kernel \"main\" @main f32_controls=flush_denorms
+         fn @main(%out: ptr<global i64>) {{\n{body}\n}}"
+    ))
+}
+
+#[test]
+fn a_missing_compiler_is_named() {
+    let (mut job, scratch) = (dispatch([1; 3], &[&[0]]), tempfile::tempdir().unwrap());
+    let error =
+        Engine::new("no-such-clang").run(&kernel(""), &mut job, scratch.path()).unwrap_err();
+    assert!(error.to_string().starts_with("cannot run \"no-such-clang\": "), "{error}");
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn a_program_that_crashes_or_never_ends_is_an_error() {
+    let run = |body| tools::run(&kernel(body), &dispatch([1; 3], &[&[0]]), 2);
+    assert!(matches!(run("unreachable"), Err(RunError::Crashed(_))));
+    assert!(matches!(run("loop {}\n unreachable"), Err(RunError::TimedOut(2))));
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn denormals_are_flushed_on_demand() {
+    let module = kernel(
+        "%x: f32 = load_at %out, i64 0 align=8
+         %half = fmul %x, f32 -0.5
+         store_at %out, i64 0, %half align=8",
+    );
+    let job = dispatch([1; 3], &[&[f32::MIN_POSITIVE.to_bits().into()]]);
+    assert_eq!(tools::run_natively(&module, &job), [0x8000_0000]);
+}
+
+/// Each function calls the next twice, and the last is so long that inlining cannot pay for all.
+fn tree_of_calls() -> spv2ir_ir::Module {
+    let level = |n: u32| {
+        format!(
+            "fn @f{n}(%x: i64) -> i64 {{
+               %low = and %x, 1
+               %odd = ine %low, 0
+               %rest = ushr %x, i32 1
+               if %odd {{
+                 %a: i64 = call @f{next}(%rest)
+                 return %a
+               }}
+               %b: i64 = call @f{next}(%rest)
+               return %b
+             }}\n",
+            next = n + 1
+        )
+    };
+    parse(&format!(
+        "module kernel64 memory_model=opencl
+         var @bias: private i64 = i64 100
+         entry kernel \"main\" @main
+         fn @main(%out: ptr<global i64>) {{
+           %id: i64 = system_value i32 0 builtin=global_linear_id
+           %path = urem %id, 3
+           store @bias, %path
+           %sum: i64 = call @f0(%path)
+           %place: ptr<global i64> = element %out, %id stride=8
+           store %place, %sum
+         }}
+         {}
+         fn @f4(%x: i64) -> i64 {{
+           {}
+           %bias: i64 = load @bias
+           %sum: i64 = subgroup_reduce %bias alu=iadd
+           return %sum
+         }}",
+        (0..4).map(level).collect::<String>(),
+        (0..50_000).map(|n| format!("%dead{n} = iadd %x, %x\n")).collect::<String>()
+    ))
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn calls_that_stay_see_the_kernel_s_variables_and_only_their_own_lanes() {
+    let (module, job) = (tree_of_calls(), dispatch([7, 1, 1], &[&[9; 7]]));
+    assert!(emit(&module, Target::Host).contains("define internal"));
+    assert_eq!(interpret(&module, &job), [0, 2, 4, 0, 2, 4, 0]);
+    assert_eq!(tools::run_natively(&module, &job), [0, 2, 4, 0, 2, 4, 0]);
+}
