@@ -1,0 +1,54 @@
+//! Launches a job's PTX on an NVIDIA GPU, and checks its `expect`. `docs/llvm.md` says how to make
+//! the PTX. This example has been compiled, but has not yet run on a GPU.
+//!
+//! ```text
+//! cargo run --example cuda_launch JOB.json KERNEL.ptx
+//! ```
+
+mod driver;
+mod job;
+
+use std::ffi::CString;
+use std::path::Path;
+use std::process::ExitCode;
+use std::{env, fs};
+
+use spv2ir::backends::llvm::{self, Staging, Target};
+
+use driver::Cuda;
+use job::Job;
+
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+fn main() -> ExitCode {
+    run()
+        .inspect_err(|error| eprintln!("error: {error}"))
+        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+fn run() -> Result {
+    let arguments: Vec<_> = env::args_os().skip(1).collect();
+    let [job, ptx] = &arguments[..] else {
+        return Err("usage: cuda_launch JOB.json KERNEL.ptx".into());
+    };
+    let job = Job::read(Path::new(job))?;
+    let module = spv2ir::translate_bytes(&fs::read(&job.module)?, &job.options)?.module;
+    let launch = job.dispatch.launch(&module)?;
+
+    // The PTX came from this same call, which also says how to launch it.
+    let program = llvm::emit(&module, &llvm::Options::new(Target::Nvptx))?;
+    let name = module.text(launch.entry.name);
+    let kernel = program.kernels.iter().find(|it| it.name == name).ok_or("no such kernel")?;
+    let staging = Staging::new(kernel, &job.dispatch)?;
+
+    let cuda = Cuda::open()?;
+    let function =
+        cuda.function(&CString::new(fs::read(ptx)?)?, &CString::new(&*kernel.symbol)?)?;
+    let address = cuda.allocate(staging.size())?;
+    cuda.upload(address, &staging.memory(address))?;
+    let (groups, shared) = (job.dispatch.groups, staging.shared_bytes());
+    cuda.launch(function, groups, launch.local, shared, &staging.arguments(address))?;
+    let checked = job.check(&staging.read_back(&cuda.download(address, staging.size())?))?;
+    println!("{name}: {checked} values are as expected");
+    Ok(())
+}
