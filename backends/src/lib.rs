@@ -4,4 +4,5 @@
 pub mod dispatch;
 pub mod interp;
 pub mod llvm;
+mod printf;
 pub mod spirv;

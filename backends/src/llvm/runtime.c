@@ -7,6 +7,7 @@
 #define _GNU_SOURCE
 #define _XOPEN_SOURCE 700
 #include <fcntl.h>
+#include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,8 +16,11 @@
 #include <ucontext.h>
 #include <unistd.h>
 
+/* This file is compiled for every job, and its time goes to switching fibers. */
+#pragma clang optimize off
+
 enum { LOCAL_ID, WORKGROUP_ID, WORKGROUP_SIZE, WORKGROUPS, LANE };
-enum { GUARD = 1 << 16 };
+enum { GUARD = 1 << 16, MAX_PRINTED = 64 << 20 };
 
 /* Places to wait, beside the sites of the code, which start at 1. */
 #define START 0u
@@ -71,6 +75,18 @@ uint64_t spv2ir_clock(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
+}
+
+void spv2ir_printf(const char *format, ...) {
+    static int64_t printed;
+    va_list values;
+    va_start(values, format);
+    printed += vprintf(format, values);
+    va_end(values);
+    if (printed > MAX_PRINTED) {
+        fprintf(stderr, "it printed over %d MiB\n", MAX_PRINTED >> 20);
+        exit(1);
+    }
 }
 
 static void invoke(void) {

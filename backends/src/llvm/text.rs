@@ -137,6 +137,8 @@ pub(super) use emit;
 pub(super) struct Code {
     /// The instructions of the current block.
     pub block: String,
+    /// Instructions for the start of the current function.
+    pub frame: String,
     /// Variables and finished functions.
     pub definitions: String,
     /// The registers that the current function has used.
@@ -171,6 +173,13 @@ impl Code {
             _ => self.line(format_args!("{} = {inst}", result.name)),
         }
         result
+    }
+
+    /// Flat memory for 8-byte words, which lasts as long as the current function.
+    pub fn allocate_in_frame(&mut self, bytes: usize) -> Val {
+        let memory = self.register(Ty::FLAT);
+        let _ = writeln!(self.frame, "  {} = alloca [{bytes} x i8], align 8", memory.name);
+        memory
     }
 
     pub fn define(&mut self, definition: fmt::Arguments<'_>) {

@@ -122,6 +122,32 @@ fn denormals_are_flushed_on_demand() {
     assert_eq!(tools::run_natively(&module, &job), [0x8000_0000]);
 }
 
+#[test]
+#[ignore = "needs clang, llc and ptxas"]
+fn a_format_prints_what_it_is_given_and_asks_for_no_more() {
+    let module = kernel(
+        r#"debug_printf i32 -2, f32x2 (0.5, 3.0), i32 65, i32 511 format="%d %5.1v2f %c %hhx 5%% %n %s""#,
+    );
+    let (_, printed) = tools::run(&module, &dispatch([1; 3], &[&[0]]), 60).unwrap();
+    assert_eq!(printed, "-2   0.5,  3.0 A ff 5% %n %s\n");
+    tools::compile_for_gpus(&module);
+}
+
+#[test]
+fn a_kernel_s_literal_strings_become_part_of_the_format() {
+    let module = parse(
+        "module kernel64 memory_model=opencl
+         var @text: constant [6 x i8] = [6 x i8] {i8 37, i8 115, i8 0, i8 37, i8 110, i8 0}
+         entry kernel \"main\" @main
+         fn @main() {
+           %format: ptr<constant i8> = cast @text
+           %string: ptr<constant i8> = index @text, i32 3
+           %status: i32 = printf %format, %string
+         }",
+    );
+    assert!(emit(&module, Target::Nvptx).contains(r#"constant [4 x i8] c"\25\25\6E\00""#));
+}
+
 /// Each function calls the next twice, and the last is so long that inlining cannot pay for all.
 fn tree_of_calls() -> spv2ir_ir::Module {
     let level = |n: u32| {

@@ -7,9 +7,7 @@ use crate::interp::error::Result;
 use crate::interp::memory::Pointer;
 use crate::interp::program::Register;
 use crate::interp::races::Access;
-
-/// The most characters that a width or a precision can ask for.
-const MAX_WIDTH: usize = 1024;
+use crate::printf::Conversion;
 
 pub(super) fn debug_printf(machine: &mut Machine<'_>, inst: InstRef<'_>, _: Register) -> Result {
     let format = machine.module.text(inst.format().unwrap_or_default());
@@ -83,57 +81,7 @@ impl Machine<'_> {
     }
 }
 
-/// What follows a `%`.
-struct Conversion<'a> {
-    flags: &'a str,
-    width: usize,
-    precision: Option<usize>,
-    /// The integer type that `hh` or `h` cuts the argument to.
-    length: Option<Scalar>,
-    letter: char,
-}
-
-/// Takes the characters of a kind from the start of `text`.
-fn take<'a>(text: &mut &'a str, kind: &str) -> &'a str {
-    let (taken, rest) =
-        text.split_at(text.len() - text.trim_start_matches(|letter| kind.contains(letter)).len());
-    *text = rest;
-    taken
-}
-
-fn take_number(text: &mut &str) -> usize {
-    let digits = take(text, "0123456789").bytes();
-    digits.fold(0, |number, digit| (10 * number + usize::from(digit - b'0')).min(MAX_WIDTH))
-}
-
-impl<'a> Conversion<'a> {
-    fn parse(mut text: &'a str) -> Option<(Self, &'a str)> {
-        let (flags, width) = (take(&mut text, "-+ #0"), take_number(&mut text));
-        let precision = (!take(&mut text, ".").is_empty()).then(|| take_number(&mut text));
-        // The argument's own type tells how long a vector is.
-        if !take(&mut text, "v").is_empty() {
-            take_number(&mut text);
-        }
-        let length = match take(&mut text, "hl") {
-            "hh" => Some(Scalar::I8),
-            "h" => Some(Scalar::I16),
-            _ => None,
-        };
-        let letter = text.chars().next().filter(|&letter| "diouxXfFeEgGaAcsp".contains(letter))?;
-        Some((Self { flags, width, precision, length, letter }, &text[1..]))
-    }
-
-    fn pad(&self, prefix: &str, body: &str, allows_zeros: bool) -> String {
-        let room = self.width.saturating_sub(prefix.len() + body.chars().count());
-        if self.flags.contains('-') {
-            format!("{prefix}{body}{:room$}", "")
-        } else if allows_zeros && self.flags.contains('0') {
-            format!("{prefix}{:0>room$}{body}", "")
-        } else {
-            format!("{:room$}{prefix}{body}", "")
-        }
-    }
-
+impl Conversion<'_> {
     fn sign(&self, is_negative: bool) -> &'static str {
         let asked = ["+", " "].into_iter().find(|flag| self.flags.contains(flag));
         if is_negative { "-" } else { asked.unwrap_or("") }

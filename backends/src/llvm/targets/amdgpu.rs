@@ -130,6 +130,23 @@ impl Machine for Amdgpu {
         }
     }
 
+    fn printf(&self, code: &mut Code, format: Val, size: u64, arguments: &[Val]) {
+        let (zero, one) = (Ty::I64.constant(0), Ty::I32.constant(1));
+        let is_last = |sent: usize| Ty::I32.constant((sent == arguments.len()).into());
+        let message = code.call(Ty::I64, "__ockl_printf_begin", &[zero]);
+        let string = [message, format, Ty::I64.constant(size), is_last(0)];
+        let mut message = code.call(Ty::I64, "__ockl_printf_append_string_n", &string);
+        for (&argument, sent) in arguments.iter().zip(1..) {
+            let word = code.cast(
+                if argument.ty == Ty::I32 { "zext" } else { "bitcast" },
+                argument,
+                Ty::I64,
+            );
+            let packet = [&[message, one, word][..], &[zero; 6], &[is_last(sent)]].concat();
+            message = code.call(Ty::I64, "__ockl_printf_append_args", &packet);
+        }
+    }
+
     fn clock(&self, code: &mut Code, scope: Scope) -> Val {
         let counter = if scope == Scope::Subgroup { "cycle" } else { "steady" };
         code.call(Ty::I64, &format!("llvm.read{counter}counter"), &[])

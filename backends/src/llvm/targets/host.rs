@@ -4,7 +4,7 @@ use spv2ir_ir::{BuiltIn, Op, Scalar, Scope, Space};
 
 use super::{Lanes, Machine, c_name, parameter};
 use crate::llvm::abi::MAX_ALIGN;
-use crate::llvm::text::{Code, Ty, Val, emit};
+use crate::llvm::text::{Code, Ty, Val, emit, list};
 use crate::llvm::{ArgumentKind, Kernel};
 
 pub(super) struct Host;
@@ -97,6 +97,15 @@ impl Machine for Host {
         let wanted = [Space::Workgroup, Space::Function].iter().position(|&it| it == space);
         let found = code.call(Ty::I32, "spv2ir_space", &[pointer]);
         code.compare("icmp eq", found, Ty::I32.constant(wanted.unwrap_or(2) as u64))
+    }
+
+    fn printf(&self, code: &mut Code, format: Val, _: u64, arguments: &[Val]) {
+        code.declare("spv2ir_printf", || "declare void @spv2ir_printf(ptr, ...)".into());
+        emit!(
+            code,
+            "call void (ptr, ...) @spv2ir_printf({})",
+            list([&format].into_iter().chain(arguments))
+        );
     }
 
     fn clock(&self, code: &mut Code, _: Scope) -> Val {

@@ -91,6 +91,9 @@ pub(super) trait Machine {
     /// Whether a flat pointer points into global, workgroup or function memory.
     fn points_into(&self, code: &mut Code, pointer: Val, space: Space) -> Val;
 
+    /// Prints as C's `printf` does. `size` counts the format's bytes, with its terminator.
+    fn printf(&self, code: &mut Code, format: Val, size: u64, arguments: &[Val]);
+
     /// An `i64` counter.
     fn clock(&self, code: &mut Code, scope: Scope) -> Val;
 }

@@ -107,6 +107,18 @@ impl Machine for Nvptx {
         code.call(Ty::BOOL, &format!("llvm.nvvm.isspacep.{name}"), &[pointer])
     }
 
+    /// The arguments travel in memory, laid out as a struct.
+    fn printf(&self, code: &mut Code, format: Val, _: u64, arguments: &[Val]) {
+        let (fields, mut end) = (code.allocate_in_frame(8 * arguments.len().max(1)), 0_u64);
+        for argument in arguments {
+            let size = u64::from(argument.ty.bits() / 8);
+            let field = code.offset(fields, Ty::I64.constant(end.next_multiple_of(size)));
+            emit!(code, "store {argument}, {field}");
+            end = end.next_multiple_of(size) + size;
+        }
+        code.call(Ty::I32, "vprintf", &[format, fields]);
+    }
+
     fn clock(&self, code: &mut Code, scope: Scope) -> Val {
         let register = if scope == Scope::Subgroup { "clock64" } else { "globaltimer" };
         code.call(Ty::I64, &format!("llvm.nvvm.read.ptx.sreg.{register}"), &[])

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use hashbrown::HashMap;
-use spv2ir_ir::{Access, Constant, Def, Linkage, Space, Type, Value, VariableDef};
+use spv2ir_ir::{Access, Constant, Def, Linkage, Op, Space, Type, Value, VariableDef};
 
 use super::Writer;
 use crate::llvm::abi::bounded;
@@ -39,6 +39,46 @@ impl Writer<'_> {
             self.define(&def)?;
         }
         Ok(symbol)
+    }
+
+    /// The constant bytes from a pointer on, less the zeros at their end, if they are known.
+    pub(super) fn bytes_at(&mut self, mut pointer: Value) -> Result<Option<Vec<u8>>> {
+        let (module, mut offset) = (self.module, 0_usize);
+        let def = loop {
+            let step = match module.def(pointer) {
+                Def::Variable(variable) => break module.variable(variable),
+                Def::Constant(Constant::Address(base, bytes)) => Some((base, bytes as u64)),
+                Def::Result(inst) => match (module.inst(inst).op(), module.inst(inst).operands()) {
+                    (Op::PointerAt, &[base, bytes]) => module.as_scalar(bytes).map(|it| (base, it)),
+                    (Op::Cast | Op::Escape, &[base]) => Some((base, 0)),
+                    _ => None,
+                },
+                _ => None,
+            };
+            let Some((base, bytes)) = step else { return Ok(None) };
+            (pointer, offset) = (base, offset.wrapping_add(bytes as usize));
+        };
+        let is_fixed =
+            def.space().is_read_only() || def.qualifiers.access.contains(Access::READ_ONLY);
+        let (Some(initializer), Some(ty), true) = (def.initializer, def.ty(), is_fixed) else {
+            return Ok(None);
+        };
+        bounded(module.types.size(ty), "a variable")?;
+        let mut content = Content::default();
+        self.lay_out(initializer, ty, 0, &mut content)?;
+        Ok(Some(content.bytes.get(offset..).unwrap_or_default().into()))
+    }
+
+    /// A flat pointer to a new C string.
+    pub(super) fn string(&mut self, text: &str) -> Result<Val> {
+        self.spend(text.len())?;
+        let space = self.machine.space(Space::Constant);
+        let (symbol, size) = (self.code.global(space), text.len() + 1);
+        let (name, bytes) = (symbol.name, quoted(&[text.as_bytes(), &[0]].concat()));
+        self.code.define(format_args!(
+            "{name} = internal addrspace({space}) constant [{size} x i8] {bytes}"
+        ));
+        Ok(self.code.cast("addrspacecast", symbol, Ty::FLAT))
     }
 
     fn home(&self, def: &VariableDef) -> u32 {
@@ -157,12 +197,17 @@ impl Content {
     fn fields(&self, start: usize, end: usize, fields: &mut Vec<(String, String)>) {
         let known = self.bytes.get(start..end.min(self.bytes.len())).unwrap_or_default();
         if !known.is_empty() {
-            let mut text = String::from("c\"");
-            known.iter().for_each(|byte| _ = write!(text, "\\{byte:02X}"));
-            fields.push((format!("[{} x i8]", known.len()), text + "\""));
+            fields.push((format!("[{} x i8]", known.len()), quoted(known)));
         }
         if let zeros @ 1.. = end.saturating_sub(start + known.len()) {
             fields.push((format!("[{zeros} x i8]"), "zeroinitializer".into()));
         }
     }
+}
+
+/// An array of bytes as a constant.
+fn quoted(bytes: &[u8]) -> String {
+    let mut text = String::from("c\"");
+    bytes.iter().for_each(|byte| _ = write!(text, "\\{byte:02X}"));
+    text + "\""
 }

@@ -124,6 +124,7 @@ impl Writer<'_> {
         }
         let phis =
             cfg.blocks().map(|block| self.phis(block, &mut drafts)).collect::<Result<Vec<_>>>()?;
+        drafts[0].insts.insert_str(0, &mem::take(&mut self.code.frame));
         let mut text = String::new();
         for ((block, phis), Draft { insts, terminator }) in cfg.blocks().zip(phis).zip(drafts) {
             let _ = writeln!(text, "{}:\n{phis}{insts}  {terminator}", block.id());

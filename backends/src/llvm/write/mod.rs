@@ -8,6 +8,7 @@ mod function;
 mod kernel;
 mod lanes;
 mod memory;
+mod printf;
 mod sync;
 
 use hashbrown::{HashMap, HashSet};
@@ -171,6 +172,7 @@ impl Writer<'_> {
                 let condition = self.operands(inst)?;
                 self.code.call(Ty::Void, "llvm.assume", &condition)
             }
+            (Op::Printf | Op::DebugPrintf, _) => self.printf(inst)?,
             (Op::Clock, _) => {
                 let ticks = self.machine.clock(self.code, inst.scope().unwrap_or(Scope::Device));
                 let ty = self.result_ty(inst)?;

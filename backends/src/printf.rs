@@ -1,0 +1,58 @@
+//! The conversions of OpenCL's `printf`, which Vulkan's debug printf shares.
+
+use spv2ir_ir::Scalar;
+
+/// The most characters that a width or a precision can ask for.
+const MAX_WIDTH: usize = 1024;
+
+/// What follows a `%`.
+pub(crate) struct Conversion<'a> {
+    pub flags: &'a str,
+    pub width: usize,
+    pub precision: Option<usize>,
+    /// The integer type that `hh` or `h` cuts the argument to.
+    pub length: Option<Scalar>,
+    pub letter: char,
+}
+
+/// Takes the characters of a kind from the start of `text`.
+fn take<'a>(text: &mut &'a str, kind: &str) -> &'a str {
+    let (taken, rest) =
+        text.split_at(text.len() - text.trim_start_matches(|letter| kind.contains(letter)).len());
+    *text = rest;
+    taken
+}
+
+fn take_number(text: &mut &str) -> usize {
+    let digits = take(text, "0123456789").bytes();
+    digits.fold(0, |number, digit| (10 * number + usize::from(digit - b'0')).min(MAX_WIDTH))
+}
+
+impl<'a> Conversion<'a> {
+    pub fn parse(mut text: &'a str) -> Option<(Self, &'a str)> {
+        let (flags, width) = (take(&mut text, "-+ #0"), take_number(&mut text));
+        let precision = (!take(&mut text, ".").is_empty()).then(|| take_number(&mut text));
+        // The argument's own type tells how long a vector is.
+        if !take(&mut text, "v").is_empty() {
+            take_number(&mut text);
+        }
+        let length = match take(&mut text, "hl") {
+            "hh" => Some(Scalar::I8),
+            "h" => Some(Scalar::I16),
+            _ => None,
+        };
+        let letter = text.chars().next().filter(|&letter| "diouxXfFeEgGaAcsp".contains(letter))?;
+        Some((Self { flags, width, precision, length, letter }, &text[1..]))
+    }
+
+    pub fn pad(&self, prefix: &str, body: &str, allows_zeros: bool) -> String {
+        let room = self.width.saturating_sub(prefix.len() + body.chars().count());
+        if self.flags.contains('-') {
+            format!("{prefix}{body}{:room$}", "")
+        } else if allows_zeros && self.flags.contains('0') {
+            format!("{prefix}{:0>room$}{body}", "")
+        } else {
+            format!("{:room$}{prefix}{body}", "")
+        }
+    }
+}
