@@ -169,12 +169,18 @@ fn agree((ty, inst): &(Scalar, String), got: u64, want: u64) -> bool {
     let picks = ["nmin", "nmax", "nclamp", "minmag", "maxmag", "smoothstep"]
         .iter()
         .any(|op| inst.starts_with(op));
-    let places = if inst.contains("rounding") { 0 } else { 4 };
+    let places = match inst {
+        _ if inst.contains("rounding") => 0,
+        // OpenCL sets no bound, and C libraries differ near its zeros.
+        _ if inst.starts_with("lgamma") => 64,
+        _ => 4,
+    };
     x.is_nan() && y.is_nan() || picks && x == y || got.abs_diff(want) <= places
 }
 
 impl Sweep {
-    fn check(&self, got: &[u64]) {
+    /// A line for each op that is wrong somewhere.
+    fn failures(&self, got: &[u64]) -> String {
         let want = interpret(&self.module, &self.dispatch);
         let rows = self.rows.iter().zip(got.chunks(PAIRS).zip(want.chunks(PAIRS)));
         let failures = rows.filter_map(|(row, (got, want))| {
@@ -185,28 +191,31 @@ impl Sweep {
                 got[at], want[at]
             ))
         });
-        let failures: String = failures.collect();
-        assert!(failures.is_empty(), "{failures}");
+        failures.collect()
     }
 }
 
 #[test]
 fn expansions_for_a_c_library_keep_a_kernel_s_precision() {
+    let mut failures = String::new();
     for sweep in FLOAT_TYPES.into_iter().chain([Scalar::I32, Scalar::I64]).map(sweep) {
         let mut lowered = sweep.module.clone();
         lower::Alu::default().with_c_library().run(&mut lowered).unwrap();
         let is_left = |op| matches!(op, Op::Length | Op::SinPi | Op::Rootn | Op::RemquoQuotient);
         assert!(!lowered.insts().any(|inst| is_left(inst.op()) || inst.rounding().is_some()));
-        sweep.check(&interpret(&lowered, &sweep.dispatch));
+        failures += &sweep.failures(&interpret(&lowered, &sweep.dispatch));
     }
+    assert!(failures.is_empty(), "{failures}");
 }
 
 #[test]
 #[ignore = "needs clang"]
 fn each_op_gives_the_evaluator_s_result() {
+    let mut failures = String::new();
     for sweep in FLOAT_TYPES.into_iter().chain([Scalar::I8, Scalar::I32, Scalar::I64]).map(sweep) {
-        sweep.check(&tools::run_natively(&sweep.module, &sweep.dispatch));
+        failures += &sweep.failures(&tools::run_natively(&sweep.module, &sweep.dispatch));
     }
+    assert!(failures.is_empty(), "{failures}");
 }
 
 #[test]

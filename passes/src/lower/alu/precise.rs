@@ -59,7 +59,7 @@ pub(super) fn formula(inst: InstRef<'_>) -> Option<Formula> {
         Op::LgammaSign => |[a, ..], to| {
             let floor = exact(a).apply(Op::Floor);
             let is_odd = (floor * 0.5).apply(Op::Floor).lt(floor * 0.5);
-            let is_pole = a.fle(0.0) & a.eq(floor);
+            let is_pole = a.fle(0.0) & (a - floor).eq(0.0);
             a.emitter.splat(to.ty, 1).except(a.lt(0.0) & is_odd, -1).except(is_pole, 0)
         },
         Op::RemquoQuotient => |[a, b, ..], to| {
