@@ -28,7 +28,12 @@
 
 #[doc(inline)]
 pub use spv2ir_backends as backends;
-pub use spv2ir_frontend::*;
+#[doc(inline)]
+pub use spv2ir_frontend::{
+    Assembly, AssemblyError, Diagnostic, DiagnosticKind, Error, Options, ParseSpecValueError,
+    Severity, SourcePosition, SpecValue, TextPosition, Translation, assemble, disassemble,
+    disassemble_instruction, limits, translate, translate_bytes, words_from_bytes,
+};
 #[doc(inline)]
 pub use spv2ir_ir as ir;
 #[doc(inline)]
@@ -37,3 +42,7 @@ pub use spv2ir_passes as passes;
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/passes.md")]
+struct PassesPage;

@@ -164,8 +164,7 @@ impl Writer {
         let (body, entry) =
             (module.add_body(function), EntryPoint::new(module.add_name("main"), stage, function));
 
-        let words =
-            Array { element: Type::I32.with_sign(Sign::Unsigned), length: None, stride: Some(4) };
+        let words = Array::new(Type::I32.with_sign(Sign::Unsigned), None, Some(4));
         let mut qualifiers = Qualifiers::default();
         qualifiers.offset = Some(0);
         qualifiers.access.set(Access::READ_ONLY, stage != Stage::TessEval);
@@ -188,7 +187,7 @@ impl Writer {
     }
 
     fn array(&mut self, element: Type, length: Option<u32>, stride: Option<u32>) -> Result<Type> {
-        Ok(self.module.types.intern(TypeKind::Array(Array { element, length, stride }))?)
+        Ok(self.module.types.intern(TypeKind::Array(Array::new(element, length, stride)))?)
     }
 
     fn declare(&mut self, space: Space, varying: &Varying, vertices: Option<u32>) -> Result<Value> {

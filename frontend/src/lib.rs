@@ -1,4 +1,7 @@
 //! SPIR-V in: the assembler, and the walk that checks a module and translates it into IR.
+//!
+//! Use it through the `spv2ir` crate, at its root. Items that these pages hide serve the other
+//! crates of spv2ir, and may change in any release.
 #![forbid(unsafe_code)]
 
 mod asm;
@@ -29,6 +32,20 @@ pub struct Translation {
 }
 
 /// Checks a SPIR-V module, given as words in either byte order, and translates it.
+///
+/// ```
+/// # use spv2ir_frontend as spv2ir;
+/// use spv2ir::{DiagnosticKind, Options, assemble, translate};
+///
+/// let library = assemble("OpCapability Shader OpCapability Linkage OpMemoryModel Logical GLSL450")?;
+/// let translation = translate(library.words(), &Options::default())?;
+/// assert!(translation.warnings.is_empty());
+/// assert!(translation.module.entry_points.is_empty());
+///
+/// let error = translate(&[1, 2, 3], &Options::default()).unwrap_err();
+/// assert_eq!(error.diagnostic().kind, DiagnosticKind::Malformed);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn translate(words: &[u32], options: &Options) -> Result<Translation, Error> {
     if words.first() == Some(&spirv::MAGIC_NUMBER.swap_bytes()) {
         let swapped: Vec<u32> = words.iter().map(|word| word.swap_bytes()).collect();

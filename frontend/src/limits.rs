@@ -1,4 +1,4 @@
-//! What a module may ask for. Past any of these it is refused.
+//! What a module may ask for. Past any of these it is refused. A later release may raise them.
 
 /// The words of a module: 256 MiB.
 pub const MODULE_WORDS: usize = 1 << 26;
@@ -15,8 +15,10 @@ pub const PARAMETERS: usize = 255;
 /// The members of a struct, and the cases of a switch, as in the specification.
 pub const MEMBERS: usize = 16_383;
 /// The values made and the steps taken for each word of the module, beyond [`FREE_WORK`].
+#[doc(hidden)]
 pub const WORK_PER_WORD: usize = 32;
 /// The values made and the steps taken that any module is allowed.
+#[doc(hidden)]
 pub const FREE_WORK: usize = 1 << 16;
 /// The warnings that are kept. Later ones are dropped, and the module is not refused.
 pub const WARNINGS: usize = 100;

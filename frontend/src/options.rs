@@ -6,6 +6,22 @@ use std::str::FromStr;
 use spv2ir_ir::Stage;
 
 /// The choices for [`translate`](crate::translate). The default takes every entry point and export.
+///
+/// ```
+/// # use spv2ir_frontend as spv2ir;
+/// let assembly = spv2ir::assemble(
+///     "OpCapability Shader
+///      OpCapability Linkage
+///      OpMemoryModel Logical GLSL450
+///      OpDecorate %samples SpecId 3
+///      %uint = OpTypeInt 32 0
+///      %samples = OpSpecConstant %uint 4",
+/// )?;
+/// let options = spv2ir::Options::default().specialize(3, 8).strict(true);
+/// let samples = spv2ir::translate(assembly.words(), &options)?.module.spec_constants[0];
+/// assert_eq!((samples.default, samples.value), (4, 8));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Options {
     pub(crate) entry_point: Option<String>,

@@ -293,7 +293,7 @@ registry_enum! {
 
 named_flags! {
     /// What a float op may assume or do.
-    FastMath: u8 {
+    FastMath: u32 {
         /// No operand or result is NaN.
         NO_NAN = 0,
         /// No operand or result is infinite.
@@ -323,7 +323,7 @@ named_enum! {
 
 named_flags! {
     /// What the source asks of a construct.
-    Hints: u8 {
+    Hints: u32 {
         /// Run both sides and select.
         FLATTEN = 0,
         /// Keep the branch.
@@ -411,7 +411,7 @@ registry_enum! {
 
 named_flags! {
     /// How a cooperative matrix product treats integers.
-    MatrixOperands: u8 {
+    MatrixOperands: u32 {
         /// A's components are signed.
         A_SIGNED = 0,
         /// B's components are signed.

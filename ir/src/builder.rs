@@ -3,6 +3,24 @@
 use crate::{Attr, Cursor, Inst, Module, NewInst, Op, Origin, Region, Type, Value};
 
 /// Writes instructions in order at a place in a module. [`Module::verify`] checks what it wrote.
+///
+/// ```
+/// # use spv2ir_ir as ir;
+/// use ir::{Builder, Cursor, Environment, Module, Op, Param, Type};
+///
+/// let mut module = Module::new(Environment::Shader);
+/// let param = Param::new(module.add_name("x"), Type::F32, Default::default());
+/// let square = module.add_function(vec![param], Some(Type::F32))?;
+/// let body = module.add_body(square);
+/// let x = module.region(body).params()[0];
+///
+/// let mut builder = Builder::new(&mut module, Cursor::End(body));
+/// let product = builder.alu(Op::FMul, &[x, x]);
+/// builder.effect(Op::Return, &[product], &[]);
+/// module.verify()?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[non_exhaustive]
 pub struct Builder<'m> {
     /// The module, for its types and constants.
     pub module: &'m mut Module,

@@ -39,6 +39,7 @@ registry_enum! {
 
 /// A sampler that a kernel spells out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct LiteralSampler {
     /// What it does outside the image.
     pub addressing: SamplerAddressing,
@@ -46,6 +47,13 @@ pub struct LiteralSampler {
     pub normalized: bool,
     /// Whether it filters linearly.
     pub linear: bool,
+}
+
+impl LiteralSampler {
+    /// A sampler with these modes.
+    pub const fn new(addressing: SamplerAddressing, normalized: bool, linear: bool) -> Self {
+        Self { addressing, normalized, linear }
+    }
 }
 
 /// The record of a specialization constant. The code already holds its chosen value.

@@ -164,7 +164,7 @@ named_flags! {
 
 named_flags! {
     /// The rules for the floats of one width.
-    FloatControls: u8 {
+    FloatControls: u32 {
         /// Denormals are kept.
         PRESERVE_DENORMS = 0,
         /// Denormals become zero.

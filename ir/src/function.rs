@@ -13,7 +13,7 @@ slotmap::new_key_type! {
 
 named_flags! {
     /// Hints and promises about a function.
-    FunctionFlags: u8 {
+    FunctionFlags: u32 {
         /// The source asks for it to be inlined.
         INLINE = 0,
         /// The source asks for it not to be inlined.
@@ -29,6 +29,7 @@ named_flags! {
 
 /// A parameter as the source declared it.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Param {
     /// Its source name.
     pub name: Name,
@@ -36,6 +37,13 @@ pub struct Param {
     pub ty: Type,
     /// Its access, alignment and passing convention.
     pub qualifiers: Qualifiers,
+}
+
+impl Param {
+    /// A parameter for [`Module::add_function`].
+    pub const fn new(name: Name, ty: Type, qualifiers: Qualifiers) -> Self {
+        Self { name, ty, qualifiers }
+    }
 }
 
 /// The definition of a [`Function`].

@@ -11,7 +11,7 @@ handle! {
 
 named_flags! {
     /// The yes-or-no qualifiers of an instruction.
-    Flags: u8 {
+    Flags: u16 {
         /// It is not fused or regrouped with other ops.
         EXACT = 0,
         /// It may be computed at medium precision.

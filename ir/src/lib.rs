@@ -2,6 +2,9 @@
 //!
 //! A [`Module`] owns everything; the other types are small handles into it or views of it.
 //! `docs/ir.md` is the reference for the semantics and the text form.
+//!
+//! Use it through the `spv2ir` crate, as `spv2ir::ir`. Items that these pages hide serve the other
+//! crates of spv2ir, and may change in any release.
 #![forbid(unsafe_code)]
 
 #[macro_use]
@@ -58,7 +61,9 @@ pub use jump::{Destination, Edge};
 pub use memory::{Access, AtomicOp, Scope, Semantics, Space};
 pub use module::{DescriptorSizes, Environment, MemoryModel, Module};
 pub use name::Name;
-pub use op::{Class, Op, OpInfo, Operand, Properties, Rule, SignatureError, op_reference};
+#[doc(hidden)]
+pub use op::op_reference;
+pub use op::{Class, Op, OpInfo, Operand, Properties, Rule, SignatureError};
 pub use origin::{Origin, SourceFile, SourceLine, SourceLineId};
 pub use region::{Owner, Region, RegionRef};
 pub use substitution::Substitution;
@@ -71,3 +76,10 @@ pub use value::{Def, Value};
 pub use variable::{Linkage, QualifierFlags, Qualifiers, Variable, VariableDef};
 pub use verify::VerifyError;
 pub use walk::{Event, Walk};
+
+/// The flag sets implement this crate's `Flags`, and return its iterators.
+#[doc(no_inline)]
+pub use bitflags;
+/// [`Function`] and [`Variable`] are keys of this crate, so its `SecondaryMap` makes a side table.
+#[doc(no_inline)]
+pub use slotmap;

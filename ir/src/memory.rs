@@ -62,7 +62,7 @@ impl Space {
 
 named_flags! {
     /// How memory may be accessed, on a declaration or on one access.
-    Access: u16 {
+    Access: u32 {
         /// The access is never removed, repeated or merged.
         VOLATILE = 0,
         /// Writes are visible to other invocations without an availability operation.
@@ -101,7 +101,7 @@ registry_enum! {
 
 named_flags! {
     /// What an atomic or a barrier orders, and in which memory.
-    Semantics: u16 {
+    Semantics: u32 {
         /// Later accesses stay after it.
         ACQUIRE = 0,
         /// Earlier accesses stay before it.

@@ -24,6 +24,7 @@ pub struct SourceLineId(NonZeroU32);
 
 /// A position in a source file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct SourceLine {
     /// The file.
     pub file: SourceFile,
@@ -31,6 +32,13 @@ pub struct SourceLine {
     pub line: u32,
     /// The column, or 0 when it is unknown.
     pub column: u32,
+}
+
+impl SourceLine {
+    /// A position for [`Module::add_source_line`].
+    pub const fn new(file: SourceFile, line: u32, column: u32) -> Self {
+        Self { file, line, column }
+    }
 }
 
 impl Module {

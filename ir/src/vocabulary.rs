@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Write};
 
-/// An enum whose variants have a word in the text form and a stable number.
+/// An enum whose variants have a word in the text form.
 macro_rules! named_enum {
     ($(#[$meta:meta])* $name:ident {
         $($(#[$doc:meta])* $variant:ident $(= $code:literal)? => $word:literal,)*
@@ -15,7 +15,7 @@ macro_rules! named_enum {
         }
 
         impl $name {
-            /// Every variant.
+            /// Every variant. A later release may add more, at any position.
             pub const ALL: &'static [Self] = &[$(Self::$variant),*];
 
             /// The word for it in IR text.
@@ -72,7 +72,8 @@ macro_rules! registry_enum {
     };
 }
 
-/// A flag set, spelt as its flags' names in lower case.
+/// A flag set, spelt as its flags' names in lower case. Its width shows in `bits` and cannot change
+/// later, so it is `u32` wherever space allows.
 macro_rules! named_flags {
     ($(#[$meta:meta])* $name:ident: $bits:ty { $(#[doc = $doc:literal] $flag:ident = $bit:literal,)* }) => {
         bitflags::bitflags! {

@@ -14,6 +14,7 @@ pub enum Error {
     },
     /// A pass left IR that does not verify, which is a bug in the pass.
     #[error("internal error: the IR is invalid after {pass}: {reason}")]
+    #[non_exhaustive]
     Invalid {
         /// The name of the pass.
         pass: &'static str,

@@ -87,6 +87,30 @@ impl Options {
 /// # Errors
 /// The dispatch does not fit the module, the module uses what cannot run here, or the program
 /// faults. The buffers then stay as they were.
+///
+/// # Examples
+/// ```
+/// # use spv2ir_backends as backends;
+/// use backends::dispatch::{Buffer, Dispatch, Place};
+/// use backends::interp;
+///
+/// let module = r#"
+///     struct $Data block { value: u32 offset=0 }
+///     var @data: storage $Data set=0 binding=0
+///     entry compute "main" @main workgroup_size=1x1x1
+///     fn @main() {
+///       %value: ptr<storage u32> = member @data index=0
+///       store %value, i32 7
+///     }"#
+/// .parse()?;
+///
+/// let mut dispatch = Dispatch::default();
+/// let place = Place::Descriptor { set: 0, binding: 0, index: 0 };
+/// dispatch.buffers.push(Buffer::new(place, vec![0; 4]));
+/// interp::run(&module, &mut dispatch, &interp::Options::default(), &mut std::io::stderr())?;
+/// assert_eq!(dispatch.buffers[0].bytes, [7, 0, 0, 0]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn run(
     module: &Module,
     dispatch: &mut Dispatch,

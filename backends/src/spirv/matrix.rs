@@ -16,7 +16,7 @@ impl Writer<'_> {
             Op::CmatMulAdd => {
                 let mut operands = self.get_all(values);
                 // The IR numbers these flags as SPIR-V does.
-                operands.extend(inst.matrix_operands().map(|flags| u32::from(flags.bits())));
+                operands.extend(inst.matrix_operands().map(|flags| flags.bits()));
                 self.with_operands(inst, Spv::CooperativeMatrixMulAddKHR, &operands);
             }
             Op::CmatSplat => {

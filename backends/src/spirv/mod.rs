@@ -56,6 +56,18 @@ pub enum Error {
 ///
 /// # Panics
 /// May panic when `module` does not pass the verifier.
+///
+/// # Examples
+/// ```
+/// # use spv2ir_backends as backends;
+/// let module = r#"
+///     entry compute "main" @main workgroup_size=64x1x1
+///     fn @main() { return }"#
+/// .parse()?;
+/// let words = backends::spirv::emit(&module)?;
+/// assert_eq!(words[0], 0x0723_0203);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn emit(module: &Module) -> Result<Vec<u32>, Error> {
     let has_kernel = module.entry_points.iter().any(|entry| entry.stage == Stage::Kernel);
     if has_kernel || module.environment().is_kernel() {

@@ -222,11 +222,8 @@ impl<'w> Builder<'w> {
             operands.literal()?,
             spirv::SamplerFilterMode::from_u32,
         )?;
-        let sampler = LiteralSampler {
-            addressing,
-            normalized,
-            linear: filter == spirv::SamplerFilterMode::Linear,
-        };
+        let sampler =
+            LiteralSampler::new(addressing, normalized, filter == spirv::SamplerFilterMode::Linear);
         let constant = self.module.constant(ty, Constant::Sampler(sampler));
         self.define_constant(constant)
     }

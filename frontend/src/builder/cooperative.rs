@@ -63,9 +63,9 @@ impl<'w> Builder<'w> {
         self.check_mask(
             OperandKind::CooperativeMatrixOperands,
             mask,
-            MatrixOperands::all().bits().into(),
+            MatrixOperands::all().bits(),
         )?;
-        let flags = MatrixOperands::from_bits_truncate(mask as u8);
+        let flags = MatrixOperands::from_bits_truncate(mask);
         let flags = (!flags.is_empty()).then_some(Attr::MatrixOperands(flags));
         let attrs: Attrs =
             flags.into_iter().chain(self.outcome.fast_math.map(Attr::FastMath)).collect();

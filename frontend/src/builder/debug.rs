@@ -84,7 +84,7 @@ impl<'w> Builder<'w> {
             self.module.add_source_file(name)
         });
         self.strings[path as usize].file = Some(file);
-        self.origin.line = Some(self.module.add_source_line(SourceLine { file, line, column }));
+        self.origin.line = Some(self.module.add_source_line(SourceLine::new(file, line, column)));
     }
 
     pub(super) fn string_place(&self, id: Id) -> Result<u32> {

@@ -154,11 +154,11 @@ impl<'w> Builder<'w> {
             )?;
             // Claimed now, so that no id has its name and decorations read many times.
             self.bind(id, Meaning::Nothing)?;
-            params.push(Param {
-                name: self.add_name_of(id),
-                ty: self.memory_type(ty)?,
-                qualifiers: self.declaration_of(id)?.0,
-            });
+            params.push(Param::new(
+                self.add_name_of(id),
+                self.memory_type(ty)?,
+                self.declaration_of(id)?.0,
+            ));
         }
         self.origin.word = at;
         ensure!(

@@ -184,7 +184,7 @@ impl<'w> Builder<'w> {
         ensure!((2..=4).contains(&columns), "a matrix has 2 to 4 columns, not {columns}");
         self.define_interned(
             Kind::Matrix(column_type),
-            TypeKind::Matrix(Matrix { column, columns, layout: None }),
+            TypeKind::Matrix(Matrix::new(column, columns)),
         )
     }
 
@@ -224,7 +224,7 @@ impl<'w> Builder<'w> {
                 AccessQualifier::ReadWrite => ImageFlags::READABLE | ImageFlags::WRITABLE,
             };
         }
-        self.define_interned(Kind::Handle, TypeKind::Image(Image { dim, texel, format, flags }))
+        self.define_interned(Kind::Handle, TypeKind::Image(Image::new(dim, texel, format, flags)))
     }
 
     fn type_sampled_image(&mut self, operands: &mut Operands<'w>) -> Result {
@@ -283,11 +283,7 @@ impl<'w> Builder<'w> {
         let element_type = self.type_id(operands.id()?)?;
         let length =
             if has_length { Some(self.array_length_operand(operands.id()?)?) } else { None };
-        let array = Array {
-            element: self.memory_type(element_type)?,
-            length,
-            stride: self.array_stride()?,
-        };
+        let array = Array::new(self.memory_type(element_type)?, length, self.array_stride()?);
         self.define_interned(Kind::Array(element_type), TypeKind::Array(array))?;
         self.mark_buffer_block(self.info(element_type).is_buffer_block);
         Ok(())
@@ -359,7 +355,7 @@ impl<'w> Builder<'w> {
         for (member, (stride, row_major)) in members.iter_mut().zip(layouts) {
             if let Some(stride) = stride {
                 member.ty =
-                    self.with_matrix_layout(member.ty, MatrixLayout { stride, row_major })?;
+                    self.with_matrix_layout(member.ty, MatrixLayout::new(stride, row_major))?;
             }
         }
         self.check_built_in_members(&members)?;
@@ -374,11 +370,14 @@ impl<'w> Builder<'w> {
     fn with_matrix_layout(&mut self, ty: Type, layout: MatrixLayout) -> Result<Type> {
         self.charge(1)?;
         let definition = match self.module.types.kind(ty) {
-            TypeKind::Matrix(matrix) => TypeKind::Matrix(Matrix { layout: Some(layout), ..matrix }),
-            TypeKind::Array(array) => TypeKind::Array(Array {
-                element: self.with_matrix_layout(array.element, layout)?,
-                ..array
-            }),
+            TypeKind::Matrix(mut matrix) => {
+                matrix.layout = Some(layout);
+                TypeKind::Matrix(matrix)
+            }
+            TypeKind::Array(mut array) => {
+                array.element = self.with_matrix_layout(array.element, layout)?;
+                TypeKind::Array(array)
+            }
             _ => return Ok(ty),
         };
         Ok(self.module.types.intern(definition)?)
@@ -493,7 +492,7 @@ impl<'w> Builder<'w> {
         let usage = self.constant_u32(operands.id()?)?;
         let usage =
             self.enum_value(OperandKind::CooperativeMatrixUse, usage, MatrixUse::from_code)?;
-        let matrix = CooperativeMatrix { component, scope, rows, columns, usage };
+        let matrix = CooperativeMatrix::new(component, scope, rows, columns, usage);
         self.define_interned(
             Kind::CooperativeMatrix(component_type),
             TypeKind::CooperativeMatrix(matrix),

@@ -17,6 +17,7 @@ pub enum SignatureError {
     ResultCount,
     /// An operand has the wrong type.
     #[error("operand {} must be {rule}", .position + 1)]
+    #[non_exhaustive]
     Operand {
         /// Its place among the operands, from 0.
         position: usize,

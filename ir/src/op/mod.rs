@@ -42,7 +42,7 @@ named_enum! {
 
 named_flags! {
     /// What a pass may assume about an op.
-    Properties: u16 {
+    Properties: u32 {
         /// Its results depend on its operands alone, and it has no effect.
         PURE = 0,
         /// Its first two operands may be swapped.

@@ -3,6 +3,7 @@
 use crate::{AttrKey, Class, Op, Rule};
 
 /// The list of ops for the IR reference, as a Markdown table for each class.
+#[doc(hidden)]
 pub fn op_reference() -> String {
     let section = |&class: &Class| {
         let rows: String =

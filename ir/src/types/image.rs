@@ -29,7 +29,7 @@ impl Dim {
 
 named_flags! {
     /// What is known of an image beyond its shape.
-    ImageFlags: u8 {
+    ImageFlags: u32 {
         /// It has layers.
         ARRAYED = 0,
         /// It has several samples a texel.
@@ -49,6 +49,7 @@ named_flags! {
 
 /// An image type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct Image {
     /// Its shape.
     pub dim: Dim,
@@ -61,6 +62,16 @@ pub struct Image {
 }
 
 impl Image {
+    /// An image type of this shape and content.
+    pub const fn new(
+        dim: Dim,
+        texel: Option<Type>,
+        format: ImageFormat,
+        flags: ImageFlags,
+    ) -> Self {
+        Self { dim, texel, format, flags }
+    }
+
     const fn layer_coordinates(self) -> u32 {
         self.flags.contains(ImageFlags::ARRAYED) as u32
     }

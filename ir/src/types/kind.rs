@@ -41,6 +41,7 @@ pub enum TypeKind {
 
 /// A matrix type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct Matrix {
     /// The vector type of a column.
     pub column: Type,
@@ -50,8 +51,16 @@ pub struct Matrix {
     pub layout: Option<MatrixLayout>,
 }
 
+impl Matrix {
+    /// A matrix with no declared layout.
+    pub const fn new(column: Type, columns: u32) -> Self {
+        Self { column, columns, layout: None }
+    }
+}
+
 /// How a matrix lies in a buffer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct MatrixLayout {
     /// The bytes from one column, or row, to the next.
     pub stride: u32,
@@ -59,8 +68,16 @@ pub struct MatrixLayout {
     pub row_major: bool,
 }
 
+impl MatrixLayout {
+    /// A layout of columns, or of rows, that are `stride` bytes apart.
+    pub const fn new(stride: u32, row_major: bool) -> Self {
+        Self { stride, row_major }
+    }
+}
+
 /// An array type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct Array {
     /// The type of an element.
     pub element: Type,
@@ -70,9 +87,16 @@ pub struct Array {
     pub stride: Option<u32>,
 }
 
+impl Array {
+    /// An array of this length, or of one known at run time.
+    pub const fn new(element: Type, length: Option<u32>, stride: Option<u32>) -> Self {
+        Self { element, length, stride }
+    }
+}
+
 named_flags! {
     /// What kind of struct it is.
-    StructFlags: u8 {
+    StructFlags: u32 {
         /// It is the whole content of a buffer or of an interface block.
         BLOCK = 0,
         /// Its members have no padding.
@@ -125,6 +149,7 @@ registry_enum! {
 
 /// A cooperative matrix type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct CooperativeMatrix {
     /// The scalar type of a component, with its sign.
     pub component: Type,
@@ -136,4 +161,17 @@ pub struct CooperativeMatrix {
     pub columns: u16,
     /// Its place in a product.
     pub usage: MatrixUse,
+}
+
+impl CooperativeMatrix {
+    /// A matrix of `rows` by `columns` components.
+    pub const fn new(
+        component: Type,
+        scope: Scope,
+        rows: u16,
+        columns: u16,
+        usage: MatrixUse,
+    ) -> Self {
+        Self { component, scope, rows, columns, usage }
+    }
 }

@@ -100,7 +100,7 @@ fn constants_that_double_at_each_level_stay_small() {
     let mut module = Module::new(Environment::Shader);
     let (mut ty, mut value) = (Type::F32, module.splat(Type::F32, 0));
     for _ in 0..Types::MAX_DEPTH - 1 {
-        let array = spv2ir_ir::Array { element: ty, length: Some(2), stride: Some(4) };
+        let array = spv2ir_ir::Array::new(ty, Some(2), Some(4));
         ty = module.types.intern(spv2ir_ir::TypeKind::Array(array)).unwrap();
         value = module.constant(ty, Constant::Aggregate(&[value, value]));
     }

@@ -90,9 +90,8 @@ fn a_large_parameter_or_result_is_passed_by_pointer() {
 #[test]
 fn types_past_the_limits_are_refused() {
     let mut types = Module::new(Environment::Shader).types;
-    let mut array = |element, length| {
-        types.intern(TypeKind::Array(Array { element, length: Some(length), stride: None }))
-    };
+    let mut array =
+        |element, length| types.intern(TypeKind::Array(Array::new(element, Some(length), None)));
     let deepest = (0..Types::MAX_DEPTH).try_fold(Type::F32, |ty, _| array(ty, 1)).unwrap();
     assert_eq!(array(deepest, 1), Err(TypeError::TooDeep));
     let four_gib = array(Type::F32, 1 << 30).unwrap();

@@ -291,8 +291,8 @@ impl Relay<'_> {
 fn when<'b>(builder: &'b mut Builder<'_>, comparison: Op, operands: [Value; 2]) -> Builder<'b> {
     let condition = builder.alu(comparison, &operands);
     let (test, [holds, fails]) = builder.construct(Op::If, &[condition], &[]);
-    let mut arm =
-        Builder { module: builder.module, cursor: Cursor::End(fails), origin: builder.origin };
+    let mut arm = Builder::new(builder.module, Cursor::End(fails));
+    arm.origin = builder.origin;
     arm.exit(test, &[]);
     arm.cursor = Cursor::End(holds);
     arm

@@ -21,7 +21,7 @@ impl Linker<'_> {
         let mut params = Vec::new();
         for param in &def.params {
             let name = module.add_name(library.text(param.name));
-            params.push(Param { name, ty: self.ty(module, unit, param.ty)?, ..*param });
+            params.push(Param::new(name, self.ty(module, unit, param.ty)?, param.qualifiers));
         }
         let result = def.result.map(|ty| self.ty(module, unit, ty)).transpose()?;
         let copy = module.add_function(params, result)?;
@@ -173,7 +173,7 @@ impl Linker<'_> {
                     let path = module.add_name(library.source_path(line.file));
                     module.add_source_file(path)
                 });
-                module.add_source_line(SourceLine { file, ..line })
+                module.add_source_line(SourceLine::new(file, line.line, line.column))
             })
         });
         origin

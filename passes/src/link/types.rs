@@ -1,7 +1,7 @@
 //! Compares and copies types across modules.
 
 use hashbrown::HashSet;
-use spv2ir_ir::{Array, Member, Module, Scalar, Type, TypeError, TypeKind, Types};
+use spv2ir_ir::{Member, Module, Scalar, Type, TypeError, TypeKind, Types};
 
 use super::Linker;
 use super::plan::{Thing, Unit};
@@ -101,9 +101,9 @@ impl Linker<'_> {
                 let pointee = self.ty(module, unit, pointee)?;
                 module.types.pointer(space, pointee)?
             }
-            TypeKind::Array(array) => {
-                let element = self.ty(module, unit, array.element)?;
-                module.types.intern(TypeKind::Array(Array { element, ..array }))?
+            TypeKind::Array(mut array) => {
+                array.element = self.ty(module, unit, array.element)?;
+                module.types.intern(TypeKind::Array(array))?
             }
             TypeKind::Struct(declared) => {
                 let mut members = Vec::new();

@@ -31,6 +31,20 @@ const MAX_ROUNDS: usize = 8;
 ///
 /// # Errors
 /// When a function calls itself, directly or not.
+///
+/// # Examples
+/// ```
+/// # use spv2ir_passes as passes;
+/// let mut module = r#"
+///     fn @answer() -> i32 export="answer" {
+///       %product = imul i32 6, 7
+///       return %product
+///     }"#
+/// .parse()?;
+/// passes::optimize(&mut module)?;
+/// assert!(module.to_string().contains("return i32 42"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn optimize(module: &mut Module) -> Result<(), Error> {
     Runner::new().optimize(module).map(drop)
 }

@@ -165,7 +165,7 @@ impl BufferFields {
             buffer.image = Some(Texels::new(image.format, size));
         }
         if let Some(Sampler { addressing, normalized, linear }) = self.sampler {
-            buffer.sampler = Some(LiteralSampler { addressing, normalized, linear });
+            buffer.sampler = Some(LiteralSampler::new(addressing, normalized, linear));
         }
         Ok(buffer)
     }

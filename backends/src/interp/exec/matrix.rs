@@ -63,13 +63,7 @@ impl Machine<'_> {
     fn matrix(&self, value: Value) -> Matrix {
         let ty = match self.module.types.kind(self.module.type_of(value)) {
             TypeKind::CooperativeMatrix(ty) => ty,
-            _ => CooperativeMatrix {
-                component: Type::I32,
-                scope: Scope::Subgroup,
-                rows: 0,
-                columns: 0,
-                usage: MatrixUse::A,
-            },
+            _ => CooperativeMatrix::new(Type::I32, Scope::Subgroup, 0, 0, MatrixUse::A),
         };
         Matrix {
             start: self.program.register(value).start as usize,

@@ -94,11 +94,7 @@ fn sample(sampler: &str, x: f32) -> f32 {
     let row =
         image(Place::Argument(1), ImageFormat::R32f, [4, 1, 1], &floats(&[10.0, 20.0, 30.0, 40.0]));
     let mut given = Buffer::new(Place::Argument(2), Vec::new());
-    given.sampler = Some(LiteralSampler {
-        addressing: SamplerAddressing::Repeat,
-        normalized: true,
-        linear: true,
-    });
+    given.sampler = Some(LiteralSampler::new(SamplerAddressing::Repeat, true, true));
     let test = kernel(64, 1, "", ", %image: image<d1 readable>, %sampler: sampler", &body);
     f32::from_bits(test.with_buffer(row).with_buffer(given).output()[0])
 }

@@ -77,7 +77,7 @@ fn a_projector_and_an_offset_pick_the_same_texel_once_lowered() {
     let mut texture = Buffer::new(binding(1, 0), texels);
     texture.image = Some(Texels::new(ImageFormat::R32f, [4, 2, 1]));
     let addressing = SamplerAddressing::ClampToEdge;
-    texture.sampler = Some(LiteralSampler { addressing, normalized: true, linear: false });
+    texture.sampler = Some(LiteralSampler::new(addressing, true, false));
     let mut test = shader(1, declaration, body).with_buffer(texture);
     assert!(Textures::default().run(&mut test.module).unwrap());
     assert_eq!(test.output(), [6]);

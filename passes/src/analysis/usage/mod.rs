@@ -11,7 +11,7 @@ pub use interface::Slots;
 bitflags::bitflags! {
     /// The ways in which code uses a variable.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct Uses: u8 {
+    pub struct Uses: u32 {
         /// Its memory, or the image that it names, is read.
         const READ = 1 << 0;
         /// Its memory, or the image that it names, is written.

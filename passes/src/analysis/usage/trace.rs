@@ -50,7 +50,7 @@ pub(super) fn variables(module: &Module, functions: &[Function]) -> Vec<(Variabl
     }
     tracer.name_bound_variables();
     tracer.named.sort_unstable();
-    let uses = |it| Uses::from_bits_retain(tracer.flow.bits(module.variable(it).pointer()));
+    let uses = |it| Uses::from_bits_retain(tracer.flow.bits(module.variable(it).pointer()).into());
     tracer.named.iter().map(|&variable| (variable, uses(variable))).collect()
 }
 
@@ -167,7 +167,7 @@ impl<'m> Tracer<'m> {
         if let Some(Space::Resource | Space::TileImage) = self.module.type_of(pointer).space() {
             return self.derive(loaded, pointer);
         }
-        self.flow.mark(pointer, Uses::READ.bits());
+        self.flow.mark(pointer, flow_bits(Uses::READ));
         let memory = self.memory(self.module.type_of(loaded));
         self.flow.connect(loaded, memory);
     }
@@ -178,7 +178,7 @@ impl<'m> Tracer<'m> {
                 _ if !self.is_traced(operand) => {}
                 Role::Passed => inst.results().iter().for_each(|&it| self.derive(it, operand)),
                 Role::Stored => self.store(operand),
-                Role::Used(uses) => self.flow.mark(operand, uses.bits()),
+                Role::Used(uses) => self.flow.mark(operand, flow_bits(uses)),
             }
         }
         if inst.op() == Op::Copy {
@@ -237,4 +237,9 @@ fn role(inst: InstRef<'_>, position: usize) -> Role {
         _ if inst.properties().contains(Properties::WRITES) => read_write,
         _ => Uses::READ,
     })
+}
+
+fn flow_bits(uses: Uses) -> u8 {
+    const { assert!(Uses::all().bits() <= u8::MAX as u32) };
+    uses.bits() as u8
 }

@@ -18,6 +18,20 @@ use crate::Error;
 ///
 /// In a kernel, it leaves the ops whose expansion has only Vulkan's precision, unless they are
 /// flagged as native. [`Libclc`](super::Libclc) lowers those.
+///
+/// ```
+/// # use spv2ir_ir::Op;
+/// # use spv2ir_passes::lower;
+/// let mut module = "
+///     fn @f(%a: f32x3) -> f32 {
+///       %square = dot %a, %a
+///       return %square
+///     }"
+/// .parse()?;
+/// assert!(lower::Alu::only([Op::Dot]).run(&mut module)?);
+/// assert!(module.insts().all(|inst| inst.op() != Op::Dot));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Alu {
     /// The ops that are treated unlike the rest.

@@ -23,7 +23,7 @@ impl Lowering {
             return Ok(scratch);
         }
         let length = Some(self.options.max_invocations.div_ceil(self.options.subgroup_size));
-        let slots = TypeKind::Array(Array { element: Type::I64, length, stride: None });
+        let slots = TypeKind::Array(Array::new(Type::I64, length, None));
         let ty = module.types.intern(slots)?;
         let variable = module.add_variable(Space::Workgroup, Some(ty))?;
         Ok(*self.scratch.insert(module.variable(variable).pointer()))

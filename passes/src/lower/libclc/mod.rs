@@ -213,7 +213,7 @@ fn import(
     params: &[Type],
     result: Type,
 ) -> Result<Function, Error> {
-    let param = |&ty: &Type| Param { name: Name::default(), ty, qualifiers: Qualifiers::default() };
+    let param = |&ty: &Type| Param::new(Name::default(), ty, Qualifiers::default());
     let function = module.add_function(params.iter().map(param).collect(), Some(result))?;
     let name = module.add_name(symbol);
     let def = module.function_mut(function);

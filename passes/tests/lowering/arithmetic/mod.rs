@@ -26,8 +26,7 @@ impl Form {
     /// A function that computes it, if it meets its op's signature.
     fn build(&self, environment: Environment) -> Option<(Module, Function)> {
         let mut module = Module::new(environment);
-        let param =
-            |&ty: &Type| Param { name: Name::default(), ty, qualifiers: Qualifiers::default() };
+        let param = |&ty: &Type| Param::new(Name::default(), ty, Qualifiers::default());
         let function = module
             .add_function(self.operands.iter().map(param).collect(), Some(self.result))
             .unwrap();
