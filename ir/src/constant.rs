@@ -123,6 +123,11 @@ impl Module {
         value
     }
 
+    /// Every constant that has been made, in no particular order.
+    pub fn constants(&self) -> impl Iterator<Item = Value> {
+        self.constants.iter().map(|&(value, _)| value)
+    }
+
     /// The scalar or vector whose every component is the low bits of `bits`.
     pub fn splat(&mut self, ty: Type, bits: u64) -> Value {
         let component = bits & ty.element().map_or(0, |scalar| scalar.mask());

@@ -253,7 +253,7 @@ impl Module {
         let InstData { region, prev, next, regions, .. } = self.insts[inst];
         self.link(region, prev, next, next, prev);
         self.insts.remove(inst);
-        if !self.region_lists[regions].is_empty() {
+        if !regions.is_empty() {
             self.delete_regions(self.region_lists[regions].to_vec());
         }
     }

@@ -37,12 +37,25 @@ impl Walk {
     }
 
     /// The next step.
-    #[inline]
+    #[inline(always)]
     pub fn step(&mut self, module: &Module) -> Option<Event> {
+        // Most steps go from a plain instruction to the next, so that much is inlined.
+        if let Some(Event::Inst(inst)) = self.next {
+            let data = &module.insts[inst];
+            if let (Some(next), true) = (data.next, data.regions.is_empty()) {
+                self.next = Some(Event::Inst(next));
+                return Some(Event::Inst(inst));
+            }
+        }
         let event = self.next?;
+        self.next = self.after(module, event);
+        Some(event)
+    }
+
+    fn after(&self, module: &Module, event: Event) -> Option<Event> {
         let after =
             |inst: InstRef<'_>| inst.next().map_or(Event::Leave(inst.parent()), Event::Inst);
-        self.next = match event {
+        match event {
             Event::Enter(region) => {
                 Some(module.region(region).first().map_or(Event::Leave(region), Event::Inst))
             }
@@ -61,8 +74,7 @@ impl Walk {
                 _ => None,
             },
             Event::End(inst) => Some(after(module.inst(inst))),
-        };
-        Some(event)
+        }
     }
 }
 

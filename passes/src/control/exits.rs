@@ -154,7 +154,7 @@ fn wrap_region(module: &mut Module, goal: Region) -> Inst {
         module.region(region).insts().filter(|it| it.op() != Op::Local).map(InstRef::id).collect();
     let (once, body) = add_loop(module, Cursor::End(region), &types);
     code.into_iter().for_each(|inst| module.move_inst(inst, Cursor::End(body)));
-    let results = Values::from(module.inst(once).results());
+    let results = Values::from_slice(module.inst(once).results());
     Builder::new(module, Cursor::End(region)).effect(op, &results, target.as_slice());
     once
 }
@@ -229,7 +229,7 @@ impl Relay<'_> {
     /// Makes a jump note its goal and its values, and leave only the innermost loop or switch.
     fn start(&mut self, module: &mut Module, jump: Inst, target: usize) -> Result<(), Error> {
         let kind = usize::from(module.inst(jump).op() == JUMPS[1]);
-        let values = Values::from(module.inst(jump).operands());
+        let values = Values::from_slice(module.inst(jump).operands());
         let locals = match self.open[target].awaited[kind].take() {
             Some(locals) => locals,
             None => (types_of(module, &values).into_iter())

@@ -121,7 +121,7 @@ fn unroll(
 ) {
     let view = module.inst(head);
     let (body, continuing, origin) = (view.regions()[0], view.regions()[1], view.origin());
-    let mut carried = Values::from(view.operands());
+    let mut carried = Values::from_slice(view.operands());
     let continued = types_of(module, module.region(continuing).params());
     let (whole, code) =
         add_scope(module, Cursor::Before(head), &types_of(module, view.results()), origin);
@@ -158,7 +158,7 @@ fn unroll(
 /// Takes away the terminator of a copied continuing region, and gives the next trip's values.
 fn run_on(module: &mut Module, code: Region, whole: Inst, carried: usize) -> Values {
     let Some(end) = module.region(code).last() else { return Values::new() };
-    let mut operands = Values::from(module.inst(end).operands());
+    let mut operands = Values::from_slice(module.inst(end).operands());
     if module.inst(end).op() == Op::RepeatIf {
         let condition = operands.remove(0);
         let mut builder = Builder::new(module, Cursor::Before(end));

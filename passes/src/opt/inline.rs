@@ -175,7 +175,7 @@ impl Inliner {
         locals: &mut Cursor,
     ) -> Result<Inst, Error> {
         let arguments = arguments(module, call, function, locals)?;
-        let params = Values::from(module.region(code).params());
+        let params = Values::from_slice(module.region(code).params());
         let callee = self.callees[function];
         module.rewrite(call, Op::Scope, &[], &[]);
         module.set_flags(call, Flags::empty());
@@ -256,7 +256,7 @@ fn arguments(
     callee: Function,
     locals: &mut Cursor,
 ) -> Result<Values, Error> {
-    let mut arguments = Values::from(module.inst(call).operands());
+    let mut arguments = Values::from_slice(module.inst(call).operands());
     let mut position = 0;
     for number in 0..module.function(callee).params.len() {
         let param = &module.function(callee).params[number];

@@ -60,7 +60,7 @@ pub(crate) fn can_merge(module: &Module, ty: Type) -> bool {
 /// The constant that an ALU instruction would give on these operands.
 pub(crate) fn fold(module: &mut Module, inst: Inst, operands: &[Value]) -> Option<Value> {
     let view = module.inst(inst);
-    let attrs: SmallVec<[Attr; 2]> = view.attrs().into();
+    let attrs = SmallVec::<[Attr; 2]>::from_slice(view.attrs());
     let ty = module.type_of(*view.results().first()?);
     module.fold(&NewInst::new(view.op(), operands, &[ty]).attrs(&attrs).flags(view.flags()))
 }

@@ -222,7 +222,7 @@ impl Promoter {
     fn repeat(&mut self, module: &mut Module, jump: Inst) {
         let carried = self.open_loops.last().cloned().unwrap_or_default();
         let Some(edge) = module.edges(jump).next().filter(|_| !carried.is_empty()) else { return };
-        let mut operands = Values::from(module.inst(jump).operands());
+        let mut operands = Values::from_slice(module.inst(jump).operands());
         let results = operands.len() + carried.len() - edge.operands.end;
         for &slot in &self.survey.written[carried] {
             operands.push(self.value_before(module, jump, slot));

@@ -7,18 +7,37 @@ use spv2ir_ir::{
 };
 
 use super::Change;
-use super::rules::{Freedom, Pattern, Rule};
+use super::rules::{Freedom, Pattern, Rule, Traits};
 
 /// The value that each variable of a rule stands for.
 pub(super) type Bindings = [Option<Value>; 3];
 
 #[inline]
 pub(super) fn rewrite(module: &mut Module, inst: Inst, rules: &[Rule]) -> Option<Change> {
-    rules.iter().find_map(|rule| {
+    if rules.is_empty() {
+        return None;
+    }
+    let traits = traits(module, module.inst(inst).operands());
+    rules.iter().filter(|rule| traits.contains(rule.traits)).find_map(|rule| {
         let mut matcher = Matcher { module, needs: rule.needs, bindings: Bindings::default() };
         matcher.inst(module.inst(inst), rule.operands).then_some(())?;
         let bindings = matcher.bindings;
         replace(module, inst, &rule.replacement, &bindings)
+    })
+}
+
+#[inline]
+fn traits(module: &Module, operands: &[Value]) -> Traits {
+    let is_repeated = match *operands {
+        [a, b] => a == b,
+        [a, b, c] => a == b || a == c || b == c,
+        _ => false,
+    };
+    let start = if is_repeated { Traits::REPEATED } else { Traits::NONE };
+    operands.iter().fold(start, |traits, &operand| match module.producer(operand) {
+        Some(producer) => traits.and(Traits::made_by(producer.op())),
+        None if module.as_bits(operand).is_some() => traits.and(Traits::CONSTANT),
+        None => traits,
     })
 }
 
@@ -52,16 +71,18 @@ impl Matcher<'_> {
 
     fn value(&mut self, value: Value, pattern: &Pattern) -> bool {
         let module = self.module;
-        let each = |test: &dyn Fn(u64) -> bool| {
-            module.as_bits(value).is_some_and(|bits| bits.iter().all(|&bits| test(bits)))
-        };
+        let components = || module.as_bits(value).map(<[u64]>::iter);
         match *pattern {
             Pattern::Any(name) => self.bind(name, value),
-            Pattern::Constant(name) => module.as_bits(value).is_some() && self.bind(name, value),
-            Pattern::PowerOfTwo(name) => each(&u64::is_power_of_two) && self.bind(name, value),
-            Pattern::Number(number) => {
-                each(&|bits| Some(bits) == encode(module.type_of(value), number))
+            Pattern::Constant(name) => components().is_some() && self.bind(name, value),
+            Pattern::PowerOfTwo(name) => {
+                components().is_some_and(|mut it| it.all(|bits| bits.is_power_of_two()))
+                    && self.bind(name, value)
             }
+            Pattern::Number(number) => components().is_some_and(|mut components| {
+                let expected = encode(module.type_of(value), number);
+                components.all(|&bits| Some(bits) == expected)
+            }),
             Pattern::Op(op, patterns) => module
                 .producer(value)
                 .is_some_and(|inner| inner.op() == op && self.inst(inner, patterns)),

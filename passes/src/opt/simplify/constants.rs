@@ -7,16 +7,19 @@ use crate::support::{Values, fold, is_observable};
 
 /// The constant that an instruction gives, if it is known.
 #[inline]
-pub(super) fn evaluate(module: &mut Module, inst: Inst) -> Option<Value> {
-    let view = module.inst(inst);
+pub(super) fn evaluate(module: &mut Module, inst: Inst, op: Op) -> Option<Value> {
+    if op == Op::Load {
+        return load(module, inst);
+    }
+    let operands = (op.info().class == Class::Alu).then(|| module.inst(inst).operands())?;
     let is_constant = |&operand: &Value| module.as_constant(operand).is_some();
-    if view.info().class == Class::Alu && view.operands().iter().all(is_constant) {
-        let operands = Values::from(view.operands());
-        return fold(module, inst, &operands);
-    }
-    if view.op() != Op::Load {
-        return None;
-    }
+    let operands = operands.iter().all(is_constant).then(|| Values::from_slice(operands))?;
+    fold(module, inst, &operands)
+}
+
+#[inline]
+fn load(module: &mut Module, inst: Inst) -> Option<Value> {
+    let view = module.inst(inst);
     let (pointer, ty) = (view.operands()[0], module.type_of(view.result()));
     let space = module.type_of(pointer).space();
     if !matches!(space, Some(Space::Private | Space::Constant)) || is_observable(view) {

@@ -120,9 +120,9 @@ impl Simplifier {
     fn select(&mut self, module: &mut Module, branch: Inst) -> Option<Event> {
         let view = module.inst(branch);
         let [then, otherwise] =
-            exits_of_empty_arms(module, view)?.map(|exit| Values::from(exit.operands()));
+            exits_of_empty_arms(module, view)?.map(|exit| Values::from_slice(exit.operands()));
         let (condition, results, next) =
-            (view.operands()[0], Values::from(view.results()), view.next()?);
+            (view.operands()[0], Values::from_slice(view.results()), view.next()?);
         let mut first = None;
         for ((result, a), b) in results.into_iter().zip(then).zip(otherwise) {
             let value = either(module, a, b).unwrap_or_else(|| {

@@ -10,8 +10,13 @@ use super::Change;
 use crate::support::{Values, Visibility, is_undef, pointee};
 
 #[inline]
-pub(super) fn rewrite(module: &mut Module, inst: Inst, visibility: &Visibility) -> Option<Change> {
-    match module.inst(inst).op() {
+pub(super) fn rewrite(
+    module: &mut Module,
+    inst: Inst,
+    op: Op,
+    visibility: &Visibility,
+) -> Option<Change> {
+    match op {
         Op::Extract => extract(module, inst),
         Op::Insert => insert(module, inst),
         Op::ExtractDynamic => fix_index(module, inst, Op::Extract),
@@ -29,7 +34,9 @@ pub(super) fn rewrite(module: &mut Module, inst: Inst, visibility: &Visibility) 
             (module.type_of(image) == module.type_of(view.result()))
                 .then_some(Change::Equals(image))
         }
-        Op::Member | Op::Index | Op::Load | Op::Store => narrow_space(module, inst),
+        Op::Member | Op::Index | Op::Load | Op::Store if module.environment().is_kernel() => {
+            narrow_space(module, inst)
+        }
         Op::LifetimeStart | Op::LifetimeEnd => {
             let object = made_by(module, module.inst(inst).operands()[0], Op::Cast)?.operands()[0];
             made_by(module, object, Op::Local)?;
@@ -121,7 +128,7 @@ fn fix_index(module: &mut Module, inst: Inst, op: Op) -> Option<Change> {
     let (&index, others) = module.inst(inst).operands().split_last()?;
     let count = module.type_of(others[0]).count();
     let index = module.as_scalar(index).filter(|&index| index < count.into())?;
-    changed(module, inst, op, &Values::from(others), &[Attr::Index(index as u32)])
+    changed(module, inst, op, &Values::from_slice(others), &[Attr::Index(index as u32)])
 }
 
 fn swizzle(module: &mut Module, inst: Inst) -> Option<Change> {
@@ -182,7 +189,8 @@ fn narrow_space(module: &mut Module, inst: Inst) -> Option<Change> {
         return Some(Change::Revisit(inst));
     }
     let (op, ty) = (view.op(), module.type_of(view.result()).in_space(space));
-    let (mut operands, attrs) = (Values::from(view.operands()), view.index().map(Attr::Index));
+    let (mut operands, attrs) =
+        (Values::from_slice(view.operands()), view.index().map(Attr::Index));
     operands[0] = source;
     let deref = Builder::new(module, Cursor::Before(inst))
         .inst(NewInst::new(op, &operands, &[ty]).attrs(attrs.as_slice()));
@@ -208,7 +216,7 @@ fn escape(module: &mut Module, inst: Inst, visibility: &Visibility) -> Option<Ch
     })?;
     let (op, flags) = (source.op(), source.flags());
     let (mut operands, attrs) =
-        (Values::from(source.operands()), SmallVec::<[Attr; 2]>::from(source.attrs()));
+        (Values::from_slice(source.operands()), SmallVec::<[Attr; 2]>::from(source.attrs()));
     let mut first = None;
     for operand in &mut operands {
         let ty = module.type_of(*operand);

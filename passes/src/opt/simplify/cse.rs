@@ -4,7 +4,7 @@
 use std::hash::{BuildHasher, Hash, Hasher};
 
 use hashbrown::{DefaultHashBuilder, HashTable};
-use spv2ir_ir::{BuiltIn, Def, Inst, InstRef, Module, Op, Properties, Space, Value};
+use spv2ir_ir::{Attr, BuiltIn, Def, Inst, InstRef, Module, Op, Properties, Space, Value};
 
 use crate::support::{Visibility, is_observable};
 
@@ -50,12 +50,28 @@ impl Expressions {
         Some(*earlier).filter(|&earlier| earlier != inst)
     }
 
+    #[inline]
     fn hash(&self, module: &Module, inst: InstRef<'_>) -> u32 {
+        let mix = |sum: u64, operand: &Value| {
+            sum.wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(operand.index() as u64)
+        };
+        // Sorting the first two operands serves for the ops that may swap them.
+        let operands = match inst.operands() {
+            [a, b, others @ ..] => {
+                others.iter().fold((a.min(b).index() as u64) << 32 | a.max(b).index() as u64, mix)
+            }
+            [a] => a.index() as u64,
+            [] => 0,
+        };
         let mut hasher = self.hasher.build_hasher();
-        let (swappable, others) = operands(inst);
-        (inst.op(), swappable, module.type_of(inst.result())).hash(&mut hasher);
-        others.iter().for_each(|operand| operand.hash(&mut hasher));
-        inst.attrs().iter().for_each(|attr| attr.hash(&mut hasher));
+        (operands, inst.op() as u32, module.type_of(inst.result())).hash(&mut hasher);
+        match inst.attrs() {
+            [] => {}
+            [Attr::Index(index)] => {
+                return hasher.finish() as u32 ^ index.wrapping_mul(0x9e37_79b9);
+            }
+            attrs => attrs.hash(&mut hasher),
+        }
         hasher.finish() as u32
     }
 }

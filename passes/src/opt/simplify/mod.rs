@@ -150,14 +150,17 @@ impl Simplifier {
 
     #[inline]
     fn rewrite(&mut self, module: &mut Module, inst: Inst, op: Op) -> Option<Change> {
-        let Parts { copies, constants, algebra, .. } = self.parts;
-        (copies.then(|| copies::rewrite(module, inst, &self.visibility)).flatten())
-            .or_else(|| {
-                constants.then(|| constants::evaluate(module, inst)).flatten().map(Change::Equals)
-            })
-            .or_else(|| {
-                algebra.then(|| algebra::rewrite(module, inst, rules::for_op(op))).flatten()
-            })
+        if self.parts.copies
+            && let Some(change) = copies::rewrite(module, inst, op, &self.visibility)
+        {
+            return Some(change);
+        }
+        if self.parts.constants
+            && let Some(constant) = constants::evaluate(module, inst, op)
+        {
+            return Some(Change::Equals(constant));
+        }
+        if self.parts.algebra { algebra::rewrite(module, inst, rules::for_op(op)) } else { None }
     }
 
     fn replace_all(&mut self, old: &[Value], new: &[Value]) {

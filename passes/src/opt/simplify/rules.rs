@@ -35,6 +35,46 @@ pub(super) struct Rule {
     pub operands: &'static [Pattern],
     pub replacement: Pattern,
     pub needs: Freedom,
+    /// What the operands must have for it to match.
+    pub traits: Traits,
+}
+
+/// A summary of an instruction's operands, by which most rules are passed over unread.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Traits(u64);
+
+impl Traits {
+    pub(super) const NONE: Self = Self(0);
+    /// One is a constant.
+    pub(super) const CONSTANT: Self = Self(1);
+    /// Two are the same value.
+    pub(super) const REPEATED: Self = Self(2);
+
+    /// One is a result of this op, or of another with the same bit.
+    pub(super) const fn made_by(op: Op) -> Self {
+        Self(4 << (op as u32 % 61))
+    }
+
+    pub(super) const fn and(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    pub(super) fn contains(self, other: Self) -> bool {
+        other.0 & !self.0 == 0
+    }
+
+    /// `names` has a bit for each variable among the earlier operands.
+    const fn of(operands: &[Pattern], names: u8) -> Self {
+        match operands {
+            [] => Self::NONE,
+            [Pattern::Any(name), rest @ ..] if names >> *name & 1 == 1 => {
+                Self::REPEATED.and(Self::of(rest, names))
+            }
+            [Pattern::Any(name), rest @ ..] => Self::of(rest, names | 1 << *name),
+            [Pattern::Op(op, _), rest @ ..] => Self::made_by(*op).and(Self::of(rest, names)),
+            [_, rest @ ..] => Self::CONSTANT.and(Self::of(rest, names)),
+        }
+    }
 }
 
 const A: Pattern = Pattern::Any(0);
@@ -66,6 +106,7 @@ macro_rules! rules {
                 $($(Op::$op)|+ => const {
                     &[$(Rule {
                         operands: &[$(pattern!($operand)),*],
+                        traits: Traits::of(&[$(pattern!($operand)),*], 0),
                         replacement: pattern!($replacement),
                         needs: Freedom::empty()$($(.union(Freedom::$needs))+)?,
                     }),*]

@@ -1,0 +1,91 @@
+//! Removes what no effect depends on: `marks` finds what is live, and the rest is swept here.
+
+mod marks;
+
+use smallvec::SmallVec;
+use spv2ir_ir::{Function, Inst, Module, Properties, Value, Variable, VariableDef};
+
+use super::Outcome;
+use super::simplify::is_selection;
+use marks::{Marks, is_internal};
+
+/// Removes dead instructions, parameters, results and constructs, the locals and private variables
+/// that are never read, and the functions that no entry point or export reaches.
+pub fn remove_dead_code(module: &mut Module) -> bool {
+    run(module).progress
+}
+
+pub(super) fn run(module: &mut Module) -> Outcome {
+    let marks = Marks::of(module);
+    let before = module.inst_count();
+    let mut outcome = Outcome::default();
+    // An instruction comes before its construct in this list, so none has gone by its turn.
+    for &inst in marks.doubtful.iter().filter(|&&inst| !marks.needs_inst(inst)) {
+        module.remove(inst);
+    }
+    for &inst in &marks.branches {
+        if module.contains_inst(inst) {
+            trim_edges(module, inst, &marks);
+        }
+    }
+    for &inst in &marks.branches {
+        if module.contains_inst(inst) && module.inst(inst).op().is(Properties::CONSTRUCT) {
+            outcome.progress |= trim_construct(module, inst, &marks);
+            outcome.unsettled |= is_selection(module, module.inst(inst));
+        }
+    }
+    outcome.progress |= module.inst_count() < before;
+    outcome.progress |= sweep_functions(module, &marks) | sweep_variables(module, &marks);
+    outcome
+}
+
+/// Drops the operands that go to dead parameters and results.
+fn trim_edges(module: &mut Module, inst: Inst, marks: &Marks) {
+    let count = module.inst(inst).operands().len();
+    if count == 0 {
+        return;
+    }
+    let mut kept = SmallVec::<[bool; 32]>::from_elem(true, count);
+    for edge in module.edges(inst) {
+        for (position, &value) in edge.operands.zip(module.received(edge.to)) {
+            kept[position] = marks.needs(value);
+        }
+    }
+    module.retain_operands(inst, |position, _| kept[position]);
+}
+
+fn trim_construct(module: &mut Module, construct: Inst, marks: &Marks) -> bool {
+    let mut progress = false;
+    let mut keep = |_, value: Value| {
+        progress |= !marks.needs(value);
+        marks.needs(value)
+    };
+    module.retain_results(construct, &mut keep);
+    for position in 0..module.inst(construct).regions().len() {
+        module.retain_params(module.inst(construct).regions()[position], &mut keep);
+    }
+    progress
+}
+
+fn sweep_functions(module: &mut Module, marks: &Marks) -> bool {
+    let functions = module.functions().map(|(function, _)| function);
+    let dead: Vec<Function> = functions.filter(|&it| !marks.functions.contains_key(it)).collect();
+    dead.iter().for_each(|&function| module.remove_function(function));
+    !dead.is_empty()
+}
+
+fn sweep_variables(module: &mut Module, marks: &Marks) -> bool {
+    let is_dead = |def: &VariableDef| is_internal(def) && !marks.needs(def.pointer());
+    let dead = module.variables().filter(|(_, def)| is_dead(def));
+    let dead: Vec<Variable> = dead.map(|(variable, _)| variable).collect();
+    if dead.is_empty() {
+        return false;
+    }
+    let mut entry_points = std::mem::take(&mut module.entry_points);
+    for entry in &mut entry_points {
+        entry.interface.retain(|&variable| !is_dead(module.variable(variable)));
+    }
+    module.entry_points = entry_points;
+    dead.into_iter().for_each(|variable| module.remove_variable(variable));
+    true
+}
