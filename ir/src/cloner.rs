@@ -1,9 +1,12 @@
 //! Copying code within a module.
 
 use hashbrown::HashMap;
-use smallvec::SmallVec;
 
-use crate::{Attr, Cursor, Event, Inst, Module, NewInst, Region, Type, Value, Walk};
+use crate::inst::InstData;
+use crate::list::List;
+use crate::region::RegionData;
+use crate::value::{StoredDef, ValueData, add_value};
+use crate::{Attr, Cursor, Event, Inst, Module, NewInst, Region, Value, Walk};
 
 /// Copies instructions, and remembers the copy of each value and construct for the operands and
 /// jumps of later copies. What it has no copy of stays as it is.
@@ -75,54 +78,38 @@ impl Cloner {
 
     /// Copies an instruction. A construct gets its regions and their parameters, but no content.
     fn clone_shell(&mut self, module: &mut Module, inst: Inst, at: Cursor) -> Inst {
-        let old = module.inst(inst);
-        let operands: SmallVec<[Value; 8]> =
-            old.operands().iter().map(|&operand| self.value(operand)).collect();
-        let attrs: SmallVec<[Attr; 4]> = (old.attrs().iter())
-            .map(|&attr| match attr {
-                Attr::Target(target) => {
-                    Attr::Target(*self.constructs.get(&target).unwrap_or(&target))
-                }
-                _ => attr,
-            })
-            .collect();
-        let types = types_of(module, old.results());
-        let regions = old.regions().len();
-        let new = NewInst::new(old.op(), &operands, &types).attrs(&attrs).flags(old.flags());
-        let copy = module.insert(at, new, old.origin());
-        for position in 0..types.len() {
-            let [old, new] = [inst, copy].map(|inst| module.inst(inst).results()[position]);
-            self.define(module, old, new);
-        }
-        if regions > 0 {
+        let InstData { op, flags, operands, results, attrs, regions, origin, .. } =
+            module.insts[inst];
+        let copy = module.insert(at, NewInst::new(op, &[], &[]).flags(flags), origin);
+        let data = &mut module.insts[copy];
+        data.operands = module.value_lists.duplicate(operands, |operand| self.value(operand));
+        data.attrs = module.attrs.duplicate(attrs, |attr| match attr {
+            Attr::Target(target) => Attr::Target(*self.constructs.get(&target).unwrap_or(&target)),
+            _ => attr,
+        });
+        module.insts[copy].results = self.define(module, results, StoredDef::Result(copy));
+        if !regions.is_empty() {
             self.map_construct(inst, copy);
-            module.add_regions(copy, regions);
-        }
-        for position in 0..regions {
-            let [old, new] = [inst, copy].map(|inst| module.inst(inst).regions()[position]);
-            self.clone_heading(module, old, new);
+            for position in 0..module.add_regions(copy, module.region_lists[regions].len()).len() {
+                let [old, new] = [inst, copy].map(|inst| module.inst(inst).regions()[position]);
+                let RegionData { params, cases, is_default, .. } = module.regions[old];
+                let params = self.define(module, params, StoredDef::Param(new));
+                let data = &mut module.regions[new];
+                (data.params, data.cases, data.is_default) =
+                    (params, module.bits.duplicate(cases, |case| case), is_default);
+            }
         }
         copy
     }
 
-    fn clone_heading(&mut self, module: &mut Module, from: Region, to: Region) {
-        let old = module.region(from);
-        let types = types_of(module, old.params());
-        let cases: SmallVec<[u64; 4]> = old.cases().into();
-        module.set_cases(to, &cases, old.is_default());
-        module.add_params(to, &types);
-        for position in 0..types.len() {
-            let [old, new] = [from, to].map(|region| module.region(region).params()[position]);
-            self.define(module, old, new);
-        }
+    /// New values with the types and the names of these.
+    fn define(&mut self, module: &mut Module, values: List<Value>, def: StoredDef) -> List<Value> {
+        module.value_lists.duplicate(values, |old| {
+            let ValueData { ty, name, .. } = module.values[old.index()];
+            let new = add_value(&mut module.values, ty, def);
+            module.values[new.index()].name = name;
+            self.map_value(old, new);
+            new
+        })
     }
-
-    fn define(&mut self, module: &mut Module, old: Value, new: Value) {
-        module.set_value_name(new, module.value_name(old));
-        self.map_value(old, new);
-    }
-}
-
-fn types_of(module: &Module, values: &[Value]) -> SmallVec<[Type; 4]> {
-    values.iter().map(|&value| module.type_of(value)).collect()
 }

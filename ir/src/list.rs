@@ -98,6 +98,16 @@ impl<T: Copy> Pool<T> {
         self.0.extend(items);
     }
 
+    /// A new list with what `change` makes of each item of another.
+    #[inline]
+    pub(crate) fn duplicate(&mut self, list: List<T>, mut change: impl FnMut(T) -> T) -> List<T> {
+        let start = self.0.len() as u32;
+        for position in list.range() {
+            self.0.push(change(self.0[position]));
+        }
+        List { start, ..list }
+    }
+
     /// Keeps the items that `keep` accepts, given the position of each.
     pub(crate) fn retain(&mut self, list: &mut List<T>, mut keep: impl FnMut(usize, T) -> bool) {
         let items = &mut self[*list];

@@ -45,7 +45,7 @@ impl InlineOptions {
 /// # Errors
 /// When a function calls itself, directly or not.
 pub fn inline(module: &mut Module, options: &InlineOptions) -> Result<bool, Error> {
-    if module.functions().nth(1).is_none() && !module.insts().any(|inst| inst.op() == Op::Call) {
+    if module.functions().nth(1).is_none() {
         return Ok(false);
     }
     let mut inliner = Inliner {
@@ -109,12 +109,15 @@ impl Inliner {
                 module.function(function).body().into_iter().flat_map(|body| module.insts_in(body))
             {
                 facts.size += 1;
-                facts.returns += usize::from(inst.op() == Op::Return);
-                facts.terminates |= inst.op().is(Properties::TERMINATOR | Properties::WRITES);
-                if let Some(callee) = callee_of(inst) {
-                    facts.makes_calls = true;
-                    calls.push((function, callee));
-                    waiting.push(callee);
+                match inst.op() {
+                    Op::Return => facts.returns += 1,
+                    Op::Call => {
+                        facts.makes_calls = true;
+                        calls.extend(inst.callee().map(|callee| (function, callee)));
+                        waiting.extend(inst.callee());
+                    }
+                    op if inst.next().is_none() => facts.terminates |= op.is(Properties::WRITES),
+                    _ => {}
                 }
             }
             self.callees.insert(function, facts);

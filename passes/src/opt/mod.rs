@@ -9,7 +9,7 @@ mod split;
 
 use std::ops::BitOrAssign;
 
-use spv2ir_ir::Module;
+use spv2ir_ir::{Module, Op};
 
 pub use dead_code::remove_dead_code;
 pub use inline::{InlineOptions, inline};
@@ -57,10 +57,13 @@ impl Runner<'_> {
         let mut last = Outcome { progress, unsettled: true };
         for _ in 0..MAX_ROUNDS {
             // Folding makes indices constant, and removing code frees variables of their last tie.
-            let promoted = self
-                .run_with(module, "localize-variables", |it| Ok(localize_variables(it)))?
-                | self.run_with(module, "split-variables", split_variables)?
-                | self.run_with(module, "promote-variables", |it| Ok(promote_variables(it)))?;
+            let mut promoted =
+                self.run_with(module, "localize-variables", |it| Ok(localize_variables(it)))?;
+            if module.insts().any(|inst| matches!(inst.op(), Op::Local | Op::Copy)) {
+                promoted |= self.run_with(module, "split-variables", split_variables)?;
+                promoted |=
+                    self.run_with(module, "promote-variables", |it| Ok(promote_variables(it)))?;
+            }
             if !promoted && !last.unsettled {
                 break;
             }

@@ -7,8 +7,8 @@
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 use spv2ir_ir::{
-    Attr, Builder, Cursor, Event, Flags, Inst, InstRef, Module, Name, NewInst, Op, Region, Space,
-    Substitution, Type, Types, Value, Walk,
+    Attr, Builder, Cursor, Flags, Inst, InstRef, Module, Name, NewInst, Op, Region, Space,
+    Substitution, Type, Types, Value,
 };
 
 use crate::Error;
@@ -33,7 +33,7 @@ pub fn split_variables(module: &mut Module) -> Result<bool, Error> {
     let mut splitter = Splitter { part_of, budget: COPY_BUDGET, ..Splitter::default() };
     for body in bodies(module) {
         if splitter.survey(module, body) {
-            splitter.rewrite(module, body)?;
+            splitter.rewrite(module)?;
         }
     }
     Ok(splitter.progress)
@@ -67,6 +67,8 @@ struct Splitter {
     children: HashMap<(u32, u32), u32>,
     part_of: Dense<Value, Option<u32>>,
     substitution: Substitution,
+    /// The aggregate locals, the uses of their parts and the copies, in the order of the text.
+    involved: Vec<Inst>,
     obsolete: Vec<Inst>,
     budget: u32,
     progress: bool,
@@ -76,15 +78,21 @@ impl Splitter {
     /// Decides which parts are split, and returns whether there may be anything to rewrite.
     fn survey(&mut self, module: &Module, body: Region) -> bool {
         let (first, mut has_copies) = (self.parts.len(), false);
+        self.involved.clear();
         for inst in module.insts_in(body) {
+            let mut is_involved = match inst.op() {
+                Op::Local => self.declare(module, inst),
+                op => op == Op::Copy,
+            };
             has_copies |= inst.op() == Op::Copy;
-            if inst.op() == Op::Local {
-                self.declare(module, inst);
-            }
             for (position, &operand) in inst.operands().iter().enumerate() {
                 if let Some(part) = self.part_of[operand] {
                     self.note_use(module, inst, position, part);
+                    is_involved = true;
                 }
+            }
+            if is_involved {
+                self.involved.push(inst.id());
             }
         }
         for part in first..self.parts.len() {
@@ -95,9 +103,12 @@ impl Splitter {
         has_copies || self.parts[first..].iter().any(|part| part.is_split)
     }
 
-    fn declare(&mut self, module: &Module, local: InstRef<'_>) {
+    /// Notes a local, and returns whether it is an aggregate.
+    fn declare(&mut self, module: &Module, local: InstRef<'_>) -> bool {
         let ty = pointee(module, local.result());
-        let Some(ty) = ty.filter(|&ty| module.types.child_count(ty).is_some()) else { return };
+        let Some(ty) = ty.filter(|&ty| module.types.child_count(ty).is_some()) else {
+            return false;
+        };
         let name = module.value_name(local.result());
         self.part_of[local.result()] = Some(self.parts.len() as u32);
         self.parts.push(Part {
@@ -108,6 +119,7 @@ impl Splitter {
             is_split: true,
             local: None,
         });
+        true
     }
 
     fn note_use(&mut self, module: &Module, user: InstRef<'_>, position: usize, part: u32) {
@@ -162,10 +174,10 @@ impl Splitter {
         self.part_of[pointer].filter(|&part| self.parts[part as usize].is_split)
     }
 
-    fn rewrite(&mut self, module: &mut Module, body: Region) -> Result<(), Error> {
-        let mut walk = Walk::new(body);
-        while let Some(event) = walk.step(module) {
-            let Event::Inst(inst) = event else { continue };
+    fn rewrite(&mut self, module: &mut Module) -> Result<(), Error> {
+        self.substitution.reserve(module);
+        for position in 0..self.involved.len() {
+            let inst = self.involved[position];
             self.substitution.apply(module, inst);
             let view = module.inst(inst);
             let base = view.operands().first().and_then(|&base| self.split_part(base));

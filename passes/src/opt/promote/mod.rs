@@ -15,7 +15,7 @@ use spv2ir_ir::{
     Type, Value, Walk,
 };
 
-use crate::support::{Arrivals, Values, Visibility, bodies};
+use crate::support::{Arrivals, Values, Visibility, bodies, pointee};
 use survey::Survey;
 use versions::{Version, Versions};
 
@@ -28,7 +28,9 @@ pub fn promote_variables(module: &mut Module) -> bool {
 
 /// As [`promote_variables`], for the locals whose pointers are `chosen`.
 pub(crate) fn promote_chosen(module: &mut Module, chosen: &dyn Fn(Value) -> bool) -> bool {
-    if !module.insts().any(|inst| inst.op() == Op::Local) {
+    let holds_value =
+        |local| pointee(module, local).is_some_and(|ty| !module.types.is_aggregate(ty));
+    if !module.insts().any(|inst| inst.op() == Op::Local && holds_value(inst.result())) {
         return false;
     }
     let mut promoter = Promoter { survey: Survey::new(module), ..Promoter::default() };
@@ -96,6 +98,7 @@ impl Promoter {
         self.components.drain(..).chain(locals).for_each(|inst| module.remove(inst));
     }
 
+    #[inline]
     fn inst(&mut self, module: &mut Module, inst: Inst) {
         self.substitution.apply(module, inst);
         let view = module.inst(inst);
@@ -236,6 +239,9 @@ impl Promoter {
     fn enter(&mut self, module: &mut Module, region: Region) {
         self.visibility.open(region);
         let view = module.region(region);
+        if view.construct().is_none() {
+            return;
+        }
         let switch = view.construct().filter(|construct| construct.op() == Op::Switch);
         if let (Some(switch), Some(Switch { copied, .. })) = (switch, self.open_switches.last_mut())
         {

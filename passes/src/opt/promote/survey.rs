@@ -68,7 +68,11 @@ pub(super) struct Survey {
 
 impl Survey {
     pub(super) fn new(module: &Module) -> Self {
-        Self { slot_of: Dense::with_len(module.value_count()), ..Self::default() }
+        Self {
+            slots: Vec::with_capacity(16),
+            slot_of: Dense::with_len(module.value_count()),
+            ..Self::default()
+        }
     }
 
     /// Surveys a function, and returns whether it has a local to promote among those `chosen`.

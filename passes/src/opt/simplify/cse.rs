@@ -1,7 +1,7 @@
 //! Common subexpressions. An instruction is replaced only by one that it can see, which therefore
 //! dominates it, so nothing moves and nothing has to escape.
 
-use std::hash::{BuildHasher, Hash, Hasher};
+use std::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 use spv2ir_ir::{Attr, BuiltIn, Def, Inst, InstRef, Module, Op, Properties, Space, Value};
@@ -14,6 +14,7 @@ use crate::support::{Visibility, is_observable};
 pub(super) struct Expressions {
     table: HashTable<(Inst, u32)>,
     hasher: DefaultHashBuilder,
+    seed: u64,
 }
 
 /// The table wants well-mixed bits at both ends.
@@ -23,11 +24,12 @@ fn spread(hash: u32) -> u64 {
 
 impl Expressions {
     pub(super) fn reserve(&mut self, module: &Module) {
+        self.seed = self.hasher.hash_one(0u8);
         self.table.reserve(module.inst_count(), |entry| spread(entry.1));
     }
 
     /// A visible instruction that gives what `inst` does. If there is none, `inst` is noted.
-    #[inline]
+    #[inline(always)]
     pub(super) fn find_or_add(
         &mut self,
         module: &Module,
@@ -42,37 +44,46 @@ impl Expressions {
         let is_same = |&(other, other_hash): &(Inst, u32)| {
             other_hash == hash && are_equal(module, view, module.inst(other))
         };
-        let entry = self.table.entry(spread(hash), is_same, |entry| spread(entry.1));
-        let (earlier, _) = entry.or_insert((inst, hash)).into_mut();
-        if !visibility.is_open(module.inst(*earlier).parent()) {
-            *earlier = inst;
+        match self.table.find_mut(spread(hash), is_same) {
+            Some((earlier, _)) if visibility.is_open(module.inst(*earlier).parent()) => {
+                return Some(*earlier).filter(|&earlier| earlier != inst);
+            }
+            Some((ended, _)) => *ended = inst,
+            None => {
+                drop(self.table.insert_unique(spread(hash), (inst, hash), |entry| spread(entry.1)))
+            }
         }
-        Some(*earlier).filter(|&earlier| earlier != inst)
+        None
     }
 
-    #[inline]
+    #[inline(always)]
     fn hash(&self, module: &Module, inst: InstRef<'_>) -> u32 {
-        let mix = |sum: u64, operand: &Value| {
-            sum.wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(operand.index() as u64)
+        let mix = |sum: u64, word: usize| {
+            (sum ^ sum >> 29 ^ word as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15)
         };
         // Sorting the first two operands serves for the ops that may swap them.
         let operands = match inst.operands() {
             [a, b, others @ ..] => {
-                others.iter().fold((a.min(b).index() as u64) << 32 | a.max(b).index() as u64, mix)
+                let pair = mix(mix(self.seed, a.min(b).index()), a.max(b).index());
+                others.iter().fold(pair, |sum, operand| mix(sum, operand.index()))
             }
-            [a] => a.index() as u64,
-            [] => 0,
+            [a] => mix(self.seed, a.index()),
+            [] => self.seed,
         };
-        let mut hasher = self.hasher.build_hasher();
-        (operands, inst.op() as u32, module.type_of(inst.result())).hash(&mut hasher);
-        match inst.attrs() {
-            [] => {}
-            [Attr::Index(index)] => {
-                return hasher.finish() as u32 ^ index.wrapping_mul(0x9e37_79b9);
+        let attrs = match inst.attrs() {
+            // Only a pointer can be turned into any number of types.
+            [] if matches!(
+                inst.op(),
+                Op::Cast | Op::TryCast | Op::IntToPtr | Op::BufferPointer | Op::PointerAt
+            ) =>
+            {
+                self.hasher.hash_one(module.type_of(inst.result())) as usize
             }
-            attrs => attrs.hash(&mut hasher),
-        }
-        hasher.finish() as u32
+            [] => 0,
+            &[Attr::Index(index)] => index as usize,
+            attrs => self.hasher.hash_one(attrs) as usize,
+        };
+        (mix(operands, attrs << 10 ^ inst.op() as usize) >> 32) as u32
     }
 }
 

@@ -121,7 +121,7 @@ impl Simplifier {
         self.splice_dissolved(module);
     }
 
-    #[inline]
+    #[inline(always)]
     fn inst(&mut self, module: &mut Module, inst: Inst) -> Option<Event> {
         for operand in module.operands_mut(inst) {
             let resolved = self.substitution.resolve(*operand);
