@@ -50,7 +50,7 @@ impl Expressions {
             }
             Some((ended, _)) => *ended = inst,
             None => {
-                drop(self.table.insert_unique(spread(hash), (inst, hash), |entry| spread(entry.1)))
+                self.table.insert_unique(spread(hash), (inst, hash), |entry| spread(entry.1));
             }
         }
         None
