@@ -7,5 +7,7 @@
 pub mod dispatch;
 pub mod interp;
 pub mod llvm;
+pub mod pictures;
 mod printf;
+pub mod reflect;
 pub mod spirv;

@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 
 use clap::ValueEnum;
+use spv2ir::backends::pictures::{Dot, Explorer};
+use spv2ir::backends::reflect::Reflection;
 use spv2ir::backends::{llvm, spirv};
 use spv2ir::ir::{PrintOptions, Printer};
 
@@ -35,6 +37,9 @@ pub enum Format {
     Ir,
     Spirv,
     Llvm,
+    Json,
+    Dot,
+    Html,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -46,7 +51,6 @@ enum Target {
 
 /// How the outputs of several inputs can share standard output.
 #[derive(Clone, Copy, PartialEq, Eq)]
-#[allow(dead_code)]
 pub enum Sharing {
     /// Each follows a comment that names its input and starts like this.
     Comment(&'static str),
@@ -65,6 +69,9 @@ impl Format {
             Self::Ir => ("ir", Sharing::Comment(";")),
             Self::Spirv => ("spv", Sharing::Binary),
             Self::Llvm => ("ll", Sharing::Alone),
+            Self::Json => ("json", Sharing::Sequence),
+            Self::Dot => ("dot", Sharing::Comment("//")),
+            Self::Html => ("html", Sharing::Alone),
         }
     }
 }
@@ -100,7 +107,13 @@ impl EmitArgs {
     }
 }
 
-pub fn emit(format: Format, loaded: &Loaded, args: &EmitArgs) -> Result<Vec<u8>> {
+/// `page` is the HTML view, which has watched the passes.
+pub fn emit(
+    format: Format,
+    loaded: &Loaded,
+    page: Option<Explorer>,
+    args: &EmitArgs,
+) -> Result<Vec<u8>> {
     let module = &loaded.module;
     Ok(match format {
         Format::Ir => Printer::with_options(module, args.print_options()).to_string().into_bytes(),
@@ -118,5 +131,11 @@ pub fn emit(format: Format, loaded: &Loaded, args: &EmitArgs) -> Result<Vec<u8>>
             let program = llvm::emit(module, &options);
             program.map_err(|error| Message::error("unsupported", error))?.text.into_bytes()
         }
+        Format::Json => {
+            let data = Reflection::of(module).map_err(|error| Message::error("limit", error))?;
+            (serde_json::to_string_pretty(&data).map_err(Message::internal)? + "\n").into_bytes()
+        }
+        Format::Dot => Dot::new(module).to_string().into_bytes(),
+        Format::Html => page.map(|page| page.to_string()).unwrap_or_default().into_bytes(),
     })
 }

@@ -4,6 +4,7 @@ mod args;
 mod batch;
 mod console;
 mod emit;
+mod explorer;
 mod input;
 mod link;
 mod load;

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::args::Args;
 use super::emit::{Format, emit};
+use super::explorer;
 use super::load::load;
 use super::message::{Log, Result};
 
@@ -12,6 +13,15 @@ pub fn process(path: &Path, args: &Args, format: Option<Format>, log: &mut Log) 
     if loaded.words.is_empty() {
         args.load.apply_to_text(&mut loaded.module)?;
     }
-    args.passes.apply(&mut loaded.module, args.emit.print_options(), log)?;
-    format.map_or(Ok(Vec::new()), |format| emit(format, &loaded, &args.emit))
+    let print = args.emit.print_options();
+    let mut page = (format == Some(Format::Html))
+        .then(|| explorer::start(path, &loaded, print.stable_numbers(args.passes.has_passes())));
+    args.passes.apply_observed(&mut loaded.module, print, log, &mut |step| {
+        if let Some(page) = page.as_mut().filter(|_| step.progress) {
+            page.add_step(step.pass, step.module);
+        }
+    })?;
+    // Linking is no pass. The page has it by now, unless no pass changed the module.
+    page.iter_mut().for_each(|page| page.add_step("link", &loaded.module));
+    format.map_or(Ok(Vec::new()), |format| emit(format, &loaded, page, &args.emit))
 }

@@ -46,6 +46,10 @@ pub fn list() -> String {
 }
 
 impl PassArgs {
+    pub fn has_passes(&self) -> bool {
+        self.optimize || !self.passes.is_empty()
+    }
+
     /// Links, runs the passes and verifies the result. Traces and timings go to `log`.
     pub fn apply(&self, module: &mut Module, print: PrintOptions, log: &mut Log) -> Result {
         self.apply_observed(module, print, log, &mut |_| {})

@@ -5,6 +5,8 @@ mod cli;
 mod docs;
 mod generated;
 mod passes;
+mod pictures;
 mod pointers;
+mod reflection;
 mod sandbox;
 mod spirv_output;

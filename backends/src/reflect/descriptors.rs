@@ -1,0 +1,169 @@
+//! Descriptor bindings, and what each allows.
+
+use spv2ir_ir::{self as ir, Dim, ImageFlags, Space, TypeKind, VariableDef};
+use spv2ir_passes::analysis::Uses;
+
+#[cfg(feature = "serde")]
+use super::json;
+use super::types::innermost;
+use super::{Error, Reflector, Type};
+
+stored! {
+    /// A variable that the application binds.
+    pub struct Descriptor {
+        /// Its source name, which may be empty. A block's type has a name too.
+        pub name: String,
+        /// Its set. OpenGL has none, and nor does a heap.
+        pub set: Option<u32>,
+        /// Its binding in the set.
+        pub binding: Option<u32>,
+        /// What is bound there.
+        pub kind: DescriptorKind,
+        /// The number of descriptors, unless it is known only at run time.
+        pub count: Option<u32>,
+        /// The index of an input attachment.
+        pub attachment: Option<u32>,
+        /// The offset of an atomic counter in its buffer.
+        pub offset: Option<u32>,
+        /// The size in bytes of a buffer's block, in which a runtime array counts as empty.
+        pub size: Option<u64>,
+        /// What its declaration allows.
+        pub access: Access,
+        /// Whether the entry point's code names it.
+        pub used: bool,
+        /// What that code does with it.
+        #[cfg_attr(feature = "serde", serde(with = "json::flags"))]
+        pub uses: Uses,
+        /// Its type.
+        #[cfg_attr(feature = "serde", serde(rename = "type"))]
+        pub ty: Type,
+    }
+
+    /// A kind of descriptor. All but the last two are named after Vulkan's descriptor types.
+    #[derive(Copy, Eq, Hash)]
+    pub enum DescriptorKind {
+        /// A sampler.
+        Sampler,
+        /// An image together with a sampler.
+        CombinedImageSampler,
+        /// An image for sampling.
+        SampledImage,
+        /// An image for loads, stores and atomics.
+        StorageImage,
+        /// A buffer of texels for fetching.
+        UniformTexelBuffer,
+        /// A buffer of texels for loads, stores and atomics.
+        StorageTexelBuffer,
+        /// A uniform buffer.
+        UniformBuffer,
+        /// A storage buffer.
+        StorageBuffer,
+        /// An attachment that a fragment shader reads.
+        InputAttachment,
+        /// An acceleration structure.
+        AccelerationStructure,
+        /// One of OpenGL's atomic counters.
+        AtomicCounter,
+        /// A heap of descriptors.
+        Heap,
+    }
+
+    /// What code may do with some memory.
+    #[derive(Copy, Eq, Hash)]
+    pub enum Access {
+        /// Only ask for its size.
+        None,
+        /// Read it.
+        Read,
+        /// Write it.
+        Write,
+        /// Both.
+        ReadWrite,
+    }
+}
+
+impl Access {
+    pub(super) fn new(read: bool, write: bool) -> Self {
+        match (read, write) {
+            (false, false) => Self::None,
+            (true, false) => Self::Read,
+            (false, true) => Self::Write,
+            (true, true) => Self::ReadWrite,
+        }
+    }
+
+    pub(super) fn allowed_by(declared: ir::Access) -> Self {
+        let lacks = |qualifier| !declared.contains(qualifier);
+        Self::new(lacks(ir::Access::WRITE_ONLY), lacks(ir::Access::READ_ONLY))
+    }
+}
+
+impl DescriptorKind {
+    /// The kind of a variable, if it is a descriptor.
+    pub(super) fn of(types: &ir::Types, variable: &VariableDef) -> Option<Self> {
+        let base = variable.ty().map(|ty| types.kind(innermost(types, ty)));
+        Some(match (variable.space(), base) {
+            (Space::Uniform, _) => Self::UniformBuffer,
+            (Space::Storage, _) => Self::StorageBuffer,
+            (Space::AtomicCounter, _) => Self::AtomicCounter,
+            (Space::Resource, _) if variable.qualifiers.builtin.is_some() => Self::Heap,
+            (Space::Resource, None) => Self::Heap,
+            (Space::Resource, Some(TypeKind::Sampler)) => Self::Sampler,
+            (Space::Resource, Some(TypeKind::AccelerationStructure)) => Self::AccelerationStructure,
+            (Space::Resource, Some(TypeKind::SampledImage(image))) => match image.dim {
+                Dim::Buffer => Self::UniformTexelBuffer,
+                _ => Self::CombinedImageSampler,
+            },
+            (Space::Resource, Some(TypeKind::Image(image))) => {
+                match (image.dim, image.flags.contains(ImageFlags::STORAGE)) {
+                    (Dim::Subpass, _) => Self::InputAttachment,
+                    (Dim::Buffer, true) => Self::StorageTexelBuffer,
+                    (Dim::Buffer, false) => Self::UniformTexelBuffer,
+                    (_, true) => Self::StorageImage,
+                    (_, false) => Self::SampledImage,
+                }
+            }
+            _ => return None,
+        })
+    }
+
+    fn is_writable(self) -> bool {
+        use DescriptorKind::*;
+        matches!(self, StorageImage | StorageTexelBuffer | StorageBuffer | AtomicCounter | Heap)
+    }
+}
+
+impl Reflector<'_> {
+    pub(super) fn descriptor(
+        &mut self,
+        variable: &VariableDef,
+        kind: DescriptorKind,
+        uses: Option<Uses>,
+    ) -> Result<Descriptor, Error> {
+        let (types, qualifiers) = (&self.module.types, variable.qualifiers);
+        let base = variable.ty().map(|ty| innermost(types, ty));
+        let members = base.map_or(&[][..], |base| types.members(base));
+        self.spend(members.len())?;
+        // GLSL puts a buffer's qualifiers on each of its members.
+        let shared = members.iter().map(|it| it.qualifiers.access).reduce(|a, b| a & b);
+        let declared = qualifiers.access | shared.unwrap_or_default();
+        let ty = self.type_without_strides(variable.ty())?;
+        let count =
+            ty.array.iter().try_fold(1, |count: u32, it| Some(count.saturating_mul(it.length?)));
+        let is_buffer = matches!(variable.space(), Space::Uniform | Space::Storage);
+        Ok(Descriptor {
+            name: self.name(variable.name)?,
+            set: qualifiers.set,
+            binding: qualifiers.binding,
+            kind,
+            count: count.filter(|_| kind != DescriptorKind::Heap),
+            attachment: qualifiers.attachment,
+            offset: qualifiers.offset,
+            size: base.filter(|_| is_buffer).map(|block| types.size(block)),
+            access: if kind.is_writable() { Access::allowed_by(declared) } else { Access::Read },
+            used: uses.is_some(),
+            uses: uses.unwrap_or_default(),
+            ty,
+        })
+    }
+}

@@ -1,0 +1,137 @@
+//! Entry points, and which of the module's variables belong to each.
+
+use hashbrown::HashSet;
+use spv2ir_ir::{self as ir, Space, Stage, Variable, VariableDef};
+use spv2ir_passes::analysis::Usage;
+
+#[cfg(feature = "serde")]
+use super::json;
+use super::{
+    Argument, Descriptor, DescriptorKind, Error, InterfaceVariable, RECORD_COST, Reflector, Type,
+};
+
+stored! {
+    /// What a pipeline needs to know about an entry point.
+    pub struct EntryPoint {
+        /// The name by which an application picks it.
+        pub name: String,
+        /// Its stage.
+        #[cfg_attr(feature = "serde", serde(with = "json::word"))]
+        pub stage: Stage,
+        /// The size of a workgroup. A kernel may leave it to the launch.
+        pub workgroup_size: Option<[u32; 3]>,
+        /// The bytes of workgroup memory that it uses, without a kernel's local arguments.
+        pub workgroup_memory: u64,
+        /// Its inputs: those with locations in their order, then the built-ins.
+        pub inputs: Vec<InterfaceVariable>,
+        /// Its outputs, in the same order.
+        pub outputs: Vec<InterfaceVariable>,
+        /// Its descriptors, sorted by set and binding.
+        pub descriptors: Vec<Descriptor>,
+        /// Its push constants. It uses one block at most.
+        pub push_constants: Vec<Block>,
+        /// The rest of what it shares with the application or with other stages: payloads, hit
+        /// attributes, the shader record, tile images and OpenGL's loose uniforms.
+        pub other_variables: Vec<Block>,
+        /// The arguments of a kernel.
+        pub arguments: Vec<Argument>,
+        /// The formats of its `printf` and debug `printf` calls, each once.
+        pub printf_formats: Vec<String>,
+    }
+
+    /// A variable that is neither a descriptor nor a stage's input or output.
+    pub struct Block {
+        /// Its source name, which may be empty.
+        pub name: String,
+        /// Its address space.
+        #[cfg_attr(feature = "serde", serde(with = "json::word"))]
+        pub space: Space,
+        /// Its location.
+        pub location: Option<u32>,
+        /// The lowest offset of its members, where a push constant range starts.
+        pub offset: u32,
+        /// The bytes from offset 0 to its end.
+        pub size: u64,
+        /// Whether the entry point's code names it.
+        pub used: bool,
+        /// Its type.
+        #[cfg_attr(feature = "serde", serde(rename = "type"))]
+        pub ty: Type,
+    }
+}
+
+impl Reflector<'_> {
+    pub(super) fn entry_points(&mut self) -> Result<Vec<EntryPoint>, Error> {
+        let (module, mut usages) = (self.module, Vec::new());
+        for entry in &module.entry_points {
+            self.spend(module.inst_count() + module.value_count())?;
+            let usage = Usage::of(module, entry);
+            self.spend(RECORD_COST * usage.variables().len())?;
+            usages.push(usage);
+        }
+        let entries = || module.entry_points.iter().zip(&usages);
+        // Before SPIR-V 1.4 an entry point does not list its resources, so one that no entry point
+        // lists or uses could be meant for any of them.
+        let claimed: HashSet<Variable> = entries().flat_map(|(it, usage)| own(it, usage)).collect();
+        let all = module.variables().map(|(variable, _)| variable);
+        let unclaimed: Vec<Variable> = all.filter(|it| !claimed.contains(it)).collect();
+        entries().map(|(entry, usage)| self.entry_point(entry, usage, &unclaimed)).collect()
+    }
+
+    fn entry_point(
+        &mut self,
+        entry: &ir::EntryPoint,
+        usage: &Usage,
+        unclaimed: &[Variable],
+    ) -> Result<EntryPoint, Error> {
+        let mut variables: Vec<Variable> = own(entry, usage).collect();
+        variables.extend(unclaimed);
+        variables.sort_unstable();
+        variables.dedup();
+        let (mut descriptors, mut push_constants, mut other_variables) = (vec![], vec![], vec![]);
+        for variable in variables {
+            use Space::*;
+            let (def, uses) = (self.module.variable(variable), usage.uses(variable));
+            match (DescriptorKind::of(&self.module.types, def), def.space()) {
+                (Some(kind), _) => descriptors.push(self.descriptor(def, kind, uses)?),
+                (_, Input | Output | Private | Workgroup | Global | Constant) => {}
+                (_, PushConstant) => push_constants.push(self.block(def, uses.is_some())?),
+                _ => other_variables.push(self.block(def, uses.is_some())?),
+            }
+        }
+        descriptors.sort_by_key(|descriptor| (descriptor.set, descriptor.binding));
+        Ok(EntryPoint {
+            name: self.name(entry.name)?,
+            stage: entry.stage,
+            workgroup_size: entry.info.workgroup_size,
+            workgroup_memory: usage.memory().shared_size(),
+            inputs: self.interface(entry, usage, Space::Input)?,
+            outputs: self.interface(entry, usage, Space::Output)?,
+            descriptors,
+            push_constants,
+            other_variables,
+            arguments: self.arguments(entry.function)?,
+            printf_formats: self.printf_formats(usage)?,
+        })
+    }
+
+    fn block(&mut self, variable: &VariableDef, used: bool) -> Result<Block, Error> {
+        let types = &self.module.types;
+        let members = variable.ty().map_or(&[][..], |ty| types.members(ty));
+        self.spend(members.len())?;
+        Ok(Block {
+            name: self.name(variable.name)?,
+            space: variable.space(),
+            location: variable.qualifiers.location,
+            offset: members.iter().map(ir::Member::offset).min().unwrap_or(0),
+            size: variable.ty().map_or(0, |ty| types.size(ty)),
+            used,
+            ty: self.type_without_strides(variable.ty())?,
+        })
+    }
+}
+
+/// The variables that an entry point lists or uses.
+fn own(entry: &ir::EntryPoint, usage: &Usage) -> impl Iterator<Item = Variable> {
+    entry.interface.iter().copied().chain(usage.variables().iter().map(|&(variable, _)| variable))
+}

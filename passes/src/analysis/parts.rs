@@ -1,0 +1,57 @@
+//! A stage's inputs and outputs, each with its place.
+
+use spv2ir_ir::{
+    EntryPoint, Module, Name, Qualifiers, Space, StructFlags, Type, TypeKind, Variable,
+};
+
+use super::slots::{Counts, Slot, is_arrayed, location_count};
+
+/// An input or an output: a variable, or one member of an interface block.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct InterfacePart {
+    /// The variable.
+    pub variable: Variable,
+    /// The member's name, in a block.
+    pub member: Option<Name>,
+    /// Its type, for one vertex or primitive.
+    pub ty: Type,
+    /// A member's qualifiers over its variable's. The location is set even where it is implied.
+    pub qualifiers: Qualifiers,
+    /// The number of locations that it takes; 0 when it has none.
+    pub locations: u32,
+    /// Whether the variable is an array with an element for each vertex or primitive.
+    pub arrayed: bool,
+}
+
+impl InterfacePart {
+    /// The parts of the variables that an entry point lists in the input or the output space.
+    pub fn all(module: &Module, entry: &EntryPoint, space: Space) -> impl Iterator<Item = Self> {
+        let (types, mut counts) = (&module.types, Counts::default());
+        let listed =
+            entry.interface.iter().filter(move |&&it| module.variable(it).space() == space);
+        listed.flat_map(move |&variable| {
+            let def = module.variable(variable);
+            let Some(whole) = Slot::of(types, def, entry.stage) else { return Vec::new() };
+            let members = types.members(whole.ty);
+            let is_block = match types.kind(whole.ty) {
+                TypeKind::Struct(declared) => declared.flags.contains(StructFlags::BLOCK),
+                _ => false,
+            };
+            let is_placed = |it: Qualifiers| it.location.is_some() || it.builtin.is_some();
+            let slots: Vec<(Option<Name>, Slot)> =
+                if is_block || members.iter().any(|member| is_placed(member.qualifiers)) {
+                    let names = members.iter().map(|member| Some(member.name));
+                    names.zip(whole.members(types, &mut counts)).collect()
+                } else {
+                    vec![(None, whole)]
+                };
+            let arrayed = is_arrayed(types, def, entry.stage);
+            let part = |(member, Slot { ty, qualifiers, .. })| {
+                let count = qualifiers.location.map(|_| location_count(types, ty, &mut counts));
+                Self { variable, member, ty, qualifiers, locations: count.unwrap_or(0), arrayed }
+            };
+            slots.into_iter().map(part).collect()
+        })
+    }
+}
