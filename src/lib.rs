@@ -1,6 +1,8 @@
 //! Translates SPIR-V into a typed, structured SSA IR at the level of Mesa's NIR.
 //!
 //! [`ir`] is the IR itself, [`passes`] optimizes and lowers it, and [`backends`] consumes it.
+//! A program written against what these pages show keeps working in every later release;
+//! `docs/library.md` has the terms.
 //!
 //! ```
 //! let words = spv2ir::assemble(
@@ -46,3 +48,7 @@ struct Readme;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/passes.md")]
 struct PassesPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryPage;

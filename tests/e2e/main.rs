@@ -7,6 +7,7 @@ mod generated;
 mod passes;
 mod pictures;
 mod pointers;
+mod promises;
 mod reflection;
 mod sandbox;
 mod spirv_output;

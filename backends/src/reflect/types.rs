@@ -153,7 +153,7 @@ impl fmt::Display for Element {
 }
 
 impl From<ir::Image> for Image {
-    fn from(ir::Image { dim, texel, format, flags }: ir::Image) -> Self {
+    fn from(ir::Image { dim, texel, format, flags, .. }: ir::Image) -> Self {
         Self { dim, element: texel.and_then(Element::of), format, flags }
     }
 }
@@ -238,7 +238,7 @@ fn leaf(types: &ir::Types, ty: ir::Type) -> Option<BaseType> {
         TypeKind::Numeric(_) => {
             BaseType::Vector { element: Element::of(ty)?, components: ty.count() }
         }
-        TypeKind::Matrix(ir::Matrix { column, columns, layout }) => BaseType::Matrix {
+        TypeKind::Matrix(ir::Matrix { column, columns, layout, .. }) => BaseType::Matrix {
             element: Element::of(column)?,
             columns,
             rows: column.count(),

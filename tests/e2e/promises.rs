@@ -1,0 +1,108 @@
+//! What was written against a release, or stored by one, still works. See `tests/promises/`.
+
+#[path = "../promises/v1/programs.rs"]
+mod v1_programs;
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use spv2ir::ir::{self, Module, Op};
+use walkdir::WalkDir;
+
+use crate::sandbox::Sandbox;
+
+fn v1() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/promises/v1")
+}
+
+/// The name and the text of each file in a folder of [`v1`] that ends in `suffix`.
+fn stored(folder: &str, suffix: &str) -> Vec<(String, String)> {
+    let paths = WalkDir::new(v1().join(folder)).into_iter().map(|entry| entry.unwrap().into_path());
+    let files: Vec<_> = paths
+        .filter(|path| path.is_file() && path.to_str().unwrap().ends_with(suffix))
+        .map(|path| {
+            let name = path.strip_prefix(v1()).unwrap().to_str().unwrap().to_owned();
+            (name, fs::read_to_string(path).unwrap().replace("\r\n", "\n"))
+        })
+        .collect();
+    assert!(!files.is_empty(), "no {suffix} in {folder}");
+    files
+}
+
+fn copy_of_v1() -> Sandbox {
+    stored("", "").iter().fold(Sandbox::new(), |sandbox, (name, text)| sandbox.with(name, text))
+}
+
+/// Each stored module, with its text after the line that gives the version.
+fn stored_modules() -> Vec<(Module, String)> {
+    const HEADER: &str = "spv2ir 1\n";
+    let mut modules = Vec::new();
+    for (name, text) in stored("ir", ".ir") {
+        assert!(text.starts_with(HEADER), "{name}");
+        for body in text.split(HEADER).skip(1) {
+            let module = format!("{HEADER}{body}").parse();
+            modules.push((module.unwrap_or_else(|error| panic!("{name}: {error}")), body.into()));
+        }
+    }
+    modules
+}
+
+#[test]
+fn stored_ir_opens_whole() {
+    for (module, body) in stored_modules() {
+        assert_eq!(module.to_string().split_once('\n').unwrap().1.trim(), body.trim());
+    }
+}
+
+#[test]
+fn stored_ir_has_every_op() {
+    let modules = stored_modules();
+    let used: HashSet<Op> =
+        modules.iter().flat_map(|(module, _)| module.insts().map(|inst| inst.op())).collect();
+    let missing: Vec<Op> = Op::ALL.iter().copied().filter(|op| !used.contains(op)).collect();
+    assert_eq!(missing, []);
+}
+
+#[test]
+fn stored_ir_has_every_word() {
+    let files = stored("ir", ".ir");
+    let is_separator = |letter: char| !letter.is_alphanumeric() && !"_%@$\"".contains(letter);
+    let used: HashSet<&str> = files.iter().flat_map(|(_, text)| text.split(is_separator)).collect();
+    let mut words: Vec<String> = Vec::new();
+    macro_rules! add {
+        (enums: $($name:ident)*) => { $(words.extend(ir::$name::ALL.iter().map(ToString::to_string));)* };
+        (flags: $($name:ident)*) => { $(words.extend(ir::$name::all().iter().map(|flag| flag.to_string()));)* };
+    }
+    add!(enums: AtomicOp Bound BuiltIn DerivativeGroup Dim Environment Hit Interlock MatrixOrder);
+    add!(enums: MatrixUse MemoryModel Primitive RayProperty Rounding SamplerAddressing Scalar Scan);
+    add!(enums: ImageFormat Scope Sign Space Spacing Stage Winding);
+    add!(flags: Access FastMath Flags FloatControls FunctionFlags Hints ImageFlags MatrixOperands);
+    add!(flags: Modes QualifierFlags Roles Semantics StructFlags);
+    let attrs = Op::ALL.iter().flat_map(|op| op.info().needs.iter().chain(op.info().may));
+    words.extend(attrs.map(|key| key.name().into()));
+    let unspelt = ["target", "callee", "roles", "unknown"];
+    words.retain(|word| !used.contains(word.as_str()) && !unspelt.contains(&word.as_str()));
+    assert_eq!(words, [""; 0]);
+}
+
+#[test]
+fn stored_jobs_give_their_stored_output() {
+    let sandbox = copy_of_v1();
+    for (job, _) in stored("jobs", ".json") {
+        let expected = sandbox.read(&job.replace(".json", ".output"));
+        assert_eq!(sandbox.run(&format!("run {job}")).success(), expected, "{job}");
+    }
+}
+
+#[test]
+fn stored_commands_still_work() {
+    let sandbox = copy_of_v1();
+    for line in sandbox.read("commands.txt").lines().filter(|line| !line.starts_with('#')) {
+        let fields: Vec<_> = line.split('|').map(str::trim).collect();
+        let [status, arguments, stdout, stderr] = fields[..] else { panic!("{line}") };
+        let run = sandbox.run(arguments);
+        assert_eq!(run.status.to_string(), status, "{line}\n{run:?}");
+        assert!(run.stdout.contains(stdout) && run.stderr.contains(stderr), "{line}\n{run:?}");
+    }
+}
