@@ -6,6 +6,7 @@ usage: run.py SPV2IR VKRUN
 VKRUN is a command that runs a job on the driver and prints its buffers, as `spv2ir run` does.
 glslang must be on the path. A time is the least processor time of a long job minus that of the
 same job with no rounds, which leaves out start-up and compilation. All outputs must agree.
+REPEATS sets how often each job runs.
 """
 
 import json
@@ -17,7 +18,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-REPEATS = 5
+REPEATS = int(os.environ.get("REPEATS", 5))
 CELLS = 128 * 128
 
 # The workgroups, the rounds, and the type and content of each buffer.

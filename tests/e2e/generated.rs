@@ -1,6 +1,6 @@
 //! Generated programs give their expected results through the frontend and the interpreter.
 //!
-//! `PROGRAMS=100000 cargo test --release --test e2e generated` tries that many of each kind, from
+//! `PROGRAMS=100000 cargo test --release --test e2e generated::` tries that many of each kind, from
 //! `FIRST_SEED` on.
 
 use spv2ir::backends::dispatch::{Buffer, Dispatch, Place};
