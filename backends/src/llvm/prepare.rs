@@ -80,6 +80,7 @@ fn check_ops(module: &Module) -> Result {
     for inst in module.insts() {
         let op = inst.op();
         match op.info().class {
+            _ if op == Op::TexelPointer => return unsupported("images (`texel_pointer`)"),
             Class::Texture => return unsupported(format_args!("images (`{op}`)")),
             Class::Ray => return unsupported(format_args!("ray tracing (`{op}`)")),
             Class::Matrix => return unsupported(format_args!("cooperative matrices (`{op}`)")),

@@ -79,6 +79,28 @@ fn the_ptx_keeps_each_ordering_and_scope() {
     assert!(tools::assembly(&module, Target::Amdgpu).contains("buffer_gl1_inv"));
 }
 
+#[test]
+#[ignore = "needs clang"]
+fn a_loop_that_waits_for_a_later_subgroup_lets_it_run() {
+    for read in ["load %flag access=volatile", "atomic_load %flag memory_scope=device"] {
+        let module = parse(&format!(
+            "module kernel64 memory_model=opencl
+             entry kernel \"main\" @main
+             fn @main(%flag: ptr<global i64>) {{
+               %id: i32 = system_value i32 0 builtin=local_invocation_index
+               %is_last = ieq %id, 32
+               if %is_last {{ atomic_store %flag, i64 7 memory_scope=device }}
+               loop ^0 {{
+                 %seen: i64 = {read}
+                 %is_set = ine %seen, 0
+                 if %is_set {{ exit ^0 }}
+               }}
+             }}"
+        ));
+        assert_eq!(tools::run_natively(&module, &dispatch([33, 1, 1], &[&[0]])), [7]);
+    }
+}
+
 /// Pointers in initializers and in memory, casts from the generic space, and a zeroed variable.
 const SPACES: &str = r#"
 module kernel64 memory_model=opencl

@@ -26,3 +26,28 @@ fn what_has_no_form_is_refused_by_name() {
         assert!(error.to_string().contains(complaint), "{text}: {error}");
     }
 }
+
+#[test]
+fn reconvergence_that_llvm_cannot_promise_is_refused_on_a_gpu() {
+    let emit = |target, [staying, leaving]: [&str; 2]| {
+        let module = parse(&format!(
+            "module kernel64 memory_model=opencl
+             entry kernel \"main\" @main maximal_reconvergence
+             fn @main(%out: ptr<global i32x4>) {{
+               loop ^0 {{
+                 %is_first: bool = subgroup_elect
+                 {staying}
+                 if %is_first {{
+                   {leaving}
+                   exit ^0
+                 }}
+               }}
+             }}"
+        ));
+        llvm::emit(&module, &Options::new(target)).map(drop).map_err(|error| error.to_string())
+    };
+    let vote = "%all: i32x4 = subgroup_ballot true\n store %out, %all";
+    assert!(emit(Target::Amdgpu, ["", vote]).unwrap_err().contains("`maximal_reconvergence`"));
+    assert_eq!(emit(Target::Amdgpu, [vote, ""]), Ok(()));
+    assert_eq!(emit(Target::Host, ["", vote]), Ok(()));
+}

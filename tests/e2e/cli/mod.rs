@@ -3,6 +3,7 @@
 mod batches;
 mod inputs;
 mod linking;
+mod llvm;
 mod outputs;
 mod passes;
 mod run;

@@ -4,10 +4,10 @@ use std::fmt::Write;
 use std::mem;
 
 use hashbrown::HashMap;
-use spv2ir_ir::{Function, Hints, InstRef, Op, QualifierFlags, Space, Type, Value};
+use spv2ir_ir::{Function, Hints, InstRef, Modes, Op, QualifierFlags, Space, Type, Value};
 use spv2ir_passes::analysis::{Block, BlockRef, Cfg, Terminator};
 
-use super::{Writer, refuse};
+use super::{Writer, lanes, refuse};
 use crate::llvm::targets::Lanes;
 use crate::llvm::text::{Name, Ty, Val, emit, list};
 use crate::llvm::{Result, Target, unsupported};
@@ -95,6 +95,13 @@ impl Writer<'_> {
             return unsupported(format_args!("the function {symbol:?}, which nothing defines"));
         };
         (self.values, self.written) = (cfg.params().iter().copied().zip(params).collect(), 0);
+        let relies_on_loops = self.info.modes.contains(Modes::MAXIMAL_RECONVERGENCE);
+        if relies_on_loops && self.target != Target::Host && lanes::leaves_loop_with_group_op(&cfg)
+        {
+            return unsupported(
+                "`maximal_reconvergence` for a subgroup op just before a loop's exit",
+            );
+        }
         self.locals(&cfg)?;
         let (mut drafts, mut sites_before) = (Vec::new(), HashMap::<Block, u32>::new());
         for block in cfg.blocks() {

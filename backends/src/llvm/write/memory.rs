@@ -31,6 +31,9 @@ impl Writer<'_> {
         let (volatile, align) = (volatility(inst.access()), inst.align().unwrap_or(1));
         Ok(match inst.op() {
             LoadAt => {
+                if !volatile.is_empty() {
+                    self.may_wait();
+                }
                 let (ty, pointer) =
                     (self.result_ty(inst)?, self.address(operands[0], operands[1])?);
                 self.load(ty, pointer, volatile, &format!(", align {align}{hint}"))

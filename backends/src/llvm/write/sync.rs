@@ -12,6 +12,11 @@ impl Writer<'_> {
         if self.whole.contains(&inst.parent()) { Lanes::All } else { Lanes::Some }
     }
 
+    /// A loop around this place may wait for another invocation, so the host must let that one run.
+    pub(super) fn may_wait(&mut self) {
+        self.code.sites += u32::from(self.target == Target::Host);
+    }
+
     pub(super) fn subgroup_op(&mut self, inst: InstRef<'_>) -> Result<Val> {
         let (operands, lanes) = (self.operands(inst)?, self.lanes(inst));
         Ok(match inst.op() {
@@ -101,8 +106,7 @@ impl Writer<'_> {
         };
         let is_volatile = semantics.contains(Semantics::VOLATILE)
             || inst.access().is_some_and(|access| access.contains(Access::VOLATILE));
-        // A loop that waits on another invocation must let it run.
-        self.code.sites += u32::from(self.target == Target::Host);
+        self.may_wait();
         let (order, scope) = (Order::of(semantics), scope.unwrap_or(Scope::Device));
         Ok(self
             .machine
