@@ -69,7 +69,7 @@ impl<'a> Binary<'a> {
         let first = |rest: &[u32]| rest.first().copied().unwrap_or(0);
         match (op, &words[1..]) {
             (Op::Decorate, [id, kind, rest @ ..]) => {
-                drop(self.decorations.insert((*id, None, *kind), first(rest)))
+                self.decorations.insert((*id, None, *kind), first(rest));
             }
             (Op::MemberDecorate, [id, member, kind, rest @ ..]) => {
                 self.decorations.insert((*id, Some(*member), *kind), first(rest));

@@ -8,11 +8,13 @@ use spv2ir_ir::{EntryPoint, Module};
 use crate::data::TRIALS;
 use crate::judge::{differences, evidence};
 use crate::plan::Plan;
-use crate::undefined::settle;
+use crate::variant::variant;
 use crate::vulkan::{Bench, Device};
 
 /// How many times the original is run on nudged inputs before a difference stands.
 const NUDGES: u64 = 24;
+/// How many variants of the original those runs take turns with. Each has to be compiled.
+const VARIANTS: usize = 8;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {
@@ -89,20 +91,22 @@ fn run(device: &Device, pair: &Pair<'_>, if_cut_off: impl Fn(Verdict)) -> Result
     };
 
     blame_original();
-    let settled = settle(pair.original).map(|words| bench.pipeline(&words)).transpose()?;
+    let mut variants = Vec::new();
     let (mut agreeing, mut noisy) = (0, 0);
     for (number, ((trial, expected, inputs), result)) in runs.iter().zip(&results).enumerate() {
         let mut open = differences(&plan.blocks, expected, result);
         noisy += open.len();
-        if let Some(settled) = settled {
-            let other = bench.run(settled, inputs)?;
-            open.retain(|difference| !difference.is_noise(&other));
-        }
         for nudge in 1..=NUDGES {
             if open.is_empty() {
                 break;
             }
-            let nudged = bench.run(original, &bench.inputs(trial.nudged(nudge)))?;
+            if variants.len() < VARIANTS.min(nudge as usize) {
+                variants.push(bench.pipeline(&variant(pair.original, nudge))?);
+            }
+            let nudged = bench.run(
+                variants[(nudge as usize - 1) % VARIANTS],
+                &bench.inputs(trial.nudged(nudge)),
+            )?;
             open.retain(|difference| !difference.is_noise(&nudged));
         }
         if let Some(first) = open.first() {

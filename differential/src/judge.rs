@@ -3,7 +3,7 @@
 //! SPIR-V leaves the order of a dot product or a matrix product open, and lets a driver fuse
 //! operations, so equal programs may round differently. A float therefore has a tolerance. Where a
 //! shader magnifies rounding (a hash, a threshold, a near-singular inverse), no fixed tolerance
-//! serves; there the original's own response to nudged inputs says how much is noise.
+//! serves; there the original's own response to nudged inputs and constants says how much is noise.
 
 use std::fmt;
 

@@ -11,7 +11,7 @@ mod plan;
 mod planted;
 mod stages;
 mod survey;
-mod undefined;
+mod variant;
 mod vulkan;
 
 use std::process::ExitCode;
