@@ -165,8 +165,10 @@ impl<'a> Binary<'a> {
     fn cells(&self, ty: u32, cells: &mut Vec<Cell>) -> Result<()> {
         ensure!(cells.len() <= 512, "the outputs are too large to capture");
         let (part, count) = match self.definition(ty) {
-            (Op::TypeFloat, [32]) => return Ok(cells.push(Cell::Float(4))),
-            (Op::TypeInt, [32, _]) => return Ok(cells.push(Cell::Int(4))),
+            (op @ (Op::TypeFloat | Op::TypeInt), [32, ..]) => {
+                cells.push(if op == Op::TypeFloat { Cell::Float(4) } else { Cell::Int(4) });
+                return Ok(());
+            }
             (Op::TypeStruct, members) => {
                 return members.iter().try_for_each(|&member| self.cells(member, cells));
             }
