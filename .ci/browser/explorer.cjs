@@ -31,7 +31,7 @@ before(async () => {
     args: ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
       "--disable-component-update", "--disable-sync"],
   });
-  page = await browser.newPage({ viewport: { width: 1100, height: 534 } });
+  page = await browser.newPage({ viewport: { width: 1100, height: 528 } });
   page.on("pageerror", (error) => problems.push(error.message));
   page.on("console", (message) => problems.push(message.text()));
   page.on("request", (request) => request.isNavigationRequest() || problems.push(request.url()));

@@ -10,7 +10,8 @@ const MAX_COLUMNS: usize = 96;
 const MAX_LINES: usize = 48;
 
 const STYLE: &str = r##"  graph [fontname="monospace", fontsize=11, labeljust=l, style=rounded, color="#9aa4b2"]
-  node [fontname="monospace", fontsize=10, shape=box, style=filled, fillcolor="#f6f8fa", color="#57606a"]
+  node [fontname="monospace", fontsize=10, shape=box, width=0, height=0]
+  node [style=filled, fillcolor="#f6f8fa", color="#57606a"]
   edge [fontname="monospace", fontsize=9, color="#57606a"]
 "##;
 
