@@ -3,19 +3,12 @@
 use spv2ir::backends::reflect::{Access, ArgumentKind};
 use spv2ir::ir::Space;
 
-use super::reflect;
+use super::{KERNEL, reflect};
 
 #[test]
 fn arguments_have_kinds_sizes_and_access() {
     use ArgumentKind::*;
-    let reflection = reflect(
-        "module kernel32 memory_model=opencl
-        struct $Pair {\n tag: i8\n value: f64\n}
-        entry kernel \"k\" @k
-        fn @k(%in: ptr<global f32x4> read_only, %table: ptr<constant i16>, \
-              %shared: ptr<workgroup i8> align=32, %v: f32x3, %pair: ptr<function $Pair> by_value, \
-              %out: image<d2 writable>, %how: sampler) { return }",
-    );
+    let reflection = reflect(KERNEL);
     let arguments = &reflection.entry_points[0].arguments;
     let found: Vec<_> = (arguments.iter())
         .map(|it| (&*it.name, it.kind, it.space, it.size, it.align, it.pointee_align, it.access))

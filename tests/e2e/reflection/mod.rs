@@ -6,6 +6,7 @@ mod stored;
 
 use spv2ir::backends::reflect::Reflection;
 
+const KERNEL: &str = include_str!("kernel.ir");
 const SAMPLE: &str = include_str!("sample.ir");
 
 fn reflect(text: &str) -> Reflection {

@@ -1,12 +1,14 @@
-//! Stored JSON opens in every later release. `version-1.json` is never edited.
+//! Stored JSON opens in every later release. The `version-1` files are never edited.
 
 use serde_json::Value;
 use spv2ir::backends::reflect::Reflection;
 
-use super::{SAMPLE, reflect};
+use super::{KERNEL, SAMPLE, reflect};
 use crate::sandbox::Sandbox;
 
-const STORED: &str = include_str!("version-1.json");
+/// Modules, each with the JSON that was stored of it.
+const STORED: [(&str, &str); 2] =
+    [(SAMPLE, include_str!("version-1.json")), (KERNEL, include_str!("version-1-kernel.json"))];
 
 /// A later release may add fields, and nothing else.
 fn holds(new: &Value, old: &Value) -> bool {
@@ -23,20 +25,24 @@ fn holds(new: &Value, old: &Value) -> bool {
 
 #[test]
 fn stored_json_opens_and_loses_nothing() {
-    let opened: Reflection = serde_json::from_str(STORED).unwrap();
-    assert!(holds(&serde_json::to_value(opened).unwrap(), &STORED.parse().unwrap()));
+    for (_, stored) in STORED {
+        let opened: Reflection = serde_json::from_str(stored).unwrap();
+        assert!(holds(&serde_json::to_value(opened).unwrap(), &stored.parse().unwrap()));
+    }
 }
 
 #[test]
 fn the_command_still_writes_every_stored_field() {
-    let written = Sandbox::new().with("a.ir", SAMPLE).run("--emit json a.ir").success();
-    assert!(holds(&written.parse().unwrap(), &STORED.parse().unwrap()), "{written}");
-    assert_eq!(serde_json::from_str::<Reflection>(&written).unwrap(), reflect(SAMPLE));
+    for (module, stored) in STORED {
+        let written = Sandbox::new().with("a.ir", module).run("--emit json a.ir").success();
+        assert!(holds(&written.parse().unwrap(), &stored.parse().unwrap()), "{written}");
+        assert_eq!(serde_json::from_str::<Reflection>(&written).unwrap(), reflect(module));
+    }
 }
 
 #[test]
 fn a_later_version_is_refused_by_its_number() {
-    let later = STORED.replace("\"version\": 1", "\"version\": 99");
+    let later = STORED[0].1.replace("\"version\": 1", "\"version\": 99");
     let error = serde_json::from_str::<Reflection>(&later).unwrap_err();
     assert!(error.to_string().contains("has version 99"), "{error}");
 }
