@@ -7,6 +7,8 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use serde_json::Value;
+use spv2ir::backends::reflect::Reflection;
 use spv2ir::ir::{self, Module, Op};
 use walkdir::WalkDir;
 
@@ -92,6 +94,43 @@ fn stored_jobs_give_their_stored_output() {
     for (job, _) in stored("jobs", ".json") {
         let expected = sandbox.read(&job.replace(".json", ".output"));
         assert_eq!(sandbox.run(&format!("run {job}")).success(), expected, "{job}");
+    }
+}
+
+/// Asserts that `new` has all of `old`. Its objects may have gained fields.
+fn assert_keeps(new: &Value, old: &Value, path: &str) {
+    match (new, old) {
+        (Value::Object(new), Value::Object(old)) => {
+            for (key, old) in old {
+                let new = new.get(key).unwrap_or_else(|| panic!("{path} has lost {key}"));
+                assert_keeps(new, old, &format!("{path}.{key}"));
+            }
+        }
+        (Value::Array(new), Value::Array(old)) if new.len() == old.len() => {
+            new.iter().zip(old).for_each(|(new, old)| assert_keeps(new, old, path));
+        }
+        _ => assert_eq!(new, old, "{path}"),
+    }
+}
+
+#[test]
+fn stored_reflection_opens_whole() {
+    for (name, text) in stored("reflection", ".json") {
+        let reflection: Reflection = serde_json::from_str(&text).unwrap();
+        let new = serde_json::from_str(&serde_json::to_string(&reflection).unwrap()).unwrap();
+        assert_keeps(&new, &serde_json::from_str(&text).unwrap(), &name);
+    }
+}
+
+#[test]
+fn new_reflection_has_every_stored_field() {
+    let sandbox = copy_of_v1();
+    for (name, text) in stored("reflection", ".json") {
+        let input = name.replace("reflection", "inputs").replace(".json", "");
+        let new = sandbox.run(&format!("--emit json {input}")).success();
+        let mut old: Value = serde_json::from_str(&text).unwrap();
+        old.as_object_mut().unwrap().remove("version");
+        assert_keeps(&serde_json::from_str(&new).unwrap(), &old, &name);
     }
 }
 

@@ -1,6 +1,8 @@
 //! Programs that a user of the first release could have written.
 
 use spv2ir::backends::dispatch::{Buffer, Dispatch, Place};
+use spv2ir::backends::pictures::{Dot, Explorer};
+use spv2ir::backends::reflect::{BaseType, DescriptorKind, Literal, Reflection};
 use spv2ir::backends::{interp, llvm, spirv};
 use spv2ir::ir::{
     Array, Attr, Builder, Cursor, Destination, Environment, Event, Linkage, Module, Op, Owner,
@@ -181,5 +183,26 @@ fn a_driver_links_a_library() -> Outcome {
     assert!(matches!(missing, Err(passes::LinkError::Missing(symbol)) if symbol == "half"));
     assert!(passes::link(&mut module, &[&include_str!("inputs/library.ir").parse()?])?);
     assert!(module.functions().all(|(_, def)| def.body().is_some()));
+    Ok(())
+}
+
+#[test]
+fn an_engine_reflects_and_draws_a_shader() -> Outcome {
+    let module = scale(&Options::default().specialize(0, 7))?;
+    let reflection = Reflection::of(&module)?;
+    assert_eq!(reflection.spec_constants[0].value, Literal::Integer(7));
+    let entry = &reflection.entry_points[0];
+    assert_eq!((entry.stage, entry.workgroup_size), (Stage::Compute, Some([4, 1, 1])));
+    let data = &entry.descriptors[0];
+    assert_eq!((data.set, data.binding, data.count), (Some(0), Some(1), Some(1)));
+    assert_eq!((data.kind, data.used), (DescriptorKind::StorageBuffer, true));
+    let BaseType::Struct { index, .. } = data.ty.base else { panic!("not a block") };
+    assert_eq!(reflection.structs[index].members[0].ty.array[0].stride, Some(4));
+
+    assert!(Dot::new(&module).to_string().starts_with("digraph"));
+    let mut page = Explorer::new("scale", Default::default());
+    page.add_input_line(5, "OpCapability Shader");
+    page.add_step("translated", &module);
+    assert!(page.to_string().contains("imul"));
     Ok(())
 }
