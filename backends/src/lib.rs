@@ -1,7 +1,7 @@
 //! Everything that consumes the IR. No backend looks at the SPIR-V input.
 //!
-//! Use it through the `spv2ir` crate, as `spv2ir::backends`. Items that these pages hide serve the other
-//! crates of spv2ir, and may change in any release.
+//! Use it through the `spv2ir` crate, as `spv2ir::backends`. Items that these pages hide serve the
+//! other crates of spv2ir, and may change in any release.
 #![forbid(unsafe_code)]
 
 pub mod dispatch;

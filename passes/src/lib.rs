@@ -1,7 +1,7 @@
 //! Passes from IR to IR, and the analyses that they and backends use.
 //!
-//! Use it through the `spv2ir` crate, as `spv2ir::passes`. Items that these pages hide serve the other
-//! crates of spv2ir, and may change in any release.
+//! Use it through the `spv2ir` crate, as `spv2ir::passes`. Items that these pages hide serve the
+//! other crates of spv2ir, and may change in any release.
 #![forbid(unsafe_code)]
 
 pub mod analysis;

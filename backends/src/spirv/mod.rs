@@ -1,6 +1,6 @@
 //! Writes a module as SPIR-V for Vulkan or OpenGL. `docs/spirv.md` says what the output keeps.
 //!
-//! One [`Writer`] walks the module and fills the sections of the binary. Types and constants are
+//! One `Writer` walks the module and fills the sections of the binary. Types and constants are
 //! declared on first use, and each use records what it needs, so the capabilities, the extensions
 //! and the version are settled last.
 
