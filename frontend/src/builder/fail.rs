@@ -48,7 +48,10 @@ impl From<TypeError> for Error {
 impl Builder<'_> {
     #[cold]
     pub(super) fn fail_with_opcode(&self, opcode: u16) -> Error {
-        error!(Unsupported, "Unhandled opcode: {}", named(opcode_name(opcode), opcode.into()))
+        let needs = grammar().opcode(opcode).and_then(|info| info.requirement.capabilities.first());
+        let feature = needs.map(|it| format!(", of the capability {it:?}")).unwrap_or_default();
+        let name = named(opcode_name(opcode), opcode.into());
+        error!(Unsupported, "Unhandled opcode: {name}{feature}")
     }
 
     #[cold]

@@ -3,6 +3,7 @@
 
 mod allocations;
 mod coverage;
+mod damage;
 mod diagnostics;
 mod limits;
 mod shorthand;
