@@ -225,6 +225,14 @@ impl Text<'_> {
     /// Calls `with` on the string. What is not UTF-8 is read lossily.
     #[inline]
     pub fn read<T>(self, with: impl FnOnce(&str) -> T) -> T {
+        self.with_bytes(|bytes| match str::from_utf8(bytes) {
+            Ok(text) => with(text),
+            Err(_) => with(&String::from_utf8_lossy(bytes)),
+        })
+    }
+
+    #[inline]
+    pub fn with_bytes<T>(self, with: impl FnOnce(&[u8]) -> T) -> T {
         let words: Cow<'_, [u32]> = match cfg!(target_endian = "little") {
             true => self.0.into(),
             false => self.0.iter().map(|word| word.to_le()).collect(),
@@ -232,11 +240,7 @@ impl Text<'_> {
         let in_last_word =
             self.0.last().map_or(0, |&word| zero_bytes(word).trailing_zeros() as usize / 8);
         let bytes: &[u8] = bytemuck::cast_slice(&words);
-        let bytes = &bytes[..bytes.len().saturating_sub(4) + in_last_word];
-        match std::str::from_utf8(bytes) {
-            Ok(text) => with(text),
-            Err(_) => with(&String::from_utf8_lossy(bytes)),
-        }
+        with(&bytes[..bytes.len().saturating_sub(4) + in_last_word])
     }
 }
 

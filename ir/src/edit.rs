@@ -71,8 +71,8 @@ impl Module {
         new: NewInst<'_>,
         origin: Origin,
     ) -> (Inst, Value) {
-        let (inst, (region, prev, next)) = (self.insts.next_handle(), self.neighbours(at));
-        self.link(region, prev, next, Some(inst), Some(inst));
+        let inst = self.insts.next_handle();
+        let (region, prev, next) = self.link_new(at, inst);
         let first_result = next_value(&self.values);
         let (operands, results) = match (new.operands, new.results) {
             (&[a], [_]) => self.value_lists.add(&[a, first_result]).split_at(1),
@@ -285,6 +285,23 @@ impl Module {
                 next = data.next;
             }
         }
+    }
+
+    /// Makes room for an instruction, and returns its region and its neighbours.
+    #[inline(always)]
+    fn link_new(&mut self, at: Cursor, inst: Inst) -> (Region, Option<Inst>, Option<Inst>) {
+        let Cursor::End(region) = at else {
+            let (region, prev, next) = self.neighbours(at);
+            self.link(region, prev, next, Some(inst), Some(inst));
+            return (region, prev, next);
+        };
+        let data = &mut self.regions[region];
+        let prev = data.last.replace(inst);
+        match prev {
+            Some(prev) => self.insts[prev].next = Some(inst),
+            None => data.first = Some(inst),
+        }
+        (region, prev, None)
     }
 
     #[inline(always)]

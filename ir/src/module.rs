@@ -87,7 +87,7 @@ pub struct Module {
     /// Each constant with its hash, so that growing the table reads nothing else.
     pub(crate) constants: HashTable<(Value, u32)>,
     pub(crate) hasher: DefaultHashBuilder,
-    pub(crate) names: String,
+    pub(crate) names: Vec<u8>,
     pub(crate) source_files: Vec<Name>,
     pub(crate) source_lines: Vec<SourceLine>,
 }
@@ -125,7 +125,7 @@ impl Module {
             bits: Pool::with_capacity(declarations * 2),
             constants: HashTable::with_capacity(declarations),
             hasher: DefaultHashBuilder::default(),
-            names: String::with_capacity(declarations * 12),
+            names: Vec::with_capacity(declarations * 12),
             source_files: Vec::new(),
             source_lines: Vec::new(),
         }

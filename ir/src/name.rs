@@ -20,13 +20,29 @@ impl Module {
     /// Stores a string. Equal strings get distinct handles, so compare names by [`Module::text`].
     #[inline]
     pub fn add_name(&mut self, text: &str) -> Name {
+        self.store_name(text.as_bytes())
+    }
+
+    /// As [`Self::add_name`]. What is not UTF-8 is read lossily.
+    #[inline]
+    pub fn add_name_from_bytes(&mut self, bytes: &[u8]) -> Name {
+        if bytes.is_ascii() {
+            self.store_name(bytes)
+        } else {
+            self.add_name(&String::from_utf8_lossy(bytes))
+        }
+    }
+
+    #[inline]
+    fn store_name(&mut self, utf8: &[u8]) -> Name {
         let start = self.names.len() as u32;
-        self.names.push_str(text);
-        Name { start, len: text.len() as u32 }
+        self.names.extend_from_slice(utf8);
+        Name { start, len: utf8.len() as u32 }
     }
 
     /// The string behind a name.
     pub fn text(&self, name: Name) -> &str {
-        &self.names[name.start as usize..][..name.len as usize]
+        // Most names are stored and never read, so UTF-8 is proved here.
+        str::from_utf8(&self.names[name.start as usize..][..name.len as usize]).unwrap_or_default()
     }
 }

@@ -193,7 +193,7 @@ impl Builder<'_> {
     }
 
     /// Writes an object through a pointer to a type of its shape.
-    #[inline]
+    #[inline(always)]
     pub(super) fn store_object(
         &mut self,
         pointer: Value,
@@ -270,6 +270,7 @@ impl Builder<'_> {
         if let Some(value_type) = self.module.types.value_type(ty) {
             return visit(self, pointer, value_type, access);
         }
+        self.charge(0)?;
         for index in 0..self.module.types.child_count(ty).unwrap_or(0) {
             let offset = self.module.types.child(ty, index).map_or(0, |(_, offset)| offset);
             let mut access = access.at_offset(offset);

@@ -107,7 +107,7 @@ handlers! {
 
 impl<'w> Builder<'w> {
     /// Defines the result as one ALU op, which on cooperative matrices applies to each component.
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn define_alu(&mut self, op: Op, operands: &[Value]) -> Result {
         let ty = self.result_type()?;
         if !ty.is_numeric() && matches!(self.kind(self.outcome.ty), Kind::CooperativeMatrix(_)) {
@@ -119,8 +119,20 @@ impl<'w> Builder<'w> {
 
     #[inline(never)]
     fn arithmetic<const N: usize>(&mut self, operands: &mut Operands<'w>, op: Op) -> Result {
-        let values = self.values::<N>(operands)?;
-        self.define_alu(op, &values)
+        self.inlined_arithmetic::<N>(operands, op)
+    }
+
+    #[inline(always)]
+    pub(super) fn inlined_arithmetic<const N: usize>(
+        &mut self,
+        operands: &mut Operands<'w>,
+        op: Op,
+    ) -> Result {
+        let (values, ty) = (self.values::<N>(operands)?, self.result_type()?);
+        match self.plain_alu(op, values, ty) {
+            Some(value) => self.define_repr(Repr::One(value)),
+            None => self.define_alu(op, &values),
+        }
     }
 
     /// For an opcode that is one ALU op with the same operands in the same order.
@@ -217,7 +229,7 @@ impl<'w> Builder<'w> {
         let result = match (self.kind(object.ty), self.kind(self.outcome.ty)) {
             (Kind::Pointer(source), Kind::Pointer(target)) => {
                 ensure!(source.class == target.class, "both pointers must have one storage class");
-                self.outcome.access |= object.access;
+                self.outcome.access |= object.access();
                 let to = to.in_space(from.space().unwrap_or(Space::Function));
                 if from == to { value } else { self.produce(Op::Cast, &[value], &[], to)? }
             }

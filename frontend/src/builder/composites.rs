@@ -212,7 +212,8 @@ impl<'w> Builder<'w> {
             .ok_or_else(|| error!(Invalid, "a constant lacks a constituent"))
     }
 
-    fn composite_extract(&mut self, operands: &mut Operands<'w>) -> Result {
+    #[inline(always)]
+    pub(super) fn composite_extract(&mut self, operands: &mut Operands<'w>) -> Result {
         let (composite, indices) = (self.object(operands.id()?)?, operands.rest());
         if let (Repr::One(vector), Kind::Vector(component), &[index]) =
             (composite.repr, self.kind(composite.ty), indices)
@@ -221,6 +222,12 @@ impl<'w> Builder<'w> {
             let value = self.extract(vector, index)?;
             return self.define_repr(Repr::One(value));
         }
+        self.extract_part(composite, indices)
+    }
+
+    #[inline(never)]
+    fn extract_part(&mut self, composite: Object, indices: &'w [u32]) -> Result {
+        self.charge(0)?;
         let path = self.path(composite.ty, indices)?;
         self.check_type(self.outcome.ty, path.ty, "the result")?;
         let part = match composite.repr {
@@ -381,7 +388,7 @@ impl<'w> Builder<'w> {
 
     fn copy_object(&mut self, operands: &mut Operands<'w>) -> Result {
         let object = self.object_of_type(operands.id()?, self.outcome.ty, "the operand")?;
-        self.outcome.access |= object.access;
+        self.outcome.access |= object.access();
         self.define_repr(object.repr)
     }
 
@@ -408,7 +415,7 @@ impl<'w> Builder<'w> {
         let (condition, ty) = (self.value(operands.id()?)?, self.memory_type(self.outcome.ty)?);
         let a = self.object_of_type(operands.id()?, self.outcome.ty, "Object 1")?;
         let b = self.object_of_type(operands.id()?, self.outcome.ty, "Object 2")?;
-        self.outcome.access |= a.access | b.access;
+        self.outcome.access |= a.access() | b.access();
         let repr = match (a.repr, b.repr, self.module.as_scalar(condition)) {
             (_, _, Some(holds)) if self.type_of(condition) == Type::BOOL && !ty.is_numeric() => {
                 if holds != 0 {

@@ -50,18 +50,21 @@ impl<'w> Builder<'w> {
         if operands.is_empty() { Ok(()) } else { self.remark(operands) }
     }
 
+    #[inline(always)]
     fn remark(&mut self, operands: &mut Operands<'w>) -> Result {
         operands.string().map(drop)
     }
 
-    fn name(&mut self, operands: &mut Operands<'w>) -> Result {
+    #[inline(always)]
+    pub(super) fn name(&mut self, operands: &mut Operands<'w>) -> Result {
         let target = operands.id()?;
         self.remark(operands)?;
         operands.end()?;
         self.ids.set_name(target, self.origin.word)
     }
 
-    fn member_name(&mut self, operands: &mut Operands<'w>) -> Result {
+    #[inline(always)]
+    pub(super) fn member_name(&mut self, operands: &mut Operands<'w>) -> Result {
         let (target, member) = (operands.id()?, operands.literal()?);
         self.add_note(target, Some(member), NoteKind::MemberName, *operands)?;
         self.remark(operands)

@@ -117,6 +117,16 @@ fn common_decoration(number: u32) -> Option<(Decoration, usize)> {
     None
 }
 
+/// Whether a note surely says nothing to [`Builder::read_result_decorations`].
+#[inline]
+fn is_about_declaration(kind: NoteKind) -> bool {
+    use Decoration::*;
+    matches!(
+        kind,
+        NoteKind::Decoration(Location | Binding | DescriptorSet | BuiltIn | Block | ArrayStride)
+    )
+}
+
 fn access_of(decoration: Decoration) -> Access {
     match decoration {
         Decoration::Volatile => Access::VOLATILE,
@@ -156,17 +166,23 @@ fn flag_of(decoration: Decoration) -> QualifierFlags {
 pub(super) const INHERITED: Access = Access::VOLATILE.union(Access::COHERENT);
 
 impl<'w> Builder<'w> {
-    fn decorate(&mut self, operands: &mut Operands<'w>, takes_ids: bool) -> Result {
+    #[inline(always)]
+    pub(super) fn decorate(&mut self, operands: &mut Operands<'w>, takes_ids: bool) -> Result {
         let target = operands.id()?;
         self.decoration(operands, target, None, takes_ids)
     }
 
-    fn decorate_member(&mut self, operands: &mut Operands<'w>, takes_ids: bool) -> Result {
+    #[inline(always)]
+    pub(super) fn decorate_member(
+        &mut self,
+        operands: &mut Operands<'w>,
+        takes_ids: bool,
+    ) -> Result {
         let (target, member) = (operands.id()?, operands.literal()?);
         self.decoration(operands, target, Some(member), takes_ids)
     }
 
-    #[inline]
+    #[inline(always)]
     fn decoration(
         &mut self,
         operands: &mut Operands<'w>,
@@ -183,6 +199,18 @@ impl<'w> Builder<'w> {
             operands.rest();
             return Ok(());
         }
+        self.rarer_decoration(operands, number, target, member, takes_ids)
+    }
+
+    #[inline(never)]
+    fn rarer_decoration(
+        &mut self,
+        operands: &mut Operands<'w>,
+        number: u32,
+        target: Id,
+        member: Option<u32>,
+        takes_ids: bool,
+    ) -> Result {
         if number == newer::UTF_ENCODED {
             return self.enumerant(OperandKind::Decoration, number).map(drop);
         }
@@ -260,7 +288,7 @@ impl<'w> Builder<'w> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn add_note(
         &mut self,
         target: Id,
@@ -268,8 +296,9 @@ impl<'w> Builder<'w> {
         kind: NoteKind,
         operands: Operands<'w>,
     ) -> Result {
-        let earlier =
-            std::mem::replace(&mut self.ids.get_mut(target)?.notes, self.notes.len() as u32 + 1);
+        let entry = self.ids.get_mut(target)?;
+        let earlier = std::mem::replace(&mut entry.notes, self.notes.len() as u32 + 1);
+        entry.qualifies_result |= member.is_none() && !is_about_declaration(kind);
         self.notes.push(Note { kind, member, operands, at: self.origin.word, target, earlier });
         Ok(())
     }

@@ -52,6 +52,29 @@ macro_rules! handlers {
     };
 }
 
+/// Calls the handlers of the commonest opcodes directly, so that they are inlined into the walk.
+/// Each must be one that any module may use in any stage. The two flags tell whether it has a
+/// result type and a result.
+macro_rules! shortcuts {
+    ($builder:ident, $instruction:ident; $(
+        $op:ident($has_type:literal, $has_result:literal) $(if $guard:expr)? => $method:ident $(::<$count:literal>)? ($($argument:expr),*),
+    )*) => {
+        #[expect(non_upper_case_globals, reason = "they are named as the opcodes are")]
+        {
+            $(const $op: u16 = Spv::$op as u16;)*
+            let mut operands = $instruction.operands;
+            match $instruction.opcode {
+                $($op $(if $guard)? => {
+                    $builder.start_instruction($has_type, $has_result, &mut operands)?;
+                    $builder.$method$(::<$count>)?(&mut operands $(, $argument)*)?;
+                    return operands.end();
+                })*
+                _ => {}
+            }
+        }
+    };
+}
+
 type Subject = fn(Spv) -> Option<(Section, Handler)>;
 
 const SUBJECTS: &[Subject] = {
@@ -155,6 +178,14 @@ impl<'w> Builder<'w> {
     /// Translates an instruction that comes before the functions.
     #[inline(always)]
     pub(super) fn translate_global(&mut self, instruction: Instruction<'w>) -> Result {
+        shortcuts! { self, instruction;
+            Name(false, false) if self.section == Section::Names => name(),
+            MemberName(false, false) if self.section == Section::Names => member_name(),
+            Decorate(false, false) if self.section == Section::Decorations => decorate(false),
+            MemberDecorate(false, false) if self.section == Section::Decorations => decorate_member(false),
+            TypePointer(false, true) if self.section == Section::Declarations => type_pointer(true),
+            Constant(true, true) if self.section == Section::Declarations => constant_number(false),
+        }
         let row = self.row(instruction.opcode)?;
         let is_declaration =
             (row.section, self.section) == (Section::Either, Section::Declarations);
@@ -162,6 +193,19 @@ impl<'w> Builder<'w> {
             self.enter_section(row.section, instruction.opcode)?;
         }
         self.handle(row, instruction.operands)
+    }
+
+    /// As [`Self::translate_local`], for the loop over a block.
+    #[inline(always)]
+    pub(super) fn translate_next(&mut self, instruction: Instruction<'w>) -> Result {
+        shortcuts! { self, instruction;
+            Load(true, true) => load(),
+            Store(false, false) => store(),
+            CompositeExtract(true, true) => composite_extract(),
+            FMul(true, true) => inlined_arithmetic::<2>(Op::FMul),
+            FAdd(true, true) => inlined_arithmetic::<2>(Op::FAdd),
+        }
+        self.translate_local(instruction)
     }
 
     /// Translates an instruction of a block.
@@ -188,14 +232,20 @@ impl<'w> Builder<'w> {
 
     #[inline(always)]
     fn handle(&mut self, row: &Row, mut operands: Operands<'w>) -> Result {
-        self.outcome = Outcome::default();
-        if row.has_result {
-            if row.has_type {
-                self.outcome.ty = self.type_id(operands.id()?)?;
-            }
-            self.start_result(operands.id()?)?;
-        }
+        self.start_instruction(row.has_type, row.has_result, &mut operands)?;
         self.run_handler(row, &mut operands)
+    }
+
+    #[inline(always)]
+    fn start_instruction(
+        &mut self,
+        has_type: bool,
+        has_result: bool,
+        operands: &mut Operands<'w>,
+    ) -> Result {
+        let ty = if has_type { self.type_id(operands.id()?)? } else { TypeId::default() };
+        self.outcome = Outcome { ty, ..Outcome::default() };
+        if has_result { self.start_result(operands.id()?) } else { Ok(()) }
     }
 
     #[inline(always)]
@@ -207,13 +257,18 @@ impl<'w> Builder<'w> {
     #[inline(always)]
     pub(super) fn start_result(&mut self, id: Id) -> Result {
         self.outcome.id = id;
-        if self.ids.get(id).notes != 0 {
+        if self.ids.get(id).qualifies_result {
             self.read_result_decorations(id)?;
         }
         if !self.repaired.is_empty() {
-            self.outcome.ty = self.repaired.get(&id).copied().unwrap_or(self.outcome.ty);
+            self.use_repaired_type(id);
         }
         Ok(())
+    }
+
+    #[cold]
+    fn use_repaired_type(&mut self, id: Id) {
+        self.outcome.ty = self.repaired.get(&id).copied().unwrap_or(self.outcome.ty);
     }
 
     #[inline(never)]

@@ -185,18 +185,22 @@ impl Builder<'_> {
     }
 
     fn alu_of<const N: usize>(&mut self, op: Op, operands: [Value; N], ty: Type) -> Result<Value> {
+        self.plain_alu(op, operands, ty).map_or_else(|| self.decorated_alu(op, &operands, ty), Ok)
+    }
+
+    /// Writes arithmetic that needs no attribute and no more than the quickest check.
+    #[inline(always)]
+    pub(super) fn plain_alu<const N: usize>(
+        &mut self,
+        op: Op,
+        operands: [Value; N],
+        ty: Type,
+    ) -> Option<Value> {
         let is_plain =
             !self.folding && self.outcome.rounding.is_none() && self.outcome.fast_math.is_none();
-        if is_plain && self.module.check_signature(&NewInst::new(op, &operands, &[ty])).is_ok() {
-            return Ok(self.append_value(
-                op,
-                &operands,
-                &[],
-                self.outcome.flags - Flags::NON_UNIFORM,
-                ty,
-            ));
-        }
-        self.decorated_alu(op, &operands, ty)
+        (is_plain && self.module.is_plain_arithmetic(&NewInst::new(op, &operands, &[ty]))).then(
+            || self.append_value(op, &operands, &[], self.outcome.flags - Flags::NON_UNIFORM, ty),
+        )
     }
 
     #[inline(never)]

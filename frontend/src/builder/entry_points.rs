@@ -123,7 +123,9 @@ impl<'w> Builder<'w> {
         for &id in declared.interface {
             entry.interface.push(self.module_variable_of(id)?);
         }
-        self.remove_repeats(&mut entry)?;
+        if super::rules::may_repeat(declared.interface.iter().map(|&id| id.into())) {
+            self.remove_repeats(&mut entry)?;
+        }
         self.check_listed_variables(&entry.interface)?;
         if matches!(declared.model, ExecutionModel::TaskNV | ExecutionModel::MeshNV) {
             entry.info.modes |= Modes::NV_MESH;

@@ -81,9 +81,10 @@ impl Body {
         self.open.get(region.index()) == Some(&true)
     }
 
+    #[inline]
     pub fn set_open(&mut self, region: Region, is_open: bool) {
-        if self.open.len() <= region.index() {
-            self.open.resize(2 * region.index() + 1, false);
+        while self.open.len() <= region.index() {
+            self.open.push(false);
         }
         self.open[region.index()] = is_open;
     }

@@ -34,6 +34,8 @@ pub(super) struct Entry {
     pub name: u32,
     /// One more than the place of its latest note, or 0.
     pub notes: u32,
+    /// One of its notes may apply to the instruction that defines it.
+    pub qualifies_result: bool,
 }
 
 const _: () = assert!(size_of::<Entry>() <= 32);
@@ -59,7 +61,12 @@ impl IdTable {
 
     #[cold]
     fn get_sparse(&self, id: Id) -> &Entry {
-        self.sparse.get(&id).unwrap_or(&Entry { meaning: Meaning::Undefined, name: 0, notes: 0 })
+        self.sparse.get(&id).unwrap_or(&Entry {
+            meaning: Meaning::Undefined,
+            name: 0,
+            notes: 0,
+            qualifies_result: false,
+        })
     }
 
     #[inline]
@@ -154,6 +161,6 @@ impl<'w> Builder<'w> {
     }
 
     pub(super) fn add_text(&mut self, text: Text<'_>) -> Name {
-        text.read(|text| self.module.add_name(text))
+        text.with_bytes(|bytes| self.module.add_name_from_bytes(bytes))
     }
 }

@@ -165,15 +165,7 @@ impl<'w> Builder<'w> {
     }
 
     fn run(&mut self) -> Result {
-        let mut at = HEADER_WORDS as u32;
-        while (at as usize) < self.words.len() {
-            let instruction = self.read(at)?;
-            if instruction.is(spirv::Op::Function) {
-                break;
-            }
-            self.translate_global(instruction)?;
-            at = instruction.next;
-        }
+        let at = self.translate_globals()?;
         self.origin = Origin::default();
         ensure!(self.section >= Section::MemoryModel, "the module has no OpMemoryModel");
         self.section = Section::Functions;
@@ -189,6 +181,22 @@ impl<'w> Builder<'w> {
         self.check_non_semantic_uses()?;
         self.origin = Origin::default();
         self.check_specialization_was_used()
+    }
+
+    /// Translates all that comes before the first function, and returns that function's offset.
+    #[inline(never)]
+    fn translate_globals(&mut self) -> Result<u32> {
+        let (words, mut at) = (self.words, HEADER_WORDS as u32);
+        while (at as usize) < words.len() {
+            self.origin.word = at;
+            let instruction = Instruction::read(words, at)?;
+            if instruction.is(spirv::Op::Function) {
+                break;
+            }
+            self.translate_global(instruction)?;
+            at = instruction.next;
+        }
+        Ok(at)
     }
 
     /// Makes the instruction at this offset the one that errors point to.

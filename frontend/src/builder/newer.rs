@@ -102,7 +102,7 @@ impl<'w> Builder<'w> {
         for leaf in &mut leaves {
             *leaf = self.produce(Op::Freeze, &[*leaf], &[], self.type_of(*leaf))?;
         }
-        self.outcome.access |= object.access;
+        self.outcome.access |= object.access();
         let repr = self.assemble(ty, &leaves)?;
         self.define_repr(repr)
     }

@@ -50,7 +50,7 @@ impl<'w> Builder<'w> {
         if ty.pointee.is_some() && self.type_of(value).is_untyped_pointer() {
             value = self.coerce(value, self.value_type(object.ty)?)?;
         }
-        Ok(Pointer { value, ty, access: object.access })
+        Ok(Pointer { value, ty, access: object.access() })
     }
 
     /// A pointer through which an object of this type is accessed.

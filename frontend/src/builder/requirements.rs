@@ -83,7 +83,7 @@ impl Builder<'_> {
     }
 
     /// Requires one of these capabilities, if there are any.
-    #[inline]
+    #[inline(always)]
     pub(super) fn require_any(&self, capabilities: &[Capability], subject: &dyn Display) -> Result {
         if capabilities.is_empty()
             || capabilities.iter().any(|&capability| self.declared.has(capability))

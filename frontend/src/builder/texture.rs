@@ -87,7 +87,7 @@ impl<'w> Builder<'w> {
         let (value, object) = self.typed_value(id)?;
         match self.module.types.kind(self.type_of(value)) {
             TypeKind::Image(ty) | TypeKind::SampledImage(ty) => {
-                Ok(ImageOperand { value, ty, access: object.access })
+                Ok(ImageOperand { value, ty, access: object.access() })
             }
             _ => Err(self.not_a(id, "an image")),
         }

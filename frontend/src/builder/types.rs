@@ -422,7 +422,8 @@ impl<'w> Builder<'w> {
             .intern(TypeKind::Pointer(space, pointee.and_then(|pointee| pointee.memory)))?)
     }
 
-    fn type_pointer(&mut self, operands: &mut Operands<'w>, is_typed: bool) -> Result {
+    #[inline(always)]
+    pub(super) fn type_pointer(&mut self, operands: &mut Operands<'w>, is_typed: bool) -> Result {
         let (class, _) = self.storage_class(operands.literal()?)?;
         let pointee = if is_typed { Some(self.type_id(operands.id()?)?) } else { None };
         let pointer = PointerType { class, pointee, stride: self.array_stride()? };

@@ -24,8 +24,8 @@ pub(super) struct Object {
     pub repr: Repr,
     /// The block that defines it.
     block: u32,
-    /// The qualifiers that accesses through this pointer or image inherit.
-    pub access: Access,
+    /// The low byte of [`Self::access`], which has no other.
+    access: u8,
     non_uniform: bool,
 }
 
@@ -138,7 +138,13 @@ impl Builder<'_> {
         let non_uniform = flags.contains(Flags::NON_UNIFORM);
         let is_named = self.bind(
             id,
-            Meaning::Object(Object { ty, repr, block: self.body.block, access, non_uniform }),
+            Meaning::Object(Object {
+                ty,
+                repr,
+                block: self.body.block,
+                access: access.bits() as u8,
+                non_uniform,
+            }),
         )?;
         if is_named && let Repr::One(value) | Repr::Memory(value) = repr {
             self.name_value(value, id);
@@ -248,6 +254,12 @@ impl Builder<'_> {
 }
 
 impl Object {
+    /// The qualifiers that accesses through this pointer or image inherit.
+    #[inline]
+    pub fn access(&self) -> Access {
+        Access::from_bits_retain(self.access.into())
+    }
+
     /// Whether it is a constant or a module's variable.
     pub fn is_module_level(&self) -> bool {
         self.block == MODULE_LEVEL

@@ -56,8 +56,9 @@ impl Module {
     }
 
     /// The commonest signature, checked without a loop over its rules.
+    #[doc(hidden)]
     #[inline(always)]
-    fn is_plain_arithmetic(&self, inst: &NewInst<'_>) -> bool {
+    pub fn is_plain_arithmetic(&self, inst: &NewInst<'_>) -> bool {
         let (info, [first, rest @ ..], &[result], []) =
             (inst.op.info(), inst.operands, inst.results, inst.attrs)
         else {

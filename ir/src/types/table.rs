@@ -42,7 +42,9 @@ struct Entry {
 pub struct Types {
     entries: Vec<Entry>,
     members: Pool<Member>,
+    /// The first `hashed` entries. A table with few is searched instead.
     interned: HashTable<u32>,
+    hashed: u32,
     hasher: DefaultHashBuilder,
     pub(crate) pointer_bytes: u32,
 }
@@ -58,6 +60,7 @@ impl Types {
             entries: Vec::new(),
             members: Pool::with_capacity(0),
             interned: HashTable::new(),
+            hashed: 0,
             hasher: DefaultHashBuilder::default(),
             pointer_bytes,
         }
@@ -111,23 +114,25 @@ impl Types {
     }
 
     fn find_or_add(&mut self, kind: TypeKind, child: Option<Type>) -> Result<Type, TypeError> {
-        let hash = self.hasher.hash_one(kind);
-        if let Some(&index) =
-            self.interned.find(hash, |&index| self.entries[index as usize].kind == kind)
-        {
-            return Ok(Type::from_entry(index as usize));
-        }
-        let index = self.entries.len();
-        let facts = self.measure(kind, Type::from_entry(index))?;
-        let ty = self.add(Entry { kind, facts, child })?;
         let Self { entries, hasher, interned, .. } = self;
-        if interned.capacity() == 0 {
-            *interned = HashTable::with_capacity(FIRST_ROOM);
+        let found = match entries.len() < FIRST_ROOM {
+            true => entries.iter().position(|entry| entry.kind == kind),
+            false => {
+                let hash = |&index: &u32| hasher.hash_one(entries[index as usize].kind);
+                for index in
+                    std::mem::replace(&mut self.hashed, entries.len() as u32)..entries.len() as u32
+                {
+                    interned.insert_unique(hash(&index), index, hash);
+                }
+                let is_kind = |&index: &u32| entries[index as usize].kind == kind;
+                interned.find(hasher.hash_one(kind), is_kind).map(|&index| index as usize)
+            }
+        };
+        if let Some(index) = found {
+            return Ok(Type::from_entry(index));
         }
-        interned.insert_unique(hash, index as u32, |&index| {
-            hasher.hash_one(entries[index as usize].kind)
-        });
-        Ok(ty)
+        let facts = self.measure(kind, Type::from_entry(self.entries.len()))?;
+        self.add(Entry { kind, facts, child })
     }
 
     fn add(&mut self, entry: Entry) -> Result<Type, TypeError> {

@@ -10,6 +10,7 @@ use super::graph::{Ending, NodeId, slice};
 use super::placement::Place;
 use crate::builder::dispatch::Outcome;
 use crate::builder::prelude::*;
+use crate::decode::Instruction;
 use crate::limits;
 
 /// Where code is being written.
@@ -220,9 +221,11 @@ impl Builder<'_> {
         let span = self.graph.span(block);
         (self.body.block, self.origin.line) = (self.graph.blocks.start + block, None);
         let mut at = span.start;
+        let words = self.words;
         while at < span.end {
-            let instruction = self.read(at)?;
-            self.translate_local(instruction)?;
+            self.origin.word = at;
+            let instruction = Instruction::read(words, at)?;
+            self.translate_next(instruction)?;
             at = instruction.next;
         }
         Ok(())

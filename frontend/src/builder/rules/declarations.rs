@@ -29,6 +29,12 @@ impl Builder<'_> {
             (first, &self.words[at + 2..at + (first >> 16) as usize])
         };
         let types = &mut self.rules.unique_types;
+        let digest = |(first, rest): (u32, &[u32])| {
+            rest.iter().fold(u64::from(first), |sum, &word| sum.rotate_left(13) ^ u64::from(word))
+        };
+        if !super::may_repeat(types.iter().map(key).map(digest)) {
+            return Ok(());
+        }
         types.sort_unstable_by_key(|at| (key(at), *at));
         let twins = types.windows(2).find(|pair| key(&pair[0]) == key(&pair[1]));
         let Some(&[first, second]) = twins else { return Ok(()) };

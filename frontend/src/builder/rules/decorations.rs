@@ -26,6 +26,9 @@ impl<'w> Builder<'w> {
             let slot = u64::from(note.target) << 16 | u64::from(member);
             Some((slot << 16 | u64::from(family(decoration)?), place))
         };
+        if !super::may_repeat(self.notes.iter().zip(0..).filter_map(keyed).map(|(key, _)| key)) {
+            return Ok(());
+        }
         let mut keys: SmallVec<[(u64, u32); 64]> =
             self.notes.iter().zip(0..).filter_map(keyed).collect();
         keys.sort_unstable();

@@ -53,6 +53,9 @@ impl Builder<'_> {
             if steps == 0 {
                 break;
             }
+            if self.lists_all(place, &mut steps) {
+                continue;
+            }
             let unlisted = self.unlisted_variables(place, declared, &mut steps);
             if unlisted.is_empty() {
                 continue;
@@ -71,7 +74,22 @@ impl Builder<'_> {
         Ok(())
     }
 
-    /// Sorted, and most often empty.
+    /// An interface has no repeats, so it is whole when it is as long as it could be.
+    fn lists_all(&self, entry: usize, steps: &mut usize) -> bool {
+        let belongs = |def: &&VariableDef| self.belongs_in_interface(def);
+        let listed = self.module.entry_points[entry]
+            .interface
+            .iter()
+            .map(|&variable| self.module.variable(variable));
+        let all = self
+            .module
+            .variables()
+            .map(|(_, def)| def)
+            .inspect(|_| *steps = steps.saturating_sub(1));
+        listed.filter(belongs).count() == all.filter(belongs).count()
+    }
+
+    /// Sorted.
     fn unlisted_variables(
         &self,
         entry: usize,

@@ -5,8 +5,10 @@ mod decorations;
 mod images;
 mod interface;
 mod layout;
+mod repeats;
 mod stages;
 
+pub(super) use repeats::may_repeat;
 use smallvec::SmallVec;
 pub(super) use stages::Stages;
 
