@@ -4,8 +4,8 @@ use rspirv::grammar::OperandKind;
 use spirv::{MemorySemantics, StorageClass};
 use spv2ir_ir::Constant;
 
-use super::decorations::INHERITED;
 use super::prelude::*;
+use super::qualifiers::INHERITED;
 use super::type_info::PointerType;
 use crate::limits;
 

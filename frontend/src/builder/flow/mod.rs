@@ -4,6 +4,7 @@
 //! `irreducible` has given each cycle one entry. `placement` then decides where each block's code
 //! goes, and `structure` writes it there, with `phis` supplying what each jump carries.
 
+mod blocks;
 mod graph;
 mod hints;
 mod irreducible;

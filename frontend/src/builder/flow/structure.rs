@@ -8,9 +8,7 @@ use spv2ir_ir::{Inst, Region};
 
 use super::graph::{Ending, NodeId, slice};
 use super::placement::Place;
-use crate::builder::dispatch::Outcome;
 use crate::builder::prelude::*;
-use crate::decode::Instruction;
 use crate::limits;
 
 /// Where code is being written.
@@ -172,12 +170,6 @@ impl Builder<'_> {
         self.module.inst(construct).regions().last() == Some(&self.region)
     }
 
-    pub(super) fn stand_at_terminator(&mut self, block: NodeId) {
-        self.body.block = self.graph.blocks.start + block;
-        self.origin.word = self.graph.span(block).terminator;
-        self.outcome = Outcome::default();
-    }
-
     /// Writes a node whose carried values are set, and returns the one to write next in the same place.
     fn write_node(&mut self, node: NodeId, site: &mut Site) -> Result<Option<NodeId>> {
         if self.graph[node].is_loop {
@@ -214,46 +206,6 @@ impl Builder<'_> {
                 self.take(edges.start, *site)
             }
         }
-    }
-
-    /// Translates a block up to its merge instruction or terminator.
-    pub(super) fn translate_instructions(&mut self, block: NodeId) -> Result {
-        let span = self.graph.span(block);
-        (self.body.block, self.origin.line) = (self.graph.blocks.start + block, None);
-        let mut at = span.start;
-        let words = self.words;
-        while at < span.end {
-            self.origin.word = at;
-            let instruction = Instruction::read(words, at)?;
-            self.translate_next(instruction)?;
-            at = instruction.next;
-        }
-        Ok(())
-    }
-
-    pub(super) fn leave_function(&mut self, block: NodeId) -> Result {
-        let instruction = self.read(self.graph.span(block).terminator)?;
-        self.translate_local(instruction)?;
-        self.body.set_open(self.region, false);
-        Ok(())
-    }
-
-    /// The condition or selector of a block's branch.
-    pub(super) fn chooser(&mut self, block: NodeId) -> Result<Option<Value>> {
-        self.stand_at_terminator(block);
-        let ending = self.graph[block].ending;
-        if ending == Ending::Branch {
-            return Ok(None);
-        }
-        let id = self.read(self.origin.word)?.operands.id()?;
-        let value = self.value(id)?;
-        let ty = self.type_of(value);
-        ensure!(ending == Ending::Switch || ty == Type::BOOL, "the condition %{id} must be a bool");
-        ensure!(
-            ending != Ending::Switch || ty.is_int() && ty.is_scalar(),
-            "the selector %{id} must be an integer scalar"
-        );
-        Ok(Some(value))
     }
 
     /// Writes a construct with empty regions, and plans for what comes after it.
@@ -476,37 +428,5 @@ impl Builder<'_> {
             Some(pair) => invalid!("it has the case {} twice", pair[0]),
             None => Ok(()),
         }
-    }
-
-    /// Type-checks the blocks that nothing leads to, in a scope that is then removed.
-    pub(super) fn check_unreachable_blocks(&mut self) -> Result {
-        let blocks = 0..self.graph.blocks.len() as NodeId;
-        let unreachable: SmallVec<[NodeId; 16]> =
-            blocks.filter(|&block| self.graph[block].rank.is_none()).collect();
-        if unreachable.is_empty() {
-            return Ok(());
-        }
-        let scratch = self.append(NewInst::new(Op::Scope, &[], &[]));
-        self.region = self.module.add_regions(scratch, 1)[0];
-        for &block in &unreachable {
-            self.graph.carried =
-                self.carried_types(block).into_iter().map(|ty| self.module.undef(ty)).collect();
-            (self.graph.taken, self.graph.next_phi) = (0, self.graph[block].phis.start);
-            self.translate_instructions(block)?;
-            if self.graph[block].ending == Ending::Leave {
-                self.leave_function(block)?;
-            } else {
-                self.chooser(block)?;
-            }
-        }
-        for block in unreachable {
-            self.stand_at_terminator(block);
-            self.graph[block]
-                .edges
-                .clone()
-                .try_for_each(|edge| self.push_phi_operands(edge, &mut Values::new()))?;
-        }
-        self.module.remove(scratch);
-        Ok(())
     }
 }

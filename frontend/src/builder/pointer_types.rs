@@ -1,0 +1,120 @@
+//! Pointer types, and the address space of each storage class.
+
+use rspirv::grammar::OperandKind;
+use spirv::StorageClass;
+
+use super::prelude::*;
+use super::type_info::PointerType;
+
+fn space_of(class: StorageClass, is_kernel: bool) -> Option<Space> {
+    Some(match class {
+        StorageClass::UniformConstant if is_kernel => Space::Constant,
+        StorageClass::UniformConstant => Space::Resource,
+        StorageClass::Input => Space::Input,
+        StorageClass::Uniform => Space::Uniform,
+        StorageClass::Output => Space::Output,
+        StorageClass::Workgroup => Space::Workgroup,
+        StorageClass::CrossWorkgroup | StorageClass::PhysicalStorageBuffer => Space::Global,
+        StorageClass::Private => Space::Private,
+        StorageClass::Function => Space::Function,
+        StorageClass::Generic => Space::Generic,
+        StorageClass::PushConstant => Space::PushConstant,
+        StorageClass::AtomicCounter => Space::AtomicCounter,
+        StorageClass::Image => Space::Texel,
+        StorageClass::StorageBuffer => Space::Storage,
+        StorageClass::TileImageEXT => Space::TileImage,
+        StorageClass::CallableDataKHR => Space::CallableData,
+        StorageClass::IncomingCallableDataKHR => Space::IncomingCallableData,
+        StorageClass::RayPayloadKHR => Space::RayPayload,
+        StorageClass::HitAttributeKHR => Space::HitAttribute,
+        StorageClass::IncomingRayPayloadKHR => Space::IncomingRayPayload,
+        StorageClass::ShaderRecordBufferKHR => Space::ShaderRecord,
+        StorageClass::TaskPayloadWorkgroupEXT => Space::TaskPayload,
+        StorageClass::HitObjectAttributeEXT | StorageClass::HitObjectAttributeNV => {
+            Space::HitObjectAttribute
+        }
+        _ => return None,
+    })
+}
+
+impl<'w> Builder<'w> {
+    #[inline]
+    pub(super) fn storage_class(&mut self, number: u32) -> Result<(StorageClass, Space)> {
+        let known = StorageClass::from_u32(number)
+            .and_then(|class| Some((class, space_of(class, self.is_kernel())?)));
+        let bit = 1u32.checked_shl(number).unwrap_or(0);
+        match known {
+            Some(known) if self.declared.storage_classes & bit != 0 => Ok(known),
+            _ => {
+                self.declared.storage_classes |= bit;
+                self.enum_value(OperandKind::StorageClass, number, |_| known)
+            }
+        }
+    }
+
+    /// The IR type of a pointer in a class that [`Self::storage_class`] has accepted.
+    #[inline]
+    pub(super) fn ir_pointer(&mut self, pointer: PointerType) -> Result<Type> {
+        let pointee = pointer.pointee.map(|pointee| *self.info(pointee));
+        let space = match space_of(pointer.class, self.is_kernel()) {
+            Some(Space::Uniform) if pointee.is_some_and(|pointee| pointee.is_buffer_block) => {
+                Space::Storage
+            }
+            Some(space) => space,
+            None => {
+                return Err(self.fail_with_enum(OperandKind::StorageClass, pointer.class as u32));
+            }
+        };
+        Ok(self
+            .module
+            .types
+            .intern(TypeKind::Pointer(space, pointee.and_then(|pointee| pointee.memory)))?)
+    }
+
+    #[inline(always)]
+    pub(super) fn type_pointer(&mut self, operands: &mut Operands<'w>, is_typed: bool) -> Result {
+        let (class, _) = self.storage_class(operands.literal()?)?;
+        let pointee = if is_typed { Some(self.type_id(operands.id()?)?) } else { None };
+        let pointer = PointerType { class, pointee, stride: self.array_stride()? };
+        let ty = Some(self.ir_pointer(pointer)?);
+        if let Meaning::Type(announced) = self.ids.get(self.outcome.id).meaning
+            && let Kind::Forward(announced_class, _) = self.kind(announced)
+        {
+            ensure!(
+                class == announced_class,
+                "OpTypeForwardPointer gave it the storage class {announced_class:?}"
+            );
+            ensure!(pointee != Some(announced), "it cannot point to itself");
+            let info = &mut self.types[announced.0 as usize];
+            (info.kind, info.memory, info.value) = (Kind::Pointer(pointer), ty, ty);
+            return Ok(());
+        }
+        self.define_type(Kind::Pointer(pointer), ty)
+    }
+
+    /// What is declared before the pointer itself holds an untyped one, so no IR type is recursive.
+    pub(super) fn type_forward_pointer(&mut self, operands: &mut Operands<'w>) -> Result {
+        let (id, (class, space)) = (operands.id()?, self.storage_class(operands.literal()?)?);
+        if let Meaning::Type(ty) = self.ids.get(id).meaning {
+            let (Kind::Forward(earlier, _) | Kind::Pointer(PointerType { class: earlier, .. })) =
+                self.kind(ty)
+            else {
+                return Err(self.not_a(id, "a pointer type"));
+            };
+            ensure!(class == earlier, "%{id} has the storage class {earlier:?}");
+            return Ok(());
+        }
+        self.outcome.id = id;
+        self.define_type(Kind::Forward(class, self.origin.word), Some(Type::untyped_pointer(space)))
+    }
+
+    pub(super) fn check_forward_pointers(&mut self) -> Result {
+        for info in &self.types {
+            if let Kind::Forward(_, at) = info.kind {
+                self.origin.word = at;
+                invalid!("no OpTypePointer defines %{}", info.id);
+            }
+        }
+        Ok(())
+    }
+}
