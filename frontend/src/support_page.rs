@@ -114,7 +114,7 @@ fn refuses(capability: &str, text: &str, number: u32) -> bool {
     let assembly = assemble(&text).unwrap_or_else(|error| panic!("{error} in {text}"));
     translate(assembly.words(), &Options::default()).is_err_and(|error| {
         let message = error.to_string();
-        message.starts_with("Unhandled") && message.ends_with(&format!("({number})"))
+        message.starts_with("Unhandled") && message.contains(&format!(" ({number})"))
     })
 }
 
