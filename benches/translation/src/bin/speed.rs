@@ -92,7 +92,8 @@ fn compare(script: &Path, samples: &[Sample]) -> Result<()> {
                 [false, true].map(|optimizes| best_time(RUNS, || sample.translate(optimizes)));
             let times = [
                 mesa.map(|mesa| (plain, mesa[0])),
-                mesa.map(|mesa| (optimized, mesa[1])),
+                // It runs no passes on a library, and gives 0 for them.
+                mesa.filter(|mesa| mesa[1] > 0.0).map(|mesa| (optimized, mesa[1])),
                 time_naga(sample).map(|naga| (plain, naga)),
             ];
             rivals.iter_mut().zip(times).for_each(|((_, pairs), pair)| pairs.extend(pair));
