@@ -129,19 +129,24 @@ impl JobFile {
             ));
         };
         let text = text.trim_start_matches('\u{feff}');
-        let mut json = serde_json::Deserializer::from_str(text);
+        // Comments turn into spaces, so every byte keeps its offset.
+        let mut plain = text.to_owned();
+        json_strip_comments::strip(&mut plain)
+            .map_err(|_| Message::error("job", "a comment in the job is malformed"))?;
+        let syntax = |field: &str, error: &serde_json::Error| syntax(text, &plain, field, error);
+        let mut json = serde_json::Deserializer::from_str(&plain);
         match serde_path_to_error::deserialize(&mut json) {
-            Ok(job) => json.end().map(|()| job).map_err(|error| syntax(text, "", &error)),
-            Err(error) if error.path().iter().len() == 0 => Err(syntax(text, "", error.inner())),
-            Err(error) => Err(syntax(text, &format!("{}: ", error.path()), error.inner())),
+            Ok(job) => json.end().map(|()| job).map_err(|error| syntax("", &error)),
+            Err(error) if error.path().iter().len() == 0 => Err(syntax("", error.inner())),
+            Err(error) => Err(syntax(&format!("{}: ", error.path()), error.inner())),
         }
     }
 }
 
-fn syntax(text: &str, field: &str, error: &serde_json::Error) -> Box<Message> {
+fn syntax(text: &str, plain: &str, field: &str, error: &serde_json::Error) -> Box<Message> {
     let cause = error.to_string();
     let cause = cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause);
-    let lines = text.split_inclusive('\n').take(error.line().saturating_sub(1));
+    let lines = plain.split_inclusive('\n').take(error.line().saturating_sub(1));
     let at = lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
     Message::error("job", format_args!("{field}{cause}")).in_text(text, at..at + 1)
 }

@@ -68,6 +68,20 @@ fn a_job_as_an_editor_saves_it_runs_the_same() {
 }
 
 #[test]
+fn comments_in_a_job_change_nothing() {
+    let commented = r#"// Doubles é.
+        {"about": "/* not a comment", "module": ".//double.ir", /* one
+         buffer */ "buffers": [{"set": 0, "binding": 1, "type": "f32", "data": [1, 2, 3, 4]}]} // end"#;
+    assert_eq!(run_text("", commented).success(), run("", &job(json!({}))).success());
+}
+
+#[test]
+fn an_error_after_a_comment_keeps_its_line() {
+    let error = run_text("", "/* one\ntwo */\n{\"modul\": 1}").failure(1);
+    assert!(error.contains("job.json:3:"), "{error}");
+}
+
+#[test]
 fn expectations_allow_null_nan_either_zero_and_a_tolerance() {
     let fields =
         json!({"data": [1, "nan", 0, 100], "expect": [null, "nan", -0.0, 201], "tolerance": 0.01});
