@@ -51,7 +51,14 @@ impl Writer<'_> {
         }
         for &result in inst.results() {
             if let Some(id) = self.values.id(result).filter(|&id| id >= first_id) {
-                self.name(id, None, self.module.value_name(result));
+                // A module may be able to store such a value and not to compute with it, and
+                // spirv-val counts a name as a use that needs more.
+                let bits = self.module.type_of(result).element().map(|scalar| scalar.bits());
+                let may_be_storage_only = matches!(bits, Some(8 | 16))
+                    && matches!(inst.op(), Op::Load | Op::FConvert | Op::UConvert | Op::SConvert);
+                if !may_be_storage_only {
+                    self.name(id, None, self.module.value_name(result));
+                }
                 self.qualify_result(inst, id);
             }
         }

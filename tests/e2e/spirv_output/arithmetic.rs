@@ -68,3 +68,11 @@ fn each_scalar_op_keeps_its_value_or_is_refused_by_name() {
         lgamma tgamma hypot remainder atan2pi remquo_quotient pown rootn";
     assert_eq!(refused.join(" "), only_in_libclc);
 }
+
+#[test]
+fn a_narrow_value_that_is_only_stored_has_no_name() {
+    let body = "%wide = load @from\n%half: f16 = fconvert %wide\nstore @to, %half";
+    let declarations = "var @from: input f32 location=0\nvar @to: output f16 location=0";
+    let text = super::assembly(&compute(declarations, body));
+    assert!(text.contains("\"wide\"") && !text.contains("\"half\""), "{text}");
+}
