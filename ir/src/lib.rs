@@ -33,6 +33,8 @@ mod origin;
 mod region;
 mod substitution;
 mod text;
+#[doc(hidden)]
+pub mod tree;
 mod types;
 mod value;
 mod variable;

@@ -16,7 +16,7 @@ use spv2ir_ir::{
 };
 
 use super::flow::{Flow, Node};
-use super::tree::Tree;
+use spv2ir_ir::tree::Tree;
 
 /// Which values may differ between the invocations of a subgroup that compute them together.
 #[derive(Clone, Debug)]

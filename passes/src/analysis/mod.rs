@@ -7,7 +7,6 @@ mod frames;
 mod liveness;
 mod parts;
 pub(crate) mod slots;
-mod tree;
 mod usage;
 
 pub use cfg::{Block, BlockRef, Cfg, Phi, Terminator};

@@ -11,9 +11,9 @@ use super::placement::Placement;
 use super::rules::Enclosing;
 use super::skim::{Call, Span};
 use super::structure::{Jump, Task};
-use super::tree::Tree;
 use crate::builder::prelude::*;
 use crate::limits;
+use spv2ir_ir::tree::Tree;
 
 /// A block's place in its function, or a dispatcher, which comes after all blocks.
 pub(super) type NodeId = u32;

@@ -14,7 +14,6 @@ mod placement;
 mod rules;
 mod skim;
 mod structure;
-mod tree;
 
 pub(super) use graph::Graph;
 

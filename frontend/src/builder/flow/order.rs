@@ -49,7 +49,7 @@ impl Graph {
         for place in 0..self.order.len() {
             let node = self.order[place];
             let earlier = self.predecessors(node).filter(|&from| self[from].rank.is_some());
-            match earlier.reduce(|a, b| self.tree.common_ancestor(a, b)) {
+            match earlier.reduce(|a, b| self.tree.meet(a, b)) {
                 Some(dominator) => self.tree.attach(node, dominator),
                 None if node != 0 => continue,
                 None => {}
@@ -77,12 +77,12 @@ impl Graph {
         let Self { nodes, order, tree, .. } = self;
         order.iter().for_each(|&node| nodes[node as usize].mark = 1);
         for &node in order[1..].iter().rev() {
-            nodes[tree.parent(node) as usize].mark += nodes[node as usize].mark;
+            nodes[tree.parent(node).unwrap_or(0) as usize].mark += nodes[node as usize].mark;
         }
         // The mark turns from the size of a subtree into the next number that is free in it.
         for &node in order.iter() {
             let size = nodes[node as usize].mark;
-            let parent = &mut nodes[tree.parent(node) as usize].mark;
+            let parent = &mut nodes[tree.parent(node).unwrap_or(0) as usize].mark;
             let start = if node == 0 { 0 } else { std::mem::replace(parent, *parent + size) };
             (nodes[node as usize].dominated, nodes[node as usize].mark) =
                 (start..start + size, start + 1);
@@ -133,7 +133,8 @@ impl Builder<'_> {
 
     fn check_block_order(&mut self) -> Result {
         let (graph, count) = (&self.graph, self.graph.blocks.len() as u32);
-        let is_early = |&&node: &&NodeId| (node + 1..count).contains(&graph.tree.parent(node));
+        let is_early =
+            |&&node: &&NodeId| (node + 1..count).contains(&graph.tree.parent(node).unwrap_or(0));
         let Some(&early) = graph.order.iter().find(is_early) else { return Ok(()) };
         self.origin.word = graph.span(early).terminator;
         self.tolerate(error!(

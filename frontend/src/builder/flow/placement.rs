@@ -95,9 +95,8 @@ impl Graph {
         let from = |edge: u32| self.edge(edge).from;
         let direct = self.forward_edges(node).find(|&edge| from(edge) == owner)?;
         let others = self.forward_edges(node).filter(|&edge| edge != direct).map(from);
-        let source = others
-            .reduce(|a, b| self.tree.common_ancestor(a, b))
-            .filter(|&source| source != owner)?;
+        let source =
+            others.reduce(|a, b| self.tree.meet(a, b)).filter(|&source| source != owner)?;
         let case = self.tree.child_toward(owner, source);
         let case = &mut self[case].placement;
         let is_free_case =
@@ -136,7 +135,7 @@ impl Builder<'_> {
         }
         let Graph { nodes, order, tree, .. } = &mut self.graph;
         for &node in order[1..].iter().rev() {
-            nodes[tree.parent(node) as usize].placement.owned +=
+            nodes[tree.parent(node).unwrap_or(0) as usize].placement.owned +=
                 1 + nodes[node as usize].placement.owned;
         }
         Ok(())
@@ -165,7 +164,7 @@ impl Builder<'_> {
         let graph = &self.graph;
         let sources = graph.forward_edges(node).map(|edge| (graph.edge(edge).from, false));
         let (owner, is_join) =
-            sources.reduce(|a, b| (graph.tree.common_ancestor(a.0, b.0), true)).unwrap_or_default();
+            sources.reduce(|a, b| (graph.tree.meet(a.0, b.0), true)).unwrap_or_default();
         match graph[node].placement.claim {
             Some((header, place)) if graph.tree.contains(header, owner) => {
                 return Ok((header, place));

@@ -32,7 +32,7 @@ impl Graph {
         self[0].enclosing = Enclosing { innermost: NONE, repeating: NONE, switch: NONE };
         for rank in 1..self.order.len() {
             let block = self.order[rank];
-            let owner = self.tree.parent(block);
+            let owner = self.tree.parent(block).unwrap_or(0);
             self[block].enclosing = if self[owner].merge == Some(block) {
                 self[owner].enclosing
             } else {
@@ -53,7 +53,9 @@ impl Graph {
     /// Whether a branch chooses between two blocks, neither of which it leaves a construct for.
     fn selects(&self, block: NodeId) -> bool {
         let is_own = |&to: &NodeId| {
-            self[to].placement.claim.is_none() && self.tree.parent(to) == block && to != block
+            self[to].placement.claim.is_none()
+                && self.tree.parent(to).unwrap_or(0) == block
+                && to != block
         };
         self.successors(block).filter(is_own).count() == 2
     }
@@ -72,7 +74,7 @@ impl Graph {
         let is_selection = node.merge.is_some() && node.continue_target.is_none();
         let joins_cases = node.placement.place == Place::Follower
             && node.placement.claim.is_none()
-            && self[self.tree.parent(block)].ending == Ending::Switch;
+            && self[self.tree.parent(block).unwrap_or(0)].ending == Ending::Switch;
         Some(match node.ending {
             Ending::Switch if !is_selection => "it needs an OpSelectionMerge before it",
             Ending::Conditional if !is_selection && self.selects(block) => {
@@ -88,7 +90,10 @@ impl Graph {
 
     /// The block of the case that this case of a switch falls through to.
     fn fallthrough_of(&self, switch: NodeId, case: NodeId) -> Option<NodeId> {
-        let edge = self[case].placement.next_case.filter(|_| self.tree.parent(case) == switch)?;
+        let edge = self[case]
+            .placement
+            .next_case
+            .filter(|_| self.tree.parent(case).unwrap_or(0) == switch)?;
         Some(self.edge(edge).to)
     }
 }

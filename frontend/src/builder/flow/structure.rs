@@ -348,7 +348,8 @@ impl Builder<'_> {
     ) -> Result {
         let graph = &self.graph;
         let is_owned = |edge: u32| {
-            graph.tree.parent(graph.edge(edge).to) == node && graph.edge(edge).to != node
+            graph.tree.parent(graph.edge(edge).to).unwrap_or(0) == node
+                && graph.edge(edge).to != node
         };
         let placement =
             |edge: u32| Some(graph[graph.edge(edge).to].placement).filter(|_| is_owned(edge));

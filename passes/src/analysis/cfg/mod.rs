@@ -8,7 +8,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 use spv2ir_ir::{Function, InstRef, Module, Op, Value};
 
-use super::tree::Tree;
+use spv2ir_ir::tree::Tree;
 
 /// A basic block of a [`Cfg`]. Blocks compare in the order of [`Cfg::blocks`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

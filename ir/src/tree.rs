@@ -10,13 +10,14 @@ struct Node {
     depth: u32,
 }
 
-/// Nodes are numbered in the order in which they are added.
+/// Nodes are numbered in the order in which they are added, or by the caller after [`Self::reset`].
 #[derive(Clone, Debug, Default)]
-pub(super) struct Tree(Vec<Node>);
+pub struct Tree(Vec<Node>);
 
 /// A step up a [`Tree`].
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Step {
+pub struct Step {
+    /// The node that it leaves.
     pub from: u32,
     /// Whether it goes to the node's jump, not to its parent.
     pub jumps: bool,
@@ -26,24 +27,39 @@ impl Tree {
     /// Adds a leaf, or a root.
     pub fn add(&mut self, parent: Option<u32>) -> u32 {
         let id = self.0.len() as u32;
-        let node = parent.map_or(Node { parent: id, jump: id, depth: 0 }, |parent| {
-            let near = self.node(parent);
-            let far = self.node(near.jump);
-            let doubles = near.depth - far.depth == far.depth - self.depth(far.jump);
-            Node { parent, jump: if doubles { far.jump } else { parent }, depth: near.depth + 1 }
-        });
-        self.0.push(node);
+        let root = Node { parent: id, jump: id, depth: 0 };
+        self.0.push(parent.map_or(root, |parent| self.below(parent)));
         id
+    }
+
+    /// Starts again with this many nodes, of which 0 is the root and the rest await [`Self::attach`].
+    pub fn reset(&mut self, nodes: usize) {
+        self.0.clear();
+        self.0.resize(nodes, Node { parent: 0, jump: 0, depth: 0 });
+    }
+
+    /// Makes a node a leaf under `parent`.
+    pub fn attach(&mut self, id: u32, parent: u32) {
+        self.0[id as usize] = self.below(parent);
+    }
+
+    fn below(&self, parent: u32) -> Node {
+        let near = self.node(parent);
+        let far = self.node(near.jump);
+        let doubles = near.depth - far.depth == far.depth - self.depth(far.jump);
+        Node { parent, jump: if doubles { far.jump } else { parent }, depth: near.depth + 1 }
     }
 
     fn node(&self, id: u32) -> Node {
         self.0[id as usize]
     }
 
+    /// The steps from a node to its root.
     pub fn depth(&self, id: u32) -> u32 {
         self.node(id).depth
     }
 
+    /// None for a root.
     pub fn parent(&self, id: u32) -> Option<u32> {
         Some(self.node(id).parent).filter(|&parent| parent != id)
     }
@@ -67,6 +83,16 @@ impl Tree {
     /// The ancestor at `depth`, or the node itself when it lies no deeper.
     pub fn ancestor(&self, id: u32, depth: u32) -> u32 {
         self.climb(id, depth, |_| {})
+    }
+
+    /// Whether a node is `ancestor`, or below it.
+    pub fn contains(&self, ancestor: u32, id: u32) -> bool {
+        self.ancestor(id, self.depth(ancestor)) == ancestor
+    }
+
+    /// The child of `ancestor` that leads to a node below it.
+    pub fn child_toward(&self, ancestor: u32, id: u32) -> u32 {
+        self.ancestor(id, self.depth(ancestor) + 1)
     }
 
     /// The deepest common ancestor of two nodes under one root.
