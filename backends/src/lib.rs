@@ -4,6 +4,7 @@
 //! other crates of spv2ir, and may change in any release.
 #![forbid(unsafe_code)]
 
+mod aggregates;
 pub mod dispatch;
 pub mod interp;
 pub mod llvm;

@@ -1,9 +1,49 @@
-//! The conversions of OpenCL's `printf`, which Vulkan's debug printf shares.
+//! The formats of OpenCL's `printf`, which Vulkan's debug printf shares.
 
-use spv2ir_ir::Scalar;
+use spv2ir_ir::{Module, Scalar, Value};
 
 /// The most characters that a width or a precision can ask for.
 const MAX_WIDTH: usize = 1024;
+
+/// A part of a format.
+pub(crate) enum Piece<'a> {
+    Text(&'a str),
+    Argument(Conversion<'a>, Value),
+}
+
+/// Splits a format. A conversion that is malformed or has no argument stays as it is written.
+pub(crate) fn pieces<'a>(mut format: &'a str, arguments: &[Value]) -> Vec<Piece<'a>> {
+    let (mut pieces, mut arguments) = (Vec::new(), arguments.iter());
+    while let Some((plain, after)) = format.split_once('%') {
+        let found = Conversion::parse(after).and_then(|parsed| Some((parsed, *arguments.next()?)));
+        let piece;
+        (piece, format) = match found {
+            Some(((conversion, rest), argument)) => (Piece::Argument(conversion, argument), rest),
+            None => (Piece::Text("%"), after.strip_prefix('%').unwrap_or(after)),
+        };
+        pieces.extend([Piece::Text(plain), piece]);
+    }
+    pieces.push(Piece::Text(format));
+    pieces
+}
+
+/// What stands between the components of a vector.
+pub(crate) fn separator(module: &Module) -> &'static str {
+    if module.environment().is_kernel() { "," } else { ", " }
+}
+
+/// Printed text with its control characters escaped, so that a module cannot drive a terminal.
+pub(crate) fn escape_controls(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for letter in text.chars() {
+        if letter.is_control() && !matches!(letter, '\n' | '\t') {
+            escaped.extend(letter.escape_default());
+        } else {
+            escaped.push(letter);
+        }
+    }
+    escaped
+}
 
 /// What follows a `%`.
 pub(crate) struct Conversion<'a> {
@@ -29,7 +69,7 @@ fn take_number(text: &mut &str) -> usize {
 }
 
 impl<'a> Conversion<'a> {
-    pub fn parse(mut text: &'a str) -> Option<(Self, &'a str)> {
+    fn parse(mut text: &'a str) -> Option<(Self, &'a str)> {
         let (flags, width) = (take(&mut text, "-+ #0"), take_number(&mut text));
         let precision = (!take(&mut text, ".").is_empty()).then(|| take_number(&mut text));
         // The argument's own type tells how long a vector is.

@@ -191,6 +191,17 @@ impl Dispatch {
         Ok(Launch { entry, local, subgroup_size })
     }
 
+    /// The push constants with the addresses in them. `address` takes a buffer's position.
+    pub(crate) fn push_constants(&self, address: impl Fn(usize) -> u64) -> Vec<u8> {
+        let mut push = self.push.clone();
+        for (position, buffer) in self.buffers.iter().enumerate() {
+            let Place::PushAddress(at) = buffer.place else { continue };
+            push.resize(push.len().max(at as usize + 8), 0);
+            push[at as usize..][..8].copy_from_slice(&address(position).to_le_bytes());
+        }
+        push
+    }
+
     fn entry_point<'m>(&self, module: &'m Module) -> Result<&'m EntryPoint, Mismatch> {
         let name = |entry: &EntryPoint| module.text(entry.name);
         let (computing, others): (Vec<_>, Vec<_>) = (module.entry_points.iter())

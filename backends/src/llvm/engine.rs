@@ -10,6 +10,7 @@ use spv2ir_ir::Module;
 use super::abi::MAX_ALIGN;
 use super::{Error, Options, Staging, Target, emit, prepare};
 use crate::dispatch::{Dispatch, Mismatch, Place};
+use crate::printf::escape_controls;
 
 /// Where the child maps the device's memory: free and in range on x86-64 and AArch64.
 const ADDRESS: u64 = 1 << 36;
@@ -71,7 +72,8 @@ impl Engine {
     }
 
     /// Runs a dispatch of a module that verifies, and leaves the results in its buffers. Its files
-    /// stay in the folder `scratch`. Returns what the program printed.
+    /// stay in the folder `scratch`. Returns what the program printed, with control characters
+    /// escaped as the interpreter escapes them.
     pub fn run(
         &self,
         module: &Module,
@@ -139,7 +141,7 @@ impl Engine {
             let how = format!("{} {}", output.status, String::from_utf8_lossy(&output.stderr));
             return Err(RunError::Crashed(how.trim().into()));
         }
-        Ok(String::from_utf8_lossy(&output.stdout).into())
+        Ok(escape_controls(&String::from_utf8_lossy(&output.stdout)))
     }
 }
 

@@ -85,7 +85,7 @@ impl<'a> Staging<'a> {
         let arguments = self.kernel.arguments.iter().zip(0..).map(|(argument, position)| {
             let mut bytes = match (argument.kind, given.get(&Some(position))) {
                 (ArgumentKind::Descriptors, _) => address.to_le_bytes().into(),
-                (ArgumentKind::PushConstants, _) => self.push_constants(address),
+                (ArgumentKind::PushConstants, _) => self.dispatch.push_constants(|buffer| address + self.offsets[buffer] as u64),
                 (ArgumentKind::Address, Some(&(_, at))) => {
                     (address + at as u64).to_le_bytes().into()
                 }
@@ -114,16 +114,6 @@ impl<'a> Staging<'a> {
 
     fn buffers(&self) -> impl Iterator<Item = (&Buffer, usize)> {
         self.dispatch.buffers.iter().zip(self.offsets.iter().copied())
-    }
-
-    fn push_constants(&self, address: u64) -> Vec<u8> {
-        let mut push = self.dispatch.push.clone();
-        for (buffer, offset) in self.buffers() {
-            let Place::PushAddress(at) = buffer.place else { continue };
-            push.resize(push.len().max(at as usize + 8), 0);
-            push[at as usize..][..8].copy_from_slice(&(address + offset as u64).to_le_bytes());
-        }
-        push
     }
 }
 

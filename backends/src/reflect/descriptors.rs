@@ -5,8 +5,8 @@ use spv2ir_passes::analysis::Uses;
 
 #[cfg(feature = "serde")]
 use super::json;
-use super::types::innermost;
 use super::{Error, Reflector, Type};
+use crate::aggregates::innermost;
 
 stored! {
     /// A variable that the application binds.

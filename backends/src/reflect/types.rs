@@ -158,14 +158,6 @@ impl From<ir::Image> for Image {
     }
 }
 
-/// A type without its arrays.
-pub(super) fn innermost(types: &ir::Types, mut ty: ir::Type) -> ir::Type {
-    while let TypeKind::Array(array) = types.kind(ty) {
-        ty = array.element;
-    }
-    ty
-}
-
 impl Reflector<'_> {
     pub(super) fn ty(&mut self, ty: ir::Type) -> Result<Type, Error> {
         self.describe(ty, true)

@@ -8,8 +8,8 @@ use spv2ir_ir::{
 };
 
 use super::section::{MAX_WORDS, string};
-use super::types::innermost;
 use super::{Id, Writer};
+use crate::aggregates::innermost;
 
 /// For each decoration: the member that it is on, its kind, and its operand.
 pub(super) type Decorations = Vec<(Option<u32>, Decoration, Option<u32>)>;

@@ -11,8 +11,9 @@ use spv2ir_ir::{
 };
 
 use super::section::Words;
-use super::types::{Form, innermost};
+use super::types::Form;
 use super::{Id, Writer};
+use crate::aggregates::innermost;
 
 /// A device address for a device that has no 64-bit integers.
 pub(super) const ADDRESS_WORDS: Type = Type::vector(Scalar::I32, 2);

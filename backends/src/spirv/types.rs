@@ -5,12 +5,13 @@ use rspirv::dr::Operand;
 use spirv::{Capability, Decoration, FPEncoding, Op as Spv, StorageClass};
 use spv2ir_ir::{
     Array, CooperativeMatrix, Dim, Image, ImageFlags, Member, Qualifiers, Scalar, Sign, Space,
-    StructFlags, Type, TypeKind, Types, Value,
+    Type, TypeKind, Types, Value,
 };
 
 use super::decorations::{Decorations, qualifier_decorations};
 use super::section::Words;
 use super::{Id, Writer};
+use crate::aggregates::{innermost, is_block};
 
 /// Which decorations a type carries. Vulkan forbids a layout where memory is not shared with the host.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -50,19 +51,6 @@ impl Narrow {
     fn iter(self) -> impl Iterator<Item = Scalar> {
         Scalar::ALL.iter().copied().filter(move |&scalar| self.0 >> scalar as u16 & 1 != 0)
     }
-}
-
-/// A type without the arrays around it.
-pub(super) fn innermost(types: &Types, mut ty: Type) -> Type {
-    while let TypeKind::Array(array) = types.kind(ty) {
-        ty = array.element;
-    }
-    ty
-}
-
-pub(super) fn is_block(types: &Types, ty: Type) -> bool {
-    let kind = types.kind(innermost(types, ty));
-    matches!(kind, TypeKind::Struct(declared) if declared.flags.contains(StructFlags::BLOCK))
 }
 
 impl Writer<'_> {

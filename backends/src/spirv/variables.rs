@@ -6,7 +6,7 @@ use spv2ir_ir::{
 };
 
 use super::Writer;
-use super::types::{innermost, is_block};
+use crate::aggregates::{innermost, is_block};
 
 pub(super) fn has_workgroup_blocks(module: &Module) -> bool {
     module.variables().any(|(_, def)| {

@@ -25,11 +25,7 @@ impl CompilerArgs {
         let scratch = tempfile::tempdir().map_err(|error| report(error.into()))?;
         let engine = Engine::new(&self.clang).max_seconds(self.max_seconds);
         let printed = engine.run(module, dispatch, scratch.path()).map_err(report)?;
-        // A module's text must not drive the terminal.
-        let is_control = |letter: char| letter.is_control() && !matches!(letter, '\n' | '\t');
-        let shown =
-            |it: char| if is_control(it) { it.escape_default().to_string() } else { it.into() };
-        let _ = io::stderr().write_all(printed.chars().map(shown).collect::<String>().as_bytes());
+        let _ = io::stderr().write_all(printed.as_bytes());
         Ok(())
     }
 }

@@ -2,10 +2,11 @@
 
 use smallvec::SmallVec;
 use spv2ir_ir::{
-    Class, Evaluator, InstRef, Op, Scalar, Scope, Space, StructFlags, Type, TypeKind, Value,
+    Class, Evaluator, InstRef, Op, Scalar, Scope, Space, Type, TypeKind, Value,
 };
 
 use super::Decoder;
+use crate::aggregates::is_block;
 use crate::interp::error::{Error, Result};
 use crate::interp::exec;
 use crate::interp::memory::{Home, Object, Role};
@@ -160,14 +161,9 @@ impl Decoder<'_> {
 
     pub(super) fn is_descriptor_array(&self, pointer: Type) -> bool {
         let types = &self.module.types;
-        let is_array = |ty: &Type| matches!(types.kind(*ty), TypeKind::Array(_));
-        let outermost = types.pointee(pointer).filter(is_array);
-        let innermost =
-            std::iter::successors(outermost, |&ty| types.element(ty)).find(|ty| !is_array(ty));
+        let holds_blocks = |ty| matches!(types.kind(ty), TypeKind::Array(_)) && is_block(types, ty);
         matches!(pointer.space(), Some(Space::Uniform | Space::Storage))
-            && innermost.is_some_and(|ty| {
-                matches!(types.kind(ty), TypeKind::Struct(block) if block.flags.contains(StructFlags::BLOCK))
-            })
+            && types.pointee(pointer).is_some_and(holds_blocks)
     }
 
     fn evaluator(&self, inst: InstRef<'_>) -> Result<Evaluator> {

@@ -7,6 +7,7 @@ use spv2ir_ir::{
 };
 
 use super::Decoder;
+use crate::aggregates::children;
 use crate::dispatch::{Dispatch, Place};
 use crate::interp::error::{Error, Result};
 use crate::interp::exec;
@@ -17,13 +18,8 @@ type Words = SmallVec<[u64; 4]>;
 
 impl Decoder<'_> {
     pub(super) fn bind(&mut self, dispatch: &Dispatch) -> Result {
-        let mut push = dispatch.push.clone();
-        for (buffer, pointer) in dispatch.buffers.iter().zip(self.memory.bind(&dispatch.buffers)?) {
-            if let Place::PushAddress(offset) = buffer.place {
-                push.resize(push.len().max(offset as usize + 8), 0);
-                write_bits(&mut push[offset as usize..], 8, self.memory.address(pointer));
-            }
-        }
+        let pointers = self.memory.bind(&dispatch.buffers)?;
+        let push = dispatch.push_constants(|buffer| self.memory.address(pointers[buffer]));
         let name = "the push constants (`push`)".into();
         let object = Object { name, space: Space::PushConstant, role: Role::Data };
         self.push = self.memory.add(object, Home::Device, push.len() as u64)?;
@@ -223,13 +219,7 @@ impl Decoder<'_> {
         if !types.is_aggregate(ty) {
             return self.initialize_leaf(at, ty, value);
         }
-        for index in 0..types.child_count(ty).unwrap_or(0) {
-            let child = match constant {
-                Some(Constant::Aggregate(children)) => children.get(index as usize).copied(),
-                Some(Constant::Repeat(child)) => Some(child),
-                _ => None,
-            };
-            let (Some(child), Some((ty, offset))) = (child, types.child(ty, index)) else { break };
+        for (child, ty, offset) in children(self.module, value, ty) {
             self.initialize(at.advance(offset as i64), ty, child, budget)?;
         }
         Ok(())

@@ -7,7 +7,7 @@ use crate::interp::error::Result;
 use crate::interp::memory::Pointer;
 use crate::interp::program::Register;
 use crate::interp::races::Access;
-use crate::printf::Conversion;
+use crate::printf::{Conversion, Piece, escape_controls, pieces, separator};
 
 pub(super) fn debug_printf(machine: &mut Machine<'_>, inst: InstRef<'_>, _: Register) -> Result {
     let format = machine.module.text(inst.format().unwrap_or_default());
@@ -38,35 +38,23 @@ impl Machine<'_> {
         }
     }
 
-    /// A conversion that is malformed or has no argument stays as it is written.
-    fn format(&mut self, mut format: &str, arguments: &[Value], lane: usize) -> Result<String> {
-        let (mut text, mut arguments) = (String::new(), arguments.iter());
-        while let Some((plain, after)) = format.split_once('%') {
-            text += plain;
-            format = after.strip_prefix('%').unwrap_or(after);
-            match Conversion::parse(after).and_then(|parsed| Some((parsed, *arguments.next()?))) {
-                Some(((conversion, rest), argument)) => {
-                    text += &self.convert(&conversion, argument, lane)?;
-                    format = rest;
-                }
-                None => text.push('%'),
+    fn format(&mut self, format: &str, arguments: &[Value], lane: usize) -> Result<String> {
+        let mut text = String::new();
+        for piece in pieces(format, arguments) {
+            match piece {
+                Piece::Text(plain) => text += plain,
+                Piece::Argument(how, value) => text += &self.convert(&how, value, lane)?,
             }
         }
-        text += format;
-        // A module's text must not drive the terminal.
-        let is_control = |letter: char| letter.is_control() && !matches!(letter, '\n' | '\t');
-        let shown = |letter: char| {
-            if is_control(letter) { letter.escape_default().to_string() } else { letter.into() }
-        };
-        Ok(text.chars().map(shown).collect())
+        Ok(escape_controls(&text))
     }
 
     fn convert(&mut self, conversion: &Conversion, argument: Value, lane: usize) -> Result<String> {
         let (words, scalar) = (self.get(argument, lane), self.scalar(argument));
         if !self.module.type_of(argument).is_pointer() {
-            let separator = if self.module.environment().is_kernel() { "," } else { ", " };
+            
             let parts: Vec<_> = words.iter().map(|&bits| conversion.number(bits, scalar)).collect();
-            return Ok(parts.join(separator));
+            return Ok(parts.join(separator(self.module)));
         }
         let pointer = Pointer(words[0]);
         Ok(match conversion.letter {

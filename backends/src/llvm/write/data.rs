@@ -7,6 +7,7 @@ use hashbrown::HashMap;
 use spv2ir_ir::{Access, Constant, Def, Linkage, Op, Space, Type, Value, VariableDef};
 
 use super::Writer;
+use crate::aggregates::children;
 use crate::llvm::abi::bounded;
 use crate::llvm::text::{Ty, Val, list};
 use crate::llvm::{Result, unsupported};
@@ -144,16 +145,9 @@ impl Writer<'_> {
                     content.bytes[start..][..size].copy_from_slice(&bits.to_le_bytes()[..size]);
                 }
             }
-            Some(constant @ (Constant::Aggregate(_) | Constant::Repeat(_))) => {
-                for index in 0..types.child_count(ty).unwrap_or(0) {
-                    let child = match constant {
-                        Constant::Aggregate(children) => children.get(index as usize).copied(),
-                        Constant::Repeat(child) => Some(child),
-                        _ => None,
-                    };
-                    if let Some((child, (ty, start))) = child.zip(types.child(ty, index)) {
-                        self.lay_out(child, ty, offset + start as usize, content)?;
-                    }
+            Some(Constant::Aggregate(_) | Constant::Repeat(_)) => {
+                for (child, ty, start) in children(self.module, value, ty) {
+                    self.lay_out(child, ty, offset + start as usize, content)?;
                 }
             }
             _ => {

@@ -4,9 +4,10 @@
 //! table, plus one, above a byte offset. So any such pointer can find its buffer's start and size,
 //! and fits where memory has room for a pointer. Other pointers are flat while they lie in memory.
 
-use spv2ir_ir::{Access, InstRef, Op, Space, Type, TypeKind, Value};
+use spv2ir_ir::{Access, InstRef, Op, Space, Type, Value};
 
 use super::{Writer, refuse};
+use crate::aggregates::innermost;
 use crate::llvm::abi::{DESCRIPTOR_BYTES, bounded};
 use crate::llvm::text::{Name, Ty, Val, emit};
 use crate::llvm::{Result, Target, unsupported};
@@ -234,13 +235,8 @@ impl Writer<'_> {
     pub(super) fn allocate(&mut self, ty: Type, align: u32) -> Result<Val> {
         let types = &self.module.types;
         let size = u64::from(bounded(types.size(ty), "a variable")?);
-        let element = |&ty: &Type| match types.kind(ty) {
-            TypeKind::Array(array) => Some(array.element),
-            _ => None,
-        };
-        let innermost = std::iter::successors(Some(ty), element).last().unwrap_or(ty);
         let scalar =
-            innermost.element().filter(|it| it.bits() >= 16 && size % u64::from(it.bytes()) == 0);
+            innermost(types, ty).element().filter(|it| it.bits() >= 16 && size % u64::from(it.bytes()) == 0);
         let unit = scalar.map_or(Ty::I8, Ty::of);
         let (count, align) = (size * 8 / u64::from(unit.bits()), align.max(types.align(ty)));
         let space = self.machine.space(Space::Function);

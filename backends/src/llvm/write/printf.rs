@@ -10,7 +10,7 @@ use spv2ir_ir::{InstRef, Op, Scalar, Value};
 use super::Writer;
 use crate::llvm::text::{Ty, Val, emit};
 use crate::llvm::{Result, unsupported};
-use crate::printf::Conversion;
+use crate::printf::{Conversion, Piece, pieces, separator};
 
 impl Writer<'_> {
     pub(super) fn printf(&mut self, inst: InstRef<'_>) -> Result<Val> {
@@ -23,20 +23,15 @@ impl Writer<'_> {
             }
             None => ("\n".into(), inst.operands()),
         };
-        let (mut rest, mut operands) = (format.as_str(), operands.iter());
         let (mut text, mut arguments) = (String::new(), Vec::new());
-        while let Some((plain, after)) = rest.split_once('%') {
-            text += plain;
-            rest = after.strip_prefix('%').unwrap_or(after);
-            match Conversion::parse(after).and_then(|parsed| Some((parsed, *operands.next()?))) {
-                Some(((conversion, tail), operand)) => {
+        for piece in pieces(&format, operands) {
+            match piece {
+                Piece::Text(plain) => text += &plain.replace('%', "%%"),
+                Piece::Argument(conversion, operand) => {
                     self.convert(&conversion, operand, &mut text, &mut arguments)?;
-                    rest = tail;
                 }
-                None => text += "%%",
             }
         }
-        text += rest;
         let format = self.string(&text)?;
         self.machine.printf(self.code, format, text.len() as u64 + 1, &arguments);
         Ok(Ty::I32.constant(0))
@@ -67,7 +62,7 @@ impl Writer<'_> {
             letter => letter.into(),
         };
         let prefix = if conversion.letter == 'p' { "#" } else { "" };
-        let separator = if self.module.environment().is_kernel() { "," } else { ", " };
+        
         let whole = self.value(operand)?;
         for index in 0..ty.count() {
             let component = match ty.is_vector() {
@@ -82,7 +77,7 @@ impl Writer<'_> {
             let _ = write!(
                 text,
                 "{}%{prefix}{flags}{width}{precision}{letter}",
-                if index > 0 { separator } else { "" }
+                if index > 0 { separator(self.module) } else { "" }
             );
         }
         Ok(())
