@@ -59,7 +59,8 @@ impl Default for Options {
 }
 
 impl Options {
-    /// Takes only the entry points of this name, and what they reach.
+    /// Takes only the entry points of this name, and what they reach. The module's initializer and
+    /// finalizer kernels follow them, since every kernel depends on those.
     #[must_use]
     pub fn entry_point(self, name: impl Into<String>) -> Self {
         Self { entry_point: Some(name.into()), ..self }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use spv2ir::ir::{Module, Stage};
+use spv2ir::ir::{Modes, Module, Stage};
 use spv2ir::{Diagnostic, Options, SpecValue};
 
 use super::input;
@@ -76,7 +76,12 @@ impl LoadArgs {
                 format_args!("there is no such entry point; the module has [{}]", names.join(", ")),
             ));
         }
+        // As in translation, a kernel keeps those that it depends on.
+        let around_kernels = Modes::INITIALIZER | Modes::FINALIZER;
         module.entry_points = chosen;
+        module
+            .entry_points
+            .extend(others.into_iter().filter(|it| it.info.modes.intersects(around_kernels)));
         Ok(())
     }
 }

@@ -5,7 +5,7 @@ mod texel;
 use std::fmt;
 
 use hashbrown::HashSet;
-use spv2ir_ir::{EntryPoint, ImageFormat, LiteralSampler, Module, Space, Stage};
+use spv2ir_ir::{EntryPoint, ImageFormat, LiteralSampler, Modes, Module, Space, Stage};
 
 pub(crate) use texel::{Channel, TexelLayout};
 
@@ -186,6 +186,8 @@ impl Dispatch {
             subgroup_size.is_power_of_two() && subgroup_size <= 128,
             "`subgroup_size` is {subgroup_size}, but must be a power of two from 1 to 128"
         );
+        let subgroups = invocations.div_ceil(subgroup_size.into()) as u32;
+        agreed("number of subgroups", Some(subgroups), entry.info.subgroups)?;
         self.check_buffers()?;
         self.check_arguments(module, entry)?;
         Ok(Launch { entry, local, subgroup_size })
@@ -288,6 +290,14 @@ impl Dispatch {
             None => Ok(()),
         }
     }
+}
+
+/// Names an entry point that must run once before or after all others. No engine does that.
+pub(crate) fn initializer_or_finalizer(module: &Module) -> Option<String> {
+    module.entry_points.iter().find_map(|entry| {
+        let modes = entry.info.modes & (Modes::INITIALIZER | Modes::FINALIZER);
+        (!modes.is_empty()).then(|| format!("the {modes} kernel {:?}", module.text(entry.name)))
+    })
 }
 
 fn agreed<T: Copy + PartialEq + fmt::Debug>(

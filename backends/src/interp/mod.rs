@@ -17,7 +17,7 @@ use std::io::Write;
 
 use spv2ir_ir::Module;
 
-use crate::dispatch::Dispatch;
+use crate::dispatch::{Dispatch, initializer_or_finalizer};
 pub use error::{Error, ErrorKind};
 
 /// The limits and checks of a run.
@@ -117,6 +117,9 @@ pub fn run(
     options: &Options,
     log: &mut dyn Write,
 ) -> Result<(), Error> {
+    if let Some(kernel) = initializer_or_finalizer(module) {
+        return Err(Error::unsupported(kernel));
+    }
     let launch = dispatch.launch(module)?;
     let (program, memory) = decode::decode(module, launch, dispatch, options)?;
     let memory = exec::execute(&program, memory, options, log)?;

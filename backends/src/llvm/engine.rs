@@ -80,6 +80,7 @@ impl Engine {
         dispatch: &mut Dispatch,
         scratch: &Path,
     ) -> Result<String, RunError> {
+        prepare::check_module(module)?;
         let launch = dispatch.launch(module)?;
         prepare::check_workgroup_size(launch.local)?;
         let mut chosen = module.clone();

@@ -6,11 +6,18 @@ use spv2ir_ir::{
 use spv2ir_passes::{InlineOptions, inline, lower, remove_dead_code};
 
 use super::{MAX_INVOCATIONS, Options, Result, Target, unsupported, write};
+use crate::dispatch::initializer_or_finalizer;
 
-pub(super) fn lowered(module: &Module, options: &Options) -> Result<Module> {
+/// What rules out a module, whichever of its entry points is wanted.
+pub(super) fn check_module(module: &Module) -> Result {
     if module.environment() == Environment::Kernel32 {
         return unsupported("kernels with 32-bit pointers");
     }
+    initializer_or_finalizer(module).map_or(Ok(()), unsupported)
+}
+
+pub(super) fn lowered(module: &Module, options: &Options) -> Result<Module> {
+    check_module(module)?;
     if module.entry_points.is_empty() {
         return unsupported("a module with no entry point");
     }

@@ -81,6 +81,7 @@ impl<'w> Builder<'w> {
             is_library || !self.entry_points.is_empty(),
             "the module has no OpEntryPoint, and does not declare the capability Linkage"
         );
+        let mut around_kernels = Vec::new();
         for place in 0..self.entry_points.len() {
             let declared = self.entry_points[place];
             let entry = self.checked_entry_point(declared)?;
@@ -90,6 +91,8 @@ impl<'w> Builder<'w> {
             {
                 self.module.entry_points.reserve_exact(self.entry_points.len() - place);
                 self.module.entry_points.push(entry);
+            } else if entry.info.modes.intersects(Modes::INITIALIZER | Modes::FINALIZER) {
+                around_kernels.push(entry);
             }
         }
         self.check_mode_targets()?;
@@ -98,6 +101,7 @@ impl<'w> Builder<'w> {
         if self.options.picks_entry_points() && self.module.entry_points.is_empty() {
             return Err(self.no_such_entry_point());
         }
+        self.module.entry_points.append(&mut around_kernels);
         Ok(())
     }
 

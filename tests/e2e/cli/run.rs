@@ -188,3 +188,29 @@ fn passes_run_before_the_dispatch() {
     assert_eq!(run.status, 0);
     assert!(run.stderr.contains("load_at"), "{}", run.stderr);
 }
+
+#[test]
+fn choosing_a_kernel_does_not_lose_the_initializer_that_it_depends_on() {
+    let module = r#"OpCapability Kernel
+        OpCapability Addresses
+        OpMemoryModel Physical64 OpenCL
+        OpEntryPoint Kernel %main "main"
+        OpEntryPoint Kernel %setup "setup"
+        OpExecutionMode %setup Initializer
+        %void = OpTypeVoid
+        %signature = OpTypeFunction %void
+        %main = OpFunction %void None %signature
+        %main_start = OpLabel
+        OpReturn
+        OpFunctionEnd
+        %setup = OpFunction %void None %signature
+        %setup_start = OpLabel
+        OpReturn
+        OpFunctionEnd"#;
+    let job = json!({"module": "k.spvasm", "entry": "main", "local": [1, 1, 1], "buffers": []});
+    let sandbox = Sandbox::new().with("k.spvasm", module).with("job.json", job.to_string());
+    for engine in ["interp", "llvm"] {
+        let stderr = sandbox.run(&format!("run --engine {engine} job.json")).failure(1);
+        assert!(stderr.contains("the initializer kernel \"setup\""), "{stderr}");
+    }
+}

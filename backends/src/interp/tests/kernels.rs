@@ -98,3 +98,24 @@ fn arguments_must_fit_the_parameters() {
     sizeless.dispatch.local = None;
     sizeless.fails(ErrorKind::Dispatch, "`local`");
 }
+
+#[test]
+fn a_module_with_an_initializer_or_a_finalizer_is_refused() {
+    for mode in ["initializer", "finalizer"] {
+        let declarations = format!("entry kernel \"once\" @once {mode}\nfn @once() {{}}");
+        let mut test = kernel(64, 1, &declarations, "", "");
+        test.dispatch.entry = Some("main".into());
+        test.fails(ErrorKind::Unsupported, &format!("cannot run the {mode} kernel \"once\""));
+    }
+}
+
+#[test]
+fn a_kernel_gets_the_number_of_subgroups_that_it_requires() {
+    let test = |size| {
+        let mut test = kernel(64, 6, "", "", "").subgroups_of(size);
+        test.module.entry_points[0].info.subgroups = Some(2);
+        test
+    };
+    assert_eq!(test(4).output(), [0; 6]);
+    test(2).fails(ErrorKind::Dispatch, "number of subgroups is 2, not 3");
+}
