@@ -7,6 +7,9 @@ use super::section::{MAX_WORDS, Words};
 use super::types::Form;
 use super::{Id, Writer};
 
+/// The words of declarations after which a repeated constant is no longer spelt out.
+const MAX_SPELT_OUT: usize = 1 << 20;
+
 impl Writer<'_> {
     pub(super) fn uint(&mut self, number: u32) -> Id {
         self.scalar(Type::I32, number.into())
@@ -88,7 +91,7 @@ impl Writer<'_> {
     }
 
     fn repeated(&mut self, ty: Id, child: Id, count: usize) -> Id {
-        if count + 3 > MAX_WORDS {
+        if count + 3 > MAX_WORDS || self.out.globals.len() > MAX_SPELT_OUT {
             return self.declare_constant(Spv::ConstantCompositeReplicateEXT, ty, &[child]);
         }
         self.declare_constant(Spv::ConstantComposite, ty, &vec![child; count])

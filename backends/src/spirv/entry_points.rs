@@ -1,11 +1,11 @@
 //! Entry points and their execution modes.
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 use rspirv::dr::Operand;
 use spirv::{Capability, ExecutionMode as Mode, ExecutionModel, Op as Spv};
 use spv2ir_ir::{
-    Bound, CallGraph, DerivativeGroup, EntryPoint, FloatControls, Interlock, Modes, Primitive,
-    Scalar, ShaderInfo, Space, Spacing, Stage, Type, Winding,
+    Bound, CallGraph, DerivativeGroup, EntryPoint, FloatControls, Function, InstRef, Interlock,
+    Modes, Module, Primitive, Scalar, ShaderInfo, Space, Spacing, Stage, Type, Winding,
 };
 
 use super::decorations::fast_math_mode;
@@ -142,32 +142,64 @@ fn execution_model(entry: &EntryPoint) -> (ExecutionModel, Capability) {
     }
 }
 
-impl Writer<'_> {
-    pub(super) fn execution_modes(&mut self) {
-        // Modes belong to the function, which several entry points may share.
-        let mut written = HashSet::new();
-        for entry in &self.module.entry_points {
-            self.needs.capability(execution_model(entry).1);
-            let (function, info) = (self.function_ids[&entry.function], &entry.info);
-            let mut modes: Vec<_> = plain_modes(entry.stage, info).map(|m| (m, vec![])).collect();
-            modes.extend(info.workgroup_size.map(|size| (Mode::LocalSize, size.to_vec())));
-            for (mode, count) in [
-                (Mode::Invocations, info.invocations),
-                (Mode::OutputVertices, info.output_vertices),
-                (Mode::OutputPrimitivesEXT, info.output_primitives),
-            ] {
-                modes.extend(count.map(|count| (mode, vec![count])));
-            }
-            self.float_modes(info, &mut modes);
-            for (mode, operands) in modes {
-                if written.insert((function, mode, operands.clone())) {
-                    self.execution_mode(function, mode, &operands);
-                }
-            }
+/// Modes with their operands.
+type ModeList = Vec<(Mode, Vec<u32>)>;
+
+/// The functions that an entry point must call, as it cannot start at them. In SPIR-V, modes belong
+/// to the function, and the function of an entry point is neither called nor linked.
+fn wrapped_functions(module: &Module, modes: &[ModeList]) -> HashSet<Function> {
+    let linked = module.functions().filter(|(_, def)| def.linkage.is_exported());
+    let mut wrapped: HashSet<_> = linked.map(|(function, _)| function).collect();
+    wrapped.extend(module.insts().filter_map(InstRef::callee));
+    let mut first_modes = HashMap::new();
+    for (entry, modes) in module.entry_points.iter().zip(modes) {
+        if *first_modes.entry(entry.function).or_insert(modes) != modes {
+            wrapped.insert(entry.function);
         }
     }
+    wrapped
+}
 
-    fn float_modes(&mut self, info: &ShaderInfo, modes: &mut Vec<(Mode, Vec<u32>)>) {
+impl Writer<'_> {
+    /// Writes the modes of each entry point, and gives the functions that they start at.
+    pub(super) fn execution_modes(&mut self) -> Vec<Id> {
+        let entries = &self.module.entry_points;
+        let modes: Vec<_> = entries.iter().map(|entry| self.modes_of(entry)).collect();
+        let wrapped = wrapped_functions(self.module, &modes);
+        let (mut starts, mut written) = (Vec::new(), HashSet::new());
+        for (entry, modes) in entries.iter().zip(&modes) {
+            self.needs.capability(execution_model(entry).1);
+            let own = self.function_ids[&entry.function];
+            let start = if wrapped.contains(&entry.function) { self.caller_of(own) } else { own };
+            if written.insert(start) {
+                modes
+                    .iter()
+                    .for_each(|(mode, operands)| self.execution_mode(start, *mode, operands));
+            }
+            starts.push(start);
+        }
+        starts
+    }
+
+    fn modes_of(&mut self, entry: &EntryPoint) -> ModeList {
+        let info = &entry.info;
+        if info.subgroup_size.or(info.subgroups).is_some() {
+            self.refuse("a required size or number of subgroups");
+        }
+        let mut modes: ModeList = plain_modes(entry.stage, info).map(|m| (m, vec![])).collect();
+        modes.extend(info.workgroup_size.map(|size| (Mode::LocalSize, size.to_vec())));
+        for (mode, count) in [
+            (Mode::Invocations, info.invocations),
+            (Mode::OutputVertices, info.output_vertices),
+            (Mode::OutputPrimitivesEXT, info.output_primitives),
+        ] {
+            modes.extend(count.map(|count| (mode, vec![count])));
+        }
+        self.float_modes(info, &mut modes);
+        modes
+    }
+
+    fn float_modes(&mut self, info: &ShaderInfo, modes: &mut ModeList) {
         for (scalar, fast_math) in [
             (Scalar::F16, info.f16_fast_math),
             (Scalar::F32, info.f32_fast_math),
@@ -190,9 +222,9 @@ impl Writer<'_> {
         self.out.modes.push_parts(op, &[&[function, mode as u32], operands]);
     }
 
-    pub(super) fn entry_points(&self, out: &mut Section, version: Version) {
+    pub(super) fn entry_points(&self, out: &mut Section, starts: &[Id], version: Version) {
         let (module, calls) = (self.module, CallGraph::of(self.module));
-        for entry in &module.entry_points {
+        for (entry, &start) in module.entry_points.iter().zip(starts) {
             let reached = calls.callees_first([entry.function]).unwrap_or_default();
             let used = reached.iter().filter_map(|function| self.uses.get(function)).flatten();
             let mut listed = HashSet::new();
@@ -205,7 +237,7 @@ impl Writer<'_> {
                 })
                 .filter_map(|def| self.values.id(def.pointer()))
                 .collect();
-            let head = [execution_model(entry).0 as u32, self.function_ids[&entry.function]];
+            let head = [execution_model(entry).0 as u32, start];
             out.push_parts(Spv::EntryPoint, &[&head, &string(module.text(entry.name)), &interface]);
         }
     }

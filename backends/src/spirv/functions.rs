@@ -111,6 +111,20 @@ impl Writer<'_> {
         self.out.functions.push(Spv::FunctionEnd, &[]);
     }
 
+    /// Writes a function that only calls one with no parameters and no result.
+    pub(super) fn caller_of(&mut self, callee: Id) -> Id {
+        let void = self.void();
+        let signature = self.declare_type(Spv::TypeFunction, &[void]);
+        let [caller, label, call] = [(); 3].map(|()| self.fresh());
+        let code = &mut self.out.functions;
+        code.push(Spv::Function, &[void, caller, FunctionControl::NONE.bits(), signature]);
+        code.push(Spv::Label, &[label]);
+        code.push(Spv::FunctionCall, &[void, call, callee]);
+        code.push(Spv::Return, &[]);
+        code.push(Spv::FunctionEnd, &[]);
+        caller
+    }
+
     fn result_type(&mut self, result: Option<Type>) -> Id {
         let Some(ty) = result else { return self.void() };
         self.need_variable_pointers(ty);

@@ -76,6 +76,8 @@ impl Writer<'_> {
                 let operands = self.operands(inst);
                 self.end_block(Spv::EmitMeshTasksEXT, &operands);
             }
+            Op::Abort => self.abort(inst),
+            Op::Freeze => self.freeze(inst),
             Op::Assume => self.plain(inst, Spv::AssumeTrueKHR),
             Op::Expect => self.plain(inst, Spv::ExpectKHR),
             Op::Clock => {

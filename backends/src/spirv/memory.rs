@@ -124,18 +124,19 @@ impl Writer<'_> {
             }
         }
         if access.contains(Access::COHERENT) && !place.is_declared_coherent {
-            self.make_coherent(place);
+            self.decorate_variable(place, Decoration::Coherent);
         }
         if words[0] == 0 { Words::new() } else { words }
     }
 
-    /// Only a declaration can be coherent, and the parameter that was may have been inlined.
-    fn make_coherent(&mut self, place: &Place) {
+    /// Moves a qualifier of an access to its variable, where the older memory model wants it. The
+    /// parameter that declared it may have been inlined.
+    pub(super) fn decorate_variable(&mut self, place: &Place, decoration: Decoration) {
         let variable = place.variable.map(|variable| self.module.variable(variable).pointer());
         if let Some(id) = variable.and_then(|pointer| self.values.id(pointer))
             && self.module.memory_model == MemoryModel::Glsl
         {
-            self.decorate(id, Decoration::Coherent, &[]);
+            self.decorate(id, decoration, &[]);
         }
     }
 
@@ -144,7 +145,7 @@ impl Writer<'_> {
         types.value_type(ty).and_then(Type::element).map_or(types.align(ty), Scalar::bytes)
     }
 
-    fn read(&mut self, place: &Place, ty: Id, manner: Manner) -> Id {
+    pub(super) fn read(&mut self, place: &Place, ty: Id, manner: Manner) -> Id {
         let mut operands = self.memory_operands(place, manner);
         operands.insert(0, self.address(place));
         self.typed(Spv::Load, ty, &operands)

@@ -15,6 +15,7 @@ mod instructions;
 mod matrix;
 mod memory;
 mod needs;
+mod newer;
 mod pointers;
 mod ray;
 mod section;
@@ -77,8 +78,8 @@ pub fn emit(module: &Module) -> Result<Vec<u32>, Error> {
     let mut writer = Writer::new(&module);
     writer.variables();
     writer.functions();
-    writer.execution_modes();
-    writer.finish()
+    let starts = writer.execution_modes();
+    writer.finish(&starts)
 }
 
 type Id = u32;
@@ -197,7 +198,8 @@ impl<'m> Writer<'m> {
         [addressing as u32, model as u32]
     }
 
-    fn finish(mut self) -> Result<Vec<u32>, Error> {
+    /// `starts` holds the function of each entry point.
+    fn finish(mut self, starts: &[Id]) -> Result<Vec<u32>, Error> {
         if self.module.entry_points.is_empty() {
             self.needs.capability(Capability::Linkage);
         }
@@ -210,7 +212,7 @@ impl<'m> Writer<'m> {
 
         let mut head = Section::default();
         for &capability in &declared.capabilities {
-            head.push(Spv::Capability, &[capability as u32]);
+            head.push(Spv::Capability, &[capability]);
         }
         for extension in &declared.extensions {
             head.push(Spv::Extension, &string(extension));
@@ -219,7 +221,7 @@ impl<'m> Writer<'m> {
             head.push_parts(Spv::ExtInstImport, &[&[id], &string(name)]);
         }
         head.push(Spv::MemoryModel, &memory_model);
-        self.entry_points(&mut head, declared.version);
+        self.entry_points(&mut head, starts, declared.version);
 
         let mut words = vec![spirv::MAGIC_NUMBER, declared.version.word(), 0, self.bound, 0];
         for section in std::iter::once(&head).chain(self.out.in_order()) {

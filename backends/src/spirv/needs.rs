@@ -55,6 +55,8 @@ fn first_version(capability: Capability) -> Version {
 #[derive(Default)]
 pub(super) struct Needs {
     capabilities: BTreeSet<Capability>,
+    /// The numbers of capabilities that the `spirv` crate lacks.
+    newer_capabilities: BTreeSet<u32>,
     extensions: BTreeSet<&'static str>,
     enumerants: Vec<Operand>,
     version: Version,
@@ -62,7 +64,7 @@ pub(super) struct Needs {
 
 /// What the module's header declares.
 pub(super) struct Declared {
-    pub capabilities: BTreeSet<Capability>,
+    pub capabilities: Vec<u32>,
     pub extensions: BTreeSet<&'static str>,
     pub version: Version,
 }
@@ -70,6 +72,10 @@ pub(super) struct Declared {
 impl Needs {
     pub fn capability(&mut self, capability: Capability) {
         self.capabilities.insert(capability);
+    }
+
+    pub fn newer_capability(&mut self, number: u32) {
+        self.newer_capabilities.insert(number);
     }
 
     pub fn has(&self, capability: Capability) -> bool {
@@ -124,7 +130,12 @@ impl Needs {
             }
         }
         extensions.retain(|name| !is_core(name));
-        Ok(Declared { capabilities: self.capabilities, extensions, version })
+        let known = self.capabilities.into_iter().map(|capability| capability as u32);
+        Ok(Declared {
+            capabilities: known.chain(self.newer_capabilities).collect(),
+            extensions,
+            version,
+        })
     }
 }
 

@@ -86,7 +86,7 @@ pub(super) fn address_words(module: &Module, integer: Value) -> Option<Value> {
         .then_some(words)
 }
 
-impl Writer<'_> {
+impl<'m> Writer<'m> {
     /// Needs what a value of type `ty` needs when it is chosen or stored.
     pub(super) fn need_variable_pointers(&mut self, ty: Type) {
         match innermost(&self.module.types, ty).space() {
@@ -101,16 +101,19 @@ impl Writer<'_> {
         }
     }
 
-    pub(super) fn place(&mut self, pointer: Value) -> Place {
-        let module = self.module;
+    /// Where a pointer's run of `member` and `index` starts, and that run from its end.
+    fn path(&self, pointer: Value) -> (Value, Vec<InstRef<'m>>) {
         let (mut root, mut steps) = (self.values.resolve(pointer), Vec::new());
-        while let Some(step) = module.producer(root) {
-            if !matches!(step.op(), Op::Member | Op::Index) {
-                break;
-            }
+        let is_step = |inst: &InstRef<'_>| matches!(inst.op(), Op::Member | Op::Index);
+        while let Some(step) = self.module.producer(root).filter(is_step) {
             steps.push(step);
             root = self.values.resolve(step.operands()[0]);
         }
+        (root, steps)
+    }
+
+    pub(super) fn place(&mut self, pointer: Value) -> Place {
+        let (module, (root, steps)) = (self.module, self.path(pointer));
         let root_type = module.type_of(root);
         let (space, base) = (root_type.space().unwrap_or(Space::Function), self.fetch(root));
         let is_constant = module.as_constant(root).is_some();
@@ -328,8 +331,12 @@ impl Writer<'_> {
         self.value(Spv::ConvertPtrToU, Type::I64, &[pointer])
     }
 
+    /// A 64-bit address waits for its uses, unless an index on the way to it has 64 bits too. That
+    /// index may be such an address itself, and a chain of them would be written recursively.
     pub(super) fn pointer_to_int(&mut self, inst: InstRef<'_>) {
-        if self.result_type_of(inst) != Type::I64 {
+        let is_wide = |value: &Value| self.module.type_of(*value) == Type::I64;
+        let (_, steps) = self.path(inst.operands()[0]);
+        if !is_wide(&inst.result()) || steps.iter().flat_map(|step| step.operands()).any(is_wide) {
             let address = self.address_bits(inst.operands()[0]);
             self.define_narrowed(inst, address);
         }

@@ -25,13 +25,12 @@ impl Writer<'_> {
             InterpolateAtSample => InterpolateAtSample,
             InterpolateAtOffset => InterpolateAtOffset,
         };
-        if let Some(stream) = inst.stream().filter(|&stream| stream != 0) {
-            let emits = inst.op() == Op::EmitVertex;
+        let of_stream = table! { inst.op(), Spv:
+            EmitVertex => EmitStreamVertex, EndPrimitive => EndStreamPrimitive,
+        };
+        if let Some((op, stream @ 1..)) = of_stream.zip(inst.stream()) {
             let stream = self.uint(stream);
-            self.effect(
-                if emits { Spv::EmitStreamVertex } else { Spv::EndStreamPrimitive },
-                &[stream],
-            );
+            self.effect(op, &[stream]);
         } else if let Some(op) = plain {
             self.plain(inst, op);
         } else if let Some(op) = interpolation {

@@ -222,7 +222,6 @@ impl Writer<'_> {
 
     fn texel_access(&mut self, inst: InstRef<'_>, optional: &mut Optional) {
         let access = inst.access().unwrap_or_default();
-        // The older memory model says these on the image's declaration.
         if self.module.memory_model == spv2ir_ir::MemoryModel::Vulkan {
             for (flag, operand) in [
                 (Access::MAKE_AVAILABLE, ImageOperands::MAKE_TEXEL_AVAILABLE),
@@ -237,10 +236,26 @@ impl Writer<'_> {
             if access.contains(Access::NON_PRIVATE) {
                 optional.add(ImageOperands::NON_PRIVATE_TEXEL, None);
             }
+        } else {
+            self.qualify_image(inst.operands()[0], access);
         }
         optional.0.set(ImageOperands::NONTEMPORAL, access.contains(Access::NONTEMPORAL));
         optional.0.set(ImageOperands::SIGN_EXTEND, inst.extend() == Some(Sign::Signed));
         optional.0.set(ImageOperands::ZERO_EXTEND, inst.extend() == Some(Sign::Unsigned));
+    }
+
+    /// The older memory model has these only on the image's declaration.
+    fn qualify_image(&mut self, image: Value, access: Access) {
+        let source = self.module.producer(self.values.resolve(image));
+        let Some(load) = source.filter(|source| source.op() == Op::Load) else { return };
+        for (flag, decoration) in
+            [(Access::COHERENT, Decoration::Coherent), (Access::VOLATILE, Decoration::Volatile)]
+        {
+            if access.contains(flag) {
+                let place = self.place(load.operands()[0]);
+                self.decorate_variable(&place, decoration);
+            }
+        }
     }
 
     fn need_image_operands(&mut self, op: Op, mask: ImageOperands) {

@@ -76,3 +76,10 @@ fn a_narrow_value_that_is_only_stored_has_no_name() {
     let text = super::assembly(&compute(declarations, body));
     assert!(text.contains("\"wide\"") && !text.contains("\"half\""), "{text}");
 }
+
+#[test]
+fn a_freeze_stays_a_freeze() {
+    let module = written_back(&compute("", "%frozen: i32 = freeze %index\nstore %own, %frozen"));
+    assert!(module.to_string().contains("%frozen: i32 = freeze "), "{module}");
+    assert_eq!(run(&module, &[&[0; 8]])[0], [0, 1, 2, 3, 4, 5, 6, 7]);
+}

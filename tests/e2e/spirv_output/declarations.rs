@@ -82,3 +82,47 @@ fn a_half_float_coordinate_is_widened() {
     let text = assembly(&parse(&FRAGMENT.replace("f32x2 0.5", "f16x2 0.5")));
     assert!(text.contains("OpFConvert") && !text.contains("Float16ImageAMD"), "{text}");
 }
+
+#[test]
+fn entry_points_that_share_a_function_keep_their_own_modes() {
+    let module = written_back(&parse(
+        r#"entry compute "one" @main workgroup_size=1x1x1
+           entry compute "two" @main workgroup_size=2x1x1
+           fn @main() {}"#,
+    ));
+    let sizes: Vec<_> = module.entry_points.iter().map(|it| it.info.workgroup_size).collect();
+    assert_eq!(sizes, [Some([1, 1, 1]), Some([2, 1, 1])]);
+}
+
+#[test]
+fn the_function_of_an_entry_point_is_neither_called_nor_exported() {
+    for functions in
+        ["fn @main() export=\"main\" {}", "fn @main() {}\nfn @f() export=\"f\" { call @main() }"]
+    {
+        let entry = "entry compute \"main\" @main workgroup_size=1x1x1";
+        let module = written_back(&parse(&format!("{entry}\n{functions}")));
+        let start = module.entry_points[0].function;
+        assert!(!module.function(start).linkage.is_exported());
+        assert!(module.insts().all(|inst| inst.callee() != Some(start)));
+    }
+}
+
+#[test]
+fn what_a_shader_cannot_say_is_refused_and_not_dropped() {
+    let output = "store_output i32 0, i32 0, f32 1.0 location=0 stream=1";
+    for (entry, body, what) in [
+        ("compute \"main\" @main subgroup_size=8", "", "a required size or number of subgroups"),
+        ("geometry \"main\" @main", output, "`store_output`"),
+    ] {
+        let module = parse(&format!("entry {entry}\nfn @main() {{\n{body}\n}}"));
+        assert_eq!(emit(&module), Err(Error::Unsupported(what.into())));
+    }
+}
+
+#[test]
+fn long_repeated_constants_do_not_multiply_the_output() {
+    let ty = "[60000 x i32]";
+    let variables: String =
+        (0..200).map(|n| format!("var @v{n}: private {ty} = {ty} repeat(i32 {n})\n")).collect();
+    assert!(emit(&compute(&variables, "")).unwrap().len() < 1 << 21);
+}

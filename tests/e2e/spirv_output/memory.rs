@@ -1,5 +1,7 @@
 //! Layouts, signs and pointers.
 
+use spv2ir::ir::Op;
+
 use super::{assembly, compute, run, written_back};
 
 const LAID_OUT: &str = "struct $Item {
@@ -77,4 +79,44 @@ fn reinterpreted_storage_goes_through_untyped_pointers() {
     let module = compute("", "%float: ptr<storage f32> = cast %own\nstore %float, f32 1.0");
     assert!(assembly(&module).contains("UntypedPointersKHR"));
     assert_eq!(run(&written_back(&module), &[&[0; 8]])[0], [1f32.to_bits(); 8]);
+}
+
+#[test]
+fn a_long_chain_of_addresses_that_index_each_other_is_written_once() {
+    let mut body = "%a0: i64 = uconvert %word
+        %base: ptr<global [4 x u32 stride=4]> = int_to_ptr %a0\n"
+        .to_owned();
+    for (previous, n) in (0..).zip(1..=5000) {
+        body += &format!("%p{n}: ptr<global u32> = index %base, %a{previous}\n");
+        body += &format!("%a{n}: i64 = ptr_to_int %p{n}\n");
+    }
+    body += "%low: i32 = uconvert %a5000\nstore %own, %low";
+    assert_eq!(assembly(&compute("", &body)).matches("OpConvertPtrToU").count(), 5000);
+}
+
+#[test]
+fn a_coherent_or_volatile_access_to_an_image_qualifies_its_variable() {
+    let image = "image<d2 f32 r32f storage>";
+    for access in ["coherent", "volatile"] {
+        let body = format!(
+            "%image: {image} = load @image\nimage_store %image, i32x2 0, f32x4 1.0 access={access}"
+        );
+        let module = compute(&format!("var @image: resource {image} set=0 binding=1"), &body);
+        let text = written_back(&module).to_string();
+        assert!(text.contains(&format!("set=0 binding=1 {access}")), "{text}");
+    }
+}
+
+#[test]
+fn an_abort_keeps_the_layout_of_its_message() {
+    let body = "%message: ptr<function $Message> = local
+        %code: ptr<function u32> = member %message index=1
+        store %code, %word
+        %fails: bool = ine %word, i32 0
+        if %fails { abort %message }";
+    let declarations = "struct $Message {\nkind: u32 offset=0\ncode: u32 offset=16\n}";
+    let module = written_back(&compute(declarations, body));
+    let abort = module.insts().find(|inst| inst.op() == Op::Abort).unwrap();
+    let message = module.types.pointee(module.type_of(abort.operands()[0])).unwrap();
+    assert_eq!(module.types.members(message)[1].offset(), 16);
 }

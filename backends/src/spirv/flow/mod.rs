@@ -145,6 +145,11 @@ impl Writer<'_> {
 
     pub(super) fn end_block(&mut self, op: Spv, operands: &[u32]) {
         self.effect(op, operands);
+        self.leave_block();
+    }
+
+    /// Follows a terminator.
+    pub(super) fn leave_block(&mut self) {
         (self.body.block, self.body.line) = (None, None);
     }
 
