@@ -5,6 +5,7 @@
 #![forbid(unsafe_code)]
 
 mod aggregates;
+mod barrier;
 pub mod dispatch;
 pub mod interp;
 pub mod llvm;

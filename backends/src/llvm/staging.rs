@@ -85,7 +85,9 @@ impl<'a> Staging<'a> {
         let arguments = self.kernel.arguments.iter().zip(0..).map(|(argument, position)| {
             let mut bytes = match (argument.kind, given.get(&Some(position))) {
                 (ArgumentKind::Descriptors, _) => address.to_le_bytes().into(),
-                (ArgumentKind::PushConstants, _) => self.dispatch.push_constants(|buffer| address + self.offsets[buffer] as u64),
+                (ArgumentKind::PushConstants, _) => {
+                    self.dispatch.push_constants(|buffer| address + self.offsets[buffer] as u64)
+                }
                 (ArgumentKind::Address, Some(&(_, at))) => {
                     (address + at as u64).to_le_bytes().into()
                 }

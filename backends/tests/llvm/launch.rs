@@ -198,3 +198,10 @@ fn calls_that_stay_see_the_kernel_s_variables_and_only_their_own_lanes() {
     assert_eq!(interpret(&module, &job), [0, 2, 4, 0, 2, 4, 0]);
     assert_eq!(tools::run_natively(&module, &job), [0, 2, 4, 0, 2, 4, 0]);
 }
+
+#[test]
+fn a_freeze_stops_the_poison_of_a_broken_promise() {
+    let body =
+        "%x = load %out\n%sum = iadd %x, %x no_signed_wrap\n%any = freeze %sum\nstore %out, %any";
+    assert!(emit(&kernel(body), Target::Amdgpu).contains("= freeze i64 "));
+}

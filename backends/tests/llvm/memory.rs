@@ -133,3 +133,16 @@ fn pointers_keep_their_meaning_in_memory_and_through_the_generic_space() {
     assert_eq!(tools::run_natively(&module, &job), [0, 6, 0]);
     tools::compile_for_gpus(&module);
 }
+
+#[test]
+fn a_glsl_barrier_orders_shared_memory_even_when_it_does_not_say_so() {
+    let fences = |model: &str| {
+        let module = parse(&format!(
+            "module shader memory_model={model}
+             entry compute \"main\" @main workgroup_size=64x1x1
+             fn @main() {{ barrier scope=workgroup }}"
+        ));
+        emit(&module, Target::Amdgpu).matches("fence syncscope(\"workgroup\")").count()
+    };
+    assert_eq!((fences("glsl"), fences("vulkan")), (2, 0));
+}

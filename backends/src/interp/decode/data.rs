@@ -1,9 +1,7 @@
 //! The instructions that do not change the flow.
 
 use smallvec::SmallVec;
-use spv2ir_ir::{
-    Class, Evaluator, InstRef, Op, Scalar, Scope, Space, Type, TypeKind, Value,
-};
+use spv2ir_ir::{Class, Evaluator, InstRef, Op, Scalar, Scope, Space, Type, TypeKind, Value};
 
 use super::Decoder;
 use crate::aggregates::is_block;

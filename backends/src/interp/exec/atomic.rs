@@ -1,8 +1,9 @@
 //! Atomics and barriers. Memory is always coherent here, so ordering matters only to the race check.
 
-use spv2ir_ir::{AtomicOp, Evaluator, Flags, InstRef, MemoryModel, Op, Scope, Semantics, Type};
+use spv2ir_ir::{AtomicOp, Evaluator, Flags, InstRef, Op, Scope, Type};
 
 use super::{Machine, Subgroup, Words, takes_offset};
+use crate::barrier;
 use crate::interp::error::{Error, Result};
 use crate::interp::program::{Register, lanes_of};
 use crate::interp::races::Access;
@@ -21,17 +22,6 @@ impl Machine<'_> {
             evaluator.run(&[a, b], &mut result);
             result
         })
-    }
-
-    /// The memory that a barrier orders.
-    fn semantics(&self, inst: InstRef<'_>) -> Semantics {
-        let implied = match (inst.op(), self.module.memory_model) {
-            (Op::WaitEvents, _) => Semantics::WORKGROUP | Semantics::GLOBAL,
-            // GLSL's `barrier()` covers shared variables whether or not its compiler says so.
-            (Op::Barrier, MemoryModel::Glsl) => Semantics::WORKGROUP,
-            _ => Semantics::empty(),
-        };
-        inst.semantics().unwrap_or_default() | implied
     }
 }
 
@@ -79,7 +69,7 @@ pub(super) fn atomic(machine: &mut Machine<'_>, inst: InstRef<'_>, pointer: Regi
 }
 
 pub(super) fn memory_barrier(machine: &mut Machine<'_>, inst: InstRef<'_>, _: Register) -> Result {
-    let (semantics, first) = (machine.semantics(inst), machine.current.first);
+    let (semantics, first) = (barrier::semantics(machine.module, inst), machine.current.first);
     if let Some(races) = &mut machine.races {
         lanes_of(machine.current.active).for_each(|lane| races.fence(first + lane, semantics));
     }
@@ -106,7 +96,7 @@ pub(super) fn workgroup_barrier(
     inst: InstRef<'_>,
     _: &mut [Subgroup],
 ) -> Result {
-    let semantics = machine.semantics(inst);
+    let semantics = barrier::semantics(machine.module, inst);
     if let Some(races) = &mut machine.races {
         races.barrier(semantics);
     }

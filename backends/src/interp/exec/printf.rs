@@ -52,7 +52,6 @@ impl Machine<'_> {
     fn convert(&mut self, conversion: &Conversion, argument: Value, lane: usize) -> Result<String> {
         let (words, scalar) = (self.get(argument, lane), self.scalar(argument));
         if !self.module.type_of(argument).is_pointer() {
-            
             let parts: Vec<_> = words.iter().map(|&bits| conversion.number(bits, scalar)).collect();
             return Ok(parts.join(separator(self.module)));
         }

@@ -235,8 +235,9 @@ impl Writer<'_> {
     pub(super) fn allocate(&mut self, ty: Type, align: u32) -> Result<Val> {
         let types = &self.module.types;
         let size = u64::from(bounded(types.size(ty), "a variable")?);
-        let scalar =
-            innermost(types, ty).element().filter(|it| it.bits() >= 16 && size % u64::from(it.bytes()) == 0);
+        let scalar = innermost(types, ty)
+            .element()
+            .filter(|it| it.bits() >= 16 && size % u64::from(it.bytes()) == 0);
         let unit = scalar.map_or(Ty::I8, Ty::of);
         let (count, align) = (size * 8 / u64::from(unit.bits()), align.max(types.align(ty)));
         let space = self.machine.space(Space::Function);

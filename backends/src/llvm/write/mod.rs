@@ -168,6 +168,10 @@ impl Writer<'_> {
             (Op::Call, _) => return self.call(inst),
             (Op::Prefetch | Op::LifetimeStart | Op::LifetimeEnd, _) => return Ok(()),
             (Op::Escape | Op::Expect, _) => self.value(inst.operands()[0])?,
+            (Op::Freeze, _) => {
+                let value = self.value(inst.operands()[0])?;
+                emit!(self.code, value.ty, "freeze {value}")
+            }
             (Op::Assume, _) => {
                 let condition = self.operands(inst)?;
                 self.code.call(Ty::Void, "llvm.assume", &condition)

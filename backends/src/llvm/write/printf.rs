@@ -62,7 +62,7 @@ impl Writer<'_> {
             letter => letter.into(),
         };
         let prefix = if conversion.letter == 'p' { "#" } else { "" };
-        
+
         let whole = self.value(operand)?;
         for index in 0..ty.count() {
             let component = match ty.is_vector() {

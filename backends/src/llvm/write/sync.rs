@@ -3,6 +3,7 @@
 use spv2ir_ir::{Access, AtomicOp, Flags, InstRef, Op, Scalar, Scope, Semantics, Space, Type};
 
 use super::{Writer, alu, refuse};
+use crate::barrier;
 use crate::llvm::targets::{Action, Atomic, Lanes, Order};
 use crate::llvm::text::{Ty, Val, emit};
 use crate::llvm::{Result, Target, unsupported};
@@ -31,8 +32,8 @@ impl Writer<'_> {
     }
 
     pub(super) fn barrier(&mut self, inst: InstRef<'_>) -> Result {
-        let semantics = inst.semantics().unwrap_or_default();
-        let scope = inst.memory_scope().filter(|&scope| scope != Scope::Invocation);
+        let semantics = barrier::semantics(self.module, inst);
+        let scope = inst.memory_scope().or(inst.scope()).filter(|&it| it != Scope::Invocation);
         // Older compilers name the memory to order, and no ordering.
         let order = match Order::of(semantics) {
             Order::Relaxed if !semantics.is_empty() => Order::AcquireRelease,
