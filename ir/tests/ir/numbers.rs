@@ -87,3 +87,8 @@ fn a_number_that_does_not_fit_is_refused() {
         assert_eq!(error.message(), format!("expected a value that fits in {ty}, found `{word}`"));
     }
 }
+
+#[test]
+fn a_nan_with_a_payload_may_leave_out_its_type() {
+    assert_eq!(initializers(&parse("var @x: private f32 = nan.0x123")), [0x7f80_0123]);
+}

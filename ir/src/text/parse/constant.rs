@@ -119,4 +119,5 @@ impl Parser<'_> {
 fn starts_content(text: &str) -> bool {
     text.starts_with(|first: char| first.is_ascii_digit() || matches!(first, '-' | '"'))
         || matches!(text, "(" | "{" | "undef" | "zero" | "null" | "repeat" | "inf" | "nan")
+        || text.starts_with("nan.")
 }
