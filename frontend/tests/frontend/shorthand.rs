@@ -15,19 +15,25 @@ use std::collections::HashSet;
 use rspirv::dr::Operand;
 use spirv::{Capability, StorageClass};
 
+/// The sections before the declarations, in order, by how their opcodes start.
+const PREAMBLE: &[&[&str]] = &[
+    &[";"],
+    &["Capability"],
+    &["Extension"],
+    &["ExtInstImport"],
+    &["MemoryModel"],
+    &["EntryPoint"],
+    &["ExecutionMode"],
+    &["String", "Source"],
+    &["Name", "MemberName"],
+    &["ModuleProcessed"],
+    &["Decorat", "MemberDecorate", "GroupDecorate", "GroupMemberDecorate"],
+];
+
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Place {
-    Comments,
-    Capabilities,
-    Extensions,
-    Imports,
-    MemoryModel,
-    EntryPoints,
-    Modes,
-    Sources,
-    Names,
-    Processes,
-    Decorations,
+    /// A row of [`PREAMBLE`].
+    Preamble(usize),
     Declarations,
     Functions,
     Header,
@@ -93,7 +99,8 @@ impl Writer {
         let (opcode, operands) = instruction(line);
         operands.iter().for_each(|operand| self.declare(operand));
         let place = self.place(opcode, &operands);
-        if place > Place::Extensions || self.lines.iter().all(|(_, other)| other != line) {
+        let may_repeat = !matches!(opcode, ";" | "Capability" | "Extension");
+        if may_repeat || self.lines.iter().all(|(_, other)| other != line) {
             self.lines.push((place, line.to_owned()));
         }
         if let ("Capability", Ok(capability)) = (opcode, operands.concat().parse::<Capability>()) {
@@ -104,21 +111,13 @@ impl Writer {
     }
 
     fn place(&mut self, opcode: &str, operands: &[&str]) -> Place {
+        let starts_with_any = |starts: &[&str]| starts.iter().any(|it| opcode.starts_with(it));
+        let row = PREAMBLE.iter().position(|starts| starts_with_any(starts));
+        if let Some(row) = row.filter(|_| opcode != "NamedBarrierInitialize") {
+            return Place::Preamble(row);
+        }
         match opcode {
-            ";" => Place::Comments,
-            "Capability" => Place::Capabilities,
-            "Extension" => Place::Extensions,
-            "ExtInstImport" => Place::Imports,
-            "MemoryModel" => Place::MemoryModel,
-            "EntryPoint" => Place::EntryPoints,
-            "ExecutionMode" | "ExecutionModeId" => Place::Modes,
-            "Name" | "MemberName" => Place::Names,
-            "ModuleProcessed" => Place::Processes,
-            "String" | "Source" | "SourceContinued" | "SourceExtension" => Place::Sources,
-            _ if opcode.contains("Decorat") => Place::Decorations,
-            _ if ["Type", "Constant", "SpecConstant"].iter().any(|it| opcode.starts_with(it)) => {
-                Place::Declarations
-            }
+            _ if starts_with_any(&["Type", "Constant", "SpecConstant"]) => Place::Declarations,
             "Variable" | "UntypedVariableKHR" if operands[1] != "Function" => Place::Declarations,
             "Function" | "FunctionEnd" => {
                 self.is_in_function = opcode == "Function";
@@ -193,27 +192,32 @@ impl Writer {
         self.lines.iter().filter(move |line| line.0 == place).map(|(_, line)| line.as_str())
     }
 
+    fn lines_of<'w>(&'w self, opcode: &'w str) -> impl Iterator<Item = &'w str> {
+        let lines = self.lines.iter().map(|(_, line)| line.as_str());
+        lines.filter(move |line| instruction(line).0 == opcode)
+    }
+
     /// Adds what every module has.
     fn complete(&mut self) {
-        let is_kernel = self.lines_in(Place::Capabilities).any(|line| line.ends_with(" Kernel"));
+        let is_kernel = self.lines_of("Capability").any(|line| line.ends_with(" Kernel"));
         self.add(if is_kernel { "OpCapability Addresses" } else { "OpCapability Shader" });
-        if self.lines_in(Place::MemoryModel).count() == 0 {
+        if self.lines_of("MemoryModel").count() == 0 {
             let model = if is_kernel { "Physical64 OpenCL" } else { "Logical GLSL450" };
             self.add(&format!("OpMemoryModel {model}"));
         }
-        if self.lines_in(Place::EntryPoints).count() == 0 {
+        if self.lines_of("EntryPoint").count() == 0 {
             self.add("OpCapability Linkage");
             self.add("OpDecorate %main LinkageAttributes \"main\" Export");
         }
-        let lists_all = self.lines_in(Place::Comments).all(|line| !line.contains("Version"));
+        let lists_all = self.lines_of(";").all(|line| !line.contains("Version"));
         let variables = self.lines_in(Place::Declarations).filter(|line| {
             let (opcode, operands) = instruction(line);
             opcode.contains("Variable") && (lists_all || matches!(operands[1], "Input" | "Output"))
         });
         let interface: String =
             variables.map(|line| format!(" {}", result(line).unwrap())).collect();
-        for (place, line) in &mut self.lines {
-            if *place == Place::EntryPoints && line.ends_with('"') {
+        for (_, line) in &mut self.lines {
+            if instruction(line).0 == "EntryPoint" && line.ends_with('"') {
                 line.push_str(&interface);
             }
         }
