@@ -247,6 +247,7 @@ fn whatever_is_refused_and_is_core_khr_or_ext_has_a_reason() {
 }
 
 #[test]
+#[ignore = "needs the repository's docs, which the packaged crate lacks"]
 fn the_support_page_is_current() {
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/support.md");
     let text = std::fs::read_to_string(path).unwrap().replace("\r\n", "\n");
@@ -256,7 +257,7 @@ fn the_support_page_is_current() {
     } else {
         assert!(
             text == current,
-            "docs/support.md is stale: run `UPDATE_DOCS=1 cargo test -p spv2ir-frontend support`"
+            "docs/support.md is stale: run `UPDATE_DOCS=1 .ci/checks/support-page`"
         );
     }
 }
