@@ -151,7 +151,7 @@ macro_rules! spec_value_from {
     };
 }
 
-spec_value_from! { Bool: bool; Int: i32 u32 i64 u64; Float: f32 f64; }
+spec_value_from! { Bool: bool; Int: i8 u8 i16 u16 i32 u32 i64 u64; Float: f32 f64; }
 
 /// The text is not a [`SpecValue`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -164,9 +164,11 @@ impl FromStr for SpecValue {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let text = text.trim().to_ascii_lowercase();
-        let int = match text.strip_prefix("0x") {
-            Some(digits) => i128::from_str_radix(digits, 16),
-            None => text.parse(),
+        let int = match text.split_once("0x") {
+            Some((sign @ ("" | "+" | "-"), digits)) if !digits.starts_with(['+', '-']) => {
+                i128::from_str_radix(&format!("{sign}{digits}"), 16)
+            }
+            _ => text.parse(),
         };
         let value = int.ok().map(Self::Int).or_else(|| text.parse().ok().map(Self::Bool));
         value.or_else(|| text.parse().ok().map(Self::Float)).ok_or(ParseSpecValueError)

@@ -11,6 +11,7 @@ use super::{HEADER_WORDS, opcode_of, version, word_count_of};
 use crate::grammar::{Enumeration, OpcodeInfo, grammar};
 
 /// Disassembles a module: a few comments for the header, then one line for each instruction.
+/// The words are in the host's byte order, as [`words_from_bytes`](crate::words_from_bytes) gives them.
 ///
 /// [`assemble`](super::assemble) reads the text back to the same version and the same
 /// instructions, malformed ones included. Ids are numbers, and control characters are escaped.

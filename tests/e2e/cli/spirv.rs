@@ -65,6 +65,8 @@ fn flags_pick_entry_points_and_set_constants() {
     let entries = |flags: &str| print(flags).matches("\nentry ").count();
     assert_eq!([entries(""), entries("--entry other"), entries("--stage compute")], [2, 1, 1]);
     assert!(print("--spec 7=-2").contains("iadd i32 -2, i32 -2"));
+    assert!(print("--spec 7=-0x10").contains("iadd i32 -16, i32 -16"));
+    sandbox.run("--spec 7=0x-10 a.spvasm").failure(2);
     assert!(print("--origins").contains("  ; word "));
     assert!(sandbox.run("--entry nope a.spvasm").failure(1).contains("other"));
     sandbox.run("--spec 8=1 a.spvasm").failure(1);
