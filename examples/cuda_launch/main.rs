@@ -1,11 +1,15 @@
-//! Launches a job's PTX on an NVIDIA GPU, and checks its `expect`. `docs/llvm.md` says how to make
-//! the PTX. This example has been compiled, but has not yet run on a GPU.
+//! Launches a job's PTX on an NVIDIA GPU, prints its buffers and checks its `expect`.
+//! `docs/llvm.md` says how to make the PTX. This example has been compiled, but has not yet run on
+//! a GPU.
 //!
 //! ```text
 //! cargo run --example cuda_launch JOB.json KERNEL.ptx
 //! ```
 
 mod driver;
+// The command's own reader of jobs.
+#[expect(dead_code, reason = "only the command underlines a mistake")]
+#[path = "../../src/cli/run/job/mod.rs"]
 mod job;
 
 use std::ffi::CString;
@@ -31,8 +35,8 @@ fn run() -> Result {
     let [job, ptx] = &arguments[..] else {
         return Err("usage: cuda_launch JOB.json KERNEL.ptx".into());
     };
-    let job = Job::read(Path::new(job))?;
-    let module = spv2ir::translate_bytes(&fs::read(&job.module)?, &job.options)?.module;
+    let mut job = Job::parse(&fs::read_to_string(job)?, Path::new(job))?;
+    let module = spv2ir::translate_bytes(&fs::read(&job.module)?, &job.options())?.module;
     let launch = job.dispatch.launch(&module)?;
 
     // The PTX came from this same call, which also says how to launch it.
@@ -48,7 +52,7 @@ fn run() -> Result {
     cuda.upload(address, &staging.memory(address))?;
     let (groups, shared) = (job.dispatch.groups, staging.shared_bytes());
     cuda.launch(function, groups, launch.local, shared, &staging.arguments(address))?;
-    let checked = job.check(&staging.read_back(&cuda.download(address, staging.size())?))?;
-    println!("{name}: {checked} values are as expected");
-    Ok(())
+    job.dispatch.buffers = staging.read_back(&cuda.download(address, staging.size())?);
+    print!("{}", job.output());
+    Ok(job.check()?)
 }

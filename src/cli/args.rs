@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use super::emit::EmitArgs;
 use super::load::LoadArgs;
+use super::message::{Message, Result};
 use super::render::MessageFormat;
 use super::run::RunArgs;
 use super::transform::PassArgs;
@@ -16,6 +17,10 @@ Examples:
   spv2ir --print shader.spv               Print its IR
   spv2ir --print --spec 0=64 shader.spv   The same, with a specialization constant set
   spv2ir --emit ir -o out shaders         Translate a folder into a tree of .ir files
+  spv2ir -O -o small.spv shader.spv       Optimize a shader, and write it as SPIR-V
+  spv2ir --emit json shader.spv           List its inputs, outputs and bindings
+  spv2ir -O -o shader.html shader.spv     Explore the SPIR-V, the IR and the passes in a browser
+  spv2ir run job.json                     Run a compute shader on the CPU
 
 Exit status: 0 success, 1 an input is refused, 2 a usage or I/O error.";
 
@@ -23,7 +28,6 @@ Exit status: 0 success, 1 an input is refused, 2 a usage or I/O error.";
 #[derive(Parser)]
 #[command(name = "spv2ir", version, after_help = EXAMPLES, arg_required_else_help = true)]
 #[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
-#[command(disable_help_subcommand = true)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -66,4 +70,19 @@ pub struct Args {
     pub passes: PassArgs,
     #[command(flatten)]
     pub emit: EmitArgs,
+}
+
+impl Args {
+    /// After a flag, a subcommand's name is parsed as an input.
+    pub fn check_for_a_late_subcommand(&self) -> Result {
+        let command = Cli::command();
+        let mut missing = self.inputs.iter().filter(|path| !path.exists());
+        match missing.find_map(|path| command.find_subcommand(path)) {
+            None => Ok(()),
+            Some(late) => Err(Message::usage(format_args!(
+                "the subcommand comes first, as in `spv2ir {} [OPTIONS] ...`",
+                late.get_name()
+            ))),
+        }
+    }
 }

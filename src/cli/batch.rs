@@ -8,9 +8,10 @@ use std::sync::mpsc;
 use super::args::Args;
 use super::console::{Console, Tally};
 use super::input::{self, Input};
+use super::link::Libraries;
 use super::message::{Log, Message, Result};
 use super::output::{Destination, to_stdout};
-use super::pipeline::process;
+use super::pipeline::Pipeline;
 
 /// How many inputs each thread may be ahead of the report. It bounds the output held in memory.
 const LEAD: usize = 16;
@@ -22,17 +23,24 @@ struct Outcome {
 }
 
 pub fn run(args: &Args, console: &mut Console) -> Result {
+    args.check_for_a_late_subcommand()?;
     let format = args.emit.format()?;
-    let inputs = input::find(&args.inputs)?;
-    let destination = Destination::choose(format, args.emit.output.as_deref(), &inputs)?;
+    let output = args.emit.output.as_deref();
+    input::check_stdin_is_named_once(args.inputs.iter().chain(&args.passes.libraries))?;
+    let inputs = input::find(&args.inputs, output)?;
+    let destination = Destination::choose(format, output, &inputs)?;
+    let libraries = Libraries::load(&args.passes.libraries, &args.load.library_options(), console)?;
+    let pipeline = Pipeline { args, format, libraries };
     let work = |input: &Input| {
         let mut log = Log::default();
-        let attempt =
-            catch_unwind(AssertUnwindSafe(|| process(&input.path, args, format, &mut log)));
+        let attempt = catch_unwind(AssertUnwindSafe(|| pipeline.process(&input.path, &mut log)));
         let bytes =
             attempt.unwrap_or_else(|_| Err(Message::internal("the work on this input panicked")));
         let printed = log.finish(bytes.and_then(|bytes| destination.deliver(input, bytes)));
         log.attribute_to(&input.path);
+        if inputs.is_batch && !log.text.is_empty() {
+            log.text.insert_str(0, &input.heading(";"));
+        }
         Outcome { log, printed }
     };
     let mut tally = Tally::default();

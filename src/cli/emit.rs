@@ -93,13 +93,15 @@ impl EmitArgs {
     fn named_format(&self) -> Result<Option<Format>> {
         let asked = self.emit.or(self.print.then_some(Format::Ir));
         let (None, Some(path)) = (asked, &self.output) else { return Ok(asked) };
-        match Format::value_variants()
-            .iter()
-            .find(|format| has_extension(path, &[format.traits().0]))
-        {
-            Some(&format) => Ok(Some(format)),
-            None => Err(Message::usage("-o needs --emit, unless its extension tells the format")),
-        }
+        let formats = || Format::value_variants().iter().copied();
+        let named = formats().find(|format| has_extension(path, &[format.traits().0]));
+        named.map(Some).ok_or_else(|| {
+            let extensions: Vec<_> = formats().map(|format| format.traits().0).collect();
+            Message::usage(format_args!(
+                "-o needs --emit, unless it ends in one of .{}",
+                extensions.join(" .")
+            ))
+        })
     }
 
     pub fn print_options(&self) -> PrintOptions {

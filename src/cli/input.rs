@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::message::{Message, Result};
+use super::render::printable;
 
 /// The extensions of the files that a folder contributes.
 const EXTENSIONS: [&str; 4] = ["spv", "spirv", "spvasm", "ir"];
@@ -18,6 +19,13 @@ pub struct Input {
     pub path: PathBuf,
     /// The same place from the root of the file system.
     pub absolute: PathBuf,
+}
+
+impl Input {
+    /// A line that names it, as a comment that starts with `comment`.
+    pub fn heading(&self, comment: &str) -> String {
+        format!("{comment} {}\n", printable(&name(&self.path)))
+    }
 }
 
 pub struct Inputs {
@@ -44,37 +52,38 @@ pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
         .is_some_and(|own| extensions.iter().any(|other| own.eq_ignore_ascii_case(other)))
 }
 
-pub fn find(arguments: &[PathBuf]) -> Result<Inputs> {
-    if arguments.iter().filter(|path| is_standard(path)).count() > 1 {
-        return Err(Message::usage("standard input can be read only once"));
+pub fn check_stdin_is_named_once<'p>(paths: impl Iterator<Item = &'p PathBuf>) -> Result {
+    match paths.filter(|path| is_standard(path)).count() {
+        0 | 1 => Ok(()),
+        _ => Err(Message::usage("standard input can be read only once")),
     }
-    let (mut files, mut root) = (Vec::new(), None::<PathBuf>);
+}
+
+/// What an earlier run left in `output` is no input, where that lies inside a folder of inputs.
+pub fn find(arguments: &[PathBuf], output: Option<&Path>) -> Result<Inputs> {
+    let output = output.and_then(|output| output.canonicalize().ok());
+    let (mut files, mut folders) = (Vec::new(), Vec::new());
     let mut is_batch = arguments.len() > 1;
     for argument in arguments {
         let is_folder = !is_standard(argument) && argument.is_dir();
         let folder = if is_folder { argument } else { argument.parent().unwrap_or(argument) };
         // A folder that is not there is reported when its file is read.
         let absolute = Path::new(".").join(folder).canonicalize().ok();
-        if let Some(absolute) = &absolute {
-            root = Some(
-                root.map_or_else(|| absolute.clone(), |root| common_ancestor(&root, absolute)),
-            );
-        }
-        let (paths, absolute) = (
-            if is_folder { walk(argument)? } else { vec![argument.clone()] },
-            absolute.unwrap_or_default(),
-        );
-        files.extend(paths.into_iter().map(|path| {
-            let within = if is_standard(&path) {
-                Path::new("stdin")
-            } else {
-                path.strip_prefix(folder).unwrap_or(&path)
-            };
-            Input { absolute: absolute.join(within), path }
-        }));
+        let place = |path: &Path| {
+            let within = path.strip_prefix(folder).unwrap_or(path);
+            let within = if is_standard(path) { Path::new("stdin") } else { within };
+            absolute.clone().unwrap_or_default().join(within)
+        };
+        let paths = match is_folder {
+            true => walk(argument, |folder| Some(place(folder)) == output)?,
+            false => vec![argument.clone()],
+        };
+        files.extend(paths.into_iter().map(|path| Input { absolute: place(&path), path }));
+        folders.extend(absolute);
         is_batch |= is_folder;
     }
-    Ok(Inputs { files, root: root.unwrap_or_default(), is_batch })
+    let root = folders.into_iter().reduce(|a, b| common_ancestor(&a, &b)).unwrap_or_default();
+    Ok(Inputs { files, root, is_batch })
 }
 
 fn common_ancestor(a: &Path, b: &Path) -> PathBuf {
@@ -86,14 +95,16 @@ fn common_ancestor(a: &Path, b: &Path) -> PathBuf {
 }
 
 /// Links to folders are not followed. A folder that cannot be listed is kept, to fail in its turn.
-fn walk(folder: &Path) -> Result<Vec<PathBuf>> {
+fn walk(folder: &Path, skips: impl Fn(&Path) -> bool) -> Result<Vec<PathBuf>> {
     let wanted = |entry: walkdir::Result<walkdir::DirEntry>| match entry {
         Ok(entry) => (!entry.file_type().is_dir() && has_extension(entry.path(), &EXTENSIONS))
             .then(|| entry.into_path()),
         Err(error) => error.path().map(Path::to_owned),
     };
-    let paths: Vec<PathBuf> =
-        WalkDir::new(folder).sort_by_file_name().into_iter().filter_map(wanted).collect();
+    let entries = WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(|entry| {
+        entry.depth() == 0 || !entry.file_type().is_dir() || !skips(entry.path())
+    });
+    let paths: Vec<PathBuf> = entries.filter_map(wanted).collect();
     if paths.is_empty() {
         return Err(Message::usage(format_args!(
             "{} holds no .spv, .spvasm or .ir file",

@@ -1,45 +1,38 @@
 //! `--link`: resolves each input's imports from libraries, which are loaded once.
 
 use std::path::PathBuf;
-use std::sync::{Mutex, OnceLock};
 
+use spv2ir::Options;
 use spv2ir::ir::Module;
 
+use super::console::Console;
 use super::load::{load, verify};
 use super::message::{Log, Message, Result};
 
-#[derive(clap::Args)]
-pub struct LinkArgs {
-    /// Resolve imports from this library, before any pass; it may be repeated
-    #[arg(long = "link", value_name = "FILE")]
-    paths: Vec<PathBuf>,
-    #[arg(skip)]
-    libraries: OnceLock<Vec<Module>>,
-    /// Held while they load, since standard input can be read only once.
-    #[arg(skip)]
-    loading: Mutex<()>,
-}
+pub struct Libraries(Vec<Module>);
 
-impl LinkArgs {
-    /// Links a module, if there is any library, and returns the libraries.
-    pub fn apply(&self, module: &mut Module, log: &mut Log) -> Result<Vec<&Module>> {
-        let libraries: Vec<&Module> = self.libraries(log)?.iter().collect();
-        if !libraries.is_empty() {
-            let linked = spv2ir::passes::link(module, &libraries);
-            if linked.map_err(|error| Message::error("link", error))? {
-                verify(module, "linking")?;
-            }
-        }
-        Ok(libraries)
+impl Libraries {
+    /// Their warnings are shown at once, as they belong to no input.
+    pub fn load(paths: &[PathBuf], options: &Options, console: &mut Console) -> Result<Self> {
+        let mut log = Log::default();
+        let modules: Result<_> =
+            paths.iter().map(|path| Ok(load(path, options, &mut log)?.module)).collect();
+        console.show(&log);
+        modules.map(Self)
     }
 
-    fn libraries(&self, log: &mut Log) -> Result<&[Module]> {
-        let _loading = self.loading.lock();
-        if let Some(libraries) = self.libraries.get() {
-            return Ok(libraries);
+    pub fn modules(&self) -> Vec<&Module> {
+        self.0.iter().collect()
+    }
+
+    /// Tells whether the module has changed. With no library, its imports stay.
+    pub fn link(&self, module: &mut Module) -> Result<bool> {
+        let progress = !self.0.is_empty()
+            && spv2ir::passes::link(module, &self.modules())
+                .map_err(|error| Message::error("link", error))?;
+        if progress {
+            verify(module, "linking")?;
         }
-        let library = |path: &PathBuf| Ok(load(path, &Default::default(), log)?.module);
-        let libraries = self.paths.iter().map(library).collect::<Result<_>>()?;
-        Ok(self.libraries.get_or_init(|| libraries))
+        Ok(progress)
     }
 }

@@ -42,9 +42,13 @@ fn specialization(text: &str) -> anyhow::Result<(u32, SpecValue)> {
 }
 
 impl LoadArgs {
+    /// How strictly to read. A library takes these alone, as it has no entry point to choose.
+    pub fn library_options(&self) -> Options {
+        Options::default().strict(self.strict).fix_storage_class(self.fix_storage_class)
+    }
+
     pub fn options(&self) -> Options {
-        let mut options =
-            Options::default().strict(self.strict).fix_storage_class(self.fix_storage_class);
+        let mut options = self.library_options();
         options = self.entry.iter().fold(options, Options::entry_point);
         options = self.stage.into_iter().fold(options, Options::stage);
         self.spec.iter().fold(options, |options, &(id, value)| options.specialize(id, value))
@@ -90,6 +94,12 @@ pub struct Loaded {
     pub module: Module,
     /// The SPIR-V that it came from, in the host's byte order; empty for IR text.
     pub words: Vec<u32>,
+}
+
+impl Loaded {
+    pub fn is_from_ir_text(&self) -> bool {
+        self.words.is_empty()
+    }
 }
 
 /// Reads, translates and verifies an input. Its warnings go to `log`.

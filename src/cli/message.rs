@@ -78,7 +78,7 @@ impl Message {
 
     /// Says which input it is about, unless it already does.
     pub fn attribute_to(&mut self, path: &Path) {
-        if self.file.is_none() && self.kind != "io" {
+        if self.file.is_none() {
             self.file = Some(super::input::name(path));
         }
     }

@@ -7,9 +7,8 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf, is_separator};
 
 use super::emit::{Format, Sharing};
-use super::input::{self, Input, Inputs, is_standard};
+use super::input::{self, Input, Inputs, has_extension, is_standard};
 use super::message::{Message, Result};
-use super::render::printable;
 
 pub enum Destination {
     /// The inputs are only checked.
@@ -35,7 +34,12 @@ impl Destination {
         };
         let is_folder = path.is_dir() || path.to_string_lossy().ends_with(is_separator);
         if !is_folder && !inputs.is_batch {
-            return Ok(Self::File(path.into()));
+            let file = Self::File(path.into());
+            // A module may be rewritten in place, as long as its name still tells what it holds.
+            if !has_extension(path, &[extension]) {
+                file.check_for_clashes(inputs)?;
+            }
+            return Ok(file);
         }
         if !is_folder && path.exists() {
             return Err(Message::usage(format_args!(
@@ -63,13 +67,18 @@ impl Destination {
 
     /// No output may replace another, or an input.
     fn check_for_clashes(&self, inputs: &Inputs) -> Result {
+        let files = inputs.files.iter().filter(|input| !is_standard(&input.path));
+        let sources: HashMap<PathBuf, &Path> = files
+            .filter(|input| input.path.is_file())
+            .filter_map(|input| Some((input.path.canonicalize().ok()?, input.path.as_path())))
+            .collect();
         let mut owners: HashMap<PathBuf, &Path> = HashMap::new();
         for input in &inputs.files {
             let Some(file) = self.file(input) else { continue };
-            if file.canonicalize().is_ok_and(|existing| existing == input.absolute) {
+            if let Some(source) = file.canonicalize().ok().and_then(|file| sources.get(&file)) {
+                let (input, source) = (input::name(&input.path), source.display());
                 return Err(Message::usage(format_args!(
-                    "the output of {} would replace it",
-                    input.path.display()
+                    "the output of {input} would replace the input {source}"
                 )));
             }
             if let Some(other) =
@@ -109,8 +118,7 @@ impl Destination {
                 written.map(|()| Vec::new()).map_err(|error| Message::io("write", &file, error))
             }
             (Self::Stdout(Some(comment)), _) => {
-                let heading = format!("{comment} {}\n", printable(&input::name(&input.path)));
-                Ok([heading.as_bytes(), &bytes, b"\n"].concat())
+                Ok([input.heading(comment).as_bytes(), &bytes, b"\n"].concat())
             }
             _ => Ok(bytes),
         }

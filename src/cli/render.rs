@@ -21,7 +21,8 @@ pub fn render(message: &Message, format: MessageFormat) -> String {
 fn human(message: &Message) -> String {
     let level = if message.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
     let group = Group::with_title(level.primary_title(printable(&message.message)));
-    let file = message.file.as_deref().map(printable);
+    // The text of an I/O error has the path already.
+    let file = message.file.as_deref().filter(|_| message.kind != "io").map(printable);
     let mut file_in_note = None;
     let group = match (message.excerpt.as_deref().map(printable), message.line.zip(message.column))
     {

@@ -27,6 +27,26 @@ const LANGUAGES: &[(&str, &str, &[&str])] = &[
         "compile it with `clang --target=spirv64`",
         &["kernel void", "get_global_id"],
     ),
+    ("SPIR-V spelt as numbers in text", "write it as a binary", &["0x07230203"]),
+    ("a job", "give it to `spv2ir run`", &["\"module\""]),
+];
+
+/// How each line that can open IR text starts.
+const IR_OPENINGS: &[&str] = &[
+    "spv2ir",
+    "module shader",
+    "module kernel",
+    "descriptor_sizes ",
+    "file ",
+    "string 0",
+    "spec ",
+    "struct $",
+    "type $",
+    "const &",
+    "var @",
+    "intrinsic @",
+    "entry ",
+    "fn @",
 ];
 
 pub enum Content<'b> {
@@ -71,29 +91,34 @@ fn text<'b>(path: &Path, text: Cow<'b, str>) -> Result<Content<'b>> {
             format_args!("the input has only comments and blank lines; {EXPECTED}"),
         ));
     };
+    let first = first.split_whitespace().take(2).collect::<Vec<_>>().join(" ");
     let opens_with = |starts: &[&str]| starts.iter().any(|start| first.starts_with(start));
-    let language =
-        || LANGUAGES.iter().find(|(_, _, signs)| signs.iter().any(|sign| text.contains(sign)));
-    if opens_with(&["spv2ir", "fn @", "var @", "struct $"]) {
-        Ok(Content::Ir(text))
-    } else if is_text && opens_with(&["Op", "%", "!"]) {
-        Ok(Content::Assembly(text))
-    } else if has_extension(path, &["ir"])
-        && is_text
-        && language().is_none_or(|_| text.contains("fn @"))
-    {
-        Ok(Content::Ir(text))
-    } else if let Some((name, advice, _)) =
-        language().filter(|_| is_text && !text.contains("OpCapability"))
-    {
-        Err(mistaken(name, advice))
-    } else if is_text && (has_extension(path, &["spvasm"]) || text.contains("OpCapability")) {
-        Ok(Content::Assembly(text))
-    } else {
+    if opens_with(IR_OPENINGS) {
+        return Ok(Content::Ir(text));
+    }
+    if is_text && opens_with(&["Op", "%", "!"]) {
+        return Ok(Content::Assembly(text));
+    }
+    let unknown = || {
         let message = format!(
             "the input does not start with SPIR-V's magic number {SPIRV_MAGIC:#010x}; {EXPECTED}"
         );
-        Err(Message::error("malformed", message))
+        Message::error("malformed", message)
+    };
+    if !is_text {
+        return Err(unknown());
+    }
+    // The text opens badly. Where it is likely ours, its parser tells best what is wrong.
+    let language =
+        LANGUAGES.iter().find(|(_, _, signs)| signs.iter().any(|sign| text.contains(sign)));
+    match language {
+        _ if has_extension(path, &["ir"]) && (language.is_none() || text.contains("fn @")) => {
+            Ok(Content::Ir(text))
+        }
+        _ if text.contains("OpCapability") => Ok(Content::Assembly(text)),
+        Some((name, advice, _)) => Err(mistaken(name, advice)),
+        None if has_extension(path, &["spvasm"]) => Ok(Content::Assembly(text)),
+        None => Err(unknown()),
     }
 }
 

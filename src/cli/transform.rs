@@ -1,12 +1,13 @@
 //! The passes that run between loading a module and using it.
 
 use std::fmt::Write;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use spv2ir::ir::{Module, PrintOptions, Printer};
 use spv2ir::passes::{Error, Pass, Runner, Step, lower};
 
-use super::link::LinkArgs;
+use super::link::Libraries;
 use super::load::verify;
 use super::message::{Log, Message, Result};
 
@@ -18,8 +19,9 @@ const LIBCLC: &str = "lower-libclc";
 #[derive(clap::Args)]
 #[command(next_help_heading = "Passes")]
 pub struct PassArgs {
-    #[command(flatten)]
-    link: LinkArgs,
+    /// Resolve imports from this library, before any pass; it may be repeated
+    #[arg(long = "link", value_name = "FILE")]
+    pub libraries: Vec<PathBuf>,
     /// Optimize, before any other passes
     #[arg(short = 'O', overrides_with = "optimize")]
     optimize: bool,
@@ -50,20 +52,19 @@ impl PassArgs {
         self.optimize || !self.passes.is_empty()
     }
 
-    /// Links, runs the passes and verifies the result. Traces and timings go to `log`.
-    pub fn apply(&self, module: &mut Module, print: PrintOptions, log: &mut Log) -> Result {
-        self.apply_observed(module, print, log, &mut |_| {})
-    }
-
-    /// As [`Self::apply`], and tells `observer` of each pass.
-    pub fn apply_observed(
+    /// Links, runs the passes and verifies the result. Traces and timings go to `log`, and
+    /// `on_change` gets the name and the result of each step that changes the module.
+    pub fn apply(
         &self,
         module: &mut Module,
+        libraries: &Libraries,
         print: PrintOptions,
         log: &mut Log,
-        observer: &mut dyn FnMut(Step<'_>),
+        mut on_change: impl FnMut(&str, &Module),
     ) -> Result {
-        let libraries = self.link.apply(module, log)?;
+        if libraries.link(module)? {
+            on_change("link", module);
+        }
         let mut trace = |heading: &str, module: &Module| {
             if self.print_after_each {
                 let text = Printer::with_options(module, print.stable_numbers(true));
@@ -75,11 +76,11 @@ impl PassArgs {
         let mut observe = |step: Step<'_>| {
             if step.progress {
                 trace(&format!("after {}", step.pass), step.module);
+                on_change(step.pass, step.module);
             }
             timings.add(step);
-            observer(step);
         };
-        let progress = self.run(module, &libraries, &mut Runner::observed(&mut observe));
+        let progress = self.run(module, &libraries.modules(), &mut Runner::observed(&mut observe));
         if self.time_passes {
             log.text += &timings.table();
         }

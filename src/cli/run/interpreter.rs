@@ -41,6 +41,17 @@ fn global_id(text: &str) -> std::result::Result<[u32; 3], &'static str> {
 }
 
 impl InterpreterArgs {
+    /// A flag that asks for a check or a trace, which no other engine can give.
+    pub fn inspection(&self) -> Option<&'static str> {
+        let flags = [
+            (self.check_races, "--check-races"),
+            (self.check_alignment, "--check-alignment"),
+            (self.check_divergence, "--check-divergence"),
+            (self.trace.is_some(), "--trace"),
+        ];
+        flags.into_iter().find_map(|(is_given, flag)| is_given.then_some(flag))
+    }
+
     pub fn run(&self, module: &Module, path: &Path, dispatch: &mut Dispatch) -> Result {
         let options = Options::default()
             .max_steps(self.max_steps)

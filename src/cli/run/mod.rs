@@ -1,12 +1,10 @@
 //! `spv2ir run`: reads a job, gives its dispatch to an engine, and prints and checks the buffers.
 
 mod compiler;
-mod element;
-mod file;
 mod interpreter;
 mod job;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use spv2ir::Options;
 use spv2ir::ir::{Module, PrintOptions};
@@ -15,12 +13,21 @@ use self::compiler::CompilerArgs;
 use self::interpreter::InterpreterArgs;
 use self::job::Job;
 use super::console::Console;
+use super::link::Libraries;
 use super::load::load;
 use super::message::{Log, Message, Result, Severity};
-use super::output;
 use super::transform::PassArgs;
+use super::{input, output};
+
+const EXAMPLE: &str = r#"A job:
+  {
+    "module": "scale.spv",
+    "groups": [2, 1, 1],
+    "buffers": [{"set": 0, "binding": 0, "type": "f32", "data": [2, 4], "expect": [1, 2]}]
+  }"#;
 
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLE)]
 pub struct RunArgs {
     /// A JSON file that names a module and gives its buffers, or - for standard input
     #[arg(value_name = "JOB")]
@@ -49,19 +56,39 @@ enum Engine {
 }
 
 pub fn run(args: &RunArgs, console: &mut Console) -> Result {
+    input::check_stdin_is_named_once(args.passes.libraries.iter().chain([&args.job]))?;
+    if let (Engine::Llvm, Some(flag)) = (args.engine, args.interpreter.inspection()) {
+        return Err(Message::usage(format_args!("{flag} is only for --engine interp")));
+    }
     args.run(console).map_err(|mut error| {
         error.attribute_to(&args.job);
         error
     })
 }
 
+fn read_job(path: &Path) -> Result<Job> {
+    let text = String::from_utf8(input::read(path)?).ok().filter(|text| !text.contains('\0'));
+    let text = text.ok_or_else(|| {
+        Message::error(
+            "job",
+            "a job is JSON in UTF-8 that names a module, and this file is not such text",
+        )
+    })?;
+    Job::parse(&text, path).map_err(|error| {
+        let message = Message::error("job", &error);
+        error.span.into_iter().fold(message, |message, span| message.in_text(&text, span))
+    })
+}
+
 impl RunArgs {
     fn run(&self, console: &mut Console) -> Result {
-        let mut job = Job::read(&self.job)?;
+        let mut job = read_job(&self.job)?;
         job.dispatch.subgroup_size = self.subgroup_size.or(job.dispatch.subgroup_size);
+        let libraries = Libraries::load(&self.passes.libraries, &Options::default(), console)?;
         // Warnings come before whatever the program prints.
         let mut log = Log::default();
-        let module = self.module(&job, &mut log);
+        let module = self.module(&job, &libraries, &mut log);
+        log.attribute_to(&self.job);
         console.show(&log);
         let module = module?;
         match self.engine {
@@ -69,16 +96,13 @@ impl RunArgs {
             Engine::Llvm => self.compiler.run(&module, &mut job.dispatch)?,
         }
         let _ = output::to_stdout(job.output().as_bytes())?;
-        job.check()
+        job.check().map_err(|miss| Message::error("expect", miss))
     }
 
-    fn module(&self, job: &Job, log: &mut Log) -> Result<Module> {
-        let mut options = job.dispatch.entry.iter().fold(Options::default(), Options::entry_point);
-        for (id, bytes) in &job.spec {
-            options = options.specialize_bytes(*id, bytes);
-        }
+    fn module(&self, job: &Job, libraries: &Libraries, log: &mut Log) -> Result<Module> {
+        let options = job.dispatch.entry.iter().fold(job.options(), Options::entry_point);
         let mut loaded = load(&job.module, &options, log)?;
-        if loaded.words.is_empty() && !job.spec.is_empty() {
+        if loaded.is_from_ir_text() && !job.spec.is_empty() {
             return Err(Message::error(
                 "job",
                 "`spec` does not apply to IR text, whose constants are already set",
@@ -90,7 +114,13 @@ impl RunArgs {
             log.messages
                 .push(Message { severity: Severity::Warning, ..*Message::error("job", text) });
         }
-        self.passes.apply(&mut loaded.module, PrintOptions::default(), log)?;
+        self.passes.apply(
+            &mut loaded.module,
+            libraries,
+            PrintOptions::default(),
+            log,
+            |_, _| {},
+        )?;
         Ok(loaded.module)
     }
 }

@@ -52,7 +52,7 @@ fn an_output_folder_mirrors_the_inputs() {
 fn outputs_that_would_destroy_something_are_refused_at_the_start() {
     let sandbox = Sandbox::new().with("in/a.spv", IR).with("in/a.spvasm", IR).with("own/a.ir", IR);
     assert!(sandbox.run("--emit ir -o out in").failure(2).contains("would both be written to"));
-    assert!(sandbox.run("--emit ir -o own own").failure(2).contains("would replace it"));
+    assert!(sandbox.run("--emit ir -o own own").failure(2).contains("would replace the input"));
     assert!(sandbox.run("--emit ir -o own/a.ir in").failure(2).contains("-o names a folder"));
     assert!(!sandbox.path("out").exists());
 }
@@ -62,4 +62,25 @@ fn a_folder_with_no_modules_is_an_error() {
     assert!(
         Sandbox::new().with("in/notes.txt", "").run("in").failure(2).contains("in holds no .spv")
     );
+}
+
+#[test]
+fn an_output_folder_among_the_inputs_is_not_read_on_the_next_run() {
+    let sandbox = Sandbox::new().with("in/a.spv", IR).with("in/out/a.ir", BAD_IR);
+    sandbox.run("--emit ir -o ./in/out in").success();
+    assert_eq!(sandbox.read("in/out/a.ir"), IR);
+    assert!(!sandbox.path("in/out/out").exists());
+}
+
+#[test]
+fn no_output_replaces_another_input() {
+    let sandbox = Sandbox::new().with("a.ir", IR).with("out/a.ir", IR);
+    let stderr = sandbox.run("--emit ir -o out a.ir out/a.ir").failure(2);
+    assert!(stderr.contains("the output of a.ir would replace the input out/a.ir"), "{stderr}");
+}
+
+#[test]
+fn json_names_the_file_that_cannot_be_read() {
+    let stderr = Sandbox::new().run("--message-format json a.spv").failure(2);
+    assert_eq!(stderr.parse::<serde_json::Value>().unwrap()["file"], "a.spv");
 }

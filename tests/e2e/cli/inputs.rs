@@ -15,6 +15,25 @@ fn ir_text_is_known_by_its_content() {
 }
 
 #[test]
+fn ir_text_may_open_with_any_declaration() {
+    for text in [
+        "module\tkernel64",
+        "descriptor_sizes image=64",
+        "file 0 \"a.comp\"",
+        "string 0 \"%d\"",
+        "spec 0 _: u32 = 1",
+        "struct $S { x: f32 }",
+        "type $T = [2 x f32]",
+        "const &c = f32 1.0",
+        "var  @v: private f32",
+        "intrinsic @i(i32)",
+        "entry vertex \"main\" @main\nfn @main() {}",
+    ] {
+        Sandbox::new().run_with_stdin("-", text.as_bytes()).success();
+    }
+}
+
+#[test]
 fn ir_text_takes_an_entry_point_but_no_specialization() {
     let sandbox = Sandbox::new().with("a.ir", format!("{IR}entry vertex \"other\" @main"));
     assert_eq!(sandbox.run("--print --entry main a.ir").success(), IR);
@@ -51,6 +70,8 @@ fn files_given_by_mistake_are_named() {
         (&utf16("", u16::to_be_bytes), "UTF-16"),
         (b"// A shader.\n#version 450\nvoid main() {}", "GLSL"),
         (b"float4 main() : SV_Target { return 0; }", "HLSL"),
+        (b"\t// 1115.1.0\n\t0x07230203,0x00010000", "spelt as numbers"),
+        (b"{\"module\": \"a.spv\"}", "`spv2ir run`"),
         (b"DXBC\x01\x02\0\0", "DXIL"),
         (b"\x89PNG\r\n\x1a\n\0\0", "magic number 0x07230203"),
     ] {

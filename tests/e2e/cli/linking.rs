@@ -51,3 +51,22 @@ fn a_fault_in_a_library_is_reported_against_that_file() {
         sandbox().with("bad.ir", "fn @f() { frob }").run("--link bad.ir kernel.ir").failure(1);
     assert!(stderr.contains("bad.ir:1"), "{stderr}");
 }
+
+#[test]
+fn a_batch_reports_a_bad_library_once() {
+    let stderr = sandbox().run("--link absent.ir kernel.ir empty.ir").failure(2);
+    assert_eq!(stderr.lines().count(), 1, "{stderr}");
+}
+
+#[test]
+fn a_library_s_warning_comes_once_and_is_an_error_when_strict() {
+    let library = "OpCapability Kernel OpCapability Addresses OpCapability Linkage
+        OpMemoryModel Physical64 OpenCL
+        %a = OpTypeFloat 32
+        %b = OpTypeFloat 32";
+    let sandbox = sandbox().with("odd.spvasm", library);
+    let run = sandbox.run("--link odd.spvasm empty.ir library.ir");
+    assert_eq!((run.status, run.stderr.matches("warning: ").count()), (0, 1), "{run:?}");
+    assert!(!run.stderr.contains("with warnings"), "{run:?}");
+    assert!(sandbox.run("--strict --link odd.spvasm empty.ir").failure(1).contains("odd.spvasm:4"));
+}

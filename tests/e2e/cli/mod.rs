@@ -28,6 +28,7 @@ const BAD_IR: &str = "fn @f() {\n  %sum = iadd i32 1, f32 2\n}\n";
 fn help_has_examples_and_the_version_is_the_package_s() {
     let sandbox = Sandbox::new();
     assert!(sandbox.run("--help").success().contains("Examples:\n  spv2ir shader.spv"));
+    assert!(sandbox.run("help run").success().contains("A job:"));
     assert_eq!(
         sandbox.run("--version").success(),
         format!("spv2ir {}\n", env!("CARGO_PKG_VERSION"))
@@ -58,6 +59,9 @@ fn a_mistake_in_the_arguments_is_status_2() {
         ("--spec x=1 a.ir", "the id must be a number"),
         ("-o out a.ir", "-o needs --emit"),
         ("- -", "standard input can be read only once"),
+        ("--link - -", "standard input can be read only once"),
+        ("-O run job.json", "`spv2ir run [OPTIONS] ...`"),
+        ("run --engine llvm --check-races job.json", "--check-races is only for --engine interp"),
         ("missing.spv", "cannot read missing.spv"),
     ] {
         let stderr = sandbox.run(arguments).failure(2);

@@ -47,3 +47,12 @@ fn a_closed_pipe_ends_quietly() {
     let output = sandbox.command("--print a.ir a.ir").stdout(writer).output().unwrap();
     Run::from(output).success();
 }
+
+#[test]
+fn an_input_is_replaced_only_by_the_format_that_its_name_tells() {
+    let sandbox = Sandbox::new()
+        .with("a.ir", "entry compute \"main\" @main workgroup_size=1x1x1\nfn @main() {}");
+    sandbox.run("-o a.ir a.ir").success();
+    assert!(sandbox.run("--emit json -o ./a.ir a.ir").failure(2).contains("would replace"));
+    assert_eq!(sandbox.read("a.ir"), IR);
+}

@@ -54,3 +54,10 @@ fn timings_count_the_runs_and_the_changes_of_each_pass() {
         table.lines().map(|row| row.split_whitespace().skip(1).collect()).collect();
     assert_eq!(rows[1..], [&["2", "1", "dead-code"][..], &["1", "0", "cse"], &["total"]]);
 }
+
+#[test]
+fn in_a_batch_traces_and_timings_follow_the_name_of_their_input() {
+    let stderr = sandbox().with("b.ir", FOLDABLE).run("--time-passes -O a.ir b.ir").stderr;
+    let headings: Vec<_> = stderr.lines().filter(|line| line.starts_with(';')).collect();
+    assert_eq!(headings, ["; a.ir", "; b.ir"]);
+}

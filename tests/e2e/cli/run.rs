@@ -68,6 +68,24 @@ fn a_job_as_an_editor_saves_it_runs_the_same() {
 }
 
 #[test]
+fn an_integer_may_have_a_point_while_it_is_exact() {
+    let with = |data: f64| {
+        let mut job = job(json!({}));
+        let buffer = json!({"set": 1, "binding": 0, "type": "i64", "data": [data]});
+        job["buffers"].as_array_mut().unwrap().push(buffer);
+        run("", &job)
+    };
+    assert!(with(-3.0).success().contains(r#"{"data": [-3]}"#));
+    assert!(with(1e17).failure(1).contains("buffers[1].data[0]"));
+}
+
+#[test]
+fn a_byte_order_mark_does_not_move_an_error() {
+    let job = r#"{"modul": 1}"#;
+    assert_eq!(run_text("", &format!("\u{feff}{job}")), run_text("", job));
+}
+
+#[test]
 fn comments_in_a_job_change_nothing() {
     let commented = r#"// Doubles é.
         {"about": "/* not a comment", "module": ".//double.ir", /* one

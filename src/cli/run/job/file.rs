@@ -4,7 +4,7 @@ use serde::{Deserialize, Deserializer, de};
 use spv2ir::ir::{ImageFormat, SamplerAddressing};
 
 use super::element::{Element, ElementType};
-use crate::cli::message::{Message, Result};
+use super::{JobError, Result};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a job")]
@@ -94,21 +94,19 @@ pub struct Sampler {
     pub linear: bool,
 }
 
-fn format<'de, D: Deserializer<'de>>(from: D) -> std::result::Result<ImageFormat, D::Error> {
+fn format<'de, D: Deserializer<'de>>(from: D) -> Result<ImageFormat, D::Error> {
     let formats = ImageFormat::ALL.iter().filter(|&&format| format != ImageFormat::Unknown);
     one_of(from, formats.map(|&format| (format.name(), format)).collect())
 }
 
-fn addressing<'de, D: Deserializer<'de>>(
-    from: D,
-) -> std::result::Result<SamplerAddressing, D::Error> {
+fn addressing<'de, D: Deserializer<'de>>(from: D) -> Result<SamplerAddressing, D::Error> {
     one_of(from, SamplerAddressing::ALL.iter().map(|&mode| (mode.name(), mode)).collect())
 }
 
 fn one_of<'de, D: Deserializer<'de>, T: Copy>(
     from: D,
     choices: Vec<(&str, T)>,
-) -> std::result::Result<T, D::Error> {
+) -> Result<T, D::Error> {
     let word = String::deserialize(from)?;
     let chosen = choices.iter().find(|(name, _)| *name == word).map(|&(_, value)| value);
     chosen.ok_or_else(|| {
@@ -121,19 +119,15 @@ fn one_of<'de, D: Deserializer<'de>, T: Copy>(
 }
 
 impl JobFile {
-    pub fn parse(bytes: &[u8]) -> Result<Self> {
-        let Ok(text) = std::str::from_utf8(bytes) else {
-            return Err(Message::error(
-                "job",
-                "a job is JSON in UTF-8, and this file is not UTF-8",
-            ));
-        };
-        let text = text.trim_start_matches('\u{feff}');
-        // Comments turn into spaces, so every byte keeps its offset.
-        let mut plain = text.to_owned();
-        json_strip_comments::strip(&mut plain)
-            .map_err(|_| Message::error("job", "a comment in the job is malformed"))?;
-        let syntax = |field: &str, error: &serde_json::Error| syntax(text, &plain, field, error);
+    pub fn parse(text: &str) -> Result<Self> {
+        // The byte-order mark and comments turn into spaces, so every byte keeps its offset.
+        let body = text.trim_start_matches('\u{feff}');
+        let mut plain = " ".repeat(text.len() - body.len()) + body;
+        json_strip_comments::strip(&mut plain).map_err(|_| JobError {
+            message: "a comment in the job is malformed".into(),
+            span: None,
+        })?;
+        let syntax = |field: &str, error: &serde_json::Error| syntax(&plain, field, error);
         let mut json = serde_json::Deserializer::from_str(&plain);
         match serde_path_to_error::deserialize(&mut json) {
             Ok(job) => json.end().map(|()| job).map_err(|error| syntax("", &error)),
@@ -143,10 +137,10 @@ impl JobFile {
     }
 }
 
-fn syntax(text: &str, plain: &str, field: &str, error: &serde_json::Error) -> Box<Message> {
+fn syntax(plain: &str, field: &str, error: &serde_json::Error) -> JobError {
     let cause = error.to_string();
     let cause = cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause);
     let lines = plain.split_inclusive('\n').take(error.line().saturating_sub(1));
     let at = lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
-    Message::error("job", format_args!("{field}{cause}")).in_text(text, at..at + 1)
+    JobError { message: format!("{field}{cause}"), span: Some(at..at + 1) }
 }

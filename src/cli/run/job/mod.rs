@@ -1,15 +1,39 @@
-//! A job as a dispatch and what is expected of it. Nothing here depends on the engine.
+//! A job as a dispatch and what is expected of it.
+//!
+//! Nothing here depends on an engine or on the rest of the command: `examples/cuda_launch` reads
+//! its jobs with this module too.
 
-use std::fmt::Display;
+mod element;
+mod file;
+
+use std::fmt::{self, Display};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use spv2ir::Options;
 use spv2ir::backends::dispatch::{Buffer, Dispatch, Place, Texels};
 use spv2ir::ir::LiteralSampler;
 
-use super::element::{Element, ElementType};
-use super::file::{BufferFields, JobFile, Sampler};
-use crate::cli::input;
-use crate::cli::message::{Message, Result};
+use self::element::{Element, ElementType};
+use self::file::{BufferFields, JobFile, Sampler};
+
+/// Why a text is no job.
+#[derive(Debug)]
+pub struct JobError {
+    message: String,
+    /// The bytes at fault, for a mistake in the JSON or in the type of a field.
+    pub span: Option<Range<usize>>,
+}
+
+impl Display for JobError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for JobError {}
+
+type Result<T, E = JobError> = std::result::Result<T, E>;
 
 pub struct Job {
     pub module: PathBuf,
@@ -28,13 +52,14 @@ struct Outcome {
     tolerance: f64,
 }
 
-fn invalid(field: impl Display, problem: impl Display) -> Box<Message> {
-    Message::error("job", format_args!("{field}: {problem}"))
+fn invalid(field: impl Display, problem: impl Display) -> JobError {
+    JobError { message: format!("{field}: {problem}"), span: None }
 }
 
 impl Job {
-    pub fn read(path: &Path) -> Result<Self> {
-        let file = JobFile::parse(&input::read(path)?)?;
+    /// `path` is where the text is from, which the module's path is relative to.
+    pub fn parse(text: &str, path: &Path) -> Result<Self> {
+        let file = JobFile::parse(text)?;
         let mut dispatch = Dispatch::default();
         dispatch.groups = file.groups.unwrap_or(dispatch.groups);
         (dispatch.entry, dispatch.local) = (file.entry, file.local);
@@ -62,6 +87,13 @@ impl Job {
         Ok(Self { module, spec, dispatch, outcomes })
     }
 
+    /// The options that give the job's specialization.
+    pub fn options(&self) -> Options {
+        let specialize =
+            |options: Options, (id, bytes): &(u32, Vec<u8>)| options.specialize_bytes(*id, bytes);
+        self.spec.iter().fold(Options::default(), specialize)
+    }
+
     /// The buffers as JSON, one on a line.
     pub fn output(&self) -> String {
         let line = |(buffer, outcome): (&Buffer, &Outcome)| {
@@ -74,7 +106,7 @@ impl Job {
     }
 
     /// Names the first element that is not as expected.
-    pub fn check(&self) -> Result {
+    pub fn check(&self) -> Result<(), String> {
         for (position, (buffer, outcome)) in
             self.dispatch.buffers.iter().zip(&self.outcomes).enumerate()
         {
@@ -85,11 +117,10 @@ impl Job {
             });
             if let Some((index, got, want)) = misses.next() {
                 let (got, want, wrong) = (ty.decode(got), ty.decode(want), 1 + misses.count());
-                let message = format!(
+                return Err(format!(
                     "buffers[{position}][{index}]: got {got}, want {want} ({wrong} of {} elements wrong)",
                     expect.len()
-                );
-                return Err(Message::error("expect", message));
+                ));
             }
         }
         Ok(())
@@ -116,7 +147,7 @@ fn pack(field: &str, ty: ElementType, data: &[Element]) -> Result<Vec<u8>> {
 }
 
 impl BufferFields {
-    fn place(&self) -> std::result::Result<Place, &'static str> {
+    fn place(&self) -> Result<Place, &'static str> {
         let has_descriptor = self.set.or(self.binding).or(self.index).is_some();
         match (has_descriptor, &self.address_in, self.arg, self.by_value, self.local_bytes) {
             (true, None, None, false, None) => match (self.set, self.binding) {

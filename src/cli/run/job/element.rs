@@ -113,6 +113,8 @@ impl ElementType {
             }),
             Element::Signed(n) => whole(n.into()),
             Element::Unsigned(n) => whole(n.into()),
+            // Some writers give every number a point. Past 2^53 a float may have lost digits.
+            Element::Double(x) if x.fract() == 0.0 && x.abs() < 2f64.powi(53) => whole(x as i128),
             Element::Single(_) | Element::Double(_) => None,
         };
         bits.ok_or_else(|| {
