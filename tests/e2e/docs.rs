@@ -50,8 +50,37 @@ fn each_pass_is_in_the_manual() {
 
 #[test]
 fn each_flag_is_in_the_manual() {
-    let (help, (_, text)) = (Sandbox::new().run("--help").success(), page("cli.md"));
-    for flag in help.split([' ', ',', ';', '\n']).filter(|word| word.starts_with("--")) {
-        assert!(text.contains(&format!("`{flag}")), "docs/cli.md lacks {flag}");
+    let (main, run) = (page("cli.md").1, page("run.md").1);
+    for (arguments, text) in [("--help", main.clone()), ("run --help", main + &run)] {
+        let help = Sandbox::new().run(arguments).success();
+        for flag in help.split([' ', ',', ';', '\n']).filter(|word| word.starts_with("--")) {
+            assert!(text.contains(&format!("`{flag}")), "the manual lacks {flag} of {arguments}");
+        }
+    }
+}
+
+/// The name that a link gives a heading.
+fn anchor(heading: &str) -> String {
+    let kept = heading.chars().filter(|&it| it.is_alphanumeric() || "-_ ".contains(it));
+    kept.collect::<String>().trim().to_lowercase().replace(' ', "-")
+}
+
+#[test]
+fn each_link_leads_to_a_file_and_a_heading() {
+    let names = fs::read_dir(page("ir.md").0.with_file_name("")).unwrap();
+    let names = names.map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    for name in names.filter(|name| name.ends_with(".md")).chain(["../README.md".into()]) {
+        let (path, text) = page(&name);
+        let prose: String = text.split("```").step_by(2).collect();
+        let links = prose.split("](").skip(1).map(|rest| rest.split(')').next().unwrap());
+        for link in links.filter(|link| !link.contains("://")) {
+            let (file, heading) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { path.clone() } else { path.with_file_name(file) };
+            let has_heading = || {
+                let text = fs::read_to_string(&target).unwrap();
+                text.lines().any(|line| line.starts_with('#') && anchor(line) == heading)
+            };
+            assert!(target.exists() && (heading.is_empty() || has_heading()), "{name}: {link}");
+        }
     }
 }
