@@ -2,8 +2,8 @@
 
 use super::{Checked, Place, Placed, Verifier, require, require_value_type};
 use crate::{
-    EntryPoint, FunctionDef, IntrinsicDef, Linkage, Properties, SpecConstant, Stage, Type,
-    VariableDef,
+    EntryPoint, FunctionDef, IntrinsicDef, Linkage, Properties, Qualifiers, SpecConstant, Stage,
+    Type, VariableDef,
 };
 
 impl Verifier<'_> {
@@ -29,6 +29,7 @@ impl Verifier<'_> {
     }
 
     fn variable(&mut self, def: &VariableDef) -> Checked {
+        alignment(&def.qualifiers)?;
         let Some(initializer) = def.initializer else { return Ok(()) };
         self.global_value(initializer)?;
         let found = self.module.type_of(initializer);
@@ -77,7 +78,15 @@ fn spec_constant(spec: &SpecConstant) -> Checked {
     )
 }
 
+fn alignment(qualifiers: &Qualifiers) -> Checked {
+    require(
+        qualifiers.align.is_none_or(u32::is_power_of_two),
+        "an alignment must be a power of two",
+    )
+}
+
 fn function(def: &FunctionDef) -> Checked {
+    def.params.iter().try_for_each(|param| alignment(&param.qualifiers))?;
     match (def.linkage, def.body()) {
         (Linkage::Import(_), body) => require(body.is_none(), "an imported function has no body"),
         (_, body) => require(body.is_some(), "a function must have a body unless it is imported"),

@@ -159,6 +159,8 @@ fn declarations_are_checked() {
             "spec 0 s: f32x2 = 1",
             "a specialization constant must be a scalar, with values that fit its type",
         ),
+        ("var @v: private f32 align=0", "an alignment must be a power of two"),
+        ("fn @f(_: ptr<global> align=3) { }", "an alignment must be a power of two"),
         ("intrinsic @i() terminator", "an intrinsic is neither a construct nor a terminator"),
         ("fn @f()", "a function must have a body unless it is imported"),
         ("fn @f() import=\"f\" { }", "an imported function has no body"),
