@@ -40,7 +40,15 @@ impl Writer<'_> {
         let (ty, class) = (self.pointer_type(space, def.ty(), None), self.storage_class(space));
         let given = def.initializer.filter(|&v| module.as_constant(v) != Some(Constant::Undef));
         let form = self.form(space);
-        let initializer = given.zip(def.ty()).map(|(value, ty)| self.constant(value, ty, form));
+        let initializer = given.zip(def.ty()).map(|(value, ty)| {
+            // Vulkan takes only a null constant here, even for a scalar.
+            let is_zero = module.as_bits(value).is_some_and(|bits| bits.iter().all(|&it| it == 0));
+            if space == Space::Workgroup && is_zero {
+                let ty = self.computed_type(ty);
+                return self.declare_constant(Spv::ConstantNull, ty, &[]);
+            }
+            self.constant(value, ty, form)
+        });
         let id = self.fresh();
         let op = if def.ty().is_some() { Spv::Variable } else { Spv::UntypedVariableKHR };
         self.out.globals.push_parts(op, &[&[ty, id, class], initializer.as_slice()]);

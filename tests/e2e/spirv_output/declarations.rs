@@ -126,3 +126,9 @@ fn long_repeated_constants_do_not_multiply_the_output() {
         (0..200).map(|n| format!("var @v{n}: private {ty} = {ty} repeat(i32 {n})\n")).collect();
     assert!(emit(&compute(&variables, "")).unwrap().len() < 1 << 21);
 }
+
+#[test]
+fn workgroup_memory_starts_as_a_null_constant() {
+    let text = assembly(&compute("var @count: workgroup u32x2 = u32x2 0", ""));
+    assert!(text.contains("OpConstantNull") && !text.contains("OpConstantComposite"), "{text}");
+}
