@@ -57,17 +57,11 @@ const SHADERS: &[(&str, &[Fault])] = &[
     ),
 ];
 
-fn read(text: &str) -> Result<Module> {
-    let module: Module = text.parse()?;
-    module.verify()?;
-    Ok(module)
-}
-
 /// Prints the verdict on each fault, and tells whether all were caught.
 pub fn run(device: &Device) -> Result<bool> {
     let mut missed = 0;
     for &(text, faults) in SHADERS {
-        let (text, module) = (text.replace('\r', ""), read(text)?);
+        let (text, module) = (text.replace('\r', ""), text.parse::<Module>()?);
         let (entry, original) =
             (module.entry_points.first().context("no entry point")?, emit(&module)?);
         let against = |rewritten: &[u32]| {
@@ -81,7 +75,7 @@ pub fn run(device: &Device) -> Result<bool> {
         );
         for (name, edits) in faults {
             let faulty = edits.iter().fold(text.clone(), |text, (from, to)| text.replace(from, to));
-            let verdict = against(&emit(&read(&faulty)?)?);
+            let verdict = against(&emit(&faulty.parse()?)?);
             println!("{name}: {verdict}");
             missed += usize::from(!matches!(verdict, Verdict::Differs(_)));
         }

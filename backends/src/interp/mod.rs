@@ -51,31 +51,37 @@ impl Options {
     pub const DEFAULT_MAX_MEMORY: u64 = 1 << 30;
 
     /// Bounds the whole dispatch. A step is about one instruction for one subgroup.
+    #[must_use]
     pub fn max_steps(self, max_steps: u64) -> Self {
         Self { max_steps, ..self }
     }
 
     /// Bounds the bytes of buffers, variables and registers, and separately those of the race check.
+    #[must_use]
     pub fn max_memory(self, max_memory: u64) -> Self {
         Self { max_memory, ..self }
     }
 
     /// Reports two unsynchronized accesses to one location, of which one writes.
+    #[must_use]
     pub fn check_races(self, check_races: bool) -> Self {
         Self { check_races, ..self }
     }
 
     /// Reports a value that differs between active lanes although the analysis calls it uniform.
+    #[must_use]
     pub fn check_divergence(self, check_divergence: bool) -> Self {
         Self { check_divergence, ..self }
     }
 
     /// Reports an access whose address lacks the alignment that it declares.
+    #[must_use]
     pub fn check_alignment(self, check_alignment: bool) -> Self {
         Self { check_alignment, ..self }
     }
 
     /// Logs each instruction that the invocation with this global id runs, with its results.
+    #[must_use]
     pub fn trace(self, global_id: Option<[u32; 3]>) -> Self {
         Self { trace: global_id, ..self }
     }

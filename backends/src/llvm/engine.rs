@@ -67,6 +67,7 @@ impl Engine {
     }
 
     /// Bounds the time that the compiled program runs for. 0 is no bound.
+    #[must_use]
     pub fn max_seconds(self, max_seconds: u32) -> Self {
         Self { max_seconds, ..self }
     }

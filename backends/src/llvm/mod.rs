@@ -43,7 +43,7 @@ pub enum Target {
 }
 
 /// What [`emit`] writes.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Options {
     target: Target,
     subgroup_size: u32,
@@ -56,6 +56,7 @@ impl Options {
     }
 
     /// Sets the size of a subgroup. The host takes any power of two up to 64, and the GPUs only 32.
+    #[must_use]
     pub fn subgroup_size(self, subgroup_size: u32) -> Self {
         Self { subgroup_size, ..self }
     }

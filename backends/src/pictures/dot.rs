@@ -21,6 +21,12 @@ pub struct Dot<'m> {
     printer: Printer<'m>,
 }
 
+impl fmt::Debug for Dot<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Dot").finish_non_exhaustive()
+    }
+}
+
 impl Display for Dot<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         write!(f, "digraph module {{\n{STYLE}")?;

@@ -152,8 +152,8 @@ impl fmt::Display for Element {
     }
 }
 
-impl From<ir::Image> for Image {
-    fn from(ir::Image { dim, texel, format, flags, .. }: ir::Image) -> Self {
+impl Image {
+    fn of(ir::Image { dim, texel, format, flags, .. }: ir::Image) -> Self {
         Self { dim, element: texel.and_then(Element::of), format, flags }
     }
 }
@@ -237,8 +237,8 @@ fn leaf(types: &ir::Types, ty: ir::Type) -> Option<BaseType> {
             stride: layout.map_or(types.stride(ty), |layout| layout.stride),
             row_major: layout.is_some_and(|layout| layout.row_major),
         },
-        TypeKind::Image(image) => BaseType::Image(image.into()),
-        TypeKind::SampledImage(image) => BaseType::SampledImage(image.into()),
+        TypeKind::Image(image) => BaseType::Image(Image::of(image)),
+        TypeKind::SampledImage(image) => BaseType::SampledImage(Image::of(image)),
         TypeKind::Sampler => BaseType::Sampler,
         TypeKind::AccelerationStructure => BaseType::AccelerationStructure,
         _ => return None,
