@@ -37,6 +37,11 @@ impl<'o> Runner<'o> {
         Self { observer: Some(observer) }
     }
 
+    /// Whether anything looks at the module between two passes.
+    pub(crate) fn inspects(&self) -> bool {
+        cfg!(debug_assertions) || self.observer.is_some()
+    }
+
     /// Runs a pass, and returns whether it changed the module.
     pub fn run(&mut self, module: &mut Module, pass: Pass) -> Result<bool, Error> {
         self.run_with(module, pass.name(), pass.run)

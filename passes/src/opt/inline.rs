@@ -10,7 +10,7 @@ use spv2ir_ir::{
 };
 
 use crate::Error;
-use crate::support::{Values, can_merge, make_exit, move_content, pointee};
+use crate::support::{Values, can_merge, for_each_inst, make_exit, move_content, pointee, roots};
 
 /// What [`inline`] may do.
 #[derive(Clone, Copy, Debug)]
@@ -48,6 +48,11 @@ pub fn inline(module: &mut Module, options: &InlineOptions) -> Result<bool, Erro
     if module.functions().nth(1).is_none() {
         return Ok(false);
     }
+    run(module, options)
+}
+
+#[inline(never)]
+fn run(module: &mut Module, options: &InlineOptions) -> Result<bool, Error> {
     let mut inliner = Inliner {
         options: *options,
         callees: SecondaryMap::new(),
@@ -93,21 +98,14 @@ struct Inliner {
 impl Inliner {
     /// Measures the functions that can run, and lists each after those that it calls.
     fn survey(&mut self, module: &Module) -> Result<Vec<Function>, Error> {
-        let exports = module.functions().filter(|(_, def)| def.linkage.is_exported());
-        let entries = module.entry_points.iter().map(|entry| entry.function);
-
-        let mut waiting: Vec<Function> =
-            exports.map(|(function, _)| function).chain(entries).collect();
-        let (roots, mut calls) = (waiting.clone(), Vec::new());
+        let (mut waiting, mut calls): (Vec<Function>, _) = (roots(module).collect(), Vec::new());
         while let Some(function) = waiting.pop() {
             if let Some(callee) = self.callees.get_mut(function) {
                 callee.uses += 1;
                 continue;
             }
             let mut facts = Callee { uses: 1, ..Callee::default() };
-            for inst in
-                module.function(function).body().into_iter().flat_map(|body| module.insts_in(body))
-            {
+            let measure = |inst: InstRef<'_>| {
                 facts.size += 1;
                 match inst.op() {
                     Op::Return => facts.returns += 1,
@@ -119,15 +117,20 @@ impl Inliner {
                     op if inst.next().is_none() => facts.terminates |= op.is(Properties::WRITES),
                     _ => {}
                 }
+            };
+            if let Some(body) = module.function(function).body() {
+                for_each_inst(module, body, measure);
             }
             self.callees.insert(function, facts);
         }
-        CallGraph::from_calls(calls).callees_first(roots).map_err(|function| Error::Unsupported {
-            pass: "inline",
-            reason: format!(
-                "the function {:?} calls itself",
-                module.text(module.function(function).name)
-            ),
+        CallGraph::from_calls(calls).callees_first(roots(module)).map_err(|function| {
+            Error::Unsupported {
+                pass: "inline",
+                reason: format!(
+                    "the function {:?} calls itself",
+                    module.text(module.function(function).name)
+                ),
+            }
         })
     }
 

@@ -7,9 +7,7 @@ mod promote;
 mod simplify;
 mod split;
 
-use std::ops::BitOrAssign;
-
-use spv2ir_ir::{Module, Op};
+use spv2ir_ir::{Module, Op, Substitution};
 
 pub use dead_code::remove_dead_code;
 pub use inline::{InlineOptions, inline};
@@ -22,6 +20,7 @@ pub use simplify::{
 };
 pub use split::split_variables;
 
+use crate::support::{bodies, pointee};
 use crate::{Error, Runner};
 
 /// A fixed bound keeps the time linear. Few modules need a third round.
@@ -52,34 +51,58 @@ pub fn optimize(module: &mut Module) -> Result<(), Error> {
 impl Runner<'_> {
     /// Runs the passes of [`optimize`], and returns whether any changed the module.
     pub fn optimize(&mut self, module: &mut Module) -> Result<bool, Error> {
-        let progress =
+        let mut progress =
             self.run_with(module, "inline", |it| inline(it, &InlineOptions::default()))?;
-        let mut last = Outcome { progress, unsettled: true };
+        let (mut substitution, mut unsettled) = (Substitution::new(), true);
+        // Folding makes indices constant, and removing code frees variables of their last tie.
         for _ in 0..MAX_ROUNDS {
-            // Folding makes indices constant, and removing code frees variables of their last tie.
-            let mut promoted =
-                self.run_with(module, "localize-variables", |it| Ok(localize_variables(it)))?;
-            if module.insts().any(|inst| matches!(inst.op(), Op::Local | Op::Copy)) {
-                promoted |= self.run_with(module, "split-variables", split_variables)?;
-                promoted |=
-                    self.run_with(module, "promote-variables", |it| Ok(promote_variables(it)))?;
-            }
-            if !promoted && !last.unsettled {
+            let promoted = self.leave_memory(module, &mut substitution)?;
+            if !promoted && !unsettled {
                 break;
             }
-            last = Outcome { progress: last.progress || promoted, unsettled: false };
-            last |=
-                self.settle(module, "simplify", |it| simplify::run(it, simplify::Parts::ALL))?;
-            last |= self.settle(module, "dead-code", dead_code::run)?;
+            let simplified = self.settle(module, "simplify", |it| {
+                simplify::run(it, simplify::Parts::ALL, std::mem::take(&mut substitution))
+            })?;
+            let swept = self.settle(module, "dead-code", dead_code::run)?;
+            let changed = promoted || simplified.progress || swept.progress;
+            progress |= changed;
+            unsettled = simplified.unsettled || swept.unsettled;
+            if !(unsettled || changed && swept.may_hold_variables) {
+                break;
+            }
         }
-        Ok(last.progress)
+        Ok(progress)
+    }
+
+    /// Runs the passes that turn variables into values. The walk of `simplify`, which comes next,
+    /// replaces the results of the loads that went: they are left in `substitution`.
+    fn leave_memory(
+        &mut self,
+        module: &mut Module,
+        substitution: &mut Substitution,
+    ) -> Result<bool, Error> {
+        let localized =
+            self.run_with(module, "localize-variables", |it| Ok(localize_variables(it)))?;
+        let locals = Locals::of(module);
+        let split = locals.may_split
+            && self.run_with(module, "split-variables", |it| split::run(it, substitution))?;
+        let is_inspected = self.inspects();
+        let promoted = (split || locals.may_promote)
+            && self.run_with(module, "promote-variables", |it| {
+                let progress = promote::run(it, &|_| true, substitution);
+                if is_inspected {
+                    apply_everywhere(it, substitution);
+                }
+                Ok(progress)
+            })?;
+        Ok(localized || split || promoted)
     }
 
     fn settle(
         &mut self,
         module: &mut Module,
         name: &'static str,
-        pass: fn(&mut Module) -> Outcome,
+        pass: impl FnOnce(&mut Module) -> Outcome,
     ) -> Result<Outcome, Error> {
         let mut outcome = Outcome::default();
         self.run_with(module, name, |module| {
@@ -90,17 +113,38 @@ impl Runner<'_> {
     }
 }
 
+fn apply_everywhere(module: &mut Module, substitution: &mut Substitution) {
+    bodies(module).into_iter().for_each(|body| substitution.apply_in(module, body));
+}
+
 /// What a pass did.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Outcome {
+struct Outcome {
     progress: bool,
     /// It saw something that another round would simplify.
     unsettled: bool,
+    /// It left a local or a private variable.
+    may_hold_variables: bool,
 }
 
-impl BitOrAssign for Outcome {
-    fn bitor_assign(&mut self, other: Self) {
-        self.progress |= other.progress;
-        self.unsettled |= other.unsettled;
+/// Which passes have anything to look at.
+#[derive(Default)]
+struct Locals {
+    may_split: bool,
+    may_promote: bool,
+}
+
+impl Locals {
+    fn of(module: &Module) -> Self {
+        let mut locals = Self::default();
+        for inst in module.insts().filter(|inst| matches!(inst.op(), Op::Local | Op::Copy)) {
+            let is_whole = |ty| module.types.is_aggregate(ty);
+            if inst.op() == Op::Copy || pointee(module, inst.result()).is_some_and(is_whole) {
+                // Finding out whether there is also something to promote would take as long as trying.
+                return Self { may_split: true, may_promote: true };
+            }
+            locals.may_promote = true;
+        }
+        locals
     }
 }

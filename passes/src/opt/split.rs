@@ -11,26 +11,33 @@ use spv2ir_ir::{
     Substitution, Type, Types, Value,
 };
 
+use super::Locals;
 use crate::Error;
-use crate::support::{Dense, bodies, is_observable, is_undef, pointee};
+use crate::support::{Dense, bodies, for_each_non_arithmetic, is_observable, is_undef, pointee};
 
 /// The most leaves that one copy is expanded into.
 const MAX_COPY_LEAVES: u32 = 1024;
 /// The most leaves that all copies of large aggregates are expanded into.
 const COPY_BUDGET: u32 = 1 << 16;
+/// Enough parts for most modules.
+const FIRST_ROOM: usize = 28;
 
 /// Replaces each struct, matrix or array local that constants index by locals for its parts, and
 /// expands the copies to and from it.
 pub fn split_variables(module: &mut Module) -> Result<bool, Error> {
-    let is_work = |inst: InstRef<'_>| match inst.op() {
-        Op::Local => pointee(module, inst.result()).is_some_and(|ty| module.types.is_aggregate(ty)),
-        op => op == Op::Copy,
+    Ok(Locals::of(module).may_split && run(module, &mut Substitution::new())?)
+}
+
+pub(super) fn run(module: &mut Module, substitution: &mut Substitution) -> Result<bool, Error> {
+    let mut splitter = Splitter {
+        parts: Vec::with_capacity(FIRST_ROOM),
+        children: HashMap::with_capacity(FIRST_ROOM),
+        part_of: Dense::with_len(module.value_count()),
+        substitution,
+        involved: Vec::with_capacity(4 * FIRST_ROOM),
+        budget: COPY_BUDGET,
+        progress: false,
     };
-    if !module.insts().any(is_work) {
-        return Ok(false);
-    }
-    let part_of = Dense::with_len(module.value_count());
-    let mut splitter = Splitter { part_of, budget: COPY_BUDGET, ..Splitter::default() };
     for body in bodies(module) {
         if splitter.survey(module, body) {
             splitter.rewrite(module)?;
@@ -61,46 +68,49 @@ enum Side {
     Memory(Value, u64),
 }
 
-#[derive(Default)]
-struct Splitter {
+struct Splitter<'s> {
     parts: Vec<Part>,
     children: HashMap<(u32, u32), u32>,
     part_of: Dense<Value, Option<u32>>,
-    substitution: Substitution,
+    substitution: &'s mut Substitution,
     /// The aggregate locals, the uses of their parts and the copies, in the order of the text.
     involved: Vec<Inst>,
-    obsolete: Vec<Inst>,
     budget: u32,
     progress: bool,
 }
 
-impl Splitter {
+impl Splitter<'_> {
     /// Decides which parts are split, and returns whether there may be anything to rewrite.
+    #[inline(never)]
     fn survey(&mut self, module: &Module, body: Region) -> bool {
-        let (first, mut has_copies) = (self.parts.len(), false);
+        let first = self.parts.len();
         self.involved.clear();
-        for inst in module.insts_in(body) {
-            let mut is_involved = match inst.op() {
-                Op::Local => self.declare(module, inst),
-                op => op == Op::Copy,
-            };
-            has_copies |= inst.op() == Op::Copy;
-            for (position, &operand) in inst.operands().iter().enumerate() {
-                if let Some(part) = self.part_of[operand] {
-                    self.note_use(module, inst, position, part);
-                    is_involved = true;
-                }
+        for_each_non_arithmetic(module, body, |inst| {
+            if matches!(inst.op(), Op::Local | Op::Copy) || self.part_of.has_any(inst.operands()) {
+                self.note(module, inst.id());
             }
-            if is_involved {
-                self.involved.push(inst.id());
-            }
-        }
+        });
         for part in first..self.parts.len() {
             if let Some(parent) = self.parts[part].parent {
                 self.parts[part].is_split &= self.parts[parent as usize].is_split;
             }
         }
-        has_copies || self.parts[first..].iter().any(|part| part.is_split)
+        self.parts[first..].iter().any(|part| part.is_split)
+            || self.involved.iter().any(|&inst| module.inst(inst).op() == Op::Copy)
+    }
+
+    #[inline(never)]
+    fn note(&mut self, module: &Module, inst: Inst) {
+        let inst = module.inst(inst);
+        if inst.op() == Op::Local && !self.declare(module, inst) {
+            return;
+        }
+        for (position, &operand) in inst.operands().iter().enumerate() {
+            if let Some(part) = self.part_of[operand] {
+                self.note_use(module, inst, position, part);
+            }
+        }
+        self.involved.push(inst.id());
     }
 
     /// Notes a local, and returns whether it is an aggregate.
@@ -124,14 +134,14 @@ impl Splitter {
 
     fn note_use(&mut self, module: &Module, user: InstRef<'_>, position: usize, part: u32) {
         let Part { ty, root, .. } = self.parts[part as usize];
+        if let Some(index) = constant_index(module, user, ty).filter(|_| position == 0) {
+            self.part_of[user.result()] = Some(self.child(module, part, index));
+            return;
+        }
         match (user.op(), position) {
             (Op::Load | Op::Store | Op::LifetimeStart | Op::LifetimeEnd, 0) => {}
             (Op::Index, 0) if !module.types.is_aggregate(ty) => {
                 self.part_of[user.result()] = Some(part);
-            }
-            (Op::Member | Op::Index, 0) if constant_index(module, user).is_some() => {
-                let index = constant_index(module, user).unwrap_or(0);
-                self.part_of[user.result()] = Some(self.child(module, part, index));
             }
             (Op::Copy, _) if !is_observable(user) && self.affords_copy(module, ty) => {}
             // A kernel may compute the address of one part from that of another.
@@ -174,8 +184,10 @@ impl Splitter {
         self.part_of[pointer].filter(|&part| self.parts[part as usize].is_split)
     }
 
+    #[inline(never)]
     fn rewrite(&mut self, module: &mut Module) -> Result<(), Error> {
         self.substitution.reserve(module);
+        let mut obsolete = 0;
         for position in 0..self.involved.len() {
             let inst = self.involved[position];
             self.substitution.apply(module, inst);
@@ -185,25 +197,25 @@ impl Splitter {
                 (Op::Local, _) if self.split_part(view.result()).is_some() => {}
                 (Op::Copy, _) if self.expands(module, view) => self.expand_copy(module, inst)?,
                 (Op::Member | Op::Index, Some(parent)) => {
-                    let (index, result) =
-                        (constant_index(module, view).unwrap_or(0), view.result());
-                    if let Side::Memory(local, _) = self.enter(module, parent, index)? {
+                    let result = view.result();
+                    let child = self.part_of[result].unwrap_or(parent);
+                    if let Side::Memory(local, _) = self.enter(module, child)? {
                         self.substitution.replace(result, local);
                     }
                 }
                 (Op::LifetimeStart | Op::LifetimeEnd, Some(_)) => {}
                 _ => continue,
             }
-            self.obsolete.push(inst);
+            self.involved[obsolete] = inst;
+            obsolete += 1;
         }
-        self.progress |= !self.obsolete.is_empty();
-        self.obsolete.drain(..).for_each(|inst| module.remove(inst));
+        self.progress |= obsolete > 0;
+        self.involved[..obsolete].iter().for_each(|&inst| module.remove(inst));
         Ok(())
     }
 
     /// A child of a split part. One that is not split in turn gets its local here.
-    fn enter(&mut self, module: &mut Module, parent: u32, index: u32) -> Result<Side, Error> {
-        let child = self.child(module, parent, index);
+    fn enter(&mut self, module: &mut Module, child: u32) -> Result<Side, Error> {
         let Part { ty, name, root, is_split, local, .. } = self.parts[child as usize];
         if is_split {
             return Ok(Side::Split(child));
@@ -256,7 +268,10 @@ impl Splitter {
         };
         for index in 0..module.types.child_count(part.ty).unwrap_or(0) {
             let [to, from] = sides.map(|side| match side {
-                Side::Split(parent) => self.enter(module, parent, index),
+                Side::Split(parent) => {
+                    let child = self.child(module, parent, index);
+                    self.enter(module, child)
+                }
                 Side::Memory(base, offset) => deref(module, copy, base, offset, index),
             });
             self.copy_parts(module, copy, [to?, from?])?;
@@ -265,10 +280,16 @@ impl Splitter {
     }
 }
 
-/// The child that a `member` or an `index` picks, when it is constant and exists. Undef picks the first.
-fn constant_index(module: &Module, deref: InstRef<'_>) -> Option<u32> {
-    let &[base, index] = deref.operands() else { return deref.index() };
-    let count = module.types.child_count(pointee(module, base)?)?;
+/// The child of `whole` that a `member` or an `index` picks, when it is constant and exists. Undef
+/// picks the first.
+#[inline]
+fn constant_index(module: &Module, deref: InstRef<'_>, whole: Type) -> Option<u32> {
+    let index = match deref.op() {
+        Op::Member => return deref.index(),
+        Op::Index => deref.operands()[1],
+        _ => return None,
+    };
+    let count = module.types.child_count(whole)?;
     if is_undef(module, index) {
         return Some(0);
     }

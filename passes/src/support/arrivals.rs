@@ -1,22 +1,39 @@
 //! The edges that lead to each destination, gathered during a walk.
 
-use spv2ir_ir::{Destination, Module, Region};
+use std::num::NonZeroU32;
+
+use spv2ir_ir::{Destination, Inst, InstRef, Module, Op, Region, Value};
 
 use super::Dense;
 
-/// A list of `T` for each [`Destination`], all in one vector.
-pub(crate) struct Arrivals<T> {
-    /// The latest link for a region's start, and for the end of the construct that it is first in.
-    heads: Dense<Region, [Option<u32>; 2]>,
-    links: Vec<(T, Option<u32>)>,
+/// The start of an edge, with what a pass noted there.
+#[derive(Clone, Copy)]
+pub(crate) struct Arrival<T = ()> {
+    pub from: Inst,
+    first_operand: u32,
+    pub note: T,
 }
 
-impl<T> Default for Arrivals<T> {
-    fn default() -> Self {
-        Self { heads: Dense::default(), links: Vec::new() }
+impl<T> Arrival<T> {
+    /// What it carries to the parameter or result at this position.
+    #[inline]
+    pub(crate) fn source(&self, module: &Module, position: usize) -> Value {
+        module.inst(self.from).operands()[self.first_operand as usize + position]
     }
 }
 
+/// One more than a position in [`Arrivals::links`].
+type Link = Option<NonZeroU32>;
+
+/// A list of edges for each [`Destination`], all in one vector.
+#[derive(Default)]
+pub(crate) struct Arrivals<T = ()> {
+    /// The latest link for a region's start, and for the end of the construct that it is first in.
+    heads: Dense<Region, [Link; 2]>,
+    links: Vec<(Arrival<T>, Link)>,
+}
+
+#[inline(always)]
 fn key(module: &Module, at: Destination) -> (Region, usize) {
     match at {
         Destination::Start(region) => (region, 0),
@@ -25,26 +42,40 @@ fn key(module: &Module, at: Destination) -> (Region, usize) {
 }
 
 impl<T: Copy> Arrivals<T> {
-    pub(crate) fn add(&mut self, module: &Module, at: Destination, arrival: T) {
-        let (region, side) = key(module, at);
-        let earlier = self.heads[region][side].replace(self.links.len() as u32);
-        self.links.push((arrival, earlier));
+    /// Adds the edges that leave a branch.
+    pub(crate) fn add(&mut self, module: &Module, from: InstRef<'_>, note: T) {
+        let mut link = |at: Destination, first_operand: usize| {
+            let (region, side) = key(module, at);
+            if self.links.capacity() == 0 {
+                self.links.reserve(32);
+            }
+            let next = NonZeroU32::new(self.links.len() as u32 + 1);
+            let earlier = std::mem::replace(&mut self.heads[region][side], next);
+            let first_operand = first_operand as u32;
+            self.links.push((Arrival { from: from.id(), first_operand, note }, earlier));
+        };
+        // Most branches are of the first three kinds.
+        match (from.op(), from.target()) {
+            (Op::Return, _) => {}
+            (Op::Exit, Some(target)) => link(Destination::End(target), 0),
+            (Op::If, _) => from.regions().iter().for_each(|&arm| link(Destination::Start(arm), 1)),
+            _ => module.edges(from.id()).for_each(|edge| link(edge.to, edge.operands.start)),
+        }
     }
 
     /// What has arrived, latest first.
+    #[inline(always)]
     pub(crate) fn at(
         &self,
         module: &Module,
         at: Destination,
-    ) -> impl Iterator<Item = T> + Clone + use<'_, T> {
+    ) -> impl Iterator<Item = Arrival<T>> + Clone + use<'_, T> {
         let (region, side) = key(module, at);
-        let link = |number: Option<u32>| number.map(|number| self.links[number as usize]);
-        std::iter::successors(link(self.heads[region][side]), move |last| link(last.1))
-            .map(|(arrival, _)| arrival)
-    }
-
-    /// Drops what is known of a region, whose number may have belonged to a removed one.
-    pub(crate) fn forget(&mut self, region: Region) {
-        self.heads[region] = [None; 2];
+        let mut link = self.heads[region][side];
+        std::iter::from_fn(move || {
+            let arrival;
+            (arrival, link) = self.links[link?.get() as usize - 1];
+            Some(arrival)
+        })
     }
 }

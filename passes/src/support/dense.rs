@@ -45,6 +45,13 @@ impl<K, T: Clone + Default> Dense<K, T> {
     }
 }
 
+impl<T> Dense<Value, Option<T>> {
+    #[inline(always)]
+    pub(crate) fn has_any(&self, values: &[Value]) -> bool {
+        values.iter().any(|value| matches!(self.items.get(value.index()), Some(Some(_))))
+    }
+}
+
 impl<K, T: Default> Default for Dense<K, T> {
     fn default() -> Self {
         Self { items: Vec::new(), default: T::default(), key: PhantomData }

@@ -2,16 +2,20 @@
 
 mod arrivals;
 mod dense;
+mod order;
 mod visibility;
 
-pub(crate) use arrivals::Arrivals;
+pub(crate) use arrivals::{Arrival, Arrivals};
 pub(crate) use dense::Dense;
+pub(crate) use order::{
+    first_at, for_each_inst, for_each_non_arithmetic, is_branch, place_after, place_after_region,
+};
 pub(crate) use visibility::Visibility;
 
 use smallvec::SmallVec;
 use spv2ir_ir::{
-    Access, Attr, Constant, Cursor, Inst, InstRef, Module, NewInst, Op, Origin, Region, Space,
-    Type, TypeKind, Value,
+    Access, Attr, Constant, Cursor, Function, Inst, InstRef, Module, NewInst, Op, Origin, Region,
+    Space, Type, TypeKind, Value,
 };
 
 /// A short list of values that no longer borrows the module.
@@ -19,17 +23,28 @@ pub(crate) type Values = SmallVec<[Value; 8]>;
 
 /// The body of each function that has one.
 pub(crate) fn bodies(module: &Module) -> SmallVec<[Region; 8]> {
-    module.functions().filter_map(|(_, def)| def.body()).collect()
+    let mut bodies = SmallVec::new();
+    module.functions().filter_map(|(_, def)| def.body()).for_each(|body| bodies.push(body));
+    bodies
+}
+
+/// The exports, then the function of each entry point.
+pub(crate) fn roots(module: &Module) -> impl Iterator<Item = Function> {
+    let exports = module.functions().filter(|(_, def)| def.linkage.is_exported());
+    let entries = module.entry_points.iter().map(|entry| entry.function);
+    exports.map(|(function, _)| function).chain(entries)
 }
 
 pub(crate) fn types_of(module: &Module, values: &[Value]) -> SmallVec<[Type; 8]> {
     values.iter().map(|&value| module.type_of(value)).collect()
 }
 
+#[inline]
 pub(crate) fn is_undef(module: &Module, value: Value) -> bool {
-    module.as_constant(value) == Some(Constant::Undef)
+    matches!(module.as_constant(value), Some(Constant::Undef))
 }
 
+#[inline]
 pub(crate) fn pointee(module: &Module, pointer: Value) -> Option<Type> {
     module.types.pointee(module.type_of(pointer))
 }

@@ -14,7 +14,7 @@ use spv2ir_ir::{
     Region, Space, Value, VariableDef,
 };
 
-use crate::support::{Arrivals, Dense, is_observable};
+use crate::support::{Arrivals, Dense, is_observable, roots};
 
 /// Whether nothing outside the module's code can tell that a variable is there.
 pub(super) fn is_internal(def: &VariableDef) -> bool {
@@ -31,12 +31,6 @@ enum State {
     Live,
 }
 
-#[derive(Clone, Copy)]
-struct Arrival {
-    from: Inst,
-    first_operand: u32,
-}
-
 /// Something live, whose needs are not marked yet.
 enum Pending {
     Inst(Inst),
@@ -45,37 +39,46 @@ enum Pending {
 
 #[derive(Default)]
 pub(super) struct Marks {
-    pub functions: SecondaryMap<Function, ()>,
+    /// The functions that can run. Most modules have only the one.
+    first_function: Option<Function>,
+    other_functions: SecondaryMap<Function, ()>,
     /// The instructions that were not live when the scan passed, other than terminators.
-    pub doubtful: Vec<Inst>,
-    /// The constructs and the jumps.
-    pub branches: Vec<Inst>,
-    values: Dense<Value, State>,
-    /// For those two lists: the instructions that have been found to be live.
+    pub doubtful: SmallVec<[Inst; 16]>,
+    pub constructs: SmallVec<[Inst; 8]>,
+    /// The parameters and results of the constructs.
+    pub received: SmallVec<[Value; 8]>,
+    /// The branches that carry values to those.
+    pub carriers: SmallVec<[Inst; 8]>,
+    pub has_locals: bool,
+    pub has_internal_variables: bool,
+    values: Vec<State>,
+    /// Which of the doubtful instructions and the jumps have been found to be live.
     insts: Dense<Inst, bool>,
     /// For a parameter, or the result of a construct: its place among those.
     positions: Dense<Value, u32>,
-    arrivals: Arrivals<Arrival>,
+    /// The note says whether the jump needs anything that its target does not.
+    arrivals: Arrivals<bool>,
     /// For each variable, the stores that the scan passed before anything read it.
     stores: HashMap<Value, SmallVec<[Inst; 2]>>,
-    pending: Vec<Pending>,
+    pending: SmallVec<[Pending; 16]>,
     callees: SmallVec<[Function; 8]>,
     open_loops: SmallVec<[Inst; 8]>,
-    /// The region of the last live instruction, whose construct is already marked.
-    live_region: Option<Region>,
 }
 
 impl Marks {
     pub(super) fn of(module: &Module) -> Self {
-        let mut marks = Self { values: Dense::with_len(module.value_count()), ..Self::default() };
+        let mut marks =
+            Self { values: vec![State::Ahead; module.value_count()], ..Self::default() };
         marks.prepare_variables(module);
-        let exports = module.functions().filter(|(_, def)| def.linkage.is_exported());
-        let entries = module.entry_points.iter().map(|entry| entry.function);
-        marks.callees = exports.map(|(function, _)| function).chain(entries).collect();
+        roots(module).for_each(|root| marks.callees.push(root));
         while let Some(function) = marks.callees.pop() {
-            if let (None, Some(body)) =
-                (marks.functions.insert(function, ()), module.function(function).body())
-            {
+            if marks.needs_function(function) {
+                continue;
+            }
+            if *marks.first_function.get_or_insert(function) != function {
+                marks.other_functions.insert(function, ());
+            }
+            if let Some(body) = module.function(function).body() {
                 marks.scan(module, body);
             }
         }
@@ -84,7 +87,11 @@ impl Marks {
     }
 
     pub(super) fn needs(&self, value: Value) -> bool {
-        self.values[value] == State::Live
+        self.values[value.index()] == State::Live
+    }
+
+    pub(super) fn needs_function(&self, function: Function) -> bool {
+        self.first_function == Some(function) || self.other_functions.contains_key(function)
     }
 
     pub(super) fn needs_inst(&self, inst: Inst) -> bool {
@@ -93,29 +100,26 @@ impl Marks {
 
     /// The scan passes neither variables nor the constants that point to them.
     fn prepare_variables(&mut self, module: &Module) {
-        if !module.variables().any(|(_, def)| is_internal(def)) {
+        self.has_internal_variables = module.variables().any(|(_, def)| is_internal(def));
+        if !self.has_internal_variables {
             return;
         }
         for value in module.constants().filter(|&it| !module.type_of(it).is_numeric()) {
-            self.values[value] = State::Passed;
+            self.values[value.index()] = State::Passed;
         }
-        module.variables().for_each(|(_, def)| self.values[def.pointer()] = State::Passed);
+        module.variables().for_each(|(_, def)| self.values[def.pointer().index()] = State::Passed);
         for (_, def) in module.variables().filter(|(_, def)| !is_internal(def)) {
             self.mark(def.pointer());
         }
     }
 
+    #[inline(never)]
     fn scan(&mut self, module: &Module, body: Region) {
         let (mut region, mut next) = (body, module.region(body).last());
         loop {
-            while let Some(inst) = next.map(|inst| module.inst(inst)) {
-                if inst.op().is(Properties::CONSTRUCT) {
-                    region = self.enter_construct(module, inst);
-                    next = module.region(region).last();
-                } else {
-                    self.visit(module, inst);
-                    next = inst.prev();
-                }
+            while let Some(construct) = self.scan_run(module, region, next) {
+                region = self.enter_construct(module, module.inst(construct));
+                next = module.region(region).last();
             }
             let Some(construct) = module.region(region).construct() else { return };
             (region, next) = match module.region(region).position().checked_sub(1) {
@@ -131,14 +135,52 @@ impl Marks {
         }
     }
 
+    /// Scans back from an instruction, and gives the construct that it stops at.
+    #[inline(never)]
+    fn scan_run(
+        &mut self,
+        module: &Module,
+        region: Region,
+        mut next: Option<Inst>,
+    ) -> Option<Inst> {
+        let (mut has_live, is_in_loop) = (false, !self.open_loops.is_empty());
+        while let Some(inst) = next.map(|inst| module.inst(inst)) {
+            let properties = inst.info().properties;
+            let is_live = match inst.results() {
+                &[result] if properties.contains(Properties::PURE) && self.needs(result) => true,
+                _ if properties.contains(Properties::CONSTRUCT) => break,
+                _ => self.visit(module, inst, is_in_loop),
+            };
+            if is_live {
+                inst.operands().iter().for_each(|&operand| self.mark(operand));
+                has_live = true;
+            }
+            next = inst.prev();
+        }
+        if has_live {
+            self.mark_construct_of(module, region);
+        }
+        next
+    }
+
+    /// Leaves an instruction to the work list. It gives `false`, for not live so far.
+    #[inline(never)]
+    fn pass(&mut self, module: &Module, inst: Inst) -> bool {
+        let inst = module.inst(inst);
+        inst.results().iter().for_each(|&result| self.values[result.index()] = State::Passed);
+        self.doubtful.push(inst.id());
+        false
+    }
+
     /// Hands a construct's results and parameters to the work list, and gives its last region.
     fn enter_construct(&mut self, module: &Module, construct: InstRef<'_>) -> Region {
         for at in destinations(construct) {
             for (position, &value) in module.received(at).iter().enumerate() {
+                self.received.push(value);
                 self.positions[value] = position as u32;
-                match self.values[value] {
-                    State::Live => self.pending.push(Pending::Value(value)),
-                    _ => self.values[value] = State::Passed,
+                match self.values[value.index()] {
+                    State::Live => self.mark_inst(construct.id()),
+                    _ => self.values[value.index()] = State::Passed,
                 }
             }
         }
@@ -152,8 +194,17 @@ impl Marks {
         if construct.op() == Op::Loop {
             self.open_loops.pop();
         }
-        self.add_edges(module, construct.id());
-        self.doubtful.push(construct.id());
+        if matches!(construct.op(), Op::Loop | Op::Switch) {
+            self.add_edges(module, construct.id());
+        }
+        self.constructs.push(construct.id());
+        match self.insts[construct.id()] {
+            true if construct.op() != Op::Loop && construct.op() != Op::Scope => {
+                self.mark(construct.operands()[0]);
+            }
+            true => {}
+            false => self.doubtful.push(construct.id()),
+        }
         // Where nothing arrives, the code is unreachable. Without the construct it might not be.
         if destinations(construct).any(|at| self.arrivals.at(module, at).next().is_none()) {
             self.mark_inst(construct.id());
@@ -164,53 +215,63 @@ impl Marks {
         }
     }
 
+    #[inline(never)]
     fn add_edges(&mut self, module: &Module, from: Inst) {
-        self.branches.push(from);
-        for edge in module.edges(from) {
-            self.arrivals.add(
-                module,
-                edge.to,
-                Arrival { from, first_operand: edge.operands.start as u32 },
-            );
+        let from = module.inst(from);
+        if !from.operands().is_empty() {
+            self.carriers.push(from.id());
+            for edge in module.edges(from.id()) {
+                for (&source, &value) in
+                    from.operands()[edge.operands].iter().zip(module.received(edge.to))
+                {
+                    if self.needs(value) {
+                        self.mark(source);
+                    }
+                }
+            }
         }
+        let around = || module.region(from.parent()).construct().map(InstRef::id);
+        let is_far = from.target().is_some_and(|target| Some(target) != around());
+        self.arrivals.add(module, from, is_far || from.op() == Op::RepeatIf);
     }
 
-    #[inline]
-    fn visit(&mut self, module: &Module, inst: InstRef<'_>) {
-        let (op, results) = (inst.op(), inst.results());
-        let is_live = match op {
-            Op::Exit | Op::Continue | Op::Fallthrough | Op::Repeat | Op::RepeatIf => {
-                return self.add_edges(module, inst.id());
-            }
-            Op::Unreachable => return,
+    /// Returns whether an instruction is known to be live, with all of its operands.
+    #[inline(always)]
+    fn visit(&mut self, module: &Module, inst: InstRef<'_>, is_in_loop: bool) -> bool {
+        if is_in_loop && may_be_polling(module, inst) {
+            self.mark_inst(self.open_loops[self.open_loops.len() - 1]);
+        }
+        let is_live = match inst.op() {
+            Op::Load => self.needs(inst.result()) || is_observable(inst),
             Op::Store | Op::Copy | Op::LifetimeStart | Op::LifetimeEnd => {
                 self.is_read(module, inst)
             }
+            Op::Exit | Op::Continue | Op::Fallthrough | Op::Repeat | Op::RepeatIf => {
+                self.add_edges(module, inst.id());
+                return false;
+            }
+            Op::Unreachable => return false,
+            Op::Return => true,
+            Op::Local => self.visit_local(inst.result()),
             Op::Call => {
                 self.callees.extend(inst.callee());
                 true
             }
             _ => {
-                results.iter().any(|&result| self.needs(result))
-                    || op == Op::Return
+                inst.results().iter().any(|&result| self.needs(result))
                     || inst.properties().contains(Properties::WRITES)
                     || is_observable(inst)
             }
         };
-        if let Some(&around) = self.open_loops.last().filter(|_| may_be_polling(module, inst)) {
-            self.mark_inst(around);
+        is_live || self.pass(module, inst.id())
+    }
+
+    fn visit_local(&mut self, pointer: Value) -> bool {
+        self.has_locals = true;
+        if self.needs(pointer) && !self.stores.is_empty() {
+            self.pending.push(Pending::Value(pointer));
         }
-        if !is_live {
-            results.iter().for_each(|&result| self.values[result] = State::Passed);
-            return self.doubtful.push(inst.id());
-        }
-        inst.operands().iter().for_each(|&operand| self.mark(operand));
-        if op == Op::Local && !self.stores.is_empty() {
-            self.pending.push(Pending::Value(results[0]));
-        }
-        if self.live_region.replace(inst.parent()) != Some(inst.parent()) {
-            self.mark_construct_of(module, inst.parent());
-        }
+        self.needs(pointer)
     }
 
     /// Whether what an instruction writes is known to matter. If not, it waits for its variable.
@@ -237,14 +298,20 @@ impl Marks {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn mark(&mut self, value: Value) {
-        if std::mem::replace(&mut self.values[value], State::Live) == State::Passed {
-            self.pending.push(Pending::Value(value));
+        if std::mem::replace(&mut self.values[value.index()], State::Live) == State::Passed {
+            self.come_back_to(value);
         }
     }
 
+    #[cold]
+    fn come_back_to(&mut self, value: Value) {
+        self.pending.push(Pending::Value(value));
+    }
+
     /// Runs only where the scan is inside no construct, so all edges to a destination are known.
+    #[inline(never)]
     fn propagate(&mut self, module: &Module) {
         while let Some(pending) = self.pending.pop() {
             match pending {
@@ -264,9 +331,11 @@ impl Marks {
         used.iter().for_each(|&operand| self.mark(operand));
         if inst.op().is(Properties::CONSTRUCT) {
             for at in destinations(inst) {
-                let jumps: SmallVec<[Inst; 8]> =
-                    self.arrivals.at(module, at).map(|it| it.from).collect();
-                jumps.into_iter().for_each(|jump| self.mark_inst(jump));
+                for jump in self.arrivals.at(module, at).filter(|jump| jump.note) {
+                    if !std::mem::replace(&mut self.insts[jump.from], true) {
+                        self.pending.push(Pending::Inst(jump.from));
+                    }
+                }
             }
         }
     }
@@ -305,17 +374,21 @@ impl Marks {
 
     fn mark_sources(&mut self, module: &Module, at: Destination, received: Value) {
         let position = self.positions[received];
-        for Arrival { from, first_operand } in self.arrivals.at(module, at) {
-            let source = module.inst(from).operands()[(first_operand + position) as usize];
-            if std::mem::replace(&mut self.values[source], State::Live) == State::Passed {
+        for arrival in self.arrivals.at(module, at) {
+            let source = arrival.source(module, position as usize);
+            if std::mem::replace(&mut self.values[source.index()], State::Live) == State::Passed {
                 self.pending.push(Pending::Value(source));
             }
         }
     }
 }
 
+/// Where jumps can lead in a construct, and values be received.
+#[inline(always)]
 fn destinations(construct: InstRef<'_>) -> impl Iterator<Item = Destination> {
-    let starts = construct.regions().iter().map(|&region| Destination::Start(region));
+    let is_jumped_into = matches!(construct.op(), Op::Loop | Op::Switch);
+    let regions = if is_jumped_into { construct.regions() } else { &[] };
+    let starts = regions.iter().map(|&region| Destination::Start(region));
     starts.chain([Destination::End(construct.id())])
 }
 

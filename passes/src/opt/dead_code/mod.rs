@@ -3,7 +3,7 @@
 mod marks;
 
 use smallvec::SmallVec;
-use spv2ir_ir::{Function, Inst, Module, Properties, Value, Variable, VariableDef};
+use spv2ir_ir::{Function, Inst, Module, Value, Variable, VariableDef};
 
 use super::Outcome;
 use super::simplify::is_selection;
@@ -18,33 +18,42 @@ pub fn remove_dead_code(module: &mut Module) -> bool {
 pub(super) fn run(module: &mut Module) -> Outcome {
     let marks = Marks::of(module);
     let before = module.inst_count();
-    let mut outcome = Outcome::default();
+    let mut outcome = Outcome { may_hold_variables: marks.has_locals, ..Outcome::default() };
     // An instruction comes before its construct in this list, so none has gone by its turn.
     for &inst in marks.doubtful.iter().filter(|&&inst| !marks.needs_inst(inst)) {
         module.remove(inst);
     }
-    for &inst in &marks.branches {
-        if module.contains_inst(inst) {
-            trim_edges(module, inst, &marks);
-        }
+    if marks.received.iter().any(|&value| !marks.needs(value)) {
+        outcome.progress = trim(module, &marks);
     }
-    for &inst in &marks.branches {
-        if module.contains_inst(inst) && module.inst(inst).op().is(Properties::CONSTRUCT) {
-            outcome.progress |= trim_construct(module, inst, &marks);
-            outcome.unsettled |= is_selection(module, module.inst(inst));
-        }
-    }
+    let mut constructs = marks.constructs.iter().filter(|&&inst| module.contains_inst(inst));
+    outcome.unsettled = constructs.any(|&inst| is_selection(module, module.inst(inst)));
     outcome.progress |= module.inst_count() < before;
-    outcome.progress |= sweep_functions(module, &marks) | sweep_variables(module, &marks);
+    outcome.progress |= sweep_functions(module, &marks);
+    if marks.has_internal_variables {
+        outcome.progress |= sweep_variables(module, &marks);
+        outcome.may_hold_variables = true;
+    }
     outcome
+}
+
+/// Drops the dead parameters and results, and returns whether there were any.
+fn trim(module: &mut Module, marks: &Marks) -> bool {
+    for &inst in &marks.carriers {
+        if module.contains_inst(inst) {
+            trim_edges(module, inst, marks);
+        }
+    }
+    let mut progress = false;
+    for &inst in &marks.constructs {
+        progress |= module.contains_inst(inst) && trim_construct(module, inst, marks);
+    }
+    progress
 }
 
 /// Drops the operands that go to dead parameters and results.
 fn trim_edges(module: &mut Module, inst: Inst, marks: &Marks) {
     let count = module.inst(inst).operands().len();
-    if count == 0 {
-        return;
-    }
     let mut kept = SmallVec::<[bool; 32]>::from_elem(true, count);
     for edge in module.edges(inst) {
         for (position, &value) in edge.operands.zip(module.received(edge.to)) {
@@ -69,7 +78,7 @@ fn trim_construct(module: &mut Module, construct: Inst, marks: &Marks) -> bool {
 
 fn sweep_functions(module: &mut Module, marks: &Marks) -> bool {
     let functions = module.functions().map(|(function, _)| function);
-    let dead: Vec<Function> = functions.filter(|&it| !marks.functions.contains_key(it)).collect();
+    let dead: Vec<Function> = functions.filter(|&it| !marks.needs_function(it)).collect();
     dead.iter().for_each(|&function| module.remove_function(function));
     !dead.is_empty()
 }

@@ -10,13 +10,14 @@ mod versions;
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
 use spv2ir_ir::{
-    Builder, Cursor, Def, Destination, Event, Inst, Module, Op, Properties, Region, Substitution,
-    Type, Value, Walk,
+    Builder, Cursor, Destination, Inst, Module, Op, Region, Substitution, Type, Value,
 };
 
-use crate::support::{Arrivals, Values, Visibility, bodies, pointee};
-use survey::Survey;
+use super::{Locals, apply_everywhere};
+use crate::support::{Arrivals, Values, Visibility, bodies, place_after};
+use survey::{Step, Survey};
 use versions::{Version, Versions};
 
 /// Turns locals into values, where they hold no aggregate and are only loaded and stored.
@@ -28,25 +29,32 @@ pub fn promote_variables(module: &mut Module) -> bool {
 
 /// As [`promote_variables`], for the locals whose pointers are `chosen`.
 pub(crate) fn promote_chosen(module: &mut Module, chosen: &dyn Fn(Value) -> bool) -> bool {
-    let holds_value =
-        |local| pointee(module, local).is_some_and(|ty| !module.types.is_aggregate(ty));
-    if !module.insts().any(|inst| inst.op() == Op::Local && holds_value(inst.result())) {
-        return false;
-    }
+    let mut substitution = Substitution::new();
+    let progress = Locals::of(module).may_promote && run(module, chosen, &mut substitution);
+    apply_everywhere(module, &mut substitution);
+    progress
+}
+
+/// Promotes, and leaves it to the caller to replace the results of the loads that went.
+pub(super) fn run(
+    module: &mut Module,
+    chosen: &dyn Fn(Value) -> bool,
+    substitution: &mut Substitution,
+) -> bool {
     let mut promoter = Promoter { survey: Survey::new(module), ..Promoter::default() };
     let mut progress = false;
     for body in bodies(module) {
         if promoter.survey.run(module, body, chosen) {
-            promoter.run(module, body);
+            promoter.run(module, body, substitution);
             progress = true;
         }
     }
     progress
 }
 
-#[derive(Clone, Copy)]
-struct Arrival {
-    from: Inst,
+/// The state in which an edge is taken.
+#[derive(Clone, Copy, Default)]
+struct Departure {
     version: Version,
     /// When it left, by the clock of [`Visibility`].
     time: u32,
@@ -65,67 +73,79 @@ struct Promoter {
     survey: Survey,
     versions: Versions,
     visibility: Visibility,
-    arrivals: Arrivals<Arrival>,
-    substitution: Substitution,
+    arrivals: Arrivals<Departure>,
     position: u32,
     loops_seen: usize,
     /// For each open loop, where in [`Survey::written`] the slots that it carries are.
     open_loops: Vec<Range<usize>>,
     open_switches: Vec<Switch>,
     switch_operands: Vec<Value>,
-    components: Vec<Inst>,
+    components: SmallVec<[Inst; 8]>,
     /// During a merge: the slots that may differ, and a row of their values for each edge.
-    candidates: Vec<u32>,
-    rows: Vec<Value>,
+    candidates: SmallVec<[u32; 8]>,
+    rows: SmallVec<[Value; 16]>,
 }
 
 impl Promoter {
-    fn run(&mut self, module: &mut Module, body: Region) {
+    #[inline(never)]
+    fn run(&mut self, module: &mut Module, body: Region, substitution: &mut Substitution) {
         self.versions.reset(self.survey.slots.len(), self.survey.stores);
-        self.substitution.reserve(module);
-        (self.position, self.loops_seen) = (0, 0);
-        let mut walk = Walk::new(body);
-        while let Some(event) = walk.step(module) {
-            self.position += 1;
-            match event {
-                Event::Enter(region) => self.enter(module, region),
-                Event::Inst(inst) => self.inst(module, inst),
-                Event::Leave(region) => self.visibility.close(region),
-                Event::End(construct) => self.end(module, construct),
+        self.visibility.start_function(body);
+        substitution.reserve(module);
+        self.loops_seen = 0;
+        for position in 0..self.survey.steps.len() {
+            match self.survey.steps[position] {
+                Step::Use(_, slot) if self.survey.slots[slot as usize].pinned => {}
+                Step::Use(user, slot) => match module.inst(user).op() {
+                    Op::Load => self.load(module, user, slot, substitution),
+                    Op::Store => self.store(module, user, slot, substitution),
+                    Op::Index => self.components.push(user),
+                    _ => module.remove(user),
+                },
+                Step::Branch(branch) => {
+                    self.position = position as u32;
+                    self.branch(module, branch);
+                }
             }
         }
         let locals = self.survey.slots.iter().filter(|slot| !slot.pinned).map(|slot| slot.local);
         self.components.drain(..).chain(locals).for_each(|inst| module.remove(inst));
     }
 
-    #[inline]
-    fn inst(&mut self, module: &mut Module, inst: Inst) {
-        self.substitution.apply(module, inst);
-        let view = module.inst(inst);
-        let op = view.op();
-        let slot = view.operands().first().and_then(|&first| self.survey.slot_of[first]);
-        match slot.filter(|&slot| !self.survey.slots[slot as usize].pinned) {
-            Some(slot) if op == Op::Load => self.load(module, inst, slot),
-            Some(slot) if op == Op::Store => self.store(module, inst, slot),
-            Some(_) if op == Op::Index => self.components.push(inst),
-            Some(_) => module.remove(inst),
-            None if op
-                .info()
-                .properties
-                .intersects(Properties::CONSTRUCT | Properties::TERMINATOR) =>
-            {
-                self.depart(module, inst);
-            }
+    #[inline(never)]
+    fn branch(&mut self, module: &mut Module, branch: Inst) {
+        self.depart(module, branch);
+        let branch = module.inst(branch);
+        if branch.regions().is_empty() {
+            self.visibility.close(branch.parent());
+        }
+        match place_after(module, branch) {
+            Some(Destination::Start(region)) => self.enter(module, region),
+            Some(Destination::End(construct)) => self.end(module, construct),
             None => {}
         }
     }
 
-    fn load(&mut self, module: &mut Module, load: Inst, slot: u32) {
-        let (component, result) = (component(module, load), module.inst(load).result());
+    /// The index of the component that a pointer into a slot picks, unless it points to the whole.
+    #[inline(always)]
+    fn component(&self, module: &Module, pointer: Value, slot: u32) -> Option<Value> {
+        (pointer != self.survey.slots[slot as usize].pointer).then_some(())?;
+        Some(module.producer(pointer)?.operands()[1])
+    }
+
+    fn load(
+        &mut self,
+        module: &mut Module,
+        load: Inst,
+        slot: u32,
+        substitution: &mut Substitution,
+    ) {
+        let (pointer, result) = (module.inst(load).operands()[0], module.inst(load).result());
+        let component = self.component(module, pointer, slot);
         let whole = self.value_before(module, load, slot);
         match component {
             None => {
-                self.substitution.replace(result, whole);
+                substitution.replace(result, whole);
                 module.remove(load);
             }
             Some(index) => {
@@ -136,9 +156,16 @@ impl Promoter {
         }
     }
 
-    fn store(&mut self, module: &mut Module, store: Inst, slot: u32) {
-        let mut value = module.inst(store).operands()[1];
-        if let Some(index) = component(module, store) {
+    fn store(
+        &mut self,
+        module: &mut Module,
+        store: Inst,
+        slot: u32,
+        substitution: &mut Substitution,
+    ) {
+        let operands = module.inst(store).operands();
+        let mut value = substitution.resolve(operands[1]);
+        if let Some(index) = self.component(module, operands[0], slot) {
             let whole = self.value_before(module, store, slot);
             let ty = module.type_of(whole);
             let op = if ty.is_vector() { Op::InsertDynamic } else { Op::CmatInsert };
@@ -150,11 +177,11 @@ impl Promoter {
     }
 
     /// A value with no name of its own takes the local's.
+    #[inline(always)]
     fn assign(&mut self, module: &mut Module, slot: u32, value: Value) {
-        let is_computed = matches!(module.def(value), Def::Result(_) | Def::Param(_));
-        if is_computed && module.value_name(value).is_empty() {
-            let local = module.inst(self.survey.slots[slot as usize].local).result();
-            module.set_value_name(value, module.value_name(local));
+        let name = module.value_name(self.survey.slots[slot as usize].pointer);
+        if !name.is_empty() && module.value_name(value).is_empty() && module.home(value).is_some() {
+            module.set_value_name(value, name);
         }
         self.versions.set(slot, value);
     }
@@ -163,16 +190,19 @@ impl Promoter {
         self.survey.slots[slot as usize].ty
     }
 
+    #[inline(always)]
     fn value(&self, module: &mut Module, slot: u32) -> Value {
         self.versions.get(slot).unwrap_or_else(|| module.undef(self.type_of(slot)))
     }
 
     /// The current value of a slot, in a form that the current instruction can use.
+    #[inline(always)]
     fn value_before(&self, module: &mut Module, inst: Inst, slot: u32) -> Value {
         let value = self.value(module, slot);
         self.make_visible(module, value, inst, self.visibility.now())
     }
 
+    #[inline(always)]
     fn make_visible(&self, module: &mut Module, value: Value, user: Inst, time: u32) -> Value {
         if self.visibility.saw(module, value, time) {
             return value;
@@ -193,12 +223,8 @@ impl Promoter {
             }
             _ => {}
         }
-        let arrival =
-            Arrival { from, version: self.versions.current(), time: self.visibility.now() };
-        let repeats = matches!(op, Op::Repeat | Op::RepeatIf);
-        for edge in module.edges(from).skip(repeats.into()) {
-            self.arrivals.add(module, edge.to, arrival);
-        }
+        let departure = Departure { version: self.versions.current(), time: self.visibility.now() };
+        self.arrivals.add(module, module.inst(from), departure);
     }
 
     fn start_loop(&mut self, module: &mut Module, head: Inst) {
@@ -239,9 +265,6 @@ impl Promoter {
     fn enter(&mut self, module: &mut Module, region: Region) {
         self.visibility.open(region);
         let view = module.region(region);
-        if view.construct().is_none() {
-            return;
-        }
         let switch = view.construct().filter(|construct| construct.op() == Op::Switch);
         if let (Some(switch), Some(Switch { copied, .. })) = (switch, self.open_switches.last_mut())
         {
@@ -271,7 +294,7 @@ impl Promoter {
         }
         self.rows.clear();
         for arrival in self.arrivals.at(module, at) {
-            self.versions.go_to(arrival.version);
+            self.versions.go_to(arrival.note.version);
             for &slot in &self.candidates {
                 self.rows.push(self.value(module, slot));
             }
@@ -290,7 +313,7 @@ impl Promoter {
         }
         for (arrival, row) in self.arrivals.at(module, at).zip(self.rows.chunks(width)) {
             let visible =
-                |&value: &Value| self.make_visible(module, value, arrival.from, arrival.time);
+                |&value: &Value| self.make_visible(module, value, arrival.from, arrival.note.time);
             let values: Values = row[..differing].iter().map(visible).collect();
             match module.inst(arrival.from).op() {
                 Op::Switch => self.switch_operands.extend(values),
@@ -302,7 +325,7 @@ impl Promoter {
     /// Lists the live slots in which the edges to a destination may differ, and gives the version
     /// that they all come from. There is none when nothing arrives.
     fn find_candidates(&mut self, module: &Module, at: Destination) -> Option<Version> {
-        let mut versions = self.arrivals.at(module, at).map(|arrival| arrival.version);
+        let mut versions = self.arrivals.at(module, at).map(|arrival| arrival.note.version);
         let mut previous = versions.next()?;
         let mut common = previous;
         self.candidates.clear();
@@ -329,10 +352,4 @@ impl Promoter {
         };
         self.assign(module, slot, value);
     }
-}
-
-/// The index of the component that a load or a store accesses, unless it accesses a whole local.
-fn component(module: &Module, access: Inst) -> Option<Value> {
-    let pointer = module.producer(module.inst(access).operands()[0])?;
-    (pointer.op() == Op::Index).then(|| pointer.operands()[1])
 }

@@ -2,16 +2,27 @@
 
 use std::ops::Range;
 
-use spv2ir_ir::{Event, Inst, InstRef, Module, Op, Properties, Region, Type, TypeKind, Value};
+use spv2ir_ir::{Destination, Inst, InstRef, Module, Op, Region, Type, TypeKind, Value};
 
-use crate::support::{Dense, can_merge, is_observable, pointee};
+use crate::support::{
+    Dense, can_merge, for_each_non_arithmetic, is_branch, is_observable, place_after, pointee,
+};
 
 /// The most operands that promotion may add to the jumps of one function.
 const MERGE_BUDGET: usize = 1 << 24;
 
-/// A local. Positions count the steps of a walk.
+/// An instruction that promotion must see. Positions are places in the list of these.
+#[derive(Clone, Copy)]
+pub(super) enum Step {
+    /// It uses a pointer into this slot.
+    Use(Inst, u32),
+    Branch(Inst),
+}
+
+/// A local.
 pub(super) struct Slot {
     pub local: Inst,
+    pub pointer: Value,
     /// The type of its value.
     pub ty: Type,
     /// It stays in memory.
@@ -37,7 +48,7 @@ struct Place {
 
 #[derive(Clone, Copy, Default)]
 struct Entered {
-    is_open: bool,
+    has_ended: bool,
     /// The number of stores before the region.
     stores: u32,
 }
@@ -50,9 +61,10 @@ pub(super) struct Loop {
 
 #[derive(Default)]
 pub(super) struct Survey {
+    pub steps: Vec<Step>,
     pub slots: Vec<Slot>,
     /// For a local, and for a pointer to one of its components.
-    pub slot_of: Dense<Value, Option<u32>>,
+    slot_of: Dense<Value, Option<u32>>,
     /// In the order of the text.
     pub loops: Vec<Loop>,
     pub written: Vec<u32>,
@@ -62,13 +74,13 @@ pub(super) struct Survey {
     written_so_far: Vec<u32>,
     regions: Dense<Region, Entered>,
     merge_cost: usize,
-    position: u32,
     pub marks: u32,
 }
 
 impl Survey {
     pub(super) fn new(module: &Module) -> Self {
         Self {
+            steps: Vec::with_capacity(module.inst_count().min(1024)),
             slots: Vec::with_capacity(16),
             slot_of: Dense::with_len(module.value_count()),
             ..Self::default()
@@ -76,6 +88,7 @@ impl Survey {
     }
 
     /// Surveys a function, and returns whether it has a local to promote among those `chosen`.
+    #[inline(never)]
     pub(super) fn run(
         &mut self,
         module: &Module,
@@ -85,19 +98,18 @@ impl Survey {
         self.slots.clear();
         self.loops.clear();
         self.written.clear();
-        (self.position, self.stores, self.merge_cost) = (0, 0, 0);
-        for event in module.events(body) {
-            self.position += 1;
-            match event {
-                Event::Enter(region) => {
-                    self.regions[region] = Entered { is_open: true, stores: self.stores as u32 };
-                }
-                Event::Leave(region) => self.regions[region].is_open = false,
-                Event::Inst(inst) => self.inst(module, module.inst(inst), chosen),
-                Event::End(inst) if module.inst(inst).op() == Op::Loop => self.end_loop(),
-                Event::End(_) => {}
+        self.steps.clear();
+        (self.stores, self.merge_cost) = (0, 0);
+        for_each_non_arithmetic(module, body, |inst| {
+            if self.slot_of.has_any(inst.operands()) {
+                self.note_uses(module, inst.id());
             }
-        }
+            if is_branch(inst.op()) {
+                self.branch(module, inst.id());
+            } else if inst.op() == Op::Local && chosen(inst.result()) {
+                self.declare(module, inst.id());
+            }
+        });
         for slot in &mut self.slots {
             slot.pinned |=
                 slot.needs_merge && (self.merge_cost > MERGE_BUDGET || !can_merge(module, slot.ty));
@@ -111,37 +123,60 @@ impl Survey {
         self.slots.iter().any(|slot| !slot.pinned)
     }
 
-    fn inst(&mut self, module: &Module, inst: InstRef<'_>, chosen: &dyn Fn(Value) -> bool) {
-        match inst.op() {
-            Op::Local if chosen(inst.result()) => self.declare(module, inst),
-            Op::Loop => {
-                self.open_loops.push((self.loops.len() as u32, self.written_so_far.len()));
-                self.loops.push(Loop { span: self.position..0, written: 0..0 });
-            }
-            op if op.is(Properties::TERMINATOR) => self.estimate_merge(module, inst),
-            _ => {}
-        }
-        for (position, &operand) in inst.operands().iter().enumerate() {
-            let Some(slot) = self.slot_of[operand] else { continue };
-            let is_whole = || module.inst(self.slots[slot as usize].local).result() == operand;
-            match (inst.op(), position) {
-                (Op::Load, 0) if !is_observable(inst) => self.load(slot),
-                (Op::Store, 0) if !is_observable(inst) => {
-                    if !is_whole() {
-                        self.load(slot);
-                    }
-                    self.store(slot, inst.parent());
-                }
-                (Op::Index, 0) if picks_component(module, inst) => {
-                    self.slot_of[inst.result()] = Some(slot);
-                }
-                (Op::LifetimeStart | Op::LifetimeEnd, 0) => {}
-                _ => self.slots[slot as usize].pinned = true,
+    fn position(&self) -> u32 {
+        self.steps.len() as u32
+    }
+
+    #[inline(never)]
+    fn note_uses(&mut self, module: &Module, user: Inst) {
+        let user = module.inst(user);
+        for (position, &operand) in user.operands().iter().enumerate() {
+            if let Some(slot) = self.slot_of[operand] {
+                self.note_use(module, user, position, slot);
             }
         }
     }
 
-    fn declare(&mut self, module: &Module, local: InstRef<'_>) {
+    fn note_use(&mut self, module: &Module, user: InstRef<'_>, position: usize, slot: u32) {
+        match (user.op(), position) {
+            (Op::Load, 0) if !is_observable(user) => self.load(slot),
+            (Op::Store, 0) if !is_observable(user) => {
+                if user.operands()[0] != self.slots[slot as usize].pointer {
+                    self.load(slot);
+                }
+                self.store(slot, user.parent());
+            }
+            (Op::Index, 0) if picks_component(module, user) => {
+                self.slot_of[user.result()] = Some(slot);
+            }
+            (Op::LifetimeStart | Op::LifetimeEnd, 0) => {}
+            _ => return self.slots[slot as usize].pinned = true,
+        }
+        self.steps.push(Step::Use(user.id(), slot));
+    }
+
+    #[inline(never)]
+    fn branch(&mut self, module: &Module, branch: Inst) {
+        let branch = module.inst(branch);
+        let Some(place) = place_after(module, branch) else { return };
+        if branch.op() == Op::Loop {
+            self.open_loops.push((self.loops.len() as u32, self.written_so_far.len()));
+            self.loops.push(Loop { span: self.position()..0, written: 0..0 });
+        } else if branch.regions().is_empty() {
+            self.estimate_merge(module, branch);
+            self.regions[branch.parent()].has_ended = true;
+        }
+        match place {
+            Destination::Start(region) => self.regions[region].stores = self.stores as u32,
+            Destination::End(ended) if module.inst(ended).op() == Op::Loop => self.end_loop(),
+            Destination::End(_) => {}
+        }
+        self.steps.push(Step::Branch(branch.id()));
+    }
+
+    #[inline(never)]
+    fn declare(&mut self, module: &Module, local: Inst) {
+        let local = module.inst(local);
         let ty = pointee(module, local.result()).and_then(|ty| module.types.value_type(ty));
         let is_state =
             |ty| matches!(module.types.kind(ty), TypeKind::RayQuery | TypeKind::HitObject);
@@ -149,6 +184,7 @@ impl Survey {
         self.slot_of[local.result()] = Some(self.slots.len() as u32);
         self.slots.push(Slot {
             local: local.id(),
+            pointer: local.result(),
             ty,
             pinned: false,
             needs_merge: false,
@@ -161,9 +197,10 @@ impl Survey {
     }
 
     fn load(&mut self, slot: u32) {
-        let Self { slots, regions, loops, open_loops, .. } = self;
+        let Self { steps, slots, regions, loops, open_loops, .. } = self;
         let slot = &mut slots[slot as usize];
-        let dominating = |store: Option<Place>| store.filter(|store| regions[store.region].is_open);
+        let dominating =
+            |store: Option<Place>| store.filter(|store| !regions[store.region].has_ended);
         let outermost_loop_after = |position: u32| {
             let earlier = |&(open, _): &(u32, usize)| loops[open as usize].span.start < position;
             open_loops.get(open_loops.partition_point(earlier)).map(|&(open, _)| open)
@@ -175,12 +212,12 @@ impl Survey {
         }
         slot.first_store = dominating(slot.first_store);
         let around = outermost_loop_after(slot.first_store.map_or(0, |store| store.position));
-        slot.last_load = Some((self.position, around));
+        slot.last_load = Some((steps.len() as u32, around));
     }
 
     fn store(&mut self, number: u32, region: Region) {
         let slot = &mut self.slots[number as usize];
-        let place = Some(Place { region, position: self.position });
+        let place = Some(Place { region, position: self.steps.len() as u32 });
         if slot.last_store.is_none() && slot.last_load.is_none() {
             slot.first_store = place;
         }
@@ -216,7 +253,7 @@ impl Survey {
             self.written_so_far.extend_from_slice(&self.written[first..]);
         }
         let ended = &mut self.loops[ended as usize];
-        (ended.span.end, ended.written) = (self.position, first..self.written.len());
+        (ended.span.end, ended.written) = (self.steps.len() as u32, first..self.written.len());
     }
 }
 

@@ -7,38 +7,27 @@ use spv2ir_ir::{
 };
 
 use super::Change;
-use super::rules::{Freedom, Pattern, Rule, Traits};
+use super::rules::{Freedom, Pattern, Rule};
+use super::traits::Traits;
 
 /// The value that each variable of a rule stands for.
 pub(super) type Bindings = [Option<Value>; 3];
 
-#[inline]
-pub(super) fn rewrite(module: &mut Module, inst: Inst, rules: &[Rule]) -> Option<Change> {
-    if rules.is_empty() {
-        return None;
-    }
-    let traits = traits(module, module.inst(inst).operands());
-    rules.iter().filter(|rule| traits.contains(rule.traits)).find_map(|rule| {
-        let mut matcher = Matcher { module, needs: rule.needs, bindings: Bindings::default() };
-        matcher.inst(module.inst(inst), rule.operands).then_some(())?;
-        let bindings = matcher.bindings;
-        replace(module, inst, &rule.replacement, &bindings)
-    })
+pub(super) fn rewrite(
+    module: &mut Module,
+    inst: Inst,
+    rules: &[Rule],
+    traits: Traits,
+) -> Option<Change> {
+    rules.iter().filter(|it| traits.contains(it.traits)).find_map(|it| apply(module, inst, it))
 }
 
-#[inline]
-fn traits(module: &Module, operands: &[Value]) -> Traits {
-    let is_repeated = match *operands {
-        [a, b] => a == b,
-        [a, b, c] => a == b || a == c || b == c,
-        _ => false,
-    };
-    let start = if is_repeated { Traits::REPEATED } else { Traits::NONE };
-    operands.iter().fold(start, |traits, &operand| match module.producer(operand) {
-        Some(producer) => traits.and(Traits::made_by(producer.op())),
-        None if module.as_bits(operand).is_some() => traits.and(Traits::CONSTANT),
-        None => traits,
-    })
+#[inline(never)]
+fn apply(module: &mut Module, inst: Inst, rule: &Rule) -> Option<Change> {
+    let mut matcher = Matcher { module, needs: rule.needs, bindings: Bindings::default() };
+    matcher.inst(module.inst(inst), rule.operands).then_some(())?;
+    let bindings = matcher.bindings;
+    replace(module, inst, &rule.replacement, &bindings)
 }
 
 struct Matcher<'m> {

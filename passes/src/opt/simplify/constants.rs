@@ -1,30 +1,42 @@
 //! Constant folding.
 
 use smallvec::SmallVec;
-use spv2ir_ir::{Access, Class, Def, Inst, Module, Op, Space, Value};
+use spv2ir_ir::{Access, Def, Inst, InstRef, Module, Op, Space, Value};
 
+use super::traits::Traits;
 use crate::support::{Values, fold, is_observable};
 
-/// The constant that an instruction gives, if it is known.
-#[inline]
-pub(super) fn evaluate(module: &mut Module, inst: Inst, op: Op) -> Option<Value> {
-    if op == Op::Load {
-        return load(module, inst);
+/// The operands of an op have one of these traits whenever [`evaluate`] folds arithmetic.
+pub(super) const fn triggers(op: Op) -> Traits {
+    // A constant cannot ask for an op's class, so only the commonest of the others are left out.
+    match op {
+        Op::Member | Op::Index | Op::Load | Op::Store | Op::Local => Traits::NONE,
+        _ => Traits::FOLDABLE,
     }
-    let operands = (op.info().class == Class::Alu).then(|| module.inst(inst).operands())?;
-    let is_constant = |&operand: &Value| module.as_constant(operand).is_some();
-    let operands = operands.iter().all(is_constant).then(|| Values::from_slice(operands))?;
-    fold(module, inst, &operands)
 }
 
-#[inline]
-fn load(module: &mut Module, inst: Inst) -> Option<Value> {
+/// The constant that an instruction gives, if it is known.
+pub(super) fn evaluate(module: &mut Module, inst: Inst, traits: Traits) -> Option<Value> {
     let view = module.inst(inst);
-    let (pointer, ty) = (view.operands()[0], module.type_of(view.result()));
-    let space = module.type_of(pointer).space();
-    if !matches!(space, Some(Space::Private | Space::Constant)) || is_observable(view) {
-        return None;
+    if is_constant_load(module, view) {
+        return load(module, inst);
     }
+    let is_constant = |&operand: &Value| module.as_constant(operand).is_some();
+    (traits.contains(Traits::FOLDABLE) && view.operands().iter().all(is_constant)).then_some(())?;
+    fold(module, inst, &Values::from_slice(view.operands()))
+}
+
+/// Whether it loads from a space in which an initializer can decide the result.
+#[inline(always)]
+pub(super) fn is_constant_load(module: &Module, inst: InstRef<'_>) -> bool {
+    let space = || module.type_of(inst.operands()[0]).space();
+    inst.op() == Op::Load && matches!(space(), Some(Space::Private | Space::Constant))
+}
+
+#[inline(never)]
+fn load(module: &mut Module, inst: Inst) -> Option<Value> {
+    let view = Some(module.inst(inst)).filter(|&view| !is_observable(view))?;
+    let (pointer, ty) = (view.operands()[0], module.type_of(view.result()));
     initial_content(module, pointer).filter(|&content| module.type_of(content) == ty)
 }
 

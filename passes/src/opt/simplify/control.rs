@@ -8,20 +8,17 @@ use spv2ir_ir::{
 };
 
 use super::Simplifier;
-use crate::support::{Values, add_scope, is_undef, make_exit, move_content, taken_case, types_of};
-
-#[derive(Clone, Copy)]
-pub(super) struct Arrival {
-    from: Inst,
-    first_operand: u32,
-}
+use crate::support::{
+    Arrival, Values, add_scope, is_undef, make_exit, move_content, taken_case, types_of,
+};
 
 impl Simplifier {
     pub(super) fn enter(&mut self, module: &mut Module, region: Region) -> Option<Event> {
         self.visibility.open(region);
         self.open.push(region);
         let view = module.region(region);
-        if view.construct()?.op() == Op::Loop && view.position() == 0 {
+        // All edges to a case and to a continuing region are known by now. Others need no look.
+        if view.construct()?.op() != Op::Switch && !view.is_continuing() {
             return None;
         }
         let first = view.first()?;
@@ -72,10 +69,7 @@ impl Simplifier {
         for (position, &received) in
             module.received(at).iter().enumerate().filter(|_| self.parts.copies)
         {
-            let source = |arrival: Arrival| {
-                module.inst(arrival.from).operands()[arrival.first_operand as usize + position]
-            };
-            let mut sources = arrivals.clone().map(source);
+            let mut sources = arrivals.clone().map(|arrival| arrival.source(module, position));
             let Some(first) = sources.next() else { break };
             let agreed = sources.try_fold(first, |agreed, source| either(module, agreed, source));
             if let Some(agreed) = agreed.filter(|&agreed| self.visibility.sees(module, agreed)) {
@@ -105,7 +99,7 @@ impl Simplifier {
             module.remove_after(scope);
             return Some(Event::Leave(module.inst(scope).parent()));
         };
-        self.replace_all(module.inst(scope).results(), module.inst(from).operands());
+        self.replace_all(module, module.inst(scope).results(), module.inst(from).operands());
         module.remove(from);
         None
     }
@@ -159,10 +153,8 @@ impl Simplifier {
             }
             _ => {}
         }
-        view.regions().iter().for_each(|&region| self.arrivals.forget(region));
-        for edge in module.edges(inst) {
-            let arrival = Arrival { from: inst, first_operand: edge.operands.start as u32 };
-            self.arrivals.add(module, edge.to, arrival);
+        if !matches!(view.op(), Op::If | Op::Scope | Op::Return) {
+            self.arrivals.add(module, view, ());
         }
         None
     }
@@ -215,6 +207,7 @@ impl Simplifier {
     fn take_case(&mut self, module: &mut Module, switch: Inst, mut case: Region) {
         if let Some(edge) = module.edges(switch).find(|edge| edge.to == Destination::Start(case)) {
             self.replace_all(
+                module,
                 module.region(case).params(),
                 &module.inst(switch).operands()[edge.operands],
             );
@@ -254,7 +247,7 @@ impl Simplifier {
             }
             _ => return None,
         }
-        self.replace_all(module.region(body).params(), module.inst(head).operands());
+        self.replace_all(module, module.region(body).params(), module.inst(head).operands());
         self.prepend(module, body, continuing, head);
         keep_only(module, head, continuing);
         Some(())
@@ -273,7 +266,7 @@ impl Simplifier {
             (types_of(module, module.region(later).params()), module.inst(construct).origin());
         let (scope, region) = add_scope(module, Cursor::Start(later), &types, origin);
         move_content(module, earlier, Cursor::End(region));
-        self.replace_all(module.region(later).params(), module.inst(scope).results());
+        self.replace_all(module, module.region(later).params(), module.inst(scope).results());
         scope
     }
 }

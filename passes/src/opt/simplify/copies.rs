@@ -7,9 +7,25 @@ use spv2ir_ir::{
 };
 
 use super::Change;
+use super::traits::Traits;
 use crate::support::{Values, Visibility, is_undef, pointee};
 
-#[inline]
+/// The operands of an op have one of these traits whenever [`rewrite`] does anything.
+pub(super) const fn triggers(op: Op, is_kernel: bool) -> Traits {
+    let assembled = Traits::made_by(Op::Vector).and(Traits::made_by(Op::Splat));
+    match op {
+        Op::Extract => assembled
+            .and(Traits::made_by(Op::Insert))
+            .and(Traits::made_by(Op::Swizzle))
+            .and(Traits::CONSTANT),
+        Op::Member | Op::Index | Op::Load | Op::Store if is_kernel => Traits::made_by(Op::Cast),
+        Op::ExtractDynamic | Op::InsertDynamic | Op::Element => Traits::CONSTANT,
+        Op::Insert | Op::Swizzle | Op::Vector | Op::Bitcast | Op::Cast | Op::ImageOf => Traits::ANY,
+        Op::LifetimeStart | Op::LifetimeEnd | Op::Escape => Traits::ANY,
+        _ => Traits::NONE,
+    }
+}
+
 pub(super) fn rewrite(
     module: &mut Module,
     inst: Inst,
@@ -24,30 +40,18 @@ pub(super) fn rewrite(
         Op::Swizzle => swizzle(module, inst),
         Op::Vector => vector(module, inst),
         Op::Bitcast | Op::Cast => cast(module, inst),
-        Op::Element => {
-            let operands = module.inst(inst).operands();
-            (module.as_scalar(operands[1]) == Some(0)).then(|| Change::Equals(operands[0]))
-        }
-        Op::ImageOf => {
-            let view = module.inst(inst);
-            let image = made_by(module, view.operands()[0], Op::SampledImage)?.operands()[0];
-            (module.type_of(image) == module.type_of(view.result()))
-                .then_some(Change::Equals(image))
-        }
+        Op::Element => element(module, inst),
+        Op::ImageOf => image_of(module, inst),
         Op::Member | Op::Index | Op::Load | Op::Store if module.environment().is_kernel() => {
             narrow_space(module, inst)
         }
-        Op::LifetimeStart | Op::LifetimeEnd => {
-            let object = made_by(module, module.inst(inst).operands()[0], Op::Cast)?.operands()[0];
-            made_by(module, object, Op::Local)?;
-            module.operands_mut(inst)[0] = object;
-            Some(Change::Revisit(inst))
-        }
+        Op::LifetimeStart | Op::LifetimeEnd => lifetime(module, inst),
         Op::Escape => escape(module, inst, visibility),
         _ => None,
     }
 }
 
+#[inline(always)]
 fn made_by(module: &Module, value: Value, op: Op) -> Option<InstRef<'_>> {
     module.producer(value).filter(|producer| producer.op() == op)
 }
@@ -63,6 +67,26 @@ fn changed(
     Some(Change::Revisit(inst))
 }
 
+fn element(module: &Module, inst: Inst) -> Option<Change> {
+    let operands = module.inst(inst).operands();
+    (module.as_scalar(operands[1]) == Some(0)).then(|| Change::Equals(operands[0]))
+}
+
+fn image_of(module: &Module, inst: Inst) -> Option<Change> {
+    let view = module.inst(inst);
+    let image = made_by(module, view.operands()[0], Op::SampledImage)?.operands()[0];
+    (module.type_of(image) == module.type_of(view.result())).then_some(Change::Equals(image))
+}
+
+/// Makes the start or the end of a lifetime name the local itself.
+fn lifetime(module: &mut Module, inst: Inst) -> Option<Change> {
+    let object = made_by(module, module.inst(inst).operands()[0], Op::Cast)?.operands()[0];
+    made_by(module, object, Op::Local)?;
+    module.operands_mut(inst)[0] = object;
+    Some(Change::Revisit(inst))
+}
+
+#[inline(never)]
 fn extract(module: &mut Module, inst: Inst) -> Option<Change> {
     let view = module.inst(inst);
     let (mut vector, mut lane) = (view.operands()[0], view.index()?);
@@ -91,6 +115,7 @@ fn extract(module: &mut Module, inst: Inst) -> Option<Change> {
 }
 
 /// The components of a vector, when each is already a value.
+#[inline(always)]
 fn components(module: &mut Module, vector: Value) -> Option<Values> {
     let ty = module.type_of(vector);
     let repeated = |component: Value| Values::from_elem(component, ty.count() as usize);
@@ -111,6 +136,7 @@ fn components(module: &mut Module, vector: Value) -> Option<Values> {
     }
 }
 
+#[inline(never)]
 fn insert(module: &mut Module, inst: Inst) -> Option<Change> {
     let view = module.inst(inst);
     let (vector, component, lane) = (view.operands()[0], view.operands()[1], view.index()?);
@@ -124,6 +150,7 @@ fn insert(module: &mut Module, inst: Inst) -> Option<Change> {
 }
 
 /// Moves a constant index from the last operand to an attribute.
+#[inline(never)]
 fn fix_index(module: &mut Module, inst: Inst, op: Op) -> Option<Change> {
     let (&index, others) = module.inst(inst).operands().split_last()?;
     let count = module.type_of(others[0]).count();
@@ -131,10 +158,12 @@ fn fix_index(module: &mut Module, inst: Inst, op: Op) -> Option<Change> {
     changed(module, inst, op, &Values::from_slice(others), &[Attr::Index(index as u32)])
 }
 
+#[inline(never)]
 fn swizzle(module: &mut Module, inst: Inst) -> Option<Change> {
     let view = module.inst(inst);
     let (vector, lanes) = (view.operands()[0], view.lanes()?);
-    if lanes.iter().eq(0..module.type_of(vector).count()) {
+    let count = module.type_of(vector).count();
+    if lanes.iter().len() == count as usize && lanes.iter().eq(0..count) {
         return Some(Change::Equals(vector));
     }
     if let Some(inner) = made_by(module, vector, Op::Swizzle) {
@@ -147,6 +176,7 @@ fn swizzle(module: &mut Module, inst: Inst) -> Option<Change> {
     changed(module, inst, Op::Vector, &picked, &[])
 }
 
+#[inline(never)]
 fn vector(module: &mut Module, inst: Inst) -> Option<Change> {
     let operands = module.inst(inst).operands();
     let first = operands[0];
@@ -163,6 +193,7 @@ fn vector(module: &mut Module, inst: Inst) -> Option<Change> {
 }
 
 /// A `bitcast` or a `cast` to the same type, or of another.
+#[inline(never)]
 fn cast(module: &mut Module, inst: Inst) -> Option<Change> {
     let view = module.inst(inst);
     let (middle, ty) = (view.operands()[0], module.type_of(view.result()));
@@ -177,6 +208,7 @@ fn cast(module: &mut Module, inst: Inst) -> Option<Change> {
 }
 
 /// Makes an access or a deref use the pointer from which its generic one was cast.
+#[inline(never)]
 fn narrow_space(module: &mut Module, inst: Inst) -> Option<Change> {
     let view = module.inst(inst);
     let generic = view.operands()[0];
@@ -200,6 +232,7 @@ fn narrow_space(module: &mut Module, inst: Inst) -> Option<Change> {
 }
 
 /// Derefs and handles are made again where they are used, so that backends can trace them.
+#[inline(never)]
 fn escape(module: &mut Module, inst: Inst, visibility: &Visibility) -> Option<Change> {
     let value = module.inst(inst).operands()[0];
     if visibility.sees(module, value) {

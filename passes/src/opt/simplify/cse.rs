@@ -3,29 +3,55 @@
 
 use std::hash::BuildHasher;
 
-use hashbrown::{DefaultHashBuilder, HashTable};
+use hashbrown::DefaultHashBuilder;
 use spv2ir_ir::{Attr, BuiltIn, Def, Inst, InstRef, Module, Op, Properties, Space, Value};
 
 use crate::support::{Visibility, is_observable};
 
-/// The latest instruction of each kind, with its hash. One whose region has ended stays until an
-/// equal one takes its place.
+/// An instruction with its hash.
+type Entry = (Option<Inst>, u32);
+
+/// The latest instruction of each kind, in a table with linear probing that is at most half full.
+/// One whose region has ended stays until an equal one takes its place.
+///
+/// A general hash table takes three times as long here, where nearly every search ends in adding.
 #[derive(Default)]
 pub(super) struct Expressions {
-    table: HashTable<(Inst, u32)>,
+    /// Its length is a power of two.
+    table: Vec<Entry>,
+    /// How many more it may take.
+    room: usize,
     hasher: DefaultHashBuilder,
-    seed: u64,
-}
-
-/// The table wants well-mixed bits at both ends.
-fn spread(hash: u32) -> u64 {
-    u64::from(hash) << 32 | u64::from(hash)
+    /// Unknown to whoever wrote the module, who therefore cannot make hashes collide.
+    seeds: [u64; 2],
 }
 
 impl Expressions {
     pub(super) fn reserve(&mut self, module: &Module) {
-        self.seed = self.hasher.hash_one(0u8);
-        self.table.reserve(module.inst_count(), |entry| spread(entry.1));
+        self.seeds = [0u8, 1].map(|number| self.hasher.hash_one(number));
+        // About two instructions in three are added.
+        self.resize((module.inst_count() / 2 * 3 + 2).next_power_of_two());
+    }
+
+    fn resize(&mut self, len: usize) {
+        let old = std::mem::replace(&mut self.table, vec![(None, 0); len]);
+        self.room = (len - old.len()) / 2;
+        for (inst, hash) in old.into_iter().filter(|entry| entry.0.is_some()) {
+            *self.find(hash, |_| false) = (inst, hash);
+        }
+    }
+
+    /// The entry of an instruction that `is_same` accepts, or else the empty one for this hash.
+    #[inline(always)]
+    fn find(&mut self, hash: u32, is_same: impl Fn(Inst) -> bool) -> &mut Entry {
+        let mask = self.table.len() - 1;
+        let mut position = hash as usize & mask;
+        while let (Some(other), its_hash) = self.table[position]
+            && (its_hash != hash || !is_same(other))
+        {
+            position = (position + 1) & mask;
+        }
+        &mut self.table[position]
     }
 
     /// A visible instruction that gives what `inst` does. If there is none, `inst` is noted.
@@ -33,24 +59,25 @@ impl Expressions {
     pub(super) fn find_or_add(
         &mut self,
         module: &Module,
-        inst: Inst,
+        view: InstRef<'_>,
         visibility: &Visibility,
     ) -> Option<Inst> {
-        let view = module.inst(inst);
+        let inst = view.id();
         if !is_repeatable(module, view) {
             return None;
         }
         let hash = self.hash(module, view);
-        let is_same = |&(other, other_hash): &(Inst, u32)| {
-            other_hash == hash && are_equal(module, view, module.inst(other))
-        };
-        match self.table.find_mut(spread(hash), is_same) {
-            Some((earlier, _)) if visibility.is_open(module.inst(*earlier).parent()) => {
+        match self.find(hash, |other| are_equal(module, inst, other)) {
+            (Some(earlier), _) if visibility.is_open(module.inst(*earlier).parent()) => {
                 return Some(*earlier).filter(|&earlier| earlier != inst);
             }
-            Some((ended, _)) => *ended = inst,
-            None => {
-                self.table.insert_unique(spread(hash), (inst, hash), |entry| spread(entry.1));
+            (Some(ended), _) => *ended = inst,
+            empty => {
+                *empty = (Some(inst), hash);
+                self.room -= 1;
+                if self.room == 0 {
+                    self.resize(2 * self.table.len());
+                }
             }
         }
         None
@@ -58,65 +85,74 @@ impl Expressions {
 
     #[inline(always)]
     fn hash(&self, module: &Module, inst: InstRef<'_>) -> u32 {
-        let mix = |sum: u64, word: usize| {
-            (sum ^ sum >> 29 ^ word as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+        let mix = |a: u64, b: u64| {
+            let product = u128::from(a ^ self.seeds[0]) * u128::from(b ^ self.seeds[1]);
+            product as u64 ^ (product >> 64) as u64
         };
+        let word = |value: &Value| value.index() as u64;
         // Sorting the first two operands serves for the ops that may swap them.
         let operands = match inst.operands() {
+            [a] => word(a),
             [a, b, others @ ..] => {
-                let pair = mix(mix(self.seed, a.min(b).index()), a.max(b).index());
-                others.iter().fold(pair, |sum, operand| mix(sum, operand.index()))
-            }
-            [a] => mix(self.seed, a.index()),
-            [] => self.seed,
-        };
-        let attrs = match inst.attrs() {
-            // Only a pointer can be turned into any number of types.
-            [] if matches!(
-                inst.op(),
-                Op::Cast | Op::TryCast | Op::IntToPtr | Op::BufferPointer | Op::PointerAt
-            ) =>
-            {
-                self.hasher.hash_one(module.type_of(inst.result())) as usize
+                let pair = word(a).min(word(b)) << 32 | word(a).max(word(b));
+                others.iter().fold(pair, |sum, operand| mix(sum, word(operand)))
             }
             [] => 0,
-            &[Attr::Index(index)] => index as usize,
-            attrs => self.hasher.hash_one(attrs) as usize,
         };
-        (mix(operands, attrs << 10 ^ inst.op() as usize) >> 32) as u32
+        let others = match inst.attrs() {
+            [] if !is_cast(inst.op()) => 0,
+            &[Attr::Index(index)] => index.into(),
+            &[Attr::Lanes(lanes)] => lanes.iter().fold(0, |sum, lane| sum * 5 + u64::from(lane)),
+            _ => self.hash_details(module, inst.id()),
+        };
+        mix(operands, others << 16 | inst.op() as u64) as u32
+    }
+
+    #[inline(never)]
+    fn hash_details(&self, module: &Module, inst: Inst) -> u64 {
+        let inst = module.inst(inst);
+        self.hasher.hash_one((module.type_of(inst.result()), inst.attrs()))
     }
 }
 
-/// The operands that may be swapped, in a fixed order, and the others.
-#[inline]
-fn operands(inst: InstRef<'_>) -> (Option<(Value, Value)>, &[Value]) {
-    match inst.operands() {
-        [a, b, others @ ..] if inst.properties().contains(Properties::COMMUTATIVE) => {
-            (Some((*a.min(b), *a.max(b))), others)
+/// Whether it can give any number of types for the same operands.
+fn is_cast(op: Op) -> bool {
+    matches!(op, Op::Cast | Op::TryCast | Op::IntToPtr | Op::BufferPointer | Op::PointerAt)
+}
+
+#[inline(never)]
+fn are_equal(module: &Module, a: Inst, b: Inst) -> bool {
+    let (a, b) = (module.inst(a), module.inst(b));
+    let have_one_type = |(&a, &b): (&Value, &Value)| module.type_of(a) == module.type_of(b);
+    let have_same_operands = match (a.operands(), b.operands()) {
+        ([x], [y]) => x == y,
+        ([x0, x1, xs @ ..], [y0, y1, ys @ ..]) => {
+            let may_swap = || a.properties().contains(Properties::COMMUTATIVE);
+            ((x0, x1) == (y0, y1) || (x0, x1) == (y1, y0) && may_swap()) && xs == ys
         }
-        all => (None, all),
-    }
-}
-
-fn are_equal(module: &Module, a: InstRef<'_>, b: InstRef<'_>) -> bool {
-    let type_of = |&value: &Value| module.type_of(value);
-    (a.op(), a.flags(), a.attrs()) == (b.op(), b.flags(), b.attrs())
-        && operands(a) == operands(b)
-        && a.results().iter().map(type_of).eq(b.results().iter().map(type_of))
+        (xs, ys) => xs == ys,
+    };
+    have_same_operands
+        && (a.op(), a.flags(), a.results().len()) == (b.op(), b.flags(), b.results().len())
+        && a.results().iter().zip(b.results()).all(have_one_type)
+        && match (a.attrs(), b.attrs()) {
+            ([Attr::Index(x)], [Attr::Index(y)]) => x == y,
+            (xs, ys) => xs == ys,
+        }
 }
 
 /// Whether it gives the same results wherever it runs on the same operands.
-#[inline]
+#[inline(always)]
 fn is_repeatable(module: &Module, inst: InstRef<'_>) -> bool {
     let varying = Properties::CONVERGENT | Properties::READS | Properties::WRITES;
-    match inst.op() {
-        Op::Escape => true,
-        Op::Load | Op::LoadAt => is_fixed(module, inst.operands()[0]) && !is_observable(inst),
-        _ => {
-            inst.properties() & (varying | Properties::PURE) == Properties::PURE
-                && !inst.results().is_empty()
+    let is_pure = |it: Properties| it & (varying | Properties::PURE) == Properties::PURE;
+    is_pure(inst.info().properties)
+        || match inst.op() {
+            Op::Escape => true,
+            Op::Load | Op::LoadAt => is_fixed(module, inst.operands()[0]) && !is_observable(inst),
+            Op::Intrinsic => is_pure(inst.properties()) && !inst.results().is_empty(),
+            _ => false,
         }
-    }
 }
 
 /// Whether what a pointer points to stays the same while the invocation runs.

@@ -13,50 +13,53 @@ mod cse;
 mod rules;
 #[cfg(test)]
 mod tests;
+mod traits;
 
-use spv2ir_ir::{Event, Inst, Module, Op, Properties, Region, Substitution, Value, Walk};
+use smallvec::SmallVec;
+use spv2ir_ir::{Destination, Event, Inst, Module, Op, Region, Substitution, Value};
 
 pub(super) use control::is_selection;
 
 use super::Outcome;
-use crate::support::{Arrivals, Visibility, bodies};
+use crate::support::{Arrivals, Visibility, bodies, first_at, is_branch, place_after_region};
+use traits::Traits;
 
 /// Runs [`propagate_copies`], [`fold_constants`], [`simplify_algebra`],
 /// [`merge_common_subexpressions`] and [`simplify_control_flow`] together, in one walk.
 pub fn simplify(module: &mut Module) -> bool {
-    run(module, Parts::ALL).progress
+    run_alone(module, Parts::ALL)
 }
 
 /// Looks through whatever only moves a value: vectors that are taken apart again, casts that undo
 /// each other, escapes of visible values, and parameters and results that always get one value.
 pub fn propagate_copies(module: &mut Module) -> bool {
-    run(module, Parts { copies: true, ..Parts::default() }).progress
+    run_alone(module, Parts { copies: true, ..Parts::default() })
 }
 
 /// Evaluates ALU ops on constants, and loads from read-only variables with an initializer.
 pub fn fold_constants(module: &mut Module) -> bool {
-    run(module, Parts { constants: true, ..Parts::default() }).progress
+    run_alone(module, Parts { constants: true, ..Parts::default() })
 }
 
 /// Applies algebraic identities, as far as exactness and float controls allow.
 pub fn simplify_algebra(module: &mut Module) -> bool {
-    run(module, Parts { algebra: true, ..Parts::default() }).progress
+    run_alone(module, Parts { algebra: true, ..Parts::default() })
 }
 
 /// Replaces a pure op, or a load from memory that never changes, by an equal one that it can see.
 pub fn merge_common_subexpressions(module: &mut Module) -> bool {
-    run(module, Parts { cse: true, ..Parts::default() }).progress
+    run_alone(module, Parts { cse: true, ..Parts::default() })
 }
 
 /// Removes unreachable code, decides constant branches, turns an empty `if` into a `select`, and
 /// dissolves the scopes that nothing leaves early and the loops that never repeat.
 pub fn simplify_control_flow(module: &mut Module) -> bool {
-    run(module, Parts { control_flow: true, ..Parts::default() }).progress
+    run_alone(module, Parts { control_flow: true, ..Parts::default() })
 }
 
 /// The kinds of rewrite that a walk makes.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Parts {
+pub(super) struct Parts {
     copies: bool,
     constants: bool,
     algebra: bool,
@@ -65,13 +68,17 @@ pub(crate) struct Parts {
 }
 
 impl Parts {
-    pub(crate) const ALL: Self =
+    pub(super) const ALL: Self =
         Self { copies: true, constants: true, algebra: true, cse: true, control_flow: true };
 }
 
-pub(crate) fn run(module: &mut Module, parts: Parts) -> Outcome {
-    let mut simplifier = Simplifier { parts, ..Simplifier::default() };
-    simplifier.substitution.reserve(module);
+fn run_alone(module: &mut Module, parts: Parts) -> bool {
+    run(module, parts, Substitution::new()).progress
+}
+
+/// Simplifies, and applies what an earlier pass has left in `substitution`.
+pub(super) fn run(module: &mut Module, parts: Parts, substitution: Substitution) -> Outcome {
+    let mut simplifier = Simplifier { parts, substitution, ..Simplifier::default() };
     if parts.cse {
         simplifier.expressions.reserve(module);
     }
@@ -79,6 +86,20 @@ pub(crate) fn run(module: &mut Module, parts: Parts) -> Outcome {
         simplifier.run(module, body);
     }
     simplifier.outcome
+}
+
+/// For each op, in a shader and in a kernel: a rewrite is worth trying only if the operands have
+/// one of these traits.
+static TRIGGERS: [[Traits; Op::ALL.len()]; 2] = [triggers(false), triggers(true)];
+
+const fn triggers(is_kernel: bool) -> [Traits; Op::ALL.len()] {
+    let (mut table, mut ops) = ([Traits::NONE; Op::ALL.len()], Op::ALL);
+    while let &[op, ref rest @ ..] = ops {
+        table[op as usize] =
+            copies::triggers(op, is_kernel).and(constants::triggers(op)).and(rules::triggers(op));
+        ops = rest;
+    }
+    table
 }
 
 /// What a rewrite did with an instruction that has one result.
@@ -96,74 +117,138 @@ struct Simplifier {
     substitution: Substitution,
     visibility: Visibility,
     expressions: cse::Expressions,
-    arrivals: Arrivals<control::Arrival>,
-    /// The open regions. That of a dissolved scope stays open for as long as the one around it.
-    open: smallvec::SmallVec<[Region; 16]>,
-    dissolved: Vec<Inst>,
+    arrivals: Arrivals,
+    /// The open regions of constructs. That of a dissolved scope stays open for as long as the one around it.
+    open: SmallVec<[Region; 16]>,
+    dissolved: SmallVec<[Inst; 4]>,
 }
 
 impl Simplifier {
     fn run(&mut self, module: &mut Module, body: Region) {
-        let mut walk = Walk::new(body);
-        while let Some(event) = walk.step(module) {
+        self.visibility.start_function(body);
+        let mut next = module.region(body).first().map(Event::Inst);
+        while let Some(mut event) = next {
             // A step that changes what lies ahead says where the walk goes on.
-            let resumption = match event {
-                Event::Enter(region) => self.enter(module, region),
-                Event::Inst(inst) => self.inst(module, inst),
-                Event::Leave(region) => self.leave(module, region),
-                Event::End(construct) => self.end(module, construct),
+            let resumption = match &mut event {
+                Event::Enter(region) => self.enter(module, *region),
+                Event::Inst(inst) => {
+                    *inst = self.straight_run(module, *inst);
+                    self.branch(module, *inst)
+                }
+                Event::Leave(region) => self.leave(module, *region),
+                Event::End(construct) => self.end(module, *construct),
             };
-            if let Some(event) = resumption {
-                self.outcome.progress = true;
-                walk.resume(event);
-            }
+            self.outcome.progress |= resumption.is_some();
+            next = resumption.or_else(|| event_after(module, event));
         }
         self.splice_dissolved(module);
     }
 
-    #[inline(always)]
-    fn inst(&mut self, module: &mut Module, inst: Inst) -> Option<Event> {
-        for operand in module.operands_mut(inst) {
-            let resolved = self.substitution.resolve(*operand);
-            self.outcome.progress |= resolved != *operand;
-            *operand = resolved;
-        }
-        let op = module.inst(inst).op();
-        if op.info().properties.intersects(Properties::CONSTRUCT | Properties::TERMINATOR) {
-            return self.branch(module, inst);
-        }
-        match self.rewrite(module, inst, op) {
-            Some(Change::Revisit(first)) => return Some(Event::Inst(first)),
-            Some(Change::Equals(value)) => {
-                self.substitution.replace(module.inst(inst).result(), value)
+    /// Simplifies from an instruction on, and gives the branch at which it stops.
+    #[inline(never)]
+    fn straight_run(&mut self, module: &mut Module, mut inst: Inst) -> Inst {
+        let triggers = &TRIGGERS[usize::from(module.environment().is_kernel())];
+        loop {
+            for operand in module.operands_mut(inst) {
+                let resolved = self.substitution.resolve(*operand);
+                if resolved != *operand {
+                    (*operand, self.outcome.progress) = (resolved, true);
+                }
             }
-            None if self.parts.cse => {
-                let earlier = self.expressions.find_or_add(module, inst, &self.visibility)?;
-                self.replace_all(module.inst(inst).results(), module.inst(earlier).results());
+            let view = module.inst(inst);
+            let Some(next) = view.next().filter(|_| !is_branch(view.op())) else { return inst };
+            let triggers = triggers[view.op() as usize];
+            let traits = if triggers.is_empty() {
+                Traits::NONE
+            } else {
+                Traits::of(module, view.operands())
+            };
+            let is_promising =
+                traits.intersects(triggers) || constants::is_constant_load(module, view);
+            let view = match is_promising {
+                true => match self.rewrite(module, inst, traits) {
+                    Some(change) => {
+                        inst = self.accept(module, inst, change).unwrap_or(next);
+                        continue;
+                    }
+                    None => module.inst(inst),
+                },
+                false => view,
+            };
+            if self.parts.cse
+                && let Some(earlier) = self.expressions.find_or_add(module, view, &self.visibility)
+            {
+                self.merge(module, inst, earlier);
             }
-            None => return None,
+            inst = next;
         }
-        module.remove(inst);
-        self.outcome.progress = true;
-        None
     }
 
-    #[inline]
-    fn rewrite(&mut self, module: &mut Module, inst: Inst, op: Op) -> Option<Change> {
+    #[inline(never)]
+    fn rewrite(&self, module: &mut Module, inst: Inst, traits: Traits) -> Option<Change> {
+        let op = module.inst(inst).op();
         if self.parts.copies
             && let Some(change) = copies::rewrite(module, inst, op, &self.visibility)
         {
             return Some(change);
         }
         if self.parts.constants
-            && let Some(constant) = constants::evaluate(module, inst, op)
+            && let Some(constant) = constants::evaluate(module, inst, traits)
         {
             return Some(Change::Equals(constant));
         }
-        if self.parts.algebra { algebra::rewrite(module, inst, rules::for_op(op)) } else { None }
+        let rules = if self.parts.algebra { rules::for_op(op) } else { &[] };
+        algebra::rewrite(module, inst, rules, traits)
     }
 
-    fn replace_all(&mut self, old: &[Value], new: &[Value]) {
-        old.iter().zip(new).for_each(|(&old, &new)| self.substitution.replace(old, new));
+    /// Gives the instruction to go on at, unless that is the next.
+    #[inline(never)]
+    fn accept(&mut self, module: &mut Module, inst: Inst, change: Change) -> Option<Inst> {
+        self.outcome.progress = true;
+        match change {
+            Change::Revisit(first) => return Some(first),
+            Change::Equals(value) => self.replace(module, module.inst(inst).result(), value),
+        }
+        module.remove(inst);
+        None
+    }
+
+    #[inline(never)]
+    fn merge(&mut self, module: &mut Module, inst: Inst, earlier: Inst) {
+        self.replace_all(module, module.inst(inst).results(), module.inst(earlier).results());
+        module.remove(inst);
+        self.outcome.progress = true;
+    }
+
+    #[inline(always)]
+    fn replace(&mut self, module: &Module, old: Value, new: Value) {
+        if self.substitution.is_empty() {
+            self.substitution.reserve(module);
+        }
+        self.substitution.replace(old, new);
+    }
+
+    #[inline]
+    fn replace_all(&mut self, module: &Module, old: &[Value], new: &[Value]) {
+        for (&old, &new) in old.iter().zip(new) {
+            self.replace(module, old, new);
+        }
+    }
+}
+
+/// The step after one that left the code ahead as it was. An `Inst` is a branch.
+fn event_after(module: &Module, event: Event) -> Option<Event> {
+    match event {
+        Event::Enter(region) => first_at(module, Destination::Start(region)).map(Event::Inst),
+        Event::End(construct) => first_at(module, Destination::End(construct)).map(Event::Inst),
+        Event::Inst(branch) => {
+            let branch = module.inst(branch);
+            let first = branch.regions().first();
+            Some(first.map_or(Event::Leave(branch.parent()), |&first| Event::Enter(first)))
+        }
+        Event::Leave(region) => Some(match place_after_region(module, region)? {
+            Destination::Start(sibling) => Event::Enter(sibling),
+            Destination::End(construct) => Event::End(construct),
+        }),
     }
 }

@@ -7,6 +7,8 @@
 
 use spv2ir_ir::Op;
 
+use super::traits::Traits;
+
 bitflags::bitflags! {
     /// What a rule needs of each float op that it matches.
     #[derive(Clone, Copy, Debug)]
@@ -39,42 +41,27 @@ pub(super) struct Rule {
     pub traits: Traits,
 }
 
-/// A summary of an instruction's operands, by which most rules are passed over unread.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Traits(u64);
+/// The traits of any operands that match. `names` has a bit for each variable among earlier ones.
+const fn traits_of(operands: &[Pattern], names: u8) -> Traits {
+    let [first, rest @ ..] = operands else { return Traits::NONE };
+    let traits = match *first {
+        Pattern::Any(name) if names >> name & 1 == 1 => Traits::REPEATED,
+        Pattern::Any(name) => return traits_of(rest, names | 1 << name),
+        Pattern::Constant(_) | Pattern::PowerOfTwo(_) => Traits::CONSTANT,
+        Pattern::Number(number) if number.to_bits() == 0 => Traits::ZERO,
+        Pattern::Number(_) => Traits::NUMBER,
+        Pattern::Op(op, _) => Traits::made_by(op),
+    };
+    traits.and(traits_of(rest, names))
+}
 
-impl Traits {
-    pub(super) const NONE: Self = Self(0);
-    /// One is a constant.
-    pub(super) const CONSTANT: Self = Self(1);
-    /// Two are the same value.
-    pub(super) const REPEATED: Self = Self(2);
-
-    /// One is a result of this op, or of another with the same bit.
-    pub(super) const fn made_by(op: Op) -> Self {
-        Self(4 << (op as u32 % 61))
+/// The operands of an op have one of these traits whenever a rule matches. No rule needs none.
+pub(super) const fn triggers(op: Op) -> Traits {
+    let (mut rules, mut traits) = (for_op(op), Traits::NONE);
+    while let [rule, rest @ ..] = rules {
+        (rules, traits) = (rest, traits.and(rule.traits.telling()));
     }
-
-    pub(super) const fn and(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-
-    pub(super) fn contains(self, other: Self) -> bool {
-        other.0 & !self.0 == 0
-    }
-
-    /// `names` has a bit for each variable among the earlier operands.
-    const fn of(operands: &[Pattern], names: u8) -> Self {
-        match operands {
-            [] => Self::NONE,
-            [Pattern::Any(name), rest @ ..] if names >> *name & 1 == 1 => {
-                Self::REPEATED.and(Self::of(rest, names))
-            }
-            [Pattern::Any(name), rest @ ..] => Self::of(rest, names | 1 << *name),
-            [Pattern::Op(op, _), rest @ ..] => Self::made_by(*op).and(Self::of(rest, names)),
-            [_, rest @ ..] => Self::CONSTANT.and(Self::of(rest, names)),
-        }
-    }
+    traits
 }
 
 const A: Pattern = Pattern::Any(0);
@@ -100,13 +87,12 @@ macro_rules! pattern {
 
 macro_rules! rules {
     ($($($op:ident)|+ { $([$($operand:tt)*] => $replacement:tt $(if $($needs:ident)+)?;)* })*) => {
-        #[inline]
-        pub(super) fn for_op(op: Op) -> &'static [Rule] {
+        pub(super) const fn for_op(op: Op) -> &'static [Rule] {
             match op {
                 $($(Op::$op)|+ => const {
                     &[$(Rule {
                         operands: &[$(pattern!($operand)),*],
-                        traits: Traits::of(&[$(pattern!($operand)),*], 0),
+                        traits: traits_of(&[$(pattern!($operand)),*], 0),
                         replacement: pattern!($replacement),
                         needs: Freedom::empty()$($(.union(Freedom::$needs))+)?,
                     }),*]

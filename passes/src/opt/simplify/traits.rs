@@ -1,0 +1,104 @@
+//! A summary of an instruction's operands, by which most instructions and most rules are passed
+//! over unread. It may claim a trait that the operands lack, but never misses one.
+
+use spv2ir_ir::{Constant, Module, Op, Scalar, Type, Value};
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Traits(u64);
+
+impl Traits {
+    pub(super) const NONE: Self = Self(0);
+    /// All operands have it.
+    pub(super) const ANY: Self = Self(1);
+    /// One is a constant.
+    pub(super) const CONSTANT: Self = Self(2);
+    /// All are constants.
+    pub(super) const FOLDABLE: Self = Self(4);
+    /// One is a constant whose first component has no bit set.
+    pub(super) const ZERO: Self = Self(8);
+    /// One is another constant that a rule may spell out.
+    pub(super) const NUMBER: Self = Self(32);
+    /// Two are the same value.
+    pub(super) const REPEATED: Self = Self(16);
+
+    /// One is a result of this op. It shares its bit with other ops and traits.
+    #[inline(always)]
+    pub(super) const fn made_by(op: Op) -> Self {
+        Self(1 << (op as u32 % 64))
+    }
+
+    #[inline(always)]
+    pub(super) fn of(module: &Module, operands: &[Value]) -> Self {
+        match *operands {
+            [a] => Self::of_one(module, a).alone(),
+            [a, b] => Self::of_one(module, a).beside(Self::of_one(module, b), a == b),
+            _ => Self::of_many(module, operands),
+        }
+    }
+
+    #[inline(never)]
+    fn of_many(module: &Module, operands: &[Value]) -> Self {
+        let &[a, b, c] = operands else { return Self(u64::MAX) };
+        Self::of(module, &[a, b]).beside(Self::of_one(module, c), a == c || b == c)
+    }
+
+    /// What one operand adds: the op that makes it, or what kind of constant it is.
+    #[inline(always)]
+    fn of_one(module: &Module, operand: Value) -> Self {
+        if let Some(producer) = module.producer(operand) {
+            return Self::made_by(producer.op());
+        }
+        match module.as_constant(operand) {
+            Some(Constant::Bits(&[0, ..])) => Self::CONSTANT.and(Self::ZERO),
+            Some(Constant::Bits(&[bits, ..])) if is_round(module.type_of(operand), bits) => {
+                Self::CONSTANT.and(Self::NUMBER)
+            }
+            Some(_) => Self::CONSTANT,
+            None => Self::NONE,
+        }
+    }
+
+    #[inline(always)]
+    fn alone(self) -> Self {
+        self.beside(self, false)
+    }
+
+    #[inline(always)]
+    fn beside(self, other: Self, is_repeated: bool) -> Self {
+        let when = |is_so: bool, traits: Self| if is_so { traits } else { Self::NONE };
+        let are_constant = Self(self.0 & other.0).contains(Self::CONSTANT);
+        let together = when(are_constant, Self::FOLDABLE).and(when(is_repeated, Self::REPEATED));
+        self.and(other).and(together).and(Self::ANY)
+    }
+
+    pub(super) const fn and(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    pub(super) fn contains(self, other: Self) -> bool {
+        other.0 & !self.0 == 0
+    }
+
+    pub(super) fn intersects(self, other: Self) -> bool {
+        other.0 & self.0 != 0
+    }
+
+    pub(super) fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    /// Without [`Self::CONSTANT`], which says little, unless nothing else is left.
+    pub(super) const fn telling(self) -> Self {
+        if self.0 == Self::CONSTANT.0 { self } else { Self(self.0 & !Self::CONSTANT.0) }
+    }
+}
+
+/// Whether a component may be a number that rules spell out: 1, 2, -1, or a float's power of two.
+#[inline(always)]
+fn is_round(ty: Type, bits: u64) -> bool {
+    match ty.element() {
+        Some(Scalar::F32) => bits.trailing_zeros() >= f32::MANTISSA_DIGITS - 1,
+        Some(Scalar::I32) => bits <= 2 || bits == Scalar::I32.mask(),
+        _ => true,
+    }
+}
