@@ -12,7 +12,7 @@ pub struct Pass {
     pub(crate) run: fn(&mut Module) -> Result<bool, Error>,
 }
 
-/// Every pass of this crate. One that takes options is listed with its defaults.
+/// One that takes options is listed with its defaults, so `lower::Groups`, which has none, is not.
 const PASSES: &[Pass] = &[
     Pass::new("optimize", "Run the standard optimizations, as -O does", |module| {
         crate::Runner::new().optimize(module)
@@ -94,7 +94,7 @@ impl Pass {
         Self { name, summary, run }
     }
 
-    /// Every pass of this crate. One that takes options runs with its defaults.
+    /// Every pass of this crate that needs no options. One that has some runs with its defaults.
     pub fn all() -> &'static [Self] {
         PASSES
     }

@@ -37,9 +37,8 @@ impl<'o> Runner<'o> {
         Self { observer: Some(observer) }
     }
 
-    /// Whether anything looks at the module between two passes.
-    pub(crate) fn inspects(&self) -> bool {
-        cfg!(debug_assertions) || self.observer.is_some()
+    pub(crate) fn is_observed(&self) -> bool {
+        self.observer.is_some()
     }
 
     /// Runs a pass, and returns whether it changed the module.

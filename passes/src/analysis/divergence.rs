@@ -9,14 +9,14 @@
 //! A jump depends on every level that it leaves. The jumps of a [`Tree`] stand for runs of levels,
 //! so that takes O(log n) edges.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
+use spv2ir_ir::tree::Tree;
 use spv2ir_ir::{
     Attr, BuiltIn, Def, Dim, Event, Function, Inst, InstRef, Module, Op, Properties, Region, Roles,
     Space, TypeKind, Value,
 };
 
 use super::flow::{Flow, Node};
-use spv2ir_ir::tree::Tree;
 
 /// Which values may differ between the invocations of a subgroup that compute them together.
 #[derive(Clone, Debug)]
@@ -84,8 +84,7 @@ impl<'m> Analysis<'m> {
                 flow.mark(variable.pointer(), DIVERGENT);
             }
         }
-        let started: hashbrown::HashSet<_> =
-            module.entry_points.iter().map(|entry| entry.function).collect();
+        let started: HashSet<_> = module.entry_points.iter().map(|entry| entry.function).collect();
         let mut results = HashMap::new();
         for (function, def) in module.functions() {
             let nodes: Vec<_> = def.split().results().iter().map(|_| flow.add_node()).collect();

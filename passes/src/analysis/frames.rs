@@ -1,9 +1,9 @@
 //! Where an entry point's workgroup memory and scratch memory lie.
 
 use hashbrown::HashMap;
-use spv2ir_ir::{
-    CallGraph, Function, Module, Op, Space, StructFlags, Type, TypeKind, Value, VariableDef,
-};
+use spv2ir_ir::{CallGraph, Function, Module, Op, Space, Value, VariableDef};
+
+use crate::support::is_block;
 
 /// An offset for each workgroup variable, private variable and `local` that an entry point uses.
 ///
@@ -26,7 +26,7 @@ impl MemoryLayout {
         let mut layout = Self::default();
         let in_space = |space| variables.clone().filter(move |variable| variable.space() == space);
         let (blocks, plain): (Vec<_>, Vec<_>) = in_space(Space::Workgroup)
-            .partition(|it| it.ty().is_some_and(|ty| is_block(module, ty)));
+            .partition(|it| it.ty().is_some_and(|ty| is_block(&module.types, ty)));
         // Explicitly laid out blocks all alias each other.
         for block in blocks {
             let end = layout.place(module, block.pointer(), None, 0);
@@ -78,8 +78,4 @@ impl MemoryLayout {
     pub fn offset(&self, pointer: Value) -> Option<u64> {
         self.offsets.get(&pointer).copied()
     }
-}
-
-fn is_block(module: &Module, ty: Type) -> bool {
-    matches!(module.types.kind(ty), TypeKind::Struct(it) if it.flags.contains(StructFlags::BLOCK))
 }

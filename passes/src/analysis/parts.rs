@@ -1,10 +1,9 @@
 //! A stage's inputs and outputs, each with its place.
 
-use spv2ir_ir::{
-    EntryPoint, Module, Name, Qualifiers, Space, StructFlags, Type, TypeKind, Variable,
-};
+use spv2ir_ir::{EntryPoint, Module, Name, Qualifiers, Space, Type, Variable};
 
-use super::slots::{Counts, Slot, is_arrayed, location_count};
+use super::slots::{Counts, Slot, is_arrayed, is_placed, location_count};
+use crate::support::is_block;
 
 /// An input or an output: a variable, or one member of an interface block.
 #[derive(Clone, Copy, Debug)]
@@ -34,18 +33,14 @@ impl InterfacePart {
             let def = module.variable(variable);
             let Some(whole) = Slot::of(types, def, entry.stage) else { return Vec::new() };
             let members = types.members(whole.ty);
-            let is_block = match types.kind(whole.ty) {
-                TypeKind::Struct(declared) => declared.flags.contains(StructFlags::BLOCK),
-                _ => false,
+            let has_parts = is_block(types, whole.ty)
+                || members.iter().any(|member| is_placed(&member.qualifiers));
+            let slots: Vec<(Option<Name>, Slot)> = if has_parts {
+                let names = members.iter().map(|member| Some(member.name));
+                names.zip(whole.members(types, &mut counts)).collect()
+            } else {
+                vec![(None, whole)]
             };
-            let is_placed = |it: Qualifiers| it.location.is_some() || it.builtin.is_some();
-            let slots: Vec<(Option<Name>, Slot)> =
-                if is_block || members.iter().any(|member| is_placed(member.qualifiers)) {
-                    let names = members.iter().map(|member| Some(member.name));
-                    names.zip(whole.members(types, &mut counts)).collect()
-                } else {
-                    vec![(None, whole)]
-                };
             let arrayed = is_arrayed(types, def, entry.stage);
             let part = |(member, Slot { ty, qualifiers, .. })| {
                 let count = qualifiers.location.map(|_| location_count(types, ty, &mut counts));

@@ -56,6 +56,10 @@ pub(crate) fn is_arrayed(types: &Types, variable: &VariableDef, stage: Stage) ->
     }
 }
 
+pub(crate) fn is_placed(qualifiers: &Qualifiers) -> bool {
+    qualifiers.builtin.is_some() || qualifiers.location.is_some()
+}
+
 /// A part of an input or output.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Slot {

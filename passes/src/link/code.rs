@@ -185,9 +185,7 @@ impl Linker<'_> {
         module: &mut Module,
         plan: &Plan,
     ) -> Result<(), LinkError> {
-        let bodies = module.functions().filter_map(|(_, def)| def.body());
-        let insts: Vec<Inst> =
-            bodies.flat_map(|body| module.insts_in(body)).map(InstRef::id).collect();
+        let insts: Vec<Inst> = module.insts().map(InstRef::id).collect();
         for inst in insts {
             for position in 0..module.inst(inst).operands().len() {
                 let operand = module.inst(inst).operands()[position];

@@ -10,11 +10,12 @@ mod types;
 
 use hashbrown::HashMap;
 use spv2ir_ir::{
-    CallGraph, Function, Linkage, Module, SourceFile, SourceLineId, Space, Type, TypeError, Value,
-    Variable,
+    CallGraph, Function, Linkage, Module, Name, SourceFile, SourceLineId, Space, Type, TypeError,
+    Value, Variable,
 };
 
 use crate::analysis::Usage;
+use crate::support::roots;
 use plan::{Item, Plan, Symbols, Thing, Unit};
 
 /// Why modules cannot be linked.
@@ -51,10 +52,8 @@ pub enum LinkError {
 /// After [`LinkError::Recursive`] or [`LinkError::Type`] the module must be dropped. The other
 /// errors leave it as it was.
 pub fn link(module: &mut Module, libraries: &[&Module]) -> Result<bool, LinkError> {
-    let functions = module.functions().filter(|(_, it)| it.linkage.is_exported()).map(|(it, _)| it);
     let variables = module.variables().filter(|(_, it)| it.linkage.is_exported()).map(|(it, _)| it);
-    let started = module.entry_points.iter().map(|entry| entry.function);
-    let roots = started.chain(functions).map(Thing::Function).chain(variables.map(Thing::Variable));
+    let roots = roots(module).map(Thing::Function).chain(variables.map(Thing::Variable));
     let roots: Vec<Item> = roots.map(|thing| Item { unit: Unit::Own, thing }).collect();
     let mut linker = Linker::new(module, libraries);
     linker.symbols.add_exports(Unit::Own, module);
@@ -199,6 +198,6 @@ fn declare_interfaces(module: &mut Module) -> Result<(), LinkError> {
 }
 
 /// The name of a copy: its source name, or else its symbol.
-fn name_of(library: &Module, name: spv2ir_ir::Name, linkage: Linkage) -> &str {
+fn name_of(library: &Module, name: Name, linkage: Linkage) -> &str {
     library.text(linkage.symbol().filter(|_| name.is_empty()).unwrap_or(name))
 }

@@ -1,10 +1,11 @@
 //! What is reached, and which definition each symbol stands for.
 
 use hashbrown::{HashMap, HashSet};
-use spv2ir_ir::{Constant, Def, Function, Linkage, Module, Value, Variable};
+use spv2ir_ir::{Def, Function, Linkage, Module, Value, Variable};
 
 use super::types::Comparison;
 use super::{LinkError, Linker};
+use crate::support::parts_of;
 
 /// One of the modules that take part.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -170,12 +171,7 @@ fn references(
     while let Some(value) = pending.pop() {
         match module.def(value) {
             Def::Variable(variable) => visit(Thing::Variable(variable)),
-            Def::Constant(Constant::Aggregate(children)) if is_new(value) => {
-                pending.extend(children)
-            }
-            Def::Constant(Constant::Repeat(inner) | Constant::Address(inner, _)) => {
-                pending.push(inner)
-            }
+            Def::Constant(constant) if is_new(value) => pending.extend(parts_of(&constant)),
             _ => {}
         }
     }

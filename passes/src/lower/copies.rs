@@ -1,12 +1,13 @@
 //! A `copy` as loads and stores, for the lowerings that work on one access at a time.
 
 use smallvec::SmallVec;
-use spv2ir_ir::{Attr, Flags, Inst, Module, NewInst, Op, Type, TypeKind};
+use spv2ir_ir::{Attr, Flags, Inst, Module, NewInst, Op, Space, Type, TypeKind};
 
-use super::emit::{Emitter, Values};
+use super::emit::Emitter;
 use super::rewrite::{Lowered, Old};
 use super::term::Term;
 use crate::Error;
+use crate::support::{Values, align_after};
 
 /// The longest array that is copied without a loop.
 const MAX_UNROLLED: u32 = 4;
@@ -103,7 +104,7 @@ pub(super) fn child<'e>(pointer: Term<'e>, part: Part<'e>) -> Result<(Term<'e>, 
     let (e, whole) = (pointer.emitter, pointee(pointer));
     let index = if let Part::Fixed(index) = part { index } else { 1 };
     let (ty, offset) = e.module().types.child(whole, index).unwrap_or((whole, 0));
-    let space = pointer.ty().space().unwrap_or(spv2ir_ir::Space::Function);
+    let space = pointer.ty().space().unwrap_or(Space::Function);
     let ty = e.builder().module.types.pointer(space, ty)?;
     let is_struct = matches!(e.module().types.kind(whole), TypeKind::Struct(_));
     let indexed = |index: Term<'e>| e.value(Op::Index, &[pointer.value, index.value], &[], ty);
@@ -118,11 +119,6 @@ pub(super) fn child<'e>(pointer: Term<'e>, part: Part<'e>) -> Result<(Term<'e>, 
 /// What a typed pointer points to.
 pub(super) fn pointee(pointer: Term<'_>) -> Type {
     pointer.emitter.module().types.pointee(pointer.ty()).unwrap_or(Type::I32)
-}
-
-/// The alignment of an address that lies a multiple of `offset` from one aligned to `align`.
-pub(super) fn align_after(align: u32, offset: u64) -> u32 {
-    1 << align.trailing_zeros().min(offset.trailing_zeros())
 }
 
 impl<'e> Side<'e> {

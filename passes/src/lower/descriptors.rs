@@ -6,11 +6,12 @@ use spv2ir_ir::{
     TypeKind, Types, Value, Variable,
 };
 
-use super::addresses::{is_block, is_buffer, is_descriptor_array};
+use super::addresses::{is_buffer, is_descriptor_array};
 use super::copies::Copies;
 use super::emit::Emitter;
-use super::rewrite::{Lowered, Old, bodies, replaced_by, rewrite, sweep};
+use super::rewrite::{Lowered, Old, replaced_by, rewrite, sweep};
 use crate::Error;
+use crate::support::{bodies, innermost_element, is_block};
 
 const NAME: &str = "lower-descriptors";
 
@@ -100,13 +101,13 @@ struct Lowering<'l, 'c> {
     progress: bool,
 }
 
-/// The number of descriptors in a type, and the type of each.
-fn flatten(types: &Types, mut ty: Type) -> (u32, Type) {
+/// The number of descriptors in a type.
+fn descriptor_count(types: &Types, mut ty: Type) -> u32 {
     let mut count = 1_u32;
     while let TypeKind::Array(array) = types.kind(ty) {
         (count, ty) = (count.wrapping_mul(array.length.unwrap_or(1)), array.element);
     }
-    (count, ty)
+    count
 }
 
 impl Lowering<'_, '_> {
@@ -116,7 +117,7 @@ impl Lowering<'_, '_> {
         };
         let def = module.variable(variable);
         let holds_handles = def.ty().is_some_and(|ty| {
-            let (_, leaf) = flatten(&module.types, ty);
+            let leaf = innermost_element(&module.types, ty);
             !leaf.is_numeric() && !module.types.is_aggregate(leaf)
         });
         let is_descriptor =
@@ -178,7 +179,7 @@ impl Lowering<'_, '_> {
         pick.is_non_uniform |= view.flags().contains(Flags::NON_UNIFORM);
         if let Some(step) = step {
             let element = module.types.pointee(module.type_of(result));
-            let count = element.map_or(1, |ty| flatten(&module.types, ty).0);
+            let count = element.map_or(1, |ty| descriptor_count(&module.types, ty));
             let e = Emitter::replacing(module, inst);
             let skipped = e.term(step).resize(Sign::Signed, Scalar::I32) * i64::from(count);
             pick.index = Some(pick.index.map_or(skipped, |index| e.term(index) + skipped).value);
@@ -229,7 +230,9 @@ fn stays_among_descriptors(module: &Module, deref: &Old) -> bool {
     match deref.op {
         _ if from.space() == Some(Space::Resource) => true,
         Op::Index => is_descriptor_array(types, from),
-        Op::Element => types.pointee(from).is_some_and(|ty| is_block(types, flatten(types, ty).1)),
+        Op::Element => {
+            types.pointee(from).is_some_and(|ty| is_block(types, innermost_element(types, ty)))
+        }
         _ => is_descriptor_array(types, to),
     }
 }

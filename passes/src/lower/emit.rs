@@ -4,13 +4,12 @@ use std::cell::{Cell, Ref, RefCell, RefMut};
 
 use smallvec::SmallVec;
 use spv2ir_ir::{
-    Attr, Builder, Class, Cursor, FastMath, Flags, Inst, Module, NewInst, Op, Region, Type, Value,
+    Attr, Builder, Class, Cursor, FastMath, Flags, Inst, Module, NewInst, Op, Properties, Region,
+    Type, Value,
 };
 
 use super::term::Term;
-
-/// A few values.
-pub(super) type Values = SmallVec<[Value; 4]>;
+use crate::support::Values;
 
 /// A [`Builder`] that [`Term`]s can share.
 pub(super) struct Emitter<'e> {
@@ -73,7 +72,7 @@ impl<'e> Emitter<'e> {
     /// As [`Self::flagged`], with the inherited precision.
     pub fn value(&'e self, op: Op, operands: &[Value], attrs: &[Attr], ty: Type) -> Term<'e> {
         let computes = matches!(op.info().class, Class::Alu | Class::Stage)
-            && op.is(spv2ir_ir::Properties::COMPONENTWISE)
+            && op.is(Properties::COMPONENTWISE)
             && operands.first().is_some_and(|&first| self.term(first).ty().is_float());
         let flags = if computes { self.flags.get() } else { Flags::empty() };
         let fast_math = self.fast_math.filter(|_| computes).map(Attr::FastMath);

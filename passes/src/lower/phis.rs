@@ -5,9 +5,10 @@ use spv2ir_ir::{
     Cursor, Def, Destination, Event, Inst, Module, Op, Region, Substitution, Type, Value, Walk,
 };
 
-use super::emit::{Emitter, Values};
-use super::rewrite::{bodies, inherit_name, sweep};
+use super::emit::Emitter;
+use super::rewrite::sweep;
 use super::term::Term;
+use crate::support::{Values, bodies, inherit_name};
 
 /// How values come apart and go together again.
 pub(super) struct Splitting {

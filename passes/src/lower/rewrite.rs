@@ -2,12 +2,12 @@
 
 use smallvec::SmallVec;
 use spv2ir_ir::{
-    Attr, Class, Def, Event, Flags, Inst, InstRef, Module, NewInst, Op, Properties, Region, Roles,
+    Attr, Class, Event, Flags, Inst, InstRef, Module, NewInst, Op, Properties, Region, Roles,
     Substitution, Type, Value, Walk,
 };
 
-use super::emit::Values;
 use crate::Error;
+use crate::support::{Values, bodies, inherit_name};
 
 /// What stands for an instruction's results, or none when the instruction stays.
 pub(super) type Lowered = Result<Option<Values>, Error>;
@@ -64,11 +64,6 @@ impl Old {
     }
 }
 
-/// The body of each function.
-pub(super) fn bodies(module: &Module) -> Vec<Region> {
-    module.functions().filter_map(|(_, function)| function.body()).collect()
-}
-
 /// Offers every instruction to `lower`, which may write a replacement before it. A replacement's
 /// instructions are offered in turn, so each must be simpler than what it replaces.
 pub(super) fn rewrite(
@@ -107,13 +102,6 @@ pub(super) fn rewrite_in(
     }
     sweep(module, &changed);
     Ok(!changed.is_empty())
-}
-
-pub(super) fn inherit_name(module: &mut Module, old: Value, new: Value) {
-    let is_local = matches!(module.def(new), Def::Result(_) | Def::Param(_));
-    if is_local && module.value_name(new).is_empty() {
-        module.set_value_name(new, module.value_name(old));
-    }
 }
 
 /// Pushes all that lies after `before` and before `end`, so that it pops in the order of the text.

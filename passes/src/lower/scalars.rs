@@ -3,10 +3,11 @@
 use spv2ir_ir::{Class, Inst, InstRef, Module, NewInst, Op, Properties, Type};
 
 use super::alu;
-use super::emit::{Emitter, Values, shortcut};
+use super::emit::{Emitter, shortcut};
 use super::phis::Splitting;
 use super::rewrite::{Lowered, Old, replaced_by, rewrite};
 use crate::Error;
+use crate::support::Values;
 
 /// Splits arithmetic, derivatives, subgroup ops and phis on vectors into one for each component.
 ///

@@ -4,10 +4,11 @@ use spv2ir_ir::{
     Dim, Flags, Image, Inst, Module, NewInst, Op, Roles, Scalar, Sign, Type, TypeError, TypeKind,
 };
 
-use super::emit::{Emitter, Values};
+use super::emit::Emitter;
 use super::rewrite::{Lowered, Old, rewrite};
 use super::term::Term;
 use crate::Error;
+use crate::support::Values;
 
 /// Folds a texture op's projector and offsets into its coordinate.
 #[derive(Clone, Copy, Debug)]

@@ -3,11 +3,11 @@
 use hashbrown::HashSet;
 use slotmap::SecondaryMap;
 use spv2ir_ir::{
-    Access, Attr, Builder, Constant, Cursor, Def, Event, Function, InstRef, Linkage, Module, Op,
-    Region, Space, Value, Variable, VariableDef, Walk,
+    Access, Attr, Builder, Cursor, Def, Event, Function, InstRef, Linkage, Module, Op, Region,
+    Space, Value, Variable, VariableDef, Walk,
 };
 
-use crate::support::bodies;
+use crate::support::{bodies, parts_of, root_variable};
 
 /// Gives an entry point a local in place of each private variable that it shares with no function
 /// that it calls. A private variable that keeps its initializer is marked read-only instead.
@@ -68,7 +68,9 @@ fn survey(module: &Module, uses: &mut Uses) {
                 if module.type_of(operand).space() != Some(Space::Private) {
                     continue;
                 }
-                let Some(usage) = root(module, operand).and_then(|root| uses.get_mut(root)) else {
+                let Some(usage) =
+                    root_variable(module, operand).and_then(|root| uses.get_mut(root))
+                else {
                     constants.push(operand);
                     continue;
                 };
@@ -92,27 +94,9 @@ fn pin_addresses(module: &Module, mut constants: Vec<Value>, uses: &mut Uses) {
             Def::Variable(variable) => {
                 uses.get_mut(variable).into_iter().for_each(|it| it.is_pinned = true)
             }
-            Def::Constant(Constant::Aggregate(children)) if seen.insert(constant) => {
-                constants.extend(children)
-            }
-            Def::Constant(Constant::Repeat(inner) | Constant::Address(inner, _)) => {
-                constants.push(inner)
-            }
+            Def::Constant(whole) if seen.insert(constant) => constants.extend(parts_of(&whole)),
             _ => {}
         }
-    }
-}
-
-/// The variable that a chain of `member` and `index` starts at.
-fn root(module: &Module, mut pointer: Value) -> Option<Variable> {
-    while let Some(deref) =
-        module.producer(pointer).filter(|it| matches!(it.op(), Op::Member | Op::Index))
-    {
-        pointer = deref.operands()[0];
-    }
-    match module.def(pointer) {
-        Def::Variable(variable) => Some(variable),
-        _ => None,
     }
 }
 

@@ -20,7 +20,7 @@ pub use simplify::{
 };
 pub use split::split_variables;
 
-use crate::support::{bodies, pointee};
+use crate::support::pointee;
 use crate::{Error, Runner};
 
 /// A fixed bound keeps the time linear. Few modules need a third round.
@@ -86,16 +86,20 @@ impl Runner<'_> {
         let locals = Locals::of(module);
         let split = locals.may_split
             && self.run_with(module, "split-variables", |it| split::run(it, substitution))?;
-        let is_inspected = self.inspects();
-        let promoted = (split || locals.may_promote)
-            && self.run_with(module, "promote-variables", |it| {
-                let progress = promote::run(it, &|_| true, substitution);
-                if is_inspected {
-                    apply_everywhere(it, substitution);
-                }
-                Ok(progress)
-            })?;
+        let promoted = locals.may_promote && self.promote(module, substitution)?;
         Ok(localized || split || promoted)
+    }
+
+    /// Only for an observer is the module made whole, and verified, before `simplify` has run.
+    fn promote(
+        &mut self,
+        module: &mut Module,
+        substitution: &mut Substitution,
+    ) -> Result<bool, Error> {
+        if !self.is_observed() {
+            return Ok(promote::run(module, &|_| true, substitution));
+        }
+        self.run_with(module, "promote-variables", |it| Ok(promote_variables(it)))
     }
 
     fn settle(
@@ -111,10 +115,6 @@ impl Runner<'_> {
         })?;
         Ok(outcome)
     }
-}
-
-fn apply_everywhere(module: &mut Module, substitution: &mut Substitution) {
-    bodies(module).into_iter().for_each(|body| substitution.apply_in(module, body));
 }
 
 /// What a pass did.
@@ -138,9 +138,9 @@ impl Locals {
     fn of(module: &Module) -> Self {
         let mut locals = Self::default();
         for inst in module.insts().filter(|inst| matches!(inst.op(), Op::Local | Op::Copy)) {
-            let is_whole = |ty| module.types.is_aggregate(ty);
-            if inst.op() == Op::Copy || pointee(module, inst.result()).is_some_and(is_whole) {
-                // Finding out whether there is also something to promote would take as long as trying.
+            let is_aggregate = |ty| module.types.is_aggregate(ty);
+            if inst.op() == Op::Copy || pointee(module, inst.result()).is_some_and(is_aggregate) {
+                // Splitting makes locals to promote.
                 return Self { may_split: true, may_promote: true };
             }
             locals.may_promote = true;

@@ -15,6 +15,17 @@ fn the_observer_sees_each_pass_of_the_pipeline() {
 }
 
 #[test]
+fn an_observer_does_not_change_the_outcome() {
+    for case in [CASE, include_str!("cases/promote-variables.ir")] {
+        let (mut observed, mut alone) = (parse(case), parse(case));
+        let mut verify = |step: Step<'_>| step.module.verify().unwrap();
+        assert_eq!(Runner::observed(&mut verify).optimize(&mut observed), Ok(true));
+        assert_eq!(Runner::new().optimize(&mut alone), Ok(true));
+        assert_eq!(observed.to_string(), alone.to_string());
+    }
+}
+
+#[test]
 #[cfg(debug_assertions)]
 fn a_pass_that_breaks_the_module_is_named() {
     let drop_loads = |module: &mut Module| {

@@ -6,9 +6,8 @@ use std::fmt;
 use std::ops::Range;
 
 use smallvec::SmallVec;
-use spv2ir_ir::{Function, InstRef, Module, Op, Value};
-
 use spv2ir_ir::tree::Tree;
+use spv2ir_ir::{Function, InstRef, Module, Op, Value};
 
 /// A basic block of a [`Cfg`]. Blocks compare in the order of [`Cfg::blocks`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

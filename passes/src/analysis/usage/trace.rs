@@ -3,11 +3,12 @@
 use hashbrown::{HashMap, HashSet};
 use spv2ir_ir::{
     Class, Constant, Def, Destination, Event, Function, Inst, InstRef, Module, Op, Properties,
-    Region, Roles, Space, Type, TypeKind, Value, Variable,
+    Region, Roles, Space, Type, Value, Variable,
 };
 
 use super::Uses;
 use crate::analysis::flow::{Flow, Node};
+use crate::support::{innermost_element, parts_of};
 
 /// What makes the uses of several values one.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -95,8 +96,7 @@ impl<'m> Tracer<'m> {
                     self.derive(value, base);
                     next = Some(base);
                 }
-                Def::Constant(Constant::Aggregate(children)) => pending.extend(children),
-                Def::Constant(Constant::Repeat(child)) => pending.push(child),
+                Def::Constant(constant) => pending.extend(parts_of(&constant)),
                 _ => {}
             }
             pending[held_from..].iter().for_each(|&held| self.store(held));
@@ -188,15 +188,9 @@ impl<'m> Tracer<'m> {
 
     fn copy_handles(&mut self, from: Value) {
         let types = &self.module.types;
-        let whole = types.pointee(self.module.type_of(from));
-        let elements = std::iter::successors(whole, |&ty| match types.kind(ty) {
-            TypeKind::Array(array) => Some(array.element),
-            _ => None,
-        });
-        if let (Some(Space::Resource), Some(handle)) =
-            (self.module.type_of(from).space(), elements.last())
-        {
-            let memory = self.memory(handle);
+        let ty = self.module.type_of(from);
+        if let (Some(Space::Resource), Some(whole)) = (ty.space(), types.pointee(ty)) {
+            let memory = self.memory(innermost_element(types, whole));
             self.flow.connect(memory, from);
         }
     }

@@ -4,10 +4,11 @@ use spv2ir_ir::{Attr, Def, Inst, Module, Op, Scalar, Sign, Type, TypeKind, Value
 
 use super::Lowering;
 use super::place::{Place, is_buffer};
-use crate::lower::copies::{align_after, pointee};
-use crate::lower::emit::{Emitter, Values};
+use crate::lower::copies::pointee;
+use crate::lower::emit::Emitter;
 use crate::lower::rewrite::{Lowered, Old, replaced_by};
 use crate::lower::term::Term;
+use crate::support::{Values, align_after};
 
 fn explicit_form(op: Op) -> Option<Op> {
     Some(match op {
@@ -66,13 +67,7 @@ impl Lowering<'_> {
             )
         });
         let loaded: Vec<Term<'_>> = parts.map(|value| e.term(value)).collect();
-        Some(
-            Some(loaded)
-                .filter(|it| !it.is_empty())
-                .map(|it| e.vector(it).value)
-                .into_iter()
-                .collect(),
-        )
+        Some((!loaded.is_empty()).then(|| e.vector(loaded).value).into_iter().collect())
     }
 
     /// Writes `new`, which lacks its address and its alignment, to access a value of type `ty`.

@@ -10,7 +10,7 @@ use super::copies::Copies;
 use super::rewrite::{Lowered, rewrite};
 use crate::Error;
 use place::Place;
-pub(super) use place::{is_block, is_buffer, is_descriptor_array};
+pub(super) use place::{is_buffer, is_descriptor_array};
 
 /// Replaces derefs with byte offsets, and loads, stores and atomics with their `_at` forms, which
 /// take a base and an offset and know their alignment.

@@ -5,10 +5,10 @@ use spv2ir_ir::{
 };
 
 use super::Lowering;
-use crate::lower::copies::align_after;
 use crate::lower::emit::Emitter;
 use crate::lower::rewrite::{Lowered, Old, replaced_by};
 use crate::lower::term::Term;
+use crate::support::{align_after, innermost_element, is_block};
 
 /// The address `base + dynamic + fixed`.
 #[derive(Clone, Copy, Debug)]
@@ -53,18 +53,10 @@ pub(in crate::lower) fn is_buffer(pointer: Type) -> bool {
     matches!(pointer.space(), Some(Space::Uniform | Space::Storage))
 }
 
-pub(in crate::lower) fn is_block(types: &Types, ty: Type) -> bool {
-    matches!(types.kind(ty), TypeKind::Struct(it) if it.flags.contains(StructFlags::BLOCK))
-}
-
 /// Whether a pointer points to an array of buffers, whose elements are not side by side in memory.
 pub(in crate::lower) fn is_descriptor_array(types: &Types, pointer: Type) -> bool {
-    let element = |&ty: &Type| match types.kind(ty) {
-        TypeKind::Array(array) => Some(array.element),
-        _ => None,
-    };
-    let innermost = std::iter::successors(types.pointee(pointer), element).skip(1).last();
-    is_buffer(pointer) && innermost.is_some_and(|ty| is_block(types, ty))
+    let array = types.pointee(pointer).filter(|&ty| matches!(types.kind(ty), TypeKind::Array(_)));
+    is_buffer(pointer) && array.is_some_and(|ty| is_block(types, innermost_element(types, ty)))
 }
 
 impl Lowering<'_> {
@@ -139,7 +131,10 @@ impl Lowering<'_> {
         if picks_descriptor || is_opaque || from.space() != to.space() {
             return Ok(None);
         }
-        let is_packed = matches!(types.kind(whole), TypeKind::Struct(it) if it.flags.contains(StructFlags::PACKED));
+        let is_packed = match types.kind(whole) {
+            TypeKind::Struct(declared) => declared.flags.contains(StructFlags::PACKED),
+            _ => false,
+        };
         let member = types.members(whole).get(index as usize).map_or(0, |member| member.offset());
         let stride = stride.unwrap_or(types.stride(whole));
         let e = Emitter::replacing(module, inst);

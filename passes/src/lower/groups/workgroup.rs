@@ -10,9 +10,10 @@ use super::{Group, Lowering};
 use crate::Error;
 use crate::analysis::Usage;
 use crate::lower::copies::pointee;
-use crate::lower::emit::{Emitter, Values};
+use crate::lower::emit::Emitter;
 use crate::lower::rewrite::Old;
 use crate::lower::term::Term;
+use crate::support::Values;
 
 /// The bytes of a subgroup's slot in the scratch memory.
 const SLOT: u32 = 8;

@@ -7,12 +7,13 @@ use hashbrown::HashMap;
 use spv2ir_ir::{Class, Cursor, Inst, InstRef, Module, Op, Scalar, Type, Value};
 
 use super::alu;
-use super::emit::{Emitter, Values, shortcut};
+use super::emit::{Emitter, shortcut};
 use super::phis::Splitting;
 use super::rewrite::{Lowered, Old, replaced_by, rewrite};
 use super::scalars::{moves_between_invocations, scalarize};
 use super::term::Term;
 use crate::Error;
+use crate::support::Values;
 
 /// Replaces arithmetic, conversions, switches, shuffles and phis on 64-bit integers with 32-bit ones.
 ///

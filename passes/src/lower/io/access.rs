@@ -7,10 +7,11 @@ use spv2ir_ir::{
 };
 
 use super::{Lowering, Port, refusal};
-use crate::analysis::slots::{Slot, Step, components_per_scalar, location_count, path};
-use crate::lower::emit::{Emitter, Values};
+use crate::analysis::slots::{Slot, Step, components_per_scalar, is_placed, location_count, path};
+use crate::lower::emit::Emitter;
 use crate::lower::rewrite::{Lowered, Old, replaced_by};
 use crate::lower::term::Term;
+use crate::support::Values;
 
 /// A scalar or vector in an interface.
 #[derive(Clone, Copy)]
@@ -86,8 +87,7 @@ impl Lowering {
                 self.step_to_element(&mut target, index)?;
             }
         }
-        let qualifiers = target.slot.qualifiers;
-        (qualifiers.builtin.is_some() || qualifiers.location.is_some()).then_some(target)
+        is_placed(&target.slot.qualifiers).then_some(target)
     }
 
     fn step_to_element<'e>(&mut self, target: &mut Target<'e>, index: Term<'e>) -> Option<()> {
@@ -194,7 +194,7 @@ impl<'e> Target<'e> {
     }
 
     fn load(self, old: &Old, space: Space) -> Term<'e> {
-        let (e, this, none) = (self.emitter(), self.settled(), QualifierFlags::empty());
+        let (e, mut this, none) = (self.emitter(), self.settled(), QualifierFlags::empty());
         let (op, first, extra): (Op, Value, _) = match old.op {
             Op::InterpolateAtCentroid => {
                 (Op::LoadInput, this.vertex.value, QualifierFlags::CENTROID)
@@ -204,7 +204,6 @@ impl<'e> Target<'e> {
             Op::Load => (Op::LoadInput, this.vertex.value, none),
             _ => (Op::InterpolateInput, old.operands[1], none),
         };
-        let mut this = this;
         if old.op != Op::Load {
             this.slot.qualifiers.flags -= QualifierFlags::CENTROID | QualifierFlags::SAMPLE;
         }

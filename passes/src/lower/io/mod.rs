@@ -4,12 +4,13 @@ mod access;
 mod initializers;
 
 use hashbrown::HashMap;
-use spv2ir_ir::{BuiltIn, Module, Op, Qualifiers, Space, Stage, TypeKind, Variable};
+use spv2ir_ir::{BuiltIn, Module, Op, Space, Stage, Variable};
 
 use super::copies::Copies;
 use super::rewrite::rewrite;
 use crate::Error;
-use crate::analysis::slots::{Counts, Slot, is_arrayed, path};
+use crate::analysis::slots::{Counts, Slot, is_arrayed, is_placed, path};
+use crate::support::innermost_element;
 
 /// Replaces accesses to a stage's inputs and outputs with `load_input`, `interpolate_input`,
 /// `load_output` and `store_output`. The variables stay, for reflection and transform feedback.
@@ -83,12 +84,8 @@ impl Port {
     fn of(module: &Module, variable: Variable, stage: Stage) -> Option<(Self, Option<BuiltIn>)> {
         let (types, def) = (&module.types, module.variable(variable));
         let (slot, space) = (Slot::of(types, def, stage)?, def.space());
-        let innermost = std::iter::successors(Some(slot.ty), |&ty| match types.kind(ty) {
-            TypeKind::Array(array) => Some(array.element),
-            _ => None,
-        });
-        let members = types.members(innermost.last()?).iter().map(|member| member.qualifiers);
-        let is_placed = |it: &Qualifiers| it.builtin.is_some() || it.location.is_some();
+        let members = types.members(innermost_element(types, slot.ty)).iter();
+        let members = members.map(|member| member.qualifiers);
         let first = [slot.qualifiers].into_iter().chain(members).find(is_placed)?;
         let is_arrayed = is_arrayed(types, def, stage);
         let system_value = (first.builtin)

@@ -8,11 +8,12 @@ use spv2ir_ir::{
     Owner, Param, Properties, Qualifiers, Region, Scalar, Space, Type,
 };
 
-use super::emit::{Emitter, Values};
-use super::rewrite::{Lowered, Old, bodies, replaced_by, rewrite_in};
+use super::emit::Emitter;
+use super::rewrite::{Lowered, Old, replaced_by, rewrite_in};
 use super::scalars::scalarize;
 use crate::Error;
 use crate::link::Linker;
+use crate::support::{Values, bodies};
 use names::Form;
 
 /// Replaces a kernel's OpenCL.std ops with calls to the libclc functions of the same name.

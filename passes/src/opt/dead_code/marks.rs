@@ -10,11 +10,11 @@ use hashbrown::HashMap;
 use slotmap::SecondaryMap;
 use smallvec::SmallVec;
 use spv2ir_ir::{
-    Access, Constant, Def, Destination, Function, Inst, InstRef, Linkage, Module, Op, Properties,
-    Region, Space, Value, VariableDef,
+    Access, Def, Destination, Function, Inst, InstRef, Linkage, Module, Op, Properties, Region,
+    Space, Value, VariableDef,
 };
 
-use crate::support::{Arrivals, Dense, is_observable, roots};
+use crate::support::{Arrivals, Dense, is_observable, parts_of, roots};
 
 /// Whether nothing outside the module's code can tell that a variable is there.
 pub(super) fn is_internal(def: &VariableDef) -> bool {
@@ -362,12 +362,7 @@ impl Marks {
             Def::Variable(variable) => {
                 module.variable(variable).initializer.into_iter().for_each(|it| self.mark(it))
             }
-            Def::Constant(Constant::Aggregate(children)) => {
-                children.iter().for_each(|&child| self.mark(child))
-            }
-            Def::Constant(Constant::Repeat(inner) | Constant::Address(inner, _)) => {
-                self.mark(inner)
-            }
+            Def::Constant(constant) => parts_of(&constant).iter().for_each(|&it| self.mark(it)),
             _ => {}
         }
     }

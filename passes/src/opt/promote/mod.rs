@@ -1,9 +1,9 @@
 //! Promotes locals to SSA values.
 //!
-//! One walk follows the value of each local. Where edges meet with different values, and the local
+//! A survey lists the uses of locals and the branches, and one pass over that list follows the value of each local. Where edges meet with different values, and the local
 //! may still be read, the destination gets a parameter or a result. A value that all edges agree on
 //! is not carried: a load that cannot see it becomes an `escape`. A loop's body gets a parameter for
-//! each live local that the loop writes, which a survey finds beforehand.
+//! each live local that the loop writes, which the survey finds beforehand.
 
 mod survey;
 mod versions;
@@ -15,8 +15,8 @@ use spv2ir_ir::{
     Builder, Cursor, Destination, Inst, Module, Op, Region, Substitution, Type, Value,
 };
 
-use super::{Locals, apply_everywhere};
-use crate::support::{Arrivals, Values, Visibility, bodies, place_after};
+use super::Locals;
+use crate::support::{Arrivals, Values, Visibility, bodies, inherit_name, place_after};
 use survey::{Step, Survey};
 use versions::{Version, Versions};
 
@@ -31,7 +31,7 @@ pub fn promote_variables(module: &mut Module) -> bool {
 pub(crate) fn promote_chosen(module: &mut Module, chosen: &dyn Fn(Value) -> bool) -> bool {
     let mut substitution = Substitution::new();
     let progress = Locals::of(module).may_promote && run(module, chosen, &mut substitution);
-    apply_everywhere(module, &mut substitution);
+    bodies(module).into_iter().for_each(|body| substitution.apply_in(module, body));
     progress
 }
 
@@ -179,10 +179,7 @@ impl Promoter {
     /// A value with no name of its own takes the local's.
     #[inline(always)]
     fn assign(&mut self, module: &mut Module, slot: u32, value: Value) {
-        let name = module.value_name(self.survey.slots[slot as usize].pointer);
-        if !name.is_empty() && module.value_name(value).is_empty() && module.home(value).is_some() {
-            module.set_value_name(value, name);
-        }
+        inherit_name(module, self.survey.slots[slot as usize].pointer, value);
         self.versions.set(slot, value);
     }
 

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 use spv2ir_ir::{Access, Def, Inst, InstRef, Module, Op, Space, Value};
 
 use super::traits::Traits;
-use crate::support::{Values, fold, is_observable};
+use crate::support::{Values, fold, is_observable, signed_index};
 
 /// The operands of an op have one of these traits whenever [`evaluate`] folds arithmetic.
 pub(super) const fn triggers(op: Op) -> Traits {
@@ -46,12 +46,7 @@ fn initial_content(module: &mut Module, mut pointer: Value) -> Option<Value> {
     while let Some(deref) = module.producer(pointer) {
         path.push(match (deref.op(), deref.operands()) {
             (Op::Member, _) => deref.index()?,
-            (Op::Index, &[_, index]) => module
-                .type_of(index)
-                .element()?
-                .sign_extend(module.as_scalar(index)?)
-                .try_into()
-                .ok()?,
+            (Op::Index, &[_, index]) => signed_index(module, index)?,
             _ => return None,
         });
         pointer = deref.operands()[0];

@@ -4,9 +4,9 @@
 use std::hash::BuildHasher;
 
 use hashbrown::DefaultHashBuilder;
-use spv2ir_ir::{Attr, BuiltIn, Def, Inst, InstRef, Module, Op, Properties, Space, Value};
+use spv2ir_ir::{Attr, BuiltIn, Inst, InstRef, Module, Op, Properties, Space, Value};
 
-use crate::support::{Visibility, is_observable};
+use crate::support::{Visibility, is_observable, root_variable};
 
 /// An instruction with its hash.
 type Entry = (Option<Inst>, u32);
@@ -14,7 +14,7 @@ type Entry = (Option<Inst>, u32);
 /// The latest instruction of each kind, in a table with linear probing that is at most half full.
 /// One whose region has ended stays until an equal one takes its place.
 ///
-/// A general hash table takes three times as long here, where nearly every search ends in adding.
+/// Nearly every search ends in adding, which this does at the place where the search stopped.
 #[derive(Default)]
 pub(super) struct Expressions {
     /// Its length is a power of two.
@@ -156,24 +156,20 @@ fn is_repeatable(module: &Module, inst: InstRef<'_>) -> bool {
 }
 
 /// Whether what a pointer points to stays the same while the invocation runs.
-fn is_fixed(module: &Module, mut pointer: Value) -> bool {
+fn is_fixed(module: &Module, pointer: Value) -> bool {
     use BuiltIn::*;
     let space = module.type_of(pointer).space();
     if space != Some(Space::Input) {
         return space.is_some_and(Space::is_read_only);
     }
-    while let Some(deref) =
-        module.producer(pointer).filter(|it| matches!(it.op(), Op::Member | Op::Index))
-    {
-        pointer = deref.operands()[0];
-    }
     // `demote` and the ray ops change these, and older modules do not declare them volatile.
-    let Def::Variable(variable) = module.def(pointer) else { return false };
+    let Some(variable) = root_variable(module, pointer) else { return false };
     !matches!(
         module.variable(variable).qualifiers.builtin,
         Some(
             HelperInvocation
                 | RayTmax
+                | HitT
                 | SubgroupSize
                 | SubgroupLocalInvocationId
                 | SubgroupEqMask

@@ -16,7 +16,7 @@ mod tests;
 mod traits;
 
 use smallvec::SmallVec;
-use spv2ir_ir::{Destination, Event, Inst, Module, Op, Region, Substitution, Value};
+use spv2ir_ir::{Destination, Event, Inst, InstRef, Module, Op, Region, Substitution, Value};
 
 pub(super) use control::is_selection;
 
@@ -102,6 +102,14 @@ const fn triggers(is_kernel: bool) -> [Traits; Op::ALL.len()] {
     table
 }
 
+/// The traits of an instruction's operands, unless they show that no rewrite applies.
+#[inline(always)]
+fn promising_traits(module: &Module, inst: InstRef<'_>, triggers: Traits) -> Option<Traits> {
+    let traits =
+        if triggers.is_empty() { Traits::NONE } else { Traits::of(module, inst.operands()) };
+    (traits.intersects(triggers) || constants::is_constant_load(module, inst)).then_some(traits)
+}
+
 /// What a rewrite did with an instruction that has one result.
 enum Change {
     /// It found a value that the result equals.
@@ -157,23 +165,17 @@ impl Simplifier {
             }
             let view = module.inst(inst);
             let Some(next) = view.next().filter(|_| !is_branch(view.op())) else { return inst };
-            let triggers = triggers[view.op() as usize];
-            let traits = if triggers.is_empty() {
-                Traits::NONE
-            } else {
-                Traits::of(module, view.operands())
-            };
-            let is_promising =
-                traits.intersects(triggers) || constants::is_constant_load(module, view);
-            let view = match is_promising {
-                true => match self.rewrite(module, inst, traits) {
-                    Some(change) => {
+            let view = match promising_traits(module, view, triggers[view.op() as usize]) {
+                None if !cfg!(debug_assertions) => view,
+                traits => {
+                    if let Some(change) = self.rewrite(module, inst, traits.unwrap_or(Traits::ALL))
+                    {
+                        debug_assert!(traits.is_some(), "a rewrite lacks its trigger");
                         inst = self.accept(module, inst, change).unwrap_or(next);
                         continue;
                     }
-                    None => module.inst(inst),
-                },
-                false => view,
+                    module.inst(inst)
+                }
             };
             if self.parts.cse
                 && let Some(earlier) = self.expressions.find_or_add(module, view, &self.visibility)

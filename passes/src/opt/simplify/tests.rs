@@ -4,6 +4,7 @@ use spv2ir_ir::{Environment, Module, NewInst, Op, Scalar, Type, Value};
 
 use super::algebra::{Bindings, build, encode};
 use super::rules::{Freedom, Pattern, Rule, for_op};
+use super::traits::Traits;
 
 const I8: Type = Type::scalar(Scalar::I8);
 const TYPES: [Type; 3] = [Type::BOOL, I8, Type::F32];
@@ -85,6 +86,27 @@ fn every_rule_keeps_the_result() {
             }
         }
         assert!(checked > 0, "{op} {rule:?} never applies");
+    }
+}
+
+#[test]
+fn a_number_that_a_rule_spells_out_has_the_trait_that_the_rule_asks_for() {
+    let mut module = Module::new(Environment::Shader);
+    for rule in Op::ALL.iter().flat_map(|&op| for_op(op)) {
+        assert!(!rule.traits.is_empty(), "nothing triggers {rule:?}");
+        for pattern in rule.operands {
+            let &Pattern::Number(number) = pattern else { continue };
+            let wanted = if number.to_bits() == 0 { Traits::ZERO } else { Traits::NUMBER };
+            assert!(rule.traits.contains(wanted));
+            let can_hold =
+                |ty: &Type| ty.is_float() || number.abs() >= 1.0 || number.to_bits() == 0;
+            for ty in
+                [I8, Type::I32, Type::F32, Type::scalar(Scalar::F16)].into_iter().filter(can_hold)
+            {
+                let constant = module.splat(ty, encode(ty, number).unwrap());
+                assert!(Traits::of(&module, &[constant]).contains(wanted), "{number} as {ty}");
+            }
+        }
     }
 }
 

@@ -8,7 +8,8 @@ pub(super) struct Traits(u64);
 
 impl Traits {
     pub(super) const NONE: Self = Self(0);
-    /// All operands have it.
+    pub(super) const ALL: Self = Self(u64::MAX);
+    /// Any operands have it.
     pub(super) const ANY: Self = Self(1);
     /// One is a constant.
     pub(super) const CONSTANT: Self = Self(2);
@@ -17,9 +18,9 @@ impl Traits {
     /// One is a constant whose first component has no bit set.
     pub(super) const ZERO: Self = Self(8);
     /// One is another constant that a rule may spell out.
-    pub(super) const NUMBER: Self = Self(32);
+    pub(super) const NUMBER: Self = Self(16);
     /// Two are the same value.
-    pub(super) const REPEATED: Self = Self(16);
+    pub(super) const REPEATED: Self = Self(32);
 
     /// One is a result of this op. It shares its bit with other ops and traits.
     #[inline(always)]
@@ -38,7 +39,7 @@ impl Traits {
 
     #[inline(never)]
     fn of_many(module: &Module, operands: &[Value]) -> Self {
-        let &[a, b, c] = operands else { return Self(u64::MAX) };
+        let &[a, b, c] = operands else { return Self::ALL };
         Self::of(module, &[a, b]).beside(Self::of_one(module, c), a == c || b == c)
     }
 

@@ -4,16 +4,20 @@
 //! an array's length costs nothing. A part stays whole when it is indexed at run time, or when its
 //! pointer is used for anything but a deref or a copy. Its siblings are still split off.
 
+mod copies;
+
 use hashbrown::HashMap;
-use smallvec::SmallVec;
 use spv2ir_ir::{
-    Attr, Builder, Cursor, Flags, Inst, InstRef, Module, Name, NewInst, Op, Region, Space,
-    Substitution, Type, Types, Value,
+    Attr, Builder, Cursor, Inst, InstRef, Module, Name, Op, Region, Space, Substitution, Type,
+    Types, Value,
 };
 
 use super::Locals;
 use crate::Error;
-use crate::support::{Dense, bodies, for_each_non_arithmetic, is_observable, is_undef, pointee};
+use crate::support::{
+    Dense, bodies, for_each_non_arithmetic, is_observable, is_undef, pointee, signed_index,
+};
+use copies::{copy_memory, deref};
 
 /// The most leaves that one copy is expanded into.
 const MAX_COPY_LEAVES: u32 = 1024;
@@ -214,7 +218,7 @@ impl Splitter<'_> {
         Ok(())
     }
 
-    /// A child of a split part. One that is not split in turn gets its local here.
+    /// Goes to a child of a split part. One that is not split in turn gets its local here.
     fn enter(&mut self, module: &mut Module, child: u32) -> Result<Side, Error> {
         let Part { ty, name, root, is_split, local, .. } = self.parts[child as usize];
         if is_split {
@@ -293,69 +297,5 @@ fn constant_index(module: &Module, deref: InstRef<'_>, whole: Type) -> Option<u3
     if is_undef(module, index) {
         return Some(0);
     }
-    let index = module.type_of(index).element()?.sign_extend(module.as_scalar(index)?);
-    u32::try_from(index).ok().filter(|&index| index < count)
+    signed_index(module, index).filter(|&index| index < count)
 }
-
-fn deref(
-    module: &mut Module,
-    copy: Inst,
-    base: Value,
-    offset: u64,
-    index: u32,
-) -> Result<Side, Error> {
-    let malformed = || Error::Type(spv2ir_ir::TypeError::Malformed);
-    let whole = pointee(module, base).ok_or_else(malformed)?;
-    let (child, at) = module.types.child(whole, index).ok_or_else(malformed)?;
-    let ty = module.types.pointer(module.type_of(base).space().ok_or_else(malformed)?, child)?;
-    let position = module.types.element(whole).map(|_| module.splat(Type::I32, index.into()));
-    let mut builder = Builder::new(module, Cursor::Before(copy));
-    let pointer = match position {
-        Some(position) => builder.value(Op::Index, &[base, position], &[], ty),
-        None => builder.value(Op::Member, &[base], &[Attr::Index(index)], ty),
-    };
-    Ok(Side::Memory(pointer, offset + at))
-}
-
-/// Copies one piece of what `copy` does. Each pointer comes with its offset in the whole.
-fn copy_memory(module: &mut Module, copy: Inst, to: (Value, u64), from: (Value, u64)) {
-    let view = module.inst(copy);
-    let aligned = |align: u32, offset: u64| align.min(1 << offset.trailing_zeros().min(31));
-    let (mut store, mut load, mut both) = (Attrs::new(), Attrs::new(), Attrs::new());
-    for &attr in view.attrs() {
-        let attr = match attr {
-            Attr::Align(align) => Attr::Align(aligned(align, to.1)),
-            Attr::SourceAlign(align) => Attr::SourceAlign(aligned(align, from.1)),
-            _ => attr,
-        };
-        both.push(attr);
-        match attr {
-            Attr::SourceAccess(access) => load.push(Attr::Access(access)),
-            Attr::SourceAlign(align) => load.push(Attr::Align(align)),
-            Attr::SourceScope(scope) => load.push(Attr::MemoryScope(scope)),
-            _ => store.push(attr),
-        }
-    }
-    let (flags, (to, _), (from, _)) = (view.flags(), to, from);
-    let flags_for = |module: &Module, pointer: Value| match module.type_of(pointer).space() {
-        Some(Space::Function) => Flags::empty(),
-        _ => flags,
-    };
-    let (load_flags, store_flags) = (flags_for(module, from), flags_for(module, to));
-    let types = [to, from].map(|side| module.types.value_type(pointee(module, side)?));
-    let mut builder = Builder::new(module, Cursor::Before(copy));
-    let [Some(stored), Some(loaded)] = types else {
-        builder.inst(NewInst::new(Op::Copy, &[to, from], &[]).attrs(&both).flags(flags));
-        return;
-    };
-    let read =
-        builder.inst(NewInst::new(Op::Load, &[from], &[loaded]).attrs(&load).flags(load_flags));
-    let mut value = builder.module.inst(read).result();
-    if stored != loaded {
-        // Pointers have one shape, whatever they point to.
-        value = builder.value(Op::Cast, &[value], &[], stored);
-    }
-    builder.inst(NewInst::new(Op::Store, &[to, value], &[]).attrs(&store).flags(store_flags));
-}
-
-type Attrs = SmallVec<[Attr; 4]>;
