@@ -9,7 +9,7 @@ use spv2ir_ir::{
 };
 
 use super::term::Term;
-use crate::support::Values;
+use crate::support::{Values, types_of};
 
 /// A [`Builder`] that [`Term`]s can share.
 pub(super) struct Emitter<'e> {
@@ -118,6 +118,34 @@ impl<'e> Emitter<'e> {
         self.module().inst(choice).results().into()
     }
 
+    /// Writes a loop whose body has the counter and the state as parameters, and whose results are
+    /// the state. `work` writes the body and gives what it continues with; `repeat` ends the loop.
+    fn counted_loop<const N: usize>(
+        &'e self,
+        (first, state): (Term<'e>, [Term<'e>; N]),
+        work: impl FnOnce(Inst, Term<'e>, [Term<'e>; N]) -> Values,
+        repeat: impl FnOnce(Term<'e>, &[Value]) -> (Op, Values),
+    ) -> [Term<'e>; N] {
+        let initial: Values = [first].iter().chain(&state).map(|term| term.value).collect();
+        let types = types_of(&self.module(), &initial);
+        let (whole, [body, continuing]) = self.builder().construct(Op::Loop, &initial, &types[1..]);
+        let params: Values = self.builder().module.add_params(body, &types).into();
+        let terms = |values: &[Value]| std::array::from_fn(|position| self.term(values[position]));
+        let counter = self.term(params[0]);
+        let types = self.within(body, || {
+            let next = work(whole, counter, terms(&params[1..]));
+            self.builder().effect(Op::Continue, &next, &[Attr::Target(whole)]);
+            types_of(&self.module(), &next)
+        });
+        let carried: Values = self.builder().module.add_params(continuing, &types).into();
+        self.within(continuing, || {
+            let (op, operands) = repeat(counter, &carried);
+            self.builder().effect(op, &operands, &[])
+        });
+        let results: Values = self.module().inst(whole).results().into();
+        terms(&results)
+    }
+
     /// Writes a loop that runs `count` times, which is not 0. Its body gets the `i32` counter and
     /// the state, and gives the next state.
     pub fn repeat<const N: usize>(
@@ -126,27 +154,12 @@ impl<'e> Emitter<'e> {
         state: [Term<'e>; N],
         body: impl FnOnce(Term<'e>, [Term<'e>; N]) -> [Term<'e>; N],
     ) -> [Term<'e>; N] {
-        let values = |first: Term<'e>, rest: [Term<'e>; N]| -> Values {
-            [first].iter().chain(&rest).map(|term| term.value).collect()
-        };
-        let initial = values(self.splat(Type::I32, 0), state);
-        let types: Vec<Type> = initial.iter().map(|&value| self.term(value).ty()).collect();
-        let (whole, [work, continuing]) = self.builder().construct(Op::Loop, &initial, &types[1..]);
-        let params: Values = self.builder().module.add_params(work, &types).into();
-        let carried: Values = self.builder().module.add_params(continuing, &types[1..]).into();
-        let terms = |values: &[Value]| std::array::from_fn(|position| self.term(values[position]));
-        let counter = self.term(params[0]);
-        self.within(work, || {
-            let next = body(counter, terms(&params[1..])).map(|term| term.value);
-            self.builder().effect(Op::Continue, &next, &[Attr::Target(whole)])
-        });
-        self.within(continuing, || {
+        let work = |_, counter, state| body(counter, state).iter().map(|it| it.value).collect();
+        self.counted_loop((self.splat(Type::I32, 0), state), work, |counter, state| {
             let next = counter + 1;
-            let operands = [&[next.ult(i64::from(count)).value, next.value], &*carried, &carried];
-            self.builder().effect(Op::RepeatIf, &operands.concat(), &[])
-        });
-        let results: Values = self.module().inst(whole).results().into();
-        terms(&results)
+            let operands = [&[next.ult(i64::from(count)).value, next.value], state, state];
+            (Op::RepeatIf, operands.concat().into())
+        })
     }
 
     /// As [`Self::repeat`], with a counter that goes from `first` by `step` while it is below `end`.
@@ -158,25 +171,15 @@ impl<'e> Emitter<'e> {
         state: [Term<'e>; N],
         body: impl FnOnce(Term<'e>, [Term<'e>; N]) -> [Term<'e>; N],
     ) -> [Term<'e>; N] {
-        let initial: Values = [first].iter().chain(&state).map(|term| term.value).collect();
-        let types: Vec<Type> = initial.iter().map(|&value| self.term(value).ty()).collect();
-        let (whole, [work, continuing]) = self.builder().construct(Op::Loop, &initial, &types[1..]);
-        let params: Values = self.builder().module.add_params(work, &types).into();
-        let carried: Values = self.builder().module.add_params(continuing, &types).into();
-        let terms = |values: &[Value]| std::array::from_fn(|position| self.term(values[position]));
-        let counter = self.term(params[0]);
-        self.within(work, || {
+        let work = |whole, counter: Term<'e>, state: [Term<'e>; N]| {
             let is_done = end.ule(counter).value;
             let (test, [done, more]) = self.builder().construct(Op::If, &[is_done], &[]);
-            self.within(done, || self.builder().exit(whole, &params[1..]));
+            self.within(done, || self.builder().exit(whole, &state.map(|it| it.value)));
             self.within(more, || self.builder().exit(test, &[]));
-            let state = body(counter, terms(&params[1..]));
-            let next: Values = [counter + step].iter().chain(&state).map(|it| it.value).collect();
-            self.builder().effect(Op::Continue, &next, &[Attr::Target(whole)])
-        });
-        self.within(continuing, || self.builder().effect(Op::Repeat, &carried, &[]));
-        let results: Values = self.module().inst(whole).results().into();
-        terms(&results)
+            let state = body(counter, state);
+            [counter + step].iter().chain(&state).map(|it| it.value).collect()
+        };
+        self.counted_loop((first, state), work, |_, carried| (Op::Repeat, carried.into()))
     }
 }
 

@@ -9,23 +9,17 @@ pub(crate) trait Key: Copy {
     fn number(self) -> usize;
 }
 
-impl Key for Value {
-    fn number(self) -> usize {
-        self.index()
-    }
+macro_rules! keys {
+    ($($handle:ty)*) => {$(
+        impl Key for $handle {
+            fn number(self) -> usize {
+                self.index()
+            }
+        }
+    )*};
 }
 
-impl Key for Inst {
-    fn number(self) -> usize {
-        self.index()
-    }
-}
-
-impl Key for Region {
-    fn number(self) -> usize {
-        self.index()
-    }
-}
+keys!(Value Inst Region);
 
 /// A map in which every key starts at the default. It grows when it is written.
 pub(crate) struct Dense<K, T> {

@@ -1,7 +1,7 @@
 //! The order of the text, for the passes that `-O` runs over every instruction.
 //!
 //! Code is a series of straight runs, each of which ends in a branch: the head of a construct, or
-//! a terminator. Following runs costs half of what a `Walk` does, but needs complete regions.
+//! a terminator. Following runs is cheaper than a `Walk`, but needs complete regions.
 
 use spv2ir_ir::{Class, Destination, Inst, InstRef, Module, Op, Properties, Region};
 

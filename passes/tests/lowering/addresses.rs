@@ -38,6 +38,20 @@ fn steps_fold_into_one_offset_with_its_alignment() {
 }
 
 #[test]
+fn a_space_has_64_bit_offsets_on_request() {
+    let code = "fn @f(%i: i32) -> f32 {
+      %items: ptr<storage [$Item stride=32]> = member @data index=2
+      %item: ptr<storage $Item> = index %items, %i
+      %0: ptr<storage f32> = member %item index=0
+      %weight = load %0
+      return %weight
+    }";
+    let pass = Addresses::default().wide_offsets([Space::Storage]);
+    let text = lowered(&format!("{BUFFER}{code}"), |it| pass.run(it));
+    assert!(text.contains("i64 = sconvert %i") && text.contains("i64 52"), "{text}");
+}
+
+#[test]
 fn a_row_major_column_moves_by_components_and_a_bool_as_a_word() {
     let code = "var @flag: workgroup bool
     fn @f() {

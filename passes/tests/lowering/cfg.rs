@@ -80,6 +80,16 @@ fn no_edge_is_critical() {
 }
 
 #[test]
+fn the_predecessors_of_a_block_meet_at_its_dominator() {
+    let module = parse(TANGLE);
+    let cfg = Cfg::of(&module, function(&module, "f")).unwrap();
+    for block in cfg.blocks() {
+        let common = block.predecessors().reduce(|a, b| cfg.common_dominator(a, b));
+        assert_eq!(common, block.immediate_dominator());
+    }
+}
+
+#[test]
 fn running_the_blocks_gives_the_function_s_result() {
     let module = parse(TANGLE);
     let run = |n| call(&module, function(&module, "f"), &[vec![n], vec![1]])[0];

@@ -38,6 +38,14 @@ fn a_split_loop_keeps_its_result() {
 }
 
 #[test]
+fn phis_stay_whole_on_request() {
+    let mut module = parse(LOOP);
+    Scalars::default().split_phis(false).run(&mut module).unwrap();
+    assert!(module.to_string().contains("%pair: i32x2 = %start"));
+    assert_eq!(call(&module, function(&module, "f"), &[vec![1, 1]]), [243, 32]);
+}
+
+#[test]
 fn subgroup_ops_split_their_data_and_a_kept_op_stays_whole() {
     let text = "fn @f(%a: f16x2, %n: i32) -> bool {
       %packed = fadd %a, %a

@@ -21,10 +21,9 @@ pub(super) fn is_internal(def: &VariableDef) -> bool {
     matches!(def.space(), Space::Private | Space::Constant) && def.linkage == Linkage::Internal
 }
 
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 enum State {
     /// Nothing needs it so far, and the scan has yet to get to it, if it ever does.
-    #[default]
     Ahead,
     /// Nothing needs it so far. If that changes, the work list must see to what it needs.
     Passed,
@@ -163,16 +162,16 @@ impl Marks {
         next
     }
 
-    /// Leaves an instruction to the work list. It gives `false`, for not live so far.
+    /// Leaves an instruction that is not live so far to the work list.
     #[inline(never)]
-    fn pass(&mut self, module: &Module, inst: Inst) -> bool {
+    fn pass(&mut self, module: &Module, inst: Inst) {
         let inst = module.inst(inst);
         inst.results().iter().for_each(|&result| self.values[result.index()] = State::Passed);
         self.doubtful.push(inst.id());
-        false
     }
 
-    /// Hands a construct's results and parameters to the work list, and gives its last region.
+    /// Notes a construct's results and parameters, and gives its last region. The sources of those
+    /// that are live already are marked at each edge; the work list sees to the others.
     fn enter_construct(&mut self, module: &Module, construct: InstRef<'_>) -> Region {
         for at in destinations(construct) {
             for (position, &value) in module.received(at).iter().enumerate() {
@@ -198,12 +197,10 @@ impl Marks {
             self.add_edges(module, construct.id());
         }
         self.constructs.push(construct.id());
-        match self.insts[construct.id()] {
-            true if construct.op() != Op::Loop && construct.op() != Op::Scope => {
-                self.mark(construct.operands()[0]);
-            }
-            true => {}
-            false => self.doubtful.push(construct.id()),
+        if !self.insts[construct.id()] {
+            self.doubtful.push(construct.id());
+        } else if matches!(construct.op(), Op::If | Op::Switch) {
+            self.mark(construct.operands()[0]);
         }
         // Where nothing arrives, the code is unreachable. Without the construct it might not be.
         if destinations(construct).any(|at| self.arrivals.at(module, at).next().is_none()) {
@@ -221,9 +218,8 @@ impl Marks {
         if !from.operands().is_empty() {
             self.carriers.push(from.id());
             for edge in module.edges(from.id()) {
-                for (&source, &value) in
-                    from.operands()[edge.operands].iter().zip(module.received(edge.to))
-                {
+                let flows = from.operands()[edge.operands].iter().zip(module.received(edge.to));
+                for (&source, &value) in flows {
                     if self.needs(value) {
                         self.mark(source);
                     }
@@ -263,7 +259,10 @@ impl Marks {
                     || is_observable(inst)
             }
         };
-        is_live || self.pass(module, inst.id())
+        if !is_live {
+            self.pass(module, inst.id());
+        }
+        is_live
     }
 
     fn visit_local(&mut self, pointer: Value) -> bool {

@@ -1,9 +1,10 @@
 //! Promotes locals to SSA values.
 //!
-//! A survey lists the uses of locals and the branches, and one pass over that list follows the value of each local. Where edges meet with different values, and the local
-//! may still be read, the destination gets a parameter or a result. A value that all edges agree on
-//! is not carried: a load that cannot see it becomes an `escape`. A loop's body gets a parameter for
-//! each live local that the loop writes, which the survey finds beforehand.
+//! A survey lists the branches and the uses of locals, and one pass over that list follows the
+//! value of each local. Where edges meet with different values, and the local may still be read,
+//! the destination gets a parameter or a result. A value that all edges agree on is not carried: a
+//! load that cannot see it becomes an `escape`. A loop's body gets a parameter for each live local
+//! that the loop writes.
 
 mod survey;
 mod versions;

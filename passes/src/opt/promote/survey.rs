@@ -1,4 +1,5 @@
-//! Finds the locals that can be promoted, where each is live, and which of them each loop writes.
+//! Finds the locals that can be promoted, their uses, where each is live, and which of them each
+//! loop writes.
 
 use std::ops::Range;
 
