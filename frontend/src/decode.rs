@@ -143,9 +143,35 @@ impl<'w> Instruction<'w> {
     }
 }
 
+/// The instructions from an offset to the end of `words` or the first that cannot be read, each
+/// with its offset.
+#[inline(always)]
+pub(crate) fn instructions(
+    words: &[u32],
+    mut at: u32,
+) -> impl Iterator<Item = (u32, Instruction<'_>)> {
+    let mut rest = words.get(at as usize..).unwrap_or_default();
+    std::iter::from_fn(move || {
+        let first = *rest.first()?;
+        let (own, later) = rest.split_at_checked((first >> 16) as usize)?;
+        let (operands, next) = (Operands(own.get(1..)?), at + (first >> 16));
+        rest = later;
+        Some((
+            std::mem::replace(&mut at, next),
+            Instruction { opcode: first as u16, operands, next },
+        ))
+    })
+}
+
 /// The operands of an instruction that are still to be read.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Operands<'w>(&'w [u32]);
+
+impl<'w> From<&'w [u32]> for Operands<'w> {
+    fn from(words: &'w [u32]) -> Self {
+        Self(words)
+    }
+}
 
 impl<'w> Operands<'w> {
     #[inline]
@@ -184,12 +210,6 @@ impl<'w> Operands<'w> {
         Ok(Text(text))
     }
 
-    /// The last operand, which [`Self::string`] has read before.
-    #[inline]
-    pub fn checked_string(self) -> Text<'w> {
-        Text(self.0)
-    }
-
     #[inline]
     pub fn rest(&mut self) -> &'w [u32] {
         std::mem::take(&mut self.0)
@@ -221,7 +241,24 @@ fn zero_bytes(word: u32) -> u32 {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Text<'w>(&'w [u32]);
 
-impl Text<'_> {
+impl<'w> Text<'w> {
+    /// The string that these words are, if it is ASCII and ends in the last of them.
+    #[inline(always)]
+    pub fn ascii(words: &'w [u32]) -> Option<Self> {
+        let (&last, whole) = words.split_last()?;
+        // A byte that is zero or not ASCII leaves a high bit.
+        let mut odd = last;
+        for &word in whole {
+            odd |= word | word.wrapping_sub(0x0101_0101);
+        }
+        (odd & 0x8080_8080 == 0 && zero_bytes(last) != 0).then_some(Self(words))
+    }
+
+    #[inline]
+    pub fn is_ascii(self) -> bool {
+        self.0.iter().all(|word| word & 0x8080_8080 == 0)
+    }
+
     /// Calls `with` on the string. What is not UTF-8 is read lossily.
     #[inline]
     pub fn read<T>(self, with: impl FnOnce(&str) -> T) -> T {

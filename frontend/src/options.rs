@@ -34,6 +34,7 @@ pub struct Options {
     pub(crate) buffer_descriptor_size: u32,
     pub(crate) fix_storage_class: bool,
     pub(crate) strict: bool,
+    pub(crate) takes_shortcuts: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -54,6 +55,7 @@ impl Default for Options {
             buffer_descriptor_size: 64,
             fix_storage_class: false,
             strict: false,
+            takes_shortcuts: true,
         }
     }
 }
@@ -64,6 +66,13 @@ impl Options {
     #[must_use]
     pub fn entry_point(self, name: impl Into<String>) -> Self {
         Self { entry_point: Some(name.into()), ..self }
+    }
+
+    /// Sends every instruction through its general handler, which gives the same result more slowly.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn without_shortcuts(self) -> Self {
+        Self { takes_shortcuts: false, ..self }
     }
 
     /// Takes only the entry points of this stage, and what they reach.

@@ -10,18 +10,27 @@ pub(crate) trait Handle: Copy {
     fn slot(self) -> usize;
 }
 
+/// Set in every handle, so that an optional one takes no more room.
+pub(crate) const MARK: std::num::NonZeroU32 = std::num::NonZeroU32::new(1 << 31).unwrap();
+
 /// Defines a [`Handle`]. Its default stands for nothing.
 macro_rules! handle {
     ($(#[$meta:meta])* $name:ident) => {
         $(#[$meta])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
         pub struct $name(std::num::NonZeroU32);
 
         impl $name {
             /// A small number that no other one in its module has, for dense side tables.
             #[inline]
             pub const fn index(self) -> usize {
-                self.0.get() as usize - 1
+                (self.0.get() & !$crate::arena::MARK.get()) as usize
+            }
+        }
+
+        impl std::fmt::Debug for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.debug_tuple(stringify!($name)).field(&self.index()).finish()
             }
         }
 
@@ -34,7 +43,7 @@ macro_rules! handle {
         impl $crate::arena::Handle for $name {
             #[inline]
             fn from_slot(slot: usize) -> Self {
-                Self(std::num::NonZeroU32::MIN.saturating_add(slot as u32))
+                Self($crate::arena::MARK | slot as u32)
             }
 
             #[inline]
@@ -82,6 +91,10 @@ impl<H: Handle, T> Arena<H, T> {
     #[inline]
     pub fn contains(&self, handle: H) -> bool {
         matches!(self.slots.get(handle.slot()), Some(Some(_)))
+    }
+
+    pub fn capacity(&self) -> usize {
+        self.slots.capacity()
     }
 
     pub fn len(&self) -> usize {

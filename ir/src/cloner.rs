@@ -3,9 +3,9 @@
 use hashbrown::HashMap;
 
 use crate::inst::InstData;
-use crate::list::List;
 use crate::region::RegionData;
 use crate::value::{StoredDef, ValueData, add_value};
+use crate::value_list::ValueList;
 use crate::{Attr, Cursor, Event, Inst, Module, NewInst, Region, Value, Walk};
 
 /// Copies instructions, and remembers the copy of each value and construct for the operands and
@@ -82,7 +82,7 @@ impl Cloner {
             module.insts[inst];
         let copy = module.insert(at, NewInst::new(op, &[], &[]).flags(flags), origin);
         let data = &mut module.insts[copy];
-        data.operands = module.value_lists.duplicate(operands, |operand| self.value(operand));
+        data.operands = operands.map(|operand| self.value(operand), &mut module.value_lists);
         data.attrs = module.attrs.duplicate(attrs, |attr| match attr {
             Attr::Target(target) => Attr::Target(*self.constructs.get(&target).unwrap_or(&target)),
             _ => attr,
@@ -103,13 +103,19 @@ impl Cloner {
     }
 
     /// New values with the types and the names of these.
-    fn define(&mut self, module: &mut Module, values: List<Value>, def: StoredDef) -> List<Value> {
-        module.value_lists.duplicate(values, |old| {
+    fn define(
+        &mut self,
+        module: &mut Module,
+        values: ValueList<1>,
+        def: StoredDef,
+    ) -> ValueList<1> {
+        let twin = |old: Value| {
             let ValueData { ty, name, .. } = module.values[old.index()];
             let new = add_value(&mut module.values, ty, def);
             module.values[new.index()].name = name;
             self.map_value(old, new);
             new
-        })
+        };
+        values.map(twin, &mut module.value_lists)
     }
 }

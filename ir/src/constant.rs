@@ -1,9 +1,11 @@
 //! Constants. They are interned and belong to no function, so equal constants are one [`Value`].
 
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hasher};
 
-use crate::list::List;
-use crate::value::{StoredDef, add_value};
+use hashbrown::hash_table::Entry;
+
+use crate::list::{List, Pool};
+use crate::value::{StoredDef, ValueData, add_value};
 use crate::{Module, Name, Type, Value};
 
 /// The content of a constant.
@@ -90,36 +92,76 @@ pub(crate) enum StoredConstant {
     Sampler(LiteralSampler),
 }
 
+impl StoredConstant {
+    #[inline]
+    fn view<'m>(self, bits: &'m Pool<u64>, values: &'m Pool<Value>) -> Constant<'m> {
+        match self {
+            Self::Undef => Constant::Undef,
+            Self::Bits(list) => Constant::Bits(&bits[list]),
+            Self::Zero => Constant::Zero,
+            Self::Aggregate(list) => Constant::Aggregate(&values[list]),
+            Self::Repeat(child) => Constant::Repeat(child),
+            Self::Address(base, offset) => Constant::Address(base, offset),
+            Self::Sampler(sampler) => Constant::Sampler(sampler),
+        }
+    }
+}
+
 impl Module {
     /// The constant of this type and content. [`Constant::Bits`] must already be zero-extended,
     /// and a scalar or vector is never [`Constant::Zero`]: see [`Self::splat`] and [`Self::zero`].
     #[inline]
     pub fn constant(&mut self, ty: Type, content: Constant<'_>) -> Value {
+        match content {
+            Constant::Bits(&[bits]) => self.scalar_constant(ty, bits),
+            _ => self.wider_constant(ty, content),
+        }
+    }
+
+    /// As [`Self::constant`], for one component.
+    #[doc(hidden)]
+    pub fn scalar_constant(&mut self, ty: Type, bits: u64) -> Value {
+        self.intern(ty, Constant::Bits(&[bits]), self.hasher.hash_one((ty, bits)) as u32)
+    }
+
+    fn wider_constant(&mut self, ty: Type, content: Constant<'_>) -> Value {
         let hash = match content {
-            Constant::Bits(&[bits]) => self.hasher.hash_one((ty, bits)),
+            Constant::Bits(bits) => {
+                let mut hasher = self.hasher.build_hasher();
+                hasher.write_u32(ty.bits());
+                bits.iter().for_each(|&bits| hasher.write_u64(bits));
+                hasher.finish()
+            }
             _ => self.hasher.hash_one((ty, content)),
-        } as u32;
+        };
+        self.intern(ty, content, hash as u32)
+    }
+
+    #[inline(always)]
+    fn intern(&mut self, ty: Type, content: Constant<'_>, hash: u32) -> Value {
         // The table wants well-mixed bits at both ends.
         let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
-        let found = self.constants.find(spread(hash), |&(value, other)| {
-            other == hash && self.type_of(value) == ty && self.as_constant(value) == Some(content)
-        });
-        if let Some(&(value, _)) = found {
-            return value;
-        }
+        let Self { constants, values, bits, value_lists, .. } = self;
+        let is_same = |&(value, other): &(Value, u32)| {
+            other == hash
+                && matches!(values[value.index()], ValueData { ty: known, def: StoredDef::Constant(stored), .. }
+                if known == ty && stored.view(bits, value_lists) == content)
+        };
+        let slot = match constants.entry(spread(hash), is_same, |&(_, hash)| spread(hash)) {
+            Entry::Occupied(found) => return found.get().0,
+            Entry::Vacant(slot) => slot,
+        };
         let stored = match content {
             Constant::Undef => StoredConstant::Undef,
-            Constant::Bits(bits) => StoredConstant::Bits(self.bits.add(bits)),
+            Constant::Bits(components) => StoredConstant::Bits(bits.add(components)),
             Constant::Zero => StoredConstant::Zero,
-            Constant::Aggregate(children) => {
-                StoredConstant::Aggregate(self.value_lists.add(children))
-            }
+            Constant::Aggregate(children) => StoredConstant::Aggregate(value_lists.add(children)),
             Constant::Repeat(child) => StoredConstant::Repeat(child),
             Constant::Address(base, offset) => StoredConstant::Address(base, offset),
             Constant::Sampler(sampler) => StoredConstant::Sampler(sampler),
         };
-        let value = add_value(&mut self.values, ty, StoredDef::Constant(stored));
-        self.constants.insert_unique(spread(hash), (value, hash), |&(_, hash)| spread(hash));
+        let value = add_value(values, ty, StoredDef::Constant(stored));
+        slot.insert((value, hash));
         value
     }
 
@@ -187,14 +229,6 @@ impl Module {
 
     #[inline]
     pub(crate) fn view_constant(&self, stored: StoredConstant) -> Constant<'_> {
-        match stored {
-            StoredConstant::Undef => Constant::Undef,
-            StoredConstant::Bits(list) => Constant::Bits(&self.bits[list]),
-            StoredConstant::Zero => Constant::Zero,
-            StoredConstant::Aggregate(list) => Constant::Aggregate(&self.value_lists[list]),
-            StoredConstant::Repeat(child) => Constant::Repeat(child),
-            StoredConstant::Address(base, offset) => Constant::Address(base, offset),
-            StoredConstant::Sampler(sampler) => Constant::Sampler(sampler),
-        }
+        stored.view(&self.bits, &self.value_lists)
     }
 }

@@ -4,6 +4,7 @@ use crate::inst::InstData;
 use crate::list::List;
 use crate::region::RegionData;
 use crate::value::{StoredDef, add_value, next_value};
+use crate::value_list::ValueList;
 use crate::{Attr, Flags, Inst, Module, Op, Origin, Owner, Region, Type, Value};
 
 /// A place for an instruction.
@@ -74,16 +75,15 @@ impl Module {
         let inst = self.insts.next_handle();
         let (region, prev, next) = self.link_new(at, inst);
         let first_result = next_value(&self.values);
-        let (operands, results) = match (new.operands, new.results) {
-            (&[a], [_]) => self.value_lists.add(&[a, first_result]).split_at(1),
-            (&[a, b], [_]) => self.value_lists.add(&[a, b, first_result]).split_at(2),
-            (operands, types) => {
-                let results = (0..types.len()).map(|position| first_result.after(position));
-                (self.value_lists.add(operands), self.value_lists.collect(results))
+        let operands = ValueList::new(new.operands, &mut self.value_lists);
+        let mut results = ValueList::EMPTY;
+        match *new.results {
+            [] => {}
+            [ty] => {
+                add_value(&mut self.values, ty, StoredDef::Result(inst));
+                results = ValueList::new(&[first_result], &mut self.value_lists);
             }
-        };
-        for &ty in new.results {
-            add_value(&mut self.values, ty, StoredDef::Result(inst));
+            _ => results = self.extended(results, new.results, StoredDef::Result(inst)),
         }
         let attrs = if new.attrs.is_empty() { List::EMPTY } else { self.attrs.add(new.attrs) };
         let (op, flags, regions) = (new.op, new.flags, List::EMPTY);
@@ -104,10 +104,10 @@ impl Module {
 
     /// Gives a new construct its empty regions.
     pub fn add_regions(&mut self, construct: Inst, count: usize) -> &[Region] {
+        self.region_lists.start_with(self.regions.capacity());
         let new = |position: usize| {
             self.regions.insert(RegionData::new(Owner::Construct(construct), position))
         };
-        self.region_lists.reserve(count.max(16));
         let regions = self.region_lists.collect((0..count).map(new));
         self.insts[construct].regions = regions;
         &self.region_lists[regions]
@@ -121,7 +121,7 @@ impl Module {
     pub fn add_params(&mut self, region: Region, types: &[Type]) -> &[Value] {
         let list = self.extended(self.regions[region].params, types, StoredDef::Param(region));
         self.regions[region].params = list;
-        let params = &self.value_lists[list];
+        let params = self.regions[region].params.get(&self.value_lists);
         &params[params.len() - types.len()..]
     }
 
@@ -129,13 +129,13 @@ impl Module {
     pub fn add_results(&mut self, inst: Inst, types: &[Type]) -> &[Value] {
         let list = self.extended(self.insts[inst].results, types, StoredDef::Result(inst));
         self.insts[inst].results = list;
-        let results = &self.value_lists[list];
+        let results = self.insts[inst].results.get(&self.value_lists);
         &results[results.len() - types.len()..]
     }
 
-    fn extended(&mut self, mut list: List<Value>, types: &[Type], def: StoredDef) -> List<Value> {
+    fn extended(&mut self, mut list: ValueList<1>, types: &[Type], def: StoredDef) -> ValueList<1> {
         let new = types.iter().map(|&ty| add_value(&mut self.values, ty, def));
-        self.value_lists.extend(&mut list, new);
+        list.extend(new, &mut self.value_lists);
         list
     }
 
@@ -149,12 +149,12 @@ impl Module {
     /// The operands of an instruction, to change in place.
     #[inline]
     pub fn operands_mut(&mut self, inst: Inst) -> &mut [Value] {
-        &mut self.value_lists[self.insts[inst].operands]
+        self.insts[inst].operands.get_mut(&mut self.value_lists)
     }
 
     /// Replaces the operands of an instruction.
     pub fn set_operands(&mut self, inst: Inst, operands: &[Value]) {
-        self.value_lists.replace(&mut self.insts[inst].operands, operands);
+        self.insts[inst].operands.replace(operands, &mut self.value_lists);
     }
 
     /// Replaces the attributes of an instruction.
@@ -176,7 +176,7 @@ impl Module {
     pub fn rewrite(&mut self, inst: Inst, op: Op, operands: &[Value], attrs: &[Attr]) {
         let data = &mut self.insts[inst];
         data.op = op;
-        self.value_lists.replace(&mut data.operands, operands);
+        data.operands.replace(operands, &mut self.value_lists);
         self.attrs.replace(&mut data.attrs, attrs);
     }
 
@@ -192,22 +192,22 @@ impl Module {
 
     /// Adds operands after those that an instruction has.
     pub fn add_operands(&mut self, inst: Inst, operands: &[Value]) {
-        self.value_lists.extend(&mut self.insts[inst].operands, operands.iter().copied());
+        self.insts[inst].operands.extend(operands.iter().copied(), &mut self.value_lists);
     }
 
     /// Keeps the operands that `keep` accepts, given the position and the value of each.
     pub fn retain_operands(&mut self, inst: Inst, keep: impl FnMut(usize, Value) -> bool) {
-        self.value_lists.retain(&mut self.insts[inst].operands, keep);
+        self.insts[inst].operands.retain(keep, &mut self.value_lists);
     }
 
     /// Keeps the results that `keep` accepts. The caller changes the jumps that carry them.
     pub fn retain_results(&mut self, inst: Inst, keep: impl FnMut(usize, Value) -> bool) {
-        self.value_lists.retain(&mut self.insts[inst].results, keep);
+        self.insts[inst].results.retain(keep, &mut self.value_lists);
     }
 
     /// Keeps the parameters that `keep` accepts. The caller changes the jumps that carry them.
     pub fn retain_params(&mut self, region: Region, keep: impl FnMut(usize, Value) -> bool) {
-        self.value_lists.retain(&mut self.regions[region].params, keep);
+        self.regions[region].params.retain(keep, &mut self.value_lists);
     }
 
     /// Keeps the regions of a construct that `keep` accepts, and removes the others with all that
@@ -337,7 +337,7 @@ impl Module {
 
 impl RegionData {
     fn new(owner: Owner, position: usize) -> Self {
-        let (params, cases) = (List::EMPTY, List::EMPTY);
+        let (params, cases) = (ValueList::EMPTY, List::EMPTY);
         Self {
             owner,
             position: position as u32,

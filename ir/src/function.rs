@@ -132,10 +132,13 @@ impl Module {
     /// Gives a function an empty body, in place of any that it had.
     pub fn add_body(&mut self, function: Function) -> Region {
         self.remove_body(function);
-        let split = self.functions[function].split.clone();
         let body = self.add_region(Owner::Function(function), 0);
-        self.add_params(body, split.params());
-        self.functions[function].body = Some(body);
+        let definition = &mut self.functions[function];
+        definition.body = Some(body);
+        if definition.split.params != 0 {
+            let split = definition.split.clone();
+            self.add_params(body, split.params());
+        }
         body
     }
 

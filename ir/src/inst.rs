@@ -2,6 +2,7 @@
 
 use crate::arena::handle;
 use crate::list::List;
+use crate::value_list::ValueList;
 use crate::{Attr, Module, Op, OpInfo, Origin, Properties, Region, Roles, Value};
 
 handle! {
@@ -35,8 +36,8 @@ named_flags! {
 pub(crate) struct InstData {
     pub op: Op,
     pub flags: Flags,
-    pub operands: List<Value>,
-    pub results: List<Value>,
+    pub operands: ValueList<3>,
+    pub results: ValueList<1>,
     pub attrs: List<Attr>,
     pub regions: List<Region>,
     pub region: Region,
@@ -45,7 +46,7 @@ pub(crate) struct InstData {
     pub origin: Origin,
 }
 
-const _: () = assert!(size_of::<InstData>() <= 56 && size_of::<Attr>() == 12);
+const _: () = assert!(size_of::<InstData>() <= 64 && size_of::<Attr>() == 12);
 
 /// A view of an instruction. It has a method for each [`Attr`].
 #[derive(Clone, Copy)]
@@ -108,7 +109,7 @@ impl<'m> InstRef<'m> {
     /// All of its operands: the fixed ones, then those in [`Self::roles`].
     #[inline]
     pub fn operands(self) -> &'m [Value] {
-        &self.module.value_lists[self.data.operands]
+        self.data.operands.get(&self.module.value_lists)
     }
 
     /// The optional operand that has this role.
@@ -121,7 +122,7 @@ impl<'m> InstRef<'m> {
     /// The values that it defines.
     #[inline]
     pub fn results(self) -> &'m [Value] {
-        &self.module.value_lists[self.data.results]
+        self.data.results.get(&self.module.value_lists)
     }
 
     /// Its first result.

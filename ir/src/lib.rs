@@ -37,6 +37,7 @@ mod text;
 pub mod tree;
 mod types;
 mod value;
+mod value_list;
 mod variable;
 mod verify;
 mod walk;

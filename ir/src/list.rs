@@ -15,8 +15,18 @@ impl<T> List<T> {
     pub(crate) const EMPTY: Self = Self { start: 0, len: 0, item: PhantomData };
 
     #[inline]
-    pub(crate) fn split_at(self, len: u32) -> (Self, Self) {
-        (Self { len, ..self }, Self { start: self.start + len, len: self.len - len, ..self })
+    pub(crate) fn at(start: u32, len: u32) -> Self {
+        Self { start, len, item: PhantomData }
+    }
+
+    #[inline]
+    pub(crate) fn start(self) -> u32 {
+        self.start
+    }
+
+    #[inline]
+    pub(crate) fn len(self) -> u32 {
+        self.len
     }
 
     #[inline]
@@ -50,15 +60,12 @@ impl<T: Copy> Pool<T> {
     #[inline(always)]
     pub(crate) fn add(&mut self, items: &[T]) -> List<T> {
         let start = self.0.len() as u32;
-        // Most lists are this short, and copying a known length needs no call to memcpy.
         match *items {
-            [] => {}
-            [a] => self.0.push(a),
-            [a, b] => self.0.extend([a, b]),
-            [a, b, c] => self.0.extend([a, b, c]),
+            // The commonest length needs no call to memcpy.
+            [only] => self.0.push(only),
             _ => self.0.extend_from_slice(items),
         }
-        List { start, len: items.len() as u32, item: PhantomData }
+        List::at(start, items.len() as u32)
     }
 
     #[inline(always)]
@@ -70,8 +77,12 @@ impl<T: Copy> Pool<T> {
         List { start: start as u32, len: (self.0.len() - start) as u32, item: PhantomData }
     }
 
-    pub(crate) fn reserve(&mut self, additional: usize) {
-        self.0.reserve(additional);
+    /// Gives a pool that has no storage yet room for this many items.
+    #[inline]
+    pub(crate) fn start_with(&mut self, capacity: usize) {
+        if self.0.capacity() == 0 {
+            self.0 = Vec::with_capacity(capacity);
+        }
     }
 
     /// Replaces a list's items, in place when they fit.
@@ -109,17 +120,21 @@ impl<T: Copy> Pool<T> {
     }
 
     /// Keeps the items that `keep` accepts, given the position of each.
-    pub(crate) fn retain(&mut self, list: &mut List<T>, mut keep: impl FnMut(usize, T) -> bool) {
-        let items = &mut self[*list];
-        let mut kept = 0;
-        for position in 0..items.len() {
-            if keep(position, items[position]) {
-                items[kept] = items[position];
-                kept += 1;
-            }
-        }
-        list.len = kept as u32;
+    pub(crate) fn retain(&mut self, list: &mut List<T>, keep: impl FnMut(usize, T) -> bool) {
+        list.len = compact(&mut self[*list], keep) as u32;
     }
+}
+
+/// Moves the items that `keep` accepts to the front, and counts them.
+pub(crate) fn compact<T: Copy>(items: &mut [T], mut keep: impl FnMut(usize, T) -> bool) -> usize {
+    let mut kept = 0;
+    for position in 0..items.len() {
+        if keep(position, items[position]) {
+            items[kept] = items[position];
+            kept += 1;
+        }
+    }
+    kept
 }
 
 impl<T> Index<List<T>> for Pool<T> {

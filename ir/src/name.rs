@@ -10,6 +10,9 @@ pub struct Name {
 }
 
 impl Name {
+    /// No name.
+    pub const EMPTY: Self = Self { start: 0, len: 0 };
+
     /// Whether there is no name.
     pub const fn is_empty(self) -> bool {
         self.len == 0
@@ -20,21 +23,13 @@ impl Module {
     /// Stores a string. Equal strings get distinct handles, so compare names by [`Module::text`].
     #[inline]
     pub fn add_name(&mut self, text: &str) -> Name {
-        self.store_name(text.as_bytes())
+        self.add_utf8_name(text.as_bytes())
     }
 
-    /// As [`Self::add_name`]. What is not UTF-8 is read lossily.
+    /// As [`Self::add_name`], for bytes that the caller knows to be UTF-8.
+    #[doc(hidden)]
     #[inline]
-    pub fn add_name_from_bytes(&mut self, bytes: &[u8]) -> Name {
-        if bytes.is_ascii() {
-            self.store_name(bytes)
-        } else {
-            self.add_name(&String::from_utf8_lossy(bytes))
-        }
-    }
-
-    #[inline]
-    fn store_name(&mut self, utf8: &[u8]) -> Name {
+    pub fn add_utf8_name(&mut self, utf8: &[u8]) -> Name {
         let start = self.names.len() as u32;
         self.names.extend_from_slice(utf8);
         Name { start, len: utf8.len() as u32 }

@@ -2,6 +2,7 @@
 
 use crate::arena::handle;
 use crate::list::List;
+use crate::value_list::ValueList;
 use crate::{Function, Inst, InstRef, Module, Op, Value};
 
 handle! {
@@ -22,7 +23,7 @@ pub enum Owner {
 pub(crate) struct RegionData {
     pub owner: Owner,
     pub position: u32,
-    pub params: List<Value>,
+    pub params: ValueList<1>,
     pub first: Option<Inst>,
     pub last: Option<Inst>,
     pub cases: List<u64>,
@@ -75,7 +76,7 @@ impl<'m> RegionRef<'m> {
 
     /// The values that it receives.
     pub fn params(self) -> &'m [Value] {
-        &self.module.value_lists[self.data.params]
+        self.data.params.get(&self.module.value_lists)
     }
 
     /// Its first instruction.

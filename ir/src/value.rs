@@ -13,10 +13,9 @@ impl Value {
         self.0 as usize
     }
 
-    /// The value that is made this many after it.
     #[inline]
-    pub(crate) const fn after(self, count: usize) -> Self {
-        Self(self.0 + count as u32)
+    pub(crate) const fn from_index(index: u32) -> Self {
+        Self(index)
     }
 }
 

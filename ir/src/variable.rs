@@ -157,6 +157,7 @@ impl VariableDef {
 
 impl Module {
     /// Adds a variable with no name, qualifiers or initializer.
+    #[inline]
     pub fn add_variable(&mut self, space: Space, ty: Option<Type>) -> Result<Variable, TypeError> {
         let pointer_type = match ty {
             Some(ty) => self.types.pointer(space, ty)?,

@@ -24,7 +24,7 @@ impl Builder<'_> {
     pub(super) fn split(&mut self, leaves: &[Value]) -> Result<Repr> {
         self.charge(leaves.len() / 4)?;
         let start = self.leaves.len() as u32;
-        self.leaves.extend_from_slice(leaves);
+        leaves.iter().for_each(|&leaf| self.leaves.push(leaf));
         Ok(Repr::Split(start))
     }
 
@@ -186,6 +186,22 @@ impl Builder<'_> {
     }
 
     fn load_leaves(&mut self, pointer: Value, access: MemoryAccess, out: &mut Values) -> Result {
+        let ty = self.pointee(pointer)?;
+        if let TypeKind::Matrix(matrix) = self.module.types.kind(ty)
+            && let (Some(space), Some(column)) =
+                (self.type_of(pointer).space(), self.module.types.element(ty))
+            && access.is_plain()
+            && self.outcome.flags.is_empty()
+        {
+            // Matrices are most of the aggregates that shaders load.
+            let (none, to_column) = (Flags::empty(), self.module.types.pointer(space, column)?);
+            for index in 0..matrix.columns {
+                let operands = [pointer, self.int32(index)];
+                let from = self.append_value(Op::Index, &operands, &[], none, to_column);
+                out.push(self.append_value(Op::Load, &[from], &[], none, matrix.column));
+            }
+            return Ok(());
+        }
         self.for_each_leaf_pointer(pointer, access, &mut |builder, pointer, ty, access| {
             out.push(builder.load_leaf(pointer, ty, access));
             Ok(())

@@ -7,23 +7,6 @@ use super::prelude::*;
 
 handlers! {
     Functions {
-        SNegate => arithmetic::<1>(Op::INeg),
-        FNegate => arithmetic::<1>(Op::FNeg),
-        IAdd => arithmetic::<2>(Op::IAdd),
-        ISub => arithmetic::<2>(Op::ISub),
-        IMul => arithmetic::<2>(Op::IMul),
-        UDiv => arithmetic::<2>(Op::UDiv),
-        SDiv => arithmetic::<2>(Op::SDiv),
-        UMod => arithmetic::<2>(Op::URem),
-        SRem => arithmetic::<2>(Op::SRem),
-        SMod => arithmetic::<2>(Op::SMod),
-        FAdd => arithmetic::<2>(Op::FAdd),
-        FSub => arithmetic::<2>(Op::FSub),
-        FMul => arithmetic::<2>(Op::FMul),
-        FDiv => arithmetic::<2>(Op::FDiv),
-        FRem => arithmetic::<2>(Op::FRem),
-        FMod => arithmetic::<2>(Op::FMod),
-        FmaKHR => arithmetic::<3>(Op::Fma),
         Dot => dot(),
         VectorTimesScalar => vector_times_scalar(),
         IAddCarry => two_results(Op::IAdd, Op::UAddCarry),
@@ -37,9 +20,6 @@ handlers! {
         SDotAccSat => integer_dot::<3>(Op::SDotAddSat),
         SUDotAccSat => integer_dot::<3>(Op::SUDotAddSat),
 
-        ShiftLeftLogical => arithmetic::<2>(Op::Shl),
-        ShiftRightLogical => arithmetic::<2>(Op::UShr),
-        ShiftRightArithmetic => arithmetic::<2>(Op::SShr),
         Not => bitwise::<1>(Op::Not, false),
         BitwiseAnd => bitwise::<2>(Op::And, false),
         BitwiseOr => bitwise::<2>(Op::Or, false),
@@ -51,57 +31,98 @@ handlers! {
         LogicalOr => bitwise::<2>(Op::Or, true),
         LogicalEqual => bitwise::<2>(Op::IEq, true),
         LogicalNotEqual => bitwise::<2>(Op::INe, true),
-        BitFieldInsert => direct_alu(Op::BitfieldInsert),
-        BitFieldSExtract => direct_alu(Op::SBitfieldExtract),
-        BitFieldUExtract => direct_alu(Op::UBitfieldExtract),
-        BitReverse => direct_alu(Op::BitReverse),
-        BitCount => direct_alu(Op::BitCount),
         Any => reduce_bools(Op::Any),
         All => reduce_bools(Op::All),
 
-        ULessThan => arithmetic::<2>(Op::ULt),
-        ULessThanEqual => arithmetic::<2>(Op::ULe),
-        SLessThan => arithmetic::<2>(Op::SLt),
-        SLessThanEqual => arithmetic::<2>(Op::SLe),
         UGreaterThan => swapped(Op::ULt),
         UGreaterThanEqual => swapped(Op::ULe),
         SGreaterThan => swapped(Op::SLt),
         SGreaterThanEqual => swapped(Op::SLe),
-        FOrdEqual => arithmetic::<2>(Op::FEq),
-        FUnordEqual => arithmetic::<2>(Op::FEqU),
-        FOrdNotEqual | LessOrGreater => arithmetic::<2>(Op::FNe),
-        FUnordNotEqual => arithmetic::<2>(Op::FNeU),
-        FOrdLessThan => arithmetic::<2>(Op::FLt),
-        FUnordLessThan => arithmetic::<2>(Op::FLtU),
-        FOrdLessThanEqual => arithmetic::<2>(Op::FLe),
-        FUnordLessThanEqual => arithmetic::<2>(Op::FLeU),
         FOrdGreaterThan => swapped(Op::FLt),
         FUnordGreaterThan => swapped(Op::FLtU),
         FOrdGreaterThanEqual => swapped(Op::FLe),
         FUnordGreaterThanEqual => swapped(Op::FLeU),
-        Ordered => direct_alu(Op::Ordered),
-        Unordered => direct_alu(Op::Unordered),
-        IsNan => direct_alu(Op::IsNan),
-        IsInf => direct_alu(Op::IsInf),
-        IsFinite => direct_alu(Op::IsFinite),
-        IsNormal => direct_alu(Op::IsNormal),
-        SignBitSet => direct_alu(Op::SignBit),
 
-        ConvertFToU => arithmetic::<1>(Op::FToU),
-        ConvertFToS => arithmetic::<1>(Op::FToS),
-        ConvertUToF => arithmetic::<1>(Op::UToF),
-        ConvertSToF => arithmetic::<1>(Op::SToF),
         UConvert => resize_conversion(Op::UConvert),
         SConvert => resize_conversion(Op::SConvert),
         FConvert => resize_conversion(Op::FConvert),
-        SatConvertSToU => direct_alu(Op::SToUSat),
-        SatConvertUToS => direct_alu(Op::UToSSat),
-        QuantizeToF16 => direct_alu(Op::QuantizeF16),
         Bitcast => bitcast(),
 
-        ArithmeticFenceEXT => direct_alu(Op::Fence),
         AssumeTrueKHR => direct(Op::Assume),
         ExpectKHR => direct(Op::Expect),
+    }
+}
+
+/// The opcodes that are one ALU op, with the same operands in the same order.
+pub(super) mod direct {
+    use crate::builder::prelude::*;
+
+    macro_rules! direct {
+        ($($($from:ident)|+ => $to:ident,)*) => {
+            handlers! { Functions { $($($from)|+ => direct_alu(Op::$to),)* } }
+
+            pub(in crate::builder) fn op_of(opcode: Spv) -> Option<Op> {
+                match opcode {
+                    $($(Spv::$from)|+ => Some(Op::$to),)*
+                    _ => None,
+                }
+            }
+        };
+    }
+
+    direct! {
+        SNegate => INeg,
+        FNegate => FNeg,
+        IAdd => IAdd,
+        ISub => ISub,
+        IMul => IMul,
+        UDiv => UDiv,
+        SDiv => SDiv,
+        UMod => URem,
+        SRem => SRem,
+        SMod => SMod,
+        FAdd => FAdd,
+        FSub => FSub,
+        FMul => FMul,
+        FDiv => FDiv,
+        FRem => FRem,
+        FMod => FMod,
+        FmaKHR => Fma,
+        ShiftLeftLogical => Shl,
+        ShiftRightLogical => UShr,
+        ShiftRightArithmetic => SShr,
+        BitFieldInsert => BitfieldInsert,
+        BitFieldSExtract => SBitfieldExtract,
+        BitFieldUExtract => UBitfieldExtract,
+        BitReverse => BitReverse,
+        BitCount => BitCount,
+        ULessThan => ULt,
+        ULessThanEqual => ULe,
+        SLessThan => SLt,
+        SLessThanEqual => SLe,
+        FOrdEqual => FEq,
+        FUnordEqual => FEqU,
+        FOrdNotEqual | LessOrGreater => FNe,
+        FUnordNotEqual => FNeU,
+        FOrdLessThan => FLt,
+        FUnordLessThan => FLtU,
+        FOrdLessThanEqual => FLe,
+        FUnordLessThanEqual => FLeU,
+        Ordered => Ordered,
+        Unordered => Unordered,
+        IsNan => IsNan,
+        IsInf => IsInf,
+        IsFinite => IsFinite,
+        IsNormal => IsNormal,
+        SignBitSet => SignBit,
+        ConvertFToU => FToU,
+        ConvertFToS => FToS,
+        ConvertUToF => UToF,
+        ConvertSToF => SToF,
+        SatConvertSToU => SToUSat,
+        SatConvertUToS => UToSSat,
+        QuantizeToF16 => QuantizeF16,
+        ArithmeticFenceEXT => Fence,
     }
 }
 
@@ -117,31 +138,10 @@ impl<'w> Builder<'w> {
         self.define_repr(Repr::One(value))
     }
 
-    #[inline(never)]
-    fn arithmetic<const N: usize>(&mut self, operands: &mut Operands<'w>, op: Op) -> Result {
-        self.inlined_arithmetic::<N>(operands, op)
-    }
-
-    #[inline(always)]
-    pub(super) fn inlined_arithmetic<const N: usize>(
-        &mut self,
-        operands: &mut Operands<'w>,
-        op: Op,
-    ) -> Result {
-        let (values, ty) = (self.values::<N>(operands)?, self.result_type()?);
-        match self.plain_alu(op, values, ty) {
-            Some(value) => self.define_repr(Repr::One(value)),
-            None => self.define_alu(op, &values),
-        }
-    }
-
     /// For an opcode that is one ALU op with the same operands in the same order.
     pub(super) fn direct_alu(&mut self, operands: &mut Operands<'w>, op: Op) -> Result {
-        match operands.len() {
-            1 => self.arithmetic::<1>(operands, op),
-            2 => self.arithmetic::<2>(operands, op),
-            _ => self.remaining_values(operands).and_then(|values| self.define_alu(op, &values)),
-        }
+        let values = self.remaining_values(operands)?;
+        self.define_alu(op, &values)
     }
 
     fn swapped(&mut self, operands: &mut Operands<'w>, op: Op) -> Result {

@@ -212,8 +212,7 @@ impl<'w> Builder<'w> {
             .ok_or_else(|| error!(Invalid, "a constant lacks a constituent"))
     }
 
-    #[inline(always)]
-    pub(super) fn composite_extract(&mut self, operands: &mut Operands<'w>) -> Result {
+    fn composite_extract(&mut self, operands: &mut Operands<'w>) -> Result {
         let (composite, indices) = (self.object(operands.id()?)?, operands.rest());
         if let (Repr::One(vector), Kind::Vector(component), &[index]) =
             (composite.repr, self.kind(composite.ty), indices)

@@ -66,12 +66,7 @@ impl<'w> Builder<'w> {
         self.define_scalar(Type::BOOL, value.into(), is_specializable)
     }
 
-    #[inline(always)]
-    pub(super) fn constant_number(
-        &mut self,
-        operands: &mut Operands<'w>,
-        is_specializable: bool,
-    ) -> Result {
+    fn constant_number(&mut self, operands: &mut Operands<'w>, is_specializable: bool) -> Result {
         let ty = self.memory_type(self.outcome.ty)?;
         let Some(scalar) = ty.element().filter(|_| ty.is_scalar() && !ty.is_bool()) else {
             invalid!("the result type must be an integer or float scalar");

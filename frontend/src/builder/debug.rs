@@ -55,19 +55,20 @@ impl<'w> Builder<'w> {
         operands.string().map(drop)
     }
 
-    #[inline(always)]
-    pub(super) fn name(&mut self, operands: &mut Operands<'w>) -> Result {
-        let target = operands.id()?;
-        self.remark(operands)?;
+    fn name(&mut self, operands: &mut Operands<'w>) -> Result {
+        let (at, end) = (self.origin.word, self.origin.word + 1 + operands.len() as u32);
+        let (target, text) = (operands.id()?, operands.string()?);
         operands.end()?;
-        self.ids.set_name(target, self.origin.word)
+        self.ids.get_mut(target)?.name = self.add_text(text);
+        let names = &mut self.rules.names;
+        *names = if names.end == 0 { at } else { names.start }..end;
+        Ok(())
     }
 
-    #[inline(always)]
-    pub(super) fn member_name(&mut self, operands: &mut Operands<'w>) -> Result {
+    fn member_name(&mut self, operands: &mut Operands<'w>) -> Result {
         let (target, member) = (operands.id()?, operands.literal()?);
-        self.add_note(target, Some(member), NoteKind::MemberName, *operands)?;
-        self.remark(operands)
+        let name = self.add_text(operands.string()?);
+        self.add_note(target, Some(member), NoteKind::MemberName(name), Operands::default())
     }
 
     fn line(&mut self, operands: &mut Operands<'w>) -> Result {

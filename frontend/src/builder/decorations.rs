@@ -22,7 +22,7 @@ handlers! {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum NoteKind {
     Decoration(Decoration),
-    MemberName,
+    MemberName(spv2ir_ir::Name),
     Mode(spirv::ExecutionMode),
 }
 
@@ -97,53 +97,17 @@ fn target_of(decoration: Decoration) -> Option<Target> {
     })
 }
 
-/// The decorations that any shader may use, with their number of literals. They make up most of a
-/// module's, and need no look at the grammar.
-#[inline]
-fn common_decoration(number: u32) -> Option<(Decoration, usize)> {
-    use Decoration::*;
-    macro_rules! common {
-        ($($literals:literal: $($name:ident)*;)*) => {
-            $($(if number == $name as u32 {
-                return Some(($name, $literals));
-            })*)*
-        };
-    }
-    common! {
-        0: RelaxedPrecision Block RowMajor ColMajor Flat NonWritable NonReadable NoContraction;
-        1: Offset Location Binding DescriptorSet MatrixStride ArrayStride;
-    }
-    None
-}
-
-/// Whether a note surely says nothing to [`Builder::read_result_decorations`].
-#[inline]
-fn is_about_declaration(kind: NoteKind) -> bool {
-    use Decoration::*;
-    matches!(
-        kind,
-        NoteKind::Decoration(Location | Binding | DescriptorSet | BuiltIn | Block | ArrayStride)
-    )
-}
-
 impl<'w> Builder<'w> {
-    #[inline(always)]
-    pub(super) fn decorate(&mut self, operands: &mut Operands<'w>, takes_ids: bool) -> Result {
+    fn decorate(&mut self, operands: &mut Operands<'w>, takes_ids: bool) -> Result {
         let target = operands.id()?;
         self.decoration(operands, target, None, takes_ids)
     }
 
-    #[inline(always)]
-    pub(super) fn decorate_member(
-        &mut self,
-        operands: &mut Operands<'w>,
-        takes_ids: bool,
-    ) -> Result {
+    fn decorate_member(&mut self, operands: &mut Operands<'w>, takes_ids: bool) -> Result {
         let (target, member) = (operands.id()?, operands.literal()?);
         self.decoration(operands, target, Some(member), takes_ids)
     }
 
-    #[inline(always)]
     fn decoration(
         &mut self,
         operands: &mut Operands<'w>,
@@ -152,26 +116,6 @@ impl<'w> Builder<'w> {
         takes_ids: bool,
     ) -> Result {
         let number = operands.literal()?;
-        if let Some((decoration, literals)) = common_decoration(number)
-            && (literals, false) == (operands.len(), takes_ids)
-            && self.declared.has(spirv::Capability::Shader)
-        {
-            self.add_note(target, member, NoteKind::Decoration(decoration), *operands)?;
-            operands.rest();
-            return Ok(());
-        }
-        self.rarer_decoration(operands, number, target, member, takes_ids)
-    }
-
-    #[inline(never)]
-    fn rarer_decoration(
-        &mut self,
-        operands: &mut Operands<'w>,
-        number: u32,
-        target: Id,
-        member: Option<u32>,
-        takes_ids: bool,
-    ) -> Result {
         if number == newer::UTF_ENCODED {
             return self.enumerant(OperandKind::Decoration, number).map(drop);
         }
@@ -259,9 +203,15 @@ impl<'w> Builder<'w> {
     ) -> Result {
         let entry = self.ids.get_mut(target)?;
         let earlier = std::mem::replace(&mut entry.notes, self.notes.len() as u32 + 1);
-        entry.qualifies_result |= member.is_none() && !is_about_declaration(kind);
         self.notes.push(Note { kind, member, operands, at: self.origin.word, target, earlier });
         Ok(())
+    }
+
+    /// The notes that an entry's link leads to, the latest first.
+    #[inline(always)]
+    pub(super) fn notes_from(&self, link: u32) -> impl Iterator<Item = &Note<'w>> {
+        let follow = |link: u32| self.notes.get(link.wrapping_sub(1) as usize);
+        std::iter::successors(follow(link), move |note| follow(note.earlier))
     }
 
     /// Visits an id's notes, the latest first.
@@ -296,6 +246,7 @@ impl<'w> Builder<'w> {
     pub(super) fn check_notes(&mut self) -> Result {
         let is_whole = !self.options.picks_entry_points();
         self.origin.line = None;
+        self.notes.retain(|note| self.ids.get(note.target).notes != 0);
         for place in 0..self.notes.len() {
             let note = self.notes[place];
             self.origin.word = note.at;
@@ -307,10 +258,7 @@ impl<'w> Builder<'w> {
                 meaning => self.check_note(note, meaning)?,
             }
         }
-        if let Some(at) = self.ids.first_dangling_name().filter(|_| is_whole) {
-            self.origin.word = at;
-            self.tolerate(error!(Invalid, "its target is never defined"))?;
-        }
+
         Ok(())
     }
 
@@ -323,7 +271,7 @@ impl<'w> Builder<'w> {
             .filter(|&member| !matches!(kind, Some(Kind::Struct(members)) if member < members.len))
         {
             let error = error!(Invalid, "%{target} is not a struct with a member {member}");
-            return if note.kind == NoteKind::MemberName {
+            return if matches!(note.kind, NoteKind::MemberName(_)) {
                 self.tolerate(error)
             } else {
                 Err(error)

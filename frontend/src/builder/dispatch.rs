@@ -7,7 +7,7 @@ use spv2ir_ir::{FastMath, Rounding};
 use super::fail::spaced_words;
 use super::prelude::*;
 use super::rules::Stages;
-use crate::decode::{Instruction, Version};
+use crate::decode::Instruction;
 use crate::grammar::newer::NewerOp;
 use crate::grammar::{OpcodeInfo, grammar};
 
@@ -52,29 +52,6 @@ macro_rules! handlers {
     };
 }
 
-/// Calls the handlers of the commonest opcodes directly, so that they are inlined into the walk.
-/// Each must be one that any module may use in any stage. The two flags tell whether it has a
-/// result type and a result.
-macro_rules! shortcuts {
-    ($builder:ident, $instruction:ident; $(
-        $op:ident($has_type:literal, $has_result:literal) $(if $guard:expr)? => $method:ident $(::<$count:literal>)? ($($argument:expr),*),
-    )*) => {
-        #[expect(non_upper_case_globals, reason = "they are named as the opcodes are")]
-        {
-            $(const $op: u16 = Spv::$op as u16;)*
-            let mut operands = $instruction.operands;
-            match $instruction.opcode {
-                $($op $(if $guard)? => {
-                    $builder.start_instruction($has_type, $has_result, &mut operands)?;
-                    $builder.$method$(::<$count>)?(&mut operands $(, $argument)*)?;
-                    return operands.end();
-                })*
-                _ => {}
-            }
-        }
-    };
-}
-
 type Subject = fn(Spv) -> Option<(Section, Handler)>;
 
 const SUBJECTS: &[Subject] = {
@@ -85,6 +62,7 @@ const SUBJECTS: &[Subject] = {
         debug::handler,
         decorations::handler,
         types::handler,
+        structs::handler,
         constants::handler,
         variables::handler,
         functions::handler,
@@ -93,6 +71,7 @@ const SUBJECTS: &[Subject] = {
         memory::handler,
         composites::handler,
         alu::handler,
+        alu::direct::handler,
         matrix::handler,
         texture::handler,
         atomics::handler,
@@ -111,8 +90,8 @@ pub(super) struct Row {
     pub section: Section,
     has_type: bool,
     has_result: bool,
-    /// Every module may use it.
-    is_universal: bool,
+    /// As [`Requirement::sufficient`](crate::grammar::Requirement::sufficient).
+    sufficient: u64,
     forbidden: Stages,
 }
 
@@ -139,20 +118,14 @@ fn row(info: &'static OpcodeInfo) -> Option<Row> {
         Some(op) => SUBJECTS.iter().find_map(|subject| subject(op))?,
         None => super::newer::handler(NewerOp::from_number(info.number)?)?,
     };
-    let needs = info.requirement;
-    let forbidden = Stages::forbidding(info);
-    let is_universal = forbidden.is_empty()
-        && needs.capabilities.is_empty()
-        && needs.since <= Version::new(1, 0).0
-        && needs.until == u32::MAX;
     Some(Row {
         info,
         handler,
         section,
         has_type: info.has_type,
         has_result: info.has_result,
-        is_universal,
-        forbidden,
+        sufficient: info.requirement.sufficient(),
+        forbidden: Stages::forbidding(info),
     })
 }
 
@@ -178,34 +151,20 @@ impl<'w> Builder<'w> {
     /// Translates an instruction that comes before the functions.
     #[inline(always)]
     pub(super) fn translate_global(&mut self, instruction: Instruction<'w>) -> Result {
-        shortcuts! { self, instruction;
-            Name(false, false) if self.section == Section::Names => name(),
-            MemberName(false, false) if self.section == Section::Names => member_name(),
-            Decorate(false, false) if self.section == Section::Decorations => decorate(false),
-            MemberDecorate(false, false) if self.section == Section::Decorations => decorate_member(false),
-            TypePointer(false, true) if self.section == Section::Declarations => type_pointer(true),
-            Constant(true, true) if self.section == Section::Declarations => constant_number(false),
-        }
         let row = self.row(instruction.opcode)?;
-        let is_declaration =
-            (row.section, self.section) == (Section::Either, Section::Declarations);
-        if row.section != self.section && !is_declaration {
-            self.enter_section(row.section, instruction.opcode)?;
+        let section =
+            if row.section == Section::Either { Section::Declarations } else { row.section };
+        let last = if self.section < Section::MemoryModel {
+            Section::MemoryModel
+        } else {
+            Section::Declarations
+        };
+        if (self.section..=last).contains(&section) {
+            self.section = section;
+        } else {
+            self.out_of_order(section, instruction.opcode)?;
         }
         self.handle(row, instruction.operands)
-    }
-
-    /// As [`Self::translate_local`], for the loop over a block.
-    #[inline(always)]
-    pub(super) fn translate_next(&mut self, instruction: Instruction<'w>) -> Result {
-        shortcuts! { self, instruction;
-            Load(true, true) => load(),
-            Store(false, false) => store(),
-            CompositeExtract(true, true) => composite_extract(),
-            FMul(true, true) => inlined_arithmetic::<2>(Op::FMul),
-            FAdd(true, true) => inlined_arithmetic::<2>(Op::FAdd),
-        }
-        self.translate_local(instruction)
     }
 
     /// Translates an instruction of a block.
@@ -223,10 +182,10 @@ impl<'w> Builder<'w> {
     #[inline(always)]
     pub(super) fn row(&mut self, opcode: u16) -> Result<&'static Row> {
         let Some(row) = self.table.get(opcode) else { return Err(self.fail_with_opcode(opcode)) };
-        if !row.is_universal {
+        if !self.declared.suffices(row.sufficient) {
             self.require(&row.info.requirement, &"it")?;
-            self.check_runs_outside(row.forbidden)?;
         }
+        self.check_runs_outside(row.forbidden)?;
         Ok(row)
     }
 
@@ -245,7 +204,10 @@ impl<'w> Builder<'w> {
     ) -> Result {
         let ty = if has_type { self.type_id(operands.id()?)? } else { TypeId::default() };
         self.outcome = Outcome { ty, ..Outcome::default() };
-        if has_result { self.start_result(operands.id()?) } else { Ok(()) }
+        if has_result {
+            self.outcome.id = operands.id()?;
+        }
+        if has_type { self.start_result(self.outcome.id) } else { Ok(()) }
     }
 
     #[inline(always)]
@@ -257,7 +219,7 @@ impl<'w> Builder<'w> {
     #[inline(always)]
     pub(super) fn start_result(&mut self, id: Id) -> Result {
         self.outcome.id = id;
-        if self.ids.get(id).qualifies_result {
+        if self.ids.get(id).notes != 0 {
             self.read_result_decorations(id)?;
         }
         if !self.repaired.is_empty() {
@@ -271,24 +233,19 @@ impl<'w> Builder<'w> {
         self.outcome.ty = self.repaired.get(&id).copied().unwrap_or(self.outcome.ty);
     }
 
-    #[inline(never)]
-    fn enter_section(&mut self, section: Section, opcode: u16) -> Result {
-        let section = if section == Section::Either { Section::Declarations } else { section };
+    #[cold]
+    fn out_of_order(&mut self, section: Section, opcode: u16) -> Result {
         if section > Section::Declarations {
             return Err(self.misplaced(opcode, "outside a function"));
         }
-        if section > Section::MemoryModel && self.section < Section::MemoryModel {
+        if section > self.section {
             return Err(self.misplaced(opcode, "before OpMemoryModel"));
         }
-        if section < self.section {
-            let latest = spaced_words(&format!("{:?}", self.section));
-            let error = self.misplaced(opcode, &format!("after the module's {latest}"));
-            // Nothing that was read so far depends on these.
-            let is_debug = (Section::Sources..=Section::Processes).contains(&section);
-            return if is_debug { self.tolerate(error) } else { Err(error) };
-        }
-        self.section = section;
-        Ok(())
+        let latest = spaced_words(&format!("{:?}", self.section));
+        let error = self.misplaced(opcode, &format!("after the module's {latest}"));
+        // Nothing that was read so far depends on these.
+        let is_debug = (Section::Sources..=Section::Processes).contains(&section);
+        if is_debug { self.tolerate(error) } else { Err(error) }
     }
 
     /// For an instruction that changes nothing about the program's meaning.

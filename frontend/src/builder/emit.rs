@@ -30,9 +30,9 @@ impl Optional {
 
 impl Builder<'_> {
     /// Writes an instruction that is right by construction.
-    #[inline]
+    #[inline(never)]
     pub(super) fn append(&mut self, new: NewInst<'_>) -> Inst {
-        self.module.insert(Cursor::End(self.region), new, self.origin)
+        self.module.insert_inlined(Cursor::End(self.region), new, self.origin).0
     }
 
     /// As [`Self::append`], for an instruction that has one result. The commonest instructions
@@ -175,38 +175,18 @@ impl Builder<'_> {
     }
 
     /// Writes arithmetic, under the current instruction's decorations.
-    #[inline(always)]
     pub(super) fn alu(&mut self, op: Op, operands: &[Value], ty: Type) -> Result<Value> {
-        match *operands {
-            [a] => self.alu_of(op, [a], ty),
-            [a, b] => self.alu_of(op, [a, b], ty),
-            _ => self.decorated_alu(op, operands, ty),
-        }
-    }
-
-    fn alu_of<const N: usize>(&mut self, op: Op, operands: [Value; N], ty: Type) -> Result<Value> {
-        self.plain_alu(op, operands, ty).map_or_else(|| self.decorated_alu(op, &operands, ty), Ok)
-    }
-
-    /// Writes arithmetic that needs no attribute and no more than the quickest check.
-    #[inline(always)]
-    pub(super) fn plain_alu<const N: usize>(
-        &mut self,
-        op: Op,
-        operands: [Value; N],
-        ty: Type,
-    ) -> Option<Value> {
-        let is_plain =
-            !self.folding && self.outcome.rounding.is_none() && self.outcome.fast_math.is_none();
-        (is_plain && self.module.is_plain_arithmetic(&NewInst::new(op, &operands, &[ty]))).then(
-            || self.append_value(op, &operands, &[], self.outcome.flags - Flags::NON_UNIFORM, ty),
-        )
-    }
-
-    #[inline(never)]
-    fn decorated_alu(&mut self, op: Op, operands: &[Value], ty: Type) -> Result<Value> {
         let flags = self.outcome.flags - Flags::NON_UNIFORM;
         self.pure(NewInst::new(op, operands, &[ty]).flags(flags).attrs(&self.float_attrs()))
+    }
+
+    /// As [`Self::alu`], for two operands and a result that the caller knows to suit the op.
+    #[inline(always)]
+    pub(super) fn sound_alu(&mut self, op: Op, operands: [Value; 2], ty: Type) -> Result<Value> {
+        if self.outcome.rounding.is_some() || self.outcome.fast_math.is_some() {
+            return self.alu(op, &operands, ty);
+        }
+        Ok(self.append_value(op, &operands, &[], self.outcome.flags - Flags::NON_UNIFORM, ty))
     }
 
     #[inline]

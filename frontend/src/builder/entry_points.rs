@@ -82,6 +82,7 @@ impl<'w> Builder<'w> {
             "the module has no OpEntryPoint, and does not declare the capability Linkage"
         );
         let mut around_kernels = Vec::new();
+        self.module.entry_points = Vec::with_capacity(self.entry_points.len());
         for place in 0..self.entry_points.len() {
             let declared = self.entry_points[place];
             let entry = self.checked_entry_point(declared)?;
@@ -89,7 +90,6 @@ impl<'w> Builder<'w> {
             if self.options.entry_point.as_ref().is_none_or(has_name)
                 && self.options.stage.is_none_or(|stage| stage == entry.stage)
             {
-                self.module.entry_points.reserve_exact(self.entry_points.len() - place);
                 self.module.entry_points.push(entry);
             } else if entry.info.modes.intersects(Modes::INITIALIZER | Modes::FINALIZER) {
                 around_kernels.push(entry);
@@ -123,11 +123,13 @@ impl<'w> Builder<'w> {
             declared.function
         );
         let mut entry = EntryPoint::new(self.add_text(declared.name), declared.stage, function);
-        entry.interface.reserve_exact(declared.interface.len());
+        entry.interface = Vec::with_capacity(declared.interface.len());
         for &id in declared.interface {
             entry.interface.push(self.module_variable_of(id)?);
         }
-        if super::rules::may_repeat(declared.interface.iter().map(|&id| id.into())) {
+        if !declared.interface.is_sorted_by(|a, b| a < b)
+            && super::rules::may_repeat(declared.interface.iter().map(|&id| id.into()))
+        {
             self.remove_repeats(&mut entry)?;
         }
         self.check_listed_variables(&entry.interface)?;

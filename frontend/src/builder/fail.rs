@@ -119,8 +119,8 @@ impl Builder<'_> {
             .iter()
             .find(|function| (function.at..=function.end).contains(&self.origin.word));
         error.0.function = function.map(|function| match self.name_of(function.id) {
-            Some(name) => name.read(str::to_owned),
-            None => format!("%{}", function.id),
+            name if name.is_empty() => format!("%{}", function.id),
+            name => self.module.text(name).to_owned(),
         });
         error.0.source = self.origin.line.map(|id| {
             let line = self.module.source_line(id);

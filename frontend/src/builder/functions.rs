@@ -47,6 +47,8 @@ impl DeclaredFunction {
 /// The state of the function being translated.
 pub(super) struct Body {
     pub block: u32,
+    /// What it defines is visible in all the others.
+    pub first_block: u32,
     /// The current place is inside a continuing region.
     pub is_continuing: bool,
     /// Where the next local goes.
@@ -55,7 +57,7 @@ pub(super) struct Body {
     pub escaped: HashMap<Value, Value>,
     /// By region: it has started, and has no terminator yet.
     open: smallvec::SmallVec<[bool; 32]>,
-    result: TypeId,
+    pub result: TypeId,
     /// Where a large result goes.
     result_pointer: Option<Value>,
 }
@@ -65,6 +67,7 @@ impl Default for Body {
         let (escaped, open, result) = Default::default();
         Self {
             block: MODULE_LEVEL,
+            first_block: MODULE_LEVEL,
             is_continuing: false,
             locals: None,
             escaped,
@@ -100,6 +103,7 @@ impl<'w> Builder<'w> {
     }
 
     /// The OpFunctionParameter at `*at`, after any lines, which `at` then moves past.
+    #[inline(always)]
     fn next_parameter(&mut self, at: &mut u32) -> Result<Option<(TypeId, Id)>> {
         while (*at as usize) < self.words.len() {
             let mut instruction = self.read(*at)?;
@@ -139,7 +143,12 @@ impl<'w> Builder<'w> {
         self.check_type(declared_result, result, "the result")?;
         self.check_mask(OperandKind::FunctionControl, control, FunctionControl::all().bits())?;
         self.bind(id, Meaning::Function(self.functions.len() as u32))?;
-        let (qualifiers, linkage) = self.declaration_of(id)?;
+        let (result_flags, linkage) = match self.ids.get(id).notes {
+            0 => Default::default(),
+            _ => {
+                self.declaration_of(id).map(|(qualifiers, linkage)| (qualifiers.flags, linkage))?
+            }
+        };
 
         let mut params = Vec::with_capacity(param_types.len as usize);
         while let Some((ty, id)) = self.next_parameter(&mut next)? {
@@ -153,10 +162,10 @@ impl<'w> Builder<'w> {
                 self.type_lists[param_types.start as usize + params.len()],
                 "the parameter",
             )?;
-            // Claimed now, so that no id has its name and decorations read many times.
+            // Claimed now, so that no id has its decorations read many times.
             self.bind(id, Meaning::Nothing)?;
             params.push(Param::new(
-                self.add_name_of(id),
+                self.name_of(id),
                 self.memory_type(ty)?,
                 self.declaration_of(id)?.0,
             ));
@@ -170,10 +179,9 @@ impl<'w> Builder<'w> {
         );
 
         let (ir, name) =
-            (self.module.add_function(params, self.info(result).memory)?, self.add_name_of(id));
+            (self.module.add_function(params, self.info(result).memory)?, self.name_of(id));
         let function = self.module.function_mut(ir);
-        (function.name, function.linkage, function.result_flags) =
-            (name, linkage, qualifiers.flags);
+        (function.name, function.linkage, function.result_flags) = (name, linkage, result_flags);
         function.flags = map_bits(control, CONTROLS);
         let (end, blocks) = (self.words.len() as u32, 0..0);
         self.functions.push(DeclaredFunction {
@@ -191,10 +199,10 @@ impl<'w> Builder<'w> {
     }
 
     pub(super) fn translate_function(&mut self, place: usize) -> Result {
-        let DeclaredFunction { ir, at, result, ref blocks, .. } = self.functions[place];
+        let DeclaredFunction { ir, at, result, params, ref blocks, .. } = self.functions[place];
         let blocks = blocks.clone();
         self.origin = spv2ir_ir::Origin::default();
-        let mut next = self.read(at)?.next;
+        let next = self.read(at)?.next;
         let is_import = matches!(self.module.function(ir).linkage, Linkage::Import(_));
         ensure!(
             is_import == blocks.is_empty(),
@@ -209,22 +217,33 @@ impl<'w> Builder<'w> {
         // Clearing takes as long as the table is large.
         self.body.escaped.clear();
         self.body.escaped.shrink_to(1024);
-        (self.body.block, self.body.locals, self.body.result) =
-            (blocks.start, Some(Cursor::Start(self.region)), result);
+        (self.body.block, self.body.first_block) = (blocks.start, blocks.start);
+        (self.body.locals, self.body.result) = (Some(Cursor::Start(self.region)), result);
+        self.body.result_pointer = None;
+        if params.len != 0 || !self.module.region(self.region).params().is_empty() {
+            self.define_parameters(next)?;
+        }
+        if self.options.fix_storage_class {
+            self.repair_storage_classes(place)?;
+            if !self.repaired.is_empty() {
+                self.shortcuts = Default::default();
+            }
+        }
+        self.translate_blocks(place)
+    }
+
+    fn define_parameters(&mut self, mut next: u32) -> Result {
         let incoming = Values::from_slice(self.module.region(self.region).params());
         let mut incoming = incoming.as_slice();
         while let Some((ty, id)) = self.next_parameter(&mut next)? {
-            self.ids.undefine(id)?;
+            self.ids.get_mut(id)?.meaning = Meaning::Undefined;
             self.outcome = Outcome { ty, ..Outcome::default() };
             self.start_result(id)?;
             let repr = self.take_passed(self.memory_type(ty)?, &mut incoming)?;
             self.define_repr(repr)?;
         }
         self.body.result_pointer = incoming.first().copied();
-        if self.options.fix_storage_class {
-            self.repair_storage_classes(place)?;
-        }
-        self.translate_blocks(place)
+        Ok(())
     }
 
     /// An object from the front of a list of split values.

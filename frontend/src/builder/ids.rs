@@ -5,7 +5,7 @@ use spv2ir_ir::Name;
 
 use super::ext::Set;
 use super::prelude::*;
-use crate::decode::{Instruction, Text};
+use crate::decode::Text;
 
 #[derive(Clone, Copy, Default)]
 pub(super) enum Meaning {
@@ -27,49 +27,60 @@ pub(super) enum Meaning {
     Nothing,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Entry {
     pub meaning: Meaning,
-    /// The offset of its OpName, or 0.
-    pub name: u32,
+    pub name: Name,
     /// One more than the place of its latest note, or 0.
     pub notes: u32,
-    /// One of its notes may apply to the instruction that defines it.
-    pub qualifies_result: bool,
 }
 
 const _: () = assert!(size_of::<Entry>() <= 32);
 
-/// Dense for as many ids as the module has words, so a huge bound costs nothing.
-pub(super) struct IdTable {
-    bound: u32,
-    dense: Vec<Entry>,
-    sparse: HashMap<Id, Entry>,
-    /// How many ids have a name and no definition yet.
-    awaited: usize,
+impl Entry {
+    pub const BLANK: Self = Self { meaning: Meaning::Undefined, name: Name::EMPTY, notes: 0 };
+
+    /// Forgets notes that have all been read, suit their target and do not repeat, so that the
+    /// checks at the end pass over them.
+    #[inline]
+    pub fn settle_notes(&mut self) {
+        self.notes = 0;
+    }
 }
 
-impl IdTable {
-    pub fn new(bound: u32, dense: usize) -> Self {
-        Self { bound, dense: vec![Entry::default(); dense], sparse: HashMap::new(), awaited: 0 }
+/// Dense for as many ids as the module has words, so a huge bound costs nothing.
+pub(super) struct IdTable<'w> {
+    bound: u32,
+    dense: &'w mut [Entry],
+    sparse: HashMap<Id, Entry>,
+}
+
+impl<'w> IdTable<'w> {
+    pub fn new(bound: u32, dense: &'w mut [Entry]) -> Self {
+        Self { bound, dense, sparse: HashMap::new() }
+    }
+
+    #[inline(always)]
+    pub fn dense(&self, id: Id) -> Option<&Entry> {
+        self.dense.get(id as usize)
+    }
+
+    #[inline(always)]
+    pub fn dense_mut(&mut self, id: Id) -> Option<&mut Entry> {
+        self.dense.get_mut(id as usize)
     }
 
     #[inline]
     pub fn get(&self, id: Id) -> &Entry {
-        self.dense.get(id as usize).unwrap_or_else(|| self.get_sparse(id))
+        self.dense(id).unwrap_or_else(|| self.get_sparse(id))
     }
 
     #[cold]
     fn get_sparse(&self, id: Id) -> &Entry {
-        self.sparse.get(&id).unwrap_or(&Entry {
-            meaning: Meaning::Undefined,
-            name: 0,
-            notes: 0,
-            qualifies_result: false,
-        })
+        self.sparse.get(&id).unwrap_or(&Entry::BLANK)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get_mut(&mut self, id: Id) -> Result<&mut Entry> {
         if id != 0 && (id as usize) < self.dense.len() {
             Ok(&mut self.dense[id as usize])
@@ -85,52 +96,20 @@ impl IdTable {
             "the id {id} is not between 0 and the bound {}",
             self.bound
         );
-        Ok(self.sparse.entry(id).or_default())
-    }
-
-    #[inline]
-    pub fn set_name(&mut self, id: Id, at: u32) -> Result {
-        let entry = self.get_mut(id)?;
-        let is_new = std::mem::replace(&mut entry.name, at) == 0
-            && matches!(entry.meaning, Meaning::Undefined);
-        self.awaited += usize::from(is_new);
-        Ok(())
-    }
-
-    /// Lets an id that was only reserved be defined.
-    pub fn undefine(&mut self, id: Id) -> Result {
-        let entry = self.get_mut(id)?;
-        let was_defined = !matches!(std::mem::take(&mut entry.meaning), Meaning::Undefined);
-        let is_awaited_again = was_defined && entry.name != 0;
-        self.awaited += usize::from(is_awaited_again);
-        Ok(())
-    }
-
-    /// The first OpName of an id that nothing defines.
-    pub fn first_dangling_name(&self) -> Option<u32> {
-        if self.awaited == 0 {
-            return None;
-        }
-        let entries = self.dense.iter().chain(self.sparse.values());
-        entries
-            .filter(|entry| entry.name != 0 && matches!(entry.meaning, Meaning::Undefined))
-            .map(|entry| entry.name)
-            .min()
+        Ok(self.sparse.entry(id).or_insert(Entry::BLANK))
     }
 }
 
-impl<'w> Builder<'w> {
-    /// Defines an id, and tells whether it has a name.
+impl Builder<'_> {
+    /// Defines an id, and returns its name.
     #[inline(always)]
-    pub(super) fn bind(&mut self, id: Id, meaning: Meaning) -> Result<bool> {
+    pub(super) fn bind(&mut self, id: Id, meaning: Meaning) -> Result<Name> {
         let entry = self.ids.get_mut(id)?;
-        ensure!(matches!(entry.meaning, Meaning::Undefined), "%{id} is defined twice");
-        entry.meaning = meaning;
-        let is_named = entry.name != 0;
-        if is_named {
-            self.ids.awaited -= 1;
+        if !matches!(entry.meaning, Meaning::Undefined) {
+            return Err(defined_twice(id));
         }
-        Ok(is_named)
+        entry.meaning = meaning;
+        Ok(entry.name)
     }
 
     /// Defines the current instruction's result as something that is not an object.
@@ -148,19 +127,21 @@ impl<'w> Builder<'w> {
     }
 
     #[inline]
-    pub(super) fn name_of(&self, id: Id) -> Option<Text<'w>> {
-        let at = Some(self.ids.get(id).name).filter(|&at| at != 0)?;
-        let mut operands = Instruction::read(self.words, at).ok()?.operands;
-        let _target = operands.optional();
-        Some(operands.checked_string())
+    pub(super) fn name_of(&self, id: Id) -> Name {
+        self.ids.get(id).name
     }
 
-    /// Stores an id's name in the module.
-    pub(super) fn add_name_of(&mut self, id: Id) -> Name {
-        self.name_of(id).map(|text| self.add_text(text)).unwrap_or_default()
-    }
-
+    /// Stores a string in the module.
+    #[inline]
     pub(super) fn add_text(&mut self, text: Text<'_>) -> Name {
-        text.with_bytes(|bytes| self.module.add_name_from_bytes(bytes))
+        match text.is_ascii() {
+            true => text.with_bytes(|bytes| self.module.add_utf8_name(bytes)),
+            false => text.read(|text| self.module.add_name(text)),
+        }
     }
+}
+
+#[cold]
+fn defined_twice(id: Id) -> crate::Error {
+    error!(Invalid, "%{id} is defined twice")
 }

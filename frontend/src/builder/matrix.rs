@@ -1,5 +1,7 @@
 //! Matrix arithmetic, as vector ops on columns.
 
+use spv2ir_ir::Lanes;
+
 use super::prelude::*;
 
 handlers! {
@@ -38,11 +40,15 @@ impl<'w> Builder<'w> {
     }
 
     fn define_columns(&mut self, columns: &[Value]) -> Result {
+        let kind = self.module.types.kind(self.memory_type(self.outcome.ty)?);
+        let TypeKind::Matrix(matrix) = kind else { invalid!("the result type must be a matrix") };
+        let (count, column) = (columns.len(), self.type_of(columns[0]));
         ensure!(
-            matches!(self.kind(self.outcome.ty), Kind::Matrix(_)),
-            "the result type must be a matrix"
+            (matrix.columns as usize, matrix.column) == (count, column),
+            "the result type must have {count} columns of {column}"
         );
-        self.define_leaves(columns)
+        let repr = self.split(columns)?;
+        self.define_repr(repr)
     }
 
     fn scaled(&mut self, columns: &[Value], scalar: Value) -> Result<Values> {
@@ -60,11 +66,29 @@ impl<'w> Builder<'w> {
         self.define_columns(&columns)
     }
 
-    /// A column times one component of a vector.
-    fn weighted(&mut self, column: Value, weights: Value, index: u32) -> Result<Value> {
-        let weight = self
-            .swizzle(weights, std::iter::repeat_n(index, self.type_of(column).count() as usize))?;
-        self.compute(Op::FMul, &[column, weight])
+    /// A column times one component of a vector, which has the same component type.
+    #[inline(always)]
+    fn weighted(&mut self, column: Value, ty: Type, weights: Value, index: u32) -> Result<Value> {
+        let lanes = std::iter::repeat_n(index, ty.count() as usize);
+        let weight = match self.module.as_bits(weights) {
+            Some(bits) => self.module.splat(ty, bits[index as usize]),
+            None => {
+                let (attrs, flags) =
+                    ([Attr::Lanes(Lanes::new(lanes))], self.outcome.flags & Flags::RELAXED);
+                self.append_value(Op::Swizzle, &[weights], &attrs, flags, ty)
+            }
+        };
+        self.sound_alu(Op::FMul, [column, weight], ty)
+    }
+
+    /// The type of a column that can be multiplied by a vector's components.
+    fn column_type(&self, column: Value, weights: Value) -> Result<Type> {
+        let ty = self.type_of(column);
+        ensure!(
+            ty.is_float() && ty.with_count(1) == self.type_of(weights).with_count(1),
+            "both sides must have one float component type"
+        );
+        Ok(ty)
     }
 
     fn combine(&mut self, columns: &[Value], weights: Value) -> Result<Value> {
@@ -72,11 +96,12 @@ impl<'w> Builder<'w> {
             columns.len() == self.type_of(weights).count() as usize,
             "the right side must have a row for each column of the left"
         );
-        let first = self.weighted(columns[0], weights, 0)?;
-        columns.iter().zip(0..).skip(1).try_fold(first, |sum, (&column, index)| {
-            let term = self.weighted(column, weights, index)?;
-            self.compute(Op::FAdd, &[sum, term])
-        })
+        let (ty, mut sum) = (self.column_type(columns[0], weights)?, weights);
+        for (&column, index) in columns.iter().zip(0..) {
+            let term = self.weighted(column, ty, weights, index)?;
+            sum = if index == 0 { term } else { self.sound_alu(Op::FAdd, [sum, term], ty)? };
+        }
+        Ok(sum)
     }
 
     fn matrix_times_vector(&mut self, operands: &mut Operands<'w>) -> Result {
@@ -86,26 +111,29 @@ impl<'w> Builder<'w> {
     }
 
     fn vector_times_matrix(&mut self, operands: &mut Operands<'w>) -> Result {
-        let (vector, columns) = (self.vector(operands.id()?)?, self.columns(operands.id()?)?);
-        let components = columns
-            .iter()
-            .map(|&column| self.compute(Op::Dot, &[vector, column]))
-            .collect::<Result<Values>>()?;
-        let product = self.gather(&components, self.result_type()?)?;
+        let (vector, mut columns) = (self.vector(operands.id()?)?, self.columns(operands.id()?)?);
+        let ty = self.type_of(vector);
+        ensure!(ty == self.type_of(columns[0]), "the vector must have the type of a column");
+        for column in &mut columns {
+            *column = self.sound_alu(Op::Dot, [vector, *column], ty.with_count(1))?;
+        }
+        let product = self.gather(&columns, self.result_type()?)?;
         self.define(product)
     }
 
     fn matrix_times_matrix(&mut self, operands: &mut Operands<'w>) -> Result {
-        let (left, right) = (self.columns(operands.id()?)?, self.columns(operands.id()?)?);
-        let columns =
-            right.iter().map(|&column| self.combine(&left, column)).collect::<Result<Values>>()?;
+        let (left, mut columns) = (self.columns(operands.id()?)?, self.columns(operands.id()?)?);
+        for column in &mut columns {
+            *column = self.combine(&left, *column)?;
+        }
         self.define_columns(&columns)
     }
 
     fn outer_product(&mut self, operands: &mut Operands<'w>) -> Result {
         let (column, row) = (self.vector(operands.id()?)?, self.vector(operands.id()?)?);
+        let ty = self.column_type(column, row)?;
         let columns = (0..self.type_of(row).count())
-            .map(|index| self.weighted(column, row, index))
+            .map(|index| self.weighted(column, ty, row, index))
             .collect::<Result<Values>>()?;
         self.define_columns(&columns)
     }

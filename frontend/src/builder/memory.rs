@@ -130,8 +130,7 @@ impl<'w> Builder<'w> {
         Ok((scoped(Mask::MAKE_POINTER_VISIBLE, Access::MAKE_VISIBLE)?, write))
     }
 
-    #[inline(always)]
-    pub(super) fn load(&mut self, operands: &mut Operands<'w>) -> Result {
+    fn load(&mut self, operands: &mut Operands<'w>) -> Result {
         let pointer = self.pointer(operands.id()?)?;
         let mut access = self.memory_access(operands, pointer, false)?;
         let from = self.pointer_to(pointer, self.outcome.ty, "the result")?;
@@ -147,8 +146,7 @@ impl<'w> Builder<'w> {
         self.define_repr(repr)
     }
 
-    #[inline(always)]
-    pub(super) fn store(&mut self, operands: &mut Operands<'w>) -> Result {
+    fn store(&mut self, operands: &mut Operands<'w>) -> Result {
         let (pointer, object) = (self.pointer(operands.id()?)?, self.object(operands.id()?)?);
         let access = self.memory_access(operands, pointer, true)?;
         let to = self.pointer_to(pointer, object.ty, "the object")?;

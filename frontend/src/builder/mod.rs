@@ -37,9 +37,11 @@ mod rays;
 mod repair;
 mod requirements;
 mod rules;
+mod shortcuts;
 mod specialization;
 mod stages;
 mod strides;
+mod structs;
 mod texture;
 mod type_info;
 mod types;
@@ -51,8 +53,9 @@ use smallvec::SmallVec;
 use spv2ir_ir::{Environment, Module, Origin, Region, Value};
 
 use self::dispatch::{Outcome, Section};
-use self::ids::IdTable;
-use crate::decode::{HEADER_WORDS, Header, Instruction, Version};
+use self::ids::{Entry, IdTable};
+use self::shortcuts::Shortcuts;
+use crate::decode::{HEADER_WORDS, Header, Instruction, Version, instructions};
 use crate::diagnostic::{Result, ensure, error};
 use crate::{Diagnostic, Options, Translation, limits};
 
@@ -87,7 +90,7 @@ struct Builder<'w> {
     section: Section,
     declared: requirements::Declared,
     addressing: spirv::AddressingModel,
-    ids: IdTable,
+    ids: IdTable<'w>,
     notes: Vec<decorations::Note<'w>>,
     strings: Vec<debug::DebugString<'w>>,
     types: Vec<type_info::TypeInfo>,
@@ -97,7 +100,7 @@ struct Builder<'w> {
     /// The constant that is the built-in WorkgroupSize.
     workgroup_size: Option<[u32; 3]>,
     /// The leaves of split aggregates.
-    leaves: SmallVec<[Value; 64]>,
+    leaves: SmallVec<[Value; 128]>,
     /// The constants that number a matrix's columns.
     small_ints: [Option<Value>; 4],
     /// The variable that holds each large constant.
@@ -118,10 +121,28 @@ struct Builder<'w> {
     region: Region,
     /// Whether it is the operation of an OpSpecConstantOp, which gives a constant and no code.
     folding: bool,
+    shortcuts: Shortcuts,
 }
 
 pub(crate) fn translate(words: &[u32], options: &Options) -> Result<Translation> {
-    let mut builder = Builder::new(words, options, Header::read(words)?);
+    let header = Header::read(words)?;
+    let count = (header.bound as usize).min(words.len());
+    let (mut few, mut more, mut many);
+    let ids = match count {
+        ..=64 => {
+            few = [Entry::BLANK; 64];
+            &mut few[..count]
+        }
+        65..=192 => {
+            more = [Entry::BLANK; 192];
+            &mut more[..count]
+        }
+        _ => {
+            many = vec![Entry::BLANK; count];
+            &mut many[..]
+        }
+    };
+    let mut builder = Builder::new(words, options, header, ids);
     if let Err(error) = builder.run() {
         return Err(builder.locate(error));
     }
@@ -129,9 +150,14 @@ pub(crate) fn translate(words: &[u32], options: &Options) -> Result<Translation>
     Ok(Translation { module, warnings })
 }
 
+/// A vector for about this many declarations. Allocators serve up to a kibibyte fastest, and even
+/// a long module has few declarations.
+fn with_room<T>(estimate: usize) -> Vec<T> {
+    Vec::with_capacity(estimate.clamp(1024 / size_of::<T>(), 96))
+}
+
 impl<'w> Builder<'w> {
-    fn new(words: &'w [u32], options: &'w Options, header: Header) -> Self {
-        let ids = (header.bound as usize).min(words.len());
+    fn new(words: &'w [u32], options: &'w Options, header: Header, ids: &'w mut [Entry]) -> Self {
         Self {
             words,
             options,
@@ -144,9 +170,9 @@ impl<'w> Builder<'w> {
             declared: requirements::Declared::default(),
             addressing: spirv::AddressingModel::Logical,
             ids: IdTable::new(header.bound, ids),
-            notes: Vec::with_capacity(ids.min(64)),
+            notes: with_room(words.len() / 32),
             strings: Vec::new(),
-            types: Vec::with_capacity(ids.min(64)),
+            types: with_room(words.len() / 24),
             type_lists: SmallVec::new(),
             entry_points: SmallVec::new(),
             workgroup_size: None,
@@ -163,6 +189,11 @@ impl<'w> Builder<'w> {
             outcome: Outcome::default(),
             region: Region::default(),
             folding: false,
+            shortcuts: if options.takes_shortcuts {
+                Shortcuts::all()
+            } else {
+                Shortcuts::default()
+            },
         }
     }
 
@@ -172,13 +203,14 @@ impl<'w> Builder<'w> {
         ensure!(self.section >= Section::MemoryModel, "the module has no OpMemoryModel");
         self.section = Section::Functions;
         self.check_forward_pointers()?;
-        self.finish_declarations()?;
+        self.finish_declarations(at)?;
         self.skim_functions(at)?;
         self.add_entry_points()?;
         let declared = self.module.value_count();
         self.translate_functions()?;
         self.complete_interfaces(declared)?;
         self.check_notes()?;
+        self.check_names()?;
         self.check_repeated_decorations()?;
         self.check_non_semantic_uses()?;
         self.origin = Origin::default();
@@ -188,17 +220,21 @@ impl<'w> Builder<'w> {
     /// Translates all that comes before the first function, and returns that function's offset.
     #[inline(never)]
     fn translate_globals(&mut self) -> Result<u32> {
-        let (words, mut at) = (self.words, HEADER_WORDS as u32);
-        while (at as usize) < words.len() {
+        let mut end = HEADER_WORDS as u32;
+        for (at, instruction) in instructions(self.words, end) {
             self.origin.word = at;
-            let instruction = Instruction::read(words, at)?;
-            if instruction.is(spirv::Op::Function) {
-                break;
+            if self.take_shortcut(self.shortcuts.before_functions, instruction).is_none() {
+                if instruction.is(spirv::Op::Function) {
+                    return Ok(at);
+                }
+                self.translate_global(instruction)?;
             }
-            self.translate_global(instruction)?;
-            at = instruction.next;
+            end = instruction.next;
         }
-        Ok(at)
+        if (end as usize) < self.words.len() {
+            self.read(end)?;
+        }
+        Ok(end)
     }
 
     /// Makes the instruction at this offset the one that errors point to.

@@ -1,11 +1,13 @@
 //! Pointer types, and the address space of each storage class.
 
 use rspirv::grammar::OperandKind;
-use spirv::StorageClass;
+use spirv::{Capability, StorageClass};
 
 use super::prelude::*;
 use super::type_info::PointerType;
+use crate::decode::Version;
 
+#[inline(always)]
 fn space_of(class: StorageClass, is_kernel: bool) -> Option<Space> {
     Some(match class {
         StorageClass::UniformConstant if is_kernel => Space::Constant,
@@ -38,18 +40,28 @@ fn space_of(class: StorageClass, is_kernel: bool) -> Option<Space> {
 }
 
 impl<'w> Builder<'w> {
-    #[inline]
     pub(super) fn storage_class(&mut self, number: u32) -> Result<(StorageClass, Space)> {
-        let known = StorageClass::from_u32(number)
-            .and_then(|class| Some((class, space_of(class, self.is_kernel())?)));
-        let bit = 1u32.checked_shl(number).unwrap_or(0);
-        match known {
-            Some(known) if self.declared.storage_classes & bit != 0 => Ok(known),
-            _ => {
-                self.declared.storage_classes |= bit;
-                self.enum_value(OperandKind::StorageClass, number, |_| known)
+        let is_kernel = self.is_kernel();
+        let known = |class: StorageClass| Some((class, space_of(class, is_kernel)?));
+        self.enum_value(OperandKind::StorageClass, number, |_| {
+            known(StorageClass::from_u32(number)?)
+        })
+    }
+
+    /// As [`Self::storage_class`], for a class that the module can be seen at once to allow.
+    #[inline(always)]
+    pub(super) fn usual_storage_class(&self, number: u32) -> Option<(StorageClass, Space)> {
+        use StorageClass::*;
+        let class = StorageClass::from_u32(number)?;
+        let is_allowed = match class {
+            UniformConstant | Input | Workgroup | CrossWorkgroup | Function => true,
+            Uniform | Output | Private | PushConstant => self.declared.has(Capability::Shader),
+            StorageBuffer => {
+                self.declared.has(Capability::Shader) && self.version >= Version::new(1, 3)
             }
-        }
+            _ => false,
+        };
+        Some((class, space_of(class, self.is_kernel()).filter(|_| is_allowed)?))
     }
 
     /// The IR type of a pointer in a class that [`Self::storage_class`] has accepted.
@@ -71,7 +83,6 @@ impl<'w> Builder<'w> {
             .intern(TypeKind::Pointer(space, pointee.and_then(|pointee| pointee.memory)))?)
     }
 
-    #[inline(always)]
     pub(super) fn type_pointer(&mut self, operands: &mut Operands<'w>, is_typed: bool) -> Result {
         let (class, _) = self.storage_class(operands.literal()?)?;
         let pointee = if is_typed { Some(self.type_id(operands.id()?)?) } else { None };

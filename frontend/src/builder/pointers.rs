@@ -236,7 +236,7 @@ impl<'w> Builder<'w> {
                 pointer = self.child_pointer(pointer, member)?;
             } else {
                 let index = self.value(id)?;
-                self.check_index(id, index, base.value)?;
+                self.check_index(id, base.value)?;
                 ty = self.child_type(ty, 0)?;
                 pointer = self.element_pointer(pointer, index)?;
             }

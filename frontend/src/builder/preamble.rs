@@ -7,7 +7,7 @@ use spv2ir_ir::{Environment, MemoryModel};
 use super::fail::enumerant_name;
 use super::prelude::*;
 use super::requirements::Subject;
-use crate::decode::{HEADER_WORDS, Instruction, Version};
+use crate::decode::{HEADER_WORDS, Version, instructions};
 use crate::grammar::{grammar, newer};
 
 handlers! {
@@ -16,15 +16,10 @@ handlers! {
     MemoryModel { MemoryModel => memory_model(), }
 }
 
-/// The instructions before the first that cannot be read.
-fn instructions(words: &[u32]) -> impl Iterator<Item = (u32, Instruction<'_>)> {
-    let read = |at: u32| Some((at, Instruction::read(words, at).ok()?));
-    std::iter::successors(read(HEADER_WORDS as u32), move |(_, instruction)| read(instruction.next))
-}
-
 /// Looks ahead to the memory model, as the size of a pointer is fixed when the module is made.
 pub(super) fn environment(words: &[u32]) -> Environment {
-    let model = instructions(words).find(|(_, instruction)| instruction.is(Spv::MemoryModel));
+    let model = instructions(words, HEADER_WORDS as u32)
+        .find(|(_, instruction)| instruction.is(Spv::MemoryModel));
     let Some(&[addressing, memory]) = model.map(|(_, mut instruction)| instruction.operands.rest())
     else {
         return Environment::Shader;
@@ -74,7 +69,13 @@ impl<'w> Builder<'w> {
 
     fn memory_model(&mut self, operands: &mut Operands<'w>) -> Result {
         let at = self.origin.word;
-        self.check_capability_versions(at)?;
+        ensure!(
+            !std::mem::replace(&mut self.rules.has_memory_model, true),
+            "a module has only one"
+        );
+        if self.declared.has_later_feature {
+            self.check_capability_versions(at)?;
+        }
         self.origin.word = at;
         self.addressing = self.enum_value(
             OperandKind::AddressingModel,
@@ -102,8 +103,9 @@ impl<'w> Builder<'w> {
 
     /// A capability may come with an extension, and those are declared after it.
     fn check_capability_versions(&mut self, end: u32) -> Result {
-        for (at, mut instruction) in instructions(self.words).take_while(|&(at, _)| at < end) {
-            ensure!(!instruction.is(Spv::MemoryModel), "a module has only one");
+        for (at, mut instruction) in
+            instructions(self.words, HEADER_WORDS as u32).take_while(|&(at, _)| at < end)
+        {
             if instruction.is(Spv::Capability) {
                 let number = instruction.operands.literal()?;
                 if let Some(enumerant) = grammar().enumerant(OperandKind::Capability, number) {

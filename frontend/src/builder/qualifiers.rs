@@ -154,10 +154,7 @@ impl<'w> Builder<'w> {
             }
             _ => operands.literal()?,
         };
-        ensure!(
-            slot.replace(value).is_none_or(|other| other == value),
-            "it has two different {decoration:?} decorations"
-        );
+        *slot = Some(value);
         ensure!(
             qualifiers.align.is_none_or(u32::is_power_of_two),
             "its alignment {value} is not a power of two"

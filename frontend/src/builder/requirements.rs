@@ -12,17 +12,30 @@ use crate::decode::Version;
 use crate::grammar::{Enumerant, Requirement, grammar};
 
 /// What the module has declared.
-#[derive(Default)]
 pub(super) struct Declared {
-    /// A bit for each of the first capabilities, which most checks ask about.
-    core: u128,
-    /// A bit for each of the first storage classes that has been checked.
-    pub storage_classes: u32,
+    /// A bit for each of the first capabilities, which most checks ask about, and
+    /// [`Requirement::NOTHING`].
+    core: u64,
+    /// One of the capabilities needs a version or an extension.
+    pub has_later_feature: bool,
     later: SmallVec<[u32; 8]>,
     extensions: SmallVec<[&'static str; 4]>,
 }
 
+impl Default for Declared {
+    fn default() -> Self {
+        let (later, extensions) = Default::default();
+        Self { core: Requirement::NOTHING, has_later_feature: false, later, extensions }
+    }
+}
+
 impl Declared {
+    /// Whether it has one of [`Requirement::sufficient`].
+    #[inline]
+    pub fn suffices(&self, sufficient: u64) -> bool {
+        self.core & sufficient != 0
+    }
+
     #[inline]
     pub fn has(&self, capability: Capability) -> bool {
         self.has_number(capability as u32)
@@ -30,9 +43,10 @@ impl Declared {
 
     #[inline]
     pub fn has_number(&self, capability: u32) -> bool {
-        match 1u128.checked_shl(capability) {
-            Some(bit) => self.core & bit != 0,
-            None => self.later.contains(&capability),
+        if capability < 63 {
+            self.core >> capability & 1 != 0
+        } else {
+            self.later.contains(&capability)
         }
     }
 
@@ -41,11 +55,13 @@ impl Declared {
         if self.has_number(capability) {
             return;
         }
-        match 1u128.checked_shl(capability) {
-            Some(bit) => self.core |= bit,
-            None => self.later.push(capability),
+        if capability < 63 {
+            self.core |= 1 << capability
+        } else {
+            self.later.push(capability)
         }
         if let Some(enumerant) = grammar().enumerant(OperandKind::Capability, capability) {
+            self.has_later_feature |= !enumerant.requirement.is_in_every_version();
             enumerant.requirement.capabilities.iter().for_each(|&implied| self.add(implied as u32));
         }
     }
@@ -71,7 +87,7 @@ impl Display for Subject {
 }
 
 impl Builder<'_> {
-    #[inline]
+    #[inline(never)]
     pub(super) fn require(&mut self, needs: &Requirement, subject: &dyn Display) -> Result {
         self.require_any(needs.capabilities, subject)?;
         // What lists a capability and no extension comes with whatever brought that capability.
@@ -127,7 +143,7 @@ impl Builder<'_> {
     }
 
     /// An enumerant that is known, and that this module may use.
-    #[inline]
+    #[inline(always)]
     pub(super) fn enumerant(
         &mut self,
         kind: OperandKind,
@@ -136,7 +152,9 @@ impl Builder<'_> {
         let Some(enumerant) = grammar().enumerant(kind, value) else {
             return Err(self.fail_with_enum(kind, value));
         };
-        self.require(&enumerant.requirement, &Subject(kind, value))?;
+        if !self.declared.suffices(enumerant.sufficient) {
+            self.require(&enumerant.requirement, &Subject(kind, value))?;
+        }
         Ok(enumerant)
     }
 

@@ -104,7 +104,7 @@ impl<'w> Builder<'w> {
                 error!(Options, "the specialization constant {id} has the type {ty}, which cannot hold {value}")
             })?,
         };
-        let name = self.add_name_of(self.outcome.id);
+        let name = self.name_of(self.outcome.id);
         self.module.spec_constants.push(SpecConstant::new(id, name, ty, default, value));
         Ok(value)
     }

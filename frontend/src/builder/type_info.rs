@@ -61,6 +61,13 @@ pub(super) struct TypeInfo {
     pub is_layout_checked: bool,
 }
 
+impl TypeInfo {
+    #[inline(always)]
+    pub fn new(id: Id, kind: Kind, memory: Option<Type>, value: Option<Type>) -> Self {
+        Self { id, kind, memory, value, is_buffer_block: false, is_layout_checked: false }
+    }
+}
+
 impl Builder<'_> {
     #[inline]
     pub(super) fn type_id(&self, id: Id) -> Result<TypeId> {

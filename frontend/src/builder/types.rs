@@ -1,14 +1,11 @@
 //! Type declarations.
 
 use rspirv::grammar::OperandKind;
-use smallvec::SmallVec;
 use spirv::{AccessQualifier, Capability, Decoration, FPEncoding};
 use spv2ir_ir::{
-    Array, CooperativeMatrix, Dim, Image, ImageFlags, ImageFormat, Matrix, MatrixLayout, MatrixUse,
-    Member, Name, Qualifiers, Sign, StructFlags,
+    Array, CooperativeMatrix, Dim, Image, ImageFlags, ImageFormat, Matrix, MatrixUse, Sign,
 };
 
-use super::decorations::NoteKind;
 use super::prelude::*;
 use super::type_info::{TypeInfo, TypeList};
 use crate::decode::Version;
@@ -33,8 +30,7 @@ handlers! {
         TypeBufferEXT => type_buffer(),
         TypeArray => type_array(true),
         TypeRuntimeArray => type_array(false),
-        TypeStruct => type_struct(),
-        TypeOpaque => type_opaque(),
+
         TypePointer => type_pointer(true),
         TypeUntypedPointerKHR => type_pointer(false),
         TypeForwardPointer => type_forward_pointer(),
@@ -57,23 +53,16 @@ const STORAGE_16: &[Capability] = &[
 ];
 
 impl<'w> Builder<'w> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn add_type(&mut self, id: Id, kind: Kind, memory: Option<Type>) -> TypeId {
         let value = memory.and_then(|ty| self.module.types.value_type(ty));
-        self.types.push(TypeInfo {
-            id,
-            kind,
-            memory,
-            value,
-            is_buffer_block: false,
-            is_layout_checked: false,
-        });
+        self.types.push(TypeInfo::new(id, kind, memory, value));
         TypeId(self.types.len() as u32 - 1)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn define_type(&mut self, kind: Kind, memory: Option<Type>) -> Result {
-        self.note_type(kind);
+        self.note_type(kind, memory);
         let ty = self.add_type(self.outcome.id, kind, memory);
         self.define_as(Meaning::Type(ty))
     }
@@ -83,7 +72,7 @@ impl<'w> Builder<'w> {
         self.define_type(kind, Some(ty))
     }
 
-    fn mark_buffer_block(&mut self, is_buffer_block: bool) {
+    pub(super) fn mark_buffer_block(&mut self, is_buffer_block: bool) {
         if let Some(latest) = self.types.last_mut() {
             latest.is_buffer_block = is_buffer_block;
         }
@@ -298,7 +287,7 @@ impl<'w> Builder<'w> {
         self.constant_u32(id)
     }
 
-    fn type_list(&mut self, ids: &[Id], limit: usize, what: &str) -> Result<TypeList> {
+    pub(super) fn type_list(&mut self, ids: &[Id], limit: usize, what: &str) -> Result<TypeList> {
         if ids.len() > limit {
             return Err(error!(Limit, "it has {} {what}, over the limit of {limit}", ids.len()));
         }
@@ -309,84 +298,6 @@ impl<'w> Builder<'w> {
             self.type_lists.push(ty);
         }
         Ok(TypeList { start, len: ids.len() as u32 })
-    }
-
-    fn type_struct(&mut self, operands: &mut Operands<'w>) -> Result {
-        let list = self.type_list(operands.rest(), limits::MEMBERS, "members")?;
-        let mut members: SmallVec<[Member; 8]> = SmallVec::new();
-        for &ty in &self.type_lists[list.range()] {
-            members.push(Member::new(
-                Name::default(),
-                self.memory_type(ty)?,
-                Qualifiers::default(),
-            ));
-        }
-        let mut layouts: SmallVec<[(Option<u32>, bool); 8]> =
-            SmallVec::from_elem((None, false), members.len());
-        let (mut flags, mut is_buffer_block) = (StructFlags::empty(), false);
-        self.for_each_note(self.outcome.id, |builder, mut note| {
-            let place =
-                note.member.map(|member| member as usize).filter(|&member| member < members.len());
-            match (note.kind, place) {
-                (NoteKind::MemberName, Some(place)) => {
-                    members[place].name = builder.add_text(note.operands.checked_string())
-                }
-                (NoteKind::Decoration(Decoration::MatrixStride), Some(place)) => {
-                    layouts[place].0 = Some(note.operands.literal()?)
-                }
-                (NoteKind::Decoration(Decoration::RowMajor), Some(place)) => {
-                    layouts[place].1 = true
-                }
-                (NoteKind::Decoration(other), Some(place)) => {
-                    builder.qualify(&mut members[place].qualifiers, other, note.operands)?
-                }
-                (NoteKind::Decoration(Decoration::CPacked), None) => flags |= StructFlags::PACKED,
-                (
-                    NoteKind::Decoration(block @ (Decoration::Block | Decoration::BufferBlock)),
-                    None,
-                ) => {
-                    flags |= StructFlags::BLOCK;
-                    is_buffer_block |= block == Decoration::BufferBlock;
-                }
-                _ => {}
-            }
-            Ok(())
-        })?;
-        for (member, (stride, row_major)) in members.iter_mut().zip(layouts) {
-            if let Some(stride) = stride {
-                member.ty =
-                    self.with_matrix_layout(member.ty, MatrixLayout::new(stride, row_major))?;
-            }
-        }
-        self.check_built_in_members(&members)?;
-        let name = self.add_name_of(self.outcome.id);
-        let ty = self.module.types.add_struct(name, flags, &mut members)?;
-        self.define_type(Kind::Struct(list), Some(ty))?;
-        self.mark_buffer_block(is_buffer_block);
-        Ok(())
-    }
-
-    /// A member's layout belongs to the matrices in it, however deep in arrays.
-    fn with_matrix_layout(&mut self, ty: Type, layout: MatrixLayout) -> Result<Type> {
-        self.charge(1)?;
-        let definition = match self.module.types.kind(ty) {
-            TypeKind::Matrix(mut matrix) => {
-                matrix.layout = Some(layout);
-                TypeKind::Matrix(matrix)
-            }
-            TypeKind::Array(mut array) => {
-                array.element = self.with_matrix_layout(array.element, layout)?;
-                TypeKind::Array(array)
-            }
-            _ => return Ok(ty),
-        };
-        Ok(self.module.types.intern(definition)?)
-    }
-
-    fn type_opaque(&mut self, operands: &mut Operands<'w>) -> Result {
-        let name = self.add_text(operands.string()?);
-        let ty = self.module.types.add_struct(name, StructFlags::empty(), &mut [])?;
-        self.define_type(Kind::Struct(TypeList { start: 0, len: 0 }), Some(ty))
     }
 
     fn type_function(&mut self, operands: &mut Operands<'w>) -> Result {

@@ -1,6 +1,6 @@
 //! Objects: what an id with a type stands for, and how a use reaches it from another region.
 
-use spv2ir_ir::{Def, Owner};
+use spv2ir_ir::{Def, Name, Owner};
 
 use super::flow::MODULE_LEVEL;
 use super::prelude::*;
@@ -44,7 +44,7 @@ impl Builder<'_> {
         if object.non_uniform {
             self.outcome.flags |= Flags::NON_UNIFORM;
         }
-        if self.is_at_hand(object) { Ok(object) } else { self.reach(id, object) }
+        if self.is_at_hand(&object) { Ok(object) } else { self.reach(id, object) }
     }
 
     /// The value of an id that is not an aggregate.
@@ -52,7 +52,7 @@ impl Builder<'_> {
     pub(super) fn value(&mut self, id: Id) -> Result<Value> {
         match self.ids.get(id).meaning {
             Meaning::Object(object @ Object { repr: Repr::One(value), non_uniform: false, .. })
-                if self.is_at_hand(object) =>
+                if self.is_at_hand(&object) =>
             {
                 Ok(value)
             }
@@ -65,9 +65,21 @@ impl Builder<'_> {
         self.typed_value(id).map(|(value, _)| value)
     }
 
+    /// Whether an object needs no check of dominance or visibility.
     #[inline(always)]
-    fn is_at_hand(&self, object: Object) -> bool {
-        object.block == self.body.block || object.block == MODULE_LEVEL
+    pub(super) fn is_at_hand(&self, object: &Object) -> bool {
+        object.block == self.body.block
+            || object.block == MODULE_LEVEL
+            || object.block == self.body.first_block
+    }
+
+    /// Whether [`Self::reach`] would give an object of one value as it is.
+    #[inline(never)]
+    pub(super) fn is_within_reach(&self, object: &Object, value: Value) -> bool {
+        self.graph.is_in_function(object.block)
+            && self.graph.is_reachable(self.body.block)
+            && self.graph.dominates(object.block, self.body.block)
+            && self.is_visible(value)
     }
 
     #[inline(always)]
@@ -136,7 +148,7 @@ impl Builder<'_> {
     pub(super) fn define_repr(&mut self, repr: Repr) -> Result {
         let super::Outcome { id, ty, flags, access, .. } = self.outcome;
         let non_uniform = flags.contains(Flags::NON_UNIFORM);
-        let is_named = self.bind(
+        let name = self.bind(
             id,
             Meaning::Object(Object {
                 ty,
@@ -146,16 +158,17 @@ impl Builder<'_> {
                 non_uniform,
             }),
         )?;
-        if is_named && let Repr::One(value) | Repr::Memory(value) = repr {
-            self.name_value(value, id);
+        if !name.is_empty()
+            && let Repr::One(value) | Repr::Memory(value) = repr
+        {
+            self.name_value(value, name);
         }
         Ok(())
     }
 
     #[inline(never)]
-    fn name_value(&mut self, value: Value, id: Id) {
+    pub(super) fn name_value(&mut self, value: Value, name: Name) {
         if self.module.value_name(value).is_empty() && self.module.home(value).is_some() {
-            let name = self.add_name_of(id);
             self.module.set_value_name(value, name);
         }
     }
@@ -254,6 +267,16 @@ impl Builder<'_> {
 }
 
 impl Object {
+    #[inline(always)]
+    pub fn unqualified(ty: TypeId, value: Value, block: u32) -> Self {
+        Self { ty, repr: Repr::One(value), block, access: 0, non_uniform: false }
+    }
+
+    #[inline(always)]
+    pub fn is_unqualified(&self) -> bool {
+        self.access | u8::from(self.non_uniform) == 0
+    }
+
     /// The qualifiers that accesses through this pointer or image inherit.
     #[inline]
     pub fn access(&self) -> Access {

@@ -14,6 +14,12 @@ handlers! {
     }
 }
 
+#[inline]
+pub(super) fn can_hold_variable(class: StorageClass) -> bool {
+    use StorageClass::*;
+    !matches!(class, Generic | PhysicalStorageBuffer | Image)
+}
+
 impl<'w> Builder<'w> {
     fn variable(&mut self, operands: &mut Operands<'w>, is_typed: bool) -> Result {
         let pointer = self.pointer_type(self.outcome.ty)?;
@@ -38,13 +44,12 @@ impl<'w> Builder<'w> {
             }
             _ => None,
         };
+        ensure!(
+            can_hold_variable(pointer.class),
+            "no variable can have the storage class {:?}",
+            pointer.class
+        );
         match (pointer.class, self.section == Section::Functions) {
-            (
-                StorageClass::Generic | StorageClass::PhysicalStorageBuffer | StorageClass::Image,
-                _,
-            ) => {
-                invalid!("no variable can have the storage class {:?}", pointer.class)
-            }
             (StorageClass::Function, true) => self.local_variable(content, initializer),
             (StorageClass::Function, false) => {
                 invalid!("a variable outside a function cannot have the storage class Function")
@@ -73,7 +78,7 @@ impl<'w> Builder<'w> {
             !self.has_runtime_length(ty),
             "a variable inside a function cannot hold a runtime array"
         );
-        self.check_variable_is_first(self.graph.first_instruction())?;
+        self.check_variable_is_first()?;
         let has_notes = self.ids.get(self.outcome.id).notes != 0;
         let align = if has_notes {
             self.declaration_of(self.outcome.id)?.0.align.map(Attr::Align)
@@ -90,7 +95,9 @@ impl<'w> Builder<'w> {
     fn module_variable(&mut self, content: Option<TypeId>, initializer: Option<Value>) -> Result {
         let space = self.result_type()?.space().unwrap_or(Space::Private);
         let ty = content.map(|content| self.variable_type(content)).transpose()?;
-        content.map_or(Ok(()), |content| self.check_buffer_layout(space, content))?;
+        if let Some(content) = content {
+            self.check_buffer_layout(space, content);
+        }
         let (qualifiers, mut linkage) = self.declaration_of(self.outcome.id)?;
         if matches!(linkage, Linkage::Import(_)) {
             ensure!(initializer.is_none(), "an imported variable cannot have an initializer");
@@ -99,7 +106,7 @@ impl<'w> Builder<'w> {
                 linkage = Linkage::Internal;
             }
         }
-        let name = self.add_name_of(self.outcome.id);
+        let name = self.name_of(self.outcome.id);
         let variable = self.module.add_variable(space, ty)?;
         let variable = self.module.variable_mut(variable);
         (variable.name, variable.qualifiers, variable.linkage, variable.initializer) =

@@ -70,7 +70,7 @@ fn enumerants(names: &'static str, values: impl Iterator<Item = u32>) -> Vec<Enu
             "BitPiece" | "Fragment" => &[INTEGER, INTEGER],
             _ => &[],
         };
-        Enumerant { name, value, requirement, parameters }
+        Enumerant::new(name, value, requirement, parameters)
     };
     names.split(' ').zip(values).map(enumerant).collect()
 }

@@ -16,13 +16,15 @@ pub(crate) struct Enumerant {
     pub name: &'static str,
     pub value: u32,
     pub requirement: Requirement,
+    /// As [`Requirement::sufficient`].
+    pub sufficient: u64,
     /// The operands that follow it. Those of a mask come in the order of its bits, lowest first.
     pub parameters: &'static [LogicalOperand],
 }
 
 impl Enumerant {
     /// Leaks what it allocates: each enumerant is made once, and lives in a static.
-    fn new(kind: OperandKind, value: u32, name: String, operand: &Operand) -> Self {
+    fn of(kind: OperandKind, value: u32, name: String, operand: &Operand) -> Self {
         let (since, until) = versions::of_enumerant(kind, value);
         let capabilities = operand.required_capabilities().leak();
         let extensions = operand.required_extensions().leak();
@@ -31,12 +33,17 @@ impl Enumerant {
         if *operand == Operand::Decoration(spirv::Decoration::BankBitsALTERA) {
             parameters.iter_mut().for_each(|p| p.quantifier = OperandQuantifier::ZeroOrMore);
         }
-        Self {
-            name: name.leak(),
-            value,
-            requirement: Requirement { capabilities, extensions, since, until },
-            parameters: parameters.leak(),
-        }
+        let requirement = Requirement { capabilities, extensions, since, until };
+        Self::new(name.leak(), value, requirement, parameters.leak())
+    }
+
+    pub(super) fn new(
+        name: &'static str,
+        value: u32,
+        requirement: Requirement,
+        parameters: &'static [LogicalOperand],
+    ) -> Self {
+        Self { name, value, requirement, sufficient: requirement.sufficient(), parameters }
     }
 }
 
@@ -113,7 +120,7 @@ fn values<T: Debug + Into<Operand>>(
             if kind == OperandKind::Dim {
                 name.replace_range(.."Dim".len(), "");
             }
-            Enumerant::new(kind, value, name, &typed.into())
+            Enumerant::of(kind, value, name, &typed.into())
         })
         .chain(newer::enumerants(kind))
         .collect();
@@ -135,7 +142,7 @@ fn bits(
         _ => Some("NONE"),
     };
     let flags = zero.map(|name| (name, 0)).into_iter().chain(flags);
-    flags.map(|(name, bit)| Enumerant::new(kind, bit, bit_name(name), &operand(bit))).collect()
+    flags.map(|(name, bit)| Enumerant::of(kind, bit, bit_name(name), &operand(bit))).collect()
 }
 
 /// Turns the name of a Rust constant back into the specification's.

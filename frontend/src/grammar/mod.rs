@@ -38,6 +38,31 @@ pub(crate) struct Requirement {
     pub until: u32,
 }
 
+impl Requirement {
+    /// In [`Self::sufficient`], the bit that every module has.
+    pub const NOTHING: u64 = 1 << 63;
+
+    #[inline]
+    pub fn is_in_every_version(&self) -> bool {
+        self.since <= crate::decode::Version::new(1, 0).0 && self.until == u32::MAX
+    }
+
+    /// A bit for each of the first capabilities that meets it alone, in any version.
+    pub fn sufficient(&self) -> u64 {
+        match self.capabilities {
+            [] if self.is_in_every_version() => Self::NOTHING,
+            listed
+                if self.is_in_every_version()
+                    || self.extensions.is_empty() && self.until == u32::MAX =>
+            {
+                let first = listed.iter().map(|&it| it as u32).filter(|&number| number < 63);
+                first.fold(0, |bits, number| bits | 1 << number)
+            }
+            _ => 0,
+        }
+    }
+}
+
 /// The grammar of one core instruction.
 #[derive(Debug)]
 pub(crate) struct OpcodeInfo {

@@ -97,11 +97,8 @@ pub(super) fn enumerants(kind: OperandKind) -> impl Iterator<Item = Enumerant> {
         OperandKind::ExecutionMode => &[("ArithmeticPoisonKHR", ARITHMETIC_POISON, POISON, &[])],
         _ => &[],
     };
-    rows.iter().map(|&(name, value, extensions, implied)| Enumerant {
-        name,
-        value,
-        requirement: needs(extensions, implied),
-        parameters: &[],
+    rows.iter().map(|&(name, value, extensions, implied)| {
+        Enumerant::new(name, value, needs(extensions, implied), &[])
     })
 }
 

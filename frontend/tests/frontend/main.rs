@@ -6,5 +6,6 @@ mod coverage;
 mod damage;
 mod diagnostics;
 mod limits;
+mod shortcuts;
 mod shorthand;
 mod translation;

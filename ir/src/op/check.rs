@@ -55,26 +55,15 @@ impl Module {
         if self.is_plain_arithmetic(inst) { Ok(()) } else { self.check_each_rule(inst) }
     }
 
-    /// The commonest signature, checked without a loop over its rules.
-    #[doc(hidden)]
+    /// Whether [`OpInfo::is_plain_for`] accepts it.
     #[inline(always)]
-    pub fn is_plain_arithmetic(&self, inst: &NewInst<'_>) -> bool {
-        let (info, [first, rest @ ..], &[result], []) =
-            (inst.op.info(), inst.operands, inst.results, inst.attrs)
-        else {
+    fn is_plain_arithmetic(&self, inst: &NewInst<'_>) -> bool {
+        let ([first, rest @ ..], &[result], []) = (inst.operands, inst.results, inst.attrs) else {
             return false;
         };
-        let (Some((least, greatest)), ty) = (info.plain_elements, self.type_of(*first)) else {
-            return false;
-        };
-        ty.has_element_in(least, greatest)
-            && info.operands.len() == inst.operands.len()
+        let ty = self.type_of(*first);
+        inst.op.info().is_plain_for(&self.types, inst.operands.len(), ty, result)
             && rest.iter().all(|&other| self.type_of(other) == ty)
-            && match info.results {
-                [Rule::Same] => result == ty,
-                [rule] => result == result.signless() && rule.allows(&self.types, result, ty),
-                _ => false,
-            }
     }
 
     fn check_each_rule(&self, inst: &NewInst<'_>) -> Checked {

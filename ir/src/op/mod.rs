@@ -12,7 +12,7 @@ pub use reference::op_reference;
 pub use rule::Rule;
 pub use table::Op;
 
-use crate::{AttrKey, Roles, Scalar};
+use crate::{AttrKey, Roles, Scalar, Type, Types};
 
 named_enum! {
     /// A family of ops.
@@ -98,13 +98,21 @@ pub struct OpInfo {
     pub may: &'static [AttrKey],
     /// What it does.
     pub summary: &'static str,
-    /// For plain arithmetic, the first and last element that its operands may have.
-    plain_elements: Option<(Scalar, Scalar)>,
+    plain: Option<Plain>,
+}
+
+/// The signature of plain arithmetic, which is componentwise or gives one component, and has
+/// operands of one type.
+#[derive(Clone, Copy, Debug)]
+struct Plain {
+    operands: u8,
+    /// The first and last element that they may have.
+    elements: (Scalar, Scalar),
+    result: Rule,
 }
 
 impl OpInfo {
-    /// Plain arithmetic is componentwise or gives one component, and has operands of one type.
-    const fn with_plain_elements(mut self) -> Self {
+    const fn with_plain_signature(mut self) -> Self {
         let mut is_plain = matches!(self.class, Class::Alu)
             && self.needs.is_empty()
             && (self.properties.contains(Properties::COMPONENTWISE)
@@ -114,15 +122,31 @@ impl OpInfo {
             is_plain &= matches!(self.operands[position].rule, Rule::Same);
             position += 1;
         }
-        if let ([first, ..], true) = (self.operands, is_plain) {
-            self.plain_elements = match first.rule {
-                Rule::Int => Some((Scalar::I8, Scalar::I64)),
-                Rule::Bits => Some((Scalar::Bool, Scalar::I64)),
-                Rule::Float => Some((Scalar::F16, Scalar::E5M2)),
-                _ => None,
-            };
-        }
+        let ([first, ..], &[result], true) = (self.operands, self.results, is_plain) else {
+            return self;
+        };
+        let elements = match first.rule {
+            Rule::Int => (Scalar::I8, Scalar::I64),
+            Rule::Bits => (Scalar::Bool, Scalar::I64),
+            Rule::Float => (Scalar::F16, Scalar::E5M2),
+            _ => return self,
+        };
+        self.plain = Some(Plain { operands: self.operands.len() as u8, elements, result });
         self
+    }
+
+    /// Whether it is plain arithmetic that makes `result` of this many operands of one type. It is
+    /// the commonest signature, checked without a loop over its rules.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn is_plain_for(&self, types: &Types, count: usize, operand: Type, result: Type) -> bool {
+        let Some(plain) = &self.plain else { return false };
+        usize::from(plain.operands) == count
+            && operand.has_element_in(plain.elements.0, plain.elements.1)
+            && match plain.result {
+                Rule::Same => result == operand,
+                rule => result == result.signless() && rule.allows(types, result, operand),
+            }
     }
 }
 

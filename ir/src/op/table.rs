@@ -18,9 +18,9 @@ macro_rules! info {
             needs: &[$($(AttrKey::$needs),*)?],
             may: &[$($(AttrKey::$may),*)?],
             summary: $summary,
-            plain_elements: None,
+            plain: None,
         }
-        .with_plain_elements()
+        .with_plain_signature()
     };
 }
 

@@ -181,6 +181,14 @@ impl Type {
         self.0 & BASE_MASK == UNTYPED
     }
 
+    /// Whether it is a pointer through which a value of type `ty` is loaded and stored as it is. It
+    /// is false for some that are: those to pointers, and to the columns of row-major matrices.
+    #[doc(hidden)]
+    #[inline]
+    pub const fn points_to_plain(self, ty: Self) -> bool {
+        self.is_pointer() && Self(self.0 & BASE_MASK).signless().0 == ty.0
+    }
+
     /// The element of a scalar or vector.
     pub const fn element(self) -> Option<Scalar> {
         if self.is_numeric() { Some(Scalar::ALL[(self.0 & SCALAR_MASK) as usize]) } else { None }
@@ -263,7 +271,9 @@ impl Type {
         }
     }
 
-    pub(super) const fn bits(self) -> u32 {
+    /// A number that no other type of its module has.
+    #[doc(hidden)]
+    pub const fn bits(self) -> u32 {
         self.0
     }
 }

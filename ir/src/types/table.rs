@@ -89,16 +89,16 @@ impl Types {
     }
 
     /// A pointer type.
-    #[inline]
+    #[inline(always)]
     pub fn pointer(&mut self, space: Space, pointee: Type) -> Result<Type, TypeError> {
         // A handle has room for one address space, so an inner pointer moves into the table.
-        let base = match pointee.space() {
-            None => pointee,
-            Some(inner) => {
-                self.find_or_add(TypeKind::Pointer(inner, self.pointee(pointee)), Some(pointee))?
-            }
-        };
+        let base = if pointee.is_pointer() { self.inner_pointer(pointee)? } else { pointee };
         Ok(base.behind(space))
+    }
+
+    #[inline(never)]
+    fn inner_pointer(&mut self, pointer: Type) -> Result<Type, TypeError> {
+        self.find_or_add(self.kind(pointer), Some(pointer))
     }
 
     /// Declares a struct, and sets the offset of each of `members`.
@@ -109,6 +109,7 @@ impl Types {
         members: &mut [Member],
     ) -> Result<Type, TypeError> {
         let facts = self.place(members, flags)?;
+        self.members.start_with(members.len().max(8));
         let kind = TypeKind::Struct(Struct { name, flags, members: self.members.add(members) });
         self.add(Entry { kind, facts, child: None })
     }
@@ -135,6 +136,7 @@ impl Types {
         self.add(Entry { kind, facts, child })
     }
 
+    #[inline]
     fn add(&mut self, entry: Entry) -> Result<Type, TypeError> {
         if entry.facts.depth > Self::MAX_DEPTH {
             return Err(TypeError::TooDeep);
@@ -144,7 +146,7 @@ impl Types {
         }
         // Most modules have a handful, so skip the smallest sizes.
         if self.entries.capacity() == 0 {
-            self.entries.reserve(FIRST_ROOM);
+            self.entries = Vec::with_capacity(FIRST_ROOM);
         }
         self.entries.push(entry);
         Ok(Type::from_entry(self.entries.len() - 1))
@@ -155,7 +157,7 @@ impl Types {
         ty.entry().map(|index| &self.entries[index])
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn facts(&self, ty: Type) -> Facts {
         match self.entry(ty) {
             Some(entry) => entry.facts,

@@ -6,10 +6,10 @@ use super::{Set, fail_with_instruction};
 use crate::builder::prelude::*;
 
 /// The op of an instruction that has the same operands in the same order.
-fn alu_op(instruction: Glsl) -> Option<Op> {
+pub(in crate::builder) fn glsl_op(number: u32) -> Option<Op> {
     macro_rules! ops {
         ($($same:ident)*; $($from:ident => $to:ident,)*) => {
-            match instruction {
+            match Glsl::from_u32(number)? {
                 $(Glsl::$same => Some(Op::$same),)*
                 $(Glsl::$from => Some(Op::$to),)*
                 _ => None,
@@ -39,7 +39,7 @@ impl<'w> Builder<'w> {
     pub(super) fn glsl(&mut self, number: u32, operands: &mut Operands<'w>) -> Result {
         let instruction =
             Glsl::from_u32(number).ok_or_else(|| fail_with_instruction(Set::Glsl, number))?;
-        if let Some(op) = alu_op(instruction) {
+        if let Some(op) = glsl_op(number) {
             return self.direct_alu(operands, op);
         }
         let (halves, double) = (Type::I32.with_count(2), Type::scalar(Scalar::F64));

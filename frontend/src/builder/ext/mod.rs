@@ -6,6 +6,8 @@ mod glsl;
 mod opencl;
 mod opencl_memory;
 
+pub(super) use glsl::glsl_op;
+
 use super::dispatch::Section;
 use super::prelude::*;
 use crate::decode::{Instruction, Version};
@@ -43,13 +45,13 @@ const SETS: &[(&str, Set)] = &[
     ("OpenCL.DebugInfo.100", Set::OlderDebugInfo),
 ];
 
-fn set_named(name: &str) -> Option<Set> {
-    let known = SETS.iter().find(|(known, _)| *known == name).map(|&(_, set)| set);
+fn set_named(name: &[u8]) -> Option<Set> {
+    let known = SETS.iter().find(|(known, _)| known.as_bytes() == name).map(|&(_, set)| set);
     let debug_info =
-        || name.starts_with("NonSemantic.Shader.DebugInfo.").then_some(Set::ShaderDebugInfo);
+        || name.starts_with(b"NonSemantic.Shader.DebugInfo.").then_some(Set::ShaderDebugInfo);
     known
         .or_else(debug_info)
-        .or_else(|| name.starts_with("NonSemantic.").then_some(Set::NonSemantic))
+        .or_else(|| name.starts_with(b"NonSemantic.").then_some(Set::NonSemantic))
 }
 
 #[cold]
@@ -62,7 +64,7 @@ impl<'w> Builder<'w> {
     fn import(&mut self, operands: &mut Operands<'w>) -> Result {
         let name = operands.string()?;
         let (set, needs_extension) =
-            name.read(|name| (set_named(name), name.starts_with("NonSemantic.")));
+            name.with_bytes(|name| (set_named(name), name.starts_with(b"NonSemantic.")));
         let set =
             set.ok_or_else(|| error!(Unsupported, "Unhandled extended instruction set: {name}"))?;
         if needs_extension

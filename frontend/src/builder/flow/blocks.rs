@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::graph::{Ending, NodeId};
 use crate::builder::dispatch::Outcome;
 use crate::builder::prelude::*;
-use crate::decode::Instruction;
+use crate::decode::instructions;
 
 impl Builder<'_> {
     pub(super) fn stand_at_terminator(&mut self, block: NodeId) {
@@ -18,20 +18,20 @@ impl Builder<'_> {
     pub(super) fn translate_instructions(&mut self, block: NodeId) -> Result {
         let span = self.graph.span(block);
         (self.body.block, self.origin.line) = (self.graph.blocks.start + block, None);
-        let mut at = span.start;
-        let words = self.words;
-        while at < span.end {
+        for (at, instruction) in instructions(&self.words[..span.end as usize], span.start) {
             self.origin.word = at;
-            let instruction = Instruction::read(words, at)?;
-            self.translate_next(instruction)?;
-            at = instruction.next;
+            if self.take_shortcut(self.shortcuts.in_blocks, instruction).is_none() {
+                self.translate_local(instruction)?;
+            }
         }
         Ok(())
     }
 
     pub(super) fn leave_function(&mut self, block: NodeId) -> Result {
         let instruction = self.read(self.graph.span(block).terminator)?;
-        self.translate_local(instruction)?;
+        if self.take_shortcut(self.shortcuts.in_blocks, instruction).is_none() {
+            self.translate_local(instruction)?;
+        }
         self.body.set_open(self.region, false);
         Ok(())
     }

@@ -134,9 +134,9 @@ impl Graph {
         self.spans[(self.blocks.start + block) as usize]
     }
 
-    /// The offset of the instruction after the function's first label.
-    pub fn first_instruction(&self) -> u32 {
-        self.span(0).start
+    /// The offset of the instruction after a block's label.
+    pub fn start_of(&self, block: u32) -> u32 {
+        self.spans[block as usize].start
     }
 
     pub(super) fn edge(&self, edge: u32) -> Edge {

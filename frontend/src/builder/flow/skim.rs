@@ -57,31 +57,30 @@ const fn role_of(opcode: u16) -> Role {
     if opcode == NewerOp::AbortKHR as u16 { Role::Leave } else { Role::Plain }
 }
 
-/// The offset of the first instruction from `at` on that is not plain, or cannot be read.
-#[inline]
-fn skip_plain(words: &[u32], mut at: u32) -> u32 {
-    static IS_PLAIN: [bool; 256] = {
-        let (mut table, mut opcode) = ([false; 256], 0);
+/// The offset of the first instruction from `at` on that is not plain, or is the last.
+#[inline(always)]
+fn skip_plain(words: &[u32], at: u32) -> u32 {
+    static IS_PLAIN: [bool; 1 << 8] = {
+        let (mut table, mut opcode) = ([false; 1 << 8], 0);
         while opcode < table.len() {
             table[opcode] = matches!(role_of(opcode as u16), Role::Plain);
             opcode += 1;
         }
         table
     };
-    while let Some(&first) = words.get(at as usize) {
-        let next = at + (first >> 16);
-        if IS_PLAIN.get(usize::from(first as u16)) != Some(&true)
-            || next == at
-            || next as usize > words.len()
-        {
+    let (mut at, mut next) = (at as usize, at as usize);
+    while let Some(&first) = words.get(next) {
+        at = next;
+        if first < 1 << 16 || IS_PLAIN.get(usize::from(first as u16)) != Some(&true) {
             break;
         }
-        at = next;
+        next += (first >> 16) as usize;
     }
-    at
+    at as u32
 }
 
 impl<'w> Builder<'w> {
+    #[inline(never)]
     pub(in crate::builder) fn skim_functions(&mut self, mut at: u32) -> Result {
         while (at as usize) < self.words.len() {
             let instruction = self.read(at)?;

@@ -1,45 +1,56 @@
 //! Where declarations stand, how often, and what may use them.
 
+use hashbrown::HashMap;
 use spirv::Capability;
 use spv2ir_ir::Member;
 
 use crate::builder::prelude::*;
-use crate::decode::Instruction;
+use crate::decode::{HEADER_WORDS, Instruction, instructions};
+
+#[inline(always)]
+fn may_have_twin(kind: Kind) -> bool {
+    matches!(kind, Kind::Array(_) | Kind::Struct(_) | Kind::Pointer(_) | Kind::Forward(..))
+}
 
 impl Builder<'_> {
     /// Notes the current instruction, if no other may declare the same type.
-    #[inline]
-    pub(in crate::builder) fn note_type(&mut self, kind: Kind) {
-        if !matches!(kind, Kind::Array(_) | Kind::Struct(_) | Kind::Pointer(_) | Kind::Forward(..))
-        {
-            self.rules.unique_types.push(self.origin.word);
-        }
+    #[inline(always)]
+    pub(in crate::builder) fn note_type(&mut self, kind: Kind, memory: Option<Type>) {
+        let key = match kind {
+            _ if may_have_twin(kind) => return,
+            Kind::Function(result, params) => {
+                let params = self.type_lists[params.range()].iter();
+                params.fold(u64::from(result.0) << 32, |sum, ty| {
+                    sum.rotate_left(13) ^ u64::from(ty.0)
+                })
+            }
+            _ => memory.map_or(u64::MAX, |ty| ty.bits().into()),
+        };
+        self.rules.unique_types.add(key);
     }
 
     /// For when all types and constants have been read.
-    pub(in crate::builder) fn finish_declarations(&mut self) -> Result {
+    pub(in crate::builder) fn finish_declarations(&mut self, end: u32) -> Result {
         self.rules.negative_constants.sort_unstable();
-        self.check_unique_types()
+        if self.rules.unique_types.may_repeat { self.check_unique_types(end) } else { Ok(()) }
     }
 
-    fn check_unique_types(&mut self) -> Result {
-        // All of the instruction but its result.
-        let key = |&at: &u32| {
-            let (at, first) = (at as usize, self.words[at as usize]);
-            (first, &self.words[at + 2..at + (first >> 16) as usize])
-        };
-        let types = &mut self.rules.unique_types;
-        let digest = |(first, rest): (u32, &[u32])| {
-            rest.iter().fold(u64::from(first), |sum, &word| sum.rotate_left(13) ^ u64::from(word))
-        };
-        if !super::may_repeat(types.iter().map(key).map(digest)) {
-            return Ok(());
+    #[cold]
+    fn check_unique_types(&mut self, end: u32) -> Result {
+        let mut seen = HashMap::new();
+        for (at, mut instruction) in instructions(&self.words[..end as usize], HEADER_WORDS as u32)
+        {
+            let row = self.table.get(instruction.opcode);
+            if row.is_some_and(|row| row.info.has_result && !row.info.has_type)
+                && let [id, ref definition @ ..] = *instruction.operands.rest()
+                && matches!(self.ids.get(id).meaning, Meaning::Type(ty) if !may_have_twin(self.kind(ty)))
+                && let Some(first) = seen.insert((instruction.opcode, definition), id)
+            {
+                self.origin.word = at;
+                return self.tolerate(error!(Invalid, "%{first} is already this type"));
+            }
         }
-        types.sort_unstable_by_key(|at| (key(at), *at));
-        let twins = types.windows(2).find(|pair| key(&pair[0]) == key(&pair[1]));
-        let Some(&[first, second]) = twins else { return Ok(()) };
-        self.origin.word = second;
-        self.tolerate(error!(Invalid, "%{} is already this type", self.words[first as usize + 1]))
+        Ok(())
     }
 
     pub(in crate::builder) fn check_signedness(&mut self, signedness: u32) -> Result {
@@ -57,10 +68,9 @@ impl Builder<'_> {
         self.tolerate(error!(Invalid, "either all of its members are built-ins, or none is"))
     }
 
-    /// Checks that only variables and debug information come before the current instruction, in
-    /// the block that starts at `start`.
-    pub(in crate::builder) fn check_variable_is_first(&mut self, start: u32) -> Result {
-        let mut at = self.rules.variables_end.max(start);
+    /// Checks that only variables and debug information come before the current instruction.
+    pub(in crate::builder) fn check_variable_is_first(&mut self) -> Result {
+        let mut at = self.rules.variables_end;
         while at <= self.origin.word {
             let instruction = Instruction::read(self.words, at)?;
             if at < self.origin.word && !self.is_debug_only(instruction) {
@@ -78,16 +88,32 @@ impl Builder<'_> {
 
     /// Only a pointer that is an address may step back from the start of an array.
     #[inline]
-    pub(in crate::builder) fn check_index(&mut self, id: Id, index: Value, base: Value) -> Result {
-        if self.rules.negative_constants.is_empty() || self.module.as_scalar(index).is_none() {
-            return Ok(());
-        }
-        if self.rules.negative_constants.binary_search(&id).is_ok()
-            && self.check_has_address(self.type_of(base)).is_err()
-        {
+    pub(in crate::builder) fn check_index(&mut self, id: Id, base: Value) -> Result {
+        if self.is_negative_constant(id) && self.check_has_address(self.type_of(base)).is_err() {
             return self.tolerate(error!(Invalid, "the index %{id} must not be negative"));
         }
         Ok(())
+    }
+
+    #[inline]
+    pub(in crate::builder) fn is_negative_constant(&self, id: Id) -> bool {
+        self.rules.negative_constants.binary_search(&id).is_ok()
+    }
+
+    pub(in crate::builder) fn check_names(&mut self) -> Result {
+        let names = &self.rules.names;
+        let is_dangling = |&(_, mut name): &(u32, Instruction<'_>)| {
+            let target = name.operands.optional().filter(|_| name.is(Spv::Name));
+            target.is_some_and(|id| matches!(self.ids.get(id).meaning, Meaning::Undefined))
+        };
+        let mut names = instructions(&self.words[..names.end as usize], names.start);
+        match names.find(is_dangling).filter(|_| !self.options.picks_entry_points()) {
+            Some((at, _)) => {
+                self.origin.word = at;
+                self.tolerate(error!(Invalid, "its target is never defined"))
+            }
+            None => Ok(()),
+        }
     }
 
     /// The operands of a non-semantic instruction are ids, which need not be defined yet.

@@ -13,6 +13,8 @@ fn family(decoration: Decoration) -> Option<u16> {
         Decoration::BufferBlock => Decoration::Block,
         Decoration::ColMajor => Decoration::RowMajor,
         Decoration::Aliased => Decoration::Restrict,
+        Decoration::OffsetIdEXT => Decoration::Offset,
+        Decoration::AlignmentId => Decoration::Alignment,
         other => other,
     } as u16)
 }
@@ -26,7 +28,9 @@ impl<'w> Builder<'w> {
             let slot = u64::from(note.target) << 16 | u64::from(member);
             Some((slot << 16 | u64::from(family(decoration)?), place))
         };
-        if !super::may_repeat(self.notes.iter().zip(0..).filter_map(keyed).map(|(key, _)| key)) {
+        if self.notes.len() < 2
+            || !super::may_repeat(self.notes.iter().zip(0..).filter_map(keyed).map(|(key, _)| key))
+        {
             return Ok(());
         }
         let mut keys: SmallVec<[(u64, u32); 64]> =

@@ -10,13 +10,15 @@ use crate::builder::prelude::*;
 
 impl Builder<'_> {
     /// Checks the type of a variable, which may be an array of buffers.
-    pub(in crate::builder) fn check_buffer_layout(&mut self, space: Space, ty: TypeId) -> Result {
+    #[inline]
+    pub(in crate::builder) fn check_buffer_layout(&mut self, space: Space, ty: TypeId) {
         let is_buffer = matches!(
             space,
             Space::Uniform | Space::Storage | Space::PushConstant | Space::ShaderRecord
         );
-        let block = self.innermost_element(ty);
-        if is_buffer && self.is_block(block) { self.check_struct_layout(block) } else { Ok(()) }
+        if is_buffer && self.is_block(self.innermost_element(ty)) {
+            self.check_struct_layout(self.innermost_element(ty));
+        }
     }
 
     fn innermost_element(&self, mut ty: TypeId) -> TypeId {
@@ -31,31 +33,33 @@ impl Builder<'_> {
         matches!(kind, Some(TypeKind::Struct(it)) if it.flags.contains(StructFlags::BLOCK))
     }
 
-    fn check_struct_layout(&mut self, ty: TypeId) -> Result {
-        let Kind::Struct(members) = self.kind(ty) else { return Ok(()) };
-        if std::mem::replace(&mut self.types[ty.0 as usize].is_layout_checked, true) {
-            return Ok(());
+    fn check_struct_layout(&mut self, ty: TypeId) {
+        let info = &mut self.types[ty.0 as usize];
+        let (id, Kind::Struct(members), Some(memory)) = (info.id, info.kind, info.memory) else {
+            return;
+        };
+        if std::mem::replace(&mut info.is_layout_checked, true) {
+            return;
         }
-        let memory = self.memory_type(ty)?;
-        for index in 0..members.len {
-            let (member, inner) = (
-                &self.module.types.members(memory)[index as usize],
-                self.innermost_element(self.child_type(ty, index)?),
-            );
-            let missing = match member.qualifiers.offset {
-                None if members.len > 1 => Some("an Offset"),
-                _ => self.missing_stride(member.ty).filter(|_| !self.is_block(inner)),
+        for (index, place) in members.range().enumerate() {
+            let member = &self.module.types.members(memory)[index];
+            let has_offset = member.qualifiers.offset.is_some() || members.len == 1;
+            if has_offset && member.ty.is_numeric() {
+                continue;
+            }
+            let inner = self.innermost_element(self.type_lists[place]);
+            let missing = match has_offset {
+                true => self.missing_stride(member.ty).filter(|_| !self.is_block(inner)),
+                false => Some("an Offset"),
             };
             if let Some(missing) = missing {
-                let id = self.info(ty).id;
                 self.warn(error!(
                     Invalid,
                     "member {index} of %{id} is in a buffer and lacks {missing}, so it gets OpenCL C's layout"
                 ));
             }
-            self.check_struct_layout(inner)?;
+            self.check_struct_layout(inner);
         }
-        Ok(())
     }
 
     fn missing_stride(&self, mut ty: Type) -> Option<&'static str> {

@@ -17,14 +17,17 @@ use super::prelude::*;
 /// What the rules remember from one instruction to a later one.
 #[derive(Default)]
 pub(super) struct Rules {
-    /// The offsets of the types that may be declared only once.
-    unique_types: SmallVec<[u32; 32]>,
+    /// The types that may be declared only once.
+    unique_types: repeats::Sieve,
     /// The offset of a non-semantic instruction, and an id that it uses ahead of its definition.
     forward_uses: Vec<(u32, Id)>,
     /// The signed constants below zero, other than specialization constants.
     pub negative_constants: SmallVec<[Id; 8]>,
+    pub has_memory_model: bool,
+    /// The offsets among which each OpName is.
+    pub names: std::ops::Range<u32>,
     /// The offset after the variables that the current function starts with, so far.
-    variables_end: u32,
+    pub variables_end: u32,
     /// The stages that run the current function.
     stages: Stages,
 }

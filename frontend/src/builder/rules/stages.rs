@@ -30,10 +30,6 @@ impl Stages {
         self.0 & other.0 != 0
     }
 
-    pub fn is_empty(self) -> bool {
-        self.0 == 0
-    }
-
     /// Where an opcode cannot be used.
     pub fn forbidding(info: &OpcodeInfo) -> Self {
         let is_named = |starts: &[&str]| starts.iter().any(|start| info.name.starts_with(start));
@@ -168,7 +164,9 @@ impl Builder<'_> {
     }
 
     pub(in crate::builder) fn start_function_rules(&mut self, place: usize) {
-        (self.rules.stages, self.rules.variables_end) = (self.functions[place].stages, 0);
+        let function = &self.functions[place];
+        (self.rules.stages, self.rules.variables_end) =
+            (function.stages, self.graph.start_of(function.blocks.start));
     }
 
     #[inline]

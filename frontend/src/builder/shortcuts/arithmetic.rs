@@ -1,0 +1,153 @@
+//! Shortcuts for arithmetic, and for making vectors and taking them apart. Where an operand is a
+//! constant and the handler would fold, they leave that to it.
+
+use spv2ir_ir::Lanes;
+
+use super::{Shortcut, Take, given};
+use crate::builder::ext::{Set, glsl_op};
+use crate::builder::prelude::*;
+use crate::grammar::{Requirement, grammar};
+
+/// The most components of a vector that is made by a shortcut.
+const COMPONENTS: usize = 4;
+
+/// The shortcut of an opcode that is one ALU op, unless it needs a capability.
+pub(super) fn direct(opcode: Spv) -> Option<Shortcut> {
+    let op = crate::builder::alu::direct::op_of(opcode)?;
+    given(grammar().opcode(opcode as u16)?.requirement.sufficient() == Requirement::NOTHING)?;
+    let take: Take = match op.info().operands.len() {
+        1 => |builder, operands, op| builder.quick_direct::<1>(operands, op),
+        _ => |builder, operands, op| builder.quick_direct::<2>(operands, op),
+    };
+    Some(Shortcut { take: Some(take), op })
+}
+
+impl Builder<'_> {
+    /// For an opcode that is one ALU op.
+    #[inline(always)]
+    fn quick_direct<const N: usize>(&mut self, operands: &[u32], op: Op) -> Option<()> {
+        let &[ty, id, ref rest @ ..] = operands else { return None };
+        self.quick_alu::<N>(op, ty, id, rest.try_into().ok()?)
+    }
+
+    #[inline(always)]
+    pub(super) fn quick_dot(&mut self, operands: &[u32]) -> Option<()> {
+        given(self.type_of(self.operand(*operands.last()?)?.0).is_vector())?;
+        self.quick_direct::<2>(operands, Op::Dot)
+    }
+
+    #[inline(always)]
+    pub(super) fn quick_glsl(&mut self, operands: &[u32]) -> Option<()> {
+        let &[ty, id, set, number, ref rest @ ..] = operands else { return None };
+        given(matches!(self.ids.dense(set)?.meaning, Meaning::Set(Set::Glsl)))?;
+        let op = glsl_op(number)?;
+        match *rest {
+            [a] => self.quick_alu(op, ty, id, [a]),
+            [a, b] => self.quick_alu(op, ty, id, [a, b]),
+            [a, b, c] => self.quick_alu(op, ty, id, [a, b, c]),
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    fn quick_alu<const N: usize>(&mut self, op: Op, ty: Id, id: Id, ids: [Id; N]) -> Option<()> {
+        let (result, info) = self.fresh(ty, id)?;
+        let (ty, (first, common)) = (info.value?, self.operand(ids[0])?);
+        let mut values = [first; N];
+        for position in 1..N {
+            values[position] = self.operand(ids[position]).filter(|it| it.1 == common)?.0;
+        }
+        given(op.info().is_plain_for(&self.module.types, N, self.type_of(first), ty))?;
+        let value = self.append_plain(op, &values, &[], ty);
+        self.finish(result, value)
+    }
+
+    #[inline(always)]
+    pub(super) fn quick_scale(&mut self, operands: &[u32]) -> Option<()> {
+        let &[ty, id, vector, scalar] = operands else { return None };
+        let (result, info) = self.fresh(ty, id)?;
+        let (ty, vector, scalar) = (info.value?, self.operand(vector)?.0, self.operand(scalar)?.0);
+        given(ty.is_vector() && ty.is_float())?;
+        given(self.type_of(vector) == ty && self.type_of(scalar) == ty.with_count(1))?;
+        let factor = match self.module.as_scalar(scalar) {
+            Some(bits) => self.module.splat(ty, bits),
+            None => self.append_plain(Op::Splat, &[scalar], &[], ty),
+        };
+        let value = self.append_plain(Op::FMul, &[vector, factor], &[], ty);
+        self.finish(result, value)
+    }
+
+    #[inline(always)]
+    pub(super) fn quick_extract(&mut self, operands: &[u32]) -> Option<()> {
+        let &[ty, id, composite, index] = operands else { return None };
+        let ((result, _), (vector, ty)) = (self.fresh(ty, id)?, self.operand(composite)?);
+        given(matches!(self.kind(ty), Kind::Vector(component) if component == result.ty))?;
+        let ty = self.type_of(vector);
+        given(ty.is_vector() && index < ty.count() && self.module.as_bits(vector).is_none())?;
+        let value = self.append_extract(vector, index, ty.with_count(1));
+        self.finish(result, value)
+    }
+
+    #[inline(always)]
+    fn append_extract(&mut self, vector: Value, index: u32, component: Type) -> Value {
+        self.append_plain(Op::Extract, &[vector], &[Attr::Index(index)], component)
+    }
+
+    #[inline(always)]
+    pub(super) fn quick_vector(&mut self, operands: &[u32]) -> Option<()> {
+        let &[ty, id, ref ids @ ..] = operands else { return None };
+        let (result, info) = self.fresh(ty, id)?;
+        let ty = info.value.filter(|ty| ty.is_vector() && ty.count() as usize <= COMPONENTS)?;
+        let component = ty.with_count(1);
+        let (mut count, mut is_constant) = (0, true);
+        let mut values = [self.operand(*ids.first()?)?.0; COMPONENTS];
+        let parts = values.get_mut(..ids.len())?;
+        for (part, &id) in parts.iter_mut().zip(ids) {
+            *part = self.operand(id)?.0;
+            let (ty, has_bits) = (self.type_of(*part), self.module.as_bits(*part).is_some());
+            given(ty == component || ty.with_count(1) == component && !has_bits)?;
+            (count, is_constant) = (count + ty.count(), is_constant && has_bits);
+        }
+        given(count == ty.count() && !is_constant)?;
+        if ids.len() < count as usize {
+            values = self.spread(values, ids.len(), component);
+        }
+        let value = self.append_plain(Op::Vector, &values[..count as usize], &[], ty);
+        self.finish(result, value)
+    }
+
+    /// The components of the first `count` of some scalars and vectors.
+    fn spread(
+        &mut self,
+        parts: [Value; COMPONENTS],
+        count: usize,
+        component: Type,
+    ) -> [Value; COMPONENTS] {
+        let mut components = parts;
+        let mut slots = components.iter_mut();
+        for &part in &parts[..count] {
+            let width = self.type_of(part).count();
+            for (index, slot) in (0..width).zip(&mut slots) {
+                *slot = if width == 1 { part } else { self.append_extract(part, index, component) };
+            }
+        }
+        components
+    }
+
+    /// For a shuffle that reads only its first vector.
+    #[inline(always)]
+    pub(super) fn quick_swizzle(&mut self, operands: &[u32]) -> Option<()> {
+        let &[ty, id, first, second, ref lanes @ ..] = operands else { return None };
+        let (result, info) = self.fresh(ty, id)?;
+        let (ty, vector) = (info.value?, self.operand(first)?.0);
+        let from = self.type_of(vector);
+        given(first == second || self.type_of(self.operand(second)?.0) == from)?;
+        given(ty.is_vector() && from.is_vector() && from.with_count(ty.count()) == ty)?;
+        given(lanes.len() == ty.count() as usize && lanes.iter().all(|&lane| lane < from.count()))?;
+        let is_identity = ty == from && lanes.iter().zip(0..).all(|(&lane, place)| lane == place);
+        given(!is_identity && self.module.as_bits(vector).is_none())?;
+        let lanes = [Attr::Lanes(Lanes::new(lanes.iter().copied()))];
+        let value = self.append_plain(Op::Swizzle, &[vector], &lanes, ty);
+        self.finish(result, value)
+    }
+}

@@ -1,0 +1,112 @@
+//! Shortcuts for local variables, access chains, loads and stores.
+
+use spirv::StorageClass;
+use spv2ir_ir::Cursor;
+
+use super::given;
+use crate::builder::prelude::*;
+use crate::builder::type_info::PointerType;
+
+/// The most indices of an access chain that takes the shortcut.
+const STEPS: usize = 4;
+
+/// One index of an access chain.
+#[derive(Clone, Copy)]
+struct Step {
+    index: Value,
+    /// The index as a number, when it picks a member.
+    member: Option<u32>,
+    result: Type,
+}
+
+impl Builder<'_> {
+    #[inline(always)]
+    fn pointer_operand(&self, id: Id) -> Option<(Value, PointerType)> {
+        let (value, ty) = self.operand(id)?;
+        let Kind::Pointer(pointer) = self.kind(ty) else { return None };
+        Some((value, pointer))
+    }
+
+    /// Only for the run of variables that a function starts with.
+    #[inline(always)]
+    pub(super) fn quick_local(&mut self, operands: &[u32]) -> Option<()> {
+        let &[ty, id, class] = operands else { return None };
+        let (result, info) = self.fresh(ty, id)?;
+        let Kind::Pointer(pointer) = info.kind else { return None };
+        given(pointer.class == StorageClass::Function && class == pointer.class as u32)?;
+        let (content, ty) = (self.info(pointer.pointee?).memory?, info.value?);
+        given(self.module.types.pointee(ty) == Some(content) && !self.has_runtime_length(content))?;
+        given(self.origin.word == self.rules.variables_end)?;
+        let results = [ty];
+        let new = NewInst::new(Op::Local, &[], &results);
+        let (inst, value) = self.module.insert_inlined(self.body.locals?, new, self.origin);
+        self.body.locals = Some(Cursor::After(inst));
+        self.rules.variables_end += 1 + operands.len() as u32;
+        self.finish(result, value)
+    }
+
+    #[inline(always)]
+    pub(super) fn quick_load(&mut self, operands: &[u32]) -> Option<()> {
+        let &[ty, id, pointer] = operands else { return None };
+        let ((result, info), (from, pointer)) =
+            (self.fresh(ty, id)?, self.pointer_operand(pointer)?);
+        let ty = info.value?;
+        given(pointer.pointee == Some(result.ty) && self.type_of(from).points_to_plain(ty))?;
+        let value = self.append_plain(Op::Load, &[from], &[], ty);
+        self.finish(result, value)
+    }
+
+    #[inline(always)]
+    pub(super) fn quick_store(&mut self, operands: &[u32]) -> Option<()> {
+        let &[pointer, object] = operands else { return None };
+        let ((to, pointer), (value, ty)) = (self.pointer_operand(pointer)?, self.operand(object)?);
+        let target = self.type_of(to);
+        given(pointer.pointee == Some(ty) && target.points_to_plain(self.type_of(value)))?;
+        given(!target.space()?.is_read_only())?;
+        self.append_effect(Op::Store, &[to, value], &[]);
+        Some(())
+    }
+
+    #[inline(always)]
+    pub(super) fn quick_access_chain(&mut self, operands: &[u32]) -> Option<()> {
+        let &[ty, id, base, ref indices @ ..] = operands else { return None };
+        let ((result, info), (mut value, base)) =
+            (self.fresh(ty, id)?, self.pointer_operand(base)?);
+        let Kind::Pointer(declared) = info.kind else { return None };
+        let base_type = self.type_of(value);
+        let mut steps = [Step { index: value, member: None, result: base_type }; STEPS];
+        let steps = steps.get_mut(..indices.len())?;
+        let (space, mut ty) = (base_type.space()?, base.pointee?);
+        let mut memory = self.module.types.pointee(base_type)?;
+        for (step, &id) in steps.iter_mut().zip(indices) {
+            step.index = self.operand(id)?.0;
+            given(self.type_of(step.index).is_int() && self.type_of(step.index).is_scalar())?;
+            match self.kind(ty) {
+                Kind::Struct(members) => {
+                    let index = usize::try_from(self.module.as_scalar(step.index)?).ok()?;
+                    let member = self.module.types.members(memory).get(index)?;
+                    given(self.member_access(memory, index as u32).is_empty())?;
+                    ty = *self.type_lists.get(members.range())?.get(index)?;
+                    (memory, step.member) = (member.ty, Some(index as u32));
+                }
+                Kind::Vector(child) | Kind::Matrix(child) | Kind::Array(child) => {
+                    given(!self.is_negative_constant(id))?;
+                    (ty, memory) = (child, self.module.types.element(memory)?);
+                }
+                _ => return None,
+            }
+            given(!memory.is_pointer())?;
+            step.result = self.module.types.pointer(space, memory).ok()?;
+        }
+        given(declared.class == base.class && declared.pointee == Some(ty))?;
+        for step in steps {
+            value = match step.member {
+                Some(index) => {
+                    self.append_plain(Op::Member, &[value], &[Attr::Index(index)], step.result)
+                }
+                None => self.append_plain(Op::Index, &[value, step.index], &[], step.result),
+            };
+        }
+        self.finish(result, value)
+    }
+}
