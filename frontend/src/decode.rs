@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use spv2ir_ir::{Module, Name};
+
 use crate::diagnostic::{Error, Result, error};
 use crate::limits;
 
@@ -268,16 +270,26 @@ impl<'w> Text<'w> {
         })
     }
 
+    /// Adds a string that is UTF-8 to a module.
+    #[inline(always)]
+    pub fn store(self, module: &mut Module) -> Name {
+        module.add_packed_name(self.0, self.len())
+    }
+
+    /// In bytes.
+    #[inline(always)]
+    fn len(self) -> usize {
+        let in_last_word = |&word: &u32| zero_bytes(word).trailing_zeros() as usize / 8;
+        self.0.split_last().map_or(0, |(last, whole)| 4 * whole.len() + in_last_word(last))
+    }
+
     #[inline]
     pub fn with_bytes<T>(self, with: impl FnOnce(&[u8]) -> T) -> T {
         let words: Cow<'_, [u32]> = match cfg!(target_endian = "little") {
             true => self.0.into(),
             false => self.0.iter().map(|word| word.to_le()).collect(),
         };
-        let in_last_word =
-            self.0.last().map_or(0, |&word| zero_bytes(word).trailing_zeros() as usize / 8);
-        let bytes: &[u8] = bytemuck::cast_slice(&words);
-        with(&bytes[..bytes.len().saturating_sub(4) + in_last_word])
+        with(&bytemuck::cast_slice(&words)[..self.len()])
     }
 }
 

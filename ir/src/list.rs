@@ -77,6 +77,11 @@ impl<T: Copy> Pool<T> {
         List { start: start as u32, len: (self.0.len() - start) as u32, item: PhantomData }
     }
 
+    #[inline(always)]
+    pub(crate) fn has_room(&self) -> bool {
+        self.0.len() < self.0.capacity()
+    }
+
     /// Gives a pool that has no storage yet room for this many items.
     #[inline]
     pub(crate) fn start_with(&mut self, capacity: usize) {

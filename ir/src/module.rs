@@ -87,7 +87,7 @@ pub struct Module {
     /// Each constant with its hash, so that growing the table reads nothing else.
     pub(crate) constants: HashTable<(Value, u32)>,
     pub(crate) hasher: DefaultHashBuilder,
-    pub(crate) names: Vec<u8>,
+    pub(crate) names: Vec<[u8; 4]>,
     pub(crate) source_files: Vec<Name>,
     pub(crate) source_lines: Vec<SourceLine>,
 }
@@ -125,7 +125,7 @@ impl Module {
             bits: Pool::with_capacity(128.min(insts)),
             constants: HashTable::with_capacity(declarations),
             hasher: DefaultHashBuilder::default(),
-            names: Vec::with_capacity((insts * 3).min(1 << 12)),
+            names: Vec::with_capacity(insts.min(1 << 10)),
             source_files: Vec::new(),
             source_lines: Vec::new(),
         }

@@ -21,23 +21,28 @@ impl Name {
 
 impl Module {
     /// Stores a string. Equal strings get distinct handles, so compare names by [`Module::text`].
-    #[inline]
     pub fn add_name(&mut self, text: &str) -> Name {
-        self.add_utf8_name(text.as_bytes())
+        let start = self.names.len() as u32;
+        let (whole, rest) = text.as_bytes().as_chunks();
+        self.names.extend_from_slice(whole);
+        self.names.push(std::array::from_fn(|place| rest.get(place).copied().unwrap_or(0)));
+        Name { start, len: text.len() as u32 }
     }
 
-    /// As [`Self::add_name`], for bytes that the caller knows to be UTF-8.
+    /// As [`Self::add_name`], for the first `len` bytes of some words, lowest first, which the
+    /// caller knows to be UTF-8. Most names are too short to repay a call to memcpy.
     #[doc(hidden)]
-    #[inline]
-    pub fn add_utf8_name(&mut self, utf8: &[u8]) -> Name {
+    #[inline(always)]
+    pub fn add_packed_name(&mut self, words: &[u32], len: usize) -> Name {
         let start = self.names.len() as u32;
-        self.names.extend_from_slice(utf8);
-        Name { start, len: utf8.len() as u32 }
+        self.names.extend(words.iter().map(|word| word.to_le_bytes()));
+        Name { start, len: len as u32 }
     }
 
     /// The string behind a name.
     pub fn text(&self, name: Name) -> &str {
         // Most names are stored and never read, so UTF-8 is proved here.
-        str::from_utf8(&self.names[name.start as usize..][..name.len as usize]).unwrap_or_default()
+        str::from_utf8(&self.names[name.start as usize..].as_flattened()[..name.len as usize])
+            .unwrap_or_default()
     }
 }

@@ -107,6 +107,7 @@ impl Module {
     }
 
     /// Names a result or a parameter.
+    #[inline]
     pub fn set_value_name(&mut self, value: Value, name: Name) {
         self.values[value.index()].name = name;
     }

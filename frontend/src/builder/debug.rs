@@ -56,12 +56,11 @@ impl<'w> Builder<'w> {
     }
 
     fn name(&mut self, operands: &mut Operands<'w>) -> Result {
-        let (at, end) = (self.origin.word, self.origin.word + 1 + operands.len() as u32);
+        self.note_name(operands.len());
         let (target, text) = (operands.id()?, operands.string()?);
         operands.end()?;
         self.ids.get_mut(target)?.name = self.add_text(text);
-        let names = &mut self.rules.names;
-        *names = if names.end == 0 { at } else { names.start }..end;
+
         Ok(())
     }
 

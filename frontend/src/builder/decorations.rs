@@ -242,13 +242,14 @@ impl<'w> Builder<'w> {
         })
     }
 
-    /// Once every id is defined, checks that each note is about one that it suits.
+    /// Once every id is defined, checks that each name and each note that is not settled is about
+    /// one that it suits.
     pub(super) fn check_notes(&mut self) -> Result {
         let is_whole = !self.options.picks_entry_points();
         self.origin.line = None;
-        self.notes.retain(|note| self.ids.get(note.target).notes != 0);
-        for place in 0..self.notes.len() {
-            let note = self.notes[place];
+        let mut notes = std::mem::take(&mut self.notes);
+        notes.retain(|note| self.ids.get(note.target).notes != 0);
+        for &note in &notes {
             self.origin.word = note.at;
             match self.ids.get(note.target).meaning {
                 Meaning::Undefined if is_whole => {
@@ -258,13 +259,13 @@ impl<'w> Builder<'w> {
                 meaning => self.check_note(note, meaning)?,
             }
         }
-
-        Ok(())
+        self.check_names()?;
+        if notes.len() > 1 { self.check_repeated_decorations(&notes) } else { Ok(()) }
     }
 
     #[inline(always)]
     fn check_note(&mut self, note: Note<'w>, meaning: Meaning) -> Result {
-        let kind = if let Meaning::Type(ty) = meaning { Some(self.kind(ty)) } else { None };
+        let kind = if let Meaning::Type(ty, _) = meaning { Some(self.kind(ty)) } else { None };
         let (target, on_member) = (note.target, note.member.is_some());
         if let Some(member) = note
             .member
@@ -278,8 +279,8 @@ impl<'w> Builder<'w> {
             };
         }
         let NoteKind::Decoration(decoration) = note.kind else { return Ok(()) };
-        let (is_pointer, is_constant) = match meaning {
-            Meaning::Object(object) => {
+        let (is_pointer, is_constant) = match meaning.object() {
+            Some(object) => {
                 (matches!(self.kind(object.ty), Kind::Pointer(_)), object.is_module_level())
             }
             _ => (false, false),

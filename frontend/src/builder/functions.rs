@@ -5,11 +5,12 @@ use std::ops::Range;
 use hashbrown::HashMap;
 use rspirv::grammar::OperandKind;
 use spirv::FunctionControl;
-use spv2ir_ir::{Cursor, Function, FunctionFlags, Linkage, Param, Region};
+use spv2ir_ir::{Cursor, Function, FunctionFlags, Linkage, Param};
 
 use super::dispatch::Outcome;
 use super::flow::MODULE_LEVEL;
 use super::memory::MemoryAccess;
+use super::open_regions::OpenRegions;
 use super::prelude::*;
 use super::requirements::map_bits;
 use super::rules::Stages;
@@ -47,16 +48,13 @@ impl DeclaredFunction {
 /// The state of the function being translated.
 pub(super) struct Body {
     pub block: u32,
-    /// What it defines is visible in all the others.
-    pub first_block: u32,
     /// The current place is inside a continuing region.
     pub is_continuing: bool,
     /// Where the next local goes.
     pub locals: Option<Cursor>,
     /// The latest name under which each value was brought out of its region.
     pub escaped: HashMap<Value, Value>,
-    /// By region: it has started, and has no terminator yet.
-    open: smallvec::SmallVec<[bool; 32]>,
+    pub open: OpenRegions,
     pub result: TypeId,
     /// Where a large result goes.
     result_pointer: Option<Value>,
@@ -67,7 +65,6 @@ impl Default for Body {
         let (escaped, open, result) = Default::default();
         Self {
             block: MODULE_LEVEL,
-            first_block: MODULE_LEVEL,
             is_continuing: false,
             locals: None,
             escaped,
@@ -75,21 +72,6 @@ impl Default for Body {
             result,
             result_pointer: None,
         }
-    }
-}
-
-impl Body {
-    #[inline]
-    pub fn is_open(&self, region: Region) -> bool {
-        self.open.get(region.index()) == Some(&true)
-    }
-
-    #[inline]
-    pub fn set_open(&mut self, region: Region, is_open: bool) {
-        while self.open.len() <= region.index() {
-            self.open.push(false);
-        }
-        self.open[region.index()] = is_open;
     }
 }
 
@@ -213,11 +195,13 @@ impl<'w> Builder<'w> {
         }
         self.start_function_rules(place);
         self.region = self.module.add_body(ir);
-        self.body.set_open(self.region, true);
+        self.body.open.enter(self.region, 0);
         // Clearing takes as long as the table is large.
-        self.body.escaped.clear();
-        self.body.escaped.shrink_to(1024);
-        (self.body.block, self.body.first_block) = (blocks.start, blocks.start);
+        if !self.body.escaped.is_empty() {
+            self.body.escaped.clear();
+            self.body.escaped.shrink_to(1024);
+        }
+        self.body.block = blocks.start;
         (self.body.locals, self.body.result) = (Some(Cursor::Start(self.region)), result);
         self.body.result_pointer = None;
         if params.len != 0 || !self.module.region(self.region).params().is_empty() {

@@ -5,13 +5,17 @@ use spv2ir_ir::Name;
 
 use super::ext::Set;
 use super::prelude::*;
+use super::values::Plain;
 use crate::decode::Text;
 
 #[derive(Clone, Copy, Default)]
 pub(super) enum Meaning {
     #[default]
     Undefined,
-    Type(TypeId),
+    /// With its [`TypeInfo::value`](super::type_info::TypeInfo::value), which most uses want.
+    Type(TypeId, Option<Type>),
+    Plain(Plain),
+    /// Any other object.
     Object(Object),
     /// A place in [`Builder::functions`].
     Function(u32),
@@ -25,6 +29,17 @@ pub(super) enum Meaning {
     DecorationGroup,
     /// The result of a void call or a non-semantic instruction.
     Nothing,
+}
+
+impl Meaning {
+    #[inline(always)]
+    pub fn object(self) -> Option<Object> {
+        match self {
+            Self::Plain(plain) => Some(plain.into()),
+            Self::Object(object) => Some(object),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -135,7 +150,7 @@ impl Builder<'_> {
     #[inline]
     pub(super) fn add_text(&mut self, text: Text<'_>) -> Name {
         match text.is_ascii() {
-            true => text.with_bytes(|bytes| self.module.add_utf8_name(bytes)),
+            true => text.store(&mut self.module),
             false => text.read(|text| self.module.add_name(text)),
         }
     }

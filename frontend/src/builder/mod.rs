@@ -28,6 +28,7 @@ mod matrix;
 mod memory;
 mod modes;
 mod newer;
+mod open_regions;
 mod pointer_types;
 mod pointers;
 mod preamble;
@@ -127,6 +128,7 @@ struct Builder<'w> {
 pub(crate) fn translate(words: &[u32], options: &Options) -> Result<Translation> {
     let header = Header::read(words)?;
     let count = (header.bound as usize).min(words.len());
+    // The table of most modules fits on the stack, and a smaller one is cleared sooner.
     let (mut few, mut more, mut many);
     let ids = match count {
         ..=64 => {
@@ -210,8 +212,7 @@ impl<'w> Builder<'w> {
         self.translate_functions()?;
         self.complete_interfaces(declared)?;
         self.check_notes()?;
-        self.check_names()?;
-        self.check_repeated_decorations()?;
+
         self.check_non_semantic_uses()?;
         self.origin = Origin::default();
         self.check_specialization_was_used()

@@ -88,7 +88,7 @@ impl<'w> Builder<'w> {
         let pointee = if is_typed { Some(self.type_id(operands.id()?)?) } else { None };
         let pointer = PointerType { class, pointee, stride: self.array_stride()? };
         let ty = Some(self.ir_pointer(pointer)?);
-        if let Meaning::Type(announced) = self.ids.get(self.outcome.id).meaning
+        if let Meaning::Type(announced, _) = self.ids.get(self.outcome.id).meaning
             && let Kind::Forward(announced_class, _) = self.kind(announced)
         {
             ensure!(
@@ -98,6 +98,7 @@ impl<'w> Builder<'w> {
             ensure!(pointee != Some(announced), "it cannot point to itself");
             let info = &mut self.types[announced.0 as usize];
             (info.kind, info.memory, info.value) = (Kind::Pointer(pointer), ty, ty);
+            self.ids.get_mut(self.outcome.id)?.meaning = Meaning::Type(announced, ty);
             return Ok(());
         }
         self.define_type(Kind::Pointer(pointer), ty)
@@ -106,7 +107,7 @@ impl<'w> Builder<'w> {
     /// What is declared before the pointer itself holds an untyped one, so no IR type is recursive.
     pub(super) fn type_forward_pointer(&mut self, operands: &mut Operands<'w>) -> Result {
         let (id, (class, space)) = (operands.id()?, self.storage_class(operands.literal()?)?);
-        if let Meaning::Type(ty) = self.ids.get(id).meaning {
+        if let Meaning::Type(ty, _) = self.ids.get(id).meaning {
             let (Kind::Forward(earlier, _) | Kind::Pointer(PointerType { class: earlier, .. })) =
                 self.kind(ty)
             else {
@@ -115,12 +116,12 @@ impl<'w> Builder<'w> {
             ensure!(class == earlier, "%{id} has the storage class {earlier:?}");
             return Ok(());
         }
-        self.outcome.id = id;
+        (self.outcome.id, self.rules.has_forward_pointers) = (id, true);
         self.define_type(Kind::Forward(class, self.origin.word), Some(Type::untyped_pointer(space)))
     }
 
     pub(super) fn check_forward_pointers(&mut self) -> Result {
-        for info in &self.types {
+        for info in self.types.iter().take_while(|_| self.rules.has_forward_pointers) {
             if let Kind::Forward(_, at) = info.kind {
                 self.origin.word = at;
                 invalid!("no OpTypePointer defines %{}", info.id);

@@ -85,7 +85,7 @@ impl Builder<'_> {
 
     /// Null and undefined pointers suit any class.
     fn class_of_global(&self, id: Id) -> Option<StorageClass> {
-        let Meaning::Object(object) = self.ids.get(id).meaning else { return None };
+        let object = self.ids.get(id).meaning.object()?;
         self.pointer_type(object.ty)
             .ok()
             .filter(|_| self.placeholder(object).is_none())

@@ -72,7 +72,7 @@ impl Builder<'_> {
     #[inline]
     pub(super) fn type_id(&self, id: Id) -> Result<TypeId> {
         match self.ids.get(id).meaning {
-            Meaning::Type(ty) => Ok(ty),
+            Meaning::Type(ty, _) => Ok(ty),
             _ => Err(self.not_a(id, "a type")),
         }
     }

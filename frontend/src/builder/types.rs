@@ -64,7 +64,7 @@ impl<'w> Builder<'w> {
     pub(super) fn define_type(&mut self, kind: Kind, memory: Option<Type>) -> Result {
         self.note_type(kind, memory);
         let ty = self.add_type(self.outcome.id, kind, memory);
-        self.define_as(Meaning::Type(ty))
+        self.define_as(Meaning::Type(ty, self.info(ty).value))
     }
 
     fn define_interned(&mut self, kind: Kind, definition: TypeKind) -> Result {

@@ -3,6 +3,7 @@
 use spv2ir_ir::{Def, Name, Owner};
 
 use super::flow::MODULE_LEVEL;
+use super::open_regions::Home;
 use super::prelude::*;
 
 /// How the IR holds an object.
@@ -29,6 +30,22 @@ pub(super) struct Object {
     non_uniform: bool,
 }
 
+/// An object that is one value and has no qualifiers, as most are.
+#[derive(Clone, Copy)]
+pub(super) struct Plain {
+    pub value: Value,
+    pub ty: TypeId,
+    block: u32,
+    pub home: Home,
+}
+
+impl From<Plain> for Object {
+    #[inline(always)]
+    fn from(Plain { value, ty, block, .. }: Plain) -> Self {
+        Self { ty, repr: Repr::One(value), block, access: 0, non_uniform: false }
+    }
+}
+
 /// The longest chain of derefs that is rebuilt at a use.
 const REBUILD_DEPTH: u32 = 32;
 
@@ -38,48 +55,39 @@ impl Builder<'_> {
     /// The instruction becomes non-uniform when the object is.
     #[inline(always)]
     pub(super) fn object(&mut self, id: Id) -> Result<Object> {
-        let Meaning::Object(object) = self.ids.get(id).meaning else {
+        self.at_hand(id).map_or_else(|| self.other_object(id), |plain| Ok(plain.into()))
+    }
+
+    /// A plain object that can be seen at once to be usable at the current place.
+    #[inline(always)]
+    pub(super) fn at_hand(&self, id: Id) -> Option<Plain> {
+        match self.ids.dense(id)?.meaning {
+            Meaning::Plain(plain) if self.body.open.surely_contains(plain.home) => Some(plain),
+            _ => None,
+        }
+    }
+
+    #[inline(never)]
+    fn other_object(&mut self, id: Id) -> Result<Object> {
+        let Some(object) = self.ids.get(id).meaning.object() else {
             return Err(self.not_a(id, "a value"));
         };
         if object.non_uniform {
             self.outcome.flags |= Flags::NON_UNIFORM;
         }
-        if self.is_at_hand(&object) { Ok(object) } else { self.reach(id, object) }
+        let is_local = object.block == self.body.block || object.is_module_level();
+        if is_local { Ok(object) } else { self.reach(id, object) }
     }
 
     /// The value of an id that is not an aggregate.
     #[inline(always)]
     pub(super) fn value(&mut self, id: Id) -> Result<Value> {
-        match self.ids.get(id).meaning {
-            Meaning::Object(object @ Object { repr: Repr::One(value), non_uniform: false, .. })
-                if self.is_at_hand(&object) =>
-            {
-                Ok(value)
-            }
-            _ => self.distant_value(id),
-        }
+        self.at_hand(id).map_or_else(|| self.distant_value(id), |plain| Ok(plain.value))
     }
 
     #[inline(never)]
     fn distant_value(&mut self, id: Id) -> Result<Value> {
         self.typed_value(id).map(|(value, _)| value)
-    }
-
-    /// Whether an object needs no check of dominance or visibility.
-    #[inline(always)]
-    pub(super) fn is_at_hand(&self, object: &Object) -> bool {
-        object.block == self.body.block
-            || object.block == MODULE_LEVEL
-            || object.block == self.body.first_block
-    }
-
-    /// Whether [`Self::reach`] would give an object of one value as it is.
-    #[inline(never)]
-    pub(super) fn is_within_reach(&self, object: &Object, value: Value) -> bool {
-        self.graph.is_in_function(object.block)
-            && self.graph.is_reachable(self.body.block)
-            && self.graph.dominates(object.block, self.body.block)
-            && self.is_visible(value)
     }
 
     #[inline(always)]
@@ -144,20 +152,15 @@ impl Builder<'_> {
         self.define_repr(Repr::One(value))
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn define_repr(&mut self, repr: Repr) -> Result {
         let super::Outcome { id, ty, flags, access, .. } = self.outcome;
-        let non_uniform = flags.contains(Flags::NON_UNIFORM);
-        let name = self.bind(
-            id,
-            Meaning::Object(Object {
-                ty,
-                repr,
-                block: self.body.block,
-                access: access.bits() as u8,
-                non_uniform,
-            }),
-        )?;
+        let (access, non_uniform) = (access.bits() as u8, flags.contains(Flags::NON_UNIFORM));
+        let meaning = match (repr, access, non_uniform) {
+            (Repr::One(value), 0, false) => self.plain(ty, value),
+            _ => Meaning::Object(Object { ty, repr, block: self.body.block, access, non_uniform }),
+        };
+        let name = self.bind(id, meaning)?;
         if !name.is_empty()
             && let Repr::One(value) | Repr::Memory(value) = repr
         {
@@ -166,8 +169,14 @@ impl Builder<'_> {
         Ok(())
     }
 
+    /// What an id means that is defined here as a plain object.
+    #[inline(always)]
+    pub(super) fn plain(&self, ty: TypeId, value: Value) -> Meaning {
+        Meaning::Plain(Plain { value, ty, block: self.body.block, home: self.body.open.current })
+    }
+
     #[inline(never)]
-    pub(super) fn name_value(&mut self, value: Value, name: Name) {
+    fn name_value(&mut self, value: Value, name: Name) {
         if self.module.value_name(value).is_empty() && self.module.home(value).is_some() {
             self.module.set_value_name(value, name);
         }
@@ -205,7 +214,7 @@ impl Builder<'_> {
     #[inline]
     fn is_visible(&self, value: Value) -> bool {
         let Some(home) = self.module.home(value) else { return true };
-        self.body.is_open(home) || self.is_header_seen_from_continuing(value)
+        self.body.open.contains(home) || self.is_header_seen_from_continuing(value)
     }
 
     fn is_header_seen_from_continuing(&self, value: Value) -> bool {
@@ -213,7 +222,7 @@ impl Builder<'_> {
         let Owner::Construct(construct) = self.module.region(region).owner() else { return false };
         let construct = self.module.inst(construct);
         construct.op() == Op::Loop
-            && construct.regions().last().is_some_and(|&last| self.body.is_open(last))
+            && construct.regions().last().is_some_and(|&last| self.body.open.contains(last))
     }
 
     /// A value that dominates the current place, under a name that is visible there.
@@ -267,16 +276,6 @@ impl Builder<'_> {
 }
 
 impl Object {
-    #[inline(always)]
-    pub fn unqualified(ty: TypeId, value: Value, block: u32) -> Self {
-        Self { ty, repr: Repr::One(value), block, access: 0, non_uniform: false }
-    }
-
-    #[inline(always)]
-    pub fn is_unqualified(&self) -> bool {
-        self.access | u8::from(self.non_uniform) == 0
-    }
-
     /// The qualifiers that accesses through this pointer or image inherit.
     #[inline]
     pub fn access(&self) -> Access {

@@ -106,6 +106,7 @@ impl<'w> Builder<'w> {
                 linkage = Linkage::Internal;
             }
         }
+        self.note_variable(space);
         let name = self.name_of(self.outcome.id);
         let variable = self.module.add_variable(space, ty)?;
         let variable = self.module.variable_mut(variable);
@@ -115,8 +116,9 @@ impl<'w> Builder<'w> {
         self.define_repr(Repr::One(pointer))
     }
 
+    #[inline]
     pub(super) fn module_variable_of(&self, id: Id) -> Result<Variable> {
-        if let Meaning::Object(Object { repr: Repr::One(pointer), .. }) = self.ids.get(id).meaning
+        if let Some(Object { repr: Repr::One(pointer), .. }) = self.ids.get(id).meaning.object()
             && let Def::Variable(variable) = self.module.def(pointer)
         {
             return Ok(variable);

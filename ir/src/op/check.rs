@@ -55,7 +55,6 @@ impl Module {
         if self.is_plain_arithmetic(inst) { Ok(()) } else { self.check_each_rule(inst) }
     }
 
-    /// Whether [`OpInfo::is_plain_for`] accepts it.
     #[inline(always)]
     fn is_plain_arithmetic(&self, inst: &NewInst<'_>) -> bool {
         let ([first, rest @ ..], &[result], []) = (inst.operands, inst.results, inst.attrs) else {

@@ -135,14 +135,20 @@ impl OpInfo {
         self
     }
 
-    /// Whether it is plain arithmetic that makes `result` of this many operands of one type. It is
-    /// the commonest signature, checked without a loop over its rules.
+    /// Whether it is plain arithmetic whose operands may have this type.
     #[doc(hidden)]
     #[inline(always)]
-    pub fn is_plain_for(&self, types: &Types, count: usize, operand: Type, result: Type) -> bool {
+    pub fn is_plain_on(&self, ty: Type) -> bool {
+        self.plain.is_some_and(|plain| ty.has_element_in(plain.elements.0, plain.elements.1))
+    }
+
+    /// Whether it is plain arithmetic that makes `result` of this many operands of one type. It is
+    /// the commonest signature, checked without a loop over its rules.
+    #[inline(always)]
+    fn is_plain_for(&self, types: &Types, count: usize, operand: Type, result: Type) -> bool {
         let Some(plain) = &self.plain else { return false };
         usize::from(plain.operands) == count
-            && operand.has_element_in(plain.elements.0, plain.elements.1)
+            && self.is_plain_on(operand)
             && match plain.result {
                 Rule::Same => result == operand,
                 rule => result == result.signless() && rule.allows(types, result, operand),

@@ -32,7 +32,7 @@ impl Builder<'_> {
         if self.take_shortcut(self.shortcuts.in_blocks, instruction).is_none() {
             self.translate_local(instruction)?;
         }
-        self.body.set_open(self.region, false);
+        self.body.open.close(self.region);
         Ok(())
     }
 

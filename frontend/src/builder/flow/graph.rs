@@ -290,7 +290,7 @@ impl<'w> Builder<'w> {
         function: usize,
         wide_results: &mut Option<HashSet<Id>>,
     ) -> Result<bool> {
-        if let Meaning::Object(object) = self.ids.get(selector).meaning {
+        if let Some(object) = self.ids.get(selector).meaning.object() {
             return Ok(self.info(object.ty).value == Some(Type::I64));
         }
         if wide_results.is_none() && self.declared.has(Capability::Int64) {

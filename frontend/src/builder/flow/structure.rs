@@ -80,7 +80,7 @@ impl Builder<'_> {
             ));
         }
         (self.region, self.body.is_continuing) = (site.region, site.continuing.is_some());
-        self.body.set_open(site.region, true);
+        self.body.open.enter(site.region, site.depth);
         Ok(())
     }
 
@@ -90,7 +90,7 @@ impl Builder<'_> {
 
     fn terminate(&mut self, op: Op, operands: &[Value], attrs: &[Attr]) {
         self.append(NewInst::new(op, operands, &[]).attrs(attrs));
-        self.body.set_open(self.region, false);
+        self.body.open.close(self.region);
     }
 
     /// Does a task up to the next block, if it comes to one.

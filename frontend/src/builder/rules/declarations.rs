@@ -20,7 +20,7 @@ impl Builder<'_> {
             _ if may_have_twin(kind) => return,
             Kind::Function(result, params) => {
                 let params = self.type_lists[params.range()].iter();
-                params.fold(u64::from(result.0) << 32, |sum, ty| {
+                params.fold(!u64::from(result.0) << 32, |sum, ty| {
                     sum.rotate_left(13) ^ u64::from(ty.0)
                 })
             }
@@ -43,7 +43,7 @@ impl Builder<'_> {
             let row = self.table.get(instruction.opcode);
             if row.is_some_and(|row| row.info.has_result && !row.info.has_type)
                 && let [id, ref definition @ ..] = *instruction.operands.rest()
-                && matches!(self.ids.get(id).meaning, Meaning::Type(ty) if !may_have_twin(self.kind(ty)))
+                && matches!(self.ids.get(id).meaning, Meaning::Type(ty, _) if !may_have_twin(self.kind(ty)))
                 && let Some(first) = seen.insert((instruction.opcode, definition), id)
             {
                 self.origin.word = at;
@@ -98,6 +98,13 @@ impl Builder<'_> {
     #[inline]
     pub(in crate::builder) fn is_negative_constant(&self, id: Id) -> bool {
         self.rules.negative_constants.binary_search(&id).is_ok()
+    }
+
+    /// Notes the current instruction, which is an OpName with this many operands.
+    #[inline(always)]
+    pub(in crate::builder) fn note_name(&mut self, operands: usize) {
+        let (at, names) = (self.origin.word, &mut self.rules.names);
+        *names = if names.end == 0 { at } else { names.start }..at + 1 + operands as u32;
     }
 
     pub(in crate::builder) fn check_names(&mut self) -> Result {

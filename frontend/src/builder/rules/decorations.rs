@@ -21,23 +21,23 @@ fn family(decoration: Decoration) -> Option<u16> {
 
 impl<'w> Builder<'w> {
     /// Needs each note's member to have been checked.
-    pub(in crate::builder) fn check_repeated_decorations(&mut self) -> Result {
+    pub(in crate::builder) fn check_repeated_decorations(&mut self, notes: &[Note<'w>]) -> Result {
         let keyed = |(note, place): (&Note<'_>, u32)| {
             let NoteKind::Decoration(decoration) = note.kind else { return None };
             let member = note.member.map_or(u16::MAX, |member| member as u16);
             let slot = u64::from(note.target) << 16 | u64::from(member);
             Some((slot << 16 | u64::from(family(decoration)?), place))
         };
-        if self.notes.len() < 2
-            || !super::may_repeat(self.notes.iter().zip(0..).filter_map(keyed).map(|(key, _)| key))
+        if notes.len() < 2
+            || !super::may_repeat(notes.iter().zip(0..).filter_map(keyed).map(|(key, _)| key))
         {
             return Ok(());
         }
         let mut keys: SmallVec<[(u64, u32); 64]> =
-            self.notes.iter().zip(0..).filter_map(keyed).collect();
+            notes.iter().zip(0..).filter_map(keyed).collect();
         keys.sort_unstable();
         for pair in keys.windows(2).filter(|pair| pair[0].0 == pair[1].0) {
-            self.check_repeat(self.notes[pair[0].1 as usize], self.notes[pair[1].1 as usize])?;
+            self.check_repeat(notes[pair[0].1 as usize], notes[pair[1].1 as usize])?;
         }
         Ok(())
     }

@@ -11,15 +11,15 @@ use crate::limits;
 
 impl Builder<'_> {
     /// From SPIR-V 1.4 on, an interface has more than inputs and outputs.
-    fn belongs_in_interface(&self, variable: &VariableDef) -> bool {
-        matches!(variable.space(), Space::Input | Space::Output)
-            || self.version >= Version::new(1, 4)
+    fn belongs_in_interface(&self, space: Space) -> bool {
+        matches!(space, Space::Input | Space::Output) || self.version >= Version::new(1, 4)
     }
 
     pub(in crate::builder) fn check_listed_variables(&mut self, listed: &[Variable]) -> Result {
-        if listed.iter().all(|&it| self.belongs_in_interface(self.module.variable(it))) {
+        if listed.iter().all(|&it| self.belongs_in_interface(self.module.variable(it).space())) {
             return Ok(());
         }
+        self.rules.lists_too_much = true;
         self.tolerate(error!(
             Invalid,
             "before SPIR-V 1.4 an interface lists only Input and Output variables"
@@ -53,7 +53,7 @@ impl Builder<'_> {
             if steps == 0 {
                 break;
             }
-            if self.lists_all(place, &mut steps) {
+            if self.lists_all(place) {
                 continue;
             }
             let unlisted = self.unlisted_variables(place, declared, &mut steps);
@@ -75,18 +75,15 @@ impl Builder<'_> {
     }
 
     /// An interface has no repeats, so it is whole when it is as long as it could be.
-    fn lists_all(&self, entry: usize, steps: &mut usize) -> bool {
-        let belongs = |def: &&VariableDef| self.belongs_in_interface(def);
-        let listed = self.module.entry_points[entry]
-            .interface
-            .iter()
-            .map(|&variable| self.module.variable(variable));
-        let all = self
-            .module
-            .variables()
-            .map(|(_, def)| def)
-            .inspect(|_| *steps = steps.saturating_sub(1));
-        listed.filter(belongs).count() == all.filter(belongs).count()
+    fn lists_all(&self, entry: usize) -> bool {
+        !self.rules.lists_too_much
+            && self.module.entry_points[entry].interface.len() == self.rules.interface_variables
+    }
+
+    /// Counts a variable of the module, if an interface should list it.
+    #[inline]
+    pub(in crate::builder) fn note_variable(&mut self, space: Space) {
+        self.rules.interface_variables += usize::from(self.belongs_in_interface(space));
     }
 
     /// Sorted.
@@ -105,7 +102,9 @@ impl Builder<'_> {
         };
         let variables = self.module.variables().inspect(|_| *steps = steps.saturating_sub(1));
         variables
-            .filter(|(_, def)| self.belongs_in_interface(def) && def.pointer().index() < declared)
+            .filter(|(_, def)| {
+                self.belongs_in_interface(def.space()) && def.pointer().index() < declared
+            })
             .filter(|(variable, def)| listed.binary_search(variable).is_err() && !by_location(def))
             .map(|(variable, _)| variable)
             .collect()

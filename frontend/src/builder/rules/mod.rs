@@ -23,9 +23,13 @@ pub(super) struct Rules {
     forward_uses: Vec<(u32, Id)>,
     /// The signed constants below zero, other than specialization constants.
     pub negative_constants: SmallVec<[Id; 8]>,
+    /// How many variables an interface could list, and whether one lists others.
+    interface_variables: usize,
+    lists_too_much: bool,
     pub has_memory_model: bool,
+    pub has_forward_pointers: bool,
     /// The offsets among which each OpName is.
-    pub names: std::ops::Range<u32>,
+    names: std::ops::Range<u32>,
     /// The offset after the variables that the current function starts with, so far.
     pub variables_end: u32,
     /// The stages that run the current function.

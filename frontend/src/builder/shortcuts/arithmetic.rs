@@ -1,7 +1,7 @@
 //! Shortcuts for arithmetic, and for making vectors and taking them apart. Where an operand is a
 //! constant and the handler would fold, they leave that to it.
 
-use spv2ir_ir::Lanes;
+use spv2ir_ir::{Lanes, Rule};
 
 use super::{Shortcut, Take, given};
 use crate::builder::ext::{Set, glsl_op};
@@ -15,58 +15,74 @@ const COMPONENTS: usize = 4;
 pub(super) fn direct(opcode: Spv) -> Option<Shortcut> {
     let op = crate::builder::alu::direct::op_of(opcode)?;
     given(grammar().opcode(opcode as u16)?.requirement.sufficient() == Requirement::NOTHING)?;
-    let take: Take = match op.info().operands.len() {
-        1 => |builder, operands, op| builder.quick_direct::<1>(operands, op),
-        _ => |builder, operands, op| builder.quick_direct::<2>(operands, op),
+    let take: Take = match (op.info().operands, op.info().results) {
+        ([_, second], [Rule::Same]) if second.rule == Rule::Same => {
+            |builder, operands, op| builder.quick_binary(operands, op)
+        }
+        _ => |builder, operands, op| builder.quick_direct(operands, op),
     };
     Some(Shortcut { take: Some(take), op })
 }
 
 impl Builder<'_> {
-    /// For an opcode that is one ALU op.
+    /// For an opcode that is one ALU op, whose two operands and result have one type.
     #[inline(always)]
-    fn quick_direct<const N: usize>(&mut self, operands: &[u32], op: Op) -> Option<()> {
+    fn quick_binary(&mut self, operands: &[u32], op: Op) -> Option<()> {
+        let &[ty, id, a, b] = operands else { return None };
+        let ((result, ty), a, b) = (self.fresh(ty, id)?, self.operand(a)?, self.operand(b)?);
+        given(a.1 == result.ty && b.1 == result.ty && op.info().is_plain_on(ty))?;
+        let value = self.append_plain(op, &[a.0, b.0], &[], ty);
+        self.finish(result, value)
+    }
+
+    /// For any other opcode that is one ALU op.
+    #[inline(always)]
+    fn quick_direct(&mut self, operands: &[u32], op: Op) -> Option<()> {
         let &[ty, id, ref rest @ ..] = operands else { return None };
-        self.quick_alu::<N>(op, ty, id, rest.try_into().ok()?)
+        self.quick_alu(op, ty, id, rest)
     }
 
     #[inline(always)]
     pub(super) fn quick_dot(&mut self, operands: &[u32]) -> Option<()> {
         given(self.type_of(self.operand(*operands.last()?)?.0).is_vector())?;
-        self.quick_direct::<2>(operands, Op::Dot)
+        self.quick_direct(operands, Op::Dot)
     }
 
     #[inline(always)]
     pub(super) fn quick_glsl(&mut self, operands: &[u32]) -> Option<()> {
         let &[ty, id, set, number, ref rest @ ..] = operands else { return None };
         given(matches!(self.ids.dense(set)?.meaning, Meaning::Set(Set::Glsl)))?;
-        let op = glsl_op(number)?;
-        match *rest {
-            [a] => self.quick_alu(op, ty, id, [a]),
-            [a, b] => self.quick_alu(op, ty, id, [a, b]),
-            [a, b, c] => self.quick_alu(op, ty, id, [a, b, c]),
-            _ => None,
-        }
+        self.quick_alu(glsl_op(number)?, ty, id, rest)
     }
 
     #[inline(always)]
-    fn quick_alu<const N: usize>(&mut self, op: Op, ty: Id, id: Id, ids: [Id; N]) -> Option<()> {
-        let (result, info) = self.fresh(ty, id)?;
-        let (ty, (first, common)) = (info.value?, self.operand(ids[0])?);
-        let mut values = [first; N];
-        for position in 1..N {
-            values[position] = self.operand(ids[position]).filter(|it| it.1 == common)?.0;
-        }
-        given(op.info().is_plain_for(&self.module.types, N, self.type_of(first), ty))?;
-        let value = self.append_plain(op, &values, &[], ty);
-        self.finish(result, value)
+    fn quick_alu(&mut self, op: Op, ty: Id, id: Id, operands: &[Id]) -> Option<()> {
+        let (result, ty) = self.fresh(ty, id).filter(|(_, ty)| ty.is_numeric())?;
+        let value = |id: Id| self.at_hand(id).map(|plain| plain.value);
+        let value = match *operands {
+            [a] => self.append_checked(op, [value(a)?], ty),
+            [a, b] => self.append_checked(op, [value(a)?, value(b)?], ty),
+            [a, b, c] => self.append_checked(op, [value(a)?, value(b)?, value(c)?], ty),
+            _ => None,
+        };
+        self.finish(result, value?)
+    }
+
+    fn append_checked<const N: usize>(
+        &mut self,
+        op: Op,
+        values: [Value; N],
+        ty: Type,
+    ) -> Option<Value> {
+        self.module.check_signature(&NewInst::new(op, &values, &[ty])).ok()?;
+        Some(self.append_plain(op, &values, &[], ty))
     }
 
     #[inline(always)]
     pub(super) fn quick_scale(&mut self, operands: &[u32]) -> Option<()> {
         let &[ty, id, vector, scalar] = operands else { return None };
-        let (result, info) = self.fresh(ty, id)?;
-        let (ty, vector, scalar) = (info.value?, self.operand(vector)?.0, self.operand(scalar)?.0);
+        let (result, ty) = self.fresh(ty, id)?;
+        let (vector, scalar) = (self.operand(vector)?.0, self.operand(scalar)?.0);
         given(ty.is_vector() && ty.is_float())?;
         given(self.type_of(vector) == ty && self.type_of(scalar) == ty.with_count(1))?;
         let factor = match self.module.as_scalar(scalar) {
@@ -80,11 +96,11 @@ impl Builder<'_> {
     #[inline(always)]
     pub(super) fn quick_extract(&mut self, operands: &[u32]) -> Option<()> {
         let &[ty, id, composite, index] = operands else { return None };
-        let ((result, _), (vector, ty)) = (self.fresh(ty, id)?, self.operand(composite)?);
+        let ((result, component), (vector, ty)) = (self.fresh(ty, id)?, self.operand(composite)?);
         given(matches!(self.kind(ty), Kind::Vector(component) if component == result.ty))?;
         let ty = self.type_of(vector);
         given(ty.is_vector() && index < ty.count() && self.module.as_bits(vector).is_none())?;
-        let value = self.append_extract(vector, index, ty.with_count(1));
+        let value = self.append_extract(vector, index, component);
         self.finish(result, value)
     }
 
@@ -96,17 +112,20 @@ impl Builder<'_> {
     #[inline(always)]
     pub(super) fn quick_vector(&mut self, operands: &[u32]) -> Option<()> {
         let &[ty, id, ref ids @ ..] = operands else { return None };
-        let (result, info) = self.fresh(ty, id)?;
-        let ty = info.value.filter(|ty| ty.is_vector() && ty.count() as usize <= COMPONENTS)?;
+        let (result, ty) = self.fresh(ty, id)?;
+        given(ty.is_vector() && ty.count() as usize <= COMPONENTS)?;
         let component = ty.with_count(1);
-        let (mut count, mut is_constant) = (0, true);
+        let (mut count, mut is_constant) = (ids.len() as u32, true);
         let mut values = [self.operand(*ids.first()?)?.0; COMPONENTS];
         let parts = values.get_mut(..ids.len())?;
         for (part, &id) in parts.iter_mut().zip(ids) {
             *part = self.operand(id)?.0;
             let (ty, has_bits) = (self.type_of(*part), self.module.as_bits(*part).is_some());
-            given(ty == component || ty.with_count(1) == component && !has_bits)?;
-            (count, is_constant) = (count + ty.count(), is_constant && has_bits);
+            if ty != component {
+                given(ty.with_count(1) == component && !has_bits)?;
+                count += ty.count() - 1;
+            }
+            is_constant &= has_bits;
         }
         given(count == ty.count() && !is_constant)?;
         if ids.len() < count as usize {
@@ -138,8 +157,8 @@ impl Builder<'_> {
     #[inline(always)]
     pub(super) fn quick_swizzle(&mut self, operands: &[u32]) -> Option<()> {
         let &[ty, id, first, second, ref lanes @ ..] = operands else { return None };
-        let (result, info) = self.fresh(ty, id)?;
-        let (ty, vector) = (info.value?, self.operand(first)?.0);
+        let (result, ty) = self.fresh(ty, id)?;
+        let vector = self.operand(first)?.0;
         let from = self.type_of(vector);
         given(first == second || self.type_of(self.operand(second)?.0) == from)?;
         given(ty.is_vector() && from.is_vector() && from.with_count(ty.count()) == ty)?;

@@ -1,9 +1,9 @@
 //! Shortcuts for what comes before the functions.
 
 use spirv::{Capability, Decoration, StorageClass};
-use spv2ir_ir::{BuiltIn, Constant, Qualifiers};
+use spv2ir_ir::{BuiltIn, Constant, Qualifiers, Sign};
 
-use super::given;
+use super::{Fresh, given};
 use crate::builder::decorations::NoteKind;
 use crate::builder::dispatch::Section;
 use crate::builder::prelude::*;
@@ -33,10 +33,12 @@ impl<'w> Builder<'w> {
     #[inline(always)]
     pub(super) fn quick_name(&mut self, operands: &'w [u32]) -> Option<()> {
         let (&target, text) = operands.split_first()?;
-        given(self.section == Section::Names && target != 0 && self.rules.names.end != 0)?;
+        given((Section::MemoryModel..=Section::Names).contains(&self.section) && target != 0)?;
         let (entry, text) = (self.ids.dense_mut(target)?, Text::ascii(text)?);
-        entry.name = text.with_bytes(|bytes| self.module.add_utf8_name(bytes));
-        self.rules.names.end = self.origin.word + 1 + operands.len() as u32;
+        entry.name = text.store(&mut self.module);
+        self.section = Section::Names;
+        self.note_name(operands.len());
+
         Some(())
     }
 
@@ -44,7 +46,7 @@ impl<'w> Builder<'w> {
     pub(super) fn quick_member_name(&mut self, operands: &'w [u32]) -> Option<()> {
         let &[target, member, ref text @ ..] = operands else { return None };
         given(self.section == Section::Names && target != 0 && self.ids.dense(target).is_some())?;
-        let name = Text::ascii(text)?.with_bytes(|bytes| self.module.add_utf8_name(bytes));
+        let name = Text::ascii(text)?.store(&mut self.module);
         self.add_note(target, Some(member), NoteKind::MemberName(name), Operands::default()).ok()
     }
 
@@ -73,16 +75,41 @@ impl<'w> Builder<'w> {
 
     #[inline(always)]
     fn finish_type(&mut self, id: Id, kind: Kind, ty: Type) -> Option<()> {
-        self.ids.dense_mut(id)?.meaning = Meaning::Type(TypeId(self.types.len() as u32));
+        self.ids.dense_mut(id)?.meaning =
+            Meaning::Type(TypeId(self.types.len() as u32), Some(ty.signless()));
         self.types.push(TypeInfo::new(id, kind, Some(ty), Some(ty.signless())));
         Some(())
+    }
+
+    /// For the scalars that need no capability.
+    #[inline(always)]
+    fn quick_scalar_type(&mut self, id: Id, ty: Type) -> Option<()> {
+        given(self.section >= Section::MemoryModel && self.is_fresh(id))?;
+        self.section = Section::Declarations;
+        self.note_type(Kind::Scalar, Some(ty));
+        self.finish_type(id, Kind::Scalar, ty)
+    }
+
+    #[inline(always)]
+    pub(super) fn quick_float_type(&mut self, operands: &[u32]) -> Option<()> {
+        let &[id, 32] = operands else { return None };
+        self.quick_scalar_type(id, Type::F32)
+    }
+
+    #[inline(always)]
+    pub(super) fn quick_int_type(&mut self, operands: &[u32]) -> Option<()> {
+        let &[id, 32, signedness @ (0 | 1)] = operands else { return None };
+        given(!self.is_kernel() && !self.declared.has(Capability::Kernel))?;
+        let sign = if signedness == 1 { Sign::Signed } else { Sign::Unsigned };
+        self.quick_scalar_type(id, Type::I32.with_sign(sign))
     }
 
     #[inline(always)]
     pub(super) fn quick_vector_type(&mut self, operands: &[u32]) -> Option<()> {
         let &[id, component, count @ 2..=4] = operands else { return None };
         given(self.section == Section::Declarations)?;
-        let (component, info) = self.known_type(component)?;
+        let (component, _) = self.known_type(component)?;
+        let info = self.info(component);
         given(matches!(info.kind, Kind::Scalar) && self.is_fresh(id))?;
         let (kind, ty) = (Kind::Vector(component), info.memory?.with_count(count));
         self.note_type(kind, Some(ty));
@@ -94,7 +121,8 @@ impl<'w> Builder<'w> {
         let &[id, class, pointee] = operands else { return None };
         given(self.section == Section::Declarations)?;
         let (class, space) = self.usual_storage_class(class)?;
-        let (pointee, info) = self.known_type(pointee)?;
+        let (pointee, _) = self.known_type(pointee)?;
+        let info = self.info(pointee);
         let memory = info.memory.filter(|ty| !ty.is_pointer() && !info.is_buffer_block)?;
         given(self.is_fresh(id))?;
         let ty = self.module.types.pointer(space, memory).ok()?;
@@ -107,25 +135,25 @@ impl<'w> Builder<'w> {
     pub(super) fn quick_constant(&mut self, operands: &[u32]) -> Option<()> {
         let &[ty, id, bits] = operands else { return None };
         given(self.section == Section::Declarations)?;
-        let (result, info) = self.fresh(ty, id)?;
-        let ty = info.value.filter(|&ty| ty == Type::F32 || ty == Type::I32 && bits >> 31 == 0)?;
+        let (result, ty) = self.fresh(ty, id)?;
+        given(ty == Type::F32 || ty == Type::I32 && bits >> 31 == 0)?;
         let constant = self.module.scalar_constant(ty, bits.into());
-        self.finish(result, constant)
+        self.finish_unnamed(result, constant).map(drop)
     }
 
     #[inline(always)]
     pub(super) fn quick_constant_vector(&mut self, operands: &[u32]) -> Option<()> {
         let &[ty, id, ref ids @ ..] = operands else { return None };
         given(self.section == Section::Declarations)?;
-        let (result, info) = self.fresh(ty, id)?;
-        let (Kind::Vector(component), ty) = (info.kind, info.value?) else { return None };
+        let (result, ty) = self.fresh(ty, id)?;
+        let Kind::Vector(component) = self.kind(result.ty) else { return None };
         let mut bits = [0; 4];
         let bits = bits.get_mut(..ids.len()).filter(|bits| bits.len() == ty.count() as usize)?;
         for (bits, &id) in bits.iter_mut().zip(ids) {
             *bits = self.module.as_scalar(self.operand(id).filter(|it| it.1 == component)?.0)?;
         }
         let constant = self.module.constant(ty, Constant::Bits(bits));
-        self.finish(result, constant)
+        self.finish_unnamed(result, constant).map(drop)
     }
 
     /// For a variable that has no initializer, and at most a slot or a built-in.
@@ -133,11 +161,11 @@ impl<'w> Builder<'w> {
     pub(super) fn quick_variable(&mut self, operands: &[u32]) -> Option<()> {
         let &[ty, id @ (1..), class] = operands else { return None };
         given(self.section == Section::Declarations)?;
-        let ((ty, info), entry) = (self.known_type(ty)?, self.ids.dense(id)?);
-        let Kind::Pointer(pointer) = info.kind else { return None };
+        let ((ty, value), entry) = (self.known_type(ty)?, self.ids.dense(id)?);
+        let Kind::Pointer(pointer) = self.kind(ty) else { return None };
         given(matches!(entry.meaning, Meaning::Undefined) && class == pointer.class as u32)?;
         given(can_hold_variable(pointer.class) && pointer.class != StorageClass::Function)?;
-        let (space, content, name) = (info.value?.space()?, pointer.pointee?, entry.name);
+        let (space, content, name) = (value?.space()?, pointer.pointee?, entry.name);
         let memory = self.info(content).memory.filter(|ty| !ty.is_pointer())?;
         let mut slots = Qualifiers::default();
         for note in self.notes_from(entry.notes) {
@@ -158,15 +186,14 @@ impl<'w> Builder<'w> {
         }
         // It can only warn, and does so once for a type.
         self.check_buffer_layout(space, content);
+        self.note_variable(space);
         let variable = self.module.add_variable(space, Some(memory)).ok()?;
         let variable = self.module.variable_mut(variable);
         let qualifiers = &mut variable.qualifiers;
         (qualifiers.location, qualifiers.builtin) = (slots.location, slots.builtin);
         (qualifiers.set, qualifiers.binding, variable.name) = (slots.set, slots.binding, name);
-        let object = Object::unqualified(ty, variable.pointer(), self.body.block);
-        let entry = self.ids.dense_mut(id)?;
-        entry.meaning = Meaning::Object(object);
-        entry.settle_notes();
-        Some(())
+        let pointer = variable.pointer();
+        self.ids.dense_mut(id)?.settle_notes();
+        self.finish_unnamed(Fresh { id, ty }, pointer).map(drop)
     }
 }

@@ -5,6 +5,7 @@ use spv2ir_ir::Cursor;
 
 use super::given;
 use crate::builder::prelude::*;
+use crate::builder::qualifiers::INHERITED;
 use crate::builder::type_info::PointerType;
 
 /// The most indices of an access chain that takes the shortcut.
@@ -31,10 +32,10 @@ impl Builder<'_> {
     #[inline(always)]
     pub(super) fn quick_local(&mut self, operands: &[u32]) -> Option<()> {
         let &[ty, id, class] = operands else { return None };
-        let (result, info) = self.fresh(ty, id)?;
-        let Kind::Pointer(pointer) = info.kind else { return None };
+        let (result, ty) = self.fresh(ty, id)?;
+        let Kind::Pointer(pointer) = self.kind(result.ty) else { return None };
         given(pointer.class == StorageClass::Function && class == pointer.class as u32)?;
-        let (content, ty) = (self.info(pointer.pointee?).memory?, info.value?);
+        let content = self.info(pointer.pointee?).memory?;
         given(self.module.types.pointee(ty) == Some(content) && !self.has_runtime_length(content))?;
         given(self.origin.word == self.rules.variables_end)?;
         let results = [ty];
@@ -48,9 +49,7 @@ impl Builder<'_> {
     #[inline(always)]
     pub(super) fn quick_load(&mut self, operands: &[u32]) -> Option<()> {
         let &[ty, id, pointer] = operands else { return None };
-        let ((result, info), (from, pointer)) =
-            (self.fresh(ty, id)?, self.pointer_operand(pointer)?);
-        let ty = info.value?;
+        let ((result, ty), (from, pointer)) = (self.fresh(ty, id)?, self.pointer_operand(pointer)?);
         given(pointer.pointee == Some(result.ty) && self.type_of(from).points_to_plain(ty))?;
         let value = self.append_plain(Op::Load, &[from], &[], ty);
         self.finish(result, value)
@@ -62,7 +61,7 @@ impl Builder<'_> {
         let ((to, pointer), (value, ty)) = (self.pointer_operand(pointer)?, self.operand(object)?);
         let target = self.type_of(to);
         given(pointer.pointee == Some(ty) && target.points_to_plain(self.type_of(value)))?;
-        given(!target.space()?.is_read_only())?;
+        given(!target.space()?.is_read_only() && self.module.has_room())?;
         self.append_effect(Op::Store, &[to, value], &[]);
         Some(())
     }
@@ -70,12 +69,11 @@ impl Builder<'_> {
     #[inline(always)]
     pub(super) fn quick_access_chain(&mut self, operands: &[u32]) -> Option<()> {
         let &[ty, id, base, ref indices @ ..] = operands else { return None };
-        let ((result, info), (mut value, base)) =
-            (self.fresh(ty, id)?, self.pointer_operand(base)?);
-        let Kind::Pointer(declared) = info.kind else { return None };
+        let ((result, _), (mut value, base)) = (self.fresh(ty, id)?, self.pointer_operand(base)?);
+        let Kind::Pointer(declared) = self.kind(result.ty) else { return None };
         let base_type = self.type_of(value);
         let mut steps = [Step { index: value, member: None, result: base_type }; STEPS];
-        let steps = steps.get_mut(..indices.len())?;
+        let steps = steps.get_mut(..indices.len()).filter(|steps| !steps.is_empty())?;
         let (space, mut ty) = (base_type.space()?, base.pointee?);
         let mut memory = self.module.types.pointee(base_type)?;
         for (step, &id) in steps.iter_mut().zip(indices) {
@@ -85,7 +83,7 @@ impl Builder<'_> {
                 Kind::Struct(members) => {
                     let index = usize::try_from(self.module.as_scalar(step.index)?).ok()?;
                     let member = self.module.types.members(memory).get(index)?;
-                    given(self.member_access(memory, index as u32).is_empty())?;
+                    given(!member.qualifiers.access.intersects(INHERITED))?;
                     ty = *self.type_lists.get(members.range())?.get(index)?;
                     (memory, step.member) = (member.ty, Some(index as u32));
                 }

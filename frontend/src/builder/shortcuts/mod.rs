@@ -11,8 +11,10 @@ mod memory;
 
 use std::sync::LazyLock;
 
+use spv2ir_ir::Name;
+
+use super::ids::Entry;
 use super::prelude::*;
-use super::type_info::TypeInfo;
 use crate::decode::Instruction;
 
 /// Takes all of an instruction's operands, and the ALU op that it is.
@@ -50,6 +52,8 @@ impl Shortcuts {
                 MemberName => quick_member_name,
                 Decorate => quick_decorate,
                 MemberDecorate => quick_member_decorate,
+                TypeInt => quick_int_type,
+                TypeFloat => quick_float_type,
                 TypeVector => quick_vector_type,
                 TypePointer => quick_pointer_type,
                 Constant => quick_constant,
@@ -110,43 +114,48 @@ impl<'w> Builder<'w> {
         (shortcut.take?)(self, instruction.operands.rest(), shortcut.op)
     }
 
+    /// A type, and the IR type of its values.
     #[inline(always)]
-    fn known_type(&self, id: Id) -> Option<(TypeId, &TypeInfo)> {
-        let Meaning::Type(ty) = self.ids.dense(id)?.meaning else { return None };
-        Some((ty, self.types.get(ty.0 as usize)?))
+    fn known_type(&self, id: Id) -> Option<(TypeId, Option<Type>)> {
+        let Meaning::Type(ty, value) = self.ids.dense(id)?.meaning else { return None };
+        Some((ty, value))
     }
 
     #[inline(always)]
     fn is_fresh(&self, id: Id) -> bool {
-        let entry = self.ids.dense(id).filter(|_| id != 0);
-        entry.is_some_and(|entry| matches!(entry.meaning, Meaning::Undefined) && entry.notes == 0)
+        let is_blank =
+            |entry: &Entry| matches!(entry.meaning, Meaning::Undefined) && entry.notes == 0;
+        id != 0 && self.ids.dense(id).is_some_and(is_blank)
     }
 
-    /// An instruction's result, from its first two operands.
+    /// The result of an instruction, from its first two operands, and its IR type.
     #[inline(always)]
-    fn fresh(&self, ty: Id, id: Id) -> Option<(Fresh, &TypeInfo)> {
-        let (ty, info) = self.known_type(ty)?;
-        self.is_fresh(id).then_some((Fresh { id, ty }, info))
+    fn fresh(&self, ty: Id, id: Id) -> Option<(Fresh, Type)> {
+        let (ty, value) = self.known_type(ty)?;
+        // With no vector to grow, the simplest shortcuts make no call.
+        given(self.is_fresh(id) && self.module.has_room())?;
+        Some((Fresh { id, ty }, value?))
     }
 
-    /// The value and type of an operand that has no qualifiers, and that is usable as it is.
     #[inline(always)]
     fn operand(&self, id: Id) -> Option<(Value, TypeId)> {
-        let Meaning::Object(object) = &self.ids.dense(id)?.meaning else { return None };
-        let Repr::One(value) = object.repr else { return None };
-        let is_usable = object.is_unqualified()
-            && (self.is_at_hand(object) || self.is_within_reach(object, value));
-        is_usable.then_some((value, object.ty))
+        self.at_hand(id).map(|plain| (plain.value, plain.ty))
     }
 
+    /// Defines a result as a constant or a variable, and returns its name.
+    #[inline(always)]
+    fn finish_unnamed(&mut self, result: Fresh, value: Value) -> Option<Name> {
+        let meaning = self.plain(result.ty, value);
+        let entry = self.ids.dense_mut(result.id)?;
+        entry.meaning = meaning;
+        Some(entry.name)
+    }
+
+    /// Defines a result as a value that is new.
     #[inline(always)]
     fn finish(&mut self, result: Fresh, value: Value) -> Option<()> {
-        let entry = self.ids.dense_mut(result.id)?;
-        entry.meaning = Meaning::Object(Object::unqualified(result.ty, value, self.body.block));
-        let name = entry.name;
-        if !name.is_empty() {
-            self.name_value(value, name);
-        }
+        let name = self.finish_unnamed(result, value)?;
+        self.module.set_value_name(value, name);
         Some(())
     }
 
