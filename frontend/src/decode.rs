@@ -249,11 +249,9 @@ impl<'w> Text<'w> {
     pub fn ascii(words: &'w [u32]) -> Option<Self> {
         let (&last, whole) = words.split_last()?;
         // A byte that is zero or not ASCII leaves a high bit.
-        let mut odd = last;
-        for &word in whole {
-            odd |= word | word.wrapping_sub(0x0101_0101);
-        }
-        (odd & 0x8080_8080 == 0 && zero_bytes(last) != 0).then_some(Self(words))
+        let is_text = |&word: &u32| (word | word.wrapping_sub(0x0101_0101)) & 0x8080_8080 == 0;
+        (whole.iter().all(is_text) && last & 0x8080_8080 == 0 && zero_bytes(last) != 0)
+            .then_some(Self(words))
     }
 
     #[inline]

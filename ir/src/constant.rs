@@ -2,10 +2,8 @@
 
 use std::hash::{BuildHasher, Hasher};
 
-use hashbrown::hash_table::Entry;
-
-use crate::list::{List, Pool};
-use crate::value::{StoredDef, ValueData, add_value};
+use crate::list::List;
+use crate::value::{StoredDef, add_value};
 use crate::{Module, Name, Type, Value};
 
 /// The content of a constant.
@@ -92,21 +90,6 @@ pub(crate) enum StoredConstant {
     Sampler(LiteralSampler),
 }
 
-impl StoredConstant {
-    #[inline]
-    fn view<'m>(self, bits: &'m Pool<u64>, values: &'m Pool<Value>) -> Constant<'m> {
-        match self {
-            Self::Undef => Constant::Undef,
-            Self::Bits(list) => Constant::Bits(&bits[list]),
-            Self::Zero => Constant::Zero,
-            Self::Aggregate(list) => Constant::Aggregate(&values[list]),
-            Self::Repeat(child) => Constant::Repeat(child),
-            Self::Address(base, offset) => Constant::Address(base, offset),
-            Self::Sampler(sampler) => Constant::Sampler(sampler),
-        }
-    }
-}
-
 impl Module {
     /// The constant of this type and content. [`Constant::Bits`] must already be zero-extended,
     /// and a scalar or vector is never [`Constant::Zero`]: see [`Self::splat`] and [`Self::zero`].
@@ -139,35 +122,30 @@ impl Module {
 
     #[inline(always)]
     fn intern(&mut self, ty: Type, content: Constant<'_>, hash: u32) -> Value {
-        // The table wants well-mixed bits at both ends.
-        let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
-        let Self { constants, values, bits, value_lists, .. } = self;
-        let is_same = |&(value, other): &(Value, u32)| {
-            other == hash
-                && matches!(values[value.index()], ValueData { ty: known, def: StoredDef::Constant(stored), .. }
-                if known == ty && stored.view(bits, value_lists) == content)
-        };
-        let slot = match constants.entry(spread(hash), is_same, |&(_, hash)| spread(hash)) {
-            Entry::Occupied(found) => return found.get().0,
-            Entry::Vacant(slot) => slot,
-        };
+        let is_same =
+            |value: Value| self.type_of(value) == ty && self.as_constant(value) == Some(content);
+        if let Some(known) = self.constants.find(hash, is_same) {
+            return known;
+        }
         let stored = match content {
             Constant::Undef => StoredConstant::Undef,
-            Constant::Bits(components) => StoredConstant::Bits(bits.add(components)),
+            Constant::Bits(bits) => StoredConstant::Bits(self.bits.add(bits)),
             Constant::Zero => StoredConstant::Zero,
-            Constant::Aggregate(children) => StoredConstant::Aggregate(value_lists.add(children)),
+            Constant::Aggregate(children) => {
+                StoredConstant::Aggregate(self.value_lists.add(children))
+            }
             Constant::Repeat(child) => StoredConstant::Repeat(child),
             Constant::Address(base, offset) => StoredConstant::Address(base, offset),
             Constant::Sampler(sampler) => StoredConstant::Sampler(sampler),
         };
-        let value = add_value(values, ty, StoredDef::Constant(stored));
-        slot.insert((value, hash));
+        let value = add_value(&mut self.values, ty, StoredDef::Constant(stored));
+        self.constants.insert(hash, value);
         value
     }
 
     /// Every constant that has been made, in no particular order.
     pub fn constants(&self) -> impl Iterator<Item = Value> {
-        self.constants.iter().map(|&(value, _)| value)
+        self.constants.iter()
     }
 
     /// The scalar or vector whose every component is the low bits of `bits`.
@@ -229,6 +207,14 @@ impl Module {
 
     #[inline]
     pub(crate) fn view_constant(&self, stored: StoredConstant) -> Constant<'_> {
-        stored.view(&self.bits, &self.value_lists)
+        match stored {
+            StoredConstant::Undef => Constant::Undef,
+            StoredConstant::Bits(list) => Constant::Bits(&self.bits[list]),
+            StoredConstant::Zero => Constant::Zero,
+            StoredConstant::Aggregate(list) => Constant::Aggregate(&self.value_lists[list]),
+            StoredConstant::Repeat(child) => Constant::Repeat(child),
+            StoredConstant::Address(base, offset) => Constant::Address(base, offset),
+            StoredConstant::Sampler(sampler) => Constant::Sampler(sampler),
+        }
     }
 }

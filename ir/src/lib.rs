@@ -22,6 +22,7 @@ mod entry_point;
 mod eval;
 mod function;
 mod inst;
+mod interner;
 mod intrinsic;
 mod jump;
 mod list;

@@ -1,10 +1,11 @@
 //! The [`Module`], and the pools that hold everything in it.
 
-use hashbrown::{DefaultHashBuilder, HashTable};
+use hashbrown::DefaultHashBuilder;
 use slotmap::SlotMap;
 
 use crate::arena::Arena;
 use crate::inst::InstData;
+use crate::interner::Interner;
 use crate::list::Pool;
 use crate::region::RegionData;
 use crate::value::ValueData;
@@ -84,8 +85,7 @@ pub struct Module {
     pub(crate) region_lists: Pool<Region>,
     pub(crate) attrs: Pool<Attr>,
     pub(crate) bits: Pool<u64>,
-    /// Each constant with its hash, so that growing the table reads nothing else.
-    pub(crate) constants: HashTable<(Value, u32)>,
+    pub(crate) constants: Interner,
     pub(crate) hasher: DefaultHashBuilder,
     pub(crate) names: Vec<[u8; 4]>,
     pub(crate) source_files: Vec<Name>,
@@ -123,7 +123,7 @@ impl Module {
             region_lists: Pool::with_capacity(0),
             attrs: Pool::with_capacity((insts / 3).max(80.min(insts))),
             bits: Pool::with_capacity(128.min(insts)),
-            constants: HashTable::with_capacity(declarations),
+            constants: Interner::new(),
             hasher: DefaultHashBuilder::default(),
             names: Vec::with_capacity(insts.min(1 << 10)),
             source_files: Vec::new(),

@@ -207,6 +207,16 @@ impl<'w> Builder<'w> {
         Ok(())
     }
 
+    /// Forgets an id's notes, this many, when they have all been read, suit their target and do
+    /// not repeat. The checks at the end then pass over them.
+    #[inline(always)]
+    pub(super) fn settle_notes(&mut self, id: Id, count: usize) {
+        if let Some(entry) = self.ids.dense_mut(id) {
+            entry.notes = 0;
+            self.rules.settled_notes += count;
+        }
+    }
+
     /// The notes that an entry's link leads to, the latest first.
     #[inline(always)]
     pub(super) fn notes_from(&self, link: u32) -> impl Iterator<Item = &Note<'w>> {
@@ -247,6 +257,9 @@ impl<'w> Builder<'w> {
     pub(super) fn check_notes(&mut self) -> Result {
         let is_whole = !self.options.picks_entry_points();
         self.origin.line = None;
+        if self.rules.settled_notes == self.notes.len() {
+            return self.check_names();
+        }
         let mut notes = std::mem::take(&mut self.notes);
         notes.retain(|note| self.ids.get(note.target).notes != 0);
         for &note in &notes {

@@ -175,6 +175,7 @@ impl<'w> Builder<'w> {
                 .function_place(note.target)
                 .is_ok_and(|place| self.functions[place].is_entry_point);
             ensure!(is_entry_point, "%{} is not the function of an OpEntryPoint", note.target);
+            self.rules.settled_notes += 1;
         }
         Ok(())
     }

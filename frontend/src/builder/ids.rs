@@ -54,13 +54,6 @@ const _: () = assert!(size_of::<Entry>() <= 32);
 
 impl Entry {
     pub const BLANK: Self = Self { meaning: Meaning::Undefined, name: Name::EMPTY, notes: 0 };
-
-    /// Forgets notes that have all been read, suit their target and do not repeat, so that the
-    /// checks at the end pass over them.
-    #[inline]
-    pub fn settle_notes(&mut self) {
-        self.notes = 0;
-    }
 }
 
 /// Dense for as many ids as the module has words, so a huge bound costs nothing.

@@ -148,8 +148,7 @@ pub(crate) fn translate(words: &[u32], options: &Options) -> Result<Translation>
     if let Err(error) = builder.run() {
         return Err(builder.locate(error));
     }
-    let Builder { module, warnings, .. } = builder;
-    Ok(Translation { module, warnings })
+    Ok(Translation { module: builder.module, warnings: builder.warnings })
 }
 
 /// A vector for about this many declarations. Allocators serve up to a kibibyte fastest, and even

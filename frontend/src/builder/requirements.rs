@@ -66,6 +66,12 @@ impl Declared {
         }
     }
 
+    /// As [`Self::add`] for the capability Shader.
+    #[inline]
+    pub fn add_shader(&mut self) {
+        self.core |= 1 << Capability::Shader as u32 | 1 << Capability::Matrix as u32;
+    }
+
     pub fn has_extension(&self, name: &str) -> bool {
         self.extensions.contains(&name)
     }

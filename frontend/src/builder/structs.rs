@@ -50,7 +50,9 @@ impl<'w> Builder<'w> {
         }
         let (members, extras) = (&mut members[..], &mut extras[..]);
         let (mut flags, mut is_buffer_block, mut is_usual) = (StructFlags::empty(), false, true);
+        let mut count = 0;
         self.for_each_note(id, |builder, note| {
+            count += 1;
             is_usual &= match (note.member.map(|member| member as usize), note.kind) {
                 (Some(place), _) if place < members.len() => {
                     builder.read_member_note(note, &mut members[place], &mut extras[place])?
@@ -85,7 +87,7 @@ impl<'w> Builder<'w> {
         self.define_type(Kind::Struct(list), Some(ty))?;
         self.mark_buffer_block(is_buffer_block);
         if is_usual {
-            self.ids.get_mut(id)?.settle_notes();
+            self.settle_notes(id, count);
         }
         Ok(())
     }

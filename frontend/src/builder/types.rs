@@ -6,6 +6,7 @@ use spv2ir_ir::{
     Array, CooperativeMatrix, Dim, Image, ImageFlags, ImageFormat, Matrix, MatrixUse, Sign,
 };
 
+use super::decorations::NoteKind;
 use super::prelude::*;
 use super::type_info::{TypeInfo, TypeList};
 use crate::decode::Version;
@@ -275,6 +276,13 @@ impl<'w> Builder<'w> {
         let array = Array::new(self.memory_type(element_type)?, length, self.array_stride()?);
         self.define_interned(Kind::Array(element_type), TypeKind::Array(array))?;
         self.mark_buffer_block(self.info(element_type).is_buffer_block);
+        let notes = self.notes_from(self.ids.get(self.outcome.id).notes);
+        if notes
+            .map(|note| (note.kind, note.member))
+            .eq([(NoteKind::Decoration(Decoration::ArrayStride), None)])
+        {
+            self.settle_notes(self.outcome.id, 1);
+        }
         Ok(())
     }
 

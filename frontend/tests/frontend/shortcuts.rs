@@ -18,7 +18,7 @@ fn assert_agreement(name: &str, words: &[u32]) {
 #[test]
 fn a_valid_module_gives_the_same_ir_without_shortcuts() {
     for (name, words) in crate::translation::inputs() {
-        assert_agreement(&name, &words);
+        assert_agreement(name, &words);
     }
 }
 
@@ -32,7 +32,7 @@ fn a_module_with_one_word_changed_gives_the_same_result_without_shortcuts() {
                 1 => words[at].wrapping_sub(1),
                 _ => at as u32 * 31 % words[BOUND],
             };
-            assert_agreement(&name, &changed);
+            assert_agreement(name, &changed);
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::builder::prelude::*;
 
 impl Builder<'_> {
     /// Checks the type of a variable, which may be an array of buffers.
-    #[inline]
+    #[inline(always)]
     pub(in crate::builder) fn check_buffer_layout(&mut self, space: Space, ty: TypeId) {
         let is_buffer = matches!(
             space,
@@ -33,6 +33,7 @@ impl Builder<'_> {
         matches!(kind, Some(TypeKind::Struct(it)) if it.flags.contains(StructFlags::BLOCK))
     }
 
+    #[inline(never)]
     fn check_struct_layout(&mut self, ty: TypeId) {
         let info = &mut self.types[ty.0 as usize];
         let (id, Kind::Struct(members), Some(memory)) = (info.id, info.kind, info.memory) else {

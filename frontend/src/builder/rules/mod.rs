@@ -26,6 +26,8 @@ pub(super) struct Rules {
     /// How many variables an interface could list, and whether one lists others.
     interface_variables: usize,
     lists_too_much: bool,
+    /// How many notes need no further check.
+    pub settled_notes: usize,
     pub has_memory_model: bool,
     pub has_forward_pointers: bool,
     /// The offsets among which each OpName is.

@@ -8,6 +8,7 @@
 mod arithmetic;
 mod declarations;
 mod memory;
+mod preamble;
 
 use std::sync::LazyLock;
 
@@ -48,10 +49,16 @@ impl Shortcuts {
     pub fn all() -> Self {
         static ALL: LazyLock<[[Shortcut; 256]; 2]> = LazyLock::new(|| {
             let before_functions = shortcuts! {
+                Capability => quick_capability,
+                MemoryModel => quick_memory_model,
+                ExecutionMode => quick_execution_mode,
+                Source => quick_source,
                 Name => quick_name,
                 MemberName => quick_member_name,
                 Decorate => quick_decorate,
                 MemberDecorate => quick_member_decorate,
+                TypeVoid => quick_void_type,
+                TypeFunction => quick_function_type,
                 TypeInt => quick_int_type,
                 TypeFloat => quick_float_type,
                 TypeVector => quick_vector_type,
