@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use spirv::{Capability, GlslStd450Op as Glsl, Op as Spv, PackedVectorFormat, SpvAmdGcnShaderOp};
-use spv2ir_ir::{Class, InstRef, Module, Op, Scalar, Sign, Space, Type, Value};
+use spv2ir_ir::{Class, InstRef, Module, Op, Scalar, Sign, Space, Type, TypeKind, Value};
 use spv2ir_passes::lower;
 
 use super::pointers::{ADDRESS_WORDS, address_words};
@@ -229,7 +229,10 @@ impl Writer<'_> {
         } else if !ty.is_numeric() && !ty.is_pointer() {
             self.needs.version(4);
         }
-        self.need_variable_pointers(ty);
+        self.admit_choice(ty);
+        if self.module.types.kind(ty) == TypeKind::AccelerationStructure {
+            self.refuse("`select` of an acceleration structure");
+        }
         self.value(Spv::Select, ty, &[condition, a, b])
     }
 
@@ -243,12 +246,14 @@ impl Writer<'_> {
         let (glsl, second, member) = match op {
             Op::ModfFraction => (Glsl::ModfStruct, ty, 0),
             Op::FrexpFraction => (Glsl::FrexpStruct, ty.with_element(Scalar::I32), 0),
-            Op::FrexpExponent => (Glsl::FrexpStruct, ty, 1),
+            Op::FrexpExponent => (Glsl::FrexpStruct, ty.with_element(Scalar::I32), 1),
             _ => return None,
         };
         let pair_type = self.pair(first, second);
         let pair = self.extended(GLSL, glsl as u32, pair_type, ids);
-        Some(self.value(Spv::CompositeExtract, ty, &[pair, member]))
+        let half_type = [first, second][member as usize];
+        let half = self.value(Spv::CompositeExtract, half_type, &[pair, member]);
+        Some(if half_type == ty { half } else { self.value(Spv::SConvert, ty, &[half]) })
     }
 
     fn integer_dot(&mut self, inst: InstRef<'_>, op: Spv, first: Type) {

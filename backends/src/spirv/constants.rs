@@ -1,7 +1,7 @@
 //! Constants, which are declared with the signs and in the form of the place that takes them.
 
 use spirv::{Capability, Op as Spv};
-use spv2ir_ir::{Constant, MemoryModel, Scalar, Scope, Sign, Type, Value};
+use spv2ir_ir::{Constant, MemoryModel, Scalar, Scope, Sign, Type, TypeKind, Types, Value};
 
 use super::section::{MAX_WORDS, Words};
 use super::types::Form;
@@ -9,6 +9,11 @@ use super::{Id, Writer};
 
 /// The words of declarations after which a repeated constant is no longer spelt out.
 const MAX_SPELT_OUT: usize = 1 << 20;
+
+fn is_descriptor(types: &Types, ty: Type) -> bool {
+    use TypeKind::{AccelerationStructure, Image, SampledImage, Sampler};
+    matches!(types.kind(ty), Image(_) | SampledImage(_) | Sampler | AccelerationStructure)
+}
 
 impl Writer<'_> {
     pub(super) fn uint(&mut self, number: u32) -> Id {
@@ -69,6 +74,9 @@ impl Writer<'_> {
         let types = &self.module.types;
         let id = match self.module.as_constant(value) {
             Some(Constant::Undef) => self.undef(type_id),
+            Some(Constant::Zero) if is_descriptor(types, ty) => {
+                self.refuse(format_args!("a null {}", self.module.display_type(ty)))
+            }
             Some(Constant::Zero) => self.declare_constant(Spv::ConstantNull, type_id, &[]),
             Some(Constant::Bits(bits)) if ty.is_numeric() => self.components(ty, bits),
             Some(Constant::Bits(bits)) => self.components(self.module.type_of(value), bits),

@@ -3,8 +3,8 @@
 use rspirv::dr::Operand;
 use spirv::{Capability, Decoration, FPFastMathMode, LinkageType, Op as Spv};
 use spv2ir_ir::{
-    Access, BuiltIn, FastMath, Flags, InstRef, Linkage, Name, Op, QualifierFlags, Qualifiers,
-    Scalar, Space, Type,
+    Access, BuiltIn, FastMath, Flags, InstRef, Linkage, MemoryModel, Name, Op, QualifierFlags,
+    Qualifiers, Scalar, Space, Type,
 };
 
 use super::section::{MAX_WORDS, string};
@@ -106,6 +106,14 @@ impl Writer<'_> {
     pub(super) fn decorate_all(&mut self, id: Id, decorations: &Decorations) {
         for (member, decoration, operand) in decorations {
             let operands = operand.as_slice();
+            match (self.module.memory_model, decoration) {
+                // Each access says so.
+                (MemoryModel::Vulkan, Decoration::Volatile) => continue,
+                (MemoryModel::Vulkan, Decoration::Coherent) => {
+                    self.refuse_in_memory_model(Access::COHERENT);
+                }
+                _ => {}
+            }
             let Some(member) = *member else {
                 self.decorate(id, *decoration, operands);
                 continue;
@@ -136,6 +144,7 @@ impl Writer<'_> {
         content: Option<Type>,
         mut qualifiers: Qualifiers,
     ) {
+        self.memory_objects.extend(space.map(|space| (id, space)));
         if let None | Some(Space::Function | Space::Private) = space {
             // Before SPIR-V 1.4, only memory that the host binds may say so.
             qualifiers.access -= Access::READ_ONLY | Access::WRITE_ONLY;

@@ -101,7 +101,9 @@ impl Writer<'_> {
         if reduction.is_some() || inst.op() == Op::BallotCount {
             operands.push(operation as u32);
         }
-        if inst.op() == Op::SubgroupReduce {
+        // `Groups` allows the group operation only in the opcodes that it brings itself.
+        let is_later = matches!(inst.alu(), Some(Op::And | Op::Or | Op::Xor | Op::IMul | Op::FMul));
+        if inst.op() == Op::SubgroupReduce || is_later {
             self.needs.capability(capability);
         }
         operands.extend(self.get_all(inst.operands()));

@@ -37,6 +37,7 @@ impl Writer<'_> {
 
     /// Writes an instruction that is neither a construct nor a jump.
     pub(super) fn instruction(&mut self, inst: InstRef<'_>) {
+        self.admit(inst);
         let first_id = self.bound;
         match inst.info().class {
             Class::Alu => self.alu(inst),

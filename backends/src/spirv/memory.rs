@@ -1,6 +1,6 @@
 //! Loads, stores, copies, atomics and barriers.
 
-use spirv::{Capability, Decoration, MemoryAccess, MemorySemantics, Op as Spv};
+use spirv::{Capability, MemoryAccess, MemorySemantics, Op as Spv};
 use spv2ir_ir::{
     Access, AtomicOp, Flags, InstRef, MemoryModel, Op, Scalar, Scope, Semantics, Space, Type,
     TypeKind,
@@ -58,7 +58,7 @@ impl Writer<'_> {
             Op::Load => self.load(inst),
             Op::Store => self.store(inst),
             Op::Copy => {
-                let (to, from) = (self.accessed(inst), self.place(inst.operands()[1]));
+                let (to, from) = (self.accessed(inst), self.source(inst));
                 let mut steps = 0;
                 self.copy((&to, Manner::of(inst)), (&from, Manner::of_source(inst)), &mut steps);
             }
@@ -87,7 +87,7 @@ impl Writer<'_> {
     }
 
     /// The place that an instruction's first operand points to.
-    pub(super) fn accessed(&mut self, inst: InstRef<'_>) -> Place {
+    fn first_place(&mut self, inst: InstRef<'_>) -> Place {
         let mut place = self.place(inst.operands()[0]);
         place.is_non_uniform |= inst.flags().contains(Flags::NON_UNIFORM);
         if let Some(ty) = place.ty.filter(|_| place.is_untyped) {
@@ -96,9 +96,32 @@ impl Writer<'_> {
         place
     }
 
+    /// The place that an instruction with memory operands accesses. Those cannot say `coherent`.
+    pub(super) fn accessed(&mut self, inst: InstRef<'_>) -> Place {
+        let place = self.first_place(inst);
+        self.qualified(place, inst.access().unwrap_or_default() & Access::COHERENT)
+    }
+
+    /// The place that a copy reads.
+    fn source(&mut self, inst: InstRef<'_>) -> Place {
+        let place = self.place(inst.operands()[1]);
+        self.qualified(place, inst.source_access().unwrap_or_default() & Access::COHERENT)
+    }
+
     /// The memory operands of one access. None at all means the default.
     pub(super) fn memory_operands(&mut self, place: &Place, manner: Manner) -> Words {
-        let Manner { access, align, scope } = manner;
+        let Manner { mut access, align, scope } = manner;
+        let sharing = Access::NON_PRIVATE | Access::MAKE_AVAILABLE | Access::MAKE_VISIBLE;
+        match place.space {
+            // No other invocation writes these.
+            Space::Function | Space::Private | Space::Input | Space::PushConstant => {
+                access -= sharing
+            }
+            Space::Output | Space::TaskPayload if access.intersects(sharing) => {
+                self.refuse(format_args!("`{}` in {} memory", access & sharing, place.space));
+            }
+            _ => {}
+        }
         let mut words = Words::from_slice(&[0]);
         for (flag, bit) in [
             (Access::VOLATILE, MemoryAccess::VOLATILE),
@@ -123,21 +146,7 @@ impl Writer<'_> {
                 words.push(self.scope(scope.unwrap_or(Scope::QueueFamily)));
             }
         }
-        if access.contains(Access::COHERENT) && !place.is_declared_coherent {
-            self.decorate_variable(place, Decoration::Coherent);
-        }
         if words[0] == 0 { Words::new() } else { words }
-    }
-
-    /// Moves a qualifier of an access to its variable, where the older memory model wants it. The
-    /// parameter that declared it may have been inlined.
-    pub(super) fn decorate_variable(&mut self, place: &Place, decoration: Decoration) {
-        let variable = place.variable.map(|variable| self.module.variable(variable).pointer());
-        if let Some(id) = variable.and_then(|pointer| self.values.id(pointer))
-            && self.module.memory_model == MemoryModel::Glsl
-        {
-            self.decorate(id, decoration, &[]);
-        }
     }
 
     fn scalar_align(&self, ty: Type) -> u32 {
@@ -223,7 +232,7 @@ impl Writer<'_> {
 
     fn copy_bytes(&mut self, inst: InstRef<'_>) {
         self.needs.capability(Capability::UntypedPointersKHR);
-        let (to, from) = (self.accessed(inst), self.place(inst.operands()[1]));
+        let (to, from) = (self.accessed(inst), self.source(inst));
         let mut operands =
             vec![self.address(&to), self.address(&from), self.get(inst.operands()[2])];
         let masks = [(&to, Manner::of(inst)), (&from, Manner::of_source(inst))]
@@ -258,14 +267,24 @@ impl Writer<'_> {
     }
 
     fn atomic(&mut self, inst: InstRef<'_>) {
-        let place = self.accessed(inst);
-        let ty = place.ty.unwrap_or(Type::I32);
+        // An atomic op is always coherent. Only Vulkan's model has semantics that say `volatile`.
+        let mut place = self.first_place(inst);
+        let (ty, mut volatile) = (place.ty.unwrap_or(Type::I32), Semantics::empty());
+        if inst.access().is_some_and(|access| access.contains(Access::VOLATILE)) {
+            match (self.module.memory_model, place.space) {
+                (MemoryModel::Vulkan, _) => volatile = Semantics::VOLATILE,
+                (_, Space::Texel) => self.qualify_image(inst.operands()[0], Access::VOLATILE),
+                _ => place = self.qualified(place, Access::VOLATILE),
+            }
+        }
+        let [success, failure] = [inst.semantics(), inst.failure_semantics()]
+            .map(|semantics| Some(semantics.unwrap_or_default() | volatile));
+        self.admit_atomic(inst.op(), place.space, ty);
         let op = self.atomic_opcode(inst, ty);
         let scope = inst.memory_scope().unwrap_or(Scope::Device);
-        let mut operands =
-            vec![self.address(&place), self.scope(scope), self.semantics(inst.semantics())];
+        let mut operands = vec![self.address(&place), self.scope(scope), self.semantics(success)];
         if op == Spv::AtomicCompareExchange {
-            operands.push(self.semantics(inst.failure_semantics()));
+            operands.push(self.semantics(failure));
         }
         if place.space == Space::AtomicCounter && op != Spv::AtomicLoad {
             self.needs.capability(Capability::AtomicStorageOps);

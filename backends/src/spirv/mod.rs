@@ -5,6 +5,7 @@
 //! and the version are settled last.
 
 mod alu;
+mod coherence;
 mod constants;
 mod decorations;
 mod entry_points;
@@ -12,6 +13,7 @@ mod flow;
 mod functions;
 mod group;
 mod instructions;
+mod limits;
 mod matrix;
 mod memory;
 mod needs;
@@ -24,6 +26,8 @@ mod texture;
 mod types;
 mod values;
 mod variables;
+
+use std::collections::{BTreeMap, BTreeSet};
 
 use hashbrown::{HashMap, HashSet};
 use spirv::{AddressingModel, Capability, Op as Spv};
@@ -78,6 +82,7 @@ pub fn emit(module: &Module) -> Result<Vec<u32>, Error> {
     let mut writer = Writer::new(&module);
     writer.variables();
     writer.functions();
+    writer.qualify_untraced();
     let starts = writer.execution_modes();
     writer.finish(&starts)
 }
@@ -119,6 +124,10 @@ struct Writer<'m> {
     imports: Vec<(&'static str, Id)>,
     files: HashMap<SourceFile, Id>,
     decorated: HashSet<(Id, spirv::Decoration)>,
+    /// The space of each variable, pointer parameter and buffer from a heap.
+    memory_objects: BTreeMap<Id, Space>,
+    /// The qualifiers of accesses whose declaration is unknown.
+    untraced: BTreeSet<(Space, spirv::Decoration)>,
     /// The logical spaces in which memory is reinterpreted, so that pointers travel untyped.
     untyped_spaces: HashSet<Space>,
     /// Workgroup variables are blocks with explicit layouts.
@@ -144,6 +153,8 @@ impl<'m> Writer<'m> {
             imports: Vec::new(),
             files: HashMap::new(),
             decorated: HashSet::new(),
+            memory_objects: BTreeMap::new(),
+            untraced: BTreeSet::new(),
             untyped_spaces: pointers::untyped_spaces(module),
             workgroup_blocks: variables::has_workgroup_blocks(module),
             has_one_buffer: variables::has_one_buffer(module),

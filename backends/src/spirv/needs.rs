@@ -59,6 +59,8 @@ pub(super) struct Needs {
     newer_capabilities: BTreeSet<u32>,
     extensions: BTreeSet<&'static str>,
     enumerants: Vec<Operand>,
+    /// Lists of capabilities, of each of which one will do.
+    alternatives: BTreeSet<&'static [Capability]>,
     version: Version,
 }
 
@@ -72,6 +74,10 @@ pub(super) struct Declared {
 impl Needs {
     pub fn capability(&mut self, capability: Capability) {
         self.capabilities.insert(capability);
+    }
+
+    pub fn one_of(&mut self, capabilities: &'static [Capability]) {
+        self.alternatives.insert(capabilities);
     }
 
     pub fn newer_capability(&mut self, number: u32) {
@@ -99,7 +105,8 @@ impl Needs {
 
     pub fn settle(mut self, opcodes: impl Iterator<Item = u16>) -> Result<Declared, Error> {
         self.capability(Capability::Shader);
-        let mut choices = Vec::new();
+        let mut choices: Vec<_> =
+            self.alternatives.iter().map(|options| (options.to_vec(), Vec::new())).collect();
         for enumerant in &self.enumerants {
             choices.push((enumerant.required_capabilities(), enumerant.required_extensions()));
         }

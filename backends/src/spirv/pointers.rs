@@ -6,8 +6,8 @@
 use hashbrown::HashSet;
 use spirv::{Capability, Decoration, Op as Spv};
 use spv2ir_ir::{
-    Access, Def, Flags, InstRef, Module, Op, Roles, Scalar, Space, Type, TypeKind, Types, Value,
-    Variable,
+    Access, Constant, Def, Flags, InstRef, Module, Op, Roles, Scalar, Space, Type, TypeKind, Types,
+    Value, Variable,
 };
 
 use super::section::Words;
@@ -27,13 +27,15 @@ pub(super) struct Place {
     pub is_non_uniform: bool,
     /// Its pointer has no pointee in SPIR-V, even where the IR gives it one.
     pub is_untyped: bool,
-    /// A member on the way to it is coherent.
-    pub is_declared_coherent: bool,
+    /// The qualifiers of the members on the way to it.
+    pub declared: Access,
     /// The module variable that it is part of.
     pub variable: Option<Variable>,
-    base: Id,
-    base_ty: Option<Type>,
-    indices: Words,
+    pub base: Id,
+    pub base_ty: Option<Type>,
+    pub indices: Words,
+    /// Its base is undefined, which an access chain may take and an access may not.
+    is_undefined: bool,
 }
 
 impl Place {
@@ -97,7 +99,23 @@ impl<'m> Writer<'m> {
             Some(Space::Storage | Space::Workgroup) => {
                 self.needs.capability(Capability::VariablePointers)
             }
-            _ => {}
+            None | Some(Space::Global) => {}
+            Some(space) => {
+                self.refuse(format_args!(
+                    "a choice, store or computation of a pointer to {space} memory"
+                ));
+            }
+        }
+    }
+
+    /// Whether a pointer is written as `OpUndef`. A null one is, in a space that has none: there
+    /// it cannot be compared, and no access through it is defined.
+    pub(super) fn is_undefined_pointer(&self, pointer: Value) -> bool {
+        match (self.module.as_constant(pointer), self.module.type_of(pointer).space()) {
+            (_, None) => false,
+            (Some(Constant::Undef), _) => true,
+            (_, Some(Space::Global | Space::Storage | Space::Workgroup)) => false,
+            (constant, _) => constant == Some(Constant::Zero),
         }
     }
 
@@ -126,12 +144,13 @@ impl<'m> Writer<'m> {
             } else {
                 None
             },
-            is_declared_coherent: false,
+            declared: Access::empty(),
             base,
             base_ty: module.types.pointee(root_type),
             is_untyped: self.values.is_untyped(root)
                 || is_constant && self.untyped_spaces.contains(&space),
             indices: Words::new(),
+            is_undefined: is_constant && self.is_undefined_pointer(root),
         };
         if let Some(variable) = place.variable {
             self.need_builtin_access(module.variable(variable).qualifiers.builtin, variable);
@@ -146,7 +165,7 @@ impl<'m> Writer<'m> {
         let index = match (step.index(), place.ty) {
             (Some(member), Some(ty)) => {
                 let qualifiers = &types.members(ty)[member as usize].qualifiers;
-                place.is_declared_coherent |= qualifiers.access.contains(Access::COHERENT);
+                place.declared |= qualifiers.access;
                 if let Some(variable) = place.variable {
                     self.need_builtin_access(qualifiers.builtin, variable);
                 }
@@ -176,7 +195,11 @@ impl<'m> Writer<'m> {
 
     /// The id of a pointer to a place. It is untyped if its base is.
     pub(super) fn address(&mut self, place: &Place) -> Id {
-        if place.indices.is_empty() { place.base } else { self.chain(place, None) }
+        if place.indices.is_empty() && !place.is_undefined {
+            place.base
+        } else {
+            self.chain(place, None)
+        }
     }
 
     pub(super) fn address_of(&mut self, pointer: Value) -> Id {
@@ -220,11 +243,20 @@ impl<'m> Writer<'m> {
     }
 
     pub(super) fn pointer_argument(&mut self, pointer: Value) -> Id {
-        let producer = self.module.producer(self.values.resolve(pointer));
-        if producer.is_some() && self.module.type_of(pointer).space() == Some(Space::Workgroup) {
-            self.need_variable_pointers(self.module.type_of(pointer));
+        use Space::*;
+        let (ty, id) = (self.module.type_of(pointer), self.pointer_value(pointer));
+        match (ty.space().unwrap_or(Function), self.memory_objects.contains_key(&id)) {
+            (Global | Storage | Resource | TileImage, _) => {}
+            (Function | Private | Workgroup | AtomicCounter, true) => {}
+            (Workgroup, false) => self.need_variable_pointers(ty),
+            (space @ (Function | Private | AtomicCounter), false) => {
+                self.refuse(format_args!("an argument that points into a {space} variable"));
+            }
+            (space, _) => {
+                self.refuse(format_args!("an argument that points to {space} memory"));
+            }
         }
-        self.pointer_value(pointer)
+        id
     }
 
     /// The id of a pointer whose type has this stride.
@@ -256,6 +288,7 @@ impl<'m> Writer<'m> {
                 let place = self.place(inst.operands()[0]);
                 let descriptor = self.address(&place);
                 self.with_operands(inst, Spv::BufferPointerEXT, &[descriptor]);
+                self.memory_objects.extend(ty.space().map(|space| (self.body.latest, space)));
                 self.inherit_non_uniform(inst, &place);
             }
             Op::TexelPointer => self.texel_pointer(inst),

@@ -244,20 +244,6 @@ impl Writer<'_> {
         optional.0.set(ImageOperands::ZERO_EXTEND, inst.extend() == Some(Sign::Unsigned));
     }
 
-    /// The older memory model has these only on the image's declaration.
-    fn qualify_image(&mut self, image: Value, access: Access) {
-        let source = self.module.producer(self.values.resolve(image));
-        let Some(load) = source.filter(|source| source.op() == Op::Load) else { return };
-        for (flag, decoration) in
-            [(Access::COHERENT, Decoration::Coherent), (Access::VOLATILE, Decoration::Volatile)]
-        {
-            if access.contains(flag) {
-                let place = self.place(load.operands()[0]);
-                self.decorate_variable(&place, decoration);
-            }
-        }
-    }
-
     fn need_image_operands(&mut self, op: Op, mask: ImageOperands) {
         use ImageOperands as Has;
         let is_storage = matches!(op, Op::ImageLoad | Op::ImageStore);

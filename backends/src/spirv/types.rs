@@ -40,6 +40,8 @@ pub(super) struct Declarations {
     interned: HashMap<Key, Id>,
     types: HashMap<(Type, Form), Id>,
     narrow: HashMap<Type, Narrow>,
+    /// What [`Writer::qualified_struct`] gave.
+    pub views: HashMap<(Type, Vec<Decoration>), (Id, bool)>,
     pub constants: HashMap<(Value, Id), Id>,
 }
 
@@ -159,6 +161,7 @@ impl Writer<'_> {
             _ => (Capability::Shader, None),
         };
         self.needs.capability(capability);
+        self.needs.one_of(declaring(scalar));
         let (bits, is_signed) = (scalar.bits(), ty.sign() == Some(Sign::Signed));
         match encoding {
             Some(encoding) => self.declare_type(Spv::TypeFloat, &[bits, encoding as u32]),
@@ -183,6 +186,32 @@ impl Writer<'_> {
     }
 
     fn structure(&mut self, ty: Type, form: Form) -> Id {
+        self.structure_with(ty, form, &[])
+    }
+
+    /// A laid-out struct whose every member has `qualifiers`: the twin of `ty`, or else, as the
+    /// second result tells, one that wraps it.
+    pub(super) fn qualified_struct(&mut self, ty: Type, qualifiers: &[Decoration]) -> (Id, bool) {
+        let types = &self.module.types;
+        let mut decorations = vec![(Some(0), Decoration::Offset, Some(0))];
+        match types.kind(ty) {
+            TypeKind::Struct(_) => {
+                return (self.structure_with(ty, Form::LaidOut, qualifiers), false);
+            }
+            TypeKind::Array(Array { length: None, .. }) => {
+                decorations.push((None, Decoration::Block, None));
+            }
+            _ => {}
+        }
+        decorations.extend(qualifiers.iter().map(|&qualifier| (Some(0), qualifier, None)));
+        matrix_decorations(types, 0, ty, Form::LaidOut, &mut decorations);
+        let operands = Words::from_slice(&[self.ty(ty, Form::LaidOut)]);
+        let key = Key { op: Spv::TypeStruct, operands, decorations, identity: None };
+        (self.intern(key, false).0, true)
+    }
+
+    /// A struct whose every member has `added` too.
+    fn structure_with(&mut self, ty: Type, form: Form, added: &[Decoration]) -> Id {
         let (module, members) = (self.module, self.module.types.members(ty));
         let operands = members.iter().map(|member| self.ty(member.ty, form)).collect();
         let mut decorations = Decorations::new();
@@ -190,7 +219,13 @@ impl Writer<'_> {
             decorations.push((None, Decoration::Block, None));
         }
         for (index, member) in (0..).zip(members) {
+            let own = decorations.len();
             member_decorations(&module.types, index, member, form, &mut decorations);
+            for decoration in added.iter().map(|&decoration| (Some(index), decoration, None)) {
+                if !decorations[own..].contains(&decoration) {
+                    decorations.push(decoration);
+                }
+            }
         }
         let key = Key { op: Spv::TypeStruct, operands, decorations, identity: Some(ty) };
         let (id, is_new) = self.intern(key, false);
@@ -368,6 +403,32 @@ impl Writer<'_> {
     }
 }
 
+/// The capabilities that let a narrow type be declared, even where it is only converted.
+fn declaring(scalar: Scalar) -> &'static [Capability] {
+    use Capability::{
+        WorkgroupMemoryExplicitLayout8BitAccessKHR as Workgroup8,
+        WorkgroupMemoryExplicitLayout16BitAccessKHR as Workgroup16, *,
+    };
+    match scalar {
+        Scalar::I8 => &[Int8, StorageBuffer8BitAccess, StoragePushConstant8, Workgroup8],
+        Scalar::I16 => &[
+            Int16,
+            StorageBuffer16BitAccess,
+            StoragePushConstant16,
+            StorageInputOutput16,
+            Workgroup16,
+        ],
+        Scalar::F16 => &[
+            Float16,
+            StorageBuffer16BitAccess,
+            StoragePushConstant16,
+            StorageInputOutput16,
+            Workgroup16,
+        ],
+        _ => &[],
+    }
+}
+
 fn member_decorations(
     types: &Types,
     index: u32,
@@ -385,8 +446,11 @@ fn member_decorations(
         Form::Interface => kept = member.qualifiers,
     }
     qualifier_decorations(Some(index), &kept, out);
+    matrix_decorations(types, index, member.ty, form, out);
+}
 
-    let inner = innermost(types, member.ty);
+fn matrix_decorations(types: &Types, index: u32, ty: Type, form: Form, out: &mut Decorations) {
+    let inner = innermost(types, ty);
     let TypeKind::Matrix(matrix) = types.kind(inner) else { return };
     let (stride, row_major) = match (matrix.layout, form) {
         (_, Form::Bare) | (None, Form::Interface) => return,

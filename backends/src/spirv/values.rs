@@ -159,6 +159,10 @@ impl Writer<'_> {
                 let zero = self.splat(ADDRESS_WORDS, 0);
                 self.value(Spv::Bitcast, ty, &[zero])
             }
+            (Def::Constant(_), _) if self.is_undefined_pointer(value) => {
+                let ty = self.bare(ty);
+                self.undef(ty)
+            }
             (Def::Constant(_), _) => {
                 self.need_variable_pointers(ty);
                 self.constant(value, ty, Form::Bare)

@@ -83,3 +83,25 @@ fn a_freeze_stays_a_freeze() {
     assert!(module.to_string().contains("%frozen: i32 = freeze "), "{module}");
     assert_eq!(run(&module, &[&[0; 8]])[0], [0, 1, 2, 3, 4, 5, 6, 7]);
 }
+
+#[test]
+fn an_exponent_of_any_width_keeps_its_sign() {
+    let body = "%whole: f32 = u_to_f %word
+        %float: f32 = fdiv %whole, f32 16.0
+        %wide: i64 = frexp_exponent %float
+        %high: i64 = sshr %wide, i32 1
+        %half: i32 = uconvert %high
+        store %own, %half";
+    let module = written_back(&compute("", body));
+    let found = run(&module, &[&[1, 2, 4, 8, 16, 32, 64, 128]]).remove(0);
+    assert_eq!(found, [-2, -1, -1, 0, 0, 1, 1, 2].map(i32::cast_unsigned));
+    assert!(module.to_string().contains(": i32 = frexp_exponent"), "{module}");
+}
+
+#[test]
+fn a_derivative_of_half_floats_is_taken_in_32_bits() {
+    let text = "fn @f(%x: f16x2) -> f16x2 export=\"f\" {\n%y = ddx %x\nreturn %y\n}";
+    let module = written_back(&super::parse(text));
+    let ops: Vec<_> = module.insts().map(|inst| inst.op()).collect();
+    assert_eq!(ops, [Op::FConvert, Op::Ddx, Op::FConvert, Op::Return]);
+}

@@ -120,3 +120,27 @@ fn an_abort_keeps_the_layout_of_its_message() {
     let message = module.types.pointee(module.type_of(abort.operands()[0])).unwrap();
     assert_eq!(module.types.members(message)[1].offset(), 16);
 }
+
+#[test]
+fn an_undefined_pointer_is_accessed_through_a_chain() {
+    for pointer in ["ptr<function u32> undef", "ptr<private u32> zero", "ptr<storage u32> undef"] {
+        let text = assembly(&compute("", &format!("copy {pointer}, %own")));
+        let defined_by = |op: &str| text.lines().find_map(|line| line.trim().split_once(op));
+        let (undefined, _) = defined_by(" = OpUndef").unwrap();
+        let chain = text.lines().find(|line| line.ends_with(&format!(" {undefined}"))).unwrap();
+        let (address, _) = chain.trim().split_once(" = OpAccessChain").unwrap();
+        assert!(text.contains(&format!("OpStore {address} ")), "{text}");
+    }
+}
+
+#[test]
+fn a_narrow_type_that_is_only_converted_has_its_capability() {
+    for (body, capability) in [
+        ("%narrow: f16 = fconvert %float", "Float16"),
+        ("%narrow: i16 = uconvert %word", "Int16"),
+        ("%narrow: i8 = uconvert %word", "Int8"),
+    ] {
+        let text = assembly(&compute("", &format!("%float: f32 = bitcast %word\n{body}")));
+        assert!(text.contains(&format!("OpCapability {capability}\n")), "{text}");
+    }
+}

@@ -1,9 +1,11 @@
 //! The SPIR-V backend. The strict frontend stands in for a validator, and the interpreter for a driver.
 
 mod arithmetic;
+mod coherence;
 mod declarations;
 mod jumps;
 mod memory;
+mod refusals;
 mod round_trip;
 
 use spv2ir::backends::dispatch::{Buffer, Dispatch, Place};

@@ -319,7 +319,7 @@ impl Writer<'_> {
     }
 
     fn phi(&mut self, ty: Type, operands: &[Id]) -> Id {
-        self.need_variable_pointers(ty);
+        self.admit_choice(ty);
         self.value(Spv::Phi, ty, operands)
     }
 
