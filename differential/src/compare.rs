@@ -6,7 +6,7 @@ use anyhow::Result;
 use spv2ir_ir::{EntryPoint, Module};
 
 use crate::data::TRIALS;
-use crate::judge::{differences, evidence};
+use crate::judge::{Difference, Memory, differences, evidence};
 use crate::plan::Plan;
 use crate::variant::variant;
 use crate::vulkan::{Bench, Device};
@@ -68,8 +68,7 @@ pub fn compare(device: &Device, pair: &Pair<'_>, if_cut_off: impl Fn(Verdict)) -
 fn run(device: &Device, pair: &Pair<'_>, if_cut_off: impl Fn(Verdict)) -> Result<Verdict> {
     let plan = Plan::new(pair.module, pair.entry, pair.original)?;
     anyhow::ensure!(plan.blocks.iter().any(|block| block.is_output), "it has no output");
-    let blame_original = || if_cut_off(Verdict::NotCompared("the original".into()));
-    blame_original();
+    if_cut_off(Verdict::NotCompared("the original".into()));
     let mut bench = Bench::new(device, &plan)?;
     let original =
         bench.pipeline(pair.original).map_err(|e| e.context("the driver refuses the original"))?;
@@ -90,30 +89,19 @@ fn run(device: &Device, pair: &Pair<'_>, if_cut_off: impl Fn(Verdict)) -> Result
         }
     };
 
-    blame_original();
     let mut variants = Vec::new();
     let (mut agreeing, mut noisy) = (0, 0);
     for (number, ((trial, expected, inputs), result)) in runs.iter().zip(&results).enumerate() {
-        let mut open = differences(&plan.blocks, expected, result);
+        let open = differences(&plan.blocks, expected, result);
         noisy += open.len();
-        for nudge in 1..=NUDGES {
-            if open.is_empty() {
-                break;
-            }
+        let run_nudged = |nudge: u64| {
             if variants.len() < VARIANTS.min(nudge as usize) {
                 variants.push(bench.pipeline(&variant(pair.original, nudge))?);
             }
-            let nudged = bench.run(
-                variants[(nudge as usize - 1) % VARIANTS],
-                &bench.inputs(trial.nudged(nudge)),
-            )?;
-            open.retain(|difference| !difference.is_noise(&nudged));
-        }
-        if let Some(first) = open.first() {
-            return Ok(Verdict::Differs(format!(
-                "in trial {number}, {first} ({} such)",
-                open.len()
-            )));
+            bench.run(variants[(nudge as usize - 1) % VARIANTS], &bench.inputs(trial.nudged(nudge)))
+        };
+        if let Some(verdict) = unexplained(number, open, run_nudged, &if_cut_off) {
+            return Ok(verdict);
         }
         agreeing += evidence(&plan.blocks, inputs, expected, result);
     }
@@ -123,4 +111,65 @@ fn run(device: &Device, pair: &Pair<'_>, if_cut_off: impl Fn(Verdict)) -> Result
         _ if noisy > agreeing => Verdict::NotCompared("most outputs are noise".into()),
         _ => Verdict::SameButNoise,
     })
+}
+
+/// The verdict on a trial's differences, unless nudged runs of the original show all to be noise.
+/// They stand until then, so a run that fails, crashes or hangs hides none.
+fn unexplained(
+    trial: usize,
+    mut open: Vec<Difference<'_>>,
+    mut run_nudged: impl FnMut(u64) -> Result<Memory>,
+    if_cut_off: impl Fn(Verdict),
+) -> Option<Verdict> {
+    let differs = |open: &[Difference<'_>], then: &str| {
+        let (first, count) = (open.first()?, open.len());
+        Some(Verdict::Differs(format!("in trial {trial}, {first} ({count} such){then}")))
+    };
+    for nudge in 1..=NUDGES {
+        if_cut_off(differs(&open, ", and the nudged original")?);
+        match run_nudged(nudge) {
+            Ok(nudged) => open.retain(|difference| !difference.is_noise(&nudged)),
+            Err(error) => {
+                return differs(&open, &format!(", and the nudged original does not run: {error}"));
+            }
+        }
+    }
+    differs(&open, "")
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::RefCell;
+
+    use super::*;
+    use crate::data::{Block, Cell};
+
+    fn word(number: u32) -> Memory {
+        vec![number.to_le_bytes().into()]
+    }
+
+    /// The verdict where the rewritten shader gives 2 for 1, and the last for being cut off.
+    fn verdicts(run_nudged: impl FnMut(u64) -> Result<Memory>) -> [Option<String>; 2] {
+        let blocks = [Block::packed("out".into(), vec![Cell::Int(4)], true)];
+        let (open, last) = (differences(&blocks, &word(1), &word(2)), RefCell::new(None));
+        let verdict = unexplained(0, open, run_nudged, |verdict| drop(last.replace(Some(verdict))));
+        [verdict, last.take()].map(|verdict| verdict.map(|it| it.to_string()))
+    }
+
+    #[test]
+    fn a_difference_stands_when_a_nudged_run_fails_or_is_cut_off() {
+        let start =
+            "differs: in trial 0, byte 0 of out holds 2, not 1 (1 such), and the nudged original";
+        assert_eq!(
+            verdicts(|_| anyhow::bail!("device lost")),
+            [Some(format!("{start} does not run: device lost")), Some(start.into())]
+        );
+    }
+
+    #[test]
+    fn a_difference_stands_unless_a_nudged_run_moves_as_far() {
+        let standing = "differs: in trial 0, byte 0 of out holds 2, not 1 (1 such)";
+        assert_eq!(verdicts(|_| Ok(word(1)))[0].as_deref(), Some(standing));
+        assert_eq!(verdicts(|nudge| Ok(word(if nudge == NUDGES { 2 } else { 1 })))[0], None);
+    }
 }
