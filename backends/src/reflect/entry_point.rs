@@ -1,7 +1,7 @@
 //! Entry points, and which of the module's variables belong to each.
 
 use hashbrown::HashSet;
-use spv2ir_ir::{self as ir, Space, Stage, Variable, VariableDef};
+use spv2ir_ir::{self as ir, Modes, Space, Stage, Variable, VariableDef};
 use spv2ir_passes::analysis::Usage;
 
 #[cfg(feature = "serde")]
@@ -18,6 +18,12 @@ stored! {
         /// Its stage.
         #[cfg_attr(feature = "serde", serde(with = "json::word"))]
         pub stage: Stage,
+        /// Whether it is a kernel that must run once before any other kernel of the module.
+        #[cfg_attr(feature = "serde", serde(default))]
+        pub initializer: bool,
+        /// Whether it is a kernel that must run once after every other kernel of the module.
+        #[cfg_attr(feature = "serde", serde(default))]
+        pub finalizer: bool,
         /// The size of a workgroup. A kernel may leave it to the launch.
         pub workgroup_size: Option<[u32; 3]>,
         /// The bytes of workgroup memory that it uses, without a kernel's local arguments.
@@ -103,6 +109,8 @@ impl Reflector<'_> {
         Ok(EntryPoint {
             name: self.name(entry.name)?,
             stage: entry.stage,
+            initializer: entry.info.modes.contains(Modes::INITIALIZER),
+            finalizer: entry.info.modes.contains(Modes::FINALIZER),
             workgroup_size: entry.info.workgroup_size,
             workgroup_memory: usage.memory().shared_size(),
             inputs: self.interface(entry, usage, Space::Input)?,

@@ -36,6 +36,20 @@ fn a_wrapper_takes_the_names_of_the_function_that_it_wraps() {
     assert_eq!(reflection.entry_points[0].arguments[0].name, "count");
 }
 
+#[test]
+fn an_initializer_and_a_finalizer_are_marked() {
+    let reflection = reflect(
+        r#"module kernel64 memory_model=opencl
+        entry kernel "first" @k initializer
+        entry kernel "work" @k
+        entry kernel "last" @k finalizer
+        fn @k() { return }"#,
+    );
+    let marks: Vec<_> =
+        reflection.entry_points.iter().map(|it| (it.initializer, it.finalizer)).collect();
+    assert_eq!(marks, [(true, false), (false, false), (false, true)]);
+}
+
 fn formats(code: &str) -> Vec<String> {
     let text = format!(
         "module kernel64 memory_model=opencl
