@@ -107,6 +107,11 @@ impl<'w> Builder<'w> {
 
     fn checked_entry_point(&mut self, declared: DeclaredEntry<'w>) -> Result<EntryPoint> {
         self.origin.word = declared.at;
+        if (declared.stage == Stage::Kernel) != self.is_kernel() {
+            let (stage, family) =
+                (declared.stage, if self.is_kernel() { "OpenCL" } else { "shaders" });
+            return Err(error!(Unsupported, "Unhandled stage in a module for {family}: {stage}"));
+        }
         let place = self.function_place(declared.function)?;
         self.functions[place].is_entry_point = true;
         let function = self.functions[place].ir;

@@ -16,17 +16,22 @@ handlers! {
     MemoryModel { MemoryModel => memory_model(), }
 }
 
-/// Looks ahead to the memory model, as the size of a pointer is fixed when the module is made.
+/// Looks ahead to the memory model and the first entry point, as the size of a pointer is fixed
+/// when the module is made.
 pub(super) fn environment(words: &[u32]) -> Environment {
-    let model = instructions(words, HEADER_WORDS as u32)
-        .find(|(_, instruction)| instruction.is(Spv::MemoryModel));
-    let Some(&[addressing, memory]) = model.map(|(_, mut instruction)| instruction.operands.rest())
+    let mut rest = instructions(words, HEADER_WORDS as u32).map(|(_, instruction)| instruction);
+    let model = rest.find(|instruction| instruction.is(Spv::MemoryModel));
+    let Some(&[addressing, memory]) = model.map(|mut instruction| instruction.operands.rest())
     else {
         return Environment::Shader;
     };
+    let starts_kernel = rest.next().is_some_and(|mut next| {
+        next.is(Spv::EntryPoint)
+            && next.operands.rest().first() == Some(&(spirv::ExecutionModel::Kernel as u32))
+    });
     match AddressingModel::from_u32(addressing) {
         Some(AddressingModel::Physical32) => Environment::Kernel32,
-        _ if memory == spirv::MemoryModel::OpenCL as u32 => Environment::Kernel64,
+        _ if starts_kernel || memory == spirv::MemoryModel::OpenCL as u32 => Environment::Kernel64,
         _ => Environment::Shader,
     }
 }

@@ -1,5 +1,7 @@
 //! The rules for what stands outside of functions' bodies.
 
+use hashbrown::{HashMap, HashSet};
+
 use super::{Checked, Place, Placed, Verifier, require, require_value_type};
 use crate::{
     EntryPoint, FunctionDef, IntrinsicDef, Linkage, Properties, Qualifiers, SpecConstant, Stage,
@@ -10,9 +12,7 @@ impl Verifier<'_> {
     pub(super) fn declarations(&mut self) -> Placed {
         let module = self.module;
         let at = |place: Place| move |message: String| (place, message);
-        for (position, spec) in module.spec_constants.iter().enumerate() {
-            spec_constant(spec).map_err(at(Place::SpecConstant(position)))?;
-        }
+        self.spec_constants()?;
         for (variable, def) in module.variables() {
             self.variable(def).map_err(at(Place::Variable(variable)))?;
         }
@@ -22,8 +22,27 @@ impl Verifier<'_> {
         for (id, def) in module.functions() {
             function(def).map_err(at(Place::Function(id)))?;
         }
+        let mut names = HashSet::new();
         for (position, entry) in module.entry_points.iter().enumerate() {
-            self.entry_point(entry).map_err(at(Place::EntryPoint(position)))?;
+            let is_new = names.insert((entry.stage, module.text(entry.name)));
+            self.entry_point(entry)
+                .and_then(|()| require(is_new, "its stage already has an entry point of this name"))
+                .map_err(at(Place::EntryPoint(position)))?;
+        }
+        Ok(())
+    }
+
+    /// Constants may share an id, each with its own type and default. Setting the id sets them all.
+    fn spec_constants(&self) -> Placed {
+        let all = &self.module.spec_constants;
+        let chosen: HashMap<_, _> = (all.iter().filter(|spec| spec.value != spec.default))
+            .map(|spec| ((spec.id, spec.ty), spec.value))
+            .collect();
+        for (position, spec) in all.iter().enumerate() {
+            let agrees = chosen.get(&(spec.id, spec.ty)).is_none_or(|&value| value == spec.value);
+            spec_constant(spec)
+                .and_then(|()| require(agrees, "its id is set to another value of this type"))
+                .map_err(|message| (Place::SpecConstant(position), message))?;
         }
         Ok(())
     }
@@ -55,6 +74,10 @@ impl Verifier<'_> {
             self.module.functions.get(entry.function).ok_or("its function has been removed")?;
         require(def.body().is_some(), "an entry point must have a body")?;
         require(def.result.is_none(), "an entry point has no result")?;
+        require(
+            (entry.stage == Stage::Kernel) == self.module.environment().is_kernel(),
+            "a kernel module has only kernels, and a shader module has none",
+        )?;
         require(
             entry.stage == Stage::Kernel || def.params.is_empty(),
             "only a kernel has parameters",

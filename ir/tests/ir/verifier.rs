@@ -173,6 +173,37 @@ fn declarations_are_checked() {
 }
 
 #[test]
+fn entry_points_are_distinct_and_suit_their_module() {
+    let text = |environment: &str, stages: &[&str]| {
+        let entries = stages.iter().map(|stage| format!("entry {stage} \"m\" @f\n"));
+        format!("module {environment}\n{}fn @f() {{ }}", entries.collect::<String>())
+    };
+    let [shader, kernel] = ["shader memory_model=glsl", "kernel32 memory_model=opencl"];
+    parse(&text(shader, &["vertex", "fragment"]));
+    parse(&text(kernel, &["kernel"]));
+    assert_eq!(
+        refusal(&text(shader, &["vertex", "fragment", "vertex"])).message(),
+        "its stage already has an entry point of this name"
+    );
+    for mixed in [text(shader, &["kernel"]), text(kernel, &["kernel", "compute"])] {
+        assert_eq!(
+            refusal(&mixed).message(),
+            "a kernel module has only kernels, and a shader module has none"
+        );
+    }
+}
+
+#[test]
+fn constants_that_share_an_id_are_set_together() {
+    parse("spec 0 a: u32 = 1\nspec 0 b: u32 = 2");
+    parse("spec 0 a: u32 = 2 default 1\nspec 0 b: u32 = 2\nspec 0 c: f32 = 2.0 default 0.5");
+    for second in ["3", "3 default 4"] {
+        let text = format!("spec 0 a: u32 = 2 default 1\nspec 0 b: u32 = {second}");
+        assert_eq!(refusal(&text).message(), "its id is set to another value of this type");
+    }
+}
+
+#[test]
 fn what_a_pass_leaves_behind_is_named_and_shown() {
     let valid = parse(
         "var @v: private i32\nfn @g() { }\nfn @f() {\n%x = load @v\n%y = ineg %x\ncall @g()\nscope { }\n}",

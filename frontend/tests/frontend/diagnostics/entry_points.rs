@@ -8,6 +8,10 @@ use super::pin;
 fn entry_points() {
     let cases = r#"
         same_name: OpEntryPoint Vertex %main "main"; OpEntryPoint Vertex %main "main"
+        shader_after_kernel: OpCapability {Kernel Shader}; OpEntryPoint {Kernel Vertex} %main "main"
+        shader_in_opencl: OpCapability {Kernel Shader}; OpEntryPoint Vertex %main "main"
+        kernel_after_shader: OpCapability {Kernel Shader}; OpMemoryModel Logical GLSL450
+            OpEntryPoint {Vertex Kernel} %main "main"
         not_a_function: OpEntryPoint Vertex %u32 "main"
         parameters: OpEntryPoint Vertex %main "main"; %x = OpFunctionParameter %f32
         listed_constant: OpEntryPoint Vertex %main "main" %u32_1

@@ -156,3 +156,13 @@ cases! {
         OpFunctionEnd
         %result = OpFunctionCall %u8 %sine %f32_1"
 }
+
+#[test]
+fn a_kernel_makes_a_kernel_module_under_any_memory_model() {
+    let text = r#"
+        OpCapability {Kernel Shader}
+        OpMemoryModel Physical64 GLSL450
+        OpEntryPoint Kernel %main "main""#;
+    let text = super::ir(text, Default::default());
+    assert!(text.contains("module kernel64 memory_model=glsl"), "{text}");
+}
