@@ -1,5 +1,10 @@
 //! What must hold for any input. A broken rule is a panic.
 
+use std::fmt::Display;
+
+use spv2ir_backends::llvm::{self, Target};
+use spv2ir_backends::pictures::Dot;
+use spv2ir_backends::reflect::Reflection;
 use spv2ir_frontend::{DiagnosticKind, Options, disassemble_instruction, translate};
 use spv2ir_ir::{Module, Stage};
 
@@ -24,7 +29,8 @@ pub fn check_spirv(words: &[u32]) {
     }
 }
 
-/// A module verifies, reads back as it prints, and still verifies when it is optimized.
+/// A module verifies, reads back as it prints, and still verifies when it is optimized. The
+/// backends take it in both forms.
 pub fn check_module(mut module: Module) {
     module.verify().unwrap_or_else(|error| panic!("does not verify: {}: {error}", error.message()));
     let text = module.to_string();
@@ -32,6 +38,27 @@ pub fn check_module(mut module: Module) {
     let again = read.to_string();
     let difference = text.lines().zip(again.lines()).find(|(first, second)| first != second);
     assert!(text == again, "reads back differently: {difference:?}");
+    // The length picks one target and one form for LLVM, whose lowerings cost the most.
+    let target = [Target::Amdgpu, Target::Nvptx, Target::Host][text.len() / 2 % 3];
+    let is_llvm_first = text.len().is_multiple_of(2);
+    check_backends(&module, is_llvm_first.then_some(target));
     spv2ir_passes::optimize(&mut module).unwrap_or_else(|error| panic!("optimizing: {error}"));
     module.verify().unwrap_or_else(|error| panic!("does not verify when optimized: {error}"));
+    check_backends(&module, (!is_llvm_first).then_some(target));
+}
+
+/// Each backend writes a verified module, or refuses it.
+fn check_backends(module: &Module, target: Option<Target>) {
+    assert!(Dot::new(module).to_string().starts_with("digraph"));
+    check_refusal(Reflection::of(module));
+    check_refusal(spv2ir_backends::spirv::emit(module));
+    if let Some(target) = target {
+        check_refusal(llvm::emit(module, &llvm::Options::new(target)));
+    }
+}
+
+fn check_refusal<T>(outcome: Result<T, impl Display>) {
+    if let Err(error) = outcome {
+        assert!(!error.to_string().starts_with("internal error"), "{error}");
+    }
 }
