@@ -25,7 +25,7 @@ impl Pipeline<'_> {
         }
         let print = args.emit.print_options();
         let mut page = (format == Some(Format::Html)).then(|| {
-            explorer::start(path, &loaded, print.stable_numbers(args.passes.has_passes()))
+            explorer::start(path, &loaded, print.clone().stable_numbers(args.passes.has_passes()))
         });
         args.passes.apply(&mut loaded.module, libraries, print, log, |step, module| {
             page.iter_mut().for_each(|page| page.add_step(step, module));

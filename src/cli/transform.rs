@@ -67,7 +67,7 @@ impl PassArgs {
         }
         let mut trace = |heading: &str, module: &Module| {
             if self.print_after_each {
-                let text = Printer::with_options(module, print.stable_numbers(true));
+                let text = Printer::with_options(module, print.clone().stable_numbers(true));
                 let _ = writeln!(log.text, "; {heading}\n{text}");
             }
         };

@@ -36,7 +36,7 @@ impl Explorer {
     /// Adds a module as it stands after the step of this name, unless its text is that of the
     /// step before.
     pub fn add_step(&mut self, name: &str, module: &Module) {
-        let listing = Listing::of(module, self.options);
+        let listing = Listing::of(module, self.options.clone());
         if self.steps.last().is_none_or(|(_, last)| *last != listing) {
             self.steps.push((name.to_owned(), listing));
         }

@@ -18,7 +18,7 @@ const MAX_ROUNDS: usize = 8;
 const HINT_FACTOR: usize = 8;
 
 /// Which loops [`unroll_loops`] unrolls.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct UnrollOptions {
     max_trips: usize,
     max_size: usize,
@@ -53,7 +53,7 @@ impl UnrollOptions {
 ///
 /// A loop with the hint `unroll` gets eight times the limits, and one with `dont_unroll` stays.
 pub fn unroll_loops(module: &mut Module, options: &UnrollOptions) -> Result<bool, Error> {
-    let mut options = *options;
+    let mut options = options.clone();
     for round in 0..MAX_ROUNDS {
         let temporaries = Temporaries::new(module);
         let (mut cloner, mut substitution) = (Cloner::new(), Substitution::new());

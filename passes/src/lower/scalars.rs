@@ -13,7 +13,7 @@ use crate::support::Values;
 ///
 /// `vector` and `extract` remain around what takes or gives a whole vector: memory, textures,
 /// calls, and the ops that mix components, such as `length`, which [`Alu`](super::Alu) expands.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Scalars {
     keeps: fn(&Module, InstRef<'_>) -> bool,
     splits_phis: bool,

@@ -11,7 +11,7 @@ use crate::Error;
 use crate::support::Values;
 
 /// Folds a texture op's projector and offsets into its coordinate.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Textures {
     projectors: bool,
     offsets: bool,

@@ -13,7 +13,7 @@ use crate::Error;
 use crate::support::{Values, can_merge, for_each_inst, make_exit, move_content, pointee, roots};
 
 /// What [`inline`] may do.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct InlineOptions {
     budget: usize,
     honors_dont_inline: bool,
@@ -54,7 +54,7 @@ pub fn inline(module: &mut Module, options: &InlineOptions) -> Result<bool, Erro
 #[inline(never)]
 fn run(module: &mut Module, options: &InlineOptions) -> Result<bool, Error> {
     let mut inliner = Inliner {
-        options: *options,
+        options: options.clone(),
         callees: SecondaryMap::new(),
         cloner: Cloner::new(),
         substitution: Substitution::new(),

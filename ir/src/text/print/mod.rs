@@ -15,7 +15,7 @@ use crate::{Event, Function, Inst, Module, Type, Value, Variable};
 const MAX_INDENT: usize = 32;
 
 /// What a [`Printer`] does differently from a module's `Display`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct PrintOptions {
     stable_numbers: bool,
     origins: bool,
@@ -58,7 +58,7 @@ impl<'m> Printer<'m> {
 
     /// A printer with these options.
     pub fn with_options(module: &'m Module, options: PrintOptions) -> Self {
-        Self { module, options, names: Names::of(module, options.stable_numbers) }
+        Self { module, names: Names::of(module, options.stable_numbers), options }
     }
 
     /// All that comes before the functions.

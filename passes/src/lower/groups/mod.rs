@@ -19,7 +19,7 @@ use crate::Error;
 /// Run it after [`SystemValues`](super::SystemValues). Of the compute built-ins it leaves
 /// `local_invocation_id`, `workgroup_id`, `workgroup_size` and `num_workgroups` as `i32x3`, and
 /// `subgroup_local_invocation_id` as `i32`. A kernel's global offset is zero.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Groups {
     subgroup_size: u32,
     max_invocations: u32,
@@ -45,7 +45,7 @@ impl Groups {
             return Err(Error::Unsupported { pass: "lower-groups", reason });
         }
         let zeroed = workgroup::zero_variables(module, size);
-        let mut lowering = Lowering { options: *self, scratch: None };
+        let mut lowering = Lowering { options: self.clone(), scratch: None };
         Ok(rewrite(module, |module, inst| lowering.inst(module, inst))? || zeroed)
     }
 }

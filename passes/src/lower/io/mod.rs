@@ -16,7 +16,7 @@ use crate::support::innermost_element;
 /// `load_output` and `store_output`. The variables stay, for reflection and transform feedback.
 ///
 /// It leaves the built-in inputs that [`SystemValues`] lowers.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Io {
     inputs: bool,
     outputs: bool,
