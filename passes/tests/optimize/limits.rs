@@ -2,7 +2,8 @@
 
 use spv2ir_ir::{Module, Op};
 use spv2ir_passes::{
-    InlineOptions, UnrollOptions, inline, lower_exits, optimize, promote_variables, unroll_loops,
+    InlineOptions, UnrollOptions, inline, lower_exits, merge_common_subexpressions, optimize,
+    promote_variables, unroll_loops,
 };
 
 use crate::{count, parse};
@@ -80,6 +81,17 @@ fn variables_that_differ_at_every_exit_stay_in_memory_past_the_budget() {
         repeated(many, |n| format!("%v{n}: i32 = load %x{n}")),
     ));
     assert!(!promote_variables(&mut module));
+}
+
+#[test]
+fn a_function_of_nothing_but_expressions_has_each_repeat_merged() {
+    // With this many, the table of expressions has to grow.
+    let many = 600;
+    let sums = repeated(many, |n| format!("%a{}: i32 = isub %a{n}, %a0", n + 1));
+    let repeats = repeated(many / 10, |n| format!("%b{n}: i32 = isub %a{}, %a0", n * 10));
+    let mut module = exporting(&format!("%a0: i32 = load @out\n{sums}{repeats}"));
+    assert!(merge_common_subexpressions(&mut module));
+    assert_eq!(count(&module, Op::ISub), many);
 }
 
 #[test]

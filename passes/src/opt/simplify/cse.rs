@@ -8,17 +8,16 @@ use spv2ir_ir::{Attr, BuiltIn, Inst, InstRef, Module, Op, Properties, Space, Val
 
 use crate::support::{Visibility, is_observable, root_variable};
 
-/// An instruction with its hash.
-type Entry = (Option<Inst>, u32);
-
 /// The latest instruction of each kind, in a table with linear probing that is at most half full.
 /// One whose region has ended stays until an equal one takes its place.
 ///
 /// Nearly every search ends in adding, which this does at the place where the search stopped.
 #[derive(Default)]
 pub(super) struct Expressions {
-    /// Its length is a power of two.
-    table: Vec<Entry>,
+    /// For each entry, a few bits of its hash, or 0 when it is empty. A search reads little else, so
+    /// it stays in the cache on a long function. The length is a power of two.
+    tags: Vec<u8>,
+    insts: Vec<Inst>,
     /// How many more it may take.
     room: usize,
     hasher: DefaultHashBuilder,
@@ -30,28 +29,35 @@ impl Expressions {
     pub(super) fn reserve(&mut self, module: &Module) {
         self.seeds = [0u8, 1].map(|number| self.hasher.hash_one(number));
         // About two instructions in three are added.
-        self.resize((module.inst_count() / 2 * 3 + 2).next_power_of_two());
+        self.start_afresh((module.inst_count() / 2 * 3 + 2).next_power_of_two());
     }
 
-    fn resize(&mut self, len: usize) {
-        let old = std::mem::replace(&mut self.table, vec![(None, 0); len]);
-        self.room = (len - old.len()) / 2;
-        for (inst, hash) in old.into_iter().filter(|entry| entry.0.is_some()) {
-            *self.find(hash, |_| false) = (inst, hash);
+    fn start_afresh(&mut self, len: usize) {
+        (self.tags, self.insts, self.room) = (vec![0; len], vec![Inst::default(); len], len / 2);
+    }
+
+    #[cold]
+    fn grow(&mut self, module: &Module) {
+        let (tags, insts) = (std::mem::take(&mut self.tags), std::mem::take(&mut self.insts));
+        self.start_afresh(2 * tags.len());
+        self.room /= 2;
+        for (tag, inst) in tags.into_iter().zip(insts).filter(|&(tag, _)| tag != 0) {
+            let (position, _) = self.find(module, module.inst(inst));
+            (self.tags[position], self.insts[position]) = (tag, inst);
         }
     }
 
-    /// The entry of an instruction that `is_same` accepts, or else the empty one for this hash.
+    /// The entry of an equal instruction, or else the empty one for this, and the tag for it.
     #[inline(always)]
-    fn find(&mut self, hash: u32, is_same: impl Fn(Inst) -> bool) -> &mut Entry {
-        let mask = self.table.len() - 1;
-        let mut position = hash as usize & mask;
-        while let (Some(other), its_hash) = self.table[position]
-            && (its_hash != hash || !is_same(other))
+    fn find(&self, module: &Module, inst: InstRef<'_>) -> (usize, u8) {
+        let (hash, mask) = (self.hash(module, inst), self.tags.len() - 1);
+        let (mut position, tag) = (hash as usize & mask, (hash >> 56) as u8 | 1);
+        while self.tags[position] != 0
+            && (self.tags[position] != tag || !are_equal(module, inst.id(), self.insts[position]))
         {
             position = (position + 1) & mask;
         }
-        &mut self.table[position]
+        (position, tag)
     }
 
     /// A visible instruction that gives what `inst` does. If there is none, `inst` is noted.
@@ -66,25 +72,22 @@ impl Expressions {
         if !is_repeatable(module, view) {
             return None;
         }
-        let hash = self.hash(module, view);
-        match self.find(hash, |other| are_equal(module, inst, other)) {
-            (Some(earlier), _) if visibility.is_open(module.inst(*earlier).parent()) => {
-                return Some(*earlier).filter(|&earlier| earlier != inst);
-            }
-            (Some(ended), _) => *ended = inst,
-            empty => {
-                *empty = (Some(inst), hash);
-                self.room -= 1;
-                if self.room == 0 {
-                    self.resize(2 * self.table.len());
-                }
-            }
+        let (position, tag) = self.find(module, view);
+        let is_new = std::mem::replace(&mut self.tags[position], tag) == 0;
+        let earlier = &mut self.insts[position];
+        if !is_new && visibility.is_open(module.inst(*earlier).parent()) {
+            return Some(*earlier).filter(|&earlier| earlier != inst);
+        }
+        *earlier = inst;
+        self.room -= usize::from(is_new);
+        if self.room == 0 {
+            self.grow(module);
         }
         None
     }
 
     #[inline(always)]
-    fn hash(&self, module: &Module, inst: InstRef<'_>) -> u32 {
+    fn hash(&self, module: &Module, inst: InstRef<'_>) -> u64 {
         let mix = |a: u64, b: u64| {
             let product = u128::from(a ^ self.seeds[0]) * u128::from(b ^ self.seeds[1]);
             product as u64 ^ (product >> 64) as u64
@@ -105,7 +108,7 @@ impl Expressions {
             &[Attr::Lanes(lanes)] => lanes.iter().fold(0, |sum, lane| sum * 5 + u64::from(lane)),
             _ => self.hash_details(module, inst.id()),
         };
-        mix(operands, others << 16 | inst.op() as u64) as u32
+        mix(operands, others << 16 | inst.op() as u64)
     }
 
     #[inline(never)]
