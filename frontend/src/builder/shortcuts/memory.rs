@@ -20,6 +20,12 @@ struct Step {
     result: Type,
 }
 
+const ALIGNED: u32 = spirv::MemoryAccess::ALIGNED.bits();
+
+fn alignment(bytes: u32) -> Option<Attr> {
+    bytes.is_power_of_two().then_some(Attr::Align(bytes))
+}
+
 impl Builder<'_> {
     #[inline(always)]
     fn pointer_operand(&self, id: Id) -> Option<(Value, PointerType)> {
@@ -48,21 +54,47 @@ impl Builder<'_> {
 
     #[inline(always)]
     pub(super) fn quick_load(&mut self, operands: &[u32]) -> Option<()> {
-        let &[ty, id, pointer] = operands else { return None };
+        match *operands {
+            [ty, id, pointer] => self.load_with(ty, id, pointer, &[]),
+            _ => self.aligned_load(operands),
+        }
+    }
+
+    #[inline(never)]
+    fn aligned_load(&mut self, operands: &[u32]) -> Option<()> {
+        let &[ty, id, pointer, ALIGNED, bytes] = operands else { return None };
+        self.load_with(ty, id, pointer, &[alignment(bytes)?])
+    }
+
+    #[inline(always)]
+    fn load_with(&mut self, ty: Id, id: Id, pointer: Id, attrs: &[Attr]) -> Option<()> {
         let ((result, ty), (from, pointer)) = (self.fresh(ty, id)?, self.pointer_operand(pointer)?);
         given(pointer.pointee == Some(result.ty) && self.type_of(from).points_to_plain(ty))?;
-        let value = self.append_plain(Op::Load, &[from], &[], ty);
+        let value = self.append_plain(Op::Load, &[from], attrs, ty);
         self.finish(result, value)
     }
 
     #[inline(always)]
     pub(super) fn quick_store(&mut self, operands: &[u32]) -> Option<()> {
-        let &[pointer, object] = operands else { return None };
+        match *operands {
+            [pointer, object] => self.store_with(pointer, object, &[]),
+            _ => self.aligned_store(operands),
+        }
+    }
+
+    #[inline(never)]
+    fn aligned_store(&mut self, operands: &[u32]) -> Option<()> {
+        let &[pointer, object, ALIGNED, bytes] = operands else { return None };
+        self.store_with(pointer, object, &[alignment(bytes)?])
+    }
+
+    #[inline(always)]
+    fn store_with(&mut self, pointer: Id, object: Id, attrs: &[Attr]) -> Option<()> {
         let ((to, pointer), (value, ty)) = (self.pointer_operand(pointer)?, self.operand(object)?);
         let target = self.type_of(to);
         given(pointer.pointee == Some(ty) && target.points_to_plain(self.type_of(value)))?;
         given(!target.space()?.is_read_only() && self.module.has_room())?;
-        self.append_effect(Op::Store, &[to, value], &[]);
+        self.append_effect(Op::Store, &[to, value], attrs);
         Some(())
     }
 
