@@ -292,12 +292,12 @@ impl<'w> Builder<'w> {
             };
         }
         let NoteKind::Decoration(decoration) = note.kind else { return Ok(()) };
-        let (is_pointer, is_constant) = match meaning.object() {
-            Some(object) => {
-                (matches!(self.kind(object.ty), Kind::Pointer(_)), object.is_module_level())
-            }
-            _ => (false, false),
+        let (ty, is_constant) = match (meaning, meaning.object()) {
+            (Meaning::Parameter(ty), _) => (Some(ty), false),
+            (_, Some(object)) => (Some(object.ty), object.is_module_level()),
+            (_, None) => (None, false),
         };
+        let is_pointer = ty.is_some_and(|ty| matches!(self.kind(ty), Kind::Pointer(_)));
         let suits = match target_of(decoration) {
             Some(Target::Struct) => !on_member && matches!(kind, Some(Kind::Struct(_))),
             Some(Target::Member) => on_member,

@@ -145,7 +145,7 @@ impl<'w> Builder<'w> {
                 "the parameter",
             )?;
             // Claimed now, so that no id has its decorations read many times.
-            self.bind(id, Meaning::Nothing)?;
+            self.bind(id, Meaning::Parameter(ty))?;
             params.push(Param::new(
                 self.name_of(id),
                 self.memory_type(ty)?,

@@ -19,6 +19,8 @@ pub(super) enum Meaning {
     Object(Object),
     /// A place in [`Builder::functions`].
     Function(u32),
+    /// A parameter of a function that has no body, or is not translated so far.
+    Parameter(TypeId),
     /// A block's number among those of all functions.
     Label(u32),
     /// A place in [`Builder::strings`].

@@ -55,7 +55,7 @@ pub fn inputs() -> impl Iterator<Item = (&'static str, Vec<u32>)> {
     subjects.into_iter().flatten().map(|&(name, text)| (name, words(text)))
 }
 
-fn words(text: &str) -> Vec<u32> {
+pub fn words(text: &str) -> Vec<u32> {
     let text = expand(text);
     let assembly = assemble(&text).unwrap_or_else(|error| {
         panic!("{error}\nin {}", text.lines().nth(error.position().line() - 1).unwrap_or(""))

@@ -59,6 +59,30 @@ fn a_name_and_a_stage_pick_an_entry_point_and_what_it_reaches() {
     pin(module_path!(), "one_entry_point", &ir(ENTRY_POINTS, options));
 }
 
+#[test]
+fn a_parameter_may_be_decorated_in_a_function_that_is_imported_or_not_reached() {
+    let text = "
+        OpCapability Linkage
+        OpEntryPoint GLCompute %main \"main\"
+        OpExecutionMode %main LocalSize 1 1 1
+        OpDecorate %imported LinkageAttributes \"imported\" Import
+        OpDecorate %{a b} Restrict
+        OpDecorate %{a b} Volatile
+        %signature = OpTypeFunction %void %Workgroup.u32
+        %imported = OpFunction %void None %signature
+        %a = OpFunctionParameter %Workgroup.u32
+        OpFunctionEnd
+        %unused = OpFunction %void None %signature
+        %b = OpFunctionParameter %Workgroup.u32
+        %start = OpLabel
+        OpReturn
+        OpFunctionEnd";
+    assert_eq!(ir(text, Options::default()), ir(text, Options::default().entry_point("main")));
+    let by_value = words(&text.replace("%Workgroup.u32", "%u32"));
+    let error = translate(&by_value, &Options::default().strict(true)).unwrap_err();
+    assert!(error.to_string().contains("Restrict has no meaning"), "{error}");
+}
+
 fn specialized() -> Options {
     Options::default().specialize(0, 32).specialize(1, 2.5).specialize(2, true).specialize(3, -2)
 }
