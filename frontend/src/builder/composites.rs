@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use spv2ir_ir::{Builder as IrBuilder, Constant, Cursor};
+use spv2ir_ir::Constant;
 
 use super::memory::MemoryAccess;
 use super::prelude::*;
@@ -36,6 +36,24 @@ struct Path<'w> {
     component: Option<u32>,
 }
 
+#[inline]
+pub(super) fn check_index_count(count: usize) -> Result {
+    if count > limits::PARAMETERS {
+        return Err(error!(Limit, "it has more than the limit of {} indices", limits::PARAMETERS));
+    }
+    Ok(())
+}
+
+/// `count` is how many the result type has, if it is a composite of a fixed size.
+#[inline]
+pub(super) fn check_constituent_count(count: Option<u32>, given: usize) -> Result {
+    let Some(count) = count else {
+        invalid!("the result type must be a composite of a fixed size")
+    };
+    ensure!(given == count as usize, "the type has {count} constituents, but {given} are given");
+    Ok(())
+}
+
 impl<'w> Builder<'w> {
     fn construct(&mut self, operands: &mut Operands<'w>) -> Result {
         let (composite, ty) = (self.outcome.ty, self.memory_type(self.outcome.ty)?);
@@ -56,14 +74,7 @@ impl<'w> Builder<'w> {
             }
             _ => {}
         }
-        let Some(count) = self.module.types.child_count(ty) else {
-            invalid!("the result type must be a composite of a fixed size")
-        };
-        ensure!(
-            operands.len() == count as usize,
-            "the type has {count} constituents, but {} are given",
-            operands.len()
-        );
+        check_constituent_count(self.module.types.child_count(ty), operands.len())?;
         self.construct_aggregate(operands.rest().iter().copied())
     }
 
@@ -104,59 +115,9 @@ impl<'w> Builder<'w> {
         }
     }
 
-    /// Stores one object in each element of an array, by a loop.
-    fn fill(&mut self, array: Value, length: u32, repr: Repr) -> Result {
-        let (outer, [zero, one, end]) =
-            (self.region, [0, 1, length].map(|number| self.int32(number)));
-        let (construct, [body, continuing]) = self.ir_builder().construct(Op::Loop, &[zero], &[]);
-        let index = self.module.add_params(body, &[Type::I32])[0];
-        self.region = body;
-        let element = self.element_pointer(array, index)?;
-        self.store_object(element, repr, MemoryAccess::default())?;
-        self.effect(Op::Continue, &[], &[Attr::Target(construct)])?;
-        self.region = continuing;
-        let mut builder = self.ir_builder();
-        let next = builder.alu(Op::IAdd, &[index, one]);
-        let repeats = builder.alu(Op::ULt, &[next, end]);
-        builder.effect(Op::RepeatIf, &[repeats, next], &[]);
-        self.region = outer;
-        Ok(())
-    }
-
-    fn ir_builder(&mut self) -> IrBuilder<'_> {
-        let mut builder = IrBuilder::new(&mut self.module, Cursor::End(self.region));
-        builder.origin = self.origin;
-        builder
-    }
-
-    /// Writes an `if` within one instruction. `write` fills each arm, and tells whether it still needs an exit.
-    pub(super) fn write_if(
-        &mut self,
-        condition: Value,
-        mut write: impl FnMut(&mut Self, bool) -> Result<bool>,
-    ) -> Result {
-        self.check(&NewInst::new(Op::If, &[condition], &[]))?;
-        let outer = self.region;
-        let (construct, arms) = self.ir_builder().construct::<2>(Op::If, &[condition], &[]);
-        for (arm, holds) in arms.into_iter().zip([true, false]) {
-            self.region = arm;
-            if write(self, holds)? {
-                self.ir_builder().exit(construct, &[]);
-            }
-        }
-        self.region = outer;
-        Ok(())
-    }
-
     fn path(&self, mut ty: TypeId, indices: &'w [u32]) -> Result<Path<'w>> {
         ensure!(!indices.is_empty(), "it needs an index");
-        if indices.len() > limits::PARAMETERS {
-            return Err(error!(
-                Limit,
-                "it has more than the limit of {} indices",
-                limits::PARAMETERS
-            ));
-        }
+        check_index_count(indices.len())?;
         let mut component = None;
         for &index in indices {
             let (parent, kind) = (self.memory_type(ty)?, self.kind(ty));

@@ -4,6 +4,7 @@ use rspirv::grammar::OperandKind;
 use spirv::Decoration;
 use spv2ir_ir::{BuiltIn, Constant, LiteralSampler, SamplerAddressing, Sign};
 
+use super::composites::check_constituent_count;
 use super::prelude::*;
 
 handlers! {
@@ -132,14 +133,7 @@ impl<'w> Builder<'w> {
         } else {
             self.module.types.child_count(ty)
         };
-        let Some(count) = count else {
-            invalid!("the result type must be a composite of a fixed size")
-        };
-        ensure!(
-            operands.len() == count as usize,
-            "the type has {count} constituents, but {} are given",
-            operands.len()
-        );
+        check_constituent_count(count, operands.len())?;
         let mut children = Values::new();
         for (&id, index) in operands.rest().iter().zip(0..) {
             let child =
@@ -151,7 +145,7 @@ impl<'w> Builder<'w> {
     }
 
     /// The composite of these constants. An undefined component of a vector becomes zero.
-    pub(super) fn constant_of(&mut self, ty: Type, children: &[Value]) -> Value {
+    fn constant_of(&mut self, ty: Type, children: &[Value]) -> Value {
         if !ty.is_numeric() {
             return self.module.constant(ty, Constant::Aggregate(children));
         }

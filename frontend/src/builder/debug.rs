@@ -50,7 +50,6 @@ impl<'w> Builder<'w> {
         if operands.is_empty() { Ok(()) } else { self.remark(operands) }
     }
 
-    #[inline(always)]
     fn remark(&mut self, operands: &mut Operands<'w>) -> Result {
         operands.string().map(drop)
     }

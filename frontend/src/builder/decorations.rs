@@ -273,7 +273,7 @@ impl<'w> Builder<'w> {
             }
         }
         self.check_names()?;
-        if notes.len() > 1 { self.check_repeated_decorations(&notes) } else { Ok(()) }
+        self.check_repeated_decorations(&notes)
     }
 
     #[inline(always)]

@@ -25,6 +25,14 @@ handlers! {
     Structure { Function | FunctionParameter | FunctionEnd => ignore(), }
 }
 
+const CONTROLS: &[(u32, FunctionFlags)] = &[
+    (FunctionControl::INLINE.bits(), FunctionFlags::INLINE),
+    (FunctionControl::DONT_INLINE.bits(), FunctionFlags::DONT_INLINE),
+    (FunctionControl::PURE.bits(), FunctionFlags::PURE),
+    (FunctionControl::CONST.bits(), FunctionFlags::CONST),
+    (FunctionControl::OPT_NONE_EXT.bits(), FunctionFlags::DONT_OPTIMIZE),
+];
+
 pub(super) struct DeclaredFunction {
     pub id: Id,
     pub ir: Function,
@@ -107,13 +115,6 @@ impl<'w> Builder<'w> {
 
     /// Reads an OpFunction and its parameters, and returns the offset after them.
     pub(super) fn declare_function(&mut self, at: u32) -> Result<u32> {
-        const CONTROLS: &[(u32, FunctionFlags)] = &[
-            (FunctionControl::INLINE.bits(), FunctionFlags::INLINE),
-            (FunctionControl::DONT_INLINE.bits(), FunctionFlags::DONT_INLINE),
-            (FunctionControl::PURE.bits(), FunctionFlags::PURE),
-            (FunctionControl::CONST.bits(), FunctionFlags::CONST),
-            (FunctionControl::OPT_NONE_EXT.bits(), FunctionFlags::DONT_OPTIMIZE),
-        ];
         let instruction = self.read(at)?;
         let (mut operands, mut next) = (instruction.operands, instruction.next);
         let (declared_result, id, control) =
@@ -132,26 +133,7 @@ impl<'w> Builder<'w> {
             }
         };
 
-        let mut params = Vec::with_capacity(param_types.len as usize);
-        while let Some((ty, id)) = self.next_parameter(&mut next)? {
-            ensure!(
-                params.len() < param_types.len as usize,
-                "the function's type has only {} parameters",
-                param_types.len
-            );
-            self.check_type(
-                ty,
-                self.type_lists[param_types.start as usize + params.len()],
-                "the parameter",
-            )?;
-            // Claimed now, so that no id has its decorations read many times.
-            self.bind(id, Meaning::Parameter(ty))?;
-            params.push(Param::new(
-                self.name_of(id),
-                self.memory_type(ty)?,
-                self.declaration_of(id)?.0,
-            ));
-        }
+        let params = self.declare_parameters(param_types, &mut next)?;
         self.origin.word = at;
         ensure!(
             params.len() == param_types.len as usize,
@@ -178,6 +160,32 @@ impl<'w> Builder<'w> {
             params: param_types,
         });
         Ok(next)
+    }
+
+    /// Reads the parameters from `*next` on, which then moves past them.
+    #[inline(always)]
+    fn declare_parameters(&mut self, types: TypeList, next: &mut u32) -> Result<Vec<Param>> {
+        let mut params = Vec::with_capacity(types.len as usize);
+        while let Some((ty, id)) = self.next_parameter(next)? {
+            ensure!(
+                params.len() < types.len as usize,
+                "the function's type has only {} parameters",
+                types.len
+            );
+            self.check_type(
+                ty,
+                self.type_lists[types.start as usize + params.len()],
+                "the parameter",
+            )?;
+            // Claimed now, so that no id has its decorations read many times.
+            self.bind(id, Meaning::Parameter(ty))?;
+            params.push(Param::new(
+                self.name_of(id),
+                self.memory_type(ty)?,
+                self.declaration_of(id)?.0,
+            ));
+        }
+        Ok(params)
     }
 
     pub(super) fn translate_function(&mut self, place: usize) -> Result {

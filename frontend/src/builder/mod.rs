@@ -23,6 +23,7 @@ mod flow;
 mod functions;
 mod groups;
 mod ids;
+mod inner_flow;
 mod intel;
 mod matrix;
 mod memory;

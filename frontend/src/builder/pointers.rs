@@ -4,10 +4,10 @@ use rspirv::grammar::OperandKind;
 use spirv::{MemorySemantics, StorageClass};
 use spv2ir_ir::Constant;
 
+use super::composites::check_index_count;
 use super::prelude::*;
 use super::qualifiers::INHERITED;
 use super::type_info::PointerType;
-use crate::limits;
 
 handlers! {
     Functions {
@@ -221,13 +221,7 @@ impl<'w> Builder<'w> {
             pointer =
                 self.step_pointer(pointer, element, self.pointer_stride(pointer, base.ty.stride)?)?;
         }
-        if operands.len() > limits::PARAMETERS {
-            return Err(error!(
-                Limit,
-                "it has more than the limit of {} indices",
-                limits::PARAMETERS
-            ));
-        }
+        check_index_count(operands.len())?;
         while let Some(id) = operands.optional() {
             if let Kind::Struct(_) = self.kind(ty) {
                 let member = self.constant_int(id)?.try_into().unwrap_or(u32::MAX);

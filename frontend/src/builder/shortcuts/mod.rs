@@ -4,6 +4,9 @@
 //! returns `None` having written nothing, and then the handler runs. So it needs no messages and no
 //! decorations, and its state stays in registers. The tests and the fuzz targets translate with and
 //! without shortcuts, and require the same result.
+//!
+//! One thing differs: a shortcut makes only a few values, so it does not check the limit on work. A
+//! module that is past that limit may be refused at a later instruction, or just get through.
 
 mod arithmetic;
 mod declarations;
