@@ -39,6 +39,7 @@ impl Writer<'_> {
         let key = (place.base_ty.unwrap_or(Type::I32), qualifiers.to_vec());
         let known = self.declarations.views.get(&key).copied();
         let (view, wraps) = known.unwrap_or_else(|| self.qualified_struct(key.0, qualifiers));
+        self.need_cast_to(key.0);
         self.declarations.views.insert(key, (view, wraps));
         let class = self.storage_class(Space::Global);
         let pointer = self.declare_type(Spv::TypePointer, &[class, view]);

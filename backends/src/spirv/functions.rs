@@ -52,6 +52,9 @@ impl Writer<'_> {
 
     /// Writes an instruction whose result has a type of the IR.
     pub(super) fn value(&mut self, op: Spv, ty: Type, operands: &[u32]) -> Id {
+        if let (Spv::Bitcast, Some(pointee)) = (op, self.module.types.pointee(ty)) {
+            self.need_cast_to(pointee);
+        }
         let ty = self.bare(ty);
         self.typed(op, ty, operands)
     }

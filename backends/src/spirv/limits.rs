@@ -1,7 +1,8 @@
 //! What the IR allows and a shader's instructions do not. It is refused by name.
 
 use spv2ir_ir::{
-    Access, Class, InstRef, MemoryModel, Op, Scalar, Scope, Semantics, Space, Type, TypeKind,
+    Access, Class, Dim, Image, ImageFlags, InstRef, MemoryModel, Op, Roles, Scalar, Scope,
+    Semantics, Space, Type, TypeKind,
 };
 
 use super::Writer;
@@ -34,12 +35,34 @@ fn takes(op: Op, ty: Type) -> bool {
     }
 }
 
+/// Whether the instruction for an op takes this image.
+fn takes_image(inst: InstRef<'_>, image: Image) -> bool {
+    let is_sampled = image.flags.contains(ImageFlags::SAMPLED);
+    let is_multisampled = image.flags.contains(ImageFlags::MULTISAMPLED);
+    let has_levels = matches!(image.dim, Dim::D1 | Dim::D2 | Dim::D3 | Dim::Cube);
+    match inst.op() {
+        Op::TexFetch => is_sampled && image.dim != Dim::Cube,
+        Op::ImageLoad => !is_sampled,
+        Op::ImageStore => !is_sampled && image.dim != Dim::Subpass,
+        Op::ImageSize if inst.operand(Roles::LOD).is_some() => has_levels && !is_multisampled,
+        Op::ImageSize if has_levels => is_multisampled || !is_sampled,
+        Op::ImageSize => matches!(image.dim, Dim::Buffer | Dim::Rect),
+        Op::ImageLevels => has_levels,
+        Op::ImageSamples => image.dim == Dim::D2 && is_multisampled,
+        _ => true,
+    }
+}
+
 impl Writer<'_> {
     /// Refuses an instruction for its types or its attributes.
     pub(super) fn admit(&mut self, inst: InstRef<'_>) {
         let (module, op) = (self.module, inst.op());
         let first = inst.operands().first().map(|&value| module.type_of(value));
-        if let Some(ty) = first.filter(|&ty| !takes(op, ty)) {
+        let suits = |ty: Type| match module.types.kind(ty) {
+            TypeKind::Image(image) => takes_image(inst, image),
+            _ => takes(op, ty),
+        };
+        if let Some(ty) = first.filter(|&ty| !suits(ty)) {
             self.refuse(format_args!("`{op}` of {}", module.display_type(ty)));
         }
         let arithmetic = inst.alu().unwrap_or(op);

@@ -400,6 +400,10 @@ impl<'m> Writer<'m> {
     }
 
     pub(super) fn array_length(&mut self, inst: InstRef<'_>) {
+        let length = self.result_type_of(inst);
+        if length != Type::I32 && length != Type::I64 {
+            self.refuse(format_args!("an `array_length` that is {length}"));
+        }
         let mut place = self.place(inst.operands()[0]);
         place.is_non_uniform |= inst.flags().contains(Flags::NON_UNIFORM);
         let (block, member) = (self.address(&place), inst.index().unwrap_or(0));

@@ -93,6 +93,9 @@ impl Writer<'_> {
 
     /// A texel's type with the sign of the image's components.
     fn texel_type(&mut self, image: Image, ty: Type) -> Type {
+        if let Some(declared) = image.texel.filter(|texel| texel.element() != ty.element()) {
+            self.refuse(format_args!("a texel of {ty} in an image of {declared}"));
+        }
         if ty.element() == Some(Scalar::F16) {
             self.needs.capability(Capability::Float16ImageAMD);
         }
@@ -159,6 +162,9 @@ impl Writer<'_> {
     /// its type, and take a narrow float only with an extension.
     fn get_coordinate(&mut self, value: Value) -> Id {
         let ty = self.module.type_of(value);
+        if ty.element() == Some(Scalar::F64) {
+            return self.refuse(format_args!("an image coordinate or operand of {ty}"));
+        }
         if ty.element() == Some(Scalar::F16) {
             let narrow = self.get(value);
             return self.value(Spv::FConvert, ty.with_element(Scalar::F32), &[narrow]);

@@ -1,6 +1,6 @@
 //! Types. One IR type has up to three [`Form`]s, which are one SPIR-V type where they do not differ.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use rspirv::dr::Operand;
 use spirv::{Capability, Decoration, FPEncoding, Op as Spv, StorageClass};
 use spv2ir_ir::{
@@ -40,6 +40,7 @@ pub(super) struct Declarations {
     interned: HashMap<Key, Id>,
     types: HashMap<(Type, Form), Id>,
     narrow: HashMap<Type, Narrow>,
+    cast_to: HashSet<Type>,
     /// What [`Writer::qualified_struct`] gave.
     pub views: HashMap<(Type, Vec<Decoration>), (Id, bool)>,
     pub constants: HashMap<(Value, Id), Id>,
@@ -392,6 +393,18 @@ impl Writer<'_> {
                 Scalar::I16 => self.needs.capability(Capability::Int16),
                 Scalar::F16 => self.needs.capability(Capability::Float16),
                 _ => {}
+            }
+        }
+    }
+
+    /// spirv-val counts a bitcast to a pointer as arithmetic on all that the pointer leads to.
+    pub(super) fn need_cast_to(&mut self, pointee: Type) {
+        let (types, mut pending) = (&self.module.types, vec![pointee]);
+        while let Some(ty) = pending.pop() {
+            if self.declarations.cast_to.insert(ty) {
+                self.need_arithmetic(ty);
+                pending.extend(types.members(ty).iter().map(|member| member.ty));
+                pending.extend(types.element(ty).or(types.pointee(ty)));
             }
         }
     }

@@ -39,6 +39,15 @@ impl Writer<'_> {
         let (module, space) = (self.module, def.space());
         let (ty, class) = (self.pointer_type(space, def.ty(), None), self.storage_class(space));
         let given = def.initializer.filter(|&v| module.as_constant(v) != Some(Constant::Undef));
+        match space {
+            Space::Function | Space::Global => {
+                self.refuse(format_args!("a module variable in {space} memory"));
+            }
+            Space::Input if given.is_some() => {
+                self.refuse("an input with an initializer");
+            }
+            _ => {}
+        }
         let form = self.form(space);
         let initializer = given.zip(def.ty()).map(|(value, ty)| {
             // Vulkan takes only a null constant here, even for a scalar.

@@ -144,3 +144,16 @@ fn a_narrow_type_that_is_only_converted_has_its_capability() {
         assert!(text.contains(&format!("OpCapability {capability}\n")), "{text}");
     }
 }
+
+#[test]
+fn a_cast_to_a_pointer_to_half_floats_needs_half_arithmetic() {
+    let start = "%address: i64 = uconvert %word\n%halves: ptr<global f16> = int_to_ptr %address";
+    for (body, is_needed) in [
+        ("%half = load %halves", false),
+        ("%half = load %halves access=coherent", true),
+        ("%pairs: ptr<global [2 x f16 stride=2]> = cast %halves", true),
+    ] {
+        let text = assembly(&compute("", &format!("{start}\n{body}")));
+        assert_eq!(text.contains("Capability Float16"), is_needed, "{text}");
+    }
+}

@@ -67,3 +67,27 @@ fn what_the_memory_model_lacks_is_refused() {
         %x = load @out access=non_private => `non_private` in output memory",
     );
 }
+
+#[test]
+fn an_op_is_refused_for_an_image_that_its_instruction_lacks() {
+    assert_refused(
+        MemoryModel::Glsl,
+        "%x: f32x4 = image_load image<d2 f32 sampled> undef, i32x2 0 => `image_load` of image<d2 f32 sampled>
+        %x: f32x4 = tex_fetch image<cube f32 sampled> undef, i32x3 0 => `tex_fetch` of image<cube f32 sampled>
+        %x: i32x2 = image_size image<d2 f32 sampled> undef => `image_size` of image<d2 f32 sampled>
+        %x: i32 = image_levels image<rect f32 sampled> undef => `image_levels` of image<rect f32 sampled>
+        %x: i32 = image_samples image<d2 f32 sampled> undef => `image_samples` of image<d2 f32 sampled>
+        %x: f16x4 = image_load image<d2 f32 storage> undef, i32x2 0 => a texel of f16x4 in an image of f32
+        %x: f32x4 = tex_sample sampled_image<d2 f32 sampled> undef, f64x2 0.5 => an image coordinate or operand of f64x2",
+    );
+}
+
+#[test]
+fn a_variable_that_a_shader_cannot_declare_is_refused() {
+    for (declaration, what) in [
+        ("var @v: global u32", "a module variable in global memory"),
+        ("var @v: input u32 location=0 = i32 1", "an input with an initializer"),
+    ] {
+        assert_eq!(emit(&compute(declaration, "")), Err(Error::Unsupported(what.into())));
+    }
+}
