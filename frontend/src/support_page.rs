@@ -31,14 +31,7 @@ const REASONS: &[(&str, &str)] = &[
         "Float6EXT Float4EXT Float8UnsignedE8M0EXT MXInt8EXT BitcastExtractEXT OpBitcastExtractEXT \
          Int4TypeINTEL Int4CooperativeMatrixINTEL ArbitraryPrecisionIntegersALTERA",
     ),
-    (
-        "The IR cannot transpose, reduce or change the use of a cooperative matrix, or place its \
-         components.",
-        "CooperativeMatrixConversionsEXT CooperativeMatrixGetCoordinateEXT \
-         OpCooperativeMatrixGetCoordinateEXT CooperativeMatrixTransposeEXT \
-         CooperativeMatrixConversionsNV CooperativeMatrixReductionsNV \
-         CooperativeMatrixPerElementOperationsNV",
-    ),
+    ("Work graphs are provisional, and the IR has no node payloads.", "ShaderEnqueueAMDX"),
     (
         "An entry point has no record of its use of opacity micromaps.",
         "RayTracingOpacityMicromapExecutionModeKHR",

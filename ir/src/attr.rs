@@ -162,6 +162,8 @@ attrs! {
     Order(MatrixOrder) => order,
     /// The signs and saturation of a cooperative matrix product.
     MatrixOperands(MatrixOperands) => matrix_operands,
+    /// Which components of a cooperative matrix are combined.
+    Reduction(MatrixReduction) => reduction,
     /// What the source asks of a construct.
     Hints(Hints) => hints,
     /// No iteration depends on one fewer than this many before it.
@@ -406,6 +408,20 @@ registry_enum! {
     MatrixOrder {
         RowMajor = 0 => "row_major",
         ColumnMajor = 1 => "column_major",
+    }
+}
+
+registry_enum! {
+    /// Which components of a cooperative matrix are combined.
+    MatrixReduction {
+        /// Those of each row. The result has as many rows.
+        Row = 1 => "row",
+        /// Those of each column. The result has as many columns.
+        Column = 2 => "column",
+        /// All of them. The result has any size.
+        Whole = 3 => "whole",
+        /// Those of each block of two by two. The result has half the rows and half the columns.
+        Quad = 4 => "quad",
     }
 }
 

@@ -44,8 +44,8 @@ mod verify;
 mod walk;
 
 pub use attr::{
-    Attr, AttrKey, FastMath, Hints, Hit, Lanes, MatrixOperands, MatrixOrder, RayProperty, Roles,
-    Rounding, Scan,
+    Attr, AttrKey, FastMath, Hints, Hit, Lanes, MatrixOperands, MatrixOrder, MatrixReduction,
+    RayProperty, Roles, Rounding, Scan,
 };
 pub use builder::Builder;
 pub use builtin::BuiltIn;

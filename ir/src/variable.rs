@@ -55,6 +55,10 @@ named_flags! {
         OVERRIDE_COVERAGE = 20,
         /// The viewport index is added to the layer.
         VIEWPORT_RELATIVE = 21,
+        /// The image holds the weights of `tex_sample_weighted`, and has a descriptor of that kind.
+        WEIGHT_TEXTURE = 22,
+        /// The image is for block matching, and has a descriptor of that kind.
+        BLOCK_MATCH_TEXTURE = 23,
     }
 }
 

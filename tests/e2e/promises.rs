@@ -78,7 +78,7 @@ fn stored_ir_has_every_word() {
     }
     add!(enums: AtomicOp Bound BuiltIn DerivativeGroup Dim Environment Hit Interlock MatrixOrder);
     add!(enums: MatrixUse MemoryModel Primitive RayProperty Rounding SamplerAddressing Scalar Scan);
-    add!(enums: ImageFormat Scope Sign Space Spacing Stage Winding);
+    add!(enums: ImageFormat MatrixReduction Scope Sign Space Spacing Stage Winding);
     add!(flags: Access FastMath Flags FloatControls FunctionFlags Hints ImageFlags MatrixOperands);
     add!(flags: Modes QualifierFlags Roles Semantics StructFlags);
     let attrs = Op::ALL.iter().flat_map(|op| op.info().needs.iter().chain(op.info().may));

@@ -126,6 +126,15 @@ pub(super) struct Switch {
     pub default: Slot,
 }
 
+/// The function that reduces a cooperative matrix.
+pub(super) struct Reduce {
+    pub start: u32,
+    pub params: [Register; 2],
+    pub result: Register,
+    /// Its first word counts the components that each lane has taken in.
+    pub progress: Register,
+}
+
 pub(super) enum Step {
     Alu(Box<Alu>),
     /// Copies all lanes.
@@ -186,6 +195,8 @@ pub(super) enum Step {
     /// Goes back to the start of a loop.
     Repeat(u32),
     Call(u32),
+    /// Calls a function on the next pair of components, and comes back here until all are combined.
+    Reduce(Box<Reduce>),
     Return,
 
     /// Logs the instruction, or some of the values that it has defined.

@@ -1,6 +1,6 @@
 //! Descriptor bindings, and what each allows.
 
-use spv2ir_ir::{self as ir, Dim, ImageFlags, Space, TypeKind, VariableDef};
+use spv2ir_ir::{self as ir, Dim, ImageFlags, QualifierFlags, Space, TypeKind, VariableDef};
 use spv2ir_passes::analysis::Uses;
 
 #[cfg(feature = "serde")]
@@ -39,7 +39,7 @@ stored! {
         pub ty: Type,
     }
 
-    /// A kind of descriptor. All but the last two are named after Vulkan's descriptor types.
+    /// A kind of descriptor. All but atomic counters and heaps are named after Vulkan's descriptor types.
     #[derive(Copy, Eq, Hash)]
     pub enum DescriptorKind {
         /// A sampler.
@@ -66,6 +66,10 @@ stored! {
         AtomicCounter,
         /// A heap of descriptors.
         Heap,
+        /// An image that holds the weights of a filter.
+        SampleWeightImage,
+        /// An image for block matching.
+        BlockMatchImage,
     }
 
     /// What code may do with some memory.
@@ -102,6 +106,7 @@ impl DescriptorKind {
     /// The kind of a variable, if it is a descriptor.
     pub(super) fn of(types: &ir::Types, variable: &VariableDef) -> Option<Self> {
         let base = variable.ty().map(|ty| types.kind(innermost(types, ty)));
+        let has = |flag| variable.qualifiers.flags.contains(flag);
         Some(match (variable.space(), base) {
             (Space::Uniform, _) => Self::UniformBuffer,
             (Space::Storage, _) => Self::StorageBuffer,
@@ -120,6 +125,8 @@ impl DescriptorKind {
                     (Dim::Buffer, true) => Self::StorageTexelBuffer,
                     (Dim::Buffer, false) => Self::UniformTexelBuffer,
                     (_, true) => Self::StorageImage,
+                    _ if has(QualifierFlags::WEIGHT_TEXTURE) => Self::SampleWeightImage,
+                    _ if has(QualifierFlags::BLOCK_MATCH_TEXTURE) => Self::BlockMatchImage,
                     (_, false) => Self::SampledImage,
                 }
             }

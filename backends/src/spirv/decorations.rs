@@ -3,8 +3,8 @@
 use rspirv::dr::Operand;
 use spirv::{Capability, Decoration, FPFastMathMode, LinkageType, Op as Spv};
 use spv2ir_ir::{
-    Access, BuiltIn, FastMath, Flags, InstRef, Linkage, MemoryModel, Name, Op, QualifierFlags,
-    Qualifiers, Scalar, Space, Type,
+    Access, BuiltIn, Class, FastMath, Flags, InstRef, Linkage, MemoryModel, Name, Op,
+    QualifierFlags, Qualifiers, Scalar, Space, Type,
 };
 
 use super::section::{MAX_WORDS, string};
@@ -30,6 +30,8 @@ const QUALIFIER_FLAGS: &[(QualifierFlags, Decoration)] = &[
     (QualifierFlags::PASSTHROUGH, Decoration::PassthroughNV),
     (QualifierFlags::OVERRIDE_COVERAGE, Decoration::OverrideCoverageNV),
     (QualifierFlags::VIEWPORT_RELATIVE, Decoration::ViewportRelativeNV),
+    (QualifierFlags::WEIGHT_TEXTURE, Decoration::WeightTextureQCOM),
+    (QualifierFlags::BLOCK_MATCH_TEXTURE, Decoration::BlockMatchTextureQCOM),
 ];
 
 const ACCESS: &[(Access, Decoration)] = &[
@@ -127,6 +129,16 @@ impl Writer<'_> {
     fn need_decoration(&mut self, decoration: Decoration, operands: &[u32]) {
         use spirv::BuiltIn::{ClipDistance, CullDistance};
         self.needs.enumerant(Operand::Decoration(decoration));
+        // The grammar leaves these out.
+        match decoration {
+            Decoration::WeightTextureQCOM => {
+                self.needs.capability(Capability::TextureSampleWeightedQCOM)
+            }
+            Decoration::BlockMatchTextureQCOM => {
+                self.needs.capability(Capability::TextureBlockMatchQCOM)
+            }
+            _ => {}
+        }
         if let (Decoration::BuiltIn, &[code]) = (decoration, operands) {
             match spirv::BuiltIn::from_u32(code) {
                 // Compilers declare these in every `gl_PerVertex`. Only an access needs the capability.
@@ -181,7 +193,7 @@ impl Writer<'_> {
     /// Puts an instruction's flags and float rules on the id that it computed.
     pub(super) fn qualify_result(&mut self, inst: InstRef<'_>, id: Id) {
         let flags = inst.flags();
-        let op = inst.alu().filter(|_| inst.op() == Op::CmatMap).unwrap_or(inst.op());
+        let op = inst.alu().filter(|_| inst.info().class == Class::Matrix).unwrap_or(inst.op());
         let wraps = matches!(op, Op::IAdd | Op::ISub | Op::IMul | Op::Shl);
         for (flag, decoration, applies) in [
             (Flags::RELAXED, Decoration::RelaxedPrecision, true),

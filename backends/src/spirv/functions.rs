@@ -32,6 +32,8 @@ pub(super) struct Body {
     pub flow: Flow,
     /// The variable that holds an id from a place in `code` on.
     pub spills: HashMap<(Id, usize), Id>,
+    /// The pointer that each handle was loaded through.
+    pub descriptors: HashMap<Id, Id>,
     pub variables: Vec<Variable>,
     /// The source line that is in effect.
     pub line: Option<SourceLine>,

@@ -1,7 +1,7 @@
 //! Cooperative matrices.
 
-use spirv::Op as Spv;
-use spv2ir_ir::{InstRef, MatrixOrder, Op, Space, Type, Value};
+use spirv::{Capability, Op as Spv};
+use spv2ir_ir::{InstRef, MatrixOrder, MatrixUse, Op, Space, Type, TypeKind, Value};
 
 use super::alu::opcode;
 use super::memory::Manner;
@@ -39,7 +39,35 @@ impl Writer<'_> {
                 self.effect(Spv::Store, &[component, scalar]);
                 self.with_operands(inst, Spv::Load, &[matrix]);
             }
+            Op::CmatCoordinate => self.matrix_coordinate(inst),
+            Op::CmatConvert | Op::CmatTranspose => self.change_use(inst),
+            Op::CmatReduce => {
+                let (Some(reduction), Some(callee)) = (inst.reduction(), inst.callee()) else {
+                    return;
+                };
+                let operands = [self.get(values[0]), reduction.code(), self.function_ids[&callee]];
+                self.with_operands(inst, Spv::CooperativeMatrixReduceNV, &operands);
+            }
             _ => self.map_matrix(inst),
+        }
+    }
+
+    /// Takes NVIDIA's extension where that is enough, as drivers have had it for longer.
+    fn change_use(&mut self, inst: InstRef<'_>) {
+        let result = self.module.types.kind(self.result_type_of(inst));
+        let makes = |usage| matches!(result, TypeKind::CooperativeMatrix(it) if it.usage == usage);
+        let (transposes, conversion) =
+            (inst.op() == Op::CmatTranspose, inst.alu().and_then(opcode));
+        if transposes && conversion.is_none() && makes(MatrixUse::B) {
+            return self.plain(inst, Spv::CooperativeMatrixTransposeNV);
+        }
+        self.plain(inst, conversion.unwrap_or(Spv::CooperativeMatrixConvertNV));
+        if transposes {
+            self.transpose_conversion(self.body.latest);
+        } else if makes(MatrixUse::Accumulator) {
+            self.need_matrix_conversions();
+        } else {
+            self.needs.capability(Capability::CooperativeMatrixConversionsNV);
         }
     }
 

@@ -157,7 +157,11 @@ impl Writer<'_> {
     pub(super) fn read(&mut self, place: &Place, ty: Id, manner: Manner) -> Id {
         let mut operands = self.memory_operands(place, manner);
         operands.insert(0, self.address(place));
-        self.typed(Spv::Load, ty, &operands)
+        let id = self.typed(Spv::Load, ty, &operands);
+        if place.space == Space::Resource {
+            self.body.descriptors.insert(id, operands[0]);
+        }
+        id
     }
 
     fn write(&mut self, place: &Place, value: Id, manner: Manner) {

@@ -48,6 +48,8 @@ fn first_version(capability: Capability) -> Version {
         GroupNonUniformPartitionedEXT => 3,
         RayTracingKHR | MeshShadingEXT | WorkgroupMemoryExplicitLayoutKHR => 4,
         ShaderInvocationReorderEXT | DescriptorHeapEXT => 4,
+        TextureSampleWeightedQCOM | TextureBoxFilterQCOM | TextureBlockMatchQCOM => 4,
+        CooperativeMatrixConversionsNV | CooperativeMatrixReductionsNV => 6,
         _ => 0,
     })
 }
@@ -110,7 +112,9 @@ impl Needs {
         for enumerant in &self.enumerants {
             choices.push((enumerant.required_capabilities(), enumerant.required_extensions()));
         }
-        let opcodes: BTreeSet<_> = opcodes.collect();
+        let mut opcodes: BTreeSet<_> = opcodes.collect();
+        // The grammar knows one of its two capabilities, and its writer has chosen.
+        opcodes.remove(&(spirv::Op::CooperativeMatrixConvertNV as u16));
         for row in INSTRUCTION_TABLE.iter().filter(|row| opcodes.contains(&(row.opcode as u16))) {
             choices.push((row.capabilities.to_vec(), row.extensions.to_vec()));
         }

@@ -1,10 +1,11 @@
-//! The instructions that the `spirv` crate lacks: abort and freeze.
+//! The instructions that the `spirv` crate lacks: abort, freeze, and more for cooperative matrices.
 
+use spirv::Op as Spv;
 use spv2ir_ir::InstRef;
 
-use super::Writer;
 use super::memory::Manner;
 use super::types::Form;
+use super::{Id, Writer};
 
 /// An opcode, and the capability and the extension that it needs.
 struct Newer {
@@ -15,6 +16,12 @@ struct Newer {
 
 const ABORT: Newer = Newer { opcode: 5121, capability: 5120, extension: "SPV_KHR_abort" };
 const FREEZE: Newer = Newer { opcode: 5159, capability: 5156, extension: "SPV_KHR_poison_freeze" };
+
+const MATRIX_EXTENSION: &str = "SPV_EXT_cooperative_matrix_maintenance1";
+const MATRIX_COORDINATE: Newer =
+    Newer { opcode: 5363, capability: 5438, extension: MATRIX_EXTENSION };
+const MATRIX_CONVERSIONS: u32 = 5429;
+const MATRIX_TRANSPOSE: u32 = 5440;
 
 impl Writer<'_> {
     fn newer(&mut self, op: Newer, operands: &[u32]) {
@@ -37,10 +44,29 @@ impl Writer<'_> {
         self.leave_block();
     }
 
+    fn plain_newer(&mut self, inst: InstRef<'_>, op: Newer) {
+        let mut operands = self.get_all(inst.operands());
+        let (ty, id) = (self.bare(self.result_type_of(inst)), self.fresh());
+        operands.insert_from_slice(0, &[ty, id]);
+        self.newer(op, &operands);
+        self.define(inst.result(), id);
+    }
+
     pub(super) fn freeze(&mut self, inst: InstRef<'_>) {
-        let (value, ty) = (self.get(inst.operands()[0]), self.bare(self.result_type_of(inst)));
-        let frozen = self.fresh();
-        self.newer(FREEZE, &[ty, frozen, value]);
-        self.define(inst.result(), frozen);
+        self.plain_newer(inst, FREEZE);
+    }
+
+    pub(super) fn matrix_coordinate(&mut self, inst: InstRef<'_>) {
+        self.plain_newer(inst, MATRIX_COORDINATE);
+    }
+
+    pub(super) fn need_matrix_conversions(&mut self) {
+        self.needs.newer_capability(MATRIX_CONVERSIONS);
+        self.needs.extension(MATRIX_EXTENSION);
+    }
+
+    pub(super) fn transpose_conversion(&mut self, id: Id) {
+        self.need_matrix_conversions();
+        self.out.decorations.push(Spv::Decorate, &[id, MATRIX_TRANSPOSE]);
     }
 }

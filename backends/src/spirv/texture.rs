@@ -58,6 +58,10 @@ impl Writer<'_> {
             Op::ImageLoad | Op::FragmentFetch => return self.read_texel(inst),
             Op::ImageStore => return self.write_texel(inst),
             Op::TexelsResident => return self.plain(inst, Spv::ImageSparseTexelsResident),
+            Op::TexSampleWeighted => return self.process(inst, Spv::ImageSampleWeightedQCOM),
+            Op::TexBoxFilter => return self.process(inst, Spv::ImageBoxFilterQCOM),
+            Op::TexBlockMatchSad => return self.process(inst, Spv::ImageBlockMatchSADQCOM),
+            Op::TexBlockMatchSsd => return self.process(inst, Spv::ImageBlockMatchSSDQCOM),
             Op::ImageOf => Spv::Image,
             Op::TexQueryLod => Spv::ImageQueryLod,
             Op::ImageSize if inst.operand(Roles::LOD).is_some() => Spv::ImageQuerySizeLod,
@@ -72,6 +76,39 @@ impl Writer<'_> {
         self.with_operands(inst, op, &operands);
         if op == Spv::Image && self.decorated.contains(&(operands[0], Decoration::NonUniform)) {
             self.decorate(self.body.latest, Decoration::NonUniform, &[]);
+        }
+    }
+
+    /// Writes a filter or a block match.
+    fn process(&mut self, inst: InstRef<'_>, op: Spv) {
+        let (Some(image), values) = (self.image_of(inst), inst.operands()) else { return };
+        let operands = self.get_all(values);
+        for (position, (&value, &id)) in values.iter().zip(&operands).enumerate() {
+            match (inst.op(), position) {
+                (Op::TexSampleWeighted, 2) => self.dedicate(value, Decoration::WeightTextureQCOM),
+                (Op::TexBlockMatchSad | Op::TexBlockMatchSsd, 0 | 2) => {
+                    self.dedicate(value, Decoration::BlockMatchTextureQCOM)
+                }
+                (_, 0) => {}
+                _ => continue,
+            }
+            if inst.flags().contains(Flags::NON_UNIFORM) {
+                self.decorate(id, Decoration::NonUniform, &[]);
+            }
+        }
+        let ty = self.texel_type(image, self.result_type_of(inst));
+        let id = self.value(op, ty, &operands);
+        self.define_as(inst.result(), id, ty);
+    }
+
+    /// Decorates the very pointer that a texture's image was loaded through, as spirv-val asks.
+    fn dedicate(&mut self, texture: Value, decoration: Decoration) {
+        let texture = self.values.resolve(texture);
+        let pair = self.module.producer(texture).filter(|it| it.op() == Op::SampledImage);
+        let image = pair.map_or(texture, |pair| self.values.resolve(pair.operands()[0]));
+        if let Some(&pointer) = self.values.id(image).and_then(|id| self.body.descriptors.get(&id))
+        {
+            self.decorate(pointer, decoration, &[]);
         }
     }
 

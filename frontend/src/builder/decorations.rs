@@ -23,6 +23,8 @@ handlers! {
 pub(super) enum NoteKind {
     Decoration(Decoration),
     MemberName(spv2ir_ir::Name),
+    /// CooperativeMatrixTransposeEXT, which the `spirv` crate lacks.
+    Transpose,
     Mode(spirv::ExecutionMode),
 }
 
@@ -65,6 +67,7 @@ fn target_of(decoration: Decoration) -> Option<Target> {
         SpecId => Target::SpecConstant,
         BuiltIn => Target::BuiltIn,
         Binding | DescriptorSet | InputAttachmentIndex | Index | Constant => Target::Variable,
+        WeightTextureQCOM | BlockMatchTextureQCOM => Target::Variable,
         NoPerspective | Flat | Patch | Centroid | Sample | Invariant | Restrict | Aliased
         | Volatile | Coherent | NonWritable | NonReadable | XfbBuffer | XfbStride | Component
         | Stream | Location | RestrictPointer | AliasedPointer | PerPrimitiveEXT | PerViewNV
@@ -118,6 +121,10 @@ impl<'w> Builder<'w> {
         let number = operands.literal()?;
         if number == newer::UTF_ENCODED {
             return self.enumerant(OperandKind::Decoration, number).map(drop);
+        }
+        if number == newer::MATRIX_TRANSPOSE {
+            self.enumerant(OperandKind::Decoration, number)?;
+            return self.add_note(target, member, NoteKind::Transpose, *operands);
         }
         let translated =
             Decoration::from_u32(number).filter(|&decoration| target_of(decoration).is_some());
@@ -183,7 +190,9 @@ impl<'w> Builder<'w> {
             let member = if to_members { Some(operands.literal()?) } else { None };
             self.for_each_note(group, |builder, note| {
                 builder.charge(4)?;
-                if note.member.is_some() || !matches!(note.kind, NoteKind::Decoration(_)) {
+                if note.member.is_some()
+                    || !matches!(note.kind, NoteKind::Decoration(_) | NoteKind::Transpose)
+                {
                     builder.origin.word = note.at;
                     invalid!("its target %{group} is a decoration group");
                 }
@@ -291,7 +300,7 @@ impl<'w> Builder<'w> {
                 Err(error)
             };
         }
-        let NoteKind::Decoration(decoration) = note.kind else { return Ok(()) };
+        let NoteKind::Decoration(decoration) = note.kind else { return self.check_transpose(note) };
         let (ty, is_constant) = match (meaning, meaning.object()) {
             (Meaning::Parameter(ty), _) => (Some(ty), false),
             (_, Some(object)) => (Some(object.ty), object.is_module_level()),

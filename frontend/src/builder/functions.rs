@@ -15,6 +15,7 @@ use super::prelude::*;
 use super::requirements::map_bits;
 use super::rules::Stages;
 use super::type_info::TypeList;
+use crate::decode::Instruction;
 
 handlers! {
     Functions {
@@ -32,6 +33,19 @@ const CONTROLS: &[(u32, FunctionFlags)] = &[
     (FunctionControl::CONST.bits(), FunctionFlags::CONST),
     (FunctionControl::OPT_NONE_EXT.bits(), FunctionFlags::DONT_OPTIMIZE),
 ];
+
+/// The function that an instruction calls.
+#[inline]
+pub(super) fn callee_of(mut instruction: Instruction<'_>) -> Id {
+    let position = if instruction.is(Spv::FunctionCall) {
+        2
+    } else if instruction.is(Spv::CooperativeMatrixPerElementOpNV) {
+        3
+    } else {
+        4
+    };
+    instruction.operands.rest().get(position).copied().unwrap_or(0)
+}
 
 pub(super) struct DeclaredFunction {
     pub id: Id,
@@ -264,8 +278,9 @@ impl<'w> Builder<'w> {
         Ok(())
     }
 
-    fn call(&mut self, operands: &mut Operands<'w>) -> Result {
-        let id = operands.id()?;
+    /// A function that may be called with this many arguments, its result and its parameters.
+    #[inline]
+    pub(super) fn callee(&self, id: Id, arguments: usize) -> Result<(Function, TypeId, TypeList)> {
         let DeclaredFunction { ir, result, params, is_entry_point, .. } =
             self.functions[self.function_place(id)?];
         ensure!(
@@ -273,11 +288,29 @@ impl<'w> Builder<'w> {
             "%{id} is the function of an OpEntryPoint, so it cannot be called"
         );
         ensure!(
-            operands.len() == params.len as usize,
-            "%{id} takes {} arguments, but {} are given",
-            params.len,
-            operands.len()
+            arguments == params.len as usize,
+            "%{id} takes {} arguments, but {arguments} are given",
+            params.len
         );
+        Ok((ir, result, params))
+    }
+
+    /// Adds the values that pass an object to a parameter of the type `ty`.
+    #[inline]
+    pub(super) fn push_argument(&mut self, repr: Repr, ty: Type, out: &mut Values) -> Result {
+        if !self.is_large(ty) {
+            return self.push_conformed(repr, ty, out);
+        }
+        let passed_as = self.module.types.pointer(Space::Function, ty)?;
+        out.push(match repr {
+            Repr::Memory(pointer) if self.type_of(pointer) == passed_as => pointer,
+            repr => self.spill(repr, ty)?,
+        });
+        Ok(())
+    }
+
+    fn call(&mut self, operands: &mut Operands<'w>) -> Result {
+        let (ir, result, params) = self.callee(operands.id()?, operands.len())?;
         self.check_type(self.outcome.ty, result, "the result")?;
         let mut arguments = Values::new();
         for (position, &argument) in operands.rest().iter().enumerate() {
@@ -287,15 +320,7 @@ impl<'w> Builder<'w> {
                 "an argument",
             )?;
             let ty = self.module.function(ir).params[position].ty;
-            if !self.is_large(ty) {
-                self.push_conformed(object.repr, ty, &mut arguments)?;
-                continue;
-            }
-            let passed_as = self.module.types.pointer(Space::Function, ty)?;
-            arguments.push(match object.repr {
-                Repr::Memory(pointer) if self.type_of(pointer) == passed_as => pointer,
-                repr => self.spill(repr, ty)?,
-            });
+            self.push_argument(object.repr, ty, &mut arguments)?;
         }
         let returned = self.module.function(ir).result;
         let result_pointer =

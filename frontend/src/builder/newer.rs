@@ -25,7 +25,10 @@ pub(super) fn handler(op: NewerOp) -> Option<(Section, Handler)> {
         NewerOp::FDot4MixAcc32VALVE => {
             (Functions, |builder, operands| builder.mixed_dot(operands, 4))
         }
-        NewerOp::BitcastExtractEXT | NewerOp::CooperativeMatrixGetCoordinateEXT => return None,
+        NewerOp::CooperativeMatrixGetCoordinateEXT => {
+            (Functions, |builder, operands| builder.direct(operands, Op::CmatCoordinate))
+        }
+        NewerOp::BitcastExtractEXT => return None,
     })
 }
 

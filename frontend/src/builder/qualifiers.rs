@@ -42,6 +42,8 @@ fn flag_of(decoration: Decoration) -> QualifierFlags {
         Decoration::PassthroughNV => QualifierFlags::PASSTHROUGH,
         Decoration::OverrideCoverageNV => QualifierFlags::OVERRIDE_COVERAGE,
         Decoration::ViewportRelativeNV => QualifierFlags::VIEWPORT_RELATIVE,
+        Decoration::WeightTextureQCOM => QualifierFlags::WEIGHT_TEXTURE,
+        Decoration::BlockMatchTextureQCOM => QualifierFlags::BLOCK_MATCH_TEXTURE,
         _ => QualifierFlags::empty(),
     }
 }

@@ -106,7 +106,7 @@ impl<'w> Builder<'w> {
                 member.name = name;
                 return Ok(true);
             }
-            NoteKind::Mode(_) => return Ok(false),
+            NoteKind::Mode(_) | NoteKind::Transpose => return Ok(false),
         };
         match decoration {
             Decoration::Offset => member.qualifiers.offset = Some(note.operands.literal()?),

@@ -2,7 +2,7 @@
 
 use rspirv::grammar::OperandKind;
 use spirv::{Capability, ImageOperands};
-use spv2ir_ir::{Dim, Image, ImageFlags, Roles, Sign};
+use spv2ir_ir::{Def, Dim, Image, ImageFlags, QualifierFlags, Roles, Sign};
 
 use super::emit::Optional;
 use super::memory::MemoryAccess;
@@ -51,6 +51,10 @@ handlers! {
         ImageQueryOrder => direct(Op::ImageChannelOrder),
         FragmentMaskFetchAMD => fragment_fetch(Op::FragmentMaskFetch),
         FragmentFetchAMD => fragment_fetch(Op::FragmentFetch),
+        ImageSampleWeightedQCOM => process(Op::TexSampleWeighted, &[2], QualifierFlags::WEIGHT_TEXTURE),
+        ImageBoxFilterQCOM => direct(Op::TexBoxFilter),
+        ImageBlockMatchSADQCOM => process(Op::TexBlockMatchSad, &[0, 2], QualifierFlags::BLOCK_MATCH_TEXTURE),
+        ImageBlockMatchSSDQCOM => process(Op::TexBlockMatchSsd, &[0, 2], QualifierFlags::BLOCK_MATCH_TEXTURE),
     }
 }
 
@@ -290,6 +294,34 @@ impl<'w> Builder<'w> {
         let coordinate = self.coordinate(given, image.ty.dim.coordinates())?;
         self.check_image_use(image.ty, Op::TexQueryLod, PLAIN)?;
         self.define_op(Op::TexQueryLod, &[image.value, coordinate], &[])
+    }
+
+    /// An op whose `dedicated` operands need descriptors of their own kind. Compilers decorate
+    /// the pointer to an array's element, so the variable is marked from here.
+    fn process(
+        &mut self,
+        operands: &mut Operands<'w>,
+        op: Op,
+        dedicated: &[usize],
+        flag: QualifierFlags,
+    ) -> Result {
+        use Op::{Escape, Index, Load, SampledImage};
+        let values = self.remaining_values(operands)?;
+        self.define_op(op, &values, &[])?;
+        for mut source in dedicated.iter().map(|&position| values[position]) {
+            while let Some(step) = self.module.producer(source)
+                && matches!(step.op(), SampledImage | Load | Index | Escape)
+            {
+                source = step.operands()[0];
+                self.charge(1)?;
+            }
+            if let Def::Variable(variable) = self.module.def(source)
+                && self.type_of(source).space() == Some(Space::Resource)
+            {
+                self.module.variable_mut(variable).qualifiers.flags |= flag;
+            }
+        }
+        Ok(())
     }
 
     fn fragment_fetch(&mut self, operands: &mut Operands<'w>, op: Op) -> Result {

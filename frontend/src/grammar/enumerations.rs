@@ -120,7 +120,7 @@ fn values<T: Debug + Into<Operand>>(
             if kind == OperandKind::Dim {
                 name.replace_range(.."Dim".len(), "");
             }
-            Enumerant::of(kind, value, name, &typed.into())
+            newer::promoted(kind, Enumerant::of(kind, value, name, &typed.into()))
         })
         .chain(newer::enumerants(kind))
         .collect();

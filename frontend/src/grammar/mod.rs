@@ -91,7 +91,12 @@ impl OpcodeInfo {
     fn of(instruction: &'static Instruction<'static>) -> Self {
         let (since, until) = versions::of_opcode(instruction.opcode);
         let Instruction { opcode, opname, capabilities, extensions, operands } = *instruction;
-        let requirement = Requirement { capabilities, extensions, since, until };
+        let requirement = newer::opcode_requirement(opcode).unwrap_or(Requirement {
+            capabilities,
+            extensions,
+            since,
+            until,
+        });
         Self::new(opcode as u16, opname, requirement, newer::operands(opcode).unwrap_or(operands))
     }
 

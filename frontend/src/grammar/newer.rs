@@ -20,6 +20,7 @@ const ABORT: &[&str] = &["SPV_KHR_abort"];
 const DATA: &[&str] = &["SPV_KHR_constant_data"];
 const DOT: &[&str] = &["SPV_VALVE_mixed_float_dot_product"];
 const MATRIX: &[&str] = &["SPV_EXT_cooperative_matrix_maintenance1"];
+const MATRIX_OR_NV: &[&str] = &[MATRIX[0], "SPV_NV_cooperative_matrix2"];
 const MICROMAP: &[&str] = &["SPV_KHR_opacity_micromap"];
 const POISON: &[&str] = &["SPV_KHR_poison_freeze"];
 const SCALING: &[&str] = &["SPV_EXT_ocp_microscaling_types"];
@@ -67,6 +68,8 @@ opcodes! {
 }
 
 pub(crate) const ARITHMETIC_POISON: u32 = 5157;
+pub(crate) const MATRIX_CONVERSIONS: u32 = 5429;
+pub(crate) const MATRIX_TRANSPOSE: u32 = 5440;
 pub(crate) const POISON_FREEZE: u32 = 5156;
 pub(crate) const UTF_ENCODED: u32 = 5145;
 
@@ -82,7 +85,7 @@ pub(super) fn enumerants(kind: OperandKind) -> impl Iterator<Item = Enumerant> {
             ("AbortKHR", 5120, ABORT, &[]),
             ("ConstantDataKHR", 5146, DATA, &[]),
             ("PoisonFreezeKHR", POISON_FREEZE, POISON, &[]),
-            ("CooperativeMatrixConversionsEXT", 5429, MATRIX, &[]),
+            ("CooperativeMatrixConversionsEXT", MATRIX_CONVERSIONS, MATRIX, &[]),
             ("CooperativeMatrixGetCoordinateEXT", 5438, MATRIX, &[]),
             ("RayTracingOpacityMicromapExecutionModeKHR", 6032, MICROMAP, &[]),
             ("DotProductFloat16AccFloat32VALVE", 6912, DOT, &[Float16]),
@@ -92,7 +95,7 @@ pub(super) fn enumerants(kind: OperandKind) -> impl Iterator<Item = Enumerant> {
         ],
         OperandKind::Decoration => &[
             ("UTFEncodedKHR", UTF_ENCODED, DATA, &[]),
-            ("CooperativeMatrixTransposeEXT", 5440, MATRIX, &[]),
+            ("CooperativeMatrixTransposeEXT", MATRIX_TRANSPOSE, MATRIX, &[]),
         ],
         OperandKind::ExecutionMode => &[("ArithmeticPoisonKHR", ARITHMETIC_POISON, POISON, &[])],
         _ => &[],
@@ -106,7 +109,23 @@ pub(super) fn enumerants(kind: OperandKind) -> impl Iterator<Item = Enumerant> {
 pub(crate) fn is_translated_capability(number: u32) -> bool {
     let requirement =
         super::grammar().enumerant(OperandKind::Capability, number).map(|it| it.requirement);
-    requirement.is_some_and(|needs| [ABORT, DATA, DOT, POISON].contains(&needs.extensions))
+    requirement.is_some_and(|needs| [ABORT, DATA, DOT, MATRIX, POISON].contains(&needs.extensions))
+}
+
+/// What an opcode needs, where more can now enable it.
+pub(super) fn opcode_requirement(op: Op) -> Option<Requirement> {
+    // Its handler asks for one of two capabilities.
+    (op == Op::CooperativeMatrixConvertNV).then_some(needs(MATRIX_OR_NV, &[]))
+}
+
+/// Adds the extension that a capability has been promoted to.
+pub(super) fn promoted(kind: OperandKind, mut enumerant: Enumerant) -> Enumerant {
+    use Capability::{CooperativeMatrixPerElementOperationsNV, CooperativeMatrixReductionsNV};
+    let shared = [CooperativeMatrixPerElementOperationsNV, CooperativeMatrixReductionsNV];
+    if kind == OperandKind::Capability && shared.iter().any(|&it| it as u32 == enumerant.value) {
+        enumerant.requirement.extensions = MATRIX_OR_NV;
+    }
+    enumerant
 }
 
 /// The operands of an opcode that has gained some.

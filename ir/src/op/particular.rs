@@ -2,8 +2,8 @@
 
 use super::check::{Checked, require};
 use crate::{
-    Attr, Class, CooperativeMatrix, Image, ImageFlags, Module, NewInst, Op, Properties, Roles,
-    Rule, SignatureError, Space, Type, TypeKind, Value,
+    Attr, Class, Image, ImageFlags, Module, NewInst, Op, Roles, Rule, SignatureError, Space, Type,
+    TypeKind, Value,
 };
 
 /// The value of an attribute of a [`NewInst`].
@@ -15,6 +15,7 @@ macro_rules! attr {
         })
     };
 }
+pub(super) use attr;
 
 /// An instruction that meets the table's rules.
 pub(super) struct Check<'a> {
@@ -38,11 +39,11 @@ impl Check<'_> {
         }
     }
 
-    fn operand(&self, position: usize) -> Type {
+    pub fn operand(&self, position: usize) -> Type {
         self.module.type_of(self.inst.operands[position])
     }
 
-    fn operand_types(&self) -> impl Iterator<Item = Type> {
+    pub fn operand_types(&self) -> impl Iterator<Item = Type> {
         self.inst.operands.iter().map(|&value| self.module.type_of(value))
     }
 
@@ -270,6 +271,20 @@ impl Check<'_> {
                     texel = Some(self.operand(2));
                 }
             }
+            Op::TexSampleWeighted
+            | Op::TexBoxFilter
+            | Op::TexBlockMatchSad
+            | Op::TexBlockMatchSsd => {
+                self.operand_types().try_for_each(|ty| match image_in(ty) {
+                    Some(image) => require(
+                        !image.flags.contains(ImageFlags::MULTISAMPLED),
+                        "the image must not be multisampled",
+                    ),
+                    None => {
+                        require(ty.count() == 2, "a coordinate or a size must have two components")
+                    }
+                })?
+            }
             Op::FragmentFetch => self.coordinate(image.texel_coordinates())?,
             Op::FragmentMaskFetch => return self.coordinate(image.texel_coordinates()),
             Op::TexQueryLod => {
@@ -329,59 +344,6 @@ impl Check<'_> {
                 ),
             }
         })
-    }
-
-    fn matrix(&self) -> Checked {
-        let matrix = |ty: Type| match self.module.types.kind(ty) {
-            TypeKind::CooperativeMatrix(matrix) => Some(matrix),
-            _ => None,
-        };
-        let extent = |m: CooperativeMatrix| (m.scope, m.rows, m.columns);
-        match (self.inst.op, matrix(self.result)) {
-            (Op::CmatLoad | Op::CmatStore, _) => require(
-                self.module.types.pointee(self.first).is_some_and(Type::is_numeric),
-                "it needs a pointer to a scalar or vector",
-            ),
-            (Op::CmatSplat, Some(result)) => require(
-                self.first == result.component.signless(),
-                "the operand must be of the result's component type",
-            ),
-            (Op::CmatMulAdd, Some(result)) => {
-                let [a, b, c] =
-                    [0, 1, 2].map(|position| matrix(self.operand(position)).unwrap_or(result));
-                let product = (a.scope, a.rows, b.columns);
-                let fits = a.columns == b.rows
-                    && a.scope == b.scope
-                    && product == extent(c)
-                    && product == extent(result);
-                require(fits, "the matrices' scopes and sizes must agree")
-            }
-            (Op::CmatMap, Some(result)) => {
-                let op = attr!(self.inst, Alu).unwrap_or(Op::Call);
-                let info = op.info();
-                let component = |ty: Type| {
-                    matrix(ty)
-                        .filter(|&m| extent(m) == extent(result))
-                        .map(|m| m.component.signless())
-                };
-                let (first, to) =
-                    (component(self.first).unwrap_or(self.first), result.component.signless());
-                let allows = |rule: Rule, ty: Type| rule.allows(&self.module.types, ty, first);
-                let maps = info.properties.contains(Properties::PURE | Properties::COMPONENTWISE)
-                    && op != Op::Select;
-                let fits = (maps || op == Op::Bitcast && bit_size(first) == bit_size(to))
-                    && info.operands.len() == self.inst.operands.len()
-                    && info.results.iter().all(|&rule| allows(rule, to))
-                    && info.operands.iter().zip(self.operand_types()).all(|(operand, ty)| {
-                        component(ty).is_some_and(|ty| allows(operand.rule, ty))
-                    });
-                require(
-                    fits,
-                    "the matrices must be of one size, with components that suit the operation",
-                )
-            }
-            _ => Ok(()),
-        }
     }
 
     fn other(&self) -> Checked {
@@ -478,6 +440,6 @@ fn is_buffer(ty: Type) -> bool {
     matches!(ty.space(), Some(Space::Uniform | Space::Storage))
 }
 
-fn bit_size(ty: Type) -> u32 {
+pub(super) fn bit_size(ty: Type) -> u32 {
     ty.element().map_or(0, |scalar| scalar.bits()) * ty.count()
 }

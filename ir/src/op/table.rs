@@ -73,6 +73,7 @@ const F32: Rule = Is(Type::F32);
 const F32X2: Rule = Is(Type::vector(Scalar::F32, 2));
 const F32X3: Rule = Is(Type::vector(Scalar::F32, 3));
 const F32X4: Rule = Is(Type::vector(Scalar::F32, 4));
+const I32X2: Rule = Is(Type::vector(Scalar::I32, 2));
 const I32X3: Rule = Is(Type::vector(Scalar::I32, 3));
 const I32X4: Rule = Is(Type::vector(Scalar::I32, 4));
 
@@ -466,6 +467,16 @@ ops! {
     Texture [CONVERGENT] (texture: SampledImage, coordinate: Float) -> (Float) [] {
         TexQueryLod tex_query_lod "The level that sampling would read, and the level of detail that it would compute."
     }
+    Texture [PURE] (texture: SampledImage, coordinate: Float, weights: SampledImage) -> (Number) [] {
+        TexSampleWeighted tex_sample_weighted "Filters the texels around the coordinate with the kernel that `weights` holds."
+    }
+    Texture [PURE] (texture: SampledImage, coordinate: Float, size: Float) -> (Number) [] {
+        TexBoxFilter tex_box_filter "Filters the texels of a box around the coordinate, each weighted by how much of it is covered."
+    }
+    Texture [PURE] (target: SampledImage, coordinate: Int, reference: SampledImage, reference_coordinate: Int, size: Int) -> (Number) [] {
+        TexBlockMatchSad tex_block_match_sad "The sum of the absolute differences between two blocks of texels."
+        TexBlockMatchSsd tex_block_match_ssd "The sum of the squared differences between two blocks of texels."
+    }
     Texture [READS] (image: Image, coordinate: Int) -> (Number, Residency) [may(Extend Access MemoryScope) roles(LOD OFFSET SAMPLE)] {
         ImageLoad image_load "Reads a texel of a storage image or an input attachment."
     }
@@ -667,6 +678,16 @@ ops! {
         CmatInsert cmat_insert "The matrix with one of this invocation's components replaced."
     }
     Matrix [PURE] (matrices: Many) -> (Matrix) [needs(Alu) may(Rounding FastMath)] { CmatMap cmat_map "Applies an ALU op to each component." }
+    Matrix [PURE DIVERGENT] (matrix: Matrix, index: I32) -> (I32X2) [] {
+        CmatCoordinate cmat_coordinate "The row and the column of one of this invocation's components."
+    }
+    Matrix [CONVERGENT DIVERGENT] (matrix: Matrix) -> (Matrix) [may(Alu Rounding FastMath)] {
+        CmatConvert cmat_convert "An accumulator as an `a` or a `b`, or the reverse. `alu` converts each component on the way."
+        CmatTranspose cmat_transpose "The transpose of an accumulator, as an `a` or a `b`. `alu` converts each component on the way."
+    }
+    Matrix [READS WRITES CONVERGENT DIVERGENT] (matrix: Matrix) -> (Matrix) [needs(Callee Reduction)] {
+        CmatReduce cmat_reduce "Combines parts of an accumulator with a function of two components, in any order. Each component of the result has the value of the part at its place."
+    }
 
     Control [CONSTRUCT] () -> (Many) [] { Scope scope "Runs its one region, which an `exit` may leave early." }
     Control [CONSTRUCT] (condition: BOOL) -> (Many) [may(Hints)] { If if "Runs its first region when the condition holds, or else its second." }

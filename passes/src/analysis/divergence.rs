@@ -200,6 +200,7 @@ impl<'m> Analysis<'m> {
             }
             Op::Escape => self.escape(operands[0], inst.result(), level),
             Op::Call => self.call(inst),
+            Op::CmatReduce => self.reduce(inst),
             _ => self.plain(inst),
         }
     }
@@ -248,6 +249,13 @@ impl<'m> Analysis<'m> {
         for (&node, &result) in self.results[&callee].iter().zip(inst.results()) {
             self.flow.connect(node, result);
         }
+    }
+
+    /// Each invocation may combine other components.
+    fn reduce(&mut self, inst: InstRef<'m>) {
+        let body = inst.callee().and_then(|callee| self.module.function(callee).body());
+        let params = body.map_or(&[][..], |body| self.module.region(body).params());
+        params.iter().chain(inst.results()).for_each(|&value| self.flow.mark(value, DIVERGENT));
     }
 
     fn plain(&mut self, inst: InstRef<'m>) {

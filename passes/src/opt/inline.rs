@@ -109,7 +109,7 @@ impl Inliner {
                 facts.size += 1;
                 match inst.op() {
                     Op::Return => facts.returns += 1,
-                    Op::Call => {
+                    Op::Call | Op::CmatReduce => {
                         facts.makes_calls = true;
                         calls.extend(inst.callee().map(|callee| (function, callee)));
                         waiting.extend(inst.callee());
@@ -218,7 +218,7 @@ impl Inliner {
                     module.move_inst(inst, *locals);
                     *locals = Cursor::After(inst);
                 }
-                Op::Call if is_copy => {
+                Op::Call | Op::CmatReduce if is_copy => {
                     module
                         .inst(inst)
                         .callee()

@@ -169,3 +169,16 @@ fn a_quadratic_reflection_is_refused() {
     let module = (variable + &entries + "fn @main() { return }").parse().unwrap();
     assert_eq!(Reflection::of(&module), Err(Error::TooLarge));
 }
+
+#[test]
+fn weights_and_blocks_to_match_have_kinds_of_their_own() {
+    for (flag, kind) in [
+        ("weight_texture", DescriptorKind::SampleWeightImage),
+        ("block_match_texture", DescriptorKind::BlockMatchImage),
+    ] {
+        let text = SAMPLE.replace("sampled_image<", "image<");
+        let reflection =
+            reflect(&text.replace("set=1 binding=0", &format!("set=1 binding=0 {flag}")));
+        assert_eq!(reflection.entry_points[0].descriptors[2].kind, kind);
+    }
+}

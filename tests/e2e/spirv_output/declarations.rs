@@ -132,3 +132,11 @@ fn workgroup_memory_starts_as_a_null_constant() {
     let text = assembly(&compute("var @count: workgroup u32x2 = u32x2 0", ""));
     assert!(text.contains("OpConstantNull") && !text.contains("OpConstantComposite"), "{text}");
 }
+
+#[test]
+fn an_unused_weight_texture_brings_its_capability() {
+    let weights =
+        "var @weights: resource image<d2 f32 arrayed sampled> set=0 binding=1 weight_texture";
+    let text = assembly(&super::compute(weights, ""));
+    assert!(text.contains("OpCapability TextureSampleWeightedQCOM"), "{text}");
+}

@@ -4,6 +4,7 @@ mod arithmetic;
 mod coherence;
 mod declarations;
 mod jumps;
+mod matrices;
 mod memory;
 mod refusals;
 mod round_trip;

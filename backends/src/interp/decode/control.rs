@@ -1,11 +1,11 @@
 //! Functions, constructs and jumps.
 
-use spv2ir_ir::{Event, Function, InstRef, Op, Properties, QualifierFlags, Region, Value};
+use spv2ir_ir::{Event, Function, InstRef, Op, Properties, QualifierFlags, Region, Type, Value};
 
 use super::Decoder;
 use crate::interp::error::{Error, Result};
 use crate::interp::exec;
-use crate::interp::program::{Register, Slot, Step, Switch};
+use crate::interp::program::{Reduce, Register, Slot, Step, Switch};
 
 pub(super) struct Callee {
     pub start: u32,
@@ -235,6 +235,14 @@ impl Decoder<'_> {
     fn pass(&mut self, to: &[Value], from: &[Value]) -> Result {
         let to = self.registers(to)?;
         self.moves(&to, from)
+    }
+
+    pub(super) fn reduce(&mut self, inst: InstRef<'_>) -> Result<Step> {
+        let progress = self.constant(Type::I64, &[0])?;
+        let Callee { start, params, results, .. } =
+            &self.functions[&inst.callee().unwrap_or_default()];
+        let (start, params, result) = (*start, [params[0], params[1]], results[0]);
+        Ok(Step::Reduce(Box::new(Reduce { start, params, result, progress })))
     }
 
     pub(super) fn call(&mut self, inst: InstRef<'_>) -> Result {

@@ -55,6 +55,23 @@ impl Decoder<'_> {
                 let evaluator = self.evaluator(inst)?;
                 Step::Alu(Box::new(Alu { evaluator, operands: registers.into(), result }))
             }
+            Op::CmatConvert | Op::CmatTranspose if inst.alu().is_some() => {
+                let (evaluator, result) =
+                    (self.evaluator(inst)?, self.allocate(module.type_of(inst.result()))?);
+                self.emit(Step::Alu(Box::new(Alu {
+                    evaluator,
+                    operands: registers.into(),
+                    result,
+                })));
+                Step::Other { handler: exec::handler(module, inst)?, pointer: result }
+            }
+            Op::CmatCoordinate if self.is_padded(operands[0]) => {
+                return Err(Error::unsupported(format_args!(
+                    "`cmat_coordinate` of a matrix that {} lanes cannot share equally",
+                    self.program.lanes
+                )));
+            }
+            Op::CmatReduce => self.reduce(inst)?,
             Op::Escape => Step::Copy {
                 to: result,
                 from: *self.last_values.get(&operands[0]).unwrap_or(&first),
@@ -162,6 +179,15 @@ impl Decoder<'_> {
         let holds_blocks = |ty| matches!(types.kind(ty), TypeKind::Array(_)) && is_block(types, ty);
         matches!(pointer.space(), Some(Space::Uniform | Space::Storage))
             && types.pointee(pointer).is_some_and(holds_blocks)
+    }
+
+    /// Whether some lanes hold a component that has no place in the matrix.
+    fn is_padded(&self, matrix: Value) -> bool {
+        matches!(
+            self.module.types.kind(self.module.type_of(matrix)),
+            TypeKind::CooperativeMatrix(it)
+                if !(usize::from(it.rows) * usize::from(it.columns)).is_multiple_of(self.program.lanes)
+        )
     }
 
     fn evaluator(&self, inst: InstRef<'_>) -> Result<Evaluator> {

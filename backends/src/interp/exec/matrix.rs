@@ -4,13 +4,13 @@
 //! simply its components.
 
 use spv2ir_ir::{
-    CooperativeMatrix, InstRef, MatrixOperands, MatrixOrder, MatrixUse, Op, Scalar, Scope, Type,
-    TypeKind, Value,
+    CooperativeMatrix, InstRef, MatrixOperands, MatrixOrder, MatrixReduction, MatrixUse, Op,
+    Scalar, Scope, Type, TypeKind, Value,
 };
 
 use super::{Handler, Machine};
 use crate::interp::error::{Error, ErrorKind, Result};
-use crate::interp::program::{Register, lanes_of};
+use crate::interp::program::{Reduce, Register, lanes_of};
 use crate::interp::races::Access;
 
 pub(super) fn handler(op: Op) -> Option<Handler> {
@@ -42,6 +42,16 @@ pub(super) fn handler(op: Op) -> Option<Handler> {
                 Ok(())
             })
         },
+        Op::CmatCoordinate => |m, inst, _| {
+            let (columns, lanes) = (m.matrix(inst.operands()[0]).columns as u64, m.program.lanes);
+            m.each_lane(|m, lane| {
+                let index = m.operand(inst, 1, lane) * lanes as u64 + lane as u64;
+                let place = [index / columns, index % columns];
+                m.set(inst.result(), lane, &place.map(|it| it & Scalar::I32.mask()));
+                Ok(())
+            })
+        },
+        Op::CmatConvert | Op::CmatTranspose => change_use,
         _ => return None,
     })
 }
@@ -53,6 +63,26 @@ struct Matrix {
     scalar: Scalar,
     rows: usize,
     columns: usize,
+}
+
+/// A rectangle of a matrix.
+struct Part {
+    start: usize,
+    rows: usize,
+    columns: usize,
+}
+
+impl Matrix {
+    /// What a reduction combines for one component of its result.
+    fn part(self, reduction: Option<MatrixReduction>, row: usize, column: usize) -> Part {
+        let (row, column, rows, columns) = match reduction {
+            Some(MatrixReduction::Row) => (row, 0, 1, self.columns),
+            Some(MatrixReduction::Column) => (0, column, self.rows, 1),
+            Some(MatrixReduction::Quad) => (2 * row, 2 * column, 2, 2),
+            _ => (0, 0, self.rows, self.columns),
+        };
+        Part { start: self.start + row * self.columns + column, rows, columns }
+    }
 }
 
 impl Machine<'_> {
@@ -71,6 +101,39 @@ impl Machine<'_> {
             rows: ty.rows.into(),
             columns: ty.columns.into(),
         }
+    }
+
+    /// Takes the result of the last call, and sets up the next if there is one. Each lane folds the
+    /// part that belongs to each of its components of the result, in row-major order.
+    pub(super) fn reduce_matrix(&mut self, step: &Reduce) -> Result<bool> {
+        self.require_whole_subgroup()?;
+        let (inst, lanes) = (self.module.inst(self.inst()), self.program.lanes);
+        let (from, to) = (self.matrix(inst.operands()[0]), self.matrix(inst.result()));
+        let part =
+            |index: usize| from.part(inst.reduction(), index / to.columns, index % to.columns);
+        let (size, words) = (part(0).rows * part(0).columns, &mut self.current.registers);
+        let mut progress = std::mem::take(&mut words[step.progress.start as usize]) as usize;
+        if progress > 0 {
+            words.copy_within(step.result.words(), to.start + (progress - 1) / size * lanes);
+        }
+        while progress / size * lanes < to.rows * to.columns {
+            let (first, taken) = (progress / size * lanes, progress % size);
+            let target = if taken == 0 { to.start + first } else { step.params[1].start as usize };
+            for lane in 0..lanes {
+                // A lane that is past the end repeats an earlier component.
+                let Part { start, columns, .. } = part((first + lane) % (to.rows * to.columns));
+                words[target + lane] =
+                    words[start + taken / columns * from.columns + taken % columns];
+            }
+            progress += 1;
+            if taken > 0 {
+                let so_far = to.start + first;
+                words.copy_within(so_far..so_far + lanes, step.params[0].start as usize);
+                words[step.progress.start as usize] = progress as u64;
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     fn require_whole_subgroup(&self) -> Result {
@@ -113,6 +176,19 @@ fn transfer(machine: &mut Machine<'_>, inst: InstRef<'_>, pointer: Register) -> 
         } else {
             machine.memory.write(position, shape, *word);
         }
+    }
+    Ok(())
+}
+
+/// `converted` holds the operand's components, already of the result's type.
+fn change_use(machine: &mut Machine<'_>, inst: InstRef<'_>, converted: Register) -> Result {
+    machine.require_whole_subgroup()?;
+    let Matrix { start, rows, columns, .. } = machine.matrix(inst.result());
+    machine.spend((rows * columns / machine.program.lanes) as u64)?;
+    let (transposes, words) = (inst.op() == Op::CmatTranspose, &mut machine.current.registers);
+    for index in 0..rows * columns {
+        let source = if transposes { index % columns * rows + index / columns } else { index };
+        words[start + index] = words[converted.start as usize + source];
     }
     Ok(())
 }

@@ -57,6 +57,12 @@ impl Machine<'_> {
                     subgroup.calls.push(next);
                     next = start;
                 }
+                Step::Reduce(ref reduce) => {
+                    if self.reduce_matrix(reduce)? {
+                        self.current.calls.push(self.current.step);
+                        next = reduce.start;
+                    }
+                }
                 Step::Return => match subgroup.calls.pop() {
                     Some(back) => next = back,
                     None => (subgroup.state, turn) = (State::Finished, 0),

@@ -62,3 +62,54 @@ fn a_load_needs_the_whole_subgroup() {
     shader(2, "", body)
         .fails(ErrorKind::Barrier, "not all invocations reach this cmat_load: 1,0,0");
 }
+
+/// Runs `code` on `%m`, which is the 2x4 matrix of 1 to 8, and stores the `%r` that it defines.
+fn rearranged(code: &str, columns: usize, lanes: usize) -> Vec<u32> {
+    let digits = "fn @digits(%a: u32, %b: u32) -> u32 {
+          %tens = imul %a, 10
+          %both = iadd %tens, %b
+          return %both
+        }";
+    let body = format!(
+        "%p: ptr<storage u32> = index %words, i32 0
+        %m: cmat<2 x 4 x u32 subgroup accumulator> = cmat_load %p, i32 4 order=row_major
+        {code}
+        cmat_store %p, %r, i32 {columns} order=row_major"
+    );
+    let shader = shader(lanes, digits, &body).subgroups_of(lanes as u32);
+    shader.with(binding(0, 0), &[1, 2, 3, 4, 5, 6, 7, 8]).output()
+}
+
+#[test]
+fn a_reduction_combines_each_part_however_many_lanes_share_it() {
+    for (reduction, rows, columns, expected) in [
+        ("row", 2, 3, &[1234, 1234, 1234, 5678, 5678, 5678][..]),
+        ("column", 2, 4, &[15, 26, 37, 48, 15, 26, 37, 48]),
+        ("whole", 1, 3, &[12345678; 3]),
+        ("quad", 1, 2, &[1256, 3478]),
+    ] {
+        let ty = format!("cmat<{rows} x {columns} x u32 subgroup accumulator>");
+        let code = format!("%r: {ty} = cmat_reduce @digits(%m) reduction={reduction}");
+        for lanes in [1, 4, 32] {
+            assert_eq!(rearranged(&code, columns, lanes)[..expected.len()], *expected, "{code}");
+        }
+    }
+}
+
+#[test]
+fn a_change_of_use_can_transpose_and_convert() {
+    let transpose = "%r: cmat<4 x 2 x u32 subgroup b> = cmat_transpose %m";
+    assert_eq!(rearranged(transpose, 2, 4), [1, 5, 2, 6, 3, 7, 4, 8]);
+    let both = "%r: cmat<4 x 2 x f32 subgroup a> = cmat_transpose %m alu=u_to_f";
+    assert_eq!(rearranged(both, 2, 32), floats(&[1.0, 5.0, 2.0, 6.0, 3.0, 7.0, 4.0, 8.0]));
+    let convert = "%r: cmat<2 x 4 x f32 subgroup a> = cmat_convert %m alu=u_to_f";
+    assert_eq!(rearranged(convert, 4, 2), floats(&[1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0]));
+}
+
+#[test]
+fn a_coordinate_needs_a_place_for_each_component() {
+    let body = "
+        %m: cmat<1 x 3 x u32 subgroup a> = cmat_splat i32 1
+        %place = cmat_coordinate %m, 0";
+    shader(2, "", body).fails(ErrorKind::Unsupported, "2 lanes cannot share equally");
+}

@@ -48,7 +48,7 @@ const fn role_of(opcode: u16) -> Role {
     }
     roles! {
         Phi: Phi;
-        Call: FunctionCall;
+        Call: FunctionCall CooperativeMatrixPerElementOpNV CooperativeMatrixReduceNV;
         Merge: SelectionMerge LoopMerge;
         Branch: Branch BranchConditional Switch;
         Leave: Return ReturnValue Kill Unreachable TerminateInvocation IgnoreIntersectionKHR TerminateRayKHR EmitMeshTasksEXT;
@@ -147,7 +147,7 @@ impl<'w> Builder<'w> {
             if merge.is_none() {
                 at = skip_plain(self.words, at);
             }
-            let mut instruction = self.read_in_function(at, function)?;
+            let instruction = self.read_in_function(at, function)?;
             let role = role_of(instruction.opcode);
             if merge.is_some() && role != Role::Branch {
                 ensure!(
@@ -161,7 +161,7 @@ impl<'w> Builder<'w> {
                 Role::Phi => phis += 1,
                 Role::Merge => merge = Some(at),
                 Role::Call => {
-                    let callee = instruction.operands.rest().get(2).copied().unwrap_or(0);
+                    let callee = crate::builder::functions::callee_of(instruction);
                     self.graph.calls.push(Call { caller: self.functions[function].ir, callee, at });
                 }
                 Role::Boundary => invalid!("the block %{label} before it has no terminator"),

@@ -123,7 +123,7 @@ impl Builder<'_> {
             let body = self.module.function(function).body();
             for inst in body.into_iter().flat_map(|body| self.module.insts_in(body)) {
                 *steps = steps.saturating_sub(1 + inst.operands().len() / 4);
-                if inst.op() == Op::Call {
+                if matches!(inst.op(), Op::Call | Op::CmatReduce) {
                     pending.extend(inst.callee().filter(|&callee| called.insert(callee)));
                 }
                 for &operand in inst.operands() {

@@ -32,6 +32,8 @@ pub(super) struct Rules {
     pub has_forward_pointers: bool,
     /// The offsets among which each OpName is.
     names: std::ops::Range<u32>,
+    /// The conversions that have been transposed, as their decoration asks.
+    pub transposed: std::collections::BTreeSet<Id>,
     /// The offset after the variables that the current function starts with, so far.
     pub variables_end: u32,
     /// The stages that run the current function.

@@ -93,3 +93,78 @@ fn images() {
             %i = OpFunctionParameter %t; %x = OpImageRead %v4f32 %i %v2u32_0_1";
     pin("images", common, cases);
 }
+
+#[test]
+fn cooperative_matrices() {
+    let common = "OpCapability {CooperativeMatrixKHR VulkanMemoryModel}
+        OpCapability CooperativeMatrix{Reductions PerElementOperations}NV
+        OpExtension \"SPV_EXT_cooperative_matrix_maintenance1\"; OpMemoryModel Logical Vulkan
+        %sum = OpTypeCooperativeMatrixKHR %f32 %u32_3 %u32_16 %u32_8 %u32_2
+        %wide = OpTypeCooperativeMatrixKHR %f32 %u32_3 %u32_8 %u32_16 %u32_2
+        %left = OpTypeCooperativeMatrixKHR %f32 %u32_3 %u32_16 %u32_8 %u32_0
+        %right = OpTypeCooperativeMatrixKHR %u32 %u32_3 %u32_16 %u32_8 %u32_1
+        %m = OpUndef %sum; %a = OpUndef %left
+        %binary = OpTypeFunction %f32 %f32 %f32; %first = OpFunction %f32 None %binary
+        %{p q} = OpFunctionParameter %f32
+        %l1 = OpLabel; OpReturnValue %p; OpFunctionEnd
+        %placed = OpTypeFunction %f32 %u32 %u32 %f32 %f32; %each = OpFunction %f32 None %placed
+        %{row column} = OpFunctionParameter %u32
+        %{own other} = OpFunctionParameter %f32
+        %l2 = OpLabel; OpReturnValue %own; OpFunctionEnd";
+    let cases = "
+        mixed_uses: %x = OpFAdd %sum %m %a
+        no_capability: %x = OpConvertFToU %right %m
+        to_accumulator: OpCapability CooperativeMatrixConversionsNV
+            %x = OpCooperativeMatrixConvertNV %sum %a
+        a_to_b: OpCapability CooperativeMatrixConversionsEXT; %x = OpConvertFToU %right %a
+        other_components: OpCapability CooperativeMatrixConversionsNV
+            %x = OpCooperativeMatrixConvertNV %right %m
+        bitcast: OpCapability CooperativeMatrixConversionsNV; %x = OpBitcast %left %m
+        not_a_matrix: OpCapability CooperativeMatrixConversionsNV
+            %x = OpCooperativeMatrixConvertNV %left %f32_1
+        not_swapped: OpCapability CooperativeMatrixConversionsNV
+            %x = OpCooperativeMatrixTransposeNV %right %m
+        stray_transpose: OpCapability CooperativeMatrixConversionsEXT
+            OpDecorate %x CooperativeMatrixTransposeEXT; %x = OpFNegate %sum %m
+        coordinate: OpCapability CooperativeMatrixGetCoordinateEXT
+            %x = OpCooperativeMatrixGetCoordinateEXT %u32 %m %u32_0
+        reduce_mask: %x = OpCooperativeMatrixReduceNV %sum %m Row|2x2 %first
+        reduce_rows: %x = OpCooperativeMatrixReduceNV %wide %m Row %first
+        reduce_columns: %x = OpCooperativeMatrixReduceNV %wide %m Column %first
+        reduce_quads: %x = OpCooperativeMatrixReduceNV %sum %m 2x2 %first
+        reduce_use: %x = OpCooperativeMatrixReduceNV %sum %a Row %first
+        reduce_arity: %x = OpCooperativeMatrixReduceNV %sum %m Row %each
+        reduce_components: %t = OpTypeCooperativeMatrixKHR %u32 %u32_3 %u32_8 %u32_8 %u32_2
+            %u = OpUndef %t; %x = OpCooperativeMatrixReduceNV %t %u Row %first
+        reduce_recursion: %f = OpFunction %f32 None %binary; %f1 = OpFunctionParameter %f32
+            %f2 = OpFunctionParameter %f32; %l = OpLabel
+            %x = OpCooperativeMatrixReduceNV %sum %m Row %f; OpReturnValue %f1; OpFunctionEnd
+        element_recursion: %t = OpTypeFunction %f32 %u32 %u32 %f32; %f = OpFunction %f32 None %t
+            %f1 = OpFunctionParameter %u32; %f2 = OpFunctionParameter %u32
+            %f3 = OpFunctionParameter %f32; %l = OpLabel
+            %x = OpCooperativeMatrixPerElementOpNV %sum %m %f; OpReturnValue %f3; OpFunctionEnd
+        element_function: %x = OpCooperativeMatrixPerElementOpNV %sum %m %m
+        element_arity: %x = OpCooperativeMatrixPerElementOpNV %sum %m %each
+        element_result: %x = OpCooperativeMatrixPerElementOpNV %left %m %each %m
+        element_matrix: %x = OpCooperativeMatrixPerElementOpNV %sum %m %each %a
+        element_argument: %x = OpCooperativeMatrixPerElementOpNV %sum %m %each %u32_1";
+    pin("cooperative_matrices", common, cases);
+}
+
+#[test]
+fn image_processing() {
+    let common = "OpCapability Texture{SampleWeighted BlockMatch}QCOM
+        %plain = OpTypeImage %f32 2D 0 0 0 1 Unknown; %texture = OpTypeSampledImage %plain
+        %i = OpFunctionParameter %plain; %t = OpFunctionParameter %texture";
+    let cases = "
+        no_capability: %x = OpImageBoxFilterQCOM %v4f32 %t %v2f32_0_0 %v2f32_2_2
+        no_sampler: %x = OpImageSampleWeightedQCOM %v4f32 %t %v2f32_0_0 %i
+        long_coordinate: %x = OpImageSampleWeightedQCOM %v4f32 %t %v3f32_0_0_0 %t
+        texel: %x = OpImageSampleWeightedQCOM %v4u32 %t %v2f32_0_0 %t
+        scalar_size: %x = OpImageBlockMatchSADQCOM %v4f32 %t %v2u32_0_0 %t %v2u32_0_0 %u32_4
+        float_place: %x = OpImageBlockMatchSSDQCOM %v4f32 %t %v2u32_0_0 %t %v2f32_0_0 %v2u32_4_4
+        multisampled: %m = OpTypeImage %f32 2D 0 0 1 1 Unknown; %sm = OpTypeSampledImage %m
+            %w = OpFunctionParameter %sm; %x = OpImageSampleWeightedQCOM %v4f32 %t %v2f32_0_0 %w
+        decorated_type: OpDecorate %plain WeightTextureQCOM";
+    pin("image_processing", common, cases);
+}

@@ -151,6 +151,73 @@ cases! {
         %value = OpCooperativeMatrixLoadKHR %matrix %buffer %u32_0 %u32_32
         OpCooperativeMatrixStoreKHR %buffer %value %u32_1 %u32_64"
 
+    cooperative_matrices_change_their_use: "
+        OpCapability {CooperativeMatrixKHR VulkanMemoryModel CooperativeMatrixConversionsNV}
+        OpMemoryModel Logical Vulkan
+        %sum = OpTypeCooperativeMatrixKHR %f32 %u32_3 %u32_16 %u32_8 %u32_2
+        %left = OpTypeCooperativeMatrixKHR %f32 %u32_3 %u32_16 %u32_8 %u32_0
+        %narrow = OpTypeCooperativeMatrixKHR %f16 %u32_3 %u32_16 %u32_8 %u32_1
+        %wide = OpTypeCooperativeMatrixKHR %f32 %u32_3 %u32_8 %u32_16 %u32_1
+        %whole = OpTypeCooperativeMatrixKHR %i32 %u32_3 %u32_8 %u32_16 %u32_1
+        %m = OpFunctionParameter %sum
+        %a = OpCooperativeMatrixConvertNV %left %m
+        %b = OpFConvert %narrow %m
+        %transposed = OpCooperativeMatrixTransposeNV %wide %m
+        %truncated = OpCooperativeMatrixTransposeNV %whole %m"
+
+    cooperative_matrices_change_their_use_in_the_ext_form: "
+        OpCapability {CooperativeMatrixKHR VulkanMemoryModel}
+        OpCapability CooperativeMatrix{Conversions GetCoordinate}EXT
+        OpExtension \"SPV_EXT_cooperative_matrix_maintenance1\"
+        OpMemoryModel Logical Vulkan
+        OpDecorate %{transposed truncated} CooperativeMatrixTransposeEXT
+        %sum = OpTypeCooperativeMatrixKHR %f32 %u32_3 %u32_16 %u32_8 %u32_2
+        %left = OpTypeCooperativeMatrixKHR %f32 %u32_3 %u32_16 %u32_8 %u32_0
+        %wide = OpTypeCooperativeMatrixKHR %f32 %u32_3 %u32_8 %u32_16 %u32_0
+        %whole = OpTypeCooperativeMatrixKHR %u32 %u32_3 %u32_8 %u32_16 %u32_1
+        %a = OpFunctionParameter %left
+        %m = OpCooperativeMatrixConvertUseEXT %sum %a
+        %transposed = OpCooperativeMatrixConvertUseEXT %wide %m
+        %truncated = OpConvertFToU %whole %m
+        %place = OpCooperativeMatrixGetCoordinateEXT %v2u32 %a %u32_1"
+
+    cooperative_matrix_reductions: "
+        OpCapability {CooperativeMatrixKHR VulkanMemoryModel CooperativeMatrixReductionsEXT}
+        OpExtension \"SPV_EXT_cooperative_matrix_maintenance1\"
+        OpMemoryModel Logical Vulkan
+        %large = OpTypeCooperativeMatrixKHR %i32 %u32_3 %u32_16 %u32_16 %u32_2
+        %small = OpTypeCooperativeMatrixKHR %i32 %u32_3 %u32_8 %u32_8 %u32_2
+        %binary = OpTypeFunction %i32 %i32 %i32
+        %add = OpFunction %i32 None %binary
+        %{a b} = OpFunctionParameter %i32
+        %start = OpLabel
+        %sum = OpIAdd %i32 %a %b
+        OpReturnValue %sum
+        OpFunctionEnd
+        %m = OpFunctionParameter %large
+        %rows = OpCooperativeMatrixReduceEXT %large %m Row %add
+        %columns = OpCooperativeMatrixReduceEXT %large %m Column %add
+        %all = OpCooperativeMatrixReduceEXT %small %m Row|Column %add
+        %quads = OpCooperativeMatrixReduceEXT %small %m 2x2 %add"
+
+    a_per_element_operation_is_a_loop: "
+        OpCapability {CooperativeMatrixKHR VulkanMemoryModel CooperativeMatrixPerElementOperationsNV}
+        OpMemoryModel Logical Vulkan
+        %matrix = OpTypeCooperativeMatrixKHR %f32 %u32_3 %u32_16 %u32_8 %u32_2
+        %signature = OpTypeFunction %f32 %u32 %u32 %f32 %a2f32 %f32
+        %add = OpFunction %f32 None %signature
+        %{row column} = OpFunctionParameter %u32
+        %own = OpFunctionParameter %f32
+        %pair = OpFunctionParameter %a2f32
+        %other = OpFunctionParameter %f32
+        %start = OpLabel
+        %sum = OpFAdd %f32 %own %other
+        OpReturnValue %sum
+        OpFunctionEnd
+        %{m n} = OpFunctionParameter %matrix
+        %extra = OpFunctionParameter %a2f32
+        %result = OpCooperativeMatrixPerElementOpNV %matrix %m %add %extra %n"
+
     long_vectors: "
         OpCapability LongVectorEXT
         OpDecorate %count SpecId 0

@@ -31,6 +31,32 @@ cases! {
         %compared = OpImageSampleProjDrefImplicitLod %f32 %t %uvq_ %reference
         %compared_level = OpImageSampleProjDrefExplicitLod %f32 %t %uvq_ %reference Lod %lod"
 
+    filters_and_block_matching: "
+        OpCapability Texture{SampleWeighted BoxFilter BlockMatch}QCOM
+        OpDecorate %weights WeightTextureQCOM
+        OpDecorate %{target second} BlockMatchTextureQCOM
+        %image = OpTypeImage %f32 2D 0 0 0 1 Unknown
+        %layers = OpTypeImage %f32 2D 0 1 0 1 Unknown
+        %sampler = OpTypeSampler
+        %texture = OpTypeSampledImage %image
+        %kernel = OpTypeSampledImage %layers
+        %weights = OpVariable %UniformConstant.layers UniformConstant
+        %target = OpVariable %UniformConstant.texture UniformConstant
+        %references = OpVariable %UniformConstant.a2texture UniformConstant
+        %t = OpFunctionParameter %texture
+        %filter = OpFunctionParameter %sampler
+        %uv = OpFunctionParameter %v2f32
+        %xy = OpFunctionParameter %v2u32
+        %w = OpLoad %layers %weights
+        %k = OpSampledImage %kernel %w %filter
+        %weighted = OpImageSampleWeightedQCOM %v4f32 %t %uv %k
+        %boxed = OpImageBoxFilterQCOM %v4f32 %t %uv %v2f32_3_2
+        %a = OpLoad %texture %target
+        %second = OpAccessChain %UniformConstant.texture %references %u32_1
+        %b = OpLoad %texture %second
+        %absolute = OpImageBlockMatchSADQCOM %v4f32 %a %xy %b %v2u32_1_2 %v2u32_4_4
+        %squared = OpImageBlockMatchSSDQCOM %v4f32 %a %xy %b %v2u32_1_2 %v2u32_8_8"
+
     gathering: "
         OpCapability {ImageGatherExtended ImageGatherBiasLodAMD}
         %image = OpTypeImage %f32 2D 0 1 0 1 Unknown

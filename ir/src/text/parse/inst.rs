@@ -45,7 +45,7 @@ impl<'t> Parser<'t> {
             Op::Loop if self.eat("(") => {
                 params = self.list(")", |parser, _| parser.loop_param(&mut draft))?
             }
-            Op::Call | Op::Intrinsic => self.call(&mut draft)?,
+            Op::Call | Op::CmatReduce | Op::Intrinsic => self.call(&mut draft)?,
             _ => {
                 if op.info().needs.contains(&AttrKey::Target) {
                     draft.attrs.push(self.target(token)?);
@@ -107,7 +107,7 @@ impl<'t> Parser<'t> {
     }
 
     fn call(&mut self, draft: &mut Draft) -> Result<()> {
-        draft.attrs.push(if draft.op == Op::Call {
+        draft.attrs.push(if draft.op != Op::Intrinsic {
             Attr::Callee(self.function_name()?)
         } else {
             let symbol = self.take(Kind::Symbol('@'), "an intrinsic")?;

@@ -128,7 +128,7 @@ impl<'m> Tracer<'m> {
         let (module, operands) = (self.module, inst.operands());
         operands.iter().for_each(|&operand| self.meet(operand));
         match (inst.op(), inst.callee().and_then(|it| Some((it, module.function(it).body()?)))) {
-            (_, Some((callee, body))) => {
+            (Op::Call, Some((callee, body))) => {
                 self.derive_each(module.region(body).params(), operands);
                 for (position, &result) in inst.results().iter().enumerate() {
                     let returned = self.junction(Junction::Result(callee, position));
@@ -224,6 +224,9 @@ fn role(inst: InstRef<'_>, position: usize) -> Role {
             Some(_) => Uses::READ | Uses::SAMPLE | Uses::COMPARE,
             None => Uses::READ | Uses::SAMPLE,
         },
+        (TexSampleWeighted | TexBoxFilter | TexBlockMatchSad | TexBlockMatchSsd, _) => {
+            Uses::READ | Uses::SAMPLE
+        }
         (ArrayLength | BufferSize, _) => Uses::QUERY,
         _ if inst.info().class == Class::Texture && !inst.op().is(Properties::READS) => Uses::QUERY,
         (TraceRay, 0) | (RayQueryInitialize | HitObjectTrace, 1) => Uses::READ,

@@ -249,7 +249,7 @@ impl Marks {
             Op::Unreachable => return false,
             Op::Return => true,
             Op::Local => self.visit_local(inst.result()),
-            Op::Call => {
+            Op::Call | Op::CmatReduce => {
                 self.callees.extend(inst.callee());
                 true
             }

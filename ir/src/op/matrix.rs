@@ -1,0 +1,141 @@
+//! The rules of the signatures of cooperative matrix ops.
+
+use super::check::{Checked, require};
+use super::particular::{Check, attr, bit_size};
+use crate::{
+    Attr, CooperativeMatrix, MatrixReduction, MatrixUse, Op, Properties, Rule, Scope, Type,
+    TypeKind,
+};
+
+fn extent(matrix: CooperativeMatrix) -> (Scope, u16, u16) {
+    (matrix.scope, matrix.rows, matrix.columns)
+}
+
+fn accumulates(matrix: CooperativeMatrix) -> bool {
+    matrix.usage == MatrixUse::Accumulator
+}
+
+impl Check<'_> {
+    pub fn matrix(&self) -> Checked {
+        match (self.inst.op, self.as_matrix(self.first), self.as_matrix(self.result)) {
+            (Op::CmatLoad | Op::CmatStore, ..) => require(
+                self.module.types.pointee(self.first).is_some_and(Type::is_numeric),
+                "it needs a pointer to a scalar or vector",
+            ),
+            (Op::CmatSplat, _, Some(result)) => require(
+                self.first == result.component.signless(),
+                "the operand must be of the result's component type",
+            ),
+            (Op::CmatMulAdd, Some(a), Some(result)) => {
+                let [b, c] = [1, 2].map(|at| self.as_matrix(self.operand(at)).unwrap_or(result));
+                let product = (a.scope, a.rows, b.columns);
+                let fits = a.columns == b.rows
+                    && a.scope == b.scope
+                    && product == extent(c)
+                    && product == extent(result);
+                require(fits, "the matrices' scopes and sizes must agree")
+            }
+            (Op::CmatMap, _, Some(result)) => self.map(result),
+            (Op::CmatConvert | Op::CmatTranspose, Some(from), Some(to)) => self.convert(from, to),
+            (Op::CmatReduce, Some(from), Some(to)) => self.reduce(from, to),
+            _ => Ok(()),
+        }
+    }
+
+    fn as_matrix(&self, ty: Type) -> Option<CooperativeMatrix> {
+        match self.module.types.kind(ty) {
+            TypeKind::CooperativeMatrix(matrix) => Some(matrix),
+            _ => None,
+        }
+    }
+
+    /// Whether an ALU op makes a component of `result` from one of each operand.
+    fn maps(&self, op: Op, result: CooperativeMatrix) -> bool {
+        let component = |ty: Type| self.as_matrix(ty).map(|matrix| matrix.component.signless());
+        let (first, to) =
+            (component(self.first).unwrap_or(self.first), result.component.signless());
+        let (info, allows) =
+            (op.info(), |rule: Rule, ty: Type| rule.allows(&self.module.types, ty, first));
+        let maps = op.is(Properties::PURE | Properties::COMPONENTWISE) && op != Op::Select;
+        (maps || op == Op::Bitcast && bit_size(first) == bit_size(to))
+            && info.operands.len() == self.inst.operands.len()
+            && info.results.iter().all(|&rule| allows(rule, to))
+            && (info.operands.iter().zip(self.operand_types()))
+                .all(|(operand, ty)| component(ty).is_some_and(|ty| allows(operand.rule, ty)))
+    }
+
+    fn map(&self, result: CooperativeMatrix) -> Checked {
+        let matrices = || self.operand_types().filter_map(|ty| self.as_matrix(ty));
+        require(
+            attr!(self.inst, Alu).is_some_and(|op| self.maps(op, result))
+                && matrices().all(|matrix| extent(matrix) == extent(result)),
+            "the matrices must be of one size, with components that suit the operation",
+        )?;
+        require(
+            matrices().all(|matrix| matrix.usage == result.usage),
+            "the matrices must have one use",
+        )
+    }
+
+    fn convert(&self, from: CooperativeMatrix, to: CooperativeMatrix) -> Checked {
+        use Op::*;
+        if self.inst.op == CmatTranspose {
+            require(
+                accumulates(from) && !accumulates(to),
+                "it must make an A or a B matrix of an accumulator",
+            )?;
+            require(
+                extent(to) == (from.scope, from.columns, from.rows),
+                "the result must have the operand's scope, with rows and columns swapped",
+            )?;
+        } else {
+            require(
+                accumulates(from) != accumulates(to),
+                "exactly one of the operand and the result must be an accumulator",
+            )?;
+            require(extent(to) == extent(from), "the matrices' scopes and sizes must agree")?;
+        }
+        match attr!(self.inst, Alu) {
+            None => require(
+                from.component.signless() == to.component.signless(),
+                "the matrices must have one component type",
+            ),
+            Some(op) => require(
+                matches!(op, UConvert | SConvert | FConvert | UToF | SToF | FToU | FToS)
+                    && self.maps(op, to),
+                "the operation must be a conversion that suits the components",
+            ),
+        }
+    }
+
+    fn reduce(&self, from: CooperativeMatrix, to: CooperativeMatrix) -> Checked {
+        require(
+            accumulates(from) && accumulates(to) && from.scope == to.scope,
+            "the matrices must be accumulators of one scope",
+        )?;
+        require(from.component == to.component, "the matrices must have one component type")?;
+        let halves = |whole: u16, half: u16| half.checked_mul(2) == Some(whole);
+        match attr!(self.inst, Reduction) {
+            Some(MatrixReduction::Row) => {
+                require(from.rows == to.rows, "the result must have as many rows")
+            }
+            Some(MatrixReduction::Column) => {
+                require(from.columns == to.columns, "the result must have as many columns")
+            }
+            Some(MatrixReduction::Quad) => require(
+                halves(from.rows, to.rows) && halves(from.columns, to.columns),
+                "the result must have half the rows and half the columns",
+            ),
+            Some(MatrixReduction::Whole) | None => Ok(()),
+        }?;
+        let Some(callee) = attr!(self.inst, Callee).and_then(|it| self.module.functions.get(it))
+        else {
+            return require(false, "the callee has been removed");
+        };
+        require(
+            callee.params.iter().map(|param| param.ty).eq([from.component; 2])
+                && callee.result == Some(from.component),
+            "the function must take two components and return one",
+        )
+    }
+}
