@@ -26,7 +26,8 @@ const PLAIN: &str = "
     %position = OpVariable %Input.v4f32 Input
     %color = OpVariable %Output.v4f32 Output
     %local = OpVariable %Function.i32 Function
-    %i = OpLoad %i32 %local
+    OpStore %local %i32_1 Aligned 4
+    %i = OpLoad %i32 %local Aligned 4
     %v = OpLoad %v4f32 %position
     %cell = OpAccessChain %Uniform.f32 %buffer %u32_0 %i %u32_1
     %x = OpLoad %f32 %cell
@@ -80,6 +81,7 @@ const EDGES: &[&str] = &[
     "%a = OpVariable %Private.f32 Function",
     "%r = OpTypeRuntimeArray %f32\n %a = OpVariable %Function.r Function",
     "%a = OpLoad %u32 %local",
+    "%a = OpLoad %i32 %local Aligned|Volatile 4\n OpStore %local %a Aligned|Nontemporal 4",
     "%a = OpLoad %f32 %x",
     "OpStore %local %u32_1",
     "OpStore %position %v",
