@@ -85,6 +85,7 @@ impl<'w> Builder<'w> {
         for (id, index) in constituents.zip(0..) {
             let child = self.child_type(composite, index)?;
             let object = self.object_of_type(id, child, "a constituent")?;
+            self.outcome.access |= object.access();
             match temporary {
                 Some(temporary) => self.store_at(temporary, &[index], object.repr)?,
                 None => self.push_leaves(object.repr, self.memory_type(child)?, &mut leaves)?,
@@ -104,6 +105,7 @@ impl<'w> Builder<'w> {
             (Kind::Vector(_), _) => self.direct_alu(operands, Op::Splat),
             (Kind::Array(element), Some(length)) if self.is_large(ty) => {
                 let object = self.object_of_type(operands.id()?, element, "the value")?;
+                self.outcome.access |= object.access();
                 let array = self.temporary(ty)?;
                 self.fill(array, length, object.repr)?;
                 self.define_repr(Repr::Memory(array))
@@ -190,6 +192,7 @@ impl<'w> Builder<'w> {
         self.charge(0)?;
         let path = self.path(composite.ty, indices)?;
         self.check_type(self.outcome.ty, path.ty, "the result")?;
+        self.outcome.access |= composite.access();
         let part = match composite.repr {
             Repr::One(_) => composite.repr,
             Repr::Split(start) => {
@@ -237,6 +240,7 @@ impl<'w> Builder<'w> {
         let (indices, ty) = (operands.rest(), self.memory_type(composite.ty)?);
         let path = self.path(composite.ty, indices)?;
         self.check_type(part.ty, path.ty, "the object")?;
+        self.outcome.access |= composite.access() | part.access();
         let repr = match (composite.repr, part.repr) {
             (Repr::One(vector), Repr::One(component)) => {
                 Repr::One(self.with_component(vector, indices[0], component)?)
@@ -362,6 +366,7 @@ impl<'w> Builder<'w> {
             matches && types.split_count(from) == types.split_count(to),
             "the operand and the result must be aggregates of one shape"
         );
+        self.outcome.access |= object.access();
         let repr = match object.repr {
             Repr::Constant(_) if !self.is_large(from) => {
                 self.leaves_of(object).and_then(|leaves| self.split(&leaves))?

@@ -135,7 +135,7 @@ impl<'w> Builder<'w> {
         let mut access = self.memory_access(operands, pointer, false)?;
         let from = self.pointer_to(pointer, self.outcome.ty, "the result")?;
         // An image's qualifiers are about its texels, not its handle.
-        if self.kind(self.outcome.ty) == Kind::Handle {
+        if self.kind(self.innermost_element(self.outcome.ty)) == Kind::Handle {
             self.outcome.access |= pointer.access;
             access.access -= pointer.access;
         }

@@ -137,6 +137,15 @@ impl Builder<'_> {
         }
     }
 
+    /// The type itself, unless it is an array.
+    #[inline]
+    pub(super) fn innermost_element(&self, mut ty: TypeId) -> TypeId {
+        while let Kind::Array(element) = self.kind(ty) {
+            ty = element;
+        }
+        ty
+    }
+
     /// Checks that `what` has the type that it must have.
     #[inline]
     pub(super) fn check_type(&mut self, found: TypeId, expected: TypeId, what: &str) -> Result {

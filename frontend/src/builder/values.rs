@@ -276,7 +276,8 @@ impl Builder<'_> {
 }
 
 impl Object {
-    /// The qualifiers that accesses through this pointer or image inherit.
+    /// The qualifiers that accesses through this pointer or image inherit, or through any that
+    /// this aggregate holds.
     #[inline]
     pub fn access(&self) -> Access {
         Access::from_bits_retain(self.access.into())

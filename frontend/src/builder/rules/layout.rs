@@ -21,13 +21,6 @@ impl Builder<'_> {
         }
     }
 
-    fn innermost_element(&self, mut ty: TypeId) -> TypeId {
-        while let Kind::Array(element) = self.kind(ty) {
-            ty = element;
-        }
-        ty
-    }
-
     fn is_block(&self, ty: TypeId) -> bool {
         let kind = self.info(ty).memory.map(|ty| self.module.types.kind(ty));
         matches!(kind, Some(TypeKind::Struct(it)) if it.flags.contains(StructFlags::BLOCK))

@@ -162,3 +162,23 @@ cases! {
         %t = OpLoad %texture %pointer
         %texel = OpImageSampleImplicitLod %v4f32 %t %v2f32_0_1"
 }
+
+#[test]
+fn an_image_stays_coherent_through_an_aggregate() {
+    let text = "
+        OpDecorate %images Coherent
+        %image = OpTypeImage %u32 2D 0 0 0 2 R32ui
+        %{pair other} = OpTypeArray %image %u32_2
+        %images = OpVariable %UniformConstant.pair UniformConstant
+        %blank = OpUndef %pair
+        %loaded = OpLoad %pair %images
+        %first = OpCompositeExtract %image %loaded 0
+        %built = OpCompositeConstruct %pair %first %first
+        %inserted = OpCompositeInsert %pair %first %blank 0
+        %copied = OpCopyLogical %other %loaded
+        %*_image = OpCompositeExtract %image %{loaded built inserted copied} 0
+        %*_texel = OpImageRead %v4u32 %{loaded built inserted copied}_image %v2u32_0_0";
+    let ir = super::ir(text, Default::default());
+    let coherent: Vec<_> = ir.lines().filter(|line| line.contains("access=coherent")).collect();
+    assert!(coherent.len() == 4 && coherent.iter().all(|line| line.contains("image_load")), "{ir}");
+}
