@@ -35,7 +35,7 @@ impl Module {
     #[inline(always)]
     pub fn add_packed_name(&mut self, words: &[u32], len: usize) -> Name {
         let start = self.names.len() as u32;
-        self.names.extend(words.iter().map(|word| word.to_le_bytes()));
+        words.iter().for_each(|word| self.names.push(word.to_le_bytes()));
         Name { start, len: len as u32 }
     }
 

@@ -109,7 +109,7 @@ impl Types {
         members: &mut [Member],
     ) -> Result<Type, TypeError> {
         let facts = self.place(members, flags)?;
-        self.members.start_with(members.len().max(8));
+        self.members.start_with(members.len().max(1024 / size_of::<Member>()));
         let kind = TypeKind::Struct(Struct { name, flags, members: self.members.add(members) });
         self.add(Entry { kind, facts, child: None })
     }

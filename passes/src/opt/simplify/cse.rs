@@ -28,8 +28,7 @@ pub(super) struct Expressions {
 impl Expressions {
     pub(super) fn reserve(&mut self, module: &Module) {
         self.seeds = [0u8, 1].map(|number| self.hasher.hash_one(number));
-        // About two instructions in three are added.
-        self.start_afresh((module.inst_count() / 2 * 3 + 2).next_power_of_two());
+        self.start_afresh((2 * module.inst_count() + 2).next_power_of_two());
     }
 
     fn start_afresh(&mut self, len: usize) {
