@@ -45,6 +45,9 @@ const SETS: &[(&str, Set)] = &[
     ("OpenCL.DebugInfo.100", Set::OlderDebugInfo),
 ];
 
+/// The LLVM translator's name for OpenCL.DebugInfo.100 from before that was registered.
+const LLVM_DEBUG_INFO: &[u8] = b"SPIRV.debug";
+
 fn set_named(name: &[u8]) -> Option<Set> {
     let known = SETS.iter().find(|(known, _)| known.as_bytes() == name).map(|&(_, set)| set);
     let debug_info =
@@ -65,8 +68,14 @@ impl<'w> Builder<'w> {
         let name = operands.string()?;
         let (set, needs_extension) =
             name.with_bytes(|name| (set_named(name), name.starts_with(b"NonSemantic.")));
-        let set =
-            set.ok_or_else(|| error!(Unsupported, "Unhandled extended instruction set: {name}"))?;
+        let set = match set {
+            Some(set) => set,
+            None if name.with_bytes(|name| name == LLVM_DEBUG_INFO) => {
+                self.tolerate(error!(Invalid, "{name} is not a registered set"))?;
+                Set::OlderDebugInfo
+            }
+            None => return Err(error!(Unsupported, "Unhandled extended instruction set: {name}")),
+        };
         if needs_extension
             && self.version < Version::new(1, 6)
             && !self.declared.has_extension("SPV_KHR_non_semantic_info")

@@ -306,19 +306,21 @@ impl<'w> Builder<'w> {
         let instruction = self.read(self.graph.span(block).end)?;
         let (mut operands, ending) = (instruction.operands, self.graph[block].ending);
         let merge = self.target_of(operands.id()?)?;
-        ensure!(merge != block, "a block cannot be its own merge block");
-        self.graph[block].merge = Some(merge);
-        if instruction.is(Spv::LoopMerge) {
-            let continue_target = self.target_of(operands.id()?)?;
-            ensure!(ending != Ending::Switch, "OpSwitch cannot follow it");
-            ensure!(
-                continue_target != merge,
+        let is_loop = instruction.is(Spv::LoopMerge);
+        let continue_target = is_loop.then(|| self.target_of(operands.id()?)).transpose()?;
+        let problem = match ending {
+            _ if merge == block => "a block cannot be its own merge block",
+            Ending::Switch if is_loop => "OpSwitch cannot follow it",
+            Ending::Branch if !is_loop => "OpBranch cannot follow it",
+            _ if continue_target == Some(merge) => {
                 "the merge block and the continue target must differ"
-            );
-            self.graph[block].continue_target = Some(continue_target);
-        } else {
-            ensure!(ending != Ending::Branch, "OpBranch cannot follow it");
-        }
-        Ok(())
+            }
+            _ => {
+                let node = &mut self.graph[block];
+                (node.merge, node.continue_target) = (Some(merge), continue_target);
+                return Ok(());
+            }
+        };
+        self.reject_merge(problem)
     }
 }

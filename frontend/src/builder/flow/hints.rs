@@ -33,6 +33,20 @@ const LOOP_COUNTS: &[(LoopControl, CountAttr)] = &[
 const CORE_CONTROLS: u32 = 0xffff;
 
 impl Builder<'_> {
+    /// For a merge instruction that does not fit its block. A kernel's is only a hint, which the
+    /// LLVM translator repeats and misplaces, so that one is left out with a warning.
+    #[cold]
+    pub(super) fn reject_merge(&mut self, problem: &str) -> Result {
+        let error = error!(Invalid, "{problem}");
+        if self.is_kernel() { self.tolerate(error) } else { Err(error) }
+    }
+
+    /// Only a merge instruction that has been rejected is left among a block's code.
+    pub(super) fn rejected_merge(&mut self, operands: &mut Operands<'_>) -> Result {
+        operands.rest();
+        Ok(())
+    }
+
     /// Also checks the hints of a loop that never repeats, which have nothing to go on.
     pub(super) fn selection_hints(&mut self, block: NodeId) -> Result<Attrs> {
         let (node, at) = (&self.graph[block], self.origin.word);

@@ -26,8 +26,9 @@ handlers! {
     Functions {
         Phi => phi(),
         Unreachable => direct(Op::Unreachable),
+        SelectionMerge | LoopMerge => rejected_merge(),
     }
-    Structure { Label | Branch | BranchConditional | Switch | SelectionMerge | LoopMerge => ignore(), }
+    Structure { Label | Branch | BranchConditional | Switch => ignore(), }
 }
 
 impl Builder<'_> {

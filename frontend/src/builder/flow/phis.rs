@@ -43,7 +43,7 @@ impl<'w> Builder<'w> {
             let instruction = self.read(at)?;
             if instruction.is(Spv::Phi) {
                 self.read_phi(block, instruction.operands)?;
-            } else {
+            } else if !instruction.is(Spv::LoopMerge) {
                 ensure!(
                     self.is_debug_only(instruction),
                     "it cannot come before an OpPhi of its block"

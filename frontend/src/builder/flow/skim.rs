@@ -3,7 +3,7 @@
 use spv2ir_ir::Function;
 
 use crate::builder::prelude::*;
-use crate::decode::Instruction;
+use crate::decode::{Instruction, instructions};
 use crate::grammar::newer::NewerOp;
 
 /// Where a block's parts are, as word offsets.
@@ -149,17 +149,12 @@ impl<'w> Builder<'w> {
             }
             let instruction = self.read_in_function(at, function)?;
             let role = role_of(instruction.opcode);
-            if merge.is_some() && role != Role::Branch {
-                ensure!(
-                    self.is_debug_only(instruction),
-                    "only a branch may follow a merge instruction"
-                );
-                self.skim_stray(instruction, "")?;
-            }
             match role {
+                Role::Plain if merge.is_some() => self.skim_stray(instruction, "").map(drop)?,
                 Role::Plain => {}
                 Role::Phi => phis += 1,
-                Role::Merge => merge = Some(at),
+                Role::Merge if self.starts_with_branch(instruction.next) => merge = Some(at),
+                Role::Merge => self.reject_merge("it must be just before a branch")?,
                 Role::Call => {
                     let callee = crate::builder::functions::callee_of(instruction);
                     self.graph.calls.push(Call { caller: self.functions[function].ir, callee, at });
@@ -180,6 +175,14 @@ impl<'w> Builder<'w> {
             }
             at = instruction.next;
         }
+    }
+
+    /// Whether the code at this offset is a branch, after any debug information.
+    fn starts_with_branch(&self, at: u32) -> bool {
+        let mut code = instructions(self.words, at).map(|(_, instruction)| instruction);
+        let first = code.find(|&instruction| !self.is_debug_only(instruction));
+        // A module that is cut short gets its own error.
+        first.is_none_or(|first| role_of(first.opcode) == Role::Branch)
     }
 
     /// Visits the opcode, type, id and other operands of each result in a function's blocks.

@@ -1,6 +1,9 @@
 //! Branches, phis, and the rules of structured control flow.
 
+use spv2ir_frontend::{Options, translate};
+
 use super::pin;
+use crate::translation::words;
 
 #[test]
 fn branches() {
@@ -61,4 +64,41 @@ fn structure() {
         cases_join: OpSelectionMerge %m None; OpSwitch %u32_1 %a 1 %b; %a = OpLabel; OpBranch %j
             %b = OpLabel; OpBranch %j; %j = OpLabel; OpBranch %m; %m = OpLabel";
     pin("structure", "", cases);
+}
+
+#[test]
+fn kernel_merges() {
+    let cases = "
+        before_code: OpLoopMerge %m %h None; %x = OpNot %u32 %u32_1; OpBranchConditional %true %h %m
+            %m = OpLabel
+        before_return: OpSelectionMerge %h None; OpReturn; %m = OpLabel
+        before_switch: OpLoopMerge %m %h None; OpSwitch %u32_1 %m 1 %h; %m = OpLabel
+        own_merge: OpLoopMerge %h %m None; OpBranchConditional %true %h %m; %m = OpLabel
+        merge_is_continue: OpLoopMerge %m %m None; OpBranchConditional %true %h %m; %m = OpLabel";
+    pin("kernel_merges", "OpCapability Kernel; OpBranch %h; %h = OpLabel", cases);
+}
+
+#[test]
+fn a_kernel_with_misplaced_merges_gives_the_code_that_it_gives_without_them() {
+    let ir = |stray: &str| {
+        let words = words(&format!(
+            "OpCapability Kernel
+            %out = OpFunctionParameter %CrossWorkgroup.u32
+            OpBranch %head
+            %head = OpLabel
+            {stray}
+            %i = OpPhi %u32 %u32_0 %entry %next %head
+            %next = OpIAdd %u32 %i %u32_1
+            {stray}
+            %more = OpULessThan %bool %next %u32_9
+            {stray}
+            OpLoopMerge %end %head Unroll
+            OpBranchConditional %more %head %end
+            %end = OpLabel
+            OpStore %out %next"
+        ));
+        translate(&words, &Options::default()).unwrap().module.to_string()
+    };
+    assert!(ir("").contains("hints=unroll"), "{}", ir(""));
+    assert_eq!(ir("OpLoopMerge %end %head DontUnroll"), ir(""));
 }

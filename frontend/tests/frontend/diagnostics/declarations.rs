@@ -7,6 +7,7 @@ fn preamble() {
     let cases = r#"
         unknown_capability: OpCapability !9999
         unknown_set: %set = OpExtInstImport "Strange.std"
+        unregistered_debug_set: %set = OpExtInstImport "SPIRV.debug"
         set_without_extension: #Version: 1.3; %set = OpExtInstImport "NonSemantic.Notes"
         capability_too_new: #Version: 1.0; OpCapability GroupNonUniform
         extension_too_new: #Version: 1.0; OpExtension "SPV_KHR_vulkan_memory_model"
