@@ -206,6 +206,8 @@ impl<'w> Builder<'w> {
         self.outcome = Outcome { ty, ..Outcome::default() };
         if has_result {
             self.outcome.id = operands.id()?;
+            // Else the handler would blame it for the decorations of the first definition.
+            self.check_undefined(self.outcome.id)?;
         }
         if has_type { self.start_result(self.outcome.id) } else { Ok(()) }
     }

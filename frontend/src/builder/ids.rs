@@ -122,6 +122,16 @@ impl Builder<'_> {
         Ok(entry.name)
     }
 
+    /// A pointer type that is only announced has yet to be defined.
+    #[inline(always)]
+    pub(super) fn check_undefined(&self, id: Id) -> Result {
+        match self.ids.get(id).meaning {
+            Meaning::Undefined => Ok(()),
+            Meaning::Type(ty, _) if matches!(self.kind(ty), Kind::Forward(..)) => Ok(()),
+            _ => Err(defined_twice(id)),
+        }
+    }
+
     /// Defines the current instruction's result as something that is not an object.
     #[inline]
     pub(super) fn define_as(&mut self, meaning: Meaning) -> Result {

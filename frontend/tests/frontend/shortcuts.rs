@@ -71,6 +71,8 @@ const EDGES: &[&str] = &[
     "%a = OpVariable %Private.f32 Private %f32_1\n %b = OpVariable %Private.void Private",
     "%p = OpTypePointer Private %f32\n %a = OpVariable %Private.p Private",
     "%color = OpVariable %Output.v4f32 Output",
+    "%position = OpConstant %f32 3",
+    "%position = OpTypeStruct %f32",
     "OpDecorate %old BufferBlock\n %old = OpTypeStruct %f32 %f32
      %a = OpVariable %Uniform.old Uniform\n %b = OpAccessChain %Uniform.f32 %a %u32_1
      OpStore %b %x",

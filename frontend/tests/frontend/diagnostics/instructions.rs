@@ -9,6 +9,8 @@ fn arithmetic_and_composites() {
     let cases = "
         undefined: %x = OpFNegate %f32 %nothing
         defined_twice: %{x x} = OpFNegate %f32 %f32_1
+        decorated_and_defined_twice: OpDecorate %x BuiltIn FragDepth; OpDecorate %x Invariant
+            %x = OpVariable %Output.f32 Output; %x = OpConstant %f32 3
         type_as_value: %x = OpFNegate %f32 %f32
         operand_type: %x = OpFAdd %f32 %f32_1 %u32_1
         result_type: %x = OpFAdd %u32 %f32_1 %f32_1
