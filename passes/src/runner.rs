@@ -2,8 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use spv2ir_ir::Module;
+use spv2ir_ir::{Module, Substitution};
 
+use crate::support::bodies;
 use crate::{Error, Pass};
 
 /// What a [`Runner`] tells its observer after a pass.
@@ -37,10 +38,6 @@ impl<'o> Runner<'o> {
         Self { observer: Some(observer) }
     }
 
-    pub(crate) fn is_observed(&self) -> bool {
-        self.observer.is_some()
-    }
-
     /// Runs a pass, and returns whether it changed the module.
     pub fn run(&mut self, module: &mut Module, pass: Pass) -> Result<bool, Error> {
         self.run_with(module, pass.name(), pass.run)
@@ -53,14 +50,40 @@ impl<'o> Runner<'o> {
         pass: &'static str,
         run: impl FnOnce(&mut Module) -> Result<bool, Error>,
     ) -> Result<bool, Error> {
+        self.run_deferring(module, pass, &mut Substitution::new(), |module, _| run(module))
+    }
+
+    /// Runs a pass that leaves its replacements in `pending`, for a later pass's walk to make. The
+    /// observer and the verifier see a copy in which they are made, so watching changes nothing.
+    pub(crate) fn run_deferring(
+        &mut self,
+        module: &mut Module,
+        pass: &'static str,
+        pending: &mut Substitution,
+        run: impl FnOnce(&mut Module, &mut Substitution) -> Result<bool, Error>,
+    ) -> Result<bool, Error> {
         let start = self.observer.is_some().then(Instant::now);
-        let progress = run(module)?;
-        if let (Some(observer), Some(start)) = (&mut self.observer, start) {
-            observer(Step { pass, progress, time: start.elapsed(), module });
+        let progress = run(module, pending)?;
+        let verifies = cfg!(debug_assertions) && progress;
+        if start.is_none() && !verifies {
+            return Ok(progress);
         }
-        if cfg!(debug_assertions) && progress {
+        let time = start.map_or(Duration::ZERO, |start| start.elapsed());
+        let copy = (!pending.is_empty()).then(|| substituted(module, pending.clone()));
+        let module = copy.as_ref().unwrap_or(module);
+        if let Some(observer) = &mut self.observer {
+            observer(Step { pass, progress, time, module });
+        }
+        if verifies {
             module.verify().map_err(|error| Error::Invalid { pass, reason: error.to_string() })?;
         }
         Ok(progress)
     }
+}
+
+#[cold]
+fn substituted(module: &Module, mut substitution: Substitution) -> Module {
+    let mut copy = module.clone();
+    bodies(module).into_iter().for_each(|body| substitution.apply_in(&mut copy, body));
+    copy
 }

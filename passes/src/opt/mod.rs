@@ -29,7 +29,7 @@ const MAX_ROUNDS: usize = 8;
 /// Runs the standard optimizations, as `-O` does. The module's interface stays as it is.
 ///
 /// # Errors
-/// When a function calls itself, directly or not.
+/// When a function calls itself, directly or not, or the module outgrows its memory limit.
 ///
 /// # Examples
 /// ```
@@ -86,20 +86,11 @@ impl Runner<'_> {
         let locals = Locals::of(module);
         let split = locals.may_split
             && self.run_with(module, "split-variables", |it| split::run(it, substitution))?;
-        let promoted = locals.may_promote && self.promote(module, substitution)?;
+        let promoted = locals.may_promote
+            && self.run_deferring(module, "promote-variables", substitution, |it, pending| {
+                Ok(promote::run(it, &|_| true, pending))
+            })?;
         Ok(localized || split || promoted)
-    }
-
-    /// Only for an observer is the module made whole, and verified, before `simplify` has run.
-    fn promote(
-        &mut self,
-        module: &mut Module,
-        substitution: &mut Substitution,
-    ) -> Result<bool, Error> {
-        if !self.is_observed() {
-            return Ok(promote::run(module, &|_| true, substitution));
-        }
-        self.run_with(module, "promote-variables", |it| Ok(promote_variables(it)))
     }
 
     fn settle(

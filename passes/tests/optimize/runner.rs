@@ -22,6 +22,7 @@ fn an_observer_does_not_change_the_outcome() {
         assert_eq!(Runner::observed(&mut verify).optimize(&mut observed), Ok(true));
         assert_eq!(Runner::new().optimize(&mut alone), Ok(true));
         assert_eq!(observed.to_string(), alone.to_string());
+        assert_eq!(observed.memory_used(), alone.memory_used());
     }
 }
 
