@@ -113,6 +113,13 @@ impl From<Error> for Diagnostic {
     }
 }
 
+impl From<spv2ir_ir::MemoryLimitError> for Error {
+    #[cold]
+    fn from(error: spv2ir_ir::MemoryLimitError) -> Self {
+        Self::new(DiagnosticKind::Limit, format_args!("{error}"))
+    }
+}
+
 pub(crate) type Result<T = (), E = Error> = std::result::Result<T, E>;
 
 /// An error of a kind.

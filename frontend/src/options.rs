@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use spv2ir_ir::Stage;
+use spv2ir_ir::{Module, Stage};
 
 /// The choices for [`translate`](crate::translate). The default takes every entry point and export.
 ///
@@ -34,6 +34,7 @@ pub struct Options {
     pub(crate) buffer_descriptor_size: u32,
     pub(crate) fix_storage_class: bool,
     pub(crate) strict: bool,
+    pub(crate) memory_limit: usize,
     pub(crate) takes_shortcuts: bool,
 }
 
@@ -55,6 +56,7 @@ impl Default for Options {
             buffer_descriptor_size: 64,
             fix_storage_class: false,
             strict: false,
+            memory_limit: Module::DEFAULT_MEMORY_LIMIT,
             takes_shortcuts: true,
         }
     }
@@ -131,6 +133,19 @@ impl Options {
     #[must_use]
     pub fn strict(self, strict: bool) -> Self {
         Self { strict, ..self }
+    }
+
+    /// Sets the most bytes that the IR may take, in translation and in the passes and backends that
+    /// follow: its [`Module::memory_limit`]. The default is 256 MiB.
+    #[must_use]
+    pub fn memory_limit(self, bytes: usize) -> Self {
+        Self { memory_limit: bytes, ..self }
+    }
+
+    /// What [`Self::memory_limit`] has set.
+    #[doc(hidden)]
+    pub fn max_bytes(&self) -> usize {
+        self.memory_limit
     }
 
     pub(crate) fn picks_entry_points(&self) -> bool {

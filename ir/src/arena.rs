@@ -102,6 +102,10 @@ impl<H: Handle, T> Arena<H, T> {
         self.slots.capacity()
     }
 
+    pub fn bytes(&self) -> usize {
+        size_of_val(self.slots.as_slice())
+    }
+
     pub fn len(&self) -> usize {
         self.slots.len() - self.removed
     }

@@ -27,6 +27,7 @@ mod intrinsic;
 mod jump;
 mod list;
 mod memory;
+mod memory_limit;
 mod module;
 mod name;
 mod op;
@@ -63,6 +64,7 @@ pub use inst::{Flags, Inst, InstRef};
 pub use intrinsic::{Intrinsic, IntrinsicDef};
 pub use jump::{Destination, Edge};
 pub use memory::{Access, AtomicOp, Scope, Semantics, Space};
+pub use memory_limit::MemoryLimitError;
 pub use module::{DescriptorSizes, Environment, MemoryModel, Module};
 pub use name::Name;
 #[doc(hidden)]

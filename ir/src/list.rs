@@ -82,6 +82,10 @@ impl<T: Copy> Pool<T> {
         self.0.len() < self.0.capacity()
     }
 
+    pub(crate) fn bytes(&self) -> usize {
+        size_of_val(self.0.as_slice())
+    }
+
     /// Gives a pool that has no storage yet room for this many items.
     #[inline]
     pub(crate) fn start_with(&mut self, capacity: usize) {

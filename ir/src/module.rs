@@ -75,6 +75,7 @@ pub struct Module {
     /// The types.
     pub types: Types,
     environment: Environment,
+    pub(crate) memory_limit: usize,
     pub(crate) variables: SlotMap<Variable, VariableDef>,
     pub(crate) functions: SlotMap<Function, FunctionDef>,
     pub(crate) intrinsics: Vec<IntrinsicDef>,
@@ -113,6 +114,7 @@ impl Module {
             descriptor_sizes: DescriptorSizes::default(),
             types: Types::new(if environment.address_type() == Type::I32 { 4 } else { 8 }),
             environment,
+            memory_limit: Self::DEFAULT_MEMORY_LIMIT,
             variables: SlotMap::with_capacity_and_key((declarations / 2).min(24)),
             functions: SlotMap::with_capacity_and_key(1),
             intrinsics: Vec::new(),

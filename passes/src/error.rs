@@ -24,6 +24,9 @@ pub enum Error {
     /// A library that a pass draws on cannot be linked.
     #[error(transparent)]
     Link(#[from] crate::LinkError),
+    /// The module would outgrow its memory limit.
+    #[error(transparent)]
+    Memory(#[from] spv2ir_ir::MemoryLimitError),
     /// A type that a pass needs cannot be made.
     #[error(transparent)]
     Type(#[from] spv2ir_ir::TypeError),

@@ -1,5 +1,6 @@
 //! The output formats.
 
+use std::io::Write;
 use std::path::PathBuf;
 
 use clap::ValueEnum;
@@ -10,7 +11,9 @@ use spv2ir::ir::{PrintOptions, Printer};
 
 use super::input::has_extension;
 use super::load::Loaded;
+use super::memory;
 use super::message::{Message, Result};
+use super::transform::pass_failure;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]
@@ -118,10 +121,9 @@ pub fn emit(
 ) -> Result<Vec<u8>> {
     let module = &loaded.module;
     Ok(match format {
-        Format::Ir => Printer::with_options(module, args.print_options()).to_string().into_bytes(),
+        Format::Ir => memory::text(module, Printer::with_options(module, args.print_options()))?,
         Format::Spirv => {
-            let words =
-                spirv::emit(module).map_err(|error| Message::error("unsupported", error))?;
+            let words = spirv::emit(module).map_err(spirv_failure)?;
             words.into_iter().flat_map(u32::to_le_bytes).collect()
         }
         Format::Llvm => {
@@ -130,14 +132,33 @@ pub fn emit(
                 Some(Target::Nvptx) => llvm::Target::Nvptx,
                 Some(Target::Host) | None => llvm::Target::Host,
             });
-            let program = llvm::emit(module, &options);
-            program.map_err(|error| Message::error("unsupported", error))?.text.into_bytes()
+            llvm::emit(module, &options).map_err(llvm_failure)?.text.into_bytes()
         }
         Format::Json => {
             let data = Reflection::of(module).map_err(|error| Message::error("limit", error))?;
-            (serde_json::to_string_pretty(&data).map_err(Message::internal)? + "\n").into_bytes()
+            memory::collect(module, |output| {
+                serde_json::to_writer_pretty(&mut *output, &data)?;
+                writeln!(output)
+            })?
         }
-        Format::Dot => Dot::new(module).to_string().into_bytes(),
-        Format::Html => page.map(|page| page.to_string()).unwrap_or_default().into_bytes(),
+        Format::Dot => memory::text(module, Dot::new(module))?,
+        Format::Html => page.map_or(Ok(Vec::new()), |page| memory::text(module, page))?,
     })
+}
+
+fn spirv_failure(error: spirv::Error) -> Box<Message> {
+    match error {
+        spirv::Error::Memory(_) => memory::over_limit(error),
+        spirv::Error::Limit(_) => Message::error("limit", error),
+        spirv::Error::Expansion(error) => pass_failure(error),
+        _ => Message::error("unsupported", error),
+    }
+}
+
+pub fn llvm_failure(error: llvm::Error) -> Box<Message> {
+    match error {
+        llvm::Error::Memory(_) => memory::over_limit(error),
+        llvm::Error::Pass(error) => pass_failure(error),
+        _ => Message::error("unsupported", error),
+    }
 }

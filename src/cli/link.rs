@@ -7,7 +7,8 @@ use spv2ir::ir::Module;
 
 use super::console::Console;
 use super::load::{load, verify};
-use super::message::{Log, Message, Result};
+use super::message::{Log, Result};
+use super::transform::pass_failure;
 
 pub struct Libraries(Vec<Module>);
 
@@ -29,7 +30,7 @@ impl Libraries {
     pub fn link(&self, module: &mut Module) -> Result<bool> {
         let progress = !self.0.is_empty()
             && spv2ir::passes::link(module, &self.modules())
-                .map_err(|error| Message::error("link", error))?;
+                .map_err(|error| pass_failure(error.into()))?;
         if progress {
             verify(module, "linking")?;
         }

@@ -7,6 +7,7 @@ use spv2ir::ir::{Modes, Module, Stage};
 use spv2ir::{Diagnostic, Options, SpecValue};
 
 use super::input;
+use super::memory::{MemoryArgs, over_limit};
 use super::message::{Log, Message, Result, Severity, SourcePosition};
 use super::sniff::{Content, sniff};
 
@@ -28,6 +29,8 @@ pub struct LoadArgs {
     /// Refuse the invalid modules that otherwise get a warning
     #[arg(long)]
     strict: bool,
+    #[command(flatten)]
+    memory: MemoryArgs,
 }
 
 fn stages() -> impl TypedValueParser<Value = Stage> {
@@ -44,7 +47,10 @@ fn specialization(text: &str) -> anyhow::Result<(u32, SpecValue)> {
 impl LoadArgs {
     /// How strictly to read. A library takes these alone, as it has no entry point to choose.
     pub fn library_options(&self) -> Options {
-        Options::default().strict(self.strict).fix_storage_class(self.fix_storage_class)
+        Options::default()
+            .strict(self.strict)
+            .fix_storage_class(self.fix_storage_class)
+            .memory_limit(self.memory.bytes())
     }
 
     pub fn options(&self) -> Options {
@@ -114,8 +120,9 @@ pub fn load(path: &Path, options: &Options, log: &mut Log) -> Result<Loaded> {
 
 fn load_bytes(path: &Path, bytes: &[u8], options: &Options, log: &mut Log) -> Result<Loaded> {
     match sniff(path, bytes)? {
-        Content::Ir(text) => match text.parse() {
+        Content::Ir(text) => match Module::parse_within(&text, options.max_bytes()) {
             Ok(module) => Ok(Loaded { module, words: Vec::new() }),
+            Err(error) if error.is_over_limit() => Err(over_limit(error.message())),
             Err(error) => {
                 Err(Message::error("invalid", error.message()).in_text(&text, error.span()))
             }

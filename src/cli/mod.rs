@@ -8,6 +8,7 @@ mod explorer;
 mod input;
 mod link;
 mod load;
+mod memory;
 mod message;
 mod output;
 mod pipeline;

@@ -27,9 +27,7 @@ impl Pipeline<'_> {
         let mut page = (format == Some(Format::Html)).then(|| {
             explorer::start(path, &loaded, print.clone().stable_numbers(args.passes.has_passes()))
         });
-        args.passes.apply(&mut loaded.module, libraries, print, log, |step, module| {
-            page.iter_mut().for_each(|page| page.add_step(step, module));
-        })?;
+        args.passes.apply(&mut loaded.module, libraries, print, log, page.as_mut())?;
         format.map_or(Ok(Vec::new()), |format| emit(format, &loaded, page, &args.emit))
     }
 }

@@ -4,11 +4,13 @@ use std::fmt::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use spv2ir::backends::pictures::Explorer;
 use spv2ir::ir::{Module, PrintOptions, Printer};
-use spv2ir::passes::{Error, Pass, Runner, Step, lower};
+use spv2ir::passes::{Error, LinkError, Pass, Runner, Step, lower};
 
 use super::link::Libraries;
 use super::load::verify;
+use super::memory;
 use super::message::{Log, Message, Result};
 
 /// The name under which `-O` can stand among other passes.
@@ -52,23 +54,27 @@ impl PassArgs {
         self.optimize || !self.passes.is_empty()
     }
 
-    /// Links, runs the passes and verifies the result. Traces and timings go to `log`, and
-    /// `on_change` gets the name and the result of each step that changes the module.
+    /// Links, runs the passes and verifies the result. Traces and timings go to `log`, and the
+    /// result of each step that changes the module goes to `page`.
     pub fn apply(
         &self,
         module: &mut Module,
         libraries: &Libraries,
         print: PrintOptions,
         log: &mut Log,
-        mut on_change: impl FnMut(&str, &Module),
+        mut page: Option<&mut Explorer>,
     ) -> Result {
+        let is_watched = self.print_after_each || self.time_passes || page.is_some();
+        let mut add_to_page = |step: &str, module: &Module| {
+            page.iter_mut().for_each(|page| page.add_step(step, module));
+        };
         if libraries.link(module)? {
-            on_change("link", module);
+            add_to_page("link", module);
         }
+        let (print, mut traced) = (print.stable_numbers(true), Ok(()));
         let mut trace = |heading: &str, module: &Module| {
-            if self.print_after_each {
-                let text = Printer::with_options(module, print.clone().stable_numbers(true));
-                let _ = writeln!(log.text, "; {heading}\n{text}");
+            if self.print_after_each && traced.is_ok() {
+                traced = add_trace(log, heading, module, print.clone());
             }
         };
         trace("before the passes", module);
@@ -76,21 +82,19 @@ impl PassArgs {
         let mut observe = |step: Step<'_>| {
             if step.progress {
                 trace(&format!("after {}", step.pass), step.module);
-                on_change(step.pass, step.module);
+                add_to_page(step.pass, step.module);
             }
             timings.add(step);
         };
-        let progress = self.run(module, &libraries.modules(), &mut Runner::observed(&mut observe));
+        let mut runner = if is_watched { Runner::observed(&mut observe) } else { Runner::new() };
+        let progress = self.run(module, &libraries.modules(), &mut runner);
         if self.time_passes {
             log.text += &timings.table();
         }
-        match progress {
-            Ok(true) => verify(module, "the last pass"),
-            Ok(false) => Ok(()),
-            Err(error @ Error::Invalid { .. }) => Err(Message::error("internal", error)),
-            Err(Error::Link(error)) => Err(Message::error("link", error)),
-            Err(error) => Err(Message::error("unsupported", error)),
+        if progress.map_err(pass_failure)? {
+            verify(module, "the last pass")?;
         }
+        traced
     }
 
     fn run(
@@ -110,6 +114,23 @@ impl PassArgs {
             };
         }
         Ok(progress)
+    }
+}
+
+fn add_trace(log: &mut Log, heading: &str, module: &Module, print: PrintOptions) -> Result {
+    let printer = Printer::with_options(module, print);
+    let text = memory::text(module, format_args!("; {heading}\n{printer}\n"))?;
+    module.check_size(log.text.len() + text.len()).map_err(memory::over_limit)?;
+    log.text += &String::from_utf8_lossy(&text);
+    Ok(())
+}
+
+pub fn pass_failure(error: Error) -> Box<Message> {
+    match error {
+        Error::Invalid { .. } => Message::error("internal", error),
+        Error::Memory(_) | Error::Link(LinkError::Memory(_)) => memory::over_limit(error),
+        Error::Link(error) => Message::error("link", error),
+        _ => Message::error("unsupported", error),
     }
 }
 

@@ -79,6 +79,9 @@ pub enum Error {
     /// It holds something, named here, that this backend has no form for.
     #[error("the LLVM backend does not support {0}")]
     Unsupported(String),
+    /// The text would pass the module's memory limit.
+    #[error(transparent)]
+    Memory(#[from] spv2ir_ir::MemoryLimitError),
     /// A lowering failed.
     #[error(transparent)]
     Pass(#[from] spv2ir_passes::Error),

@@ -34,9 +34,11 @@ impl Explorer {
     }
 
     /// Adds a module as it stands after the step of this name, unless its text is that of the
-    /// step before.
+    /// step before. Once the steps together pass the module's memory limit, a last line says so.
     pub fn add_step(&mut self, name: &str, module: &Module) {
-        let listing = Listing::of(module, self.options.clone());
+        let used = self.steps.iter().map(|(_, listing)| listing.0.len()).sum();
+        let Some(room) = module.memory_limit().checked_sub(used) else { return };
+        let listing = Listing::of(module, self.options.clone(), room);
         if self.steps.last().is_none_or(|(_, last)| *last != listing) {
             self.steps.push((name.to_owned(), listing));
         }
@@ -73,7 +75,7 @@ impl Display for Explorer {
 struct Listing(String);
 
 impl Listing {
-    fn of(module: &Module, options: PrintOptions) -> Self {
+    fn of(module: &Module, options: PrintOptions, room: usize) -> Self {
         let (printer, mut listing) = (Printer::with_options(module, options), Self::default());
         for line in printer.declarations().to_string().lines() {
             listing.add(0, line.len() - line.trim_start().len(), line.trim_start());
@@ -86,6 +88,10 @@ impl Listing {
             };
             let mut level = 0;
             for event in module.events(body) {
+                if listing.0.len() > room {
+                    listing.add(0, 0, "; the rest is over the module's memory limit");
+                    return listing;
+                }
                 level -= 2 * usize::from(matches!(event, Event::Leave(_)));
                 let inst = match event {
                     Event::Inst(inst) | Event::End(inst) => Some(module.inst(inst)),

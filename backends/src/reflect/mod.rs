@@ -59,9 +59,6 @@ pub use types::{BaseType, Dimension, Element, Image, Member, Struct, Type};
 /// The version of the format. A release reads its own version and every earlier one.
 pub const FORMAT_VERSION: u32 = 1;
 
-/// Entry points share variables and code, so describing each could take quadratic time and memory.
-/// A unit is about a byte of the result, or an instruction analysed.
-const BUDGET: usize = 1 << 27;
 /// What one variable, member or array dimension takes of the budget.
 const RECORD_COST: usize = 128;
 
@@ -85,7 +82,7 @@ stored! {
 #[non_exhaustive]
 pub enum Error {
     /// Very many entry points share very many variables, or very much code.
-    #[error("the reflection is over its size limit; choose one entry point")]
+    #[error("the reflection is over the module's memory limit; choose one entry point")]
     TooLarge,
 }
 
@@ -93,8 +90,13 @@ impl Reflection {
     /// Describes a verified module. Lowering replaces variables, so do this first.
     pub fn of(module: &Module) -> Result<Self, Error> {
         let (structs, struct_types, struct_indices) = Default::default();
-        let mut reflector =
-            Reflector { module, structs, struct_types, struct_indices, budget: BUDGET };
+        let mut reflector = Reflector {
+            module,
+            structs,
+            struct_types,
+            struct_indices,
+            budget: module.memory_limit(),
+        };
         let entry_points = reflector.entry_points()?;
         reflector.resolve_references()?;
         Ok(Self {
@@ -112,6 +114,8 @@ struct Reflector<'m> {
     /// The IR's type for each of `structs`, and the inverse.
     struct_types: Vec<ir::Type>,
     struct_indices: HashMap<ir::Type, usize>,
+    /// Entry points share variables and code, so describing each could take quadratic time and
+    /// memory. A unit is about a byte of the result, or an instruction analysed.
     budget: usize,
 }
 

@@ -11,7 +11,7 @@ use spv2ir_ir::{
 use super::decorations::fast_math_mode;
 use super::needs::Version;
 use super::section::{Section, string};
-use super::{Id, Writer};
+use super::{Error, Id, Writer};
 
 const MODES: &[(Modes, Mode)] = &[
     (Modes::ORIGIN_LOWER_LEFT, Mode::OriginLowerLeft),
@@ -222,7 +222,12 @@ impl Writer<'_> {
         self.out.modes.push_parts(op, &[&[function, mode as u32], operands]);
     }
 
-    pub(super) fn entry_points(&self, out: &mut Section, starts: &[Id], version: Version) {
+    pub(super) fn entry_points(
+        &self,
+        out: &mut Section,
+        starts: &[Id],
+        version: Version,
+    ) -> Result<(), Error> {
         let (module, calls) = (self.module, CallGraph::of(self.module));
         for (entry, &start) in module.entry_points.iter().zip(starts) {
             let reached = calls.callees_first([entry.function]).unwrap_or_default();
@@ -239,6 +244,8 @@ impl Writer<'_> {
                 .collect();
             let head = [execution_model(entry).0 as u32, start];
             out.push_parts(Spv::EntryPoint, &[&head, &string(module.text(entry.name)), &interface]);
+            module.check_size((out.len() + self.out.len()) * size_of::<u32>())?;
         }
+        Ok(())
     }
 }

@@ -52,6 +52,9 @@ pub enum Error {
     /// The output would pass the limit that is named here.
     #[error("the output would pass SPIR-V's limit on {0}")]
     Limit(&'static str),
+    /// The output would pass the module's memory limit.
+    #[error(transparent)]
+    Memory(#[from] spv2ir_ir::MemoryLimitError),
     /// The ops that shaders lack could not be expanded.
     #[error(transparent)]
     Expansion(#[from] spv2ir_passes::Error),
@@ -107,6 +110,10 @@ impl Sections {
     fn in_order(&self) -> [&Section; 6] {
         let Self { modes, strings, names, decorations, globals, functions } = self;
         [modes, strings, names, decorations, globals, functions]
+    }
+
+    fn len(&self) -> usize {
+        self.in_order().into_iter().map(Section::len).sum()
     }
 }
 
@@ -175,6 +182,15 @@ impl<'m> Writer<'m> {
         self.error.get_or_insert(error);
     }
 
+    /// Whether there is no use in writing more: it is refused, perhaps now for its size.
+    fn has_failed(&mut self) -> bool {
+        let words = self.out.len() + self.body.code.len();
+        if let Err(error) = self.module.check_size(words * size_of::<u32>()) {
+            self.fail(error.into());
+        }
+        self.error.is_some()
+    }
+
     /// Refuses the module, and gives an id to go on with.
     fn refuse(&mut self, what: impl std::fmt::Display) -> Id {
         self.fail(Error::Unsupported(what.to_string()));
@@ -232,7 +248,7 @@ impl<'m> Writer<'m> {
             head.push_parts(Spv::ExtInstImport, &[&[id], &string(name)]);
         }
         head.push(Spv::MemoryModel, &memory_model);
-        self.entry_points(&mut head, starts, declared.version);
+        self.entry_points(&mut head, starts, declared.version)?;
 
         let mut words = vec![spirv::MAGIC_NUMBER, declared.version.word(), 0, self.bound, 0];
         for section in std::iter::once(&head).chain(self.out.in_order()) {

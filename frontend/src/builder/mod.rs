@@ -10,6 +10,7 @@ mod dispatch;
 mod aggregates;
 mod alu;
 mod atomics;
+mod budget;
 mod composites;
 mod constants;
 mod cooperative;
@@ -58,8 +59,8 @@ use self::dispatch::{Outcome, Section};
 use self::ids::{Entry, IdTable};
 use self::shortcuts::Shortcuts;
 use crate::decode::{HEADER_WORDS, Header, Instruction, Version, instructions};
-use crate::diagnostic::{Result, ensure, error};
-use crate::{Diagnostic, Options, Translation, limits};
+use crate::diagnostic::{Result, ensure};
+use crate::{Diagnostic, Options, Translation};
 
 /// What every subject's file uses.
 mod prelude {
@@ -86,8 +87,7 @@ struct Builder<'w> {
     table: &'static dispatch::Table,
     module: Module,
     warnings: Vec<Diagnostic>,
-    /// What is left of [`limits::WORK_PER_WORD`], before the module's values are counted.
-    work_left: usize,
+    budget: budget::Budget,
 
     section: Section,
     declared: requirements::Declared,
@@ -165,9 +165,9 @@ impl<'w> Builder<'w> {
             options,
             version: header.version,
             table: dispatch::table(),
-            module: Module::with_capacity(preamble::environment(words), words.len() / 4),
+            module: budget::empty_module(preamble::environment(words), words.len(), options),
             warnings: Vec::new(),
-            work_left: limits::FREE_WORK + limits::WORK_PER_WORD * words.len(),
+            budget: budget::Budget::default(),
             section: Section::Capabilities,
             declared: requirements::Declared::default(),
             addressing: spirv::AddressingModel::Logical,
@@ -200,6 +200,7 @@ impl<'w> Builder<'w> {
     }
 
     fn run(&mut self) -> Result {
+        self.module.check_size(size_of_val(self.words))?;
         let at = self.translate_globals()?;
         self.origin = Origin::default();
         ensure!(self.section >= Section::MemoryModel, "the module has no OpMemoryModel");
@@ -215,6 +216,7 @@ impl<'w> Builder<'w> {
 
         self.check_non_semantic_uses()?;
         self.origin = Origin::default();
+        self.module.check_room(0)?;
         self.check_specialization_was_used()
     }
 
@@ -247,19 +249,5 @@ impl<'w> Builder<'w> {
 
     fn is_kernel(&self) -> bool {
         self.module.environment() != Environment::Shader
-    }
-
-    /// Counts work that the module's length does not bound by itself.
-    #[inline]
-    fn charge(&mut self, steps: usize) -> Result {
-        self.work_left = self.work_left.saturating_sub(steps);
-        if self.module.value_count() < self.work_left {
-            return Ok(());
-        }
-        Err(error!(
-            Limit,
-            "the module needs more than the limit of {} steps of work for each of its words",
-            limits::WORK_PER_WORD
-        ))
     }
 }

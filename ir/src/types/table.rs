@@ -66,6 +66,10 @@ impl Types {
         }
     }
 
+    pub(crate) fn bytes(&self) -> usize {
+        size_of_val(self.entries.as_slice()) + self.members.bytes()
+    }
+
     /// The type of a kind. Structs are made by [`Self::add_struct`].
     #[inline]
     pub fn intern(&mut self, kind: TypeKind) -> Result<Type, TypeError> {

@@ -63,7 +63,7 @@ pub fn unroll_loops(module: &mut Module, options: &UnrollOptions) -> Result<bool
             if !chosen.is_empty() {
                 temporaries.hold_escapes(module, body)?;
                 for (head, trips) in chosen {
-                    unroll(module, head, trips, &mut cloner, &mut substitution);
+                    unroll(module, head, trips, &mut cloner, &mut substitution)?;
                 }
                 substitution.apply_in(module, body);
                 progress = true;
@@ -118,7 +118,7 @@ fn unroll(
     trips: usize,
     cloner: &mut Cloner,
     substitution: &mut Substitution,
-) {
+) -> Result<(), Error> {
     let view = module.inst(head);
     let (body, continuing, origin) = (view.regions()[0], view.regions()[1], view.origin());
     let mut carried = Values::from_slice(view.operands());
@@ -147,12 +147,14 @@ fn unroll(
             .for_each(|(&old, &new)| cloner.map_value(old, new));
         cloner.clone_region(module, continuing, code);
         carried = run_on(module, code, whole, carried.len());
+        module.check_room(0)?;
     }
     Builder::new(module, Cursor::End(code)).effect(Op::Unreachable, &[], &[]);
     for (&old, &new) in module.inst(head).results().iter().zip(module.inst(whole).results()) {
         substitution.replace(old, new);
     }
     module.remove(head);
+    Ok(())
 }
 
 /// Takes away the terminator of a copied continuing region, and gives the next trip's values.

@@ -65,6 +65,7 @@ impl Linker<'_> {
         let mut constructs = HashMap::<Inst, Inst>::new();
         regions.insert(body, module.add_body(self.functions[&(unit, function)]));
         for event in library.events(body) {
+            module.check_room(0)?;
             match event {
                 Event::Enter(old) => {
                     let (new, old) = (regions[&old], library.region(old));

@@ -42,6 +42,9 @@ pub enum LinkError {
     /// A library's type does not fit in the module.
     #[error(transparent)]
     Type(#[from] TypeError),
+    /// The module would outgrow its memory limit.
+    #[error(transparent)]
+    Memory(#[from] spv2ir_ir::MemoryLimitError),
 }
 
 /// Gives `module` the definition of each import that its entry points and exports reach, and
@@ -49,8 +52,8 @@ pub enum LinkError {
 /// and exports none of it.
 ///
 /// # Errors
-/// After [`LinkError::Recursive`] or [`LinkError::Type`] the module must be dropped. The other
-/// errors leave it as it was.
+/// After [`LinkError::Recursive`], [`LinkError::Type`] or [`LinkError::Memory`] the module must be
+/// dropped. The other errors leave it as it was.
 pub fn link(module: &mut Module, libraries: &[&Module]) -> Result<bool, LinkError> {
     let variables = module.variables().filter(|(_, it)| it.linkage.is_exported()).map(|(it, _)| it);
     let roots = roots(module).map(Thing::Function).chain(variables.map(Thing::Variable));

@@ -1,7 +1,8 @@
 //! A `copy` as loads and stores, for the lowerings that work on one access at a time.
 
+use hashbrown::HashMap;
 use smallvec::SmallVec;
-use spv2ir_ir::{Attr, Flags, Inst, Module, NewInst, Op, Space, Type, TypeKind};
+use spv2ir_ir::{Attr, Flags, Inst, Module, NewInst, Op, Space, Type, TypeKind, Types, Value};
 
 use super::emit::Emitter;
 use super::rewrite::{Lowered, Old};
@@ -12,13 +13,6 @@ use crate::support::{Values, align_after};
 /// The longest array that is copied without a loop.
 const MAX_UNROLLED: u32 = 4;
 
-/// Expands copies. Types share their parts, so a short module can declare a struct with billions
-/// of members; the budget keeps the output in proportion to the input.
-pub(super) struct Copies {
-    pass: &'static str,
-    budget: usize,
-}
-
 /// One side of a copy.
 #[derive(Clone)]
 struct Side<'e> {
@@ -27,69 +21,71 @@ struct Side<'e> {
     attrs: SmallVec<[Attr; 3]>,
 }
 
-impl Copies {
-    pub fn new(pass: &'static str, module: &Module) -> Self {
-        Self { pass, budget: 200_000 + 64 * module.inst_count() }
-    }
-
-    pub fn expand(&mut self, module: &mut Module, inst: Inst) -> Lowered {
-        let (old, view) = (Old::of(module, inst), module.inst(inst));
-        let sides = [
-            (view.access(), view.align(), view.memory_scope()),
-            (view.source_access(), view.source_align(), view.source_scope()),
-        ];
-        let emitter = Emitter::replacing(module, inst);
-        let [to, from] = [0, 1].map(|position| {
-            let (access, align, scope) = sides[position];
-            let attrs = access.map(Attr::Access).into_iter().chain(scope.map(Attr::MemoryScope));
-            Side { pointer: emitter.term(old.operands[position]), align, attrs: attrs.collect() }
-        });
-        self.copy(&to, &from, old.flags)?;
-        Ok(Some(Values::new()))
-    }
-
-    /// Counts one more part against the budget.
-    pub fn spend(&mut self) -> Result<(), Error> {
-        self.budget = self.budget.checked_sub(1).ok_or_else(|| Error::Unsupported {
-            pass: self.pass,
-            reason: "the objects that it must copy have too many members".into(),
-        })?;
-        Ok(())
-    }
-
-    fn copy<'e>(&mut self, to: &Side<'e>, from: &Side<'e>, flags: Flags) -> Result<(), Error> {
-        self.spend()?;
-        let e = to.pointer.emitter;
-        let whole = to.pointee();
-        let (kind, count) = (e.module().types.kind(whole), e.module().types.child_count(whole));
-        match (kind, count) {
-            (TypeKind::Array(_), Some(count)) if count > MAX_UNROLLED => {
-                let mut outcome = Ok(());
-                e.repeat(count, [], |index, []| {
-                    outcome = self.copy_part(to, from, Part::Dynamic(index), flags);
-                    []
-                });
-                outcome
-            }
-            (_, Some(count)) => {
-                (0..count).try_for_each(|at| self.copy_part(to, from, Part::Fixed(at), flags))
-            }
-            _ => {
-                move_leaf(to, from, flags);
-                Ok(())
-            }
+/// Refuses a module before any copy is expanded, when those that have a `lowered` pointer cannot
+/// fit. Types share their parts, so a short module can copy a struct with billions of members.
+pub(super) fn check_room(module: &Module, lowered: impl Fn(Value) -> bool) -> Result<(), Error> {
+    let (mut known, mut insts) = (HashMap::new(), 0_usize);
+    for copy in module.insts().filter(|inst| inst.op() == Op::Copy) {
+        if copy.operands().iter().any(|&pointer| lowered(pointer)) {
+            let ty = crate::support::pointee(module, copy.operands()[0]);
+            insts = insts.saturating_add(ty.map_or(0, |ty| cost(&module.types, ty, &mut known)));
         }
     }
+    Ok(module.check_room(insts.saturating_mul(Module::BYTES_PER_INST))?)
+}
 
-    fn copy_part<'e>(
-        &mut self,
-        to: &Side<'e>,
-        from: &Side<'e>,
-        part: Part<'e>,
-        flags: Flags,
-    ) -> Result<(), Error> {
-        self.copy(&to.part(part)?, &from.part(part)?, flags)
+/// The values that the copy of a type makes: two derefs for each part, and a load for each leaf.
+fn cost(types: &Types, ty: Type, known: &mut HashMap<Type, usize>) -> usize {
+    let Some(count) = types.child_count(ty) else { return 1 };
+    if let Some(&cost) = known.get(&ty) {
+        return cost;
     }
+    let spelt_out = if is_looped(types, ty) { 1 } else { count };
+    let children = (0..spelt_out).filter_map(|index| types.child(ty, index));
+    let total = children.fold(0_usize, |total, (child, _)| {
+        total.saturating_add(cost(types, child, known)).saturating_add(2)
+    });
+    known.insert(ty, total);
+    total
+}
+
+fn is_looped(types: &Types, ty: Type) -> bool {
+    matches!(types.kind(ty), TypeKind::Array(_)) && types.child_count(ty) > Some(MAX_UNROLLED)
+}
+
+pub(super) fn expand(module: &mut Module, inst: Inst) -> Lowered {
+    let (old, view) = (Old::of(module, inst), module.inst(inst));
+    let sides = [
+        (view.access(), view.align(), view.memory_scope()),
+        (view.source_access(), view.source_align(), view.source_scope()),
+    ];
+    let emitter = Emitter::replacing(module, inst);
+    let [to, from] = [0, 1].map(|position| {
+        let (access, align, scope) = sides[position];
+        let attrs = access.map(Attr::Access).into_iter().chain(scope.map(Attr::MemoryScope));
+        Side { pointer: emitter.term(old.operands[position]), align, attrs: attrs.collect() }
+    });
+    copy(&to, &from, old.flags)?;
+    Ok(Some(Values::new()))
+}
+
+fn copy<'e>(to: &Side<'e>, from: &Side<'e>, flags: Flags) -> Result<(), Error> {
+    let (e, whole) = (to.pointer.emitter, to.pointee());
+    e.module().check_room(0)?;
+    let Some(count) = e.module().types.child_count(whole) else {
+        move_leaf(to, from, flags);
+        return Ok(());
+    };
+    let copy_part = |part| copy(&to.part(part)?, &from.part(part)?, flags);
+    if !is_looped(&e.module().types, whole) {
+        return (0..count).map(Part::Fixed).try_for_each(copy_part);
+    }
+    let mut outcome = Ok(());
+    e.repeat(count, [], |index, []| {
+        outcome = copy_part(Part::Dynamic(index));
+        []
+    });
+    outcome
 }
 
 /// Which child of an aggregate.

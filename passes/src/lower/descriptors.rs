@@ -7,7 +7,7 @@ use spv2ir_ir::{
 };
 
 use super::addresses::{is_buffer, is_descriptor_array};
-use super::copies::Copies;
+use super::copies;
 use super::emit::Emitter;
 use super::rewrite::{Lowered, Old, replaced_by, rewrite, sweep};
 use crate::Error;
@@ -70,13 +70,9 @@ impl<'c> Descriptors<'c> {
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&mut self, module: &mut Module) -> Result<bool, Error> {
-        let copies = Copies::new(NAME, module);
-        let mut lowering = Lowering {
-            callback: &mut self.callback,
-            picks: HashMap::new(),
-            copies,
-            progress: false,
-        };
+        copies::check_room(module, |it| module.type_of(it).space() == Some(Space::Resource))?;
+        let mut lowering =
+            Lowering { callback: &mut self.callback, picks: HashMap::new(), progress: false };
         let replaced = rewrite(module, |module, inst| lowering.inst(module, inst))?;
         if lowering.progress {
             sweep(module, &bodies(module));
@@ -97,7 +93,6 @@ struct Pick {
 struct Lowering<'l, 'c> {
     callback: &'l mut Callback<'c>,
     picks: HashMap<Value, Pick>,
-    copies: Copies,
     progress: bool,
 }
 
@@ -139,7 +134,7 @@ impl Lowering<'_, '_> {
         let from_handles =
             |at: usize| module.type_of(old.operands[at]).space() == Some(Space::Resource);
         match (old.op, self.pick(module, old.operands[0])) {
-            (Op::Copy, _) if from_handles(1) => return self.copies.expand(module, inst),
+            (Op::Copy, _) if from_handles(1) => return copies::expand(module, inst),
             (Op::Escape, Some(mut pick)) => {
                 if let Some(index) = pick.index.filter(|&index| module.home(index).is_some()) {
                     let mut builder = Builder::new(module, Cursor::Before(inst));

@@ -8,6 +8,7 @@ use spv2ir_ir::{
 use super::emit::Emitter;
 use super::rewrite::sweep;
 use super::term::Term;
+use crate::Error;
 use crate::support::{Values, bodies, inherit_name};
 
 /// How values come apart and go together again.
@@ -29,7 +30,7 @@ struct Splitter<'s> {
 }
 
 impl Splitting {
-    pub fn run(&self, module: &mut Module) -> bool {
+    pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
         let (substitution, parts, carried) = Default::default();
         let mut splitter = Splitter { how: self, substitution, parts, carried, progress: false };
         let bodies = bodies(module);
@@ -42,12 +43,13 @@ impl Splitting {
                     Event::End(inst) => drop(splitter.receive(module, Destination::End(inst))),
                     _ => {}
                 }
+                module.check_room(splitter.parts.len() * size_of::<Values>())?;
             }
         }
         if splitter.progress {
             sweep(module, &bodies);
         }
-        splitter.progress
+        Ok(splitter.progress)
     }
 }
 

@@ -89,6 +89,7 @@ pub(super) fn rewrite_in(
                 substitution.apply(module, inst);
                 let before = module.inst(inst).prev();
                 let Some(values) = lower(module, inst)? else { continue };
+                module.check_room(0)?;
                 queue_between(module, before, inst, &mut pending);
                 for (position, value) in values.into_iter().enumerate() {
                     let old = module.inst(inst).results()[position];

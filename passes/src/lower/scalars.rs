@@ -38,7 +38,7 @@ impl Scalars {
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
-        let split = self.splits_phis && COMPONENTS.run(module);
+        let split = self.splits_phis && COMPONENTS.run(module)?;
         let lowered =
             rewrite(module, |module, inst| match (self.keeps)(module, module.inst(inst)) {
                 true => Ok(None),

@@ -43,7 +43,7 @@ impl InlineOptions {
 /// continuing region, or when several returns of its callee would merge handles.
 ///
 /// # Errors
-/// When a function calls itself, directly or not.
+/// When a function calls itself, directly or not, or the module outgrows its memory limit.
 pub fn inline(module: &mut Module, options: &InlineOptions) -> Result<bool, Error> {
     if module.functions().nth(1).is_none() {
         return Ok(false);
@@ -153,6 +153,7 @@ impl Inliner {
                         code.filter(|_| self.admits(module, function, continuing_depth > 0))
                     {
                         let first = self.expand(module, inst, (function, code), &mut locals)?;
+                        module.check_room(0)?;
                         walk.resume(Event::Inst(first));
                         self.progress = true;
                     }

@@ -110,10 +110,13 @@ fn a_packed_member_promises_no_alignment_and_an_index_is_signed() {
 }
 
 #[test]
-fn a_copy_of_a_struct_with_billions_of_members_is_refused() {
+fn a_copy_of_a_struct_with_billions_of_members_is_refused_before_it_is_built() {
     let doubling = (1..40).map(|n| format!("struct $S{n} {{\na: $S{0}\nb: $S{0}\n}}\n", n - 1));
     let types: String = doubling.collect();
     let code = "var @a: private $S39\nvar @b: private $S39\nfn @f() { copy @a, @b }";
-    let error = Addresses::default().run(&mut parse(&format!("struct $S0 {{ }}\n{types}{code}")));
-    assert!(error.unwrap_err().to_string().contains("too many members"));
+    let mut module = parse(&format!("struct $S0 {{ }}\n{types}{code}"));
+    let before = module.memory_used();
+    let outcome = Addresses::default().run(&mut module);
+    assert!(matches!(outcome, Err(spv2ir_passes::Error::Memory(_))), "{outcome:?}");
+    assert_eq!(module.memory_used(), before);
 }

@@ -107,3 +107,15 @@ fn unrolling_a_nest_stays_within_its_limit() {
     unroll_loops(&mut module, &UnrollOptions::default().max_size(100)).unwrap();
     assert_eq!((count(&module, Op::Store), count(&module, Op::Loop)), (64, 9));
 }
+
+#[test]
+fn locals_stay_in_memory_when_their_merges_might_pass_the_memory_limit() {
+    let locals = repeated(100, |n| format!("%l{n}: ptr<function i32> = local"));
+    let exits = repeated(100, |n| format!("store %l{n}, i32 1\nif %c {{ exit ^all }}"));
+    let reads = repeated(100, |n| format!("%v{n} = load %l{n}\nstore @out, %v{n}"));
+    let mut roomy = exporting(&format!("{locals}scope ^all {{\n{exits}}}\n{reads}"));
+    let mut tight = roomy.clone();
+    tight.set_memory_limit(tight.memory_used() + 1000 * Module::BYTES_PER_INST);
+    assert!(promote_variables(&mut roomy) && !promote_variables(&mut tight));
+    assert_eq!((count(&roomy, Op::Local), count(&tight, Op::Local)), (0, 100));
+}

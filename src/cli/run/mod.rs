@@ -15,6 +15,7 @@ use self::job::Job;
 use super::console::Console;
 use super::link::Libraries;
 use super::load::load;
+use super::memory::MemoryArgs;
 use super::message::{Log, Message, Result, Severity};
 use super::transform::PassArgs;
 use super::{input, output};
@@ -38,6 +39,8 @@ pub struct RunArgs {
     /// Use subgroups of this size, in place of the job's
     #[arg(long, value_name = "N")]
     subgroup_size: Option<u32>,
+    #[command(flatten)]
+    memory: MemoryArgs,
     #[command(flatten)]
     passes: PassArgs,
     #[command(flatten)]
@@ -84,7 +87,8 @@ impl RunArgs {
     fn run(&self, console: &mut Console) -> Result {
         let mut job = read_job(&self.job)?;
         job.dispatch.subgroup_size = self.subgroup_size.or(job.dispatch.subgroup_size);
-        let libraries = Libraries::load(&self.passes.libraries, &Options::default(), console)?;
+        let options = Options::default().memory_limit(self.memory.bytes());
+        let libraries = Libraries::load(&self.passes.libraries, &options, console)?;
         // Warnings come before whatever the program prints.
         let mut log = Log::default();
         let module = self.module(&job, &libraries, &mut log);
@@ -100,7 +104,12 @@ impl RunArgs {
     }
 
     fn module(&self, job: &Job, libraries: &Libraries, log: &mut Log) -> Result<Module> {
-        let options = job.dispatch.entry.iter().fold(job.options(), Options::entry_point);
+        let options = job
+            .dispatch
+            .entry
+            .iter()
+            .fold(job.options(), Options::entry_point)
+            .memory_limit(self.memory.bytes());
         let mut loaded = load(&job.module, &options, log)?;
         if loaded.is_from_ir_text() && !job.spec.is_empty() {
             return Err(Message::error(
@@ -114,13 +123,7 @@ impl RunArgs {
             log.messages
                 .push(Message { severity: Severity::Warning, ..*Message::error("job", text) });
         }
-        self.passes.apply(
-            &mut loaded.module,
-            libraries,
-            PrintOptions::default(),
-            log,
-            |_, _| {},
-        )?;
+        self.passes.apply(&mut loaded.module, libraries, PrintOptions::default(), log, None)?;
         Ok(loaded.module)
     }
 }

@@ -4,6 +4,7 @@ mod batches;
 mod inputs;
 mod linking;
 mod llvm;
+mod memory;
 mod outputs;
 mod passes;
 mod run;

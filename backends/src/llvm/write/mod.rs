@@ -25,9 +25,6 @@ use super::targets::Machine;
 use super::text::{Code, Ty, Val, emit};
 use super::{Kernel, Options, Program, Result, Target, unsupported};
 
-/// Copies of functions and constants can make the text far longer than the module.
-const MAX_TEXT: usize = 200 << 20;
-
 pub(super) fn program(module: &Module, options: &Options) -> Result<Program> {
     let machine = options.target.machine();
     let (mut code, mut symbols, mut globals) =
@@ -56,6 +53,7 @@ pub(super) fn program(module: &Module, options: &Options) -> Result<Program> {
             written: 0,
         };
         writer.kernel(entry.function)?;
+        writer.check_size()?;
         kernels.push(kernel);
     }
     Ok(Program { text: code.finish(header), kernels })
@@ -160,10 +158,14 @@ impl Writer<'_> {
         }
     }
 
+    /// Copies of functions and constants can make the text far longer than the module.
+    fn check_size(&self) -> Result {
+        let bytes = self.code.definitions.len() + self.written + self.code.block.len();
+        Ok(self.module.check_size(bytes)?)
+    }
+
     fn inst(&mut self, inst: InstRef<'_>) -> Result {
-        if self.code.definitions.len() + self.written + self.code.block.len() > MAX_TEXT {
-            return unsupported(format_args!("output of over {} MiB", MAX_TEXT >> 20));
-        }
+        self.check_size()?;
         let result = match (inst.op(), inst.info().class) {
             (Op::Call, _) => return self.call(inst),
             (Op::Prefetch | Op::LifetimeStart | Op::LifetimeEnd, _) => return Ok(()),

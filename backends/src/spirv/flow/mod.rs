@@ -109,7 +109,7 @@ impl Writer<'_> {
         let mut skipped = None;
         for event in module.events(body) {
             match event {
-                _ if self.error.is_some() => return,
+                _ if self.has_failed() => return,
                 Event::End(construct) if skipped == Some(construct) => skipped = None,
                 _ if skipped.is_some() => {}
                 Event::Inst(inst) if self.body.block.is_none() => {

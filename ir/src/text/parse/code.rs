@@ -30,6 +30,7 @@ impl<'t> Parser<'t> {
         self.expect("{")?;
         loop {
             self.skip_blank_lines();
+            self.check_memory()?;
             let token = self.peek();
             let region = self.open.last().map_or(Some(body), |open| open.regions.last().copied());
             match (token.text, region) {

@@ -26,7 +26,10 @@ impl<'t> Parser<'t> {
             self.skip_blank_lines();
         }
         if self.eat("module") {
-            self.module = Module::new(self.word("`shader`, `kernel32` or `kernel64`")?);
+            let memory_limit = self.module.memory_limit();
+            let environment = self.word("`shader`, `kernel32` or `kernel64`")?;
+            self.module = Module::new(environment);
+            self.module.set_memory_limit(memory_limit);
             if self.eat("memory_model") {
                 self.expect("=")?;
                 self.module.memory_model = self.word("a memory model")?;

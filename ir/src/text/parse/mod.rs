@@ -28,6 +28,7 @@ pub struct ParseError {
     span: Range<usize>,
     line: usize,
     column: usize,
+    is_over_limit: bool,
 }
 
 impl ParseError {
@@ -50,6 +51,11 @@ impl ParseError {
     pub fn column(&self) -> usize {
         self.column
     }
+
+    /// Whether the text is refused for the memory that it needs, and not for a fault in it.
+    pub fn is_over_limit(&self) -> bool {
+        self.is_over_limit
+    }
 }
 
 /// Parses and verifies IR text.
@@ -67,12 +73,21 @@ impl FromStr for Module {
     type Err = ParseError;
 
     fn from_str(text: &str) -> std::result::Result<Self, ParseError> {
-        Parser::new(text).run().map_err(|fault| {
-            let Fault { span, message } = *fault;
+        Self::parse_within(text, Self::DEFAULT_MEMORY_LIMIT)
+    }
+}
+
+impl Module {
+    /// As `str::parse`, for a module with this [`Self::memory_limit`].
+    pub fn parse_within(text: &str, memory_limit: usize) -> std::result::Result<Self, ParseError> {
+        let mut parser = Parser::new(text);
+        parser.module.set_memory_limit(memory_limit);
+        parser.run().map_err(|fault| {
+            let Fault { span, message, is_over_limit } = *fault;
             let before = text[..span.start].trim_start_matches('\u{feff}');
             let line = before.matches('\n').count() + 1;
             let column = before.chars().rev().take_while(|&letter| letter != '\n').count() + 1;
-            ParseError { message, span, line, column }
+            ParseError { message, span, line, column, is_over_limit }
         })
     }
 }
@@ -80,12 +95,13 @@ impl FromStr for Module {
 struct Fault {
     span: Range<usize>,
     message: String,
+    is_over_limit: bool,
 }
 
 type Result<T> = std::result::Result<T, Box<Fault>>;
 
 fn fail<T>(token: Token<'_>, message: impl ToString) -> Result<T> {
-    Err(Box::new(Fault { span: token.span(), message: message.to_string() }))
+    Err(Box::new(Fault { span: token.span(), message: message.to_string(), is_over_limit: false }))
 }
 
 /// What an `@` name stands for.
@@ -169,11 +185,13 @@ impl<'t> Parser<'t> {
     fn run(mut self) -> Result<Module> {
         self.header()?;
         while self.skip_blank_lines() {
+            self.check_memory()?;
             self.declaration()?;
             self.end_of_line()?;
         }
         for (lexer, deferred) in std::mem::take(&mut self.deferred) {
             self.lexer = lexer;
+            self.check_memory()?;
             match deferred {
                 Deferred::Constant => self.constant_declaration()?,
                 Deferred::Initializer(variable) => self.initializer(variable)?,
@@ -185,6 +203,18 @@ impl<'t> Parser<'t> {
         let Err(error) = self.module.verify() else { return Ok(self.module) };
         let found = self.places.into_iter().find(|(place, _)| *place == error.place);
         let span = found.map_or(0..0, |(_, span)| span);
-        Err(Box::new(Fault { span, message: error.message().into() }))
+        Err(Box::new(Fault { span, message: error.message().into(), is_over_limit: false }))
+    }
+
+    /// Checks the module, with the bookmarks that are kept beside it, against its limit.
+    fn check_memory(&self) -> Result<()> {
+        let bookmarks = size_of_val(self.deferred.as_slice()) + size_of_val(self.places.as_slice());
+        self.module.check_room(bookmarks).map_err(|error| {
+            Box::new(Fault {
+                span: self.peek().span(),
+                message: error.to_string(),
+                is_over_limit: true,
+            })
+        })
     }
 }

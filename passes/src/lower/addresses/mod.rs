@@ -6,7 +6,7 @@ mod place;
 use hashbrown::HashMap;
 use spv2ir_ir::{Inst, Modes, Module, Op, Scalar, Space, Value};
 
-use super::copies::Copies;
+use super::copies;
 use super::rewrite::{Lowered, rewrite};
 use crate::Error;
 use place::Place;
@@ -79,9 +79,9 @@ impl Addresses {
             options: self,
             has_wide_buffers: modes.any(|modes| modes.contains(Modes::WIDE_INDEXING)),
             places: HashMap::new(),
-            copies: Copies::new("lower-addresses", module),
             last_sized_copy: None,
         };
+        copies::check_room(module, |pointer| lowering.is_lowered(module, pointer))?;
         rewrite(module, |module, inst| lowering.inst(module, inst))
     }
 }
@@ -91,7 +91,6 @@ struct Lowering<'o> {
     has_wide_buffers: bool,
     /// Where each `pointer_at` that this pass wrote points.
     places: HashMap<Value, Place>,
-    copies: Copies,
     /// The `copy_bytes` that has just been given its bounds, and must not get them again.
     last_sized_copy: Option<Inst>,
 }
@@ -117,7 +116,7 @@ impl Lowering<'_> {
         let lowered =
             |count| view.operands().iter().take(count).any(|&it| self.is_lowered(module, it));
         match view.op() {
-            Op::Copy if lowered(2) => self.copies.expand(module, inst),
+            Op::Copy if lowered(2) => copies::expand(module, inst),
             Op::CopyBytes if lowered(2) => Ok(self.copy_bytes(module, inst)),
             _ if !lowered(1) => Ok(None),
             Op::Member | Op::Index | Op::Element | Op::Cast => self.deref(module, inst),

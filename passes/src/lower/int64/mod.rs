@@ -32,7 +32,7 @@ impl Int64 {
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
-        let mut progress = self.kept.is_empty() && HALVES.run(module);
+        let mut progress = self.kept.is_empty() && HALVES.run(module)?;
         let lowered = rewrite(module, |module, inst| match module.inst(inst) {
             view if self.kept.contains(&view.op()) => Ok(None),
             view if view.op() == Op::Switch && is_wide(module, view.operands()[0]) => {

@@ -39,9 +39,9 @@ impl Lowering {
         Ok(progress)
     }
 
-    fn store(&mut self, pointer: Term<'_>, constant: Value) -> Result<(), Error> {
-        self.copies.spend()?;
+    fn store(&self, pointer: Term<'_>, constant: Value) -> Result<(), Error> {
         let e = pointer.emitter;
+        e.module().check_room(0)?;
         let Some(count) = e.module().types.child_count(pointee(pointer)) else {
             e.inst(NewInst::new(Op::Store, &[pointer.value, constant], &[]));
             return Ok(());

@@ -4,9 +4,9 @@ mod access;
 mod initializers;
 
 use hashbrown::HashMap;
-use spv2ir_ir::{BuiltIn, Module, Op, Space, Stage, Variable};
+use spv2ir_ir::{BuiltIn, Module, Op, Space, Stage, Value, Variable};
 
-use super::copies::Copies;
+use super::copies;
 use super::rewrite::rewrite;
 use crate::Error;
 use crate::analysis::slots::{Counts, Slot, is_arrayed, is_placed, path};
@@ -100,7 +100,13 @@ struct Lowering {
     pass: &'static str,
     ports: HashMap<Variable, Port>,
     counts: Counts,
-    copies: Copies,
+}
+
+impl Lowering {
+    fn is_port(&self, module: &Module, pointer: Value) -> bool {
+        matches!(module.type_of(pointer).space(), Some(Space::Input | Space::Output))
+            && path(module, pointer).is_some_and(|(variable, _)| self.ports.contains_key(&variable))
+    }
 }
 
 fn lower(
@@ -112,19 +118,15 @@ fn lower(
     if ports.is_empty() {
         return Ok(false);
     }
-    let mut lowering =
-        Lowering { pass, ports, counts: Counts::new(), copies: Copies::new(pass, module) };
+    let mut lowering = Lowering { pass, ports, counts: Counts::new() };
+    copies::check_room(module, |pointer| lowering.is_port(module, pointer))?;
     let initialized = lowering.store_initializers(module)?;
     let lowered = rewrite(module, |module, inst| {
         let view = module.inst(inst);
-        let is_port = |&pointer: &_| {
-            matches!(module.type_of(pointer).space(), Some(Space::Input | Space::Output))
-                && path(module, pointer).is_some_and(|(it, _)| lowering.ports.contains_key(&it))
-        };
         match view.op() {
             Op::Member | Op::Index => Ok(None),
-            _ if !view.operands().iter().any(is_port) => Ok(None),
-            Op::Copy => lowering.copies.expand(module, inst),
+            _ if !view.operands().iter().any(|&it| lowering.is_port(module, it)) => Ok(None),
+            Op::Copy => copies::expand(module, inst),
             _ => lowering.access(module, inst),
         }
     })?;

@@ -9,8 +9,8 @@ use crate::support::{
     Dense, can_merge, for_each_non_arithmetic, is_branch, is_observable, place_after, pointee,
 };
 
-/// The most operands that promotion may add to the jumps of one function.
-const MERGE_BUDGET: usize = 1 << 24;
+/// The most that one more operand on a jump costs, since it may need an `escape`.
+const BYTES_PER_MERGE: usize = size_of::<Value>() + Module::BYTES_PER_INST;
 
 /// An instruction that promotion must see. Positions are places in the list of these.
 #[derive(Clone, Copy)]
@@ -74,7 +74,8 @@ pub(super) struct Survey {
     open_loops: Vec<(u32, usize)>,
     written_so_far: Vec<u32>,
     regions: Dense<Region, Entered>,
-    merge_cost: usize,
+    /// How many more operands the jumps have room for; none once they may need more than that.
+    merges_left: Option<usize>,
     pub marks: u32,
 }
 
@@ -100,7 +101,7 @@ impl Survey {
         self.loops.clear();
         self.written.clear();
         self.steps.clear();
-        (self.stores, self.merge_cost) = (0, 0);
+        (self.stores, self.merges_left) = (0, Some(module.memory_left() / BYTES_PER_MERGE));
         for_each_non_arithmetic(module, body, |inst| {
             if self.slot_of.has_any(inst.operands()) {
                 self.note_uses(module, inst.id());
@@ -113,7 +114,7 @@ impl Survey {
         });
         for slot in &mut self.slots {
             slot.pinned |=
-                slot.needs_merge && (self.merge_cost > MERGE_BUDGET || !can_merge(module, slot.ty));
+                slot.needs_merge && (self.merges_left.is_none() || !can_merge(module, slot.ty));
             if let Some((load, around)) =
                 slot.last_load.filter(|_| slot.needs_merge && !slot.pinned)
             {
@@ -237,13 +238,21 @@ impl Survey {
     fn estimate_merge(&mut self, module: &Module, jump: InstRef<'_>) {
         let Some(target) = jump.target().map(|target| module.inst(target)) else { return };
         let before = self.regions[target.regions()[0]].stores as usize;
-        self.merge_cost += self.slots.len().min(self.stores - before);
+        self.spend(self.slots.len().min(self.stores - before));
+    }
+
+    fn spend(&mut self, merges: usize) {
+        self.merges_left = self.merges_left.and_then(|left| left.checked_sub(merges));
     }
 
     /// Lists each slot that the loop writes once, and hands that list on to the loop around it.
     fn end_loop(&mut self) {
         let Some((ended, start)) = self.open_loops.pop() else { return };
         let first = self.written.len();
+        if self.merges_left.is_none() {
+            // No loop will carry anything.
+            self.written_so_far.truncate(start);
+        }
         self.marks += 1;
         for slot in self.written_so_far.drain(start..) {
             if std::mem::replace(&mut self.slots[slot as usize].mark, self.marks) != self.marks {
@@ -253,6 +262,7 @@ impl Survey {
         if !self.open_loops.is_empty() {
             self.written_so_far.extend_from_slice(&self.written[first..]);
         }
+        self.spend(self.written.len() - first);
         let ended = &mut self.loops[ended as usize];
         (ended.span.end, ended.written) = (self.steps.len() as u32, first..self.written.len());
     }

@@ -270,6 +270,7 @@ impl Splitter<'_> {
                 return Ok(());
             }
         };
+        module.check_room(0)?;
         for index in 0..module.types.child_count(part.ty).unwrap_or(0) {
             let [to, from] = sides.map(|side| match side {
                 Side::Split(parent) => {
