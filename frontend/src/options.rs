@@ -104,8 +104,8 @@ impl Options {
         self
     }
 
-    /// Lists the SPIR-V capabilities that the driver has, by number. A module that declares another
-    /// gets a warning.
+    /// Lists the SPIR-V capabilities that the driver has, by number. A module that declares
+    /// another, or uses another without declaring it, gets a warning.
     #[must_use]
     pub fn capabilities(self, numbers: impl IntoIterator<Item = u32>) -> Self {
         Self { capabilities: Some(numbers.into_iter().collect()), ..self }

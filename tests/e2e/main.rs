@@ -2,6 +2,7 @@
 #![allow(clippy::panic, clippy::unwrap_used)]
 
 mod cli;
+mod compute;
 mod docs;
 mod generated;
 mod passes;
@@ -11,3 +12,4 @@ mod promises;
 mod reflection;
 mod sandbox;
 mod spirv_output;
+mod tolerated;

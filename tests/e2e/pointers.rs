@@ -1,5 +1,6 @@
 //! Pointer arithmetic, from SPIR-V to its result.
 
+use crate::compute::check;
 use crate::sandbox::Sandbox;
 
 /// Steps once from the first of four workgroup words, which hold 10 to 13.
@@ -62,4 +63,30 @@ fn a_workgroup_pointer_has_its_own_stride_only_in_a_block() {
     assert_eq!(word_after_the_first(wide_pointer), "11");
     assert_eq!(word_after_the_first("OpDecorate %array ArrayStride 16"), "11");
     assert_eq!(word_after_the_first(&format!("{wide_pointer}\n{block}")), "12");
+}
+
+#[test]
+fn a_stored_pointer_to_a_matrix_keeps_the_layout_of_its_member() {
+    let declarations = "%float = OpTypeFloat 32
+        %column = OpTypeVector %float 2
+        %matrix = OpTypeMatrix %column 2
+        %to_matrix = OpTypePointer StorageBuffer %matrix
+        %to_float = OpTypePointer StorageBuffer %float
+        %to_pointer = OpTypePointer Function %to_matrix
+        %Buffer = OpTypeStruct %matrix
+        %zero = OpConstant %float 0";
+    let body = "%kept = OpVariable %to_pointer Function
+        %member = OpAccessChain %to_matrix %buffer %c0
+        OpStore %kept %member
+        %again = OpLoad %to_matrix %kept
+        %cell = OpAccessChain %to_float %again %c1 %c0
+        OpStore %cell %zero";
+    for (order, expect) in [("ColMajor", [9, 9, 9, 9, 0, 9]), ("RowMajor", [9, 0, 9, 9, 9, 9])] {
+        let decorations = format!(
+            "OpMemberDecorate %Buffer 0 Offset 0
+            OpMemberDecorate %Buffer 0 MatrixStride 16
+            OpMemberDecorate %Buffer 0 {order}"
+        );
+        assert_eq!(check(&decorations, declarations, body, [&[9; 6], &expect]), "");
+    }
 }

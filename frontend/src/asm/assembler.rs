@@ -16,7 +16,8 @@ use crate::grammar::{Enumeration, OpcodeInfo, grammar};
 ///
 /// - An id such as `%731` keeps its number, and names take the numbers left free.
 /// - The version comes from a comment before the first instruction: `; Version: 1.3`, or one that
-///   holds `--target-env spv1.3` or `--target-env vulkan1.1`. Without one it is 1.6.
+///   holds `--target-env spv1.3` or `--target-env vulkan1.1`. Without one it is the newest
+///   version that suits the module, and 1.6 if none does.
 /// - Floats are rounded to nearest, where spirv-as truncates hexadecimal and narrow ones.
 /// - In a string, `\x{1b}` is a byte, which spirv-as has no way to write.
 ///
@@ -45,8 +46,11 @@ pub fn assemble(text: &str) -> Result<Assembly> {
         assembly.words.append(&mut assembler.instruction);
     }
     let (generator, bound, schema) = (0, assembler.ids.bound(), 0);
-    let header = [spirv::MAGIC_NUMBER, version, generator, bound, schema];
+    let header = [spirv::MAGIC_NUMBER, version.unwrap_or_default(), generator, bound, schema];
     assembly.words[..HEADER_WORDS].copy_from_slice(&header);
+    if version.is_none() {
+        version::choose(&mut assembly.words);
+    }
     Ok(assembly)
 }
 

@@ -1,4 +1,8 @@
-//! Finds the SPIR-V version in the comments that open a text.
+//! Finds the SPIR-V version of a text: in the comments that open it, or else by what it holds.
+
+use crate::Options;
+
+const VERSION_WORD: usize = 1;
 
 /// Client environments as spirv-as names them, and the minor version that it writes for each.
 const ENVIRONMENTS: &[(&str, u8)] = &[
@@ -13,12 +17,33 @@ const ENVIRONMENTS: &[(&str, u8)] = &[
     ("opengl", 0),
 ];
 
-/// The header's version word: from `; Version: 1.3`, else from `--target-env`, else 1.6.
-pub(super) fn from_comments(comments: &str) -> u32 {
+/// The header's version word: from `; Version: 1.3`, else from `--target-env`.
+pub(super) fn from_comments(comments: &str) -> Option<u32> {
     let stated = comments.lines().find_map(|line| {
         dotted(line.trim_start().strip_prefix(';')?.trim_start().strip_prefix("Version:")?.trim())
     });
-    stated.or_else(|| target_environment(comments)).unwrap_or(word(1, 6))
+    stated.or_else(|| target_environment(comments))
+}
+
+/// The newest version, and then each one after which a valid module can stop being valid.
+const CANDIDATES: [u32; 3] = [word(1, 6), word(1, 5), word(1, 3)];
+
+/// Writes into a module's header the newest version of which it breaks the fewest rules. Only
+/// translation knows those rules, and it costs less than assembling did.
+pub(super) fn choose(module: &mut [u32]) {
+    let options = Options::default().fix_storage_class(true);
+    let (mut best, mut fewest) = (CANDIDATES[0], usize::MAX);
+    for version in CANDIDATES {
+        module[VERSION_WORD] = version;
+        let faults = crate::translate(module, &options).map_or(usize::MAX, |it| it.warnings.len());
+        if faults < fewest {
+            (best, fewest) = (version, faults);
+        }
+        if faults == 0 {
+            break;
+        }
+    }
+    module[VERSION_WORD] = best;
 }
 
 /// The inverse of `from_comments`: the major and the minor version.
@@ -45,6 +70,6 @@ fn dotted(text: &str) -> Option<u32> {
     Some(word(major.parse().ok()?, minor.parse().ok()?))
 }
 
-fn word(major: u8, minor: u8) -> u32 {
+const fn word(major: u8, minor: u8) -> u32 {
     u32::from_be_bytes([0, major, minor, 0])
 }

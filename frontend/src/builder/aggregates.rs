@@ -288,12 +288,24 @@ impl Builder<'_> {
         }
         self.charge(0)?;
         for index in 0..self.module.types.child_count(ty).unwrap_or(0) {
-            let offset = self.module.types.child(ty, index).map_or(0, |(_, offset)| offset);
-            let mut access = access.at_offset(offset);
-            access.access |= self.member_access(ty, index);
-            let child = self.child_pointer(pointer, index)?;
+            let (child, access) = self.child_access(pointer, access, index)?;
             self.for_each_leaf_pointer(child, access, visit)?;
         }
         Ok(())
+    }
+
+    /// The part of an access that reaches one member, element or column.
+    #[inline]
+    pub(super) fn child_access(
+        &mut self,
+        pointer: Value,
+        access: MemoryAccess,
+        index: u32,
+    ) -> Result<(Value, MemoryAccess)> {
+        let ty = self.pointee(pointer)?;
+        let offset = self.module.types.child(ty, index).map_or(0, |(_, offset)| offset);
+        let mut access = access.at_offset(offset);
+        access.access |= self.member_access(ty, index);
+        Ok((self.child_pointer(pointer, index)?, access))
     }
 }

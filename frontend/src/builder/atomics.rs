@@ -209,15 +209,28 @@ impl<'w> Builder<'w> {
         self.effect(Op::AtomicStore, &[flag, clear], &attrs)
     }
 
+    /// Old compilers wrote GLSL's `barrier()` with the scope Device.
+    fn barrier_scope(&mut self, id: Id) -> Result<Scope> {
+        let scope = self.execution_scope(id)?;
+        if scope != Scope::Device || self.is_kernel() {
+            return Ok(scope);
+        }
+        self.tolerate(error!(
+            Invalid,
+            "a shader cannot wait for the scope Device, only for its Workgroup"
+        ))?;
+        Ok(Scope::Workgroup)
+    }
+
     fn control_barrier(&mut self, operands: &mut Operands<'w>) -> Result {
-        let (scope, mut attrs) = (self.execution_scope(operands.id()?)?, self.ordering(operands)?);
+        let (scope, mut attrs) = (self.barrier_scope(operands.id()?)?, self.ordering(operands)?);
         attrs.insert(0, Attr::Scope(scope));
         self.effect(Op::Barrier, &[], &attrs)
     }
 
     /// The second half of a split barrier does all the waiting, so the first only orders memory.
     fn arrive(&mut self, operands: &mut Operands<'w>) -> Result {
-        self.execution_scope(operands.id()?)?;
+        self.barrier_scope(operands.id()?)?;
         self.memory_barrier(operands)
     }
 

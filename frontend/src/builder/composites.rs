@@ -72,6 +72,12 @@ impl<'w> Builder<'w> {
                 let vector = self.gather(&components, ty.signless())?;
                 return self.define_repr(Repr::One(vector));
             }
+            Kind::Array(element) if self.info(composite).is_empty_array => {
+                for &id in operands.rest() {
+                    self.object_of_type(id, element, "a constituent")?;
+                }
+                return self.undef(operands);
+            }
             _ => {}
         }
         check_constituent_count(self.module.types.child_count(ty), operands.len())?;
@@ -358,12 +364,9 @@ impl<'w> Builder<'w> {
 
     fn copy_logical(&mut self, operands: &mut Operands<'w>) -> Result {
         let object = self.object(operands.id()?)?;
-        let (from, to, types) =
-            (self.memory_type(object.ty)?, self.memory_type(self.outcome.ty)?, &self.module.types);
-        let matches =
-            types.is_aggregate(from) && types.is_aggregate(to) && types.same_shape(from, to);
+        let from = self.memory_type(object.ty)?;
         ensure!(
-            matches && types.split_count(from) == types.split_count(to),
+            self.are_twins(object.ty, self.outcome.ty),
             "the operand and the result must be aggregates of one shape"
         );
         self.outcome.access |= object.access();

@@ -44,8 +44,8 @@ impl<'w> Builder<'w> {
                 let Some(&[x, y, z]) = builder.module.as_bits(constant).filter(|_| is_int) else {
                     invalid!("the built-in WorkgroupSize must be a vector of three integers");
                 };
-                builder.workgroup_size =
-                    Some([x, y, z].map(|extent| extent.try_into().unwrap_or(u32::MAX)));
+                let size = [x, y, z].map(|extent| extent.try_into().unwrap_or(u32::MAX));
+                builder.workgroup_size = Some(builder.workgroup_extents(size)?);
             }
             Ok(())
         })
@@ -127,6 +127,13 @@ impl<'w> Builder<'w> {
         let (composite, ty) = (self.outcome.ty, self.memory_type(self.outcome.ty)?);
         if matches!(self.kind(composite), Kind::CooperativeMatrix(_)) {
             return self.constant_replicate(operands);
+        }
+        // The constituents of an empty array are for another specialization.
+        if self.info(composite).is_empty_array {
+            for &id in operands.rest() {
+                self.constant_operand(id, self.child_type(composite, 0)?, "a constituent")?;
+            }
+            return self.constant_null(operands);
         }
         let count = if matches!(self.kind(composite), Kind::Vector(_)) {
             Some(ty.count())

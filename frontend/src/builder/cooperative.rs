@@ -154,7 +154,7 @@ impl<'w> Builder<'w> {
             return Ok(());
         }
         if transposes || from.usage != MatrixUse::Accumulator {
-            invalid!("this change of use needs the capability CooperativeMatrixConversionsEXT");
+            return self.lacks_capability(&[newer::MATRIX_CONVERSIONS], &"this change of use");
         }
         self.require_any(&[Capability::CooperativeMatrixConversionsNV], &"a change of use")
     }

@@ -183,7 +183,7 @@ impl<'w> Builder<'w> {
     pub(super) fn row(&mut self, opcode: u16) -> Result<&'static Row> {
         let Some(row) = self.table.get(opcode) else { return Err(self.fail_with_opcode(opcode)) };
         if !self.declared.suffices(row.sufficient) {
-            self.require(&row.info.requirement, &"it")?;
+            self.require_opcode(&row.info.requirement)?;
         }
         self.check_runs_outside(row.forbidden)?;
         Ok(row)

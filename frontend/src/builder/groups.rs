@@ -120,7 +120,15 @@ impl<'w> Builder<'w> {
     }
 
     fn group_operation(&mut self, operands: &mut Operands<'w>) -> Result<GroupOperation> {
-        self.enum_value(OperandKind::GroupOperation, operands.literal()?, GroupOperation::from_u32)
+        let number = operands.literal()?;
+        // The grammar does not say that AMD's extension brings the first three to shaders.
+        let is_amd = self.declared.has_extension("SPV_AMD_shader_ballot");
+        match GroupOperation::from_u32(number) {
+            Some(operation) if is_amd && operation <= GroupOperation::ExclusiveScan => {
+                Ok(operation)
+            }
+            known => self.enum_value(OperandKind::GroupOperation, number, |_| known),
+        }
     }
 
     fn ballot_count(&mut self, operands: &mut Operands<'w>) -> Result {

@@ -46,6 +46,11 @@ impl MemoryAccess {
         self.attrs_as(Attr::SourceAccess, Attr::SourceAlign, Attr::SourceScope)
     }
 
+    /// The attributes of a copy that writes this way.
+    pub fn copying_from(self, read: Self) -> Attrs {
+        self.attrs().into_iter().chain(read.source_attrs()).collect()
+    }
+
     #[inline]
     fn attrs_as(
         self,
@@ -130,16 +135,46 @@ impl<'w> Builder<'w> {
         Ok((scoped(Mask::MAKE_POINTER_VISIBLE, Access::MAKE_VISIBLE)?, write))
     }
 
+    /// Whether an integer is stored to, or loaded from, as many bools.
+    #[inline]
+    fn is_int_for_bool(&self, object: TypeId, held: TypeId) -> bool {
+        object != held
+            && (self.info(object).value.zip(self.info(held).value)).is_some_and(|(object, held)| {
+                object.is_int() && held.is_bool() && object.count() == held.count()
+            })
+    }
+
+    /// As [`Self::pointer_to`], with the type that the memory holds. Old compilers load and store an
+    /// aggregate as its twin, and a bool as an integer.
+    #[inline]
+    fn accessed(&mut self, pointer: Pointer, ty: TypeId, what: &str) -> Result<(Value, TypeId)> {
+        let held = pointer.ty.pointee.unwrap_or(ty);
+        if held != ty && (self.are_twins(ty, held) || self.is_int_for_bool(ty, held)) {
+            self.tolerate(self.wrong_type(ty, held, what))?;
+            return Ok((pointer.value, held));
+        }
+        Ok((self.pointer_to(pointer, ty, what)?, held))
+    }
+
     fn load(&mut self, operands: &mut Operands<'w>) -> Result {
         let pointer = self.pointer(operands.id()?)?;
         let mut access = self.memory_access(operands, pointer, false)?;
-        let from = self.pointer_to(pointer, self.outcome.ty, "the result")?;
+        let (from, held) = self.accessed(pointer, self.outcome.ty, "the result")?;
         // An image's qualifiers are about its texels, not its handle.
         if self.kind(self.innermost_element(self.outcome.ty)) == Kind::Handle {
             self.outcome.access |= pointer.access;
             access.access -= pointer.access;
         }
-        let repr = match self.load_object(from, access)? {
+        let loaded = match self.info(held).holds.empty_array {
+            true => self.load_around_empty_arrays(from, held, access)?,
+            false => self.load_object(from, access)?,
+        };
+        let repr = match loaded {
+            Repr::One(flag) if self.is_int_for_bool(self.outcome.ty, held) => {
+                let ty = self.result_type()?;
+                let [one, zero] = [1, 0].map(|bits| self.module.splat(ty, bits));
+                Repr::One(self.alu(Op::Select, &[flag, one, zero], ty)?)
+            }
             Repr::One(value) => Repr::One(self.coerce(value, self.result_type()?)?),
             aggregate => aggregate,
         };
@@ -149,24 +184,43 @@ impl<'w> Builder<'w> {
     fn store(&mut self, operands: &mut Operands<'w>) -> Result {
         let (pointer, object) = (self.pointer(operands.id()?)?, self.object(operands.id()?)?);
         let access = self.memory_access(operands, pointer, true)?;
-        let to = self.pointer_to(pointer, object.ty, "the object")?;
-        self.store_object(to, object.repr, access)
+        let (to, held) = self.accessed(pointer, object.ty, "the object")?;
+        match object.repr {
+            Repr::One(word) if self.is_int_for_bool(object.ty, held) => {
+                let zero = self.module.zero(self.type_of(word));
+                let flag = self.compute(Op::INe, &[word, zero])?;
+                self.store_object(to, Repr::One(flag), access)
+            }
+            repr if self.info(held).holds.empty_array => {
+                self.store_around_empty_arrays(to, held, repr, access)
+            }
+            repr => self.store_object(to, repr, access),
+        }
     }
 
-    /// One set of memory operands serves both sides; with two, the target's comes first.
     fn copy_attrs(
         &mut self,
         operands: &mut Operands<'w>,
         target: Pointer,
         source: Pointer,
     ) -> Result<Attrs> {
+        self.copy_accesses(operands, target, source).map(|(write, read)| write.copying_from(read))
+    }
+
+    /// One set of memory operands serves both sides; with two, the target's comes first.
+    fn copy_accesses(
+        &mut self,
+        operands: &mut Operands<'w>,
+        target: Pointer,
+        source: Pointer,
+    ) -> Result<(MemoryAccess, MemoryAccess)> {
         let (mut read, mut write) = self.memory_operands(operands)?;
         if !operands.is_empty() {
             read = self.memory_operands(operands)?.0;
         }
         write.access |= target.access;
         read.access |= source.access;
-        Ok(write.attrs().into_iter().chain(read.source_attrs()).collect())
+        Ok((write, read))
     }
 
     fn copy_memory(&mut self, operands: &mut Operands<'w>) -> Result {
@@ -174,13 +228,15 @@ impl<'w> Builder<'w> {
         let Some(ty) = target.ty.pointee.or(source.ty.pointee) else {
             invalid!("one of the pointers must be typed")
         };
-        let pointers = [
-            self.pointer_to(target, ty, "the target")?,
-            self.pointer_to(source, ty, "the target")?,
-        ];
+        let to = self.pointer_to(target, ty, "the target")?;
+        let (from, held) = match source.ty.pointee {
+            Some(held) if self.are_twins(ty, held) => self.accessed(source, ty, "the target")?,
+            _ => (self.pointer_to(source, ty, "the target")?, ty),
+        };
         ensure!(!self.has_runtime_length(self.memory_type(ty)?), "it cannot copy a runtime array");
-        let attrs = self.copy_attrs(operands, target, source)?;
-        self.effect(Op::Copy, &pointers, &attrs)
+        let (write, read) = self.copy_accesses(operands, target, source)?;
+        let ty = if self.info(held).holds.empty_array { held } else { ty };
+        self.copy_around_empty_arrays([(to, write), (from, read)], ty)
     }
 
     fn copy_memory_sized(&mut self, operands: &mut Operands<'w>) -> Result {

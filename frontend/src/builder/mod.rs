@@ -27,6 +27,7 @@ mod ids;
 mod inner_flow;
 mod intel;
 mod matrix;
+mod matrix_pointers;
 mod memory;
 mod modes;
 mod newer;
@@ -50,6 +51,7 @@ mod type_info;
 mod types;
 mod values;
 mod variables;
+mod zero_sizes;
 
 use hashbrown::HashMap;
 use smallvec::SmallVec;
@@ -110,6 +112,8 @@ struct Builder<'w> {
     /// The storage class that a pointer really has, where its type names another.
     repaired: HashMap<u32, type_info::TypeId>,
     workgroup_layout: std::cell::OnceCell<strides::WorkgroupLayout>,
+    matrix_layouts: std::cell::OnceCell<matrix_pointers::MatrixLayouts>,
+    spec_operands: std::cell::OnceCell<zero_sizes::SpecOperands<'w>>,
 
     functions: SmallVec<[functions::DeclaredFunction; 1]>,
     graph: flow::Graph,
@@ -183,6 +187,8 @@ impl<'w> Builder<'w> {
             constant_memory: HashMap::new(),
             repaired: HashMap::new(),
             workgroup_layout: Default::default(),
+            matrix_layouts: Default::default(),
+            spec_operands: Default::default(),
             functions: SmallVec::new(),
             graph: flow::Graph::default(),
             body: functions::Body::default(),

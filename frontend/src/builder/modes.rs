@@ -52,12 +52,17 @@ impl<'w> Builder<'w> {
         mode: ExecutionMode,
         mut operands: Operands<'w>,
     ) -> Result {
-        let takes_ids = matches!(mode, LocalSizeId | LocalSizeHintId | SubgroupsPerWorkgroupId);
+        let takes_ids = matches!(mode, LocalSizeHintId | SubgroupsPerWorkgroupId);
         let mut number =
             || if takes_ids { self.constant_u32(operands.id()?) } else { operands.literal() };
         match mode {
-            LocalSize | LocalSizeId => {
-                set(&mut info.workgroup_size, [number()?, number()?, number()?])
+            LocalSize => set(&mut info.workgroup_size, [number()?, number()?, number()?]),
+            LocalSizeId => {
+                let mut extent = || {
+                    let id = operands.id()?;
+                    self.constant_u32(id).and_then(|value| self.workgroup_extent(id, value))
+                };
+                set(&mut info.workgroup_size, [extent()?, extent()?, extent()?])
             }
             LocalSizeHint | LocalSizeHintId => {
                 set(&mut info.workgroup_size_hint, [number()?, number()?, number()?])

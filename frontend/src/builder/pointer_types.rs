@@ -77,10 +77,13 @@ impl<'w> Builder<'w> {
                 return Err(self.fail_with_enum(OperandKind::StorageClass, pointer.class as u32));
             }
         };
-        Ok(self
-            .module
-            .types
-            .intern(TypeKind::Pointer(space, pointee.and_then(|pointee| pointee.memory)))?)
+        let memory = match pointer.pointee {
+            Some(ty) if self.is_variable_buffer_pointer(pointer.class) => {
+                self.variable_pointee(ty)?
+            }
+            _ => pointee.and_then(|pointee| pointee.memory),
+        };
+        Ok(self.module.types.intern(TypeKind::Pointer(space, memory))?)
     }
 
     pub(super) fn type_pointer(&mut self, operands: &mut Operands<'w>, is_typed: bool) -> Result {

@@ -99,7 +99,8 @@ impl<'w> Builder<'w> {
             names.0,
             names.1
         );
-        if types.pointee(found).is_some_and(|pointee| self.has_matrix_layout(pointee)) {
+        let has_layout = |ty| types.pointee(ty).is_some_and(|it| self.has_matrix_layout(it));
+        if has_layout(found) || has_layout(ty) {
             return Err(error!(
                 Unsupported,
                 "Unhandled pointer: {} would lose its matrix layout as {}", names.0, names.1
@@ -229,8 +230,11 @@ impl<'w> Builder<'w> {
                 self.outcome.access |= self.member_access(self.pointee(pointer)?, member);
                 pointer = self.child_pointer(pointer, member)?;
             } else {
-                let index = self.value(id)?;
+                let mut index = self.value(id)?;
                 self.check_index(id, base.value)?;
+                if self.info(ty).is_empty_array {
+                    index = self.module.zero(self.type_of(index));
+                }
                 ty = self.child_type(ty, 0)?;
                 pointer = self.element_pointer(pointer, index)?;
             }

@@ -4,7 +4,6 @@ use rspirv::grammar::OperandKind;
 use spirv::{AddressingModel, Capability};
 use spv2ir_ir::{Environment, MemoryModel};
 
-use super::fail::enumerant_name;
 use super::prelude::*;
 use super::requirements::Subject;
 use crate::decode::{HEADER_WORDS, Version, instructions};
@@ -44,13 +43,7 @@ impl<'w> Builder<'w> {
         if !known {
             return Err(self.fail_with_enum(OperandKind::Capability, number));
         }
-        if self.options.capabilities.as_ref().is_some_and(|listed| !listed.contains(&number)) {
-            self.warn(error!(
-                Unsupported,
-                "the driver lacks the capability {}",
-                enumerant_name(OperandKind::Capability, number)
-            ));
-        }
+        self.check_driver_has(&[number]);
         self.declared.add(number);
         Ok(())
     }

@@ -55,15 +55,15 @@ impl Declared {
         if self.has_number(capability) {
             return;
         }
-        if capability < 63 {
-            self.core |= 1 << capability
-        } else {
-            self.later.push(capability)
-        }
+        self.insert(capability);
         if let Some(enumerant) = grammar().enumerant(OperandKind::Capability, capability) {
             self.has_later_feature |= !enumerant.requirement.is_in_every_version();
             enumerant.requirement.capabilities.iter().for_each(|&implied| self.add(implied as u32));
         }
+    }
+
+    fn insert(&mut self, capability: u32) {
+        if capability < 63 { self.core |= 1 << capability } else { self.later.push(capability) }
     }
 
     /// As [`Self::add`] for the capability Shader.
@@ -106,13 +106,55 @@ impl Builder<'_> {
 
     /// Requires one of these capabilities, if there are any.
     #[inline(always)]
-    pub(super) fn require_any(&self, capabilities: &[Capability], subject: &dyn Display) -> Result {
+    pub(super) fn require_any(
+        &mut self,
+        capabilities: &[Capability],
+        subject: &dyn Display,
+    ) -> Result {
         if capabilities.is_empty()
             || capabilities.iter().any(|&capability| self.declared.has(capability))
         {
             return Ok(());
         }
-        Err(missing_capability(capabilities, subject))
+        let numbers: SmallVec<[u32; 8]> = capabilities.iter().map(|&it| it as u32).collect();
+        self.lacks_capability(&numbers, subject)
+    }
+
+    /// Goes on as if one of these capabilities had been declared, which the driver must then have.
+    #[cold]
+    pub(super) fn lacks_capability(&mut self, choices: &[u32], subject: &dyn Display) -> Result {
+        let name = |&number: &u32| {
+            grammar().enumerant(OperandKind::Capability, number).map(|enumerant| enumerant.name)
+        };
+        let names = choices.iter().filter_map(name).collect::<Vec<_>>().join(" or ");
+        self.tolerate(error!(Invalid, "{subject} needs the capability {names}"))?;
+        self.check_driver_has(choices);
+        if let &[only] = choices {
+            self.declared.insert(only);
+        }
+        Ok(())
+    }
+
+    /// Warns unless the driver has one of these capabilities.
+    pub(super) fn check_driver_has(&mut self, choices: &[u32]) {
+        let Some(listed) = &self.options.capabilities else { return };
+        if !choices.iter().any(|number| listed.contains(number)) {
+            let names = choices.iter().map(|&it| enumerant_name(OperandKind::Capability, it));
+            let names = names.collect::<Vec<_>>().join(" or ");
+            self.warn(error!(Unsupported, "the driver lacks the capability {names}"));
+        }
+    }
+
+    /// As [`Self::require`]. An opcode also comes with any extension's capability that it lists,
+    /// though the grammar names only the extension that first had it.
+    #[inline(never)]
+    pub(super) fn require_opcode(&mut self, needs: &Requirement) -> Result {
+        let brings_it = |&capability: &Capability| {
+            let enumerant = grammar().enumerant(OperandKind::Capability, capability as u32);
+            self.declared.has(capability)
+                && enumerant.is_some_and(|it| it.requirement.since == u32::MAX)
+        };
+        if needs.capabilities.iter().any(brings_it) { Ok(()) } else { self.require(needs, &"it") }
     }
 
     #[inline]
@@ -188,13 +230,6 @@ impl Builder<'_> {
         }
         Ok(())
     }
-}
-
-#[cold]
-fn missing_capability(capabilities: &[Capability], subject: &dyn Display) -> crate::Error {
-    let names: Vec<String> =
-        capabilities.iter().map(|capability| format!("{capability:?}")).collect();
-    error!(Invalid, "{subject} needs the capability {}", names.join(" or "))
 }
 
 /// The flags that stand for the set bits of a SPIR-V mask.

@@ -81,8 +81,12 @@ fn is_foldable(op: Spv, is_kernel: bool) -> bool {
 
 impl<'w> Builder<'w> {
     pub(super) fn spec_id(&mut self) -> Result<Option<u32>> {
+        self.spec_id_of(self.outcome.id)
+    }
+
+    pub(super) fn spec_id_of(&mut self, id: Id) -> Result<Option<u32>> {
         let mut spec_id = None;
-        self.for_each_decoration(self.outcome.id, |_, decoration, mut operands| {
+        self.for_each_decoration(id, |_, decoration, mut operands| {
             if decoration == Decoration::SpecId {
                 spec_id = Some(operands.literal()?);
             }

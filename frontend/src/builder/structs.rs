@@ -6,7 +6,7 @@ use spv2ir_ir::{MatrixLayout, Member, Name, Qualifiers, StructFlags};
 
 use super::decorations::{Note, NoteKind};
 use super::prelude::*;
-use super::type_info::TypeList;
+use super::type_info::{Holds, TypeList};
 use crate::limits;
 
 handlers! {
@@ -44,9 +44,18 @@ impl<'w> Builder<'w> {
             (self.outcome.id, self.type_list(operands.rest(), limits::MEMBERS, "members")?);
         let (mut members, mut extras) =
             (SmallVec::<[Member; 8]>::new(), SmallVec::<[Extras; 8]>::new());
+        let mut holds = Holds::default();
         for &ty in &self.type_lists[list.range()] {
+            holds |= self.info(ty).holds;
             members.push(Member::new(Name::EMPTY, self.memory_type(ty)?, Qualifiers::default()));
             extras.push(Extras::default());
+        }
+        if holds.empty_array && self.is_kernel() {
+            // The element that stands in would move the members after it.
+            return Err(error!(
+                Unsupported,
+                "Unhandled member of a kernel's struct: an array of length 0"
+            ));
         }
         let (members, extras) = (&mut members[..], &mut extras[..]);
         let (mut flags, mut is_buffer_block, mut is_usual) = (StructFlags::empty(), false, true);
@@ -85,7 +94,7 @@ impl<'w> Builder<'w> {
         self.check_built_in_members(members)?;
         let ty = self.module.types.add_struct(self.name_of(id), flags, members)?;
         self.define_type(Kind::Struct(list), Some(ty))?;
-        self.mark_buffer_block(is_buffer_block);
+        self.mark_aggregate(is_buffer_block, holds);
         if is_usual {
             self.settle_notes(id, count);
         }
@@ -122,7 +131,7 @@ impl<'w> Builder<'w> {
     }
 
     /// A member's layout belongs to the matrices in it, however deep in arrays.
-    fn with_matrix_layout(&mut self, ty: Type, layout: MatrixLayout) -> Result<Type> {
+    pub(super) fn with_matrix_layout(&mut self, ty: Type, layout: MatrixLayout) -> Result<Type> {
         self.charge(1)?;
         let definition = match self.module.types.kind(ty) {
             TypeKind::Matrix(mut matrix) => {

@@ -47,6 +47,22 @@ pub(super) enum Kind {
     Handle,
 }
 
+/// What a type is, or has among its parts.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Holds {
+    /// A handle or a cooperative matrix, whose bits only the device knows.
+    pub opaque: bool,
+    pub empty_array: bool,
+}
+
+impl std::ops::BitOrAssign for Holds {
+    #[inline]
+    fn bitor_assign(&mut self, part: Self) {
+        self.opaque |= part.opaque;
+        self.empty_array |= part.empty_array;
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct TypeInfo {
     pub id: Id,
@@ -59,12 +75,25 @@ pub(super) struct TypeInfo {
     pub is_buffer_block: bool,
     /// It is a struct that a buffer has already been found to hold.
     pub is_layout_checked: bool,
+    /// It is an array whose length is specialized to 0, and which has one element in the IR.
+    pub is_empty_array: bool,
+    pub holds: Holds,
 }
 
 impl TypeInfo {
     #[inline(always)]
     pub fn new(id: Id, kind: Kind, memory: Option<Type>, value: Option<Type>) -> Self {
-        Self { id, kind, memory, value, is_buffer_block: false, is_layout_checked: false }
+        let opaque = matches!(kind, Kind::Handle | Kind::CooperativeMatrix(_));
+        Self {
+            id,
+            kind,
+            memory,
+            value,
+            is_buffer_block: false,
+            is_layout_checked: false,
+            is_empty_array: false,
+            holds: Holds { opaque, empty_array: false },
+        }
     }
 }
 
@@ -152,10 +181,27 @@ impl Builder<'_> {
         if found == expected { Ok(()) } else { self.check_distinct_types(found, expected, what) }
     }
 
+    /// Whether two aggregates differ at most in layout, names and signs.
+    pub(super) fn are_twins(&self, a: TypeId, b: TypeId) -> bool {
+        let types = &self.module.types;
+        self.info(a).memory.zip(self.info(b).memory).is_some_and(|(a, b)| {
+            types.is_aggregate(a)
+                && types.is_aggregate(b)
+                && types.same_shape(a, b)
+                && types.split_count(a) == types.split_count(b)
+        })
+    }
+
+    #[cold]
+    pub(super) fn wrong_type(&self, found: TypeId, expected: TypeId, what: &str) -> crate::Error {
+        let (found, expected) = (self.info(found).id, self.info(expected).id);
+        error!(Invalid, "{what} must have the type %{expected}, but has %{found}")
+    }
+
     #[cold]
     fn check_distinct_types(&mut self, found: TypeId, expected: TypeId, what: &str) -> Result {
         let (a, b) = (*self.info(found), *self.info(expected));
-        let error = error!(Invalid, "{what} must have the type %{}, but has %{}", b.id, a.id);
+        let error = self.wrong_type(found, expected, what);
         match (a.kind, b.kind) {
             (Kind::Pointer(from), Kind::Pointer(to)) if from.class != to.class => {
                 Err(self.class_mismatch(from.class, to.class, what))

@@ -8,7 +8,7 @@ use spv2ir_ir::{
 
 use super::decorations::NoteKind;
 use super::prelude::*;
-use super::type_info::{TypeInfo, TypeList};
+use super::type_info::{Holds, TypeInfo, TypeList};
 use crate::decode::Version;
 use crate::limits;
 
@@ -73,9 +73,10 @@ impl<'w> Builder<'w> {
         self.define_type(kind, Some(ty))
     }
 
-    pub(super) fn mark_buffer_block(&mut self, is_buffer_block: bool) {
+    /// Completes the aggregate type that was just defined.
+    pub(super) fn mark_aggregate(&mut self, is_buffer_block: bool, holds: Holds) {
         if let Some(latest) = self.types.last_mut() {
-            latest.is_buffer_block = is_buffer_block;
+            (latest.is_buffer_block, latest.holds) = (is_buffer_block, holds);
         }
     }
 
@@ -108,7 +109,12 @@ impl<'w> Builder<'w> {
         self.define_type(Kind::Scalar, Some(if self.is_kernel() { ty } else { ty.with_sign(sign) }))
     }
 
-    fn require_16_bits(&self, arithmetic: &[Capability], extension: &str, subject: &str) -> Result {
+    fn require_16_bits(
+        &mut self,
+        arithmetic: &[Capability],
+        extension: &str,
+        subject: &str,
+    ) -> Result {
         if STORAGE_16.iter().any(|&capability| self.declared.has(capability))
             || self.declared.has_extension(extension)
         {
@@ -273,9 +279,14 @@ impl<'w> Builder<'w> {
         let element_type = self.type_id(operands.id()?)?;
         let length =
             if has_length { Some(self.array_length_operand(operands.id()?)?) } else { None };
-        let array = Array::new(self.memory_type(element_type)?, length, self.array_stride()?);
+        let (element, stride) = (self.memory_type(element_type)?, self.array_stride()?);
+        let array = Array::new(element, length.map(|length| length.max(1)), stride);
         self.define_interned(Kind::Array(element_type), TypeKind::Array(array))?;
-        self.mark_buffer_block(self.info(element_type).is_buffer_block);
+        let TypeInfo { is_buffer_block, mut holds, .. } = *self.info(element_type);
+        if let (Some(0), Some(latest)) = (length, self.types.last_mut()) {
+            (latest.is_empty_array, holds.empty_array) = (true, true);
+        }
+        self.mark_aggregate(is_buffer_block, holds);
         let notes = self.notes_from(self.ids.get(self.outcome.id).notes);
         if notes
             .map(|note| (note.kind, note.member))
@@ -291,7 +302,10 @@ impl<'w> Builder<'w> {
         let ty = self.object(id).and_then(|object| self.memory_type(object.ty))?;
         let is_negative = ty.sign() == Some(Sign::Signed)
             && ty.element().is_some_and(|scalar| scalar.sign_extend(bits) < 0);
-        ensure!(bits != 0 && !is_negative, "the length %{id} must be at least 1");
+        ensure!(
+            !is_negative && (bits != 0 || self.excuse_zero(id, "length")?),
+            "the length %{id} must be at least 1"
+        );
         self.constant_u32(id)
     }
 

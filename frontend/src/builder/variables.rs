@@ -61,6 +61,12 @@ impl<'w> Builder<'w> {
         }
     }
 
+    /// No stage can pass an opaque type to another.
+    #[inline(always)]
+    pub(super) fn suits_space(&self, content: TypeId, space: Space) -> bool {
+        !(self.info(content).holds.opaque && matches!(space, Space::Input | Space::Output))
+    }
+
     /// A variable of type void is valid, and holds nothing.
     fn variable_type(&mut self, content: TypeId) -> Result<Type> {
         if self.kind(content) != Kind::Void {
@@ -96,6 +102,10 @@ impl<'w> Builder<'w> {
         let space = self.result_type()?.space().unwrap_or(Space::Private);
         let ty = content.map(|content| self.variable_type(content)).transpose()?;
         if let Some(content) = content {
+            ensure!(
+                self.suits_space(content, space),
+                "an {space} cannot hold an image, a sampler or another opaque type"
+            );
             self.check_buffer_layout(space, content);
         }
         let (qualifiers, mut linkage) = self.declaration_of(self.outcome.id)?;

@@ -4,6 +4,7 @@
 //! - Lines may come in any order: each goes to its section. What is neither a declaration nor
 //!   inside an `OpFunction` is a parameter or the body of `%main`, which ends in `OpReturn`.
 //! - `%main` is exported unless there is an entry point, whose interface is then every variable.
+//! - The version is 1.6 unless a comment gives one.
 //! - The module is a shader unless it declares `Kernel`. A capability brings its extension.
 //! - Ids such as these declare themselves: `%void`, `%bool`, `%true`, `%u32`, `%i8`, `%f64`, the
 //!   vector `%v3f32`, the matrix `%m2v3f32`, the array `%a4u32`, the pointers `%Input.f32` and
@@ -210,6 +211,9 @@ impl Writer {
             self.add("OpDecorate %main LinkageAttributes \"main\" Export");
         }
         let lists_all = self.lines_of(";").all(|line| !line.contains("Version"));
+        if lists_all {
+            self.add("; Version: 1.6");
+        }
         let variables = self.lines_in(Place::Declarations).filter(|line| {
             let (opcode, operands) = instruction(line);
             opcode.contains("Variable") && (lists_all || matches!(operands[1], "Input" | "Output"))

@@ -93,3 +93,19 @@ fn an_output_whose_address_is_taken_is_named() {
         "lower-io: the output \"color\" is used by `call`, which takes its address; try -O first"
     );
 }
+
+#[test]
+fn an_input_that_holds_a_handle_is_named() {
+    for slot in ["location=0", "builtin=frag_coord"] {
+        let mut module = parse(&format!(
+            r#"var @s: input sampler {slot}
+            entry fragment "main" @main (@s)
+            fn @main() {{ %0: sampler = load @s }}"#
+        ));
+        let message = both(&mut module).unwrap_err().to_string();
+        assert!(
+            message.ends_with("\"s\" holds an opaque type, which no stage can pass"),
+            "{message}"
+        );
+    }
+}

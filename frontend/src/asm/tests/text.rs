@@ -15,6 +15,28 @@ fn an_id_too_large_for_a_bound_is_a_name() {
 }
 
 #[test]
+fn text_with_no_version_gets_the_newest_that_suits_it() {
+    for (interface, decorations, code, version) in [
+        ("%v", "", "", 0x1_0600),
+        ("%v", "", "%x = OpLessOrGreater %bool %one %one", 0x1_0500),
+        ("", "", "", 0x1_0300),
+        ("", "OpDecorate %s BufferBlock", "", 0x1_0300),
+        ("", "", "%x = OpFNegate %bool %one", 0x1_0600),
+    ] {
+        let text = format!(
+            r#"OpCapability Shader OpCapability Kernel OpMemoryModel Logical GLSL450
+            OpEntryPoint Vertex %main "main" {interface} {decorations}
+            %void = OpTypeVoid %signature = OpTypeFunction %void %bool = OpTypeBool
+            %f32 = OpTypeFloat 32 %one = OpConstant %f32 1 %s = OpTypeStruct %f32
+            %pointer = OpTypePointer Private %f32 %v = OpVariable %pointer Private
+            %main = OpFunction %void None %signature %start = OpLabel
+            OpStore %v %one {code} OpReturn OpFunctionEnd"#
+        );
+        assert_eq!(assemble(&text).unwrap().words()[1], version, "{text}");
+    }
+}
+
+#[test]
 fn the_version_comes_from_the_opening_comments() {
     for (comments, version) in [
         ("", 0x1_0600),

@@ -170,10 +170,26 @@ impl<'w> Builder<'w> {
                         phis,
                         branches,
                     });
+                    if instruction.is(Spv::EmitMeshTasksEXT) {
+                        return self.skip_second_terminator(instruction.next);
+                    }
                     return Ok(instruction.next);
                 }
             }
             at = instruction.next;
+        }
+    }
+
+    /// Old compilers did not know that OpEmitMeshTasksEXT ends its block, which is over at `end`.
+    #[cold]
+    fn skip_second_terminator(&mut self, end: u32) -> Result<u32> {
+        match instructions(self.words, end).find(|&(_, it)| !self.is_debug_only(it)) {
+            Some((at, second)) if matches!(role_of(second.opcode), Role::Branch | Role::Leave) => {
+                self.origin.word = at;
+                self.tolerate(error!(Invalid, "OpEmitMeshTasksEXT has already ended the block"))?;
+                Ok(second.next)
+            }
+            _ => Ok(end),
         }
     }
 

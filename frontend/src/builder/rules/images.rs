@@ -53,7 +53,6 @@ impl Builder<'_> {
         let needed =
             storage_capability(image).filter(|_| matches!(op, Op::ImageLoad | Op::ImageStore));
         self.require_any(needed.as_slice(), &"this storage image")
-            .or_else(|error| self.tolerate(error))
     }
 
     pub(in crate::builder) fn check_coordinate(

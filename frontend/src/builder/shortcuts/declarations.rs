@@ -66,6 +66,7 @@ impl Builder<'_> {
     pub(super) fn quick_pointer_type(&mut self, operands: &[u32]) -> Option<()> {
         let &[id, class, pointee] = operands else { return None };
         let (class, space) = self.usual_storage_class(class)?;
+        given(!self.is_variable_buffer_pointer(class))?;
         let (pointee, _) = self.known_type(pointee)?;
         let info = self.info(pointee);
         let memory = info.memory.filter(|ty| !ty.is_pointer() && !info.is_buffer_block)?;
@@ -111,6 +112,7 @@ impl Builder<'_> {
         given(can_hold_variable(pointer.class) && pointer.class != StorageClass::Function)?;
         let (space, content, name) = (value?.space()?, pointer.pointee?, entry.name);
         let memory = self.info(content).memory.filter(|ty| !ty.is_pointer())?;
+        given(self.suits_space(content, space))?;
         let (mut slots, mut count) = (Qualifiers::default(), 0);
         for note in self.notes_from(entry.notes) {
             let (NoteKind::Decoration(decoration), None) = (note.kind, note.member) else {

@@ -120,7 +120,7 @@ impl Builder<'_> {
                     (memory, step.member) = (member.ty, Some(index as u32));
                 }
                 Kind::Vector(child) | Kind::Matrix(child) | Kind::Array(child) => {
-                    given(!self.is_negative_constant(id))?;
+                    given(!self.is_negative_constant(id) && !self.info(ty).is_empty_array)?;
                     (ty, memory) = (child, self.module.types.element(memory)?);
                 }
                 _ => return None,

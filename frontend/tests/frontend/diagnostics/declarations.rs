@@ -1,6 +1,10 @@
 //! The preamble, types, constants, variables and decorations.
 
+use spirv::Capability;
+use spv2ir_frontend::{Options, translate};
+
 use super::pin;
+use crate::translation::words;
 
 #[test]
 fn preamble() {
@@ -19,6 +23,19 @@ fn preamble() {
         dangling_debug_operand: %set = OpExtInstImport "NonSemantic.Notes"
             %note = OpExtInst %void %set 1 %nothing"#;
     pin("preamble", "", cases);
+}
+
+#[test]
+fn the_driver_must_have_an_undeclared_capability() {
+    let warnings = |listed: &[Capability]| -> Vec<String> {
+        let all = listed.iter().chain(&[Capability::Shader, Capability::Linkage]);
+        let options = Options::default().capabilities(all.map(|&it| it as u32));
+        let translation = translate(&words("%t = OpTypeFloat 64"), &options).unwrap();
+        translation.warnings.into_iter().map(|warning| warning.message).collect()
+    };
+    let undeclared = "OpTypeFloat: a 64-bit float needs the capability Float64";
+    assert_eq!(warnings(&[Capability::Float64]), [undeclared]);
+    assert_eq!(warnings(&[]), [undeclared, "the driver lacks the capability Float64 (10)"]);
 }
 
 #[test]
@@ -56,6 +73,30 @@ fn types() {
 }
 
 #[test]
+fn zero_sizes() {
+    let common = "
+        OpDecorate %none SpecId 3; OpDecorate %four SpecId 8; OpDecorate %unused SpecId 5
+        %none = OpSpecConstant %u32 0; %{four unused} = OpSpecConstant %u32 4";
+    let cases = r#"
+        length: %t = OpTypeArray %f32 %none
+        computed_length: %n = OpSpecConstantOp %u32 IMul %four %none; %t = OpTypeArray %f32 %n
+        fixed_length: %n = OpSpecConstantOp %u32 ISub %u32_1 %u32_1; %t = OpTypeArray %f32 %n
+        null_length: %n = OpConstantNull %u32; %t = OpTypeArray %f32 %n
+        negative_length: %n = OpSpecConstant %i32 -1; %t = OpTypeArray %f32 %n
+        in_kernel_struct: OpCapability Kernel; %t = OpTypeArray %f32 %none; %s = OpTypeStruct %t %f32
+        size_by_mode: OpEntryPoint GLCompute %main "main"
+            OpExecutionModeId %main LocalSizeId %four %none %u32_1
+        constant_size_by_mode: OpEntryPoint GLCompute %main "main"
+            OpExecutionModeId %main LocalSizeId %four %u32_0 %u32_1
+        size_by_built_in: OpEntryPoint GLCompute %main "main"; OpDecorate %size BuiltIn WorkgroupSize
+            %size = OpSpecConstantComposite %v3u32 %four %none %u32_1
+        constant_size_by_built_in: OpEntryPoint GLCompute %main "main"
+            OpDecorate %size BuiltIn WorkgroupSize
+            %size = OpSpecConstantComposite %v3u32 %four %u32_0 %u32_1"#;
+    pin("zero_sizes", common, cases);
+}
+
+#[test]
 fn constants_and_variables() {
     let cases = r#"
         true_int: %c = OpConstantTrue %u32
@@ -70,6 +111,9 @@ fn constants_and_variables() {
         class_differs: %v = OpVariable %Private.f32 Workgroup
         not_a_pointer: %v = OpVariable %f32 Private
         image_class: %v = OpVariable %Image.f32 Image
+        image_input: %t = OpTypeImage %f32 2D 0 0 0 1 Unknown; %v = OpVariable %Input.t Input
+        sampler_in_output: %t = OpTypeSampler; %s = OpTypeStruct %f32 %a2t
+            %v = OpVariable %Output.s Output
         initializer_type: %v = OpVariable %Private.f32 Private %u32_1
         late_variable: %x = OpCopyObject %u32 %u32_1; %v = OpVariable %Function.f32 Function
         variable_in_later_block: OpBranch %next; %next = OpLabel

@@ -34,6 +34,8 @@ fn entry_points() {
         empty_workgroup: OpEntryPoint GLCompute %main "main"
             OpExecutionMode %main LocalSize 1 0 1
         no_input_primitive: OpCapability Geometry; OpEntryPoint Geometry %main "main"
+        return_after_emit: OpCapability MeshShadingEXT; OpEntryPoint TaskEXT %main "main"
+            OpEmitMeshTasksEXT %u32_1 %u32_1 %u32_1; OpReturn
         kill_in_vertex: OpEntryPoint Vertex %main "main"; OpKill
         kill_in_callee: OpEntryPoint Vertex %main "main"; %r = OpFunctionCall %void %f
             %f = OpFunction %void None %main-type; %l = OpLabel; OpKill

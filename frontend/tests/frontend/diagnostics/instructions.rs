@@ -41,6 +41,18 @@ fn memory() {
     let cases = "
         not_a_pointer: %x = OpLoad %u32 %u32_1
         load_type: %x = OpLoad %f32 %p
+        store_twin: %t = OpTypeStruct %u32; %v = OpVariable %Private.t Private; %x = OpUndef %s
+            OpStore %v %x
+        store_other_shape: %t = OpTypeStruct %f32; %v = OpVariable %Private.t Private
+            %x = OpUndef %s; OpStore %v %x
+        word_to_bool: %v = OpVariable %Private.bool Private; OpStore %v %u32_1
+        float_to_bool: %v = OpVariable %Private.bool Private; OpStore %v %f32_1
+        two_matrix_layouts: OpCapability VariablePointers; %b = OpTypeStruct %m2v2f32 %m2v2f32
+            OpMemberDecorate %b {0 1} MatrixStride 8; OpMemberDecorate %b 1 RowMajor
+            %to = OpTypePointer StorageBuffer %m2v2f32; %v = OpVariable %Private.to Private
+            %buffer = OpVariable %StorageBuffer.b StorageBuffer
+            %m = OpAccessChain %to %buffer %u32_1; OpStore %v %m
+        device_barrier: OpControlBarrier %u32_1 %u32_1 %u32_0
         store_to_input: %in = OpVariable %Input.f32 Input; OpStore %in %f32_1
         alignment: %x = OpLoad %u32 %p Aligned 3
         storage_class: %x = OpAccessChain %Function.s %a %u32_0

@@ -18,6 +18,11 @@ cases! {
         %wide = OpAtomicIIncrement %u64 %n %u32_2 %u32_0
         %both = OpAtomicFAddEXT %v2f16 %pair %u32_2 %u32_0 %v2f16_1_2"
 
+    half_vectors_need_only_their_own_extension: "
+        OpCapability AtomicFloat16VectorNV
+        %pair = OpVariable %Workgroup.v2f16 Workgroup
+        %* = OpAtomic{FAddEXT FMinEXT FMaxEXT Exchange} %v2f16 %pair %u32_2 %u32_0 %v2f16_1_2"
+
     texels: "
         OpDecorate %plain Coherent
         %image = OpTypeImage %u32 2D 0 0 0 2 R32ui

@@ -12,6 +12,11 @@ cases! {
         %* = OpGroupNonUniformBallot{FindLSB FindMSB} %u32 %u32_3 %ballot
         %* = OpGroupNonUniformBallotBitCount %u32 %u32_3 {Reduce InclusiveScan ExclusiveScan} %ballot"
 
+    amd_reductions_need_only_groups: "
+        OpCapability Groups
+        %* = OpGroupIAdd %u32 %u32_3 {Reduce InclusiveScan} %u32_7
+        %least = OpGroupFMinNonUniformAMD %f32 %u32_3 ExclusiveScan %f32_7"
+
     exchanges: "
         OpCapability GroupNonUniform{Ballot Shuffle ShuffleRelative Quad RotateKHR}
         OpCapability QuadControlKHR

@@ -54,6 +54,10 @@ impl Lowering {
         let Some(target) = self.follow(&e, port, &steps) else {
             return Err(refusal(&e.module(), self.pass, variable, "has a part with no location"));
         };
+        if !target.can_pass() {
+            let problem = "holds an opaque type, which no stage can pass";
+            return Err(refusal(&e.module(), self.pass, variable, problem));
+        }
         match old.op {
             Op::Store => {
                 target.store(e.term(old.operands[1]));
@@ -115,6 +119,11 @@ impl Lowering {
 impl<'e> Target<'e> {
     fn emitter(self) -> &'e Emitter<'e> {
         self.offset.emitter
+    }
+
+    fn can_pass(self) -> bool {
+        let ty = self.emitter().module().types.value_type(self.slot.ty);
+        ty.is_some_and(|ty| ty.is_numeric() || ty.is_pointer())
     }
 
     /// The type of its value. A pointer passes between stages as its address.
