@@ -590,10 +590,10 @@ ops! {
     Stage [WRITES] (vertex: I32, offset: I32, value: Numeric) -> () [may(Location Locations Component BuiltIn Qualifiers Index Stream)] {
         StoreOutput store_output "Writes an output, named as an input is. `vertex` may be a primitive, and the index is the source for blending."
     }
-    Stage [PURE DIVERGENT] (element: I32) -> (Numeric) [needs(BuiltIn)] {
-        SystemValue system_value "A built-in input. `element` is 0 unless it is an array or a matrix."
+    Stage [PURE DIVERGENT] (element: I32) -> (Numeric) [needs(BuiltIn) may(Qualifiers)] {
+        SystemValue system_value "A built-in input. `element` is 0 unless it is an array or a matrix. `centroid` and `sample` say where it is evaluated."
     }
-    Stage [READS DIVERGENT] (element: I32) -> (Numeric) [needs(BuiltIn)] {
+    Stage [READS DIVERGENT] (element: I32) -> (Numeric) [needs(BuiltIn) may(Qualifiers)] {
         SystemValueNow system_value_now "`system_value`, for one that can change while the invocation runs."
     }
     Stage [WRITES] () -> () [] { Demote demote "The invocation becomes a helper, whose later writes are dropped." }

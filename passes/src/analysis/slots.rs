@@ -5,6 +5,8 @@ use spv2ir_ir::{
     Value, Variable, VariableDef,
 };
 
+use crate::support::innermost_element;
+
 /// The number of locations that a type takes. It saturates.
 pub(crate) fn location_count(types: &Types, ty: Type, counts: &mut Counts) -> u32 {
     if let Some(&count) = counts.get(&ty) {
@@ -36,12 +38,17 @@ pub(crate) fn components_per_scalar(ty: Type) -> u32 {
     ty.element().map_or(1, |scalar| scalar.bits().div_ceil(32))
 }
 
+/// The flags that all members of a struct share, or of the struct in an array. GLSL puts a block's
+/// qualifiers on each of its members.
+pub(crate) fn flags_of_every_member(types: &Types, ty: Type) -> QualifierFlags {
+    let members = types.members(innermost_element(types, ty)).iter();
+    members.map(|it| it.qualifiers.flags).reduce(QualifierFlags::intersection).unwrap_or_default()
+}
+
 /// Whether a variable's outermost array picks a vertex or a primitive, and so takes no locations.
 pub(crate) fn is_arrayed(types: &Types, variable: &VariableDef, stage: Stage) -> bool {
     let Some(TypeKind::Array(array)) = variable.ty().map(|ty| types.kind(ty)) else { return false };
-    let members = types.members(array.element).iter().map(|member| member.qualifiers.flags);
-    let flags = variable.qualifiers.flags
-        | members.reduce(QualifierFlags::intersection).unwrap_or_default();
+    let flags = variable.qualifiers.flags | flags_of_every_member(types, array.element);
     let builtin = variable.qualifiers.builtin;
     let is_of_vertex = !flags.contains(QualifierFlags::PATCH)
         && !matches!(

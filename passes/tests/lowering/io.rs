@@ -109,3 +109,39 @@ fn an_input_that_holds_a_handle_is_named() {
         );
     }
 }
+
+#[test]
+fn a_system_value_keeps_the_qualifiers_that_change_it() {
+    let text = r#"
+    var @covered: input f32x3 builtin=bary_coord centroid
+    var @sampled: input f32x3 builtin=bary_coord_no_persp sample
+    var @coord: input f32x4 builtin=frag_coord centroid
+    var @layer: input s32 builtin=layer flat per_primitive
+    entry fragment "main" @main (@covered, @sampled, @coord, @layer)
+    fn @main() {
+      %covered = load @covered
+      %sampled = load @sampled
+      %coord = load @coord
+      %layer = load @layer
+      %centred = interpolate_at_centroid @sampled
+      %third = interpolate_at_sample @covered, i32 2
+      %beside = interpolate_at_offset @sampled, f32x2 0.25
+    }"#;
+    assert_snapshot!(lowered(text, |it| SystemValues::default().run(it)));
+}
+
+#[test]
+fn no_dimension_of_an_array_of_patch_blocks_picks_a_vertex() {
+    let text = r#"
+    struct $Edge block { plane: f32x4 patch }
+    var @edges: input [2 x [3 x $Edge]] location=0
+    entry tess_eval "main" @main (@edges)
+    fn @main() {
+      %row: ptr<input [3 x $Edge]> = index @edges, i32 1
+      %edge: ptr<input $Edge> = index %row, i32 2
+      %0: ptr<input f32x4> = member %edge index=0
+      %plane = load %0
+    }"#;
+    let text = lowered(text, both);
+    assert!(text.contains("load_input i32 0, i32 0 location=5"), "{text}");
+}

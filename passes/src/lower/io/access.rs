@@ -64,6 +64,9 @@ impl Lowering {
                 Ok(Some(Values::new()))
             }
             Op::Load if port.is_system_value => replaced_by(target.system_value(is_volatile).value),
+            Op::InterpolateAtCentroid if port.is_system_value => {
+                replaced_by(target.at_centroid().system_value(is_volatile).value)
+            }
             _ => replaced_by(target.load(&old, port.space).value),
         }
     }
@@ -187,6 +190,24 @@ impl<'e> Target<'e> {
         }
     }
 
+    fn at_centroid(mut self) -> Self {
+        self.slot.qualifiers.flags -= QualifierFlags::SAMPLE;
+        self.slot.qualifiers.flags |= QualifierFlags::CENTROID;
+        self
+    }
+
+    /// The qualifiers that change what a read of a built-in gives.
+    fn system_value_flags(self) -> QualifierFlags {
+        let mut flags = self.slot.qualifiers.flags;
+        // A built-in is flat, or belongs to a patch, by its nature.
+        flags -= QualifierFlags::FLAT | QualifierFlags::PATCH | QualifierFlags::RELAXED;
+        if self.slot.qualifiers.builtin == Some(BuiltIn::FragCoord) {
+            // Vulkan allows it there, and ignores it.
+            flags -= QualifierFlags::CENTROID;
+        }
+        flags
+    }
+
     fn system_value(self, is_volatile: bool) -> Term<'e> {
         let (e, builtin) = (self.emitter(), self.slot.qualifiers.builtin);
         let op = match builtin {
@@ -198,8 +219,10 @@ impl<'e> Target<'e> {
             _ if is_volatile => Op::SystemValueNow,
             _ => Op::SystemValue,
         };
-        let attrs = builtin.map(Attr::BuiltIn);
-        self.pick(e.value(op, &[self.offset.value], attrs.as_slice(), self.ty()))
+        let flags = Some(self.system_value_flags()).filter(|it| !it.is_empty());
+        let attrs = builtin.map(Attr::BuiltIn).into_iter().chain(flags.map(Attr::Qualifiers));
+        let attrs: SmallVec<[Attr; 2]> = attrs.collect();
+        self.pick(e.value(op, &[self.offset.value], &attrs, self.ty()))
     }
 
     fn load(self, old: &Old, space: Space) -> Term<'e> {
