@@ -76,7 +76,7 @@ const PASSES: &[Pass] = &[
     Pass::new("lower-int64", "Compute 64-bit integers in 32-bit halves", |module| {
         lower::Int64::default().run(module)
     }),
-    Pass::new("lower-textures", "Fold projectors and offsets into coordinates", |module| {
+    Pass::new("lower-textures", "Fold projectors and exact offsets into coordinates", |module| {
         lower::Textures::default().run(module)
     }),
     Pass::new("lower-libclc", "Turn a kernel's math into calls to libclc", |module| {

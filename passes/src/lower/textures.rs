@@ -1,7 +1,8 @@
 //! Projective and offset texture forms to plain ones.
 
 use spv2ir_ir::{
-    Dim, Flags, Image, Inst, Module, NewInst, Op, Roles, Scalar, Sign, Type, TypeError, TypeKind,
+    Cursor, Dim, Flags, Image, Inst, InstRef, Module, NewInst, Op, Roles, Scalar, Sign, Type,
+    TypeError, TypeKind,
 };
 
 use super::emit::Emitter;
@@ -10,17 +11,18 @@ use super::term::Term;
 use crate::Error;
 use crate::support::Values;
 
-/// Folds a texture op's projector and offsets into its coordinate.
+/// Folds a texture op's projector and offsets into its coordinate, where that gives the same result.
 #[derive(Clone, Debug)]
 pub struct Textures {
     projectors: bool,
     offsets: bool,
     gather_offsets: bool,
+    approximate: bool,
 }
 
 impl Default for Textures {
     fn default() -> Self {
-        Self { projectors: true, offsets: true, gather_offsets: true }
+        Self { projectors: true, offsets: true, gather_offsets: true, approximate: false }
     }
 }
 
@@ -30,10 +32,17 @@ impl Textures {
         Self { projectors, ..self }
     }
 
-    /// Whether to add the offset to the coordinate. By default, yes. A sample moves by texels of
-    /// the nearest level, so one that blends two levels is approximate.
+    /// Whether to add the offset to the coordinate. By default, yes.
     pub fn offsets(self, offsets: bool) -> Self {
         Self { offsets, ..self }
+    }
+
+    /// Whether to fold offsets even where the result can change. By default, no.
+    ///
+    /// A sample then moves by texels of the nearest level, as far as the shader can tell which that
+    /// is, and a sparse gather with four offsets asks that sixteen texels be resident.
+    pub fn approximate(self, approximate: bool) -> Self {
+        Self { approximate, ..self }
     }
 
     /// Whether to split a gather with four offsets into four gathers. By default, yes.
@@ -49,24 +58,44 @@ impl Textures {
     fn lower(&self, module: &mut Module, inst: Inst) -> Lowered {
         let view = module.inst(inst);
         let Some(roles) = view.roles() else { return Ok(None) };
+        let Some(TypeKind::Image(image) | TypeKind::SampledImage(image)) =
+            view.operands().first().map(|&it| module.types.kind(module.type_of(it)))
+        else {
+            return Ok(None);
+        };
+        // Each of four gathers reports on its whole footprint.
+        let splits = self.gather_offsets && (self.approximate || view.results().len() == 1);
+        let displaces = self.offsets && (self.approximate || has_one_scale(module, view, image));
         let steps: [(bool, Roles, Step); 3] = [
             (self.projectors, Roles::PROJECTOR, project),
-            (self.gather_offsets, Roles::OFFSETS, gather_each),
-            (self.offsets, Roles::OFFSET, displace),
+            (splits, Roles::OFFSETS, gather_each),
+            (displaces, Roles::OFFSET, displace),
         ];
         let step =
             steps.into_iter().find(|&(is_wanted, role, _)| is_wanted && roles.contains(role));
         let Some((_, role, step)) = step else { return Ok(None) };
-        let (TypeKind::Image(image) | TypeKind::SampledImage(image)) =
-            module.types.kind(module.type_of(view.operands()[0]))
-        else {
-            return Ok(None);
-        };
         let Some(removed) = view.operand(role) else { return Ok(None) };
         let mut new = Old::of(module, inst);
         new.set_operand(role, None);
-        let e = Emitter::replacing(module, inst);
+        // The op's precision is that of its texels, and must not reach the coordinate.
+        let e = Emitter::at(module, Cursor::Before(inst));
         Ok(Some(step(Texture { e: &e, old: inst, image }, new, e.term(removed))?))
+    }
+}
+
+/// Whether an op's offset is one known distance in its coordinate. Vulkan adds it in texels of each
+/// level that is read, and the sampler's bias, clamps and filter decide which those are.
+fn has_one_scale(module: &Module, inst: InstRef<'_>, image: Image) -> bool {
+    let has = |role| inst.operand(role).is_some();
+    match inst.op() {
+        // An offset that varies would change the derivatives.
+        Op::TexSample => {
+            let offset = inst.operand(Roles::OFFSET);
+            image.dim == Dim::Rect && offset.is_some_and(|it| module.as_bits(it).is_some())
+        }
+        Op::TexSampleLod => image.dim == Dim::Rect || module.type_of(inst.operands()[1]).is_int(),
+        Op::TexGather => ![Roles::BIAS, Roles::LOD, Roles::MIN_LOD].into_iter().any(has),
+        _ => true,
     }
 }
 
@@ -83,6 +112,11 @@ struct Texture<'e> {
 /// A float in the format of `like`.
 fn in_format<'e>(float: Term<'e>, like: Term<'e>) -> Term<'e> {
     if float.scalar() == like.scalar() { float } else { float.to(Op::FConvert, like.scalar()) }
+}
+
+/// A half has too few bits to hold a quotient, or a texel of a large image.
+fn widened(number: Term<'_>) -> Term<'_> {
+    if number.scalar() == Scalar::F16 { number.to(Op::FConvert, Scalar::F32) } else { number }
 }
 
 impl<'e> Texture<'e> {
@@ -102,7 +136,7 @@ impl<'e> Texture<'e> {
 
     /// Changes the position in an op's coordinate, and keeps its layer.
     fn change(self, new: &mut Old, change: impl FnOnce(Term<'e>) -> Term<'e>) {
-        let coordinate = self.e.term(new.operands[1]);
+        let coordinate = widened(self.e.term(new.operands[1]));
         let position = change(self.position(coordinate));
         let layer = (position.ty().count()..coordinate.ty().count()).map(|at| coordinate.get(at));
         let is_whole = position.ty() == coordinate.ty();
@@ -140,7 +174,9 @@ impl<'e> Texture<'e> {
                         [ddx, ddy].map(|step| single(step) * size).map(|step| step.dot(step));
                     x.nmax(y).apply(Op::Log2) * 0.5
                 }
-                _ if new.op == Op::TexGather => return Ok(in_format(size_at(base), coordinate)),
+                _ if new.op == Op::TexGather && self.operand(Roles::BIAS).is_none() => {
+                    return Ok(in_format(size_at(base), coordinate));
+                }
                 _ => {
                     let mut position = self.position(coordinate);
                     if let Some(projector) = self.operand(Roles::PROJECTOR) {
@@ -164,14 +200,15 @@ fn project<'e>(
     projector: Term<'e>,
 ) -> Result<Values, TypeError> {
     texture.change(&mut new, |position| position / in_format(projector, position));
-    if let Some(reference) = texture.operand(Roles::COMPARE) {
+    if let Some(reference) = texture.operand(Roles::COMPARE).map(widened) {
         new.set_operand(Roles::COMPARE, Some((reference / in_format(projector, reference)).value));
     }
     Ok(texture.e.inst(new.as_new()))
 }
 
 fn displace<'e>(texture: Texture<'e>, mut new: Old, offset: Term<'e>) -> Result<Values, TypeError> {
-    let coordinate = texture.e.term(new.operands[1]);
+    let coordinate = widened(texture.e.term(new.operands[1]));
+    new.operands[1] = coordinate.value;
     let mut step = match coordinate.ty().is_int() {
         true => offset.resize(Sign::Signed, coordinate.scalar()),
         false => offset.to(Op::SToF, coordinate.scalar()),
