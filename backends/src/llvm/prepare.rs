@@ -34,7 +34,8 @@ pub(super) fn lowered(module: &Module, options: &Options) -> Result<Module> {
     lower::SystemValues::default().run(&mut module)?;
     lower::Groups::new(options.subgroup_size).max_invocations(MAX_INVOCATIONS).run(&mut module)?;
     lower::Descriptors::default().run(&mut module)?;
-    lower::Addresses::default().buffer_align(16).run(&mut module)?;
+    // Initializers become constant data, which a table that is never written needs no copy of.
+    lower::Addresses::default().buffer_align(16).private_initializers(false).run(&mut module)?;
     let machine = options.target.machine();
     let is_direct =
         |&op: &Op| write::is_direct(op) || machine.math(op, Scalar::F32, false).is_some();

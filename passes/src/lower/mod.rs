@@ -14,6 +14,7 @@
 
 mod addresses;
 mod alu;
+mod constants;
 mod copies;
 mod descriptors;
 mod emit;

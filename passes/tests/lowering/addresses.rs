@@ -120,3 +120,62 @@ fn a_copy_of_a_struct_with_billions_of_members_is_refused_before_it_is_built() {
     assert!(matches!(outcome, Err(spv2ir_passes::Error::Memory(_))), "{outcome:?}");
     assert_eq!(module.memory_used(), before);
 }
+
+#[test]
+fn checking_lowered_accesses_gives_what_one_run_gives() {
+    let code = "var @bytes: workgroup [3 x u8]
+    fn @f(%i: i32) {
+      %items: ptr<storage [$Item stride=32]> = member @data index=2
+      %item: ptr<storage $Item> = index %items, %i
+      %0: ptr<storage f32x4> = member %item index=1
+      %place = load %0
+      store %0, %place
+      %1: ptr<workgroup u8> = index @bytes, %i
+      store %1, i8 1
+    }";
+    let text = format!("{BUFFER}{code}");
+    let checked = Addresses::default().check_bounds([Space::Storage, Space::Workgroup]);
+    let at_once = lowered(&text, |it| checked.run(it));
+    assert_eq!(at_once.matches("if ").count(), 3, "{at_once}");
+    assert_eq!(lowered(&text, |it| Ok(Addresses::default().run(it)? | checked.run(it)?)), at_once);
+}
+
+#[test]
+fn an_entry_point_starts_by_storing_the_private_initializers_that_it_uses() {
+    let text = r#"
+    var @huge: private [1000 x [1000 x f32]] = [1000 x [1000 x f32]] zero
+    var @mixed: private [8 x i32] = [8 x i32] {i32 1, i32 undef, i32 7, i32 7, i32 7, i32 7, i32 7, i32 2}
+    var @source: private [64 x f32] = [64 x f32] repeat(f32 1.0)
+    entry vertex "both" @both
+    entry vertex "one" @one
+    entry fragment "same" @one
+    fn @one() {
+      %0: ptr<private i32> = index @mixed, i32 0
+      store %0, i32 3
+    }
+    fn @both() {
+      %own: ptr<function [64 x f32]> = local
+      copy %own, @source
+      %0: ptr<private [1000 x f32]> = index @huge, i32 1
+      %1: ptr<private f32> = index %0, i32 2
+      store %1, f32 3.0
+      call @one()
+    }"#;
+    assert_snapshot!(lowered(text, |it| Addresses::default().run(it)));
+    let mut kept = parse(text);
+    Addresses::default().private_initializers(false).run(&mut kept).unwrap();
+    assert!(kept.variables().all(|(_, def)| def.initializer.is_some()));
+}
+
+#[test]
+fn a_library_keeps_its_initializers_for_the_entry_points_that_link_it() {
+    let mut module = parse(
+        r#"var @seed: private i32 = i32 7
+        entry vertex "main" @main
+        fn @next() export="next" { store @seed, i32 8 }
+        fn @main() { call @next() }"#,
+    );
+    Addresses::default().run(&mut module).unwrap();
+    let text = module.to_string();
+    assert!(text.contains("= i32 7") && text.contains("store_at @seed, i32 0, i32 7"), "{text}");
+}

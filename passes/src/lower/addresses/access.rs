@@ -1,6 +1,6 @@
-//! Loads, stores and atomics at a base and an offset, with their bounds checks.
+//! Loads, stores and atomics at a base and an offset.
 
-use spv2ir_ir::{Attr, Def, Inst, Module, Op, Scalar, Sign, Type, TypeKind, Value};
+use spv2ir_ir::{Attr, Inst, Module, Op, Scalar, Sign, Type, TypeKind};
 
 use super::Lowering;
 use super::place::{Place, is_buffer};
@@ -20,11 +20,6 @@ fn explicit_form(op: Op) -> Option<Op> {
         Op::AtomicCompareExchange => Op::AtomicCompareExchangeAt,
         _ => return None,
     })
-}
-
-/// The bytes that an access to a value of this type touches.
-fn access_size(module: &Module, ty: Type) -> u64 {
-    ty.element().map_or(module.types.size(ty), |scalar| (scalar.bytes() * ty.count()).into())
 }
 
 impl Lowering<'_> {
@@ -88,31 +83,9 @@ impl Lowering<'_> {
         let offset = place.offset(e);
         new.operands.insert_many(0, [place.base, offset.value]);
         new.attrs.push(Attr::Align(align.max(place.align())));
-        let bytes = access_size(&e.module(), ty);
-        let mut results = match self.limit(e.term(place.base), offset.ty()) {
-            Some(limit) => {
-                // An offset below this leaves room for the whole value.
-                let spare = bytes.saturating_sub(1) as i64;
-                let fits = offset.ult(limit.umax(spare) - spare);
-                e.when(fits, &new.results, || e.inst(new.as_new()))
-            }
-            None => e.inst(new.as_new()),
-        };
+        let mut results = e.inst(new.as_new());
         results.iter_mut().filter(|_| ty.is_bool()).for_each(|it| *it = e.term(*it).ne(0).value);
         results
-    }
-
-    /// The size of the object that starts at `base`, if it is known and accesses to it are checked.
-    fn limit<'e>(&self, base: Term<'e>, ty: Type) -> Option<Term<'e>> {
-        let e = base.emitter;
-        if !self.options.checked.contains(&base.ty().space()?) {
-            return None;
-        }
-        if is_buffer(base.ty()) {
-            return Some(e.value(Op::BufferSize, &[base.value], &[], ty));
-        }
-        let size = object_size(&e.module(), base.value)?;
-        Some(e.splat(ty, size.min(ty.element()?.mask())))
     }
 
     pub(super) fn array_length(&self, module: &mut Module, inst: Inst) -> Lowered {
@@ -133,40 +106,4 @@ impl Lowering<'_> {
         let length = (size.umax(start) - start) / i64::from(stride);
         replaced_by(length.resize(Sign::Unsigned, scalar).value)
     }
-
-    /// Cuts a sized copy short at the end of either object.
-    pub(super) fn copy_bytes(&mut self, module: &mut Module, inst: Inst) -> Option<Values> {
-        let mut new = Old::of(module, inst);
-        if self.options.checked.is_empty() || self.last_sized_copy == Some(inst) {
-            return None;
-        }
-        let e = Emitter::replacing(module, inst);
-        let (asked, mut size) = (new.operands[2], e.term(new.operands[2]));
-        for &pointer in &new.operands[..2] {
-            if !self.is_lowered(&e.module(), pointer) {
-                continue;
-            }
-            let place = self.place(e.term(pointer));
-            let offset = place.offset(&e);
-            if let Some(limit) = self.limit(e.term(place.base), offset.ty()) {
-                let wider = size.scalar().max(offset.scalar());
-                let room = (limit.umax(offset) - offset).resize(Sign::Unsigned, wider);
-                size = size.resize(Sign::Unsigned, wider).umin(room);
-            }
-        }
-        if size.value == asked {
-            return None;
-        }
-        new.operands[2] = size.value;
-        self.last_sized_copy = Some(e.builder().inst(new.as_new()));
-        Some(Values::new())
-    }
-}
-
-/// The size of a variable or a `local`, by its pointer.
-fn object_size(module: &Module, pointer: Value) -> Option<u64> {
-    let is_object = matches!(module.def(pointer), Def::Variable(_))
-        || module.producer(pointer).is_some_and(|inst| inst.op() == Op::Local);
-    let size = module.types.size(module.types.pointee(module.type_of(pointer))?);
-    (is_object && size > 0).then_some(size)
 }

@@ -1,7 +1,9 @@
 //! Derefs to byte offsets.
 
 mod access;
+mod bounds;
 mod place;
+mod private;
 
 use hashbrown::HashMap;
 use spv2ir_ir::{Inst, Modes, Module, Op, Scalar, Space, Value};
@@ -23,6 +25,7 @@ pub struct Addresses {
     checked: Vec<Space>,
     wide: Vec<Space>,
     buffer_align: u32,
+    private_initializers: bool,
 }
 
 impl Default for Addresses {
@@ -52,11 +55,18 @@ impl Addresses {
         let has_bytes =
             |space: &Space| !matches!(space, Input | Output | Resource | Texel | TileImage);
         let spaces = spaces.into_iter().filter(has_bytes).collect();
-        Self { spaces, checked: Vec::new(), wide: Vec::new(), buffer_align: 4 }
+        Self {
+            spaces,
+            checked: Vec::new(),
+            wide: Vec::new(),
+            buffer_align: 4,
+            private_initializers: true,
+        }
     }
 
     /// Guards each access in these spaces whose base is a buffer, a variable or a `local`. Outside
-    /// it, a load or an atomic gives zero, and nothing is written.
+    /// it, a load or an atomic gives zero, and nothing is written. Accesses that an earlier run
+    /// lowered are guarded too.
     pub fn check_bounds(self, spaces: impl IntoIterator<Item = Space>) -> Self {
         Self { checked: spaces.into_iter().collect(), ..self }
     }
@@ -72,6 +82,12 @@ impl Addresses {
         Self { buffer_align: 1 << bytes.max(1).trailing_zeros(), ..self }
     }
 
+    /// Whether each entry point starts by storing the initializers of the private variables that it
+    /// uses, when that space is lowered. By default, yes. Without it, the backend must supply them.
+    pub fn private_initializers(self, private_initializers: bool) -> Self {
+        Self { private_initializers, ..self }
+    }
+
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
         let mut modes = module.entry_points.iter().map(|entry| entry.info.modes);
@@ -79,10 +95,13 @@ impl Addresses {
             options: self,
             has_wide_buffers: modes.any(|modes| modes.contains(Modes::WIDE_INDEXING)),
             places: HashMap::new(),
-            last_sized_copy: None,
+            last_checked: None,
         };
+        let initialized = self.private_initializers
+            && self.spaces.contains(&Space::Private)
+            && private::store_initializers(module)?;
         copies::check_room(module, |pointer| lowering.is_lowered(module, pointer))?;
-        rewrite(module, |module, inst| lowering.inst(module, inst))
+        Ok(rewrite(module, |module, inst| lowering.inst(module, inst))? || initialized)
     }
 }
 
@@ -91,8 +110,8 @@ struct Lowering<'o> {
     has_wide_buffers: bool,
     /// Where each `pointer_at` that this pass wrote points.
     places: HashMap<Value, Place>,
-    /// The `copy_bytes` that has just been given its bounds, and must not get them again.
-    last_sized_copy: Option<Inst>,
+    /// The access that has just been given its bounds, and must not get them again.
+    last_checked: Option<Inst>,
 }
 
 impl Lowering<'_> {
@@ -121,6 +140,12 @@ impl Lowering<'_> {
             _ if !lowered(1) => Ok(None),
             Op::Member | Op::Index | Op::Element | Op::Cast => self.deref(module, inst),
             Op::ArrayLength => self.array_length(module, inst),
+            Op::LoadAt
+            | Op::StoreAt
+            | Op::AtomicLoadAt
+            | Op::AtomicStoreAt
+            | Op::AtomicAt
+            | Op::AtomicCompareExchangeAt => Ok(self.guard(module, inst)),
             _ => Ok(self.access(module, inst)),
         }
     }

@@ -1,0 +1,103 @@
+//! The initializers of private variables as code, since scratch memory starts with no content.
+
+use hashbrown::{HashMap, HashSet};
+use spv2ir_ir::{
+    Access, Attr, Builder, Cursor, Function, Inst, InstRef, Linkage, Module, Op, Space, Value,
+    Variable,
+};
+
+use crate::Error;
+use crate::analysis::Usage;
+use crate::lower::constants::{Runs, store_constant};
+use crate::lower::emit::Emitter;
+use crate::support::{Values, is_undef, parts_of};
+
+/// Has each entry point start by storing the initializers of the private variables that it uses.
+pub(super) fn store_initializers(module: &mut Module) -> Result<bool, Error> {
+    if module.variables().all(|(variable, _)| initial_value(module, variable).is_none()) {
+        return Ok(false);
+    }
+    let copied = store_in_place_of_copies(module)?;
+    // Another module's entry point may come to use what this one exports, and needs the values too.
+    let is_library = module.functions().any(|(_, def)| def.linkage.is_exported())
+        || module.variables().any(|(_, def)| def.linkage.is_exported());
+    let called: HashSet<Function> = module.insts().filter_map(InstRef::callee).collect();
+    let (mut starts, mut stored) = (HashMap::new(), HashSet::new());
+    for position in 0..module.entry_points.len() {
+        let entry = &module.entry_points[position];
+        let function = entry.function;
+        if let Some(&start) = starts.get(&function) {
+            module.entry_points[position].function = start;
+            continue;
+        }
+        let usage = Usage::of(module, entry);
+        let used = usage.variables().iter();
+        let stores: Vec<_> =
+            used.filter_map(|&(it, _)| Some((it, initial_value(module, it)?))).collect();
+        let is_callable =
+            called.contains(&function) || module.function(function).linkage.is_exported();
+        let needs_caller = is_callable && !stores.is_empty();
+        let start = if needs_caller { add_caller(module, function)? } else { function };
+        starts.insert(function, start);
+        module.entry_points[position].function = start;
+        let Some(body) = module.function(start).body() else { continue };
+        let e = Emitter::at(module, Cursor::Start(body));
+        for (variable, constant) in stores {
+            let pointer = e.module().variable(variable).pointer();
+            store_constant(e.term(pointer), constant, Runs::Looped)?;
+            stored.insert(variable);
+        }
+    }
+    for &variable in &stored {
+        let def = module.variable_mut(variable);
+        def.qualifiers.access -= Access::READ_ONLY;
+        def.initializer = def.initializer.filter(|_| is_library);
+    }
+    Ok(copied || !stored.is_empty())
+}
+
+fn initial_value(module: &Module, variable: Variable) -> Option<Value> {
+    let def = module.variable(variable);
+    def.initializer.filter(|&it| def.space() == Space::Private && !is_undef(module, it))
+}
+
+/// A large `local` gets its first value by a copy from a private variable. Where that is the
+/// variable's only use, the value goes straight to the `local`, and the variable takes no memory.
+fn store_in_place_of_copies(module: &mut Module) -> Result<bool, Error> {
+    let internal = module.variables().filter(|(_, def)| def.linkage == Linkage::Internal);
+    let sources: HashMap<Value, Value> = internal
+        .filter_map(|(variable, def)| Some((def.pointer(), initial_value(module, variable)?)))
+        .collect();
+    let mut uses: HashMap<Value, usize> = HashMap::new();
+    let mut count = |values: &[Value]| {
+        let named = values.iter().filter(|&it| sources.contains_key(it));
+        named.for_each(|&it| *uses.entry(it).or_default() += 1);
+    };
+    module.insts().for_each(|inst| count(inst.operands()));
+    module.variables().for_each(|(_, def)| count(def.initializer.as_slice()));
+    module.constants().filter_map(|it| module.as_constant(it)).for_each(|it| count(parts_of(&it)));
+    let plain = module.insts().filter(|inst| inst.op() == Op::Copy && inst.attrs().is_empty());
+    let copies: Vec<(Inst, Value, Value)> = plain
+        .map(|inst| (inst.id(), inst.operands()[0], inst.operands()[1]))
+        .filter(|&(_, to, _)| module.type_of(to).space() == Some(Space::Function))
+        .filter(|(_, _, from)| uses.get(from) == Some(&1))
+        .collect();
+    for &(copy, to, from) in &copies {
+        let e = Emitter::replacing(module, copy);
+        store_constant(e.term(to), sources[&from], Runs::Looped)?;
+        module.remove(copy);
+    }
+    Ok(!copies.is_empty())
+}
+
+/// A function that only calls this one, for what must happen once and not at each call.
+fn add_caller(module: &mut Module, callee: Function) -> Result<Function, Error> {
+    let caller = module.add_function(module.function(callee).params.clone(), None)?;
+    module.function_mut(caller).name = module.function(callee).name;
+    let body = module.add_body(caller);
+    let arguments: Values = module.region(body).params().into();
+    let mut builder = Builder::new(module, Cursor::End(body));
+    builder.effect(Op::Call, &arguments, &[Attr::Callee(callee)]);
+    builder.effect(Op::Return, &[], &[]);
+    Ok(caller)
+}
