@@ -1,6 +1,6 @@
 //! Which function calls which.
 
-use slotmap::SecondaryMap;
+use hashbrown::HashMap;
 
 use crate::{Function, Module};
 
@@ -43,15 +43,16 @@ impl CallGraph {
         &self,
         roots: impl IntoIterator<Item = Function>,
     ) -> Result<Vec<Function>, Function> {
-        let mut finished: SecondaryMap<Function, bool> = SecondaryMap::new();
+        // A table of all functions would make a walk from each of many roots quadratic.
+        let mut finished: HashMap<Function, bool> = HashMap::new();
         let (mut order, mut path) = (Vec::new(), Vec::new());
         for root in roots {
-            if !finished.contains_key(root) {
+            if !finished.contains_key(&root) {
                 finished.insert(root, false);
                 path.push((root, self.callees(root)));
             }
             while let Some((caller, callees)) = path.last_mut() {
-                match callees.next().map(|callee| (callee, finished.get(callee))) {
+                match callees.next().map(|callee| (callee, finished.get(&callee))) {
                     Some((_, Some(true))) => {}
                     Some((callee, Some(false))) => return Err(callee),
                     Some((callee, None)) => {

@@ -16,7 +16,7 @@ const NO_EDGE: u32 = u32::MAX;
 
 /// A graph with a node for each value of a module, and any others that are added. At all times, a
 /// node holds the bits of every node that has an edge to it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Flow {
     bits: Vec<u8>,
     first_edge: Vec<u32>,

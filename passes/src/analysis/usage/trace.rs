@@ -10,9 +10,10 @@ use super::Uses;
 use crate::analysis::flow::{Flow, Node};
 use crate::support::{innermost_element, parts_of};
 
-/// What makes the uses of several values one.
+/// What has uses: a value, or something that makes the uses of several values one.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Junction {
+    Value(Value),
     /// All that memory holds of one handle type, or of pointers into one space.
     Memory(Type),
     /// A set and a binding.
@@ -21,10 +22,49 @@ enum Junction {
     Result(Function, usize),
 }
 
+impl From<Value> for Junction {
+    fn from(value: Value) -> Self {
+        Self::Value(value)
+    }
+}
+
+/// A flow with nodes only for what is met, so that an entry point costs what it reaches, however
+/// large its module.
+#[derive(Default)]
+struct SparseFlow {
+    flow: Flow,
+    nodes: HashMap<Junction, Node>,
+}
+
+impl SparseFlow {
+    fn node(&mut self, junction: impl Into<Junction>) -> Node {
+        *self.nodes.entry(junction.into()).or_insert_with(|| self.flow.add_node())
+    }
+
+    fn connect(&mut self, from: impl Into<Junction>, to: impl Into<Junction>) {
+        let (from, to) = (self.node(from), self.node(to));
+        self.flow.connect(from, to);
+    }
+
+    fn mark(&mut self, value: Value, uses: Uses) {
+        const { assert!(Uses::all().bits() <= u8::MAX as u32) };
+        let node = self.node(value);
+        self.flow.mark(node, uses.bits() as u8);
+    }
+
+    fn uses(&self, value: Value) -> Uses {
+        let bits = self.nodes.get(&Junction::Value(value)).map_or(0, |&node| self.flow.bits(node));
+        Uses::from_bits_retain(bits.into())
+    }
+}
+
+fn memory(ty: Type) -> Junction {
+    Junction::Memory(ty.space().map_or(ty, Type::untyped_pointer))
+}
+
 struct Tracer<'m> {
     module: &'m Module,
-    flow: Flow,
-    junctions: HashMap<Junction, Node>,
+    flow: SparseFlow,
     /// The variables' pointers and the constants that have been met.
     seen: HashSet<Value>,
     named: Vec<Variable>,
@@ -34,8 +74,8 @@ struct Tracer<'m> {
 
 /// The variables that the functions name, sorted, with their uses.
 pub(super) fn variables(module: &Module, functions: &[Function]) -> Vec<(Variable, Uses)> {
-    let (junctions, seen, named, next_cases) = Default::default();
-    let mut tracer = Tracer { module, flow: Flow::new(module), junctions, seen, named, next_cases };
+    let (flow, seen, named, next_cases) = Default::default();
+    let mut tracer = Tracer { module, flow, seen, named, next_cases };
     for &function in functions {
         for event in module.function(function).body().into_iter().flat_map(|it| module.events(it)) {
             match event {
@@ -51,7 +91,7 @@ pub(super) fn variables(module: &Module, functions: &[Function]) -> Vec<(Variabl
     }
     tracer.name_bound_variables();
     tracer.named.sort_unstable();
-    let uses = |it| Uses::from_bits_retain(tracer.flow.bits(module.variable(it).pointer()).into());
+    let uses = |it| tracer.flow.uses(module.variable(it).pointer());
     tracer.named.iter().map(|&variable| (variable, uses(variable))).collect()
 }
 
@@ -60,15 +100,7 @@ impl<'m> Tracer<'m> {
         !self.module.type_of(value).is_numeric()
     }
 
-    fn junction(&mut self, junction: Junction) -> Node {
-        *self.junctions.entry(junction).or_insert_with(|| self.flow.add_node())
-    }
-
-    fn memory(&mut self, ty: Type) -> Node {
-        self.junction(Junction::Memory(ty.space().map_or(ty, Type::untyped_pointer)))
-    }
-
-    fn derive(&mut self, derived: impl Into<Node>, source: Value) {
+    fn derive(&mut self, derived: impl Into<Junction>, source: Value) {
         if self.is_traced(source) {
             self.flow.connect(derived, source);
         }
@@ -105,21 +137,20 @@ impl<'m> Tracer<'m> {
 
     fn store(&mut self, value: Value) {
         if self.is_traced(value) {
-            let memory = self.memory(self.module.type_of(value));
-            self.flow.connect(memory, value);
+            self.flow.connect(memory(self.module.type_of(value)), value);
         }
     }
 
     fn name_bound_variables(&mut self) {
-        if !self.junctions.keys().any(|junction| matches!(junction, Junction::Binding(..))) {
+        if !self.flow.nodes.keys().any(|junction| matches!(junction, Junction::Binding(..))) {
             return;
         }
         for (_, variable) in self.module.variables() {
             let Some(binding) = variable.qualifiers.binding else { continue };
             let key = Junction::Binding(variable.qualifiers.set.unwrap_or(0), binding);
-            if let Some(&junction) = self.junctions.get(&key) {
+            if self.flow.nodes.contains_key(&key) {
                 self.meet(variable.pointer());
-                self.flow.connect(junction, variable.pointer());
+                self.flow.connect(key, variable.pointer());
             }
         }
     }
@@ -131,14 +162,12 @@ impl<'m> Tracer<'m> {
             (Op::Call, Some((callee, body))) => {
                 self.derive_each(module.region(body).params(), operands);
                 for (position, &result) in inst.results().iter().enumerate() {
-                    let returned = self.junction(Junction::Result(callee, position));
-                    self.flow.connect(result, returned);
+                    self.flow.connect(result, Junction::Result(callee, position));
                 }
             }
             (Op::Return, _) => {
                 for (position, &value) in operands.iter().enumerate() {
-                    let returned = self.junction(Junction::Result(function, position));
-                    self.derive(returned, value);
+                    self.derive(Junction::Result(function, position), value);
                 }
             }
             (Op::Fallthrough, _) => {
@@ -148,7 +177,6 @@ impl<'m> Tracer<'m> {
             }
             (Op::Descriptor, _) => {
                 let place = Junction::Binding(inst.set().unwrap_or(0), inst.binding().unwrap_or(0));
-                let place = self.junction(place);
                 self.flow.connect(inst.result(), place);
             }
             (Op::Load | Op::LoadAt, _) if self.is_traced(inst.result()) => self.load(inst),
@@ -167,9 +195,8 @@ impl<'m> Tracer<'m> {
         if let Some(Space::Resource | Space::TileImage) = self.module.type_of(pointer).space() {
             return self.derive(loaded, pointer);
         }
-        self.flow.mark(pointer, flow_bits(Uses::READ));
-        let memory = self.memory(self.module.type_of(loaded));
-        self.flow.connect(loaded, memory);
+        self.flow.mark(pointer, Uses::READ);
+        self.flow.connect(loaded, memory(self.module.type_of(loaded)));
     }
 
     fn plain(&mut self, inst: InstRef<'m>) {
@@ -178,7 +205,7 @@ impl<'m> Tracer<'m> {
                 _ if !self.is_traced(operand) => {}
                 Role::Passed => inst.results().iter().for_each(|&it| self.derive(it, operand)),
                 Role::Stored => self.store(operand),
-                Role::Used(uses) => self.flow.mark(operand, flow_bits(uses)),
+                Role::Used(uses) => self.flow.mark(operand, uses),
             }
         }
         if inst.op() == Op::Copy {
@@ -190,8 +217,7 @@ impl<'m> Tracer<'m> {
         let types = &self.module.types;
         let ty = self.module.type_of(from);
         if let (Some(Space::Resource), Some(whole)) = (ty.space(), types.pointee(ty)) {
-            let memory = self.memory(innermost_element(types, whole));
-            self.flow.connect(memory, from);
+            self.flow.connect(memory(innermost_element(types, whole)), from);
         }
     }
 }
@@ -234,9 +260,4 @@ fn role(inst: InstRef<'_>, position: usize) -> Role {
         _ if inst.properties().contains(Properties::WRITES) => read_write,
         _ => Uses::READ,
     })
-}
-
-fn flow_bits(uses: Uses) -> u8 {
-    const { assert!(Uses::all().bits() <= u8::MAX as u32) };
-    uses.bits() as u8
 }
