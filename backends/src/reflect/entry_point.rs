@@ -70,8 +70,10 @@ impl Reflector<'_> {
     pub(super) fn entry_points(&mut self) -> Result<Vec<EntryPoint>, Error> {
         let (module, mut usages) = (self.module, Vec::new());
         for entry in &module.entry_points {
-            self.spend(module.inst_count() + module.value_count())?;
             let usage = Usage::of(module, entry);
+            let bodies = usage.functions().iter().filter_map(|&it| module.function(it).body());
+            let analysed = bodies.flat_map(|body| module.insts_in(body));
+            self.spend(analysed.map(|inst| 1 + inst.operands().len()).sum())?;
             self.spend(RECORD_COST * usage.variables().len())?;
             usages.push(usage);
         }
@@ -79,7 +81,8 @@ impl Reflector<'_> {
         // Before SPIR-V 1.4 an entry point does not list its resources, so one that no entry point
         // lists or uses could be meant for any of them.
         let claimed: HashSet<Variable> = entries().flat_map(|(it, usage)| own(it, usage)).collect();
-        let all = module.variables().map(|(variable, _)| variable);
+        let described = module.variables().filter(|(_, def)| is_descriptor_or_block(def));
+        let all = described.map(|(variable, _)| variable);
         let unclaimed: Vec<Variable> = all.filter(|it| !claimed.contains(it)).collect();
         entries().map(|(entry, usage)| self.entry_point(entry, usage, &unclaimed)).collect()
     }
@@ -96,12 +99,11 @@ impl Reflector<'_> {
         variables.dedup();
         let (mut descriptors, mut push_constants, mut other_variables) = (vec![], vec![], vec![]);
         for variable in variables {
-            use Space::*;
             let (def, uses) = (self.module.variable(variable), usage.uses(variable));
             match (DescriptorKind::of(&self.module.types, def), def.space()) {
                 (Some(kind), _) => descriptors.push(self.descriptor(def, kind, uses)?),
-                (_, Input | Output | Private | Workgroup | Global | Constant) => {}
-                (_, PushConstant) => push_constants.push(self.block(def, uses.is_some())?),
+                _ if !is_descriptor_or_block(def) => {}
+                (_, Space::PushConstant) => push_constants.push(self.block(def, uses.is_some())?),
                 _ => other_variables.push(self.block(def, uses.is_some())?),
             }
         }
@@ -137,6 +139,11 @@ impl Reflector<'_> {
             ty: self.type_without_strides(variable.ty())?,
         })
     }
+}
+
+fn is_descriptor_or_block(variable: &VariableDef) -> bool {
+    use Space::*;
+    !matches!(variable.space(), Input | Output | Private | Workgroup | Global | Constant)
 }
 
 /// The variables that an entry point lists or uses.

@@ -123,6 +123,9 @@ stored! {
         pub size: u64,
         /// What its own declaration allows.
         pub access: Access,
+        /// Its own interpolation, precision and the like.
+        #[cfg_attr(feature = "serde", serde(default, with = "json::flags"))]
+        pub flags: ir::QualifierFlags,
         /// Its type.
         #[cfg_attr(feature = "serde", serde(rename = "type"))]
         pub ty: Type,
@@ -213,6 +216,7 @@ impl Reflector<'_> {
                 offset: member.offset(),
                 size,
                 access: Access::allowed_by(member.qualifiers.access),
+                flags: member.qualifiers.flags,
                 ty: self.ty(member.ty)?,
             });
         }

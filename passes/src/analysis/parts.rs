@@ -1,9 +1,9 @@
 //! A stage's inputs and outputs, each with its place.
 
-use spv2ir_ir::{EntryPoint, Module, Name, Qualifiers, Space, Type, Variable};
+use spv2ir_ir::{EntryPoint, Module, Name, Qualifiers, Space, Type, Types, Variable};
 
-use super::slots::{Counts, Slot, is_arrayed, is_placed, location_count};
-use crate::support::is_block;
+use super::slots::{Counts, Slot, flags_of_every_member, is_arrayed, is_placed, location_count};
+use crate::support::{innermost_element, is_block};
 
 /// An input or an output: a variable, or one member of an interface block.
 #[derive(Clone, Copy, Debug)]
@@ -15,7 +15,8 @@ pub struct InterfacePart {
     pub member: Option<Name>,
     /// Its type, for one vertex or primitive.
     pub ty: Type,
-    /// A member's qualifiers over its variable's. The location is set even where it is implied.
+    /// A member's qualifiers over its variable's. The location is set even where it is implied. An
+    /// array of blocks has the flags that all its members share.
     pub qualifiers: Qualifiers,
     /// The number of locations that it takes; 0 when it has none.
     pub locations: u32,
@@ -39,7 +40,7 @@ impl InterfacePart {
                 let names = members.iter().map(|member| Some(member.name));
                 names.zip(whole.members(types, &mut counts)).collect()
             } else {
-                vec![(None, whole)]
+                vec![(None, with_shared_qualifiers(types, whole))]
             };
             let arrayed = is_arrayed(types, def, entry.stage);
             let part = |(member, Slot { ty, qualifiers, .. })| {
@@ -49,4 +50,13 @@ impl InterfacePart {
             slots.into_iter().map(part).collect()
         })
     }
+}
+
+/// An array of blocks is one part, though its qualifiers may stand on the members.
+fn with_shared_qualifiers(types: &Types, mut whole: Slot) -> Slot {
+    let members = types.members(innermost_element(types, whole.ty));
+    let first = members.iter().filter_map(|member| member.qualifiers.location).min();
+    whole.qualifiers.location = whole.qualifiers.location.or(first);
+    whole.qualifiers.flags |= flags_of_every_member(types, whole.ty);
+    whole
 }

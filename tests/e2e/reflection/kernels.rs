@@ -76,3 +76,17 @@ fn a_computed_format_may_be_any_string_that_is_used() {
     let code = "%c = ieq %n, 0\n %format = select %c, %a, %b\n %0 = printf %format, %b";
     assert_eq!(formats(code), ["a: %s", "b"]);
 }
+
+#[test]
+fn kernels_that_share_nothing_are_not_charged_for_each_other() {
+    let kernel = |n| {
+        format!(
+            "entry kernel \"k{n}\" @k{n}
+            fn @k{n}(%p: ptr<global i32>) {{ store %p, i32 {n} }}\n"
+        )
+    };
+    let kernels: String = (0..20_000).map(kernel).collect();
+    let reflection = reflect(&format!("module kernel64\n{kernels}"));
+    assert_eq!(reflection.entry_points.len(), 20_000);
+    assert_eq!(reflection.entry_points[19_999].arguments.len(), 1);
+}

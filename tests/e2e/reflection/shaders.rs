@@ -182,3 +182,23 @@ fn weights_and_blocks_to_match_have_kinds_of_their_own() {
         assert_eq!(reflection.entry_points[0].descriptors[2].kind, kind);
     }
 }
+
+#[test]
+fn an_array_of_blocks_has_the_flags_that_its_members_share() {
+    use spv2ir::ir::QualifierFlags as Flags;
+    for (ty, locations) in [("[4 x $Edge]", 8), ("[2 x [3 x $Edge]]", 12)] {
+        let reflection = reflect(&format!(
+            r#"struct $Edge block {{
+              plane: f32x4 patch
+              id: u32 patch flat
+            }}
+            var @edges: input {ty} location=1
+            entry tess_eval "main" @main (@edges)
+            fn @main() {{ return }}"#
+        ));
+        let edges = &reflection.entry_points[0].inputs[0];
+        assert_eq!((edges.flags, edges.arrayed, edges.locations), (Flags::PATCH, false, locations));
+        let own: Vec<_> = reflection.structs[0].members.iter().map(|it| it.flags).collect();
+        assert_eq!(own, [Flags::PATCH, Flags::PATCH | Flags::FLAT]);
+    }
+}
