@@ -52,6 +52,11 @@ pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
         .is_some_and(|own| extensions.iter().any(|other| own.eq_ignore_ascii_case(other)))
 }
 
+/// Whether a path leads to something other than a regular file: a folder, a pipe or a device.
+pub fn is_special(path: &Path) -> bool {
+    path.metadata().is_ok_and(|metadata| !metadata.is_file())
+}
+
 pub fn check_stdin_is_named_once<'p>(paths: impl Iterator<Item = &'p PathBuf>) -> Result {
     match paths.filter(|path| is_standard(path)).count() {
         0 | 1 => Ok(()),
@@ -97,8 +102,8 @@ fn common_ancestor(a: &Path, b: &Path) -> PathBuf {
 /// Links to folders are not followed. A folder that cannot be listed is kept, to fail in its turn.
 fn walk(folder: &Path, skips: impl Fn(&Path) -> bool) -> Result<Vec<PathBuf>> {
     let wanted = |entry: walkdir::Result<walkdir::DirEntry>| match entry {
-        Ok(entry) => (!entry.file_type().is_dir() && has_extension(entry.path(), &EXTENSIONS))
-            .then(|| entry.into_path()),
+        Ok(entry) => Some(entry.into_path())
+            .filter(|path| has_extension(path, &EXTENSIONS) && !is_special(path)),
         Err(error) => error.path().map(Path::to_owned),
     };
     let entries = WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(|entry| {

@@ -6,10 +6,10 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use spv2ir::ir::{Modes, Module, Stage};
 use spv2ir::{Diagnostic, Options, SpecValue};
 
-use super::input;
 use super::memory::{MemoryArgs, over_limit};
 use super::message::{Log, Message, Result, Severity, SourcePosition};
 use super::sniff::{Content, sniff};
+use super::{damage, input};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Translation")]
@@ -110,7 +110,10 @@ impl Loaded {
 
 /// Reads, translates and verifies an input. Its warnings go to `log`.
 pub fn load(path: &Path, options: &Options, log: &mut Log) -> Result<Loaded> {
-    let loaded = input::read(path).and_then(|bytes| load_bytes(path, &bytes, options, log));
+    let loaded = input::read(path).and_then(|bytes| {
+        load_bytes(path, &bytes, options, log)
+            .map_err(|error| damage::explain(&bytes).unwrap_or(error))
+    });
     log.attribute_to(path);
     loaded.map_err(|mut error| {
         error.attribute_to(path);

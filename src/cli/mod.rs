@@ -3,8 +3,10 @@
 mod args;
 mod batch;
 mod console;
+mod damage;
 mod emit;
 mod explorer;
+mod files;
 mod input;
 mod link;
 mod load;

@@ -1,12 +1,13 @@
-//! Where each input's output goes, and how it is written.
+//! Where each input's output goes.
 
 use std::collections::HashMap;
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, IsTerminal, Write};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf, is_separator};
 
 use super::emit::{Format, Sharing};
+use super::files::{self, FileId};
 use super::input::{self, Input, Inputs, has_extension, is_standard};
 use super::message::{Message, Result};
 
@@ -25,20 +26,29 @@ pub enum Destination {
 }
 
 impl Destination {
-    pub fn choose(format: Option<Format>, path: Option<&Path>, inputs: &Inputs) -> Result<Self> {
+    /// No output may replace another, an input or a library.
+    pub fn choose(
+        format: Option<Format>,
+        path: Option<&Path>,
+        inputs: &Inputs,
+        libraries: &[PathBuf],
+    ) -> Result<Self> {
         let Some((extension, sharing)) = format.map(Format::traits) else {
             return Ok(Self::Nowhere);
         };
-        let Some(path) = path.filter(|path| !is_standard(path)) else {
+        let sources = Sources::of(inputs.files.iter().map(|input| &input.path).chain(libraries));
+        let is_stdout =
+            |path| is_standard(path) || files::descriptor(&files::target(path)) == Some(1);
+        let Some(path) = path.filter(|&path| !is_stdout(path)) else {
+            sources.check_stdout()?;
             return Self::stdout(sharing, inputs.files.len() > 1);
         };
         let is_folder = path.is_dir() || path.to_string_lossy().ends_with(is_separator);
         if !is_folder && !inputs.is_batch {
             let file = Self::File(path.into());
-            // A module may be rewritten in place, as long as its name still tells what it holds.
-            if !has_extension(path, &[extension]) {
-                file.check_for_clashes(inputs)?;
-            }
+            let in_place = inputs.files.iter().all(|it| is_in_place(path, &it.path, extension));
+            let protected = if in_place { Sources::of(libraries) } else { sources };
+            file.check_for_clashes(inputs, &protected)?;
             return Ok(file);
         }
         if !is_folder && path.exists() {
@@ -48,7 +58,7 @@ impl Destination {
             )));
         }
         let tree = Self::Tree { folder: path.into(), root: inputs.root.clone(), extension };
-        tree.check_for_clashes(inputs)?;
+        tree.check_for_clashes(inputs, &sources)?;
         Ok(tree)
     }
 
@@ -65,24 +75,19 @@ impl Destination {
         }
     }
 
-    /// No output may replace another, or an input.
-    fn check_for_clashes(&self, inputs: &Inputs) -> Result {
-        let files = inputs.files.iter().filter(|input| !is_standard(&input.path));
-        let sources: HashMap<PathBuf, &Path> = files
-            .filter(|input| input.path.is_file())
-            .filter_map(|input| Some((input.path.canonicalize().ok()?, input.path.as_path())))
-            .collect();
+    fn check_for_clashes(&self, inputs: &Inputs, sources: &Sources<'_>) -> Result {
         let mut owners: HashMap<PathBuf, &Path> = HashMap::new();
         for input in &inputs.files {
             let Some(file) = self.file(input) else { continue };
-            if let Some(source) = file.canonicalize().ok().and_then(|file| sources.get(&file)) {
-                let (input, source) = (input::name(&input.path), source.display());
+            let target = files::target(&file);
+            if let Some(source) = sources.name(FileId::of(&target)) {
+                let input = input::name(&input.path);
                 return Err(Message::usage(format_args!(
                     "the output of {input} would replace the input {source}"
                 )));
             }
             if let Some(other) =
-                owners.insert(file.clone(), &input.path).filter(|&other| other != input.path)
+                owners.insert(target, &input.path).filter(|&other| other != input.path)
             {
                 let [a, b, file] = [other, &input.path, &file].map(Path::display);
                 return Err(Message::usage(format_args!(
@@ -108,13 +113,22 @@ impl Destination {
         }
     }
 
+    fn make_way_for(&self, file: &Path) -> io::Result<()> {
+        match (self, file.parent()) {
+            // Nobody asked for this name, so nobody reads a pipe that has it.
+            (Self::Tree { .. }, _) if input::is_special(file) => {
+                Err(io::Error::other("it is not a regular file"))
+            }
+            (Self::Tree { .. }, Some(folder)) => fs::create_dir_all(folder),
+            _ => Ok(()),
+        }
+    }
+
     /// Writes an output that has a file of its own, or else gives what is to go to standard output.
     pub fn deliver(&self, input: &Input, bytes: Vec<u8>) -> Result<Vec<u8>> {
         match (self, self.file(input)) {
             (_, Some(file)) => {
-                let folder = file.parent().filter(|_| matches!(self, Self::Tree { .. }));
-                let written =
-                    folder.map_or(Ok(()), fs::create_dir_all).and_then(|()| replace(&file, &bytes));
+                let written = self.make_way_for(&file).and_then(|()| files::write(&file, &bytes));
                 written.map(|()| Vec::new()).map_err(|error| Message::io("write", &file, error))
             }
             (Self::Stdout(Some(comment)), _) => {
@@ -125,30 +139,36 @@ impl Destination {
     }
 }
 
-/// Gives a file all of its new content or none of it. A device or a pipe is simply written to.
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let existing = fs::metadata(path).ok();
-    let target = match &existing {
-        Some(metadata) if !metadata.is_file() => return write_to_device(path, bytes),
-        // A link stays a link.
-        Some(_) => path.canonicalize()?,
-        None => std::path::absolute(path)?,
-    };
-    let folder = target.parent().unwrap_or(&target);
-    let mut temporary = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-    temporary.as_file_mut().write_all(bytes)?;
-    if let Some(metadata) = existing {
-        temporary.as_file().set_permissions(metadata.permissions())?;
+/// The files that a run reads, each with the path that it was given by.
+pub struct Sources<'p>(HashMap<FileId, &'p Path>);
+
+impl<'p> Sources<'p> {
+    pub fn of(paths: impl IntoIterator<Item = &'p PathBuf>) -> Self {
+        let identified = |path: &'p PathBuf| {
+            let id =
+                if is_standard(path) { FileId::of_stream(io::stdin()) } else { FileId::of(path) };
+            Some((id?, path.as_path()))
+        };
+        Self(paths.into_iter().filter_map(identified).collect())
     }
-    temporary.persist(target).map(drop).map_err(|error| error.error)
+
+    fn name(&self, file: Option<FileId>) -> Option<String> {
+        self.0.get(&file?).map(|path| input::name(path))
+    }
+
+    /// The shell may have sent standard output to one of them.
+    pub fn check_stdout(&self) -> Result {
+        self.name(FileId::of_stream(io::stdout())).map_or(Ok(()), |source| {
+            Err(Message::usage(format_args!("standard output is the input {source}")))
+        })
+    }
 }
 
-fn write_to_device(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let mut device = File::create(path)?;
-    if device.is_terminal() && bytes.contains(&0) {
-        return Err(io::Error::other("binary output is not written to a terminal"));
-    }
-    device.write_all(bytes)
+/// A module may be rewritten in place under its own name, as long as that still tells what it holds.
+fn is_in_place(output: &Path, input: &Path, extension: &str) -> bool {
+    (is_standard(input) || files::in_real_folder(output) == files::in_real_folder(input))
+        && has_extension(output, &[extension])
+        && has_extension(&files::target(output), &[extension])
 }
 
 /// Breaks when the reader has gone, which is no error.

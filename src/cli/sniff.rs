@@ -6,7 +6,7 @@ use std::path::Path;
 use super::input::has_extension;
 use super::message::{Message, Result};
 
-const SPIRV_MAGIC: u32 = 0x0723_0203;
+pub const SPIRV_MAGIC: u32 = 0x0723_0203;
 /// A file with a zero among this many bytes at its start is not text.
 const OPENING_BYTES: usize = 512;
 const EXPECTED: &str = "expected a SPIR-V binary, SPIR-V assembly or IR text";

@@ -86,6 +86,8 @@ fn read_job(path: &Path) -> Result<Job> {
 impl RunArgs {
     fn run(&self, console: &mut Console) -> Result {
         let mut job = read_job(&self.job)?;
+        let read = self.passes.libraries.iter().chain([&self.job, &job.module]);
+        output::Sources::of(read).check_stdout()?;
         job.dispatch.subgroup_size = self.subgroup_size.or(job.dispatch.subgroup_size);
         let options = Options::default().memory_limit(self.memory.bytes());
         let libraries = Libraries::load(&self.passes.libraries, &options, console)?;

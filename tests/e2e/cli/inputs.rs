@@ -114,3 +114,40 @@ fn colour_is_off_unless_the_stream_wants_it() {
     assert!(is_coloured(&["CLICOLOR_FORCE"]));
     assert!(!is_coloured(&["CLICOLOR_FORCE", "NO_COLOR"]));
 }
+
+#[test]
+fn damage_on_the_way_is_named() {
+    // The constant has a line feed and a byte that is not ASCII.
+    let assembly = "OpCapability Shader\nOpCapability Linkage\nOpMemoryModel Logical GLSL450
+        %uint = OpTypeInt 32 0\n%c = OpConstant %uint 0xe90a\n%float = OpTypeFloat 32\n";
+    let words = spv2ir::assemble(assembly).unwrap().into_words();
+    let binary: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
+    let swapped: Vec<u8> = words.iter().flat_map(|word| word.to_be_bytes()).collect();
+    let latin1: String = binary.iter().map(|&byte| char::from(byte)).collect();
+    let utf16 = format!("\u{feff}{latin1}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let crlf = latin1.replace('\n', "\r\n").chars().map(|letter| letter as u8).collect();
+    let second = format!("a second module starts at byte {}", binary.len());
+    let padded = format!("trailing zeros; keep only its first {} bytes", binary.len());
+    Sandbox::new().run_with_stdin("-", &binary).success();
+    for (content, cause) in [
+        ([&binary[..], &[0; 64]].concat(), &*padded),
+        ([&swapped[..], &[0; 3]].concat(), &padded),
+        ([&binary[..], b"\n"].concat(), "stray newline"),
+        (binary.repeat(2), &second),
+        ([&binary[..], b"\r\n", &binary].concat(), "a second module"),
+        (binary[..binary.len() - 2].to_vec(), "truncated"),
+        (utf16, "PowerShell"),
+        (format!("\u{feff}{latin1}").into_bytes(), "PowerShell"),
+        (crlf, "converted to CRLF"),
+        (String::from_utf8_lossy(&binary).as_bytes().to_vec(), "replacement characters"),
+        (latin1.clone().into_bytes(), "re-encoded as UTF-8"),
+        (b"version https://git-lfs.github.com/spec/v1\nsize 9\n".to_vec(), "git lfs pull"),
+        (format!("\u{1b}[1;30m; SPIR-V\n\u{1b}[0m{assembly}").into_bytes(), "colour codes"),
+        (assembly.replace("%uint", "\u{1b}[34m%uint\u{1b}[0m").into_bytes(), "colour codes"),
+        (assembly.repeat(2).into_bytes(), "a second module starts at line 7"),
+        (IR.repeat(2).into_bytes(), "a second module starts at line 9"),
+    ] {
+        let stderr = Sandbox::new().with("a.spv", content).run("a.spv").failure(1);
+        assert!(stderr.contains(cause), "{cause}: {stderr}");
+    }
+}

@@ -3,6 +3,8 @@
 mod batches;
 mod inputs;
 mod linking;
+#[cfg(unix)]
+mod links;
 mod llvm;
 mod memory;
 mod outputs;

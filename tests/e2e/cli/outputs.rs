@@ -56,3 +56,25 @@ fn an_input_is_replaced_only_by_the_format_that_its_name_tells() {
     assert!(sandbox.run("--emit json -o ./a.ir a.ir").failure(2).contains("would replace"));
     assert_eq!(sandbox.read("a.ir"), IR);
 }
+
+#[test]
+fn a_library_is_never_replaced() {
+    let sandbox = Sandbox::new().with("a.ir", IR).with("lib.ir", IR).with("out/a.ir", IR);
+    for arguments in [
+        "--link lib.ir -o lib.ir a.ir",
+        "--link a.ir -o a.ir a.ir",
+        "--link out/a.ir --print -o out a.ir",
+    ] {
+        assert!(sandbox.run(arguments).failure(2).contains("would replace"), "{arguments}");
+    }
+}
+
+#[test]
+fn a_read_only_output_stays() {
+    let sandbox = Sandbox::new().with("a.ir", IR).with("b.ir", "old");
+    let mut permissions = sandbox.path("b.ir").metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    std::fs::set_permissions(sandbox.path("b.ir"), permissions).unwrap();
+    assert!(sandbox.run("-o b.ir a.ir").failure(2).contains("b.ir: it is read-only"));
+    assert_eq!(sandbox.read("b.ir"), "old");
+}
