@@ -112,6 +112,19 @@ impl ShaderInfo {
         };
         controls.unwrap_or_default()
     }
+
+    /// What an op on this type may assume when it does not say, unless that is left to the API.
+    /// Once one type has a default, a type without one may assume nothing.
+    pub fn fast_math(&self, scalar: Scalar) -> Option<FastMath> {
+        self.f16_fast_math.or(self.f32_fast_math).or(self.f64_fast_math)?;
+        let own = match scalar {
+            Scalar::F16 => self.f16_fast_math,
+            Scalar::F32 => self.f32_fast_math,
+            Scalar::F64 => self.f64_fast_math,
+            _ => None,
+        };
+        Some(own.unwrap_or_default())
+    }
 }
 
 named_flags! {

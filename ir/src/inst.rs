@@ -3,7 +3,7 @@
 use crate::arena::handle;
 use crate::list::List;
 use crate::value_list::ValueList;
-use crate::{Attr, Module, Op, OpInfo, Origin, Properties, Region, Roles, Value};
+use crate::{Access, Attr, Module, Op, OpInfo, Origin, Properties, Region, Roles, Value};
 
 handle! {
     /// An instruction of a [`Module`].
@@ -91,11 +91,17 @@ impl<'m> InstRef<'m> {
     }
 
     /// What a pass may assume about it: its op's properties, or its declaration's for an intrinsic.
+    /// A volatile read of a texture is not pure.
     #[inline]
     pub fn properties(self) -> Properties {
         match self.data.op {
             Op::Intrinsic => {
                 self.intrinsic().map(|id| self.module.intrinsic(id).properties).unwrap_or_default()
+            }
+            Op::TexFetch | Op::TexSampleLod
+                if self.access().is_some_and(|access| access.contains(Access::VOLATILE)) =>
+            {
+                Properties::READS
             }
             op => op.info().properties,
         }

@@ -20,6 +20,8 @@ mod constant;
 mod edit;
 mod entry_point;
 mod eval;
+#[doc(hidden)]
+pub mod flow;
 mod function;
 mod inst;
 mod interner;
@@ -30,6 +32,7 @@ mod memory;
 mod memory_limit;
 mod module;
 mod name;
+mod non_uniform;
 mod op;
 mod origin;
 mod region;

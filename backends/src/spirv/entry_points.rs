@@ -116,7 +116,7 @@ fn plain_modes(stage: Stage, info: &ShaderInfo) -> impl Iterator<Item = Mode> {
 }
 
 pub(super) fn has_fast_math(entry: &EntryPoint) -> bool {
-    entry.info.f16_fast_math.or(entry.info.f32_fast_math).or(entry.info.f64_fast_math).is_some()
+    entry.info.fast_math(Scalar::F32).is_some()
 }
 
 fn execution_model(entry: &EntryPoint) -> (ExecutionModel, Capability) {

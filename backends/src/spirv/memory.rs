@@ -2,8 +2,7 @@
 
 use spirv::{Capability, MemoryAccess, MemorySemantics, Op as Spv};
 use spv2ir_ir::{
-    Access, AtomicOp, Flags, InstRef, MemoryModel, Op, Scalar, Scope, Semantics, Space, Type,
-    TypeKind,
+    Access, AtomicOp, InstRef, MemoryModel, Op, Scalar, Scope, Semantics, Space, Type, TypeKind,
 };
 
 use super::pointers::Place;
@@ -88,8 +87,7 @@ impl Writer<'_> {
 
     /// The place that an instruction's first operand points to.
     fn first_place(&mut self, inst: InstRef<'_>) -> Place {
-        let mut place = self.place(inst.operands()[0]);
-        place.is_non_uniform |= inst.flags().contains(Flags::NON_UNIFORM);
+        let place = self.operand_place(inst, 0);
         if let Some(ty) = place.ty.filter(|_| place.is_untyped) {
             self.need_storage(place.space, ty);
         }
@@ -104,7 +102,7 @@ impl Writer<'_> {
 
     /// The place that a copy reads.
     fn source(&mut self, inst: InstRef<'_>) -> Place {
-        let place = self.place(inst.operands()[1]);
+        let place = self.operand_place(inst, 1);
         self.qualified(place, inst.source_access().unwrap_or_default() & Access::COHERENT)
     }
 

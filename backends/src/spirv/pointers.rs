@@ -159,6 +159,15 @@ impl<'m> Writer<'m> {
         place
     }
 
+    /// The place that an operand points to, which is non-uniform if the instruction says so.
+    pub(super) fn operand_place(&mut self, inst: InstRef<'_>, position: usize) -> Place {
+        let pointer = inst.operands()[position];
+        let mut place = self.place(pointer);
+        place.is_non_uniform |=
+            self.module.flags_through(inst, pointer).contains(Flags::NON_UNIFORM);
+        place
+    }
+
     fn descend(&mut self, place: &mut Place, step: InstRef<'_>) {
         let types = &self.module.types;
         let is_non_uniform = step.flags().contains(Flags::NON_UNIFORM);
@@ -195,11 +204,13 @@ impl<'m> Writer<'m> {
 
     /// The id of a pointer to a place. It is untyped if its base is.
     pub(super) fn address(&mut self, place: &Place) -> Id {
-        if place.indices.is_empty() && !place.is_undefined {
-            place.base
-        } else {
-            self.chain(place, None)
+        if !place.indices.is_empty() || place.is_undefined {
+            return self.chain(place, None);
         }
+        if place.is_non_uniform && place.variable.is_none() {
+            self.decorate(place.base, Decoration::NonUniform, &[]);
+        }
+        place.base
     }
 
     pub(super) fn address_of(&mut self, pointer: Value) -> Id {
@@ -285,7 +296,7 @@ impl<'m> Writer<'m> {
                 }
             }
             Op::BufferPointer => {
-                let place = self.place(inst.operands()[0]);
+                let place = self.operand_place(inst, 0);
                 let descriptor = self.address(&place);
                 self.with_operands(inst, Spv::BufferPointerEXT, &[descriptor]);
                 self.memory_objects.extend(ty.space().map(|space| (self.body.latest, space)));
@@ -338,7 +349,7 @@ impl<'m> Writer<'m> {
     }
 
     fn texel_pointer(&mut self, inst: InstRef<'_>) {
-        let place = self.place(inst.operands()[0]);
+        let place = self.operand_place(inst, 0);
         let (image, coordinate) = (self.address(&place), self.get_loose(inst.operands()[1]));
         let sample = match inst.operand(Roles::SAMPLE) {
             Some(sample) => self.get_loose(sample),
@@ -404,8 +415,7 @@ impl<'m> Writer<'m> {
         if length != Type::I32 && length != Type::I64 {
             self.refuse(format_args!("an `array_length` that is {length}"));
         }
-        let mut place = self.place(inst.operands()[0]);
-        place.is_non_uniform |= inst.flags().contains(Flags::NON_UNIFORM);
+        let place = self.operand_place(inst, 0);
         let (block, member) = (self.address(&place), inst.index().unwrap_or(0));
         match place.ty.filter(|_| place.is_untyped).map(|ty| self.base_type(place.space, ty)) {
             Some(ty) => self.with_operands(inst, Spv::UntypedArrayLengthKHR, &[ty, block, member]),

@@ -88,6 +88,10 @@ impl Writer<'_> {
             return self.unsupported(inst);
         };
         let mut operands = self.operands(inst);
+        let scene = inst.info().operands.iter().position(|operand| operand.name == "scene");
+        if let Some(scene) = scene.filter(|_| inst.is_non_uniform()) {
+            self.decorate(operands[scene], spirv::Decoration::NonUniform, &[]);
+        }
         if has_time {
             self.needs.capability(Capability::RayTracingMotionBlurNV);
             if let ([.., payload, time], false) =

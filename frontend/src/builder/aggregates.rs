@@ -151,7 +151,7 @@ impl Builder<'_> {
     /// `ty` must be the value type of the pointee.
     #[inline(always)]
     fn load_leaf(&mut self, pointer: Value, ty: Type, access: MemoryAccess) -> Value {
-        let flags = self.flags_for(Op::Load, Some(pointer), Some(ty));
+        let flags = self.flags_for(Some(ty));
         if access.is_plain() {
             return self.append_value(Op::Load, &[pointer], &[], flags, ty);
         }

@@ -272,9 +272,7 @@ impl<'w> Builder<'w> {
     fn define_matrix_op(&mut self, op: Op, alu: Option<Op>, matrices: &[Value]) -> Result {
         let results = [self.result_type()?];
         let attrs: Attrs = alu.map(Attr::Alu).into_iter().chain(self.float_attrs()).collect();
-        let new = NewInst::new(op, matrices, &results)
-            .attrs(&attrs)
-            .flags(self.outcome.flags - Flags::NON_UNIFORM);
+        let new = NewInst::new(op, matrices, &results).attrs(&attrs).flags(self.outcome.flags);
         if self.folding {
             self.check(&new)?;
             return self.fold_matrix_map(alu.unwrap_or(Op::Bitcast), matrices);

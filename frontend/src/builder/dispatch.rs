@@ -142,6 +142,7 @@ pub(super) struct Outcome {
     pub id: Id,
     pub ty: TypeId,
     pub flags: Flags,
+    pub is_non_uniform: bool,
     pub access: Access,
     pub rounding: Option<Rounding>,
     pub fast_math: Option<FastMath>,

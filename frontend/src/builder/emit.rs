@@ -1,6 +1,6 @@
 //! Writes IR instructions, each checked against its op's signature.
 
-use spv2ir_ir::{Class, Constant, Cursor, Inst, Lanes, Roles, Rule, SignatureError};
+use spv2ir_ir::{Constant, Cursor, Inst, Lanes, Roles, Rule, SignatureError};
 
 use super::prelude::*;
 
@@ -88,26 +88,13 @@ impl Builder<'_> {
 
     /// The decorations of the current instruction that apply to an op that is not ALU.
     #[inline(always)]
-    pub(super) fn flags_for(&self, op: Op, first: Option<Value>, result: Option<Type>) -> Flags {
-        if self.outcome.flags.is_empty() {
-            Flags::empty()
+    pub(super) fn flags_for(&self, result: Option<Type>) -> Flags {
+        let flags = self.outcome.flags & (Flags::RELAXED | Flags::EXACT);
+        if flags.is_empty() || result.is_some_and(Type::is_numeric) {
+            flags
         } else {
-            self.applicable_flags(op, first, result)
+            Flags::empty()
         }
-    }
-
-    fn applicable_flags(&self, op: Op, first: Option<Value>, result: Option<Type>) -> Flags {
-        let space = first.and_then(|first| self.type_of(first).space());
-        let uses_descriptor = matches!(op.info().class, Class::Texture | Class::Ray)
-            || op != Op::Member
-                && matches!(
-                    space,
-                    Some(Space::Uniform | Space::Storage | Space::Resource | Space::Texel)
-                );
-        let mut applicable = Flags::empty();
-        applicable.set(Flags::NON_UNIFORM, uses_descriptor);
-        applicable.set(Flags::RELAXED | Flags::EXACT, result.is_some_and(Type::is_numeric));
-        self.outcome.flags & applicable
     }
 
     /// Writes an instruction that is not ALU, with the decorations that apply to it.
@@ -118,7 +105,7 @@ impl Builder<'_> {
         attrs: &[Attr],
         results: &[Type],
     ) -> Result<Inst> {
-        let flags = self.flags_for(op, operands.first().copied(), results.first().copied());
+        let flags = self.flags_for(results.first().copied());
         let new = NewInst::new(op, operands, results).attrs(attrs).flags(flags);
         self.check(&new)?;
         if self.folding {
@@ -176,7 +163,7 @@ impl Builder<'_> {
 
     /// Writes arithmetic, under the current instruction's decorations.
     pub(super) fn alu(&mut self, op: Op, operands: &[Value], ty: Type) -> Result<Value> {
-        let flags = self.outcome.flags - Flags::NON_UNIFORM;
+        let flags = self.outcome.flags;
         self.pure(NewInst::new(op, operands, &[ty]).flags(flags).attrs(&self.float_attrs()))
     }
 
@@ -186,7 +173,7 @@ impl Builder<'_> {
         if self.outcome.rounding.is_some() || self.outcome.fast_math.is_some() {
             return self.alu(op, &operands, ty);
         }
-        Ok(self.append_value(op, &operands, &[], self.outcome.flags - Flags::NON_UNIFORM, ty))
+        Ok(self.append_value(op, &operands, &[], self.outcome.flags, ty))
     }
 
     #[inline]

@@ -53,7 +53,7 @@ mod values;
 mod variables;
 mod zero_sizes;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
 use spv2ir_ir::{Environment, Module, Origin, Region, Value};
 
@@ -111,6 +111,8 @@ struct Builder<'w> {
     constant_memory: HashMap<Value, Value>,
     /// The storage class that a pointer really has, where its type names another.
     repaired: HashMap<u32, type_info::TypeId>,
+    /// The values of the ids that are decorated NonUniform.
+    non_uniform: HashSet<Value>,
     workgroup_layout: std::cell::OnceCell<strides::WorkgroupLayout>,
     matrix_layouts: std::cell::OnceCell<matrix_pointers::MatrixLayouts>,
     spec_operands: std::cell::OnceCell<zero_sizes::SpecOperands<'w>>,
@@ -186,6 +188,7 @@ impl<'w> Builder<'w> {
             small_ints: [None; 4],
             constant_memory: HashMap::new(),
             repaired: HashMap::new(),
+            non_uniform: HashSet::new(),
             workgroup_layout: Default::default(),
             matrix_layouts: Default::default(),
             spec_operands: Default::default(),
@@ -219,6 +222,7 @@ impl<'w> Builder<'w> {
         self.translate_functions()?;
         self.complete_interfaces(declared)?;
         self.check_notes()?;
+        self.flag_non_uniform();
 
         self.check_non_semantic_uses()?;
         self.origin = Origin::default();

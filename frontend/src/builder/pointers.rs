@@ -170,7 +170,7 @@ impl<'w> Builder<'w> {
         if self.folding || !operands[1..].iter().all(is_index) {
             return self.produce(op, operands, attrs, ty);
         }
-        Ok(self.append_value(op, operands, attrs, self.flags_for(op, Some(operands[0]), None), ty))
+        Ok(self.append_value(op, operands, attrs, Flags::empty(), ty))
     }
 
     /// The pointer `index` strides further on.

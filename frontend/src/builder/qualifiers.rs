@@ -1,7 +1,7 @@
 //! What decorations say about a result, and about a declaration.
 
 use rspirv::grammar::OperandKind;
-use spirv::{Decoration, FPFastMathMode};
+use spirv::{Capability, Decoration, FPFastMathMode};
 use spv2ir_ir::{BuiltIn, FastMath, Linkage, QualifierFlags, Qualifiers, Rounding};
 
 use super::prelude::*;
@@ -63,7 +63,6 @@ impl<'w> Builder<'w> {
                 }
                 Decoration::NoSignedWrap => Flags::NO_SIGNED_WRAP,
                 Decoration::NoUnsignedWrap => Flags::NO_UNSIGNED_WRAP,
-                Decoration::NonUniform => Flags::NON_UNIFORM,
                 Decoration::SaturatedConversion
                 | Decoration::SaturatedToLargestFloat8NormalConversionEXT => Flags::SATURATE,
                 _ => Flags::empty(),
@@ -71,6 +70,7 @@ impl<'w> Builder<'w> {
             builder.outcome.flags |= flag;
             builder.outcome.access |= access_of(decoration) & INHERITED;
             match decoration {
+                Decoration::NonUniform => builder.outcome.is_non_uniform = true,
                 Decoration::FPRoundingMode => {
                     builder.outcome.rounding = Rounding::from_code(operands.literal()?)
                 }
@@ -81,6 +81,29 @@ impl<'w> Builder<'w> {
             }
             Ok(())
         })
+    }
+
+    #[cold]
+    pub(super) fn mark_non_uniform(&mut self, object: Object) -> Result {
+        match object.repr {
+            Repr::One(value) | Repr::Memory(value) => self.non_uniform.extend([value]),
+            Repr::Split(_) => {
+                let leaves = self.leaves_of(object)?;
+                self.non_uniform.extend(leaves);
+            }
+            Repr::Constant(_) => {}
+        }
+        Ok(())
+    }
+
+    /// Turns the marks of the whole module into flags. With descriptor heaps, all counts as marked.
+    pub(super) fn flag_non_uniform(&mut self) {
+        if self.declared.has(Capability::DescriptorHeapEXT) {
+            self.non_uniform.extend(self.module.insts().flat_map(|inst| inst.operands()));
+        }
+        if !self.non_uniform.is_empty() {
+            self.module.spread_non_uniform(self.non_uniform.drain());
+        }
     }
 
     pub(super) fn fast_math(&mut self, mask: u32) -> Result<FastMath> {

@@ -27,7 +27,6 @@ pub(super) struct Object {
     block: u32,
     /// The low byte of [`Self::access`], which has no other.
     access: u8,
-    non_uniform: bool,
 }
 
 /// An object that is one value and has no qualifiers, as most are.
@@ -42,7 +41,7 @@ pub(super) struct Plain {
 impl From<Plain> for Object {
     #[inline(always)]
     fn from(Plain { value, ty, block, .. }: Plain) -> Self {
-        Self { ty, repr: Repr::One(value), block, access: 0, non_uniform: false }
+        Self { ty, repr: Repr::One(value), block, access: 0 }
     }
 }
 
@@ -51,8 +50,6 @@ const REBUILD_DEPTH: u32 = 32;
 
 impl Builder<'_> {
     /// The object that an id stands for, usable at the current place.
-    ///
-    /// The instruction becomes non-uniform when the object is.
     #[inline(always)]
     pub(super) fn object(&mut self, id: Id) -> Result<Object> {
         self.at_hand(id).map_or_else(|| self.other_object(id), |plain| Ok(plain.into()))
@@ -72,9 +69,6 @@ impl Builder<'_> {
         let Some(object) = self.ids.get(id).meaning.object() else {
             return Err(self.not_a(id, "a value"));
         };
-        if object.non_uniform {
-            self.outcome.flags |= Flags::NON_UNIFORM;
-        }
         let is_local = object.block == self.body.block || object.is_module_level();
         if is_local { Ok(object) } else { self.reach(id, object) }
     }
@@ -154,11 +148,14 @@ impl Builder<'_> {
 
     #[inline]
     pub(super) fn define_repr(&mut self, repr: Repr) -> Result {
-        let super::Outcome { id, ty, flags, access, .. } = self.outcome;
-        let (access, non_uniform) = (access.bits() as u8, flags.contains(Flags::NON_UNIFORM));
-        let meaning = match (repr, access, non_uniform) {
-            (Repr::One(value), 0, false) => self.plain(ty, value),
-            _ => Meaning::Object(Object { ty, repr, block: self.body.block, access, non_uniform }),
+        let super::Outcome { id, ty, access, is_non_uniform, .. } = self.outcome;
+        let object = Object { ty, repr, block: self.body.block, access: access.bits() as u8 };
+        if is_non_uniform {
+            self.mark_non_uniform(object)?;
+        }
+        let meaning = match repr {
+            Repr::One(value) if object.access == 0 => self.plain(ty, value),
+            _ => Meaning::Object(object),
         };
         let name = self.bind(id, meaning)?;
         if !name.is_empty()
@@ -253,6 +250,9 @@ impl Builder<'_> {
         let renamed = self.module.inst(inst).result();
         self.module.set_value_name(renamed, self.module.value_name(value));
         self.body.escaped.insert(value, renamed);
+        if self.non_uniform.contains(&value) {
+            self.non_uniform.insert(renamed);
+        }
         Ok(renamed)
     }
 

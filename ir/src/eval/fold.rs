@@ -3,14 +3,14 @@
 use smallvec::SmallVec;
 
 use super::{Components, EvalMode, Evaluator};
-use crate::{Class, Constant, Module, NewInst, Op, Type, Value};
+use crate::{Attr, Class, Constant, FastMath, Flags, Module, NewInst, Op, Type, Value};
 
 impl Module {
     /// The constant that an ALU op gives on constant operands, where undef counts as zero. The
     /// instruction must meet [`Self::check_signature`].
     ///
     /// It follows the float controls of the entry points, and gives nothing when they disagree on
-    /// the result.
+    /// the result. Nor does it fold an exact `fmad` that a target could round in another way.
     pub fn fold(&mut self, inst: &NewInst<'_>) -> Option<Value> {
         let is_constant = |&value: &Value| self.as_constant(value).is_some();
         if !inst.operands.iter().all(is_constant) || inst.op.info().class != Class::Alu {
@@ -21,7 +21,24 @@ impl Module {
             return Some(if self.as_scalar(condition) == Some(1) { a } else { b });
         }
         let bits = self.evaluate(inst, ty)?;
+        if inst.op == Op::FMad && self.is_invariant(inst, ty) {
+            let fused = self.evaluate(&NewInst { op: Op::Fma, ..*inst }, ty)?;
+            (fused == bits).then_some(())?;
+        }
         Some(self.constant(ty, Constant::Bits(&bits[..ty.count() as usize])))
+    }
+
+    /// Whether an `fmad` must give what every other such one does on equal operands. Under
+    /// fast-math flags, a shader says so by leaving out `contract`.
+    fn is_invariant(&self, inst: &NewInst<'_>, ty: Type) -> bool {
+        let forbids = |allowed: FastMath| !allowed.contains(FastMath::CONTRACT);
+        let own = inst.attrs.iter().find_map(|attr| match *attr {
+            Attr::FastMath(allowed) => Some(allowed),
+            _ => None,
+        });
+        let mut defaults = self.entry_points.iter().flat_map(|it| it.info.fast_math(ty.element()?));
+        inst.flags.contains(Flags::EXACT)
+            || !self.environment().is_kernel() && own.map_or_else(|| defaults.any(forbids), forbids)
     }
 
     fn evaluate(&self, inst: &NewInst<'_>, ty: Type) -> Option<Components> {

@@ -64,6 +64,8 @@ named_flags! {
         TERMINATOR = 8,
         /// It owns regions.
         CONSTRUCT = 9,
+        /// The invocation may go on in another subgroup, or at another place in its own.
+        REPACKS = 10,
     }
 }
 

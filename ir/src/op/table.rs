@@ -617,12 +617,12 @@ ops! {
     Ray [PURE] (address: Int) -> (AccelerationStructure) [] {
         AccelerationStructure acceleration_structure "The acceleration structure at a 64-bit address."
     }
-    Ray [READS WRITES] (scene: AccelerationStructure, flags: I32, mask: I32, record_offset: I32, record_stride: I32, miss: I32,
+    Ray [READS WRITES REPACKS] (scene: AccelerationStructure, flags: I32, mask: I32, record_offset: I32, record_stride: I32, miss: I32,
                         origin: F32X3, t_min: F32, direction: F32X3, t_max: F32, payload: Pointer) -> () [roles(TIME)] {
         TraceRay trace_ray "Traces a ray, and runs the shaders that it meets."
     }
-    Ray [READS WRITES] (record: I32, data: Pointer) -> () [] { ExecuteCallable execute_callable "Runs a callable shader." }
-    Ray [READS WRITES DIVERGENT] (t: F32, kind: I32) -> (BOOL) [] {
+    Ray [READS WRITES REPACKS] (record: I32, data: Pointer) -> () [] { ExecuteCallable execute_callable "Runs a callable shader." }
+    Ray [READS WRITES DIVERGENT REPACKS] (t: F32, kind: I32) -> (BOOL) [] {
         ReportIntersection report_intersection "Reports a hit, and tells whether it was accepted."
     }
     Ray [READS WRITES] (query: RayQuery, scene: AccelerationStructure, flags: I32, mask: I32,
@@ -640,7 +640,7 @@ ops! {
     Ray [READS DIVERGENT] (query: RayQuery) -> (Many) [needs(Property) may(Hit)] {
         RayQueryGet ray_query_get "A property of the ray or of an intersection. A matrix comes as its columns."
     }
-    Ray [READS WRITES] (hit: HitObject, scene: AccelerationStructure, flags: I32, mask: I32, record_offset: I32, record_stride: I32, miss: I32,
+    Ray [READS WRITES REPACKS] (hit: HitObject, scene: AccelerationStructure, flags: I32, mask: I32, record_offset: I32, record_stride: I32, miss: I32,
                         origin: F32X3, t_min: F32, direction: F32X3, t_max: F32, payload: Pointer) -> () [roles(TIME)] {
         HitObjectTrace hit_object_trace "Traces a ray, and records its hit or miss without running that shader."
     }
@@ -654,15 +654,17 @@ ops! {
     Ray [READS WRITES] (hit: HitObject, record: I32) -> () [] {
         HitObjectSetRecord hit_object_set_record "Sets its index in the shader binding table."
     }
-    Ray [READS WRITES] (hit: HitObject, data: Pointer) -> () [] {
+    Ray [READS WRITES REPACKS] (hit: HitObject, data: Pointer) -> () [] {
         HitObjectExecute hit_object_execute "Runs its closest-hit or miss shader, with `data` as the payload."
+    }
+    Ray [READS WRITES] (hit: HitObject, data: Pointer) -> () [] {
         HitObjectAttributes hit_object_attributes "Writes its attributes to `data`."
     }
     Ray [READS DIVERGENT] (hit: HitObject) -> (Many) [needs(Property)] { HitObjectGet hit_object_get "A property of the record." }
-    Ray [READS WRITES CONVERGENT] (hit: HitObject) -> () [roles(HINT HINT_BITS)] {
+    Ray [READS WRITES CONVERGENT REPACKS] (hit: HitObject) -> () [roles(HINT HINT_BITS)] {
         HitObjectReorder hit_object_reorder "Regroups invocations by their records."
     }
-    Ray [READS WRITES CONVERGENT] (hint: I32, bits: I32) -> () [] { Reorder reorder "Regroups invocations by the low bits of a hint." }
+    Ray [READS WRITES CONVERGENT REPACKS] (hint: I32, bits: I32) -> () [] { Reorder reorder "Regroups invocations by the low bits of a hint." }
 
     Matrix [READS CONVERGENT DIVERGENT] (pointer: Pointer, stride: IntScalar) -> (Matrix) [needs(Order) may(Access Align MemoryScope)] {
         CmatLoad cmat_load "Reads a matrix whose rows or columns start `stride` pointees apart."

@@ -8,15 +8,19 @@
 //!
 //! A jump depends on every level that it leaves. The jumps of a [`Tree`] stand for runs of levels,
 //! so that takes O(log n) edges.
+//!
+//! A repack forms new subgroups from several old ones. So a second bit follows the same graph, for
+//! what may differ between subgroups, and what has it is divergent if it lasts across a repack.
 
 use hashbrown::{HashMap, HashSet};
+use spv2ir_ir::flow::{Flow, Node};
 use spv2ir_ir::tree::Tree;
 use spv2ir_ir::{
-    Attr, BuiltIn, Def, Dim, Event, Function, Inst, InstRef, Module, Op, Properties, Region, Roles,
-    Space, TypeKind, Value,
+    Attr, BuiltIn, Def, Dim, Event, Function, Inst, InstRef, Module, Op, Owner, Properties, Region,
+    Roles, Space, TypeKind, Value,
 };
 
-use super::flow::{Flow, Node};
+use super::repacks::{Repacks, changes_at_repack, depends_on_subgroup};
 
 /// Which values may differ between the invocations of a subgroup that compute them together.
 #[derive(Clone, Debug)]
@@ -32,7 +36,8 @@ impl Divergence {
                 analysis.function(function, body);
             }
         }
-        Self(analysis.flow.value_bits(module).iter().map(|&bits| bits != 0).collect())
+        analysis.mix_subgroups();
+        Self(analysis.flow.value_bits(module).iter().map(|&bits| bits & DIVERGENT != 0).collect())
     }
 
     /// Whether all active invocations of a subgroup agree on a value.
@@ -49,6 +54,8 @@ impl Divergence {
 }
 
 const DIVERGENT: u8 = 1;
+/// It may differ between subgroups, or between two times that one subgroup gets here.
+const PER_SUBGROUP: u8 = 2;
 
 struct Level<'m> {
     split: Node,
@@ -70,6 +77,9 @@ struct Analysis<'m> {
     regions: HashMap<Region, u32>,
     /// For each function, a node for each result.
     results: HashMap<Function, Vec<Node>>,
+    repacks: Repacks,
+    /// Whether it is split, for each level that holds a repack.
+    repacking_splits: Vec<Node>,
 }
 
 impl<'m> Analysis<'m> {
@@ -82,6 +92,8 @@ impl<'m> Analysis<'m> {
             };
             if !agrees {
                 flow.mark(variable.pointer(), DIVERGENT);
+            } else if variable.qualifiers.builtin.is_some_and(changes_at_repack) {
+                flow.mark(variable.pointer(), PER_SUBGROUP);
             }
         }
         let started: HashSet<_> = module.entry_points.iter().map(|entry| entry.function).collect();
@@ -101,8 +113,36 @@ impl<'m> Analysis<'m> {
             }
             results.insert(function, nodes);
         }
-        let (tree, levels, constructs, regions) = Default::default();
-        Self { module, flow, tree, levels, constructs, regions, results }
+        let (tree, levels, constructs, regions, repacking_splits) = Default::default();
+        let repacks = Repacks::of(module);
+        Self { module, flow, tree, levels, constructs, regions, results, repacks, repacking_splits }
+    }
+
+    /// Notes a region that may hold a repack, where invocations of other calls or trips can join.
+    fn note_repacks(&mut self, region: Region, level: u32) {
+        let region = self.module.region(region);
+        let (repacks, is_reentered) = match region.owner() {
+            Owner::Function(function) => (self.repacks.functions.contains(&function), true),
+            Owner::Construct(it) => {
+                (self.repacks.insts.contains(&it), self.module.inst(it).op() == Op::Loop)
+            }
+        };
+        if repacks {
+            self.repacking_splits.push(self.level(level).split);
+            for &param in region.params().iter().filter(|_| is_reentered) {
+                self.flow.mark(param, PER_SUBGROUP);
+            }
+        }
+    }
+
+    /// Makes divergent what only the subgroups from before a repack agreed on.
+    fn mix_subgroups(&mut self) {
+        let values = self.repacks.crossing_values(self.module).into_iter().map(Node::from);
+        for node in values.chain(self.repacking_splits.iter().copied()) {
+            if self.flow.bits(node) & PER_SUBGROUP != 0 {
+                self.flow.mark(node, DIVERGENT);
+            }
+        }
     }
 
     fn level(&self, level: u32) -> &Level<'m> {
@@ -148,6 +188,7 @@ impl<'m> Analysis<'m> {
                 Event::Enter(region) => {
                     level = self.enter(region).unwrap_or(root);
                     self.regions.insert(region, level);
+                    self.note_repacks(region, level);
                 }
                 Event::Inst(inst) => match module.inst(inst) {
                     inst if inst.op() == Op::Return => {
@@ -260,12 +301,24 @@ impl<'m> Analysis<'m> {
 
     fn plain(&mut self, inst: InstRef<'m>) {
         let [first, others @ ..] = inst.results() else { return };
+        if self.is_per_subgroup(inst) {
+            self.flow.mark(*first, PER_SUBGROUP);
+        }
         match self.own_answer(inst) {
-            Some(Answer::Uniform) => return,
+            Some(Answer::Uniform) => {}
             Some(Answer::Divergent) => self.flow.mark(*first, DIVERGENT),
             None => inst.operands().iter().for_each(|&operand| self.flow.connect(operand, *first)),
         }
         others.iter().for_each(|&other| self.flow.connect(*first, other));
+    }
+
+    /// Whether two subgroups can get different results from equal operands.
+    fn is_per_subgroup(&self, inst: InstRef<'m>) -> bool {
+        let space = || self.module.type_of(*inst.operands().first()?).space();
+        depends_on_subgroup(inst)
+            || inst.properties().contains(Properties::CONVERGENT)
+            || inst.properties().contains(Properties::READS)
+                && !space().is_some_and(Space::is_read_only)
     }
 
     /// The answer for an instruction's results, unless it follows from its operands.

@@ -2,10 +2,10 @@
 
 mod cfg;
 mod divergence;
-mod flow;
 mod frames;
 mod liveness;
 mod parts;
+pub(crate) mod repacks;
 pub(crate) mod slots;
 mod usage;
 

@@ -67,6 +67,7 @@ pub fn link(module: &mut Module, libraries: &[&Module]) -> Result<bool, LinkErro
     linker.carry_out(module, &plan)?;
     linker.redirect_own_code(module, &plan)?;
     declare_interfaces(module)?;
+    module.respread_non_uniform();
     Ok(true)
 }
 

@@ -19,6 +19,7 @@ struct Side<'e> {
     pointer: Term<'e>,
     align: Option<u32>,
     attrs: SmallVec<[Attr; 3]>,
+    flags: Flags,
 }
 
 /// Refuses a module before any copy is expanded, when those that have a `lowered` pointer cannot
@@ -59,24 +60,26 @@ pub(super) fn expand(module: &mut Module, inst: Inst) -> Lowered {
         (view.access(), view.align(), view.memory_scope()),
         (view.source_access(), view.source_align(), view.source_scope()),
     ];
+    let flags = [0, 1].map(|position| module.flags_through(view, old.operands[position]));
     let emitter = Emitter::replacing(module, inst);
     let [to, from] = [0, 1].map(|position| {
         let (access, align, scope) = sides[position];
         let attrs = access.map(Attr::Access).into_iter().chain(scope.map(Attr::MemoryScope));
-        Side { pointer: emitter.term(old.operands[position]), align, attrs: attrs.collect() }
+        let pointer = emitter.term(old.operands[position]);
+        Side { pointer, align, attrs: attrs.collect(), flags: flags[position] }
     });
-    copy(&to, &from, old.flags)?;
+    copy(&to, &from)?;
     Ok(Some(Values::new()))
 }
 
-fn copy<'e>(to: &Side<'e>, from: &Side<'e>, flags: Flags) -> Result<(), Error> {
+fn copy<'e>(to: &Side<'e>, from: &Side<'e>) -> Result<(), Error> {
     let (e, whole) = (to.pointer.emitter, to.pointee());
     e.module().check_room(0)?;
     let Some(count) = e.module().types.child_count(whole) else {
-        move_leaf(to, from, flags);
+        move_leaf(to, from);
         return Ok(());
     };
-    let copy_part = |part| copy(&to.part(part)?, &from.part(part)?, flags);
+    let copy_part = |part| copy(&to.part(part)?, &from.part(part)?);
     if !is_looped(&e.module().types, whole) {
         return (0..count).map(Part::Fixed).try_for_each(copy_part);
     }
@@ -125,7 +128,7 @@ impl<'e> Side<'e> {
     fn part(&self, part: Part<'e>) -> Result<Self, Error> {
         let (pointer, offset) = child(self.pointer, part)?;
         let align = self.align.map(|align| align_after(align, offset));
-        Ok(Self { pointer, align, attrs: self.attrs.clone() })
+        Ok(Self { pointer, align, ..self.clone() })
     }
 
     /// The type of the value that it holds, and the attributes of an access.
@@ -135,16 +138,16 @@ impl<'e> Side<'e> {
     }
 }
 
-fn move_leaf<'e>(to: &Side<'e>, from: &Side<'e>, flags: Flags) {
+fn move_leaf<'e>(to: &Side<'e>, from: &Side<'e>) {
     let e = to.pointer.emitter;
     let ((Some(stored), store), (Some(loaded), load)) = (to.access(), from.access()) else {
         return;
     };
-    let mut value = e
-        .inst(NewInst::new(Op::Load, &[from.pointer.value], &[loaded]).attrs(&load).flags(flags))
-        [0];
+    let mut value = e.inst(
+        NewInst::new(Op::Load, &[from.pointer.value], &[loaded]).attrs(&load).flags(from.flags),
+    )[0];
     if stored != loaded {
         value = e.value(Op::Cast, &[value], &[], stored).value;
     }
-    e.inst(NewInst::new(Op::Store, &[to.pointer.value, value], &[]).attrs(&store).flags(flags));
+    e.inst(NewInst::new(Op::Store, &[to.pointer.value, value], &[]).attrs(&store).flags(to.flags));
 }

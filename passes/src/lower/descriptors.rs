@@ -124,6 +124,14 @@ impl Lowering<'_, '_> {
         })
     }
 
+    /// A pick as an instruction uses it, which may itself say that the descriptor differs.
+    fn pick_for(&self, module: &Module, user: Inst, pointer: Value) -> Option<Pick> {
+        let mut pick = self.pick(module, pointer)?;
+        let flags = module.flags_through(module.inst(user), pointer);
+        pick.is_non_uniform |= flags.contains(Flags::NON_UNIFORM);
+        Some(pick)
+    }
+
     fn inst(&mut self, module: &mut Module, inst: Inst) -> Lowered {
         let operands = module.inst(inst).operands();
         if !operands.iter().any(|&operand| self.pick(module, operand).is_some()) {
@@ -133,7 +141,7 @@ impl Lowering<'_, '_> {
         let first = module.type_of(old.operands[0]);
         let from_handles =
             |at: usize| module.type_of(old.operands[at]).space() == Some(Space::Resource);
-        match (old.op, self.pick(module, old.operands[0])) {
+        match (old.op, self.pick_for(module, inst, old.operands[0])) {
             (Op::Copy, _) if from_handles(1) => return copies::expand(module, inst),
             (Op::Escape, Some(mut pick)) => {
                 if let Some(index) = pick.index.filter(|&index| module.home(index).is_some()) {
@@ -156,7 +164,7 @@ impl Lowering<'_, '_> {
             _ => {}
         }
         for (position, &operand) in old.operands.iter().enumerate() {
-            let Some(pick) = self.pick(module, operand) else { continue };
+            let Some(pick) = self.pick_for(module, inst, operand) else { continue };
             let image = module.types.pointee(first).filter(|_| old.op == Op::TexelPointer);
             if let Some(new) =
                 self.ask(module, inst, pick, image.unwrap_or(module.type_of(operand)))?
@@ -171,7 +179,6 @@ impl Lowering<'_, '_> {
     fn step(&mut self, module: &mut Module, inst: Inst, mut pick: Pick) {
         let view = module.inst(inst);
         let (result, step) = (view.result(), view.operands().get(1).copied());
-        pick.is_non_uniform |= view.flags().contains(Flags::NON_UNIFORM);
         if let Some(step) = step {
             let element = module.types.pointee(module.type_of(result));
             let count = element.map_or(1, |ty| descriptor_count(&module.types, ty));
@@ -197,8 +204,7 @@ impl Lowering<'_, '_> {
             set: qualifiers.set.unwrap_or(0),
             binding: qualifiers.binding.unwrap_or(0),
             index: pick.index.unwrap_or(zero),
-            is_non_uniform: pick.is_non_uniform
-                || module.inst(inst).flags().contains(Flags::NON_UNIFORM),
+            is_non_uniform: pick.is_non_uniform,
             ty,
         };
         let e = Emitter::replacing(module, inst);

@@ -58,6 +58,7 @@ fn run(module: &mut Module, options: &InlineOptions) -> Result<bool, Error> {
         callees: SecondaryMap::new(),
         cloner: Cloner::new(),
         substitution: Substitution::new(),
+        has_non_uniform: false,
         progress: false,
     };
     let order = inliner.survey(module)?;
@@ -67,10 +68,18 @@ fn run(module: &mut Module, options: &InlineOptions) -> Result<bool, Error> {
         module.remove_function(function);
         inliner.progress = true;
     }
+    // A callee's access is flagged if any call needs that, so some of its copies may not. A flag
+    // that has no reason even now is its author's, who may know more.
+    let trims_flags = inliner.has_non_uniform && module.needlessly_non_uniform().is_empty();
     for function in order.into_iter().rev() {
         let remains = inliner.callees.get(function).is_some_and(|callee| callee.makes_calls);
         if let Some(body) = remains.then(|| module.function(function).body()).flatten() {
             inliner.inline_into(module, body)?;
+        }
+    }
+    if trims_flags {
+        for inst in module.needlessly_non_uniform() {
+            module.set_flags(inst, module.inst(inst).flags() - Flags::NON_UNIFORM);
         }
     }
     Ok(inliner.progress)
@@ -92,6 +101,7 @@ struct Inliner {
     callees: SecondaryMap<Function, Callee>,
     cloner: Cloner,
     substitution: Substitution,
+    has_non_uniform: bool,
     progress: bool,
 }
 
@@ -107,6 +117,7 @@ impl Inliner {
             let mut facts = Callee { uses: 1, ..Callee::default() };
             let measure = |inst: InstRef<'_>| {
                 facts.size += 1;
+                self.has_non_uniform |= inst.is_non_uniform();
                 match inst.op() {
                     Op::Return => facts.returns += 1,
                     Op::Call | Op::CmatReduce => {

@@ -175,3 +175,50 @@ fn divergence_crosses_calls_both_ways() {
         fn @open(%d_any: i32) export=\"open\" { }",
     );
 }
+
+#[test]
+fn what_only_one_subgroup_agreed_on_is_divergent_across_a_repack() {
+    check(
+        "%u_before = subgroup_first %d
+        %d_kept = subgroup_first %d
+        %d_read = load @counter
+        %u_fixed = load @settings
+        %d_size = load @size
+        call @regroup()
+        %u_after = subgroup_first %d
+        %d1 = iadd %d_kept, %u_after
+        %d2 = iadd %d_read, %d_size
+        %u1 = iadd %u_fixed, %u_after",
+        "var @counter: storage u32
+        var @settings: push_constant u32
+        var @size: input u32 builtin=subgroup_size
+        fn @regroup() { reorder 1, 1 }",
+    );
+}
+
+#[test]
+fn a_repack_mixes_trips_calls_and_arms() {
+    check(
+        "%d_outside = subgroup_first %d
+        loop (%d_trip: i32 = i32 0) {
+          %d1 = iadd %d_outside, 1
+          reorder 1, 1
+        } continuing {
+          %d_next = iadd %d_trip, 1
+          repeat_if %u_if, %d_next
+        }
+        %u_any = subgroup_any %d_if
+        %d_arm: i32 = if %u_any {
+          reorder 1, 1
+          exit i32 1
+        } else {
+          exit i32 2
+        }
+        %d2 = call @after(i32 1)
+        %d3 = call @after(i32 2)",
+        "fn @after(%d_argument: i32) -> i32 {
+          reorder 1, 1
+          return %d_argument
+        }",
+    );
+}

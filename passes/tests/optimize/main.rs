@@ -1,6 +1,7 @@
 //! Tests of the optimizations and the control-flow passes, on IR text.
 #![allow(clippy::panic, clippy::unwrap_used)]
 
+mod exceptions;
 mod limits;
 mod runner;
 mod snapshots;

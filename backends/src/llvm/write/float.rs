@@ -84,8 +84,10 @@ impl Writer<'_> {
             return Ok(self.code.compare(&format!("fcmp {predicate}"), a, b));
         }
         if let Some(name) = intrinsic(op) {
-            let name =
-                if op == Op::FMad && inst.flags().contains(Flags::EXACT) { "fma" } else { name };
+            // LLVM may fold `fmuladd` in one way and run it in the other.
+            let is_invariant = inst.flags().contains(Flags::EXACT)
+                || !self.module.environment().is_kernel() && !allowed.contains(FastMath::CONTRACT);
+            let name = if op == Op::FMad && is_invariant { "fma" } else { name };
             let callee = format!("llvm.{name}.{}", ty.scalar());
             return Ok(self.code.call_with([&flags, accuracy], ty, &callee, operands));
         }
@@ -121,11 +123,7 @@ impl Writer<'_> {
 
     /// With nothing declared, an op may be fused, and is otherwise as IEEE 754 has it.
     fn fast_math(&self, inst: InstRef<'_>, scalar: Scalar) -> FastMath {
-        let default = match scalar {
-            Scalar::F16 => self.info.f16_fast_math,
-            Scalar::F32 => self.info.f32_fast_math,
-            _ => self.info.f64_fast_math,
-        };
+        let default = self.info.fast_math(scalar);
         let mut allowed = inst.fast_math().or(default).unwrap_or(FastMath::CONTRACT);
         if self.info.modes.contains(Modes::CONTRACTION_OFF) {
             allowed.remove(FastMath::CONTRACT);

@@ -1,13 +1,13 @@
 //! Carries the uses of each pointer and handle back to the variables that it may come from.
 
 use hashbrown::{HashMap, HashSet};
+use spv2ir_ir::flow::{Flow, Node};
 use spv2ir_ir::{
     Class, Constant, Def, Destination, Event, Function, Inst, InstRef, Module, Op, Properties,
     Region, Roles, Space, Type, Value, Variable,
 };
 
 use super::Uses;
-use crate::analysis::flow::{Flow, Node};
 use crate::support::{innermost_element, parts_of};
 
 /// What has uses: a value, or something that makes the uses of several values one.

@@ -3,6 +3,7 @@
 use spv2ir_ir::{Attr, Inst, Module, Op, Scalar, Sign, Type, TypeKind};
 
 use super::Lowering;
+use super::bounds::buffer_size;
 use super::place::{Place, is_buffer};
 use crate::lower::copies::pointee;
 use crate::lower::emit::Emitter;
@@ -102,7 +103,7 @@ impl Lowering<'_> {
         let e = Emitter::replacing(module, inst);
         let place = self.place(e.term(old.operands[0])).after(start);
         let start = place.offset(&e);
-        let size = e.value(Op::BufferSize, &[place.base], &[], start.ty());
+        let size = buffer_size(e.term(place.base), start.ty(), old.flags);
         let length = (size.umax(start) - start) / i64::from(stride);
         replaced_by(length.resize(Sign::Unsigned, scalar).value)
     }

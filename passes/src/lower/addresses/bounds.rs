@@ -1,6 +1,6 @@
 //! Bounds checks. They are put on the `_at` forms, so it makes no difference which run wrote those.
 
-use spv2ir_ir::{Def, Inst, InstRef, Module, Op, Scalar, Sign, Type, Value};
+use spv2ir_ir::{Def, Flags, Inst, InstRef, Module, NewInst, Op, Scalar, Sign, Type, Value};
 
 use super::Lowering;
 use super::place::is_buffer;
@@ -31,7 +31,7 @@ impl Lowering<'_> {
         let offset = offset.resize(sign, offset.scalar().max(Scalar::I32));
         new.operands[1] = offset.value;
         // An offset below this leaves room for the whole value.
-        let end = self.limit(base, offset.ty())?.umax(spare as i64) - spare as i64;
+        let end = self.limit(base, offset.ty(), new.flags)?.umax(spare as i64) - spare as i64;
         let fits = Some(offset.ult(end)).filter(|it| it.as_scalar() != Some(1))?;
         Some(e.when(fits, &new.results, || {
             let access = e.builder().inst(new.as_new());
@@ -45,13 +45,13 @@ impl Lowering<'_> {
     }
 
     /// The size of the object that starts at `base`, if it is known and accesses to it are checked.
-    fn limit<'e>(&self, base: Term<'e>, ty: Type) -> Option<Term<'e>> {
+    fn limit<'e>(&self, base: Term<'e>, ty: Type, access: Flags) -> Option<Term<'e>> {
         let e = base.emitter;
         if !self.is_checked(&e.module(), base.value) {
             return None;
         }
         if is_buffer(base.ty()) {
-            return Some(e.value(Op::BufferSize, &[base.value], &[], ty));
+            return Some(buffer_size(base, ty, access));
         }
         let size = object_size(&e.module(), base.value)?;
         Some(e.splat(ty, size.min(ty.element()?.mask())))
@@ -71,7 +71,8 @@ impl Lowering<'_> {
             }
             let place = self.place(e.term(pointer));
             let offset = place.offset(&e);
-            if let Some(limit) = self.limit(e.term(place.base), offset.ty()) {
+            let flags = e.module().flags_through(e.module().inst(inst), pointer);
+            if let Some(limit) = self.limit(e.term(place.base), offset.ty(), flags) {
                 let wider = size.scalar().max(offset.scalar());
                 let room = (limit.umax(offset) - offset).resize(Sign::Unsigned, wider);
                 size = size.resize(Sign::Unsigned, wider).umin(room);
@@ -84,6 +85,12 @@ impl Lowering<'_> {
         self.last_checked = Some(e.builder().inst(new.as_new()));
         Some(Values::new())
     }
+}
+
+/// The size of a buffer, asked through the same descriptor as an access with these flags.
+pub(super) fn buffer_size(start: Term<'_>, ty: Type, access: Flags) -> Term<'_> {
+    let flags = access & Flags::NON_UNIFORM;
+    start.emitter.flagged(NewInst::new(Op::BufferSize, &[start.value], &[ty]).flags(flags))
 }
 
 /// The size of a variable or a `local`, by its pointer.

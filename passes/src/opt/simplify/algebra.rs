@@ -161,12 +161,7 @@ fn freedom(module: &Module, inst: InstRef<'_>) -> Freedom {
     let scalar = module.type_of(inst.operands()[0]).element().unwrap_or(Scalar::F32);
     let under = |entry: Option<&EntryPoint>| {
         let controls = entry.map(|entry| entry.info.float_controls(scalar)).unwrap_or_default();
-        let default = entry.and_then(|entry| match scalar {
-            Scalar::F16 => entry.info.f16_fast_math,
-            Scalar::F32 => entry.info.f32_fast_math,
-            Scalar::F64 => entry.info.f64_fast_math,
-            _ => None,
-        });
+        let default = entry.and_then(|entry| entry.info.fast_math(scalar));
         // A shader need not keep NaNs either, but real ones test for them with `x - x` and `x * 0`.
         let is_strict =
             module.environment().is_kernel() || controls.contains(FloatControls::PRESERVE_SPECIALS);

@@ -4,8 +4,9 @@
 use std::hash::BuildHasher;
 
 use hashbrown::DefaultHashBuilder;
-use spv2ir_ir::{Attr, BuiltIn, Inst, InstRef, Module, Op, Properties, Space, Value};
+use spv2ir_ir::{Attr, BuiltIn, Class, Inst, InstRef, Module, Op, Properties, Space, Value};
 
+use crate::analysis::repacks::{changes_at_repack, depends_on_subgroup, may_repack};
 use crate::support::{Visibility, is_observable, root_variable};
 
 /// The latest instruction of each kind, in a table with linear probing that is at most half full.
@@ -23,6 +24,8 @@ pub(super) struct Expressions {
     hasher: DefaultHashBuilder,
     /// Unknown to whoever wrote the module, who therefore cannot make hashes collide.
     seeds: [u64; 2],
+    /// Whether the module may repack, once that has mattered.
+    repacks: Option<bool>,
 }
 
 impl Expressions {
@@ -75,7 +78,9 @@ impl Expressions {
         let is_new = std::mem::replace(&mut self.tags[position], tag) == 0;
         let earlier = &mut self.insts[position];
         if !is_new && visibility.is_open(module.inst(*earlier).parent()) {
-            return Some(*earlier).filter(|&earlier| earlier != inst);
+            let is_plain = matches!(view.info().class, Class::Alu | Class::Deref | Class::Memory);
+            return Some(*earlier)
+                .filter(|&earlier| earlier != inst && (is_plain || self.may_merge(module, view)));
         }
         *earlier = inst;
         self.room -= usize::from(is_new);
@@ -83,6 +88,14 @@ impl Expressions {
             self.grow(module);
         }
         None
+    }
+
+    /// The rare exceptions to [`is_repeatable`], which are looked for only once there is a match.
+    #[inline(never)]
+    fn may_merge(&mut self, module: &Module, inst: InstRef<'_>) -> bool {
+        let repacks = || module.insts().any(|it| may_repack(module, it));
+        let may_change = depends_on_subgroup(inst) && *self.repacks.get_or_insert_with(repacks);
+        !may_change && !is_observable(inst)
     }
 
     #[inline(always)]
@@ -166,21 +179,6 @@ fn is_fixed(module: &Module, pointer: Value) -> bool {
     }
     // `demote` and the ray ops change these, and older modules do not declare them volatile.
     let Some(variable) = root_variable(module, pointer) else { return false };
-    !matches!(
-        module.variable(variable).qualifiers.builtin,
-        Some(
-            HelperInvocation
-                | RayTmax
-                | HitT
-                | SubgroupSize
-                | SubgroupLocalInvocationId
-                | SubgroupEqMask
-                | SubgroupGeMask
-                | SubgroupGtMask
-                | SubgroupLeMask
-                | SubgroupLtMask
-                | WarpId
-                | SmId
-        )
-    )
+    let changes = |it| matches!(it, HelperInvocation | RayTmax | HitT) || changes_at_repack(it);
+    !module.variable(variable).qualifiers.builtin.is_some_and(changes)
 }

@@ -1,9 +1,7 @@
 //! The instructions that a copy is expanded into.
 
 use smallvec::SmallVec;
-use spv2ir_ir::{
-    Attr, Builder, Cursor, Flags, Inst, Module, NewInst, Op, Space, Type, TypeError, Value,
-};
+use spv2ir_ir::{Attr, Builder, Cursor, Inst, Module, NewInst, Op, Type, TypeError, Value};
 
 use super::Side;
 use crate::Error;
@@ -51,11 +49,7 @@ pub(super) fn copy_memory(module: &mut Module, copy: Inst, to: (Value, u64), fro
         }
     }
     let (flags, (to, _), (from, _)) = (view.flags(), to, from);
-    let flags_for = |module: &Module, pointer: Value| match module.type_of(pointer).space() {
-        Some(Space::Function) => Flags::empty(),
-        _ => flags,
-    };
-    let (load_flags, store_flags) = (flags_for(module, from), flags_for(module, to));
+    let [load_flags, store_flags] = [from, to].map(|side| module.flags_through(view, side));
     let types = [to, from].map(|side| module.types.value_type(pointee(module, side)?));
     let mut builder = Builder::new(module, Cursor::Before(copy));
     let [Some(stored), Some(loaded)] = types else {

@@ -1,10 +1,10 @@
 //! Spreads a few bits along the edges of a graph until nothing changes, in linear time.
 
-use spv2ir_ir::{Module, Value};
+use crate::{Module, Value};
 
 /// A node of a [`Flow`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Node(u32);
+pub struct Node(u32);
 
 impl From<Value> for Node {
     fn from(value: Value) -> Self {
@@ -17,7 +17,7 @@ const NO_EDGE: u32 = u32::MAX;
 /// A graph with a node for each value of a module, and any others that are added. At all times, a
 /// node holds the bits of every node that has an edge to it.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Flow {
+pub struct Flow {
     bits: Vec<u8>,
     first_edge: Vec<u32>,
     /// The head of each edge, and the next edge with the same tail.
