@@ -42,9 +42,23 @@ pub struct Usage {
 impl Usage {
     /// Analyses the code that an entry point reaches.
     pub fn of(module: &Module, entry_point: &EntryPoint) -> Self {
+        Self::with_bindings(module, entry_point, &trace::Bindings::default())
+    }
+
+    /// Analyses each entry point in turn, in time that follows the code that each one reaches.
+    pub fn of_each(module: &Module) -> impl Iterator<Item = Self> {
+        let bindings = trace::Bindings::default();
+        module.entry_points.iter().map(move |entry| Self::with_bindings(module, entry, &bindings))
+    }
+
+    fn with_bindings(
+        module: &Module,
+        entry_point: &EntryPoint,
+        bindings: &trace::Bindings,
+    ) -> Self {
         let calls = calls_from(module, entry_point.function);
         let functions = calls.callees_first([entry_point.function]).unwrap_or_default();
-        let variables = trace::variables(module, &functions);
+        let variables = trace::variables(module, &functions, bindings);
         let slots = interface::Interface::of(module, entry_point.stage, &functions, &variables);
         let defs = variables.iter().map(|&(variable, _)| module.variable(variable));
         let memory = MemoryLayout::of(module, defs, &calls, &functions);

@@ -1,5 +1,7 @@
 //! Carries the uses of each pointer and handle back to the variables that it may come from.
 
+use std::cell::OnceCell;
+
 use hashbrown::{HashMap, HashSet};
 use spv2ir_ir::flow::{Flow, Node};
 use spv2ir_ir::{
@@ -62,8 +64,28 @@ fn memory(ty: Type) -> Junction {
     Junction::Memory(ty.space().map_or(ty, Type::untyped_pointer))
 }
 
+/// The variables at each set and binding. They are listed when a `descriptor` op first asks.
+#[derive(Default)]
+pub(super) struct Bindings(OnceCell<HashMap<(u32, u32), Vec<Value>>>);
+
+impl Bindings {
+    fn pointers(&self, module: &Module, set: u32, binding: u32) -> &[Value] {
+        let all = self.0.get_or_init(|| {
+            let mut all = HashMap::<_, Vec<_>>::new();
+            for (_, def) in module.variables() {
+                let Some(binding) = def.qualifiers.binding else { continue };
+                let place = (def.qualifiers.set.unwrap_or(0), binding);
+                all.entry(place).or_default().push(def.pointer());
+            }
+            all
+        });
+        all.get(&(set, binding)).map_or(&[], Vec::as_slice)
+    }
+}
+
 struct Tracer<'m> {
     module: &'m Module,
+    bindings: &'m Bindings,
     flow: SparseFlow,
     /// The variables' pointers and the constants that have been met.
     seen: HashSet<Value>,
@@ -73,9 +95,13 @@ struct Tracer<'m> {
 }
 
 /// The variables that the functions name, sorted, with their uses.
-pub(super) fn variables(module: &Module, functions: &[Function]) -> Vec<(Variable, Uses)> {
+pub(super) fn variables(
+    module: &Module,
+    functions: &[Function],
+    bindings: &Bindings,
+) -> Vec<(Variable, Uses)> {
     let (flow, seen, named, next_cases) = Default::default();
-    let mut tracer = Tracer { module, flow, seen, named, next_cases };
+    let mut tracer = Tracer { module, bindings, flow, seen, named, next_cases };
     for &function in functions {
         for event in module.function(function).body().into_iter().flat_map(|it| module.events(it)) {
             match event {
@@ -89,7 +115,6 @@ pub(super) fn variables(module: &Module, functions: &[Function]) -> Vec<(Variabl
             }
         }
     }
-    tracer.name_bound_variables();
     tracer.named.sort_unstable();
     let uses = |it| tracer.flow.uses(module.variable(it).pointer());
     tracer.named.iter().map(|&variable| (variable, uses(variable))).collect()
@@ -115,7 +140,8 @@ impl<'m> Tracer<'m> {
         let mut pending = Vec::new();
         let mut next = Some(value).filter(|&value| self.module.home(value).is_none());
         while let Some(value) = next.take().or_else(|| pending.pop()) {
-            if !self.is_traced(value) || !self.seen.insert(value) {
+            let is_address = matches!(self.module.as_constant(value), Some(Constant::Address(..)));
+            if !(is_address || self.is_traced(value)) || !self.seen.insert(value) {
                 continue;
             }
             let held_from = pending.len();
@@ -125,7 +151,11 @@ impl<'m> Tracer<'m> {
                     pending.extend(self.module.variable(variable).initializer);
                 }
                 Def::Constant(Constant::Address(base, _)) => {
-                    self.derive(value, base);
+                    match self.is_traced(value) {
+                        true => self.derive(value, base),
+                        // As with `ptr_to_int`, an integer may go anywhere.
+                        false => self.flow.mark(base, Uses::READ | Uses::WRITE),
+                    }
                     next = Some(base);
                 }
                 Def::Constant(constant) => pending.extend(parts_of(&constant)),
@@ -141,18 +171,16 @@ impl<'m> Tracer<'m> {
         }
     }
 
-    fn name_bound_variables(&mut self) {
-        if !self.flow.nodes.keys().any(|junction| matches!(junction, Junction::Binding(..))) {
-            return;
-        }
-        for (_, variable) in self.module.variables() {
-            let Some(binding) = variable.qualifiers.binding else { continue };
-            let key = Junction::Binding(variable.qualifiers.set.unwrap_or(0), binding);
-            if self.flow.nodes.contains_key(&key) {
-                self.meet(variable.pointer());
-                self.flow.connect(key, variable.pointer());
+    fn descriptor(&mut self, inst: InstRef<'m>) {
+        let (set, binding) = (inst.set().unwrap_or(0), inst.binding().unwrap_or(0));
+        let place = Junction::Binding(set, binding);
+        if !self.flow.nodes.contains_key(&place) {
+            for &pointer in self.bindings.pointers(self.module, set, binding) {
+                self.meet(pointer);
+                self.flow.connect(place, pointer);
             }
         }
+        self.flow.connect(inst.result(), place);
     }
 
     fn inst(&mut self, function: Function, inst: InstRef<'m>) {
@@ -175,10 +203,7 @@ impl<'m> Tracer<'m> {
                     self.derive_each(module.received(Destination::Start(next)), operands);
                 }
             }
-            (Op::Descriptor, _) => {
-                let place = Junction::Binding(inst.set().unwrap_or(0), inst.binding().unwrap_or(0));
-                self.flow.connect(inst.result(), place);
-            }
+            (Op::Descriptor, _) => self.descriptor(inst),
             (Op::Load | Op::LoadAt, _) if self.is_traced(inst.result()) => self.load(inst),
             _ if module.destination(inst, 0).is_some() => {
                 for edge in module.edges(inst.id()) {
