@@ -40,14 +40,26 @@ fn run() -> Result {
     let launch = job.dispatch.launch(&module)?;
 
     // The PTX came from this same call, which also says how to launch it.
-    let program = llvm::emit(&module, &llvm::Options::new(Target::Nvptx))?;
+    let has_offset = job.dispatch.global_offset != [0; 3];
+    let program =
+        llvm::emit(&module, &llvm::Options::new(Target::Nvptx).global_offset(has_offset))?;
     let name = module.text(launch.entry.name);
     let kernel = program.kernels.iter().find(|it| it.name == name).ok_or("no such kernel")?;
     let staging = Staging::new(kernel, &job.dispatch)?;
 
+    let ptx = fs::read_to_string(ptx)?;
+    let has_parameter = |position| ptx.contains(&format!(" {}_param_{position}", kernel.symbol));
+    if (0..kernel.arguments.len() + 1).position(|it| !has_parameter(it))
+        != Some(kernel.arguments.len())
+    {
+        return Err(
+            "the PTX takes other arguments; it needs --global-offset just if the job has one"
+                .into(),
+        );
+    }
+
     let cuda = Cuda::open()?;
-    let function =
-        cuda.function(&CString::new(fs::read(ptx)?)?, &CString::new(&*kernel.symbol)?)?;
+    let function = cuda.function(&CString::new(ptx)?, &CString::new(&*kernel.symbol)?)?;
     let address = cuda.allocate(staging.size())?;
     cuda.upload(address, &staging.memory(address))?;
     let (groups, shared) = (job.dispatch.groups, staging.shared_bytes());

@@ -20,8 +20,11 @@ pub enum Constant<'m> {
     Aggregate(&'m [Value]),
     /// An array, matrix or cooperative matrix whose children are all this one.
     Repeat(Value),
-    /// A pointer this many bytes into the variable that the value points to.
+    /// A pointer this many bytes into the variable that the value points to. With an integer type,
+    /// it is what `ptr_to_int` gives for that pointer.
     Address(Value, i32),
+    /// What `int_to_ptr` gives for this address, which is not zero.
+    Absolute(u64),
     /// A sampler that a kernel spells out.
     Sampler(LiteralSampler),
 }
@@ -87,6 +90,7 @@ pub(crate) enum StoredConstant {
     Aggregate(List<Value>),
     Repeat(Value),
     Address(Value, i32),
+    Absolute(u64),
     Sampler(LiteralSampler),
 }
 
@@ -136,6 +140,7 @@ impl Module {
             }
             Constant::Repeat(child) => StoredConstant::Repeat(child),
             Constant::Address(base, offset) => StoredConstant::Address(base, offset),
+            Constant::Absolute(address) => StoredConstant::Absolute(address),
             Constant::Sampler(sampler) => StoredConstant::Sampler(sampler),
         };
         let value = add_value(&mut self.values, ty, StoredDef::Constant(stored));
@@ -158,6 +163,18 @@ impl Module {
     /// The zero, or null, of a type.
     pub fn zero(&mut self, ty: Type) -> Value {
         if ty.is_numeric() { self.splat(ty, 0) } else { self.constant(ty, Constant::Zero) }
+    }
+
+    /// The pointer with this address, cut to the width of an address.
+    pub fn absolute(&mut self, ty: Type, address: u64) -> Value {
+        match address & self.address_mask() {
+            0 => self.zero(ty),
+            address => self.constant(ty, Constant::Absolute(address)),
+        }
+    }
+
+    pub(crate) fn address_mask(&self) -> u64 {
+        self.environment().address_type().element().map_or(0, |scalar| scalar.mask())
     }
 
     /// The undefined value of a type.
@@ -214,6 +231,7 @@ impl Module {
             StoredConstant::Aggregate(list) => Constant::Aggregate(&self.value_lists[list]),
             StoredConstant::Repeat(child) => Constant::Repeat(child),
             StoredConstant::Address(base, offset) => Constant::Address(base, offset),
+            StoredConstant::Absolute(address) => Constant::Absolute(address),
             StoredConstant::Sampler(sampler) => Constant::Sampler(sampler),
         }
     }

@@ -27,6 +27,9 @@ pub struct EmitArgs {
     /// What --emit llvm writes code for
     #[arg(long)]
     target: Option<Target>,
+    /// Let the launch of an OpenCL kernel give a global offset, with --emit llvm
+    #[arg(long, requires = "target")]
+    global_offset: bool,
     /// Write to this file, or to this folder in the shape of the inputs' tree
     #[arg(short, long, value_name = "PATH")]
     pub output: Option<PathBuf>,
@@ -132,6 +135,7 @@ pub fn emit(
                 Some(Target::Nvptx) => llvm::Target::Nvptx,
                 Some(Target::Host) | None => llvm::Target::Host,
             });
+            let options = options.global_offset(args.global_offset);
             llvm::emit(module, &options).map_err(llvm_failure)?.text.into_bytes()
         }
         Format::Json => {

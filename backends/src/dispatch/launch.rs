@@ -30,6 +30,8 @@ pub struct Launch<'m> {
     pub local: [u32; 3],
     /// The size of a subgroup.
     pub subgroup_size: u32,
+    /// The number of work dimensions.
+    pub dimensions: u32,
 }
 
 impl Launch<'_> {
@@ -70,7 +72,32 @@ impl Dispatch {
         agreed("number of subgroups", Some(subgroups), entry.info.subgroups)?;
         self.check_buffers()?;
         self.check_arguments(module, entry)?;
-        Ok(Launch { entry, local, subgroup_size })
+        let dimensions = self.dimensions(local);
+        let launch = Launch { entry, local, subgroup_size, dimensions };
+        self.check_range(module, launch).map(|()| launch)
+    }
+
+    fn check_range(&self, module: &Module, launch: Launch<'_>) -> Result<(), Mismatch> {
+        let (Launch { local, dimensions, .. }, offset) = (launch, self.global_offset);
+        require!((1..=3).contains(&dimensions), "`dimensions` is {dimensions}, but must be 1 to 3");
+        if launch.entry.stage != Stage::Kernel {
+            require!(offset == [0; 3], "only a kernel can have a `global_offset`");
+            return Ok(());
+        }
+        let needed = self.fewest_dimensions(local);
+        require!(
+            needed <= dimensions,
+            "`groups` {:?}, `local` {local:?} and `global_offset` {offset:?} need {needed} dimensions, but the launch has {dimensions}",
+            self.groups
+        );
+        let bits = module.environment().address_type().element().map_or(64, |it| it.bits());
+        let end =
+            |axis: usize| u128::from(offset[axis]) + u128::from(self.groups[axis] * local[axis]);
+        require!(
+            (0..3).all(|axis| end(axis) <= 1 << bits),
+            "`global_offset` is {offset:?}, which gives invocation ids past {bits} bits"
+        );
+        Ok(())
     }
 
     fn entry_point<'m>(&self, module: &'m Module) -> Result<&'m EntryPoint, Mismatch> {

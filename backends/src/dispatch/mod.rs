@@ -19,6 +19,11 @@ pub struct Dispatch {
     pub entry: Option<String>,
     /// The number of workgroups.
     pub groups: [u32; 3],
+    /// A kernel's number of work dimensions, from 1 to 3. Without it, the fewest that hold the
+    /// sizes and the offset.
+    pub dimensions: Option<u32>,
+    /// What a kernel's global ids start at.
+    pub global_offset: [u64; 3],
     /// The size of a workgroup, for a kernel that does not fix it.
     pub local: Option<[u32; 3]>,
     /// A power of two up to 128. Without it, the size that a kernel requires, or else 32.
@@ -32,11 +37,32 @@ pub struct Dispatch {
 impl Default for Dispatch {
     fn default() -> Self {
         let (push, buffers) = Default::default();
-        Self { entry: None, groups: [1; 3], local: None, subgroup_size: None, push, buffers }
+        Self {
+            entry: None,
+            groups: [1; 3],
+            dimensions: None,
+            global_offset: [0; 3],
+            local: None,
+            subgroup_size: None,
+            push,
+            buffers,
+        }
     }
 }
 
 impl Dispatch {
+    /// The number of work dimensions, in workgroups of the size `local`.
+    pub(crate) fn dimensions(&self, local: [u32; 3]) -> u32 {
+        self.dimensions.unwrap_or(self.fewest_dimensions(local))
+    }
+
+    /// The fewest dimensions that hold the offset, and the groups if they have the size `local`.
+    fn fewest_dimensions(&self, local: [u32; 3]) -> u32 {
+        let is_used =
+            |axis: usize| self.groups[axis] > 1 || local[axis] > 1 || self.global_offset[axis] > 0;
+        (0..3).rposition(is_used).map_or(1, |axis| axis as u32 + 1)
+    }
+
     /// The push constants with the addresses in them. `address` takes a buffer's position.
     pub(crate) fn push_constants(&self, address: impl Fn(usize) -> u64) -> Vec<u8> {
         let mut push = self.push.clone();

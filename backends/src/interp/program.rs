@@ -215,6 +215,7 @@ pub(super) struct Program<'m> {
     pub module: &'m Module,
     pub launch: Launch<'m>,
     pub groups: [u32; 3],
+    pub global_offset: [u64; 3],
     pub mode: EvalMode,
     /// The width of a register: a subgroup's size, unless the workgroup is smaller.
     pub lanes: usize,

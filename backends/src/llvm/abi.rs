@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use hashbrown::HashSet;
-use spv2ir_ir::{EntryPoint, Module, Op, Param, Space, Stage, Type, TypeKind};
+use spv2ir_ir::{BuiltIn, EntryPoint, Module, Op, Param, Space, Stage, Type, TypeKind};
 use spv2ir_passes::analysis::Usage;
 
-use super::{Result, unsupported};
+use super::{Options, Result, unsupported};
 
 /// What a launcher must know of an entry point.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,6 +21,8 @@ pub struct Kernel {
     pub workgroup_size: Option<[u32; 3]>,
     /// Its arguments, in order.
     pub arguments: Vec<Argument>,
+    /// Whether its global ids start at the offset in its [`ArgumentKind::Range`], and not at zero.
+    pub has_global_offset: bool,
     /// What the first entries of its descriptor table stand for.
     pub bindings: Vec<Binding>,
     /// The bytes of its workgroup variables, without what its arguments bring.
@@ -55,6 +57,16 @@ pub enum ArgumentKind {
     SharedOffset,
     /// The bytes of a scalar, a vector or a struct.
     Value,
+    /// The global offset as three 64-bit words, and the number of work dimensions as a fourth. It
+    /// comes last.
+    Range,
+}
+
+impl ArgumentKind {
+    /// Whether it is passed as a block of bytes, and not as one word.
+    pub(super) fn is_bytes(self) -> bool {
+        matches!(self, Self::PushConstants | Self::Value | Self::Range)
+    }
 }
 
 /// A binding of buffers that a [`Kernel`] uses.
@@ -72,6 +84,8 @@ pub struct Binding {
 
 /// The bytes of an entry of the descriptor table.
 pub(super) const DESCRIPTOR_BYTES: u32 = 16;
+/// Where the number of dimensions lies in an [`ArgumentKind::Range`].
+pub(super) const RANGE_DIMENSIONS: u32 = 24;
 /// The alignment of the widest vector, and so of dynamic shared memory.
 pub(super) const MAX_ALIGN: u32 = 128;
 
@@ -89,8 +103,9 @@ impl Kernel {
         entry: &EntryPoint,
         usage: &Usage,
         symbol: String,
+        options: &Options,
     ) -> Result<Self> {
-        let arguments = if entry.stage == Stage::Kernel {
+        let mut arguments: Vec<_> = if entry.stage == Stage::Kernel {
             let params = &module.function(entry.function).params;
             params.iter().map(|param| Argument::of(module, param)).collect::<Result<_>>()?
         } else {
@@ -102,11 +117,16 @@ impl Kernel {
                 push.map(|size| Argument { kind: ArgumentKind::PushConstants, size, align: 16 });
             [Argument::word(ArgumentKind::Descriptors, 8)].into_iter().chain(push).collect()
         };
+        let has_global_offset = options.global_offset && module.environment().is_kernel();
+        if has_global_offset || usage.inputs_read().builtins().contains(&BuiltIn::WorkDim) {
+            arguments.push(Argument { kind: ArgumentKind::Range, size: 32, align: 8 });
+        }
         Ok(Self {
             name: module.text(entry.name).into(),
             symbol,
             workgroup_size: entry.info.workgroup_size,
             arguments,
+            has_global_offset,
             bindings: bindings(module, usage),
             shared_bytes: bounded(usage.memory().shared_size(), "workgroup memory")?,
             scratch_bytes: bounded(usage.memory().scratch_size(), "private memory")?,
@@ -187,6 +207,10 @@ impl fmt::Display for Kernel {
                 ArgumentKind::Address => "a buffer's address",
                 ArgumentKind::SharedOffset => "an offset into dynamic shared memory",
                 ArgumentKind::Value => "a value",
+                ArgumentKind::Range if self.has_global_offset => {
+                    "the global offset and the number of dimensions"
+                }
+                ArgumentKind::Range => "three unused words and the number of dimensions",
             };
             write!(f, "\n  argument {position}: {kind}, size {size}")?;
         }

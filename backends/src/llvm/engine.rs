@@ -86,8 +86,10 @@ impl Engine {
         prepare::check_workgroup_size(launch.local)?;
         let mut chosen = module.clone();
         chosen.entry_points = vec![launch.entry.clone()];
-        let program =
-            emit(&chosen, &Options::new(Target::Host).subgroup_size(launch.subgroup_size))?;
+        let options = Options::new(Target::Host)
+            .subgroup_size(launch.subgroup_size)
+            .global_offset(dispatch.global_offset != [0; 3]);
+        let program = emit(&chosen, &options)?;
         let kernel = &program.kernels[0];
         let staging = Staging::new(kernel, dispatch)?;
         self.compile(&program.text, &kernel.symbol, scratch)?;

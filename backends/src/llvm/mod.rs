@@ -47,18 +47,26 @@ pub enum Target {
 pub struct Options {
     target: Target,
     subgroup_size: u32,
+    global_offset: bool,
 }
 
 impl Options {
     /// For this target, with subgroups of 32.
     pub fn new(target: Target) -> Self {
-        Self { target, subgroup_size: 32 }
+        Self { target, subgroup_size: 32, global_offset: false }
     }
 
     /// Sets the size of a subgroup. The host takes any power of two up to 64, and the GPUs only 32.
     #[must_use]
     pub fn subgroup_size(self, subgroup_size: u32) -> Self {
         Self { subgroup_size, ..self }
+    }
+
+    /// Whether the launch of an OpenCL kernel can have a global offset. If so, each takes an
+    /// [`ArgumentKind::Range`]. By default, no.
+    #[must_use]
+    pub fn global_offset(self, global_offset: bool) -> Self {
+        Self { global_offset, ..self }
     }
 }
 

@@ -32,7 +32,10 @@ pub(super) fn lowered(module: &Module, options: &Options) -> Result<Module> {
     remove_dead_code(&mut module);
     check_ops(&module)?;
     lower::SystemValues::default().run(&mut module)?;
-    lower::Groups::new(options.subgroup_size).max_invocations(MAX_INVOCATIONS).run(&mut module)?;
+    lower::Groups::new(options.subgroup_size)
+        .max_invocations(MAX_INVOCATIONS)
+        .global_offset(options.global_offset)
+        .run(&mut module)?;
     lower::Descriptors::default().run(&mut module)?;
     // Initializers become constant data, which a table that is never written needs no copy of.
     lower::Addresses::default().buffer_align(16).private_initializers(false).run(&mut module)?;

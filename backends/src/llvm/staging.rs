@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::abi::{DESCRIPTOR_BYTES, MAX_ALIGN, bounded};
-use super::{ArgumentKind, Kernel, RunError};
+use super::{ArgumentKind, Kernel, RunError, unsupported};
 use crate::dispatch::{Buffer, Dispatch, Place};
 
 /// The most elements of a descriptor array.
@@ -36,6 +36,9 @@ enum Entry {
 impl<'a> Staging<'a> {
     /// For a dispatch that [`Dispatch::launch`] has accepted.
     pub fn new(kernel: &'a Kernel, dispatch: &'a Dispatch) -> Result<Self, RunError> {
+        if dispatch.global_offset != [0; 3] && !kernel.has_global_offset {
+            unsupported::<()>("a global offset in a kernel that was written without that option")?;
+        }
         let table = table(kernel, dispatch)?;
         let (mut size, mut shared) = (table.len() * DESCRIPTOR_BYTES as usize, 0);
         let offsets = dispatch.buffers.iter().map(|buffer| {
@@ -88,6 +91,7 @@ impl<'a> Staging<'a> {
                 (ArgumentKind::PushConstants, _) => {
                     self.dispatch.push_constants(|buffer| address + self.offsets[buffer] as u64)
                 }
+                (ArgumentKind::Range, _) => self.range(),
                 (ArgumentKind::Address, Some(&(_, at))) => {
                     (address + at as u64).to_le_bytes().into()
                 }
@@ -112,6 +116,13 @@ impl<'a> Staging<'a> {
             buffer.bytes = memory[offset..][..buffer.bytes.len()].into();
         }
         buffers
+    }
+
+    fn range(&self) -> Vec<u8> {
+        let dispatch = self.dispatch;
+        let local = dispatch.local.or(self.kernel.workgroup_size).unwrap_or([1; 3]);
+        let words = dispatch.global_offset.into_iter().chain([dispatch.dimensions(local).into()]);
+        words.flat_map(u64::to_le_bytes).collect()
     }
 
     fn buffers(&self) -> impl Iterator<Item = (&Buffer, usize)> {

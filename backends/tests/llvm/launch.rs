@@ -206,3 +206,37 @@ fn a_freeze_stops_the_poison_of_a_broken_promise() {
         "%x = load %out\n%sum = iadd %x, %x no_signed_wrap\n%any = freeze %sum\nstore %out, %any";
     assert!(emit(&kernel(body), Target::Amdgpu).contains("= freeze i64 "));
 }
+
+const READS_RANGE: &str = r#"
+module kernel64 memory_model=opencl
+entry kernel "id" @id
+entry kernel "dimensions" @dimensions
+fn @id(%out: ptr<global i64x3>) {
+  %id: i64x3 = system_value i32 0 builtin=global_invocation_id
+  store %out, %id
+}
+fn @dimensions(%out: ptr<global i32>) {
+  %dimensions: i32 = system_value i32 0 builtin=work_dim
+  store %out, %dimensions
+}"#;
+
+#[test]
+fn only_a_kernel_that_needs_the_range_takes_it() {
+    let arguments = |has_offset: bool, kernel: usize, job: &Dispatch| {
+        let options = Options::new(Target::Amdgpu).global_offset(has_offset);
+        let program = llvm::emit(&parse(READS_RANGE), &options).unwrap();
+        Staging::new(&program.kernels[kernel], job).map(|it| words(&it.arguments(0x1000).concat()))
+    };
+    let mut job = dispatch([1, 2, 1], &[&[0; 4]]);
+    assert_eq!(arguments(false, 0, &job).unwrap(), [0x1000]);
+    assert_eq!(arguments(false, 1, &job).unwrap(), [0x1000, 0, 0, 0, 2]);
+    (job.global_offset, job.dimensions) = ([7, 8, 0], Some(3));
+    assert_eq!(arguments(true, 0, &job).unwrap(), [0x1000, 7, 8, 0, 3]);
+    assert!(arguments(false, 0, &job).unwrap_err().to_string().contains("a global offset"));
+}
+
+#[test]
+#[ignore = "needs llc and ptxas"]
+fn the_range_compiles_for_both_gpus() {
+    tools::compile_for_gpus(&parse(READS_RANGE));
+}

@@ -147,20 +147,27 @@ impl<'w> Builder<'w> {
                 self.constant_operand(id, self.child_type(composite, index)?, "a constituent")?;
             children.push(self.constant_as_child(child, ty, index)?);
         }
-        let constant = self.constant_of(ty, &children);
+        let constant = self.constant_of(ty, &children)?;
         self.define_constant(constant)
     }
 
     /// The composite of these constants. An undefined component of a vector becomes zero.
-    fn constant_of(&mut self, ty: Type, children: &[Value]) -> Value {
+    fn constant_of(&mut self, ty: Type, children: &[Value]) -> Result<Value> {
         if !ty.is_numeric() {
-            return self.module.constant(ty, Constant::Aggregate(children));
+            let is_undef = |&child: &Value| self.module.as_constant(child) == Some(Constant::Undef);
+            let is_blank = !children.is_empty() && children.iter().all(is_undef);
+            let content = if is_blank { Constant::Undef } else { Constant::Aggregate(children) };
+            return Ok(self.module.constant(ty, content));
         }
         let mut bits = [0; Type::MAX_COMPONENTS as usize];
-        bits.iter_mut()
-            .zip(children)
-            .for_each(|(bits, &child)| *bits = self.module.as_scalar(child).unwrap_or(0));
-        self.module.constant(ty.signless(), Constant::Bits(&bits[..ty.count() as usize]))
+        for (bits, &child) in bits.iter_mut().zip(children) {
+            match self.module.as_constant(child) {
+                Some(Constant::Bits(&[component])) => *bits = component,
+                Some(Constant::Address(..)) => return Err(self.not_constant(Op::Vector)),
+                _ => {}
+            }
+        }
+        Ok(self.module.constant(ty.signless(), Constant::Bits(&bits[..ty.count() as usize])))
     }
 
     fn constant_replicate(&mut self, operands: &mut Operands<'w>) -> Result {
@@ -179,7 +186,7 @@ impl<'w> Builder<'w> {
                 self.constant_as_child(child, ty, index)
             };
             let children = (0..count).map(child).collect::<Result<Values>>()?;
-            self.constant_of(ty, &children)
+            self.constant_of(ty, &children)?
         } else {
             let child = self.constant_operand(id, self.child_type(composite, 0)?, "the value")?;
             let child = self.constant_as_child(child, ty, 0)?;

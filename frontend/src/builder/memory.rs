@@ -304,9 +304,12 @@ impl<'w> Builder<'w> {
         let [target, source] =
             [self.view_as(to.value, element)?, self.view_as(from.value, element)?];
         let [count, stride, event] = self.async_operands(operands)?;
-        let stride = self.bytes_to_elements(stride, size)?;
-        let mut attrs = self.copy_attrs(operands, to, from)?;
-        attrs.insert(0, Attr::Scope(scope));
+        let (mut write, mut read) = self.copy_accesses(operands, to, from)?;
+        // The element's type is ours, so its alignment is no promise of the program's.
+        (read.align, write.align) = (read.align.or(Some(1)), write.align.or(Some(1)));
+        let accesses = write.copying_from(read);
+        let attrs: Attrs =
+            [Attr::Scope(scope)].into_iter().chain(accesses).chain([Attr::Stride(1)]).collect();
         self.define_op(Op::AsyncCopy, &[target, source, count, stride, event], &attrs)
     }
 

@@ -12,6 +12,7 @@ mod alu;
 mod atomics;
 mod budget;
 mod composites;
+mod constant_addresses;
 mod constants;
 mod cooperative;
 mod debug;

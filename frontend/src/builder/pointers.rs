@@ -211,7 +211,10 @@ impl<'w> Builder<'w> {
         has_element: bool,
     ) -> Result {
         let result = self.pointer_type(self.outcome.ty)?;
-        let (base, mut ty) = self.chain_base(operands, is_typed)?;
+        let (mut base, mut ty) = self.chain_base(operands, is_typed)?;
+        if self.folding && has_element && operands.len() == 1 {
+            self.retype_constant_step(&mut base, &mut ty, result)?;
+        }
         if base.ty.class != result.class {
             return Err(self.class_mismatch(base.ty.class, result.class, "the base"));
         }

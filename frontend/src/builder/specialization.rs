@@ -1,7 +1,7 @@
 //! Specialization constants, and the operations on them, which are evaluated at once.
 
 use spirv::Decoration;
-use spv2ir_ir::{Class, Constant, Def, Sign, SpecConstant};
+use spv2ir_ir::{Class, Constant, Sign, SpecConstant};
 
 use super::prelude::*;
 use crate::SpecValue;
@@ -181,7 +181,7 @@ impl<'w> Builder<'w> {
     pub(super) fn fold(&mut self, new: NewInst<'_>) -> Result<Value> {
         self.check(&new)?;
         let folded = if new.op.info().class == Class::Alu {
-            self.fold_alu(new)
+            self.fold_alu(new).or_else(|| self.fold_address_arithmetic(new))
         } else {
             self.fold_address(new)
         };
@@ -200,36 +200,6 @@ impl<'w> Builder<'w> {
         }
         self.module
             .fold(&NewInst::new(new.op, &operands, new.results).attrs(new.attrs).flags(new.flags))
-    }
-
-    fn fold_address(&mut self, new: NewInst<'_>) -> Option<Value> {
-        let (&base, &ty) = (new.operands.first()?, new.results.first()?);
-        let (variable, offset) = match self.module.def(base) {
-            Def::Variable(_) => (base, 0),
-            Def::Constant(Constant::Address(variable, offset)) => (variable, offset),
-            Def::Constant(Constant::Undef) => return Some(self.module.undef(ty)),
-            Def::Constant(Constant::Zero | Constant::Bits([0]))
-                if matches!(new.op, Op::Cast | Op::PtrToInt | Op::IntToPtr) =>
-            {
-                return Some(self.module.zero(ty));
-            }
-            _ => return None,
-        };
-        let pointee = self.module.types.pointee(self.type_of(base));
-        let index = new.operands.get(1).and_then(|&index| {
-            Some(self.type_of(index).element()?.sign_extend(self.module.as_scalar(index)?))
-        });
-        let step = match (new.op, new.attrs) {
-            (Op::Cast, _) => 0,
-            (Op::Member, &[Attr::Index(member)]) => {
-                self.module.types.child(pointee?, member)?.1.try_into().ok()?
-            }
-            (Op::Index, _) => index?.checked_mul(self.module.types.stride(pointee?).into())?,
-            (Op::Element, &[Attr::Stride(stride)]) => index?.checked_mul(stride.into())?,
-            _ => return None,
-        };
-        let offset = offset.checked_add(step.try_into().ok()?)?;
-        Some(self.module.constant(ty, Constant::Address(variable, offset)))
     }
 
     #[cold]

@@ -1,7 +1,7 @@
 //! Variables of the module and of functions.
 
 use spirv::StorageClass;
-use spv2ir_ir::{Def, Linkage, Name, StructFlags, Variable};
+use spv2ir_ir::{Constant, Def, Linkage, Name, StructFlags, Variable};
 
 use super::dispatch::Section;
 use super::memory::MemoryAccess;
@@ -116,6 +116,10 @@ impl<'w> Builder<'w> {
                 linkage = Linkage::Internal;
             }
         }
+        // LLVM gives each variable of the workgroup an initializer that asks for no value.
+        let initializer = initializer.filter(|&value| {
+            space != Space::Workgroup || self.module.as_constant(value) != Some(Constant::Undef)
+        });
         self.note_variable(space);
         let name = self.name_of(self.outcome.id);
         let variable = self.module.add_variable(space, ty)?;

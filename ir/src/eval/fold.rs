@@ -10,7 +10,8 @@ impl Module {
     /// instruction must meet [`Self::check_signature`].
     ///
     /// It follows the float controls of the entry points, and gives nothing when they disagree on
-    /// the result. Nor does it fold an exact `fmad` that a target could round in another way.
+    /// the result. Nor does it fold an exact `fmad` that a target could round in another way, or an op
+    /// on the address of a variable.
     pub fn fold(&mut self, inst: &NewInst<'_>) -> Option<Value> {
         let is_constant = |&value: &Value| self.as_constant(value).is_some();
         if !inst.operands.iter().all(is_constant) || inst.op.info().class != Class::Alu {
@@ -19,6 +20,11 @@ impl Module {
         let ty = *inst.results.first()?;
         if let (Op::Select, &[condition, a, b], false) = (inst.op, inst.operands, ty.is_numeric()) {
             return Some(if self.as_scalar(condition) == Some(1) { a } else { b });
+        }
+        let is_address =
+            |&value: &Value| matches!(self.as_constant(value), Some(Constant::Address(..)));
+        if inst.operands.iter().any(is_address) {
+            return None;
         }
         let bits = self.evaluate(inst, ty)?;
         if inst.op == Op::FMad && self.is_invariant(inst, ty) {

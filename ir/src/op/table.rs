@@ -408,8 +408,8 @@ ops! {
         LifetimeEnd lifetime_end "The object's content is no longer needed."
     }
     Memory [READS WRITES CONVERGENT] (to: Pointer, from: Pointer, count: IntScalar, stride: SameAs(2), event: Event) -> (Event)
-           [needs(Scope) may(Access Align MemoryScope SourceAccess SourceAlign SourceScope)] {
-        AsyncCopy async_copy "The group copies `count` elements, `stride` elements apart on the global side."
+           [needs(Scope) may(Access Align MemoryScope SourceAccess SourceAlign SourceScope Stride)] {
+        AsyncCopy async_copy "The group copies `count` elements, `stride` steps apart on the global side. A step is one element, or as many bytes as the attribute `stride` says."
     }
     Memory [READS WRITES CONVERGENT] (count: IntScalar, events: Pointer) -> () [needs(Scope)] {
         WaitEvents wait_events "The group waits for its copies."

@@ -2,7 +2,7 @@
 
 use super::code::Seen;
 use super::{Checked, Verifier, require};
-use crate::{Constant, Def, Type, TypeKind, Value};
+use crate::{Constant, Def, Space, Type, TypeKind, Value};
 
 impl Verifier<'_> {
     /// Checks `root` and all that it holds, each once for the whole module.
@@ -75,10 +75,22 @@ impl Verifier<'_> {
             Constant::Address(base, _) => {
                 pending.push(base);
                 require(
-                    ty.is_pointer() && matches!(module.def(base), Def::Variable(_)),
+                    matches!(module.def(base), Def::Variable(_)),
                     "an address constant must be a pointer into a variable",
+                )?;
+                let is_shared = matches!(
+                    module.type_of(base).space(),
+                    Some(Space::Global | Space::Constant | Space::Workgroup)
+                );
+                require(
+                    ty.is_pointer() || ty.is_scalar() && ty.is_int() && is_shared,
+                    "an address constant must be a pointer, or an integer for a global, constant or workgroup variable",
                 )
             }
+            Constant::Absolute(address) => require(
+                ty.is_pointer() && (1..=module.address_mask()).contains(&address),
+                "an absolute constant must be a pointer whose address fits and is not zero",
+            ),
             Constant::Sampler(_) => {
                 require(types.kind(ty) == TypeKind::Sampler, "a literal sampler must be a sampler")
             }

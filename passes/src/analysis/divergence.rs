@@ -16,8 +16,8 @@ use hashbrown::{HashMap, HashSet};
 use spv2ir_ir::flow::{Flow, Node};
 use spv2ir_ir::tree::Tree;
 use spv2ir_ir::{
-    Attr, BuiltIn, Def, Dim, Event, Function, Inst, InstRef, Module, Op, Owner, Properties, Region,
-    Roles, Space, TypeKind, Value,
+    Attr, BuiltIn, Constant, Def, Dim, Event, Function, Inst, InstRef, Module, Op, Owner,
+    Properties, Region, Roles, Space, TypeKind, Value,
 };
 
 use super::repacks::{Repacks, changes_at_repack, depends_on_subgroup};
@@ -85,15 +85,23 @@ struct Analysis<'m> {
 impl<'m> Analysis<'m> {
     fn new(module: &'m Module) -> Self {
         let mut flow = Flow::new(module);
+        let is_kernel = module.environment().is_kernel();
         for (_, variable) in module.variables() {
+            let builtin = variable.qualifiers.builtin;
             let agrees = match variable.space() {
-                Space::Input => variable.qualifiers.builtin.is_some_and(is_uniform_builtin),
+                Space::Input => builtin.is_some_and(is_uniform_builtin),
+                space if is_kernel => is_shared(space) && builtin.is_none_or(is_uniform_builtin),
                 space => is_shared(space),
             };
             if !agrees {
                 flow.mark(variable.pointer(), DIVERGENT);
             } else if variable.qualifiers.builtin.is_some_and(changes_at_repack) {
                 flow.mark(variable.pointer(), PER_SUBGROUP);
+            }
+        }
+        for constant in is_kernel.then(|| module.constants()).into_iter().flatten() {
+            if let Some(Constant::Address(variable, _)) = module.as_constant(constant) {
+                flow.connect(variable, constant);
             }
         }
         let started: HashSet<_> = module.entry_points.iter().map(|entry| entry.function).collect();

@@ -76,7 +76,7 @@ impl Decoder<'_> {
 
     /// The words of a value that is visible everywhere and is no aggregate. Undef is zero.
     pub(super) fn components(&mut self, mut value: Value) -> Result<Words> {
-        let mut offset = 0i64;
+        let (ty, mut offset) = (self.module.type_of(value), 0i64);
         let pointer = loop {
             match self.module.def(value) {
                 Def::Variable(variable) => break self.variable(variable)?,
@@ -85,6 +85,7 @@ impl Decoder<'_> {
                 Def::Constant(Constant::Address(base, bytes)) => {
                     (value, offset) = (base, offset + i64::from(bytes));
                 }
+                Def::Constant(Constant::Absolute(address)) => break self.memory.pointer(address),
                 Def::Constant(Constant::Sampler(sampler)) => {
                     let role = Role::Resource { image: None, sampler: Some(sampler) };
                     let object = Object { name: "a sampler".into(), space: Space::Constant, role };
@@ -97,7 +98,11 @@ impl Decoder<'_> {
                 _ => break Pointer::default(),
             }
         };
-        Ok(smallvec![pointer.advance(offset).0])
+        let pointer = pointer.advance(offset);
+        Ok(smallvec![match ty.element() {
+            Some(integer) if ty.is_scalar() => self.memory.address(pointer) & integer.mask(),
+            _ => pointer.0,
+        }])
     }
 
     fn variable(&mut self, variable: Variable) -> Result<Pointer> {

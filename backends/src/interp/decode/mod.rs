@@ -85,6 +85,7 @@ impl<'m> Decoder<'m> {
             module,
             launch,
             groups: dispatch.groups,
+            global_offset: dispatch.global_offset,
             mode: EvalMode::new(module.environment()).float_controls(&launch.entry.info),
             lanes: launch.subgroup_size.min(launch.invocations()) as usize,
             steps: Vec::new(),

@@ -183,13 +183,12 @@ pub(super) fn async_copy(machine: &mut Machine<'_>, inst: InstRef<'_>, _: Regist
         [0, 1, 2, 3].map(|position| machine.operand(inst, position, lane));
     let size = machine.module.types.size(machine.pointee(inst, 0));
     let gathers = machine.module.type_of(inst.operands()[0]).space() == Some(Space::Workgroup);
-    let (to_stride, from_stride) = if gathers { (1, stride) } else { (stride, 1) };
+    let stride = stride.saturating_mul(inst.stride().map_or(size, u64::from));
+    let (to_stride, from_stride) = if gathers { (size, stride) } else { (stride, size) };
     for index in 0..count {
         machine.spend(1)?;
         let element = |start: u64, stride: u64| {
-            Pointer(start).advance(
-                index.saturating_mul(stride).saturating_mul(size).try_into().unwrap_or(i64::MAX),
-            )
+            Pointer(start).advance(index.saturating_mul(stride).try_into().unwrap_or(i64::MAX))
         };
         machine.copy_bytes(element(to, to_stride), element(from, from_stride), size, lane)?;
     }

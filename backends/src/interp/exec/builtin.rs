@@ -20,11 +20,12 @@ fn source(builtin: BuiltIn) -> Option<Source> {
         GlobalSize => |m, _| triple(m.global_size()),
         WorkgroupId => |m, _| triple(m.workgroup),
         LocalInvocationId => |m, n| triple(m.local_id(n)),
-        GlobalInvocationId => |m, n| triple(m.global_id(n)),
+        GlobalInvocationId => |m, n| m.with_global_offset(m.global_id(n)),
         LocalInvocationIndex => |_, n| [n as u64; 4],
         GlobalLinearId => |m, n| [linear(m.global_id(n).map(u64::from), m.global_size()); 4],
-        WorkDim => |m, _| [m.global_size().iter().rposition(|&n| n > 1).unwrap_or(0) as u64 + 1; 4],
-        GlobalOffset | DeviceIndex => |_, _| [0; 4],
+        WorkDim => |m, _| [m.program.launch.dimensions.into(); 4],
+        GlobalOffset => |m, _| m.with_global_offset([0; 3]),
+        DeviceIndex => |_, _| [0; 4],
         // A kernel's last subgroup can be smaller than the others.
         SubgroupSize => |m, n| match m.module.environment().is_kernel() {
             true => [m.program.lanes.min(m.program.invocations() - (n - m.lane(n))) as u64; 4],
@@ -73,6 +74,12 @@ fn fit(mut components: [u64; 4], builtin: BuiltIn, bytes: u32) -> [u64; 4] {
 impl Machine<'_> {
     pub(super) fn global_size(&self) -> [u32; 3] {
         [0, 1, 2].map(|axis| self.program.groups[axis] * self.program.launch.local[axis])
+    }
+
+    fn with_global_offset(&self, id: [u32; 3]) -> [u64; 4] {
+        let [x, y, z] =
+            [0, 1, 2].map(|axis| self.program.global_offset[axis] + u64::from(id[axis]));
+        [x, y, z, 0]
     }
 
     pub(super) fn workgroup_id(&self, number: u128) -> [u32; 3] {

@@ -3,9 +3,9 @@
 use spv2ir_ir::{BuiltIn, Op, Scalar, Scope, Space};
 
 use super::{Lanes, Machine, c_name, parameter};
+use crate::llvm::Kernel;
 use crate::llvm::abi::MAX_ALIGN;
 use crate::llvm::text::{Code, Ty, Val, emit, list};
-use crate::llvm::{ArgumentKind, Kernel};
 
 pub(super) struct Host;
 
@@ -34,7 +34,7 @@ impl Machine for Host {
         let values = kernel.arguments.iter().zip(0..).map(|(argument, position)| {
             let bytes = code.load_invariant(Ty::FLAT, array, 8 * position);
             match argument.kind {
-                ArgumentKind::PushConstants | ArgumentKind::Value => bytes,
+                kind if kind.is_bytes() => bytes,
                 _ => code.load_invariant(parameter(self, argument), bytes, 0),
             }
         });

@@ -113,7 +113,7 @@ fn parameter(machine: &dyn Machine, argument: &Argument) -> Ty {
         ArgumentKind::Descriptors => Ty::Pointer(machine.space(Space::Constant)),
         ArgumentKind::Address => Ty::Pointer(machine.space(Space::Global)),
         ArgumentKind::SharedOffset => Ty::I32,
-        ArgumentKind::PushConstants | ArgumentKind::Value => {
+        ArgumentKind::PushConstants | ArgumentKind::Value | ArgumentKind::Range => {
             Ty::Pointer(machine.space(Space::PushConstant))
         }
     }
@@ -129,7 +129,7 @@ fn parameters(
     let values: Vec<_> =
         kernel.arguments.iter().map(|it| code.register(parameter(machine, it))).collect();
     let declared = kernel.arguments.iter().zip(&values).map(|(argument, value)| match *argument {
-        Argument { kind: ArgumentKind::PushConstants | ArgumentKind::Value, size, align } => {
+        Argument { kind, size, align } if kind.is_bytes() => {
             format!("{} {passing}([{size} x i8]) align {align} {}", value.ty, value.name)
         }
         _ => value.to_string(),

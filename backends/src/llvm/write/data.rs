@@ -139,11 +139,11 @@ impl Writer<'_> {
                 let size = self.module.type_of(value).element().map_or(0, |it| it.bytes() as usize);
                 for (index, bits) in components.iter().enumerate().filter(|it| *it.1 != 0) {
                     let start = offset + index * types.stride(ty) as usize;
-                    let length = content.bytes.len().max(start + size);
-                    self.spend(length - content.bytes.len())?;
-                    content.bytes.resize(length, 0);
-                    content.bytes[start..][..size].copy_from_slice(&bits.to_le_bytes()[..size]);
+                    self.put(&bits.to_le_bytes()[..size], start, content)?;
                 }
+            }
+            Some(Constant::Absolute(address)) => {
+                self.put(&address.to_le_bytes(), offset, content)?
             }
             Some(Constant::Aggregate(_) | Constant::Repeat(_)) => {
                 for (child, ty, start) in children(self.module, value, ty) {
@@ -158,14 +158,27 @@ impl Writer<'_> {
         Ok(())
     }
 
-    /// A pointer into a variable, as a flat constant.
+    fn put(&mut self, bytes: &[u8], start: usize, content: &mut Content) -> Result {
+        let length = content.bytes.len().max(start + bytes.len());
+        self.spend(length - content.bytes.len())?;
+        content.bytes.resize(length, 0);
+        content.bytes[start..][..bytes.len()].copy_from_slice(bytes);
+        Ok(())
+    }
+
+    /// A pointer into a variable, as a flat constant. Its 64-bit integer has the same bytes.
     fn constant_address(&mut self, mut value: Value) -> Result<String> {
+        let ty = self.module.type_of(value);
+        if ty.is_numeric() && ty != Type::I64 {
+            return unsupported(format_args!("an address that is cut to `{ty}` in an initializer"));
+        }
         let mut offset = 0;
         while let Some(Constant::Address(base, bytes)) = self.module.as_constant(value) {
             (value, offset) = (base, offset + i64::from(bytes));
         }
         let is_fixed = |def: &&VariableDef| match def.space() {
             _ if matches!(def.linkage, Linkage::Import(_)) => false,
+            _ if def.qualifiers.builtin.is_some() => false,
             Space::Private => def.qualifiers.access.contains(Access::READ_ONLY),
             space => matches!(space, Space::Global | Space::Constant),
         };

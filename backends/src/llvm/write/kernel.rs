@@ -5,6 +5,7 @@ use spv2ir_ir::{
 };
 
 use super::{Context, Writer, refuse};
+use crate::llvm::abi::RANGE_DIMENSIONS;
 use crate::llvm::text::{Ty, Val, emit};
 use crate::llvm::{Argument, ArgumentKind, Result, unsupported};
 
@@ -29,6 +30,7 @@ impl Writer<'_> {
             descriptors: has(ArgumentKind::Descriptors, self.pointer(Space::Constant)).map(blank),
             push_constants: has(ArgumentKind::PushConstants, self.pointer(Space::PushConstant))
                 .map(blank),
+            range: has(ArgumentKind::Range, self.pointer(Space::PushConstant)).map(blank),
             shared: shared_align.map(|_| blank(self.pointer(Space::Workgroup))),
             privates: privates.iter().map(|&(variable, _)| (variable, blank(Ty::FLAT))).collect(),
         };
@@ -48,6 +50,7 @@ impl Writer<'_> {
             match (argument.kind, declared.next()) {
                 (_, Some(param)) => self.receive(param, argument, value, &mut params)?,
                 (ArgumentKind::Descriptors, None) => self.context.descriptors = Some(value),
+                (ArgumentKind::Range, None) => self.context.range = Some(value),
                 (_, None) => self.context.push_constants = Some(value),
             }
         }
@@ -139,6 +142,7 @@ impl Writer<'_> {
         let private = self.context.privates.binary_search_by_key(&variable, |&(it, _)| it);
         let offset = self.usage.memory().offset(def.pointer());
         let found = match (def.space(), private) {
+            _ if def.qualifiers.builtin.is_some() => None,
             (Space::Private, Ok(position)) => Some(self.context.privates[position].1),
             (Space::Private | Space::Constant | Space::Global, _) => {
                 let data = self.constant_data(def)?;
@@ -154,6 +158,10 @@ impl Writer<'_> {
         found.map_or_else(|| unsupported(format_args!("the {space} variable {name:?}")), Ok)
     }
 
+    fn read_range(&mut self, ty: Ty, offset: u32) -> Option<Val> {
+        self.context.range.map(|range| self.code.load_invariant(ty, range, offset))
+    }
+
     pub(super) fn system_value(&mut self, inst: InstRef<'_>) -> Result<Val> {
         let Some(builtin) = inst.builtin() else { return refuse(inst) };
         let ty = self.module.type_of(inst.result());
@@ -161,7 +169,10 @@ impl Writer<'_> {
         for axis in 0..ty.count() {
             let size = self.info.workgroup_size.and_then(|size| size.get(axis as usize).copied());
             let component = match (builtin, size) {
-                _ if axis > 2 || ty.with_count(1) != Type::I32 => None,
+                _ if axis > 2 => None,
+                (BuiltIn::GlobalOffset, _) => self.read_range(Ty::I64, 8 * axis),
+                _ if ty.with_count(1) != Type::I32 => None,
+                (BuiltIn::WorkDim, _) => self.read_range(Ty::I32, RANGE_DIMENSIONS),
                 (BuiltIn::WorkgroupSize, Some(size)) => Some(Ty::I32.constant(size.into())),
                 (BuiltIn::LocalInvocationId, Some(1)) => Some(Ty::I32.constant(0)),
                 _ => self.machine.id(self.code, builtin, axis),

@@ -94,15 +94,10 @@ impl Writer<'_> {
                 let pointer = self.code.select(fits, a, a.ty.word("null"));
                 self.code.cast("addrspacecast", pointer, ty)
             }
-            Op::IntToPtr if !self.is_in_buffer(result) => {
-                let flat =
-                    self.code.cast("inttoptr", a, if self.is_global(ty) { ty } else { Ty::FLAT });
-                self.code.cast("addrspacecast", flat, ty)
-            }
+            Op::IntToPtr if !self.is_in_buffer(result) => self.integer_to_pointer(a, ty),
             Op::PtrToInt => {
                 let pointer = self.real_pointer(first)?;
-                let flat = self.flatten(pointer);
-                self.code.cast("ptrtoint", flat, ty)
+                self.pointer_to_integer(pointer, ty)
             }
             Op::PtrEq => self.code.compare("icmp eq", a, b),
             Op::PtrDiff => {
@@ -114,6 +109,17 @@ impl Writer<'_> {
             }
             _ => return refuse(inst),
         })
+    }
+
+    pub(super) fn integer_to_pointer(&mut self, address: Val, ty: Ty) -> Val {
+        let wide = if self.is_global(ty) { ty } else { Ty::FLAT };
+        let pointer = self.code.cast("inttoptr", address, wide);
+        self.code.cast("addrspacecast", pointer, ty)
+    }
+
+    pub(super) fn pointer_to_integer(&mut self, pointer: Val, ty: Ty) -> Val {
+        let flat = self.flatten(pointer);
+        self.code.cast("ptrtoint", flat, ty)
     }
 
     fn is_in_buffer(&self, pointer: Value) -> bool {

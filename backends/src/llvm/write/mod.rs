@@ -32,10 +32,9 @@ pub(super) fn program(module: &Module, options: &Options) -> Result<Program> {
     let header = machine.header(&mut code);
     let divergence = (options.target == Target::Nvptx).then(|| Divergence::of(module));
     let mut kernels = Vec::new();
-    for entry in &module.entry_points {
-        let usage = Usage::of(module, entry);
+    for (entry, usage) in module.entry_points.iter().zip(Usage::of_each(module)) {
         let symbol = symbols.add(machine.symbol_prefix(), module.text(entry.name));
-        let kernel = Kernel::of(module, entry, &usage, symbol)?;
+        let kernel = Kernel::of(module, entry, &usage, symbol, options)?;
         let body = module.function(entry.function).body();
         let mut writer = Writer {
             module,
@@ -83,6 +82,7 @@ struct Writer<'a> {
 struct Context {
     descriptors: Option<Val>,
     push_constants: Option<Val>,
+    range: Option<Val>,
     shared: Option<Val>,
     /// Sorted.
     privates: Vec<(Variable, Val)>,
@@ -90,7 +90,8 @@ struct Context {
 
 impl Context {
     fn values(&mut self) -> impl Iterator<Item = &mut Val> {
-        let fixed = [&mut self.descriptors, &mut self.push_constants, &mut self.shared];
+        let fixed =
+            [&mut self.descriptors, &mut self.push_constants, &mut self.range, &mut self.shared];
         fixed.into_iter().flatten().chain(self.privates.iter_mut().map(|(_, value)| value))
     }
 }
@@ -104,7 +105,7 @@ impl Writer<'_> {
             TypeKind::Event | TypeKind::Pointer(Uniform | Storage, _) => Ty::I64,
             TypeKind::Pointer(
                 space @ (Function | Private | PushConstant | Workgroup | Global | Constant
-                | Generic),
+                | Generic | Input),
                 _,
             ) => self.pointer(space),
             _ => return unsupported(format_args!("the type `{}`", self.module.display_type(ty))),
@@ -133,7 +134,13 @@ impl Writer<'_> {
             (Def::Constant(Constant::Address(base, offset)), _) => {
                 let base = self.value(base)?;
                 let address = self.code.offset(base, Ty::I32.constant(offset as u64));
-                self.code.cast("addrspacecast", address, ty)
+                match ty {
+                    Ty::Pointer(_) => self.code.cast("addrspacecast", address, ty),
+                    _ => self.pointer_to_integer(address, ty),
+                }
+            }
+            (Def::Constant(Constant::Absolute(address)), _) => {
+                self.integer_to_pointer(Ty::I64.constant(address), ty)
             }
             // Null is not address 0 in every space.
             (_, Ty::Pointer(_)) => self.code.cast("addrspacecast", Ty::FLAT.word("null"), ty),

@@ -36,7 +36,7 @@ impl Parser<'_> {
         if self.eat("zero") || self.eat("null") {
             return Ok(self.module.zero(ty));
         }
-        if ty.is_numeric() {
+        if ty.is_numeric() && self.peek().text != "address" {
             return self.components(ty);
         }
         let child = move |parser: &mut Self, position: usize| {
@@ -56,6 +56,7 @@ impl Parser<'_> {
         let content = match keyword.text {
             "repeat" if self.eat("(") => Constant::Repeat(child(self, 0)?),
             "address" if self.eat("(") => self.address()?,
+            "absolute" if self.eat("(") => Constant::Absolute(self.scalar(Type::I64)?),
             "literal" if self.eat("(") => self.literal_sampler()?,
             _ => return fail(keyword, format_args!("expected a constant, found {keyword}")),
         };

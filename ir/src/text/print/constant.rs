@@ -63,6 +63,7 @@ impl Printer<'_> {
             }
             Constant::Repeat(child) => write!(f, "repeat({})", self.value(child)),
             Constant::Address(base, offset) => write!(f, "address({}, {offset})", self.value(base)),
+            Constant::Absolute(address) => write!(f, "absolute({address:#x})"),
             Constant::Sampler(sampler) => {
                 let coordinates = if sampler.normalized { "normalized" } else { "unnormalized" };
                 let filter = if sampler.linear { "linear" } else { "nearest" };

@@ -9,13 +9,18 @@ const TRIPLE: Type = Type::vector(Scalar::I32, 3);
 
 impl<'e> Group<'e> {
     /// The value of a built-in, unless a target supplies it as it is.
-    pub(super) fn system_value(self, inst: Inst, ty: Type) -> Option<Term<'e>> {
+    pub(super) fn system_value(self, inst: Inst, ty: Type, has_offset: bool) -> Option<Term<'e>> {
         use BuiltIn::*;
         let (builtin, scalar) = (self.e.module().inst(inst).builtin()?, ty.element()?);
         let is_kernel = self.e.module().environment().is_kernel();
         let wide = |builtin| self.builtin(builtin, TRIPLE).resize(Sign::Unsigned, scalar);
         let global_id = || wide(WorkgroupId) * wide(WorkgroupSize) + wide(LocalInvocationId);
         let global_size = || wide(NumWorkgroups) * wide(WorkgroupSize);
+        let offsets = self.e.module().environment().address_type().with_count(3);
+        let offset = || match has_offset && is_kernel {
+            true => self.builtin(GlobalOffset, offsets).resize(Sign::Unsigned, scalar),
+            false => self.e.splat(Type::vector(scalar, 3), 0),
+        };
         let size = i64::from(self.size);
         let value = match builtin {
             _ if !ty.is_int() => return None,
@@ -24,15 +29,14 @@ impl<'e> Group<'e> {
             }
             SubgroupLocalInvocationId if ty != Type::I32 => self.lane(),
             EnqueuedWorkgroupSize => wide(WorkgroupSize),
-            GlobalInvocationId => global_id(),
+            GlobalInvocationId => global_id() + offset(),
             GlobalSize => global_size(),
             GlobalLinearId => linear(global_id(), global_size()),
             LocalInvocationIndex => self.local_index(),
-            GlobalOffset | DeviceIndex => self.e.splat(ty, 0),
-            WorkDim => {
-                let is_used = global_size().ne(1);
-                self.number(1).except(is_used.get(1), 2).except(is_used.get(2), 3)
-            }
+            GlobalOffset if has_offset && is_kernel && ty == offsets => return None,
+            GlobalOffset => offset(),
+            DeviceIndex => self.e.splat(ty, 0),
+            WorkDim if ty != Type::I32 => self.builtin(WorkDim, Type::I32),
             // A kernel's last subgroup can be smaller than the others.
             SubgroupSize if is_kernel => {
                 (self.invocations() - (self.local_index() & -size)).umin(size)

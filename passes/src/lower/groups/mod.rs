@@ -18,23 +18,31 @@ use crate::Error;
 ///
 /// Run it after [`SystemValues`](super::SystemValues). Of the compute built-ins it leaves
 /// `local_invocation_id`, `workgroup_id`, `workgroup_size` and `num_workgroups` as `i32x3`, and
-/// `subgroup_local_invocation_id` as `i32`. A kernel's global offset is zero.
+/// `subgroup_local_invocation_id` and a kernel's `work_dim` as `i32`. A kernel's global offset is
+/// zero, unless [`Self::global_offset`] asks for it.
 #[derive(Clone, Debug)]
 pub struct Groups {
     subgroup_size: u32,
     max_invocations: u32,
+    global_offset: bool,
 }
 
 impl Groups {
     /// For subgroups of this size, which is a power of two up to 64.
     pub fn new(subgroup_size: u32) -> Self {
-        Self { subgroup_size, max_invocations: 1024 }
+        Self { subgroup_size, max_invocations: 1024, global_offset: false }
     }
 
     /// The size of the largest workgroup, which sets the memory that a reduction takes. By
     /// default, 1024.
     pub fn max_invocations(self, max_invocations: u32) -> Self {
         Self { max_invocations, ..self }
+    }
+
+    /// Whether a kernel's launch can have a global offset. If so, global ids start at the built-in
+    /// `global_offset`, which is left as three integers as wide as an address. By default, no.
+    pub fn global_offset(self, global_offset: bool) -> Self {
+        Self { global_offset, ..self }
     }
 
     /// Runs it, and returns whether it changed the module.
@@ -73,7 +81,9 @@ impl Lowering {
         let e = Emitter::replacing(module, inst);
         let group = Group { e: &e, size };
         let result = match (op, scratch) {
-            (SystemValue | SystemValueNow, _) => group.system_value(inst, old.results[0]),
+            (SystemValue | SystemValueNow, _) => {
+                group.system_value(inst, old.results[0], self.options.global_offset)
+            }
             (AsyncCopy, _) => Some(group.async_copy(inst, &old)),
             (WaitEvents, _) => return Ok(Some(group.wait_events(inst))),
             (WorkgroupAll | WorkgroupAny, _) => Some(group.workgroup_vote(&old)),

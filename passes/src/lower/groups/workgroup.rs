@@ -1,5 +1,6 @@
 //! What a whole workgroup does together, through its memory.
 
+use hashbrown::HashMap;
 use spv2ir_ir::{
     Array, Attr, BuiltIn, Constant, Cursor, Inst, Module, NewInst, Op, Scalar, Scope, Semantics,
     Sign, Space, Type, TypeKind, Value,
@@ -13,7 +14,7 @@ use crate::lower::copies::pointee;
 use crate::lower::emit::Emitter;
 use crate::lower::rewrite::Old;
 use crate::lower::term::Term;
-use crate::support::Values;
+use crate::support::{Values, align_after, parts_of};
 
 /// The bytes of a subgroup's slot in the scratch memory.
 const SLOT: u32 = 8;
@@ -31,29 +32,59 @@ impl Lowering {
     }
 }
 
-/// Has each entry point start by zeroing the workgroup variables that ask for it.
-pub(super) fn zero_variables(module: &mut Module, size: u32) -> bool {
-    let is_zero = |value| match module.as_constant(value) {
-        Some(Constant::Bits(bits)) => bits.iter().all(|&it| it == 0),
-        constant => constant == Some(Constant::Zero),
+/// What a constant asks of memory.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Fill {
+    Nothing,
+    Zeros,
+    Other,
+}
+
+/// The recursion follows the constant's type.
+fn fill(module: &Module, value: Value, known: &mut HashMap<Value, Fill>) -> Fill {
+    if let Some(&fill) = known.get(&value) {
+        return fill;
+    }
+    let found = match module.as_constant(value) {
+        Some(Constant::Undef) => Fill::Nothing,
+        Some(Constant::Zero) => Fill::Zeros,
+        Some(Constant::Bits(bits)) if bits.iter().all(|&it| it == 0) => Fill::Zeros,
+        Some(whole @ (Constant::Aggregate(_) | Constant::Repeat(_))) => {
+            let parts = parts_of(&whole).iter().map(|&part| fill(module, part, known));
+            parts.max().unwrap_or(Fill::Nothing)
+        }
+        _ => Fill::Other,
     };
-    let zeroed: Vec<_> = (module.variables())
-        .filter(|(_, def)| def.space() == Space::Workgroup && def.initializer.is_some_and(is_zero))
-        .map(|(variable, def)| (variable, def.pointer()))
+    known.insert(value, found);
+    found
+}
+
+/// Has each entry point start by zeroing the workgroup variables that ask for it, and drops the
+/// initializers that ask for nothing.
+pub(super) fn zero_variables(module: &mut Module, size: u32) -> bool {
+    let mut known = HashMap::new();
+    let fills: HashMap<_, _> = (module.variables())
+        .filter(|(_, def)| def.space() == Space::Workgroup)
+        .filter_map(|(variable, def)| Some((variable, fill(module, def.initializer?, &mut known))))
+        .filter(|&(_, fill)| fill != Fill::Other)
         .collect();
-    for entry in if zeroed.is_empty() { Vec::new() } else { module.entry_points.clone() } {
-        let usage = Usage::of(module, &entry);
-        let used: Vec<_> = zeroed.iter().filter(|it| usage.uses(it.0).is_some()).collect();
-        let Some(body) = module.function(entry.function).body().filter(|_| !used.is_empty()) else {
-            continue;
-        };
+    if fills.is_empty() {
+        return false;
+    }
+    let zeroed_in = |usage: Usage| -> Vec<_> {
+        let zeroed = usage.variables().iter().filter(|it| fills.get(&it.0) == Some(&Fill::Zeros));
+        zeroed.map(|it| module.variable(it.0).pointer()).collect()
+    };
+    let bodies = module.entry_points.iter().map(|entry| module.function(entry.function).body());
+    for (body, zeroed) in bodies.zip(Usage::of_each(module).map(zeroed_in)).collect::<Vec<_>>() {
+        let Some(body) = body.filter(|_| !zeroed.is_empty()) else { continue };
         let e = Emitter::at(module, Cursor::Start(body));
         let group = Group { e: &e, size };
-        used.iter().for_each(|&&(_, pointer)| group.zero(e.term(pointer)));
+        zeroed.into_iter().for_each(|pointer| group.zero(e.term(pointer)));
         group.barrier(Scope::Workgroup, Semantics::WORKGROUP);
     }
-    zeroed.iter().for_each(|&(variable, _)| module.variable_mut(variable).initializer = None);
-    !zeroed.is_empty()
+    fills.keys().for_each(|&variable| module.variable_mut(variable).initializer = None);
+    true
 }
 
 impl<'e> Group<'e> {
@@ -90,14 +121,34 @@ impl<'e> Group<'e> {
             _ => (self.local_index(), self.invocations()),
         };
         let [first, step] = [first, step].map(|it| it.resize(Sign::Unsigned, count.scalar()));
-        let size = self.e.module().types.size(pointee(to));
+        let size = self.e.module().types.size(pointee(to)) as u32;
+        let unit = self.e.module().inst(inst).stride().unwrap_or(size);
+        let is_dense = |side: Term<'_>| side.ty().space() == Some(Space::Workgroup);
+        let bytes = |side| if is_dense(side) { size } else { unit };
+        let attrs = {
+            let module = self.e.module();
+            let (view, natural) = (module.inst(inst), module.types.align(pointee(to)));
+            let align = |side, given: Option<u32>| {
+                let align = align_after(given.unwrap_or(natural), bytes(side).into());
+                Some(align).filter(|&align| align != natural)
+            };
+            [
+                view.access().map(Attr::Access),
+                align(to, view.align()).map(Attr::Align),
+                view.memory_scope().map(Attr::MemoryScope),
+                view.source_access().map(Attr::SourceAccess),
+                align(from, view.source_align()).map(Attr::SourceAlign),
+                view.source_scope().map(Attr::SourceScope),
+            ]
+        };
+        let attrs: Vec<_> = attrs.into_iter().flatten().collect();
         self.e.stride(first, count, step, [], |index, []| {
             let elements = [to, from].map(|side| {
-                let is_dense = side.ty().space() == Some(Space::Workgroup);
-                let operands = [side.value, if is_dense { index } else { index * stride }.value];
-                self.e.value(Op::Element, &operands, &[Attr::Stride(size as u32)], side.ty()).value
+                let operands =
+                    [side.value, if is_dense(side) { index } else { index * stride }.value];
+                self.e.value(Op::Element, &operands, &[Attr::Stride(bytes(side))], side.ty()).value
             });
-            self.e.inst(NewInst::new(Op::Copy, &elements, &[]));
+            self.e.inst(NewInst::new(Op::Copy, &elements, &[]).attrs(&attrs));
             []
         });
         event

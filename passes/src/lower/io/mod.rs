@@ -2,6 +2,7 @@
 
 mod access;
 mod initializers;
+mod kernel_builtins;
 
 use hashbrown::HashMap;
 use spv2ir_ir::{BuiltIn, Module, Op, Space, Stage, Value, Variable};
@@ -11,6 +12,8 @@ use super::rewrite::rewrite;
 use crate::Error;
 use crate::analysis::slots::{Counts, Slot, is_arrayed, is_placed, path};
 use crate::support::innermost_element;
+
+const SYSTEM_VALUES: &str = "lower-system-values";
 
 /// Replaces accesses to a stage's inputs and outputs with `load_input`, `interpolate_input`,
 /// `load_output` and `store_output`. The variables stay, for reflection and transform feedback.
@@ -50,6 +53,8 @@ impl Io {
 
 /// Replaces loads of built-in inputs with `system_value`. It leaves to [`Io`] those that an earlier
 /// stage writes for each vertex: clip and cull distances, and arrays over vertices.
+///
+/// A kernel's built-in may lie in any space, and be read through any pointer.
 #[derive(Clone, Debug, Default)]
 pub struct SystemValues {
     kept: Vec<BuiltIn>,
@@ -63,9 +68,9 @@ impl SystemValues {
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
-        lower(module, "lower-system-values", |_, system_value| {
-            system_value.is_some_and(|builtin| !self.kept.contains(&builtin))
-        })
+        let picks = |builtin| !self.kept.contains(&builtin);
+        let in_kernel = kernel_builtins::lower(module, picks)?;
+        Ok(lower(module, SYSTEM_VALUES, |_, builtin| builtin.is_some_and(picks))? || in_kernel)
     }
 }
 

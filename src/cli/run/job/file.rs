@@ -15,8 +15,10 @@ pub struct JobFile {
     pub entry: Option<String>,
     #[serde(default)]
     pub spec: Vec<Spec>,
-    pub groups: Option<[u32; 3]>,
-    pub local: Option<[u32; 3]>,
+    pub groups: Option<Vec<u32>>,
+    pub local: Option<Vec<u32>>,
+    pub dimensions: Option<u32>,
+    pub global_offset: Option<Vec<u64>>,
     pub subgroup_size: Option<u32>,
     pub push: Option<Push>,
     #[serde(default)]

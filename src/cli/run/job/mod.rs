@@ -61,8 +61,17 @@ impl Job {
     pub fn parse(text: &str, path: &Path) -> Result<Self> {
         let file = JobFile::parse(text)?;
         let mut dispatch = Dispatch::default();
-        dispatch.groups = file.groups.unwrap_or(dispatch.groups);
-        (dispatch.entry, dispatch.local) = (file.entry, file.local);
+        if let Some(groups) = &file.groups {
+            dispatch.groups = triple("groups", groups, 1)?;
+            // Three numbers are also how a job pads fewer dimensions.
+            dispatch.dimensions = Some(groups.len() as u32).filter(|&length| length < 3);
+        }
+        dispatch.dimensions = file.dimensions.or(dispatch.dimensions);
+        if let Some(offset) = &file.global_offset {
+            dispatch.global_offset = triple("global_offset", offset, 0)?;
+        }
+        dispatch.local = file.local.map(|local| triple("local", &local, 1)).transpose()?;
+        dispatch.entry = file.entry;
         dispatch.subgroup_size = file.subgroup_size;
         if let Some(push) = &file.push {
             dispatch.push = pack("push.data", push.ty, &push.data)?;
@@ -127,6 +136,14 @@ impl Job {
     }
 }
 
+/// One to three numbers, padded to three.
+fn triple<T: Copy>(field: impl Display, given: &[T], padding: T) -> Result<[T; 3]> {
+    match given.len() {
+        1..=3 => Ok([0, 1, 2].map(|axis| given.get(axis).copied().unwrap_or(padding))),
+        _ => Err(invalid(field, "it needs one to three numbers")),
+    }
+}
+
 fn tolerance(field: impl Display, given: Option<f64>, default: f64) -> Result<f64> {
     match given.unwrap_or(default) {
         negative @ ..0.0 => Err(invalid(field, format_args!("{negative} is below 0"))),
@@ -186,13 +203,7 @@ impl BufferFields {
         };
         let mut buffer = Buffer::new(place, bytes);
         if let Some(image) = &self.image {
-            if !(1..=3).contains(&image.size.len()) {
-                return Err(invalid(
-                    format_args!("{name}.image.size"),
-                    "it needs one to three numbers",
-                ));
-            }
-            let size = [0, 1, 2].map(|axis| image.size.get(axis).copied().unwrap_or(1));
+            let size = triple(format_args!("{name}.image.size"), &image.size, 1)?;
             buffer.image = Some(Texels::new(image.format, size));
         }
         if let Some(Sampler { addressing, normalized, linear }) = self.sampler {
