@@ -87,6 +87,24 @@ fn float_flags_follow_the_instruction_and_then_the_entry_point() {
     assert_eq!(flags("f32_fast_math=no_nan", "fast_math=reassociate"), "reassoc");
 }
 
+#[test]
+fn a_shaders_fmad_is_fused_when_it_may_not_be_contracted_at_will() {
+    let is_fused = |modes: &str, qualifiers: &str| {
+        let module = parse(&format!(
+            "var @cell: workgroup f32
+             entry compute \"main\" @main workgroup_size=1x1x1 {modes}
+             fn @main() {{
+               %x = load @cell
+               %sum = fmad %x, %x, %x {qualifiers}
+               store @cell, %sum
+             }}"
+        ));
+        emit(&module, Target::Host).contains("llvm.fma.")
+    };
+    assert!(!is_fused("", "") && !is_fused("f32_fast_math=contract", ""));
+    assert!(is_fused("", "exact") && is_fused("f32_fast_math=no_nan", ""));
+}
+
 fn kernel(body: &str) -> spv2ir_ir::Module {
     parse(&format!(
         "module kernel64 memory_model=opencl

@@ -68,7 +68,7 @@ impl<'w> Source<'w> {
     /// Whether a step on the way to an access has a marked result or a marked index.
     fn marks(&self, step: InstRef<'_>) -> bool {
         self.has_heaps
-            || step.op() == Op::Index && self.mentions_mark(step)
+            || matches!(step.op(), Op::Index | Op::Descriptor) && self.mentions_mark(step)
             || matches!(self.operands(step), [_, id, _, ..] if self.marked.contains(id))
     }
 }
