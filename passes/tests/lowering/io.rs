@@ -95,16 +95,21 @@ fn an_output_whose_address_is_taken_is_named() {
 }
 
 #[test]
-fn an_input_that_holds_a_handle_is_named() {
-    for slot in ["location=0", "builtin=frag_coord"] {
+fn an_input_that_no_stage_can_pass_is_named() {
+    for (ty, slot) in [
+        ("sampler", "location=0"),
+        ("sampler", "builtin=frag_coord"),
+        ("ptr<storage f32>", "location=0"),
+        ("ptr<global f32>", "builtin=frag_coord"),
+    ] {
         let mut module = parse(&format!(
-            r#"var @s: input sampler {slot}
+            r#"var @s: input {ty} {slot}
             entry fragment "main" @main (@s)
-            fn @main() {{ %0: sampler = load @s }}"#
+            fn @main() {{ %0: {ty} = load @s }}"#
         ));
         let message = both(&mut module).unwrap_err().to_string();
         assert!(
-            message.ends_with("\"s\" holds an opaque type, which no stage can pass"),
+            message.ends_with("\"s\" holds a handle or a pointer that no stage can pass"),
             "{message}"
         );
     }

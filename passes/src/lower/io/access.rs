@@ -55,7 +55,7 @@ impl Lowering {
             return Err(refusal(&e.module(), self.pass, variable, "has a part with no location"));
         };
         if !target.can_pass() {
-            let problem = "holds an opaque type, which no stage can pass";
+            let problem = "holds a handle or a pointer that no stage can pass";
             return Err(refusal(&e.module(), self.pass, variable, problem));
         }
         match old.op {
@@ -124,9 +124,11 @@ impl<'e> Target<'e> {
         self.offset.emitter
     }
 
+    /// Whether it is a number, or a device address that is not a built-in.
     fn can_pass(self) -> bool {
+        let is_builtin = self.slot.qualifiers.builtin.is_some();
         let ty = self.emitter().module().types.value_type(self.slot.ty);
-        ty.is_some_and(|ty| ty.is_numeric() || ty.is_pointer())
+        ty.is_some_and(|ty| ty.is_numeric() || ty.space() == Some(Space::Global) && !is_builtin)
     }
 
     /// The type of its value. A pointer passes between stages as its address.
