@@ -5,6 +5,7 @@ mod cli;
 mod compute;
 mod docs;
 mod generated;
+mod irreducible;
 mod kernels;
 mod non_uniform;
 mod passes;

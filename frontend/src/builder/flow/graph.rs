@@ -6,6 +6,7 @@ use hashbrown::HashSet;
 use smallvec::SmallVec;
 use spirv::Capability;
 
+use super::dispatchers::Dispatcher;
 use super::phis::Phi;
 use super::placement::Placement;
 use super::rules::Enclosing;
@@ -84,6 +85,8 @@ pub(in crate::builder) struct Graph {
     pub(super) cases: Vec<(u32, u64)>,
     pub(super) phis: Vec<Phi>,
     pub(super) phi_operands: Vec<Id>,
+    /// One for each node after the blocks.
+    pub(super) dispatchers: Vec<Dispatcher>,
     /// The reachable nodes, each after all that have a forward edge to it.
     pub(super) order: Vec<NodeId>,
     /// The dominator tree, and later the tree of placements.

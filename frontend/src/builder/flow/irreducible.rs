@@ -115,6 +115,9 @@ impl Builder<'_> {
             }
         }
         self.graph.index_incoming();
+        let added = self.graph.blocks.len() as NodeId..self.graph.nodes.len() as NodeId;
+        self.graph.dispatchers =
+            added.map(|node| self.plan_dispatcher(node)).collect::<Result<_>>()?;
         Ok(())
     }
 }

@@ -2,9 +2,10 @@
 //!
 //! `skim` finds the blocks and `graph` their edges. `order` sorts them and finds dominators, after
 //! `irreducible` has given each cycle one entry. `placement` then decides where each block's code
-//! goes, and `structure` writes it there, with `phis` supplying what each jump carries.
+//! goes, and `structure` writes it there, with `phis` and `dispatchers` supplying what each jump carries.
 
 mod blocks;
+mod dispatchers;
 mod graph;
 mod hints;
 mod irreducible;

@@ -95,26 +95,17 @@ impl<'w> Builder<'w> {
         Ok(())
     }
 
-    /// Adds the types of what a jump to this node carries.
-    pub(super) fn push_carried_types(&self, node: NodeId, out: &mut LeafTypes) {
-        if self.graph[node].ending == Ending::Dispatch {
-            out.push(Type::I32);
-            return self
-                .graph
-                .successors(node)
-                .for_each(|entry| self.push_carried_types(entry, out));
-        }
-        for phi in slice(&self.graph.phis, &self.graph[node].phis)
-            .iter()
-            .filter(|phi| !self.is_large(phi.memory))
-        {
-            self.push_leaf_types(phi.memory, out);
-        }
-    }
-
+    /// The types of what a jump to this node carries.
     pub(super) fn carried_types(&self, node: NodeId) -> LeafTypes {
+        if self.graph[node].ending == Ending::Dispatch {
+            return LeafTypes::from_slice(&self.graph.dispatcher(node).types);
+        }
         let mut types = LeafTypes::new();
-        self.push_carried_types(node, &mut types);
+        for phi in slice(&self.graph.phis, &self.graph[node].phis) {
+            if !self.is_large(phi.memory) {
+                self.push_leaf_types(phi.memory, &mut types);
+            }
+        }
         types
     }
 
@@ -122,22 +113,10 @@ impl<'w> Builder<'w> {
     pub(super) fn push_carried(&mut self, number: u32, out: &mut Values) -> Result {
         let edge = self.graph.edge(number);
         if edge.to == edge.block {
-            return self.push_phi_operands(number, out);
+            self.push_phi_operands(number, out)
+        } else {
+            self.push_dispatched(number, out)
         }
-        let entries = self.graph[edge.to].edges.clone();
-        let case =
-            self.graph.successors(edge.to).position(|entry| entry == edge.block).unwrap_or(0);
-        out.push(self.int32(case as u32));
-        for entry in entries {
-            let entry = self.graph.edge(entry).to;
-            self.charge(1 + self.graph[entry].phis.len())?;
-            if entry == edge.block {
-                self.push_phi_operands(number, out)?;
-            } else {
-                out.extend(self.carried_types(entry).into_iter().map(|ty| self.module.undef(ty)));
-            }
-        }
-        Ok(())
     }
 
     pub(super) fn push_phi_operands(&mut self, edge: u32, out: &mut Values) -> Result {

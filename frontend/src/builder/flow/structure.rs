@@ -41,8 +41,8 @@ enum Work {
     Take(u32),
     /// Starts the case at the end of an edge, when it falls through or another falls into it.
     Case(u32, Inst),
-    /// Starts a dispatcher's case, which takes the parameters of this loop body from this place on.
-    Dispatched(NodeId, Region, u32),
+    /// Starts the case at the end of a dispatcher's edge, in this loop body.
+    Dispatched(u32, Region),
     /// Goes on after a construct, with its follower or else with nothing reachable.
     Follow(Option<NodeId>, Inst),
     Continuing(NodeId, Inst),
@@ -115,10 +115,8 @@ impl Builder<'_> {
                 };
                 (node, params(self))
             }
-            Work::Dispatched(node, body, start) => {
-                let body = self.module.region(body);
-                let count = self.carried_types(node).len();
-                (node, Values::from_slice(&body.params()[start as usize..][..count]))
+            Work::Dispatched(edge, body) => {
+                (self.graph.edge(edge).to, self.dispatched(edge, body)?)
             }
             Work::Case(edge, construct) => {
                 let node = self.graph.edge(edge).to;
@@ -390,18 +388,14 @@ impl Builder<'_> {
 
     fn write_dispatcher(&mut self, node: NodeId, site: &mut Site) -> Result {
         let (selector, edges) = (self.graph.carried[0], self.graph[node].edges.clone());
-        let (body, mut start) = (site.region, self.graph.carried.len() as u32);
+        let body = site.region;
         let follower = self.open_scopes(self.graph[node].placement.followers, site)?;
         let construct =
             self.open(NewInst::new(Op::Switch, &[selector], &[]), edges.len(), follower, *site);
         for edge in edges.clone().rev() {
-            let (region, entry) = (
-                self.region_of(construct, (edge - edges.start) as usize),
-                self.graph.edge(edge).to,
-            );
+            let region = self.region_of(construct, (edge - edges.start) as usize);
             self.set_cases(node, edge, selector, region);
-            start -= self.carried_types(entry).len() as u32;
-            self.defer(Work::Dispatched(entry, body, start), site.inside(region));
+            self.defer(Work::Dispatched(edge, body), site.inside(region));
         }
         Ok(())
     }
