@@ -2,7 +2,7 @@
 //! those first sends each escaping value through a local, and promotes the locals when it is done.
 
 use hashbrown::HashMap;
-use spv2ir_ir::{Builder, Cursor, Def, Inst, InstRef, Module, Op, Region, Space, Type, Value};
+use spv2ir_ir::{Builder, Cursor, Def, Event, Inst, Module, Op, Region, Space, Type, Value};
 
 use crate::Error;
 use crate::opt::promote_chosen;
@@ -24,9 +24,9 @@ impl Temporaries {
 
     /// Turns each `escape` of a function into a load.
     pub(super) fn hold_escapes(&self, module: &mut Module, body: Region) -> Result<(), Error> {
-        let escapes = module.insts_in(body).filter(|inst| inst.op() == Op::Escape);
+        let (escapes, reaches) = find_escapes(module, body);
         let mut locals = HashMap::new();
-        for escape in escapes.map(InstRef::id).collect::<Vec<Inst>>() {
+        for escape in escapes {
             let value = module.inst(escape).operands()[0];
             let defined = match module.def(value) {
                 _ if module.home(value) == Some(body) => continue,
@@ -35,8 +35,14 @@ impl Temporaries {
                 _ => continue,
             };
             if !locals.contains_key(&value) {
-                let local = self.add(module, body, module.type_of(value))?;
+                let (ty, reach) = (module.type_of(value), reaches[&value]);
+                let local = self.add(module, body, ty)?;
                 Builder::new(module, defined).effect(Op::Store, &[local, value], &[]);
+                // Setting the local on the way in keeps the loops further out from carrying it.
+                if reach != body && Some(reach) != module.home(value) {
+                    let unset = [local, module.undef(ty)];
+                    Builder::new(module, Cursor::Start(reach)).effect(Op::Store, &unset, &[]);
+                }
                 locals.insert(value, local);
             }
             module.rewrite(escape, Op::Load, &[locals[&value]], &[]);
@@ -47,4 +53,29 @@ impl Temporaries {
     pub(super) fn promote(self, module: &mut Module) {
         promote_chosen(module, &|local| local.index() >= self.first_value);
     }
+}
+
+/// The escapes of a function, and for each of their values the innermost region that holds its
+/// definition and all its escapes.
+fn find_escapes(module: &Module, body: Region) -> (Vec<Inst>, HashMap<Value, Region>) {
+    let (mut escapes, mut reaches) = (Vec::new(), HashMap::new());
+    let (mut open, mut starts) = (Vec::new(), HashMap::new());
+    for (event, time) in module.events(body).zip(0u32..) {
+        match event {
+            Event::Enter(region) => {
+                open.push((time, region));
+                starts.insert(region, time);
+            }
+            Event::Leave(_) => drop(open.pop()),
+            Event::Inst(inst) if module.inst(inst).op() == Op::Escape => {
+                let value = module.inst(inst).operands()[0];
+                let defined = module.home(value).and_then(|home| starts.get(&home)).unwrap_or(&0);
+                let around = open.partition_point(|(start, _)| start <= defined);
+                reaches.insert(value, open[around - 1].1);
+                escapes.push(inst);
+            }
+            _ => {}
+        }
+    }
+    (escapes, reaches)
 }

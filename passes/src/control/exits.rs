@@ -3,7 +3,8 @@
 //! First, whatever is left early and is no loop or switch gets a loop around it that runs once.
 //! Then a jump that crosses several loops and switches notes where it is going, and leaves them one
 //! at a time: a test after each sends it on. The note and the jump's values travel in locals, which
-//! are promoted at the end.
+//! are promoted at the end. Only one jump is under way at a time, so jumps to different goals share
+//! those locals, and what a construct hands on does not grow with the number of goals around it.
 
 use hashbrown::{HashMap, HashSet};
 use spv2ir_ir::{
@@ -26,7 +27,8 @@ pub fn lower_exits(module: &mut Module) -> Result<bool, Error> {
     let mut progress = false;
     for body in bodies(module) {
         progress |= add_loops(module, body, &mut substitution);
-        let mut relay = Relay { body, temporaries: &temporaries, open: Vec::new(), pending: None };
+        let (open, cargo) = Default::default();
+        let mut relay = Relay { body, temporaries: &temporaries, open, pending: None, cargo };
         relay.run(module)?;
         progress |= relay.pending.is_some();
     }
@@ -179,6 +181,16 @@ struct Relay<'t> {
     open: Vec<Breakable>,
     /// The local that holds the [`code`] of the jump under way, or 0.
     pending: Option<Value>,
+    cargo: Cargo,
+}
+
+/// The locals for the values of jumps. They last until no open construct awaits a jump.
+#[derive(Default)]
+struct Cargo {
+    locals: Vec<Value>,
+    by_type: HashMap<Type, Values>,
+    /// How many entries of [`Breakable::awaited`] use them.
+    users: usize,
 }
 
 fn code(module: &mut Module, depth: usize, jump: usize) -> Value {
@@ -232,9 +244,7 @@ impl Relay<'_> {
         let values = Values::from_slice(module.inst(jump).operands());
         let locals = match self.open[target].awaited[kind].take() {
             Some(locals) => locals,
-            None => (types_of(module, &values).into_iter())
-                .map(|ty| self.temporaries.add(module, self.body, ty))
-                .collect::<Result<_, _>>()?,
+            None => self.cargo_for(module, &values)?,
         };
         let pending =
             self.pending.map_or_else(|| self.temporaries.add(module, self.body, Type::I32), Ok)?;
@@ -247,6 +257,23 @@ impl Relay<'_> {
         self.leave_innermost(&mut builder, target);
         module.remove(jump);
         Ok(())
+    }
+
+    /// A different local for each value.
+    fn cargo_for(&mut self, module: &mut Module, values: &[Value]) -> Result<Values, Error> {
+        let (mut locals, mut taken) = (Values::new(), HashMap::<Type, usize>::new());
+        for ty in types_of(module, values) {
+            let (alike, taken) =
+                (self.cargo.by_type.entry(ty).or_default(), taken.entry(ty).or_default());
+            if *taken == alike.len() {
+                alike.push(self.temporaries.add(module, self.body, ty)?);
+                self.cargo.locals.push(alike[*taken]);
+            }
+            locals.push(alike[*taken]);
+            *taken += 1;
+        }
+        self.cargo.users += 1;
+        Ok(locals)
     }
 
     /// Writes a `break` for a jump that goes as far as the depth `reach`.
@@ -265,7 +292,10 @@ impl Relay<'_> {
         let (depth, none) = (self.open.len() - 1, module.zero(Type::I32));
         // Setting the locals on the way in keeps the loops further out from carrying them.
         Builder::new(module, Cursor::Before(construct)).effect(Op::Store, &[pending, none], &[]);
-        for &local in self.open[depth].awaited.iter().flatten().flatten() {
+        self.cargo.users -= self.open[depth].awaited.iter().flatten().count();
+        let finished =
+            if self.cargo.users == 0 { std::mem::take(&mut self.cargo).locals } else { Vec::new() };
+        for local in finished {
             let unset = module.undef(pointee(module, local).unwrap_or(Type::I32));
             Builder::new(module, Cursor::Before(construct)).effect(Op::Store, &[local, unset], &[]);
         }
