@@ -119,3 +119,58 @@ fn locals_stay_in_memory_when_their_merges_might_pass_the_memory_limit() {
     assert!(promote_variables(&mut roomy) && !promote_variables(&mut tight));
     assert_eq!((count(&roomy, Op::Local), count(&tight, Op::Local)), (0, 100));
 }
+
+/// Four times the size must give about four times the operands, and leave this many locals.
+#[track_caller]
+fn assert_linear(code: impl Fn(usize) -> String, pass: fn(&mut Module), locals: usize) {
+    let [small, large] = [300, 1200].map(|size| {
+        let mut module = exporting(&code(size));
+        pass(&mut module);
+        module.verify().unwrap();
+        assert_eq!(count(&module, Op::Local), locals);
+        module.insts().map(|inst| inst.operands().len()).sum::<usize>()
+    });
+    assert!(large < small * 9 / 2, "{small} operands became {large}");
+}
+
+#[test]
+fn lowered_exits_to_many_goals_share_what_they_carry() {
+    let code = |goals| {
+        let open = repeated(goals, |n| format!("%r{n}: i32 = scope ^{n} {{"));
+        let exits = repeated(goals, |n| format!("if %c {{\nexit ^{n} i32 {n}\n}}"));
+        let close = repeated(goals - 1, |n| format!("}}\nexit %r{}", goals - 1 - n));
+        format!("{open}{exits}exit i32 0\n{close}}}\nstore @out, %r0")
+    };
+    assert_linear(code, |module| assert_eq!(lower_exits(module), Ok(true)), 0);
+}
+
+#[test]
+fn lowered_exits_do_not_carry_escapes_round_an_outer_loop() {
+    let step = |n| {
+        format!(
+            "loop {{\n%v{n}: i32 = load @out\nif %c {{\ncontinue ^0\n}}\nexit\n}}\n\
+             %e{n}: i32 = escape %v{n}\nstore @out, %e{n}"
+        )
+    };
+    let code = |steps| format!("loop ^0 {{\n{}exit\n}}", repeated(steps, step));
+    assert_linear(code, |module| assert_eq!(lower_exits(module), Ok(true)), 0);
+}
+
+#[test]
+fn an_array_that_is_copied_for_each_element_becomes_one_local() {
+    let code = |length| {
+        let local = |n| format!("%a{n}: ptr<function [{length} x i32]> = local");
+        let element = |n, index| format!("%p{n}: ptr<function i32> = index %a{n}, {index}");
+        let insert = |n| {
+            let element = element(n, format!("i32 {n}"));
+            format!("{element}\nstore %p{n}, i32 {n}\ncopy %a{}, %a{n}", n + 1)
+        };
+        format!(
+            "{}{}%i: i32 = load @out\n{}\n%x: i32 = load %p{length}\nstore @out, %x",
+            repeated(length + 1, local),
+            repeated(length, insert),
+            element(length, "%i".into()),
+        )
+    };
+    assert_linear(code, |module| optimize(module).unwrap(), 1);
+}

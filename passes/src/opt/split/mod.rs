@@ -4,12 +4,13 @@
 //! an array's length costs nothing. A part stays whole when it is indexed at run time, or when its
 //! pointer is used for anything but a deref or a copy. Its siblings are still split off.
 
+mod coalesce;
 mod copies;
 
 use hashbrown::HashMap;
 use spv2ir_ir::{
     Attr, Builder, Cursor, Inst, InstRef, Module, Name, Op, Region, Space, Substitution, Type,
-    Types, Value,
+    Value,
 };
 
 use super::Locals;
@@ -17,6 +18,7 @@ use crate::Error;
 use crate::support::{
     Dense, bodies, for_each_non_arithmetic, is_observable, is_undef, pointee, signed_index,
 };
+use coalesce::{coalesce, is_large};
 use copies::{copy_memory, deref};
 
 /// The most leaves that one copy is expanded into.
@@ -27,7 +29,8 @@ const COPY_BUDGET: u32 = 1 << 16;
 const FIRST_ROOM: usize = 28;
 
 /// Replaces each struct, matrix or array local that constants index by locals for its parts, and
-/// expands the copies to and from it.
+/// expands the copies to and from it. First, a large local that ends in a copy to a new one becomes
+/// one with it.
 pub fn split_variables(module: &mut Module) -> Result<bool, Error> {
     Ok(Locals::of(module).may_split && run(module, &mut Substitution::new())?)
 }
@@ -40,10 +43,17 @@ pub(super) fn run(module: &mut Module, substitution: &mut Substitution) -> Resul
         substitution,
         involved: Vec::with_capacity(4 * FIRST_ROOM),
         budget: COPY_BUDGET,
+        copies_much: false,
         progress: false,
     };
     for body in bodies(module) {
-        if splitter.survey(module, body) {
+        let budget = splitter.budget;
+        let mut may_rewrite = splitter.survey(module, body);
+        if splitter.copies_much && coalesce(module, body, splitter.substitution) {
+            (splitter.budget, splitter.progress) = (budget, true);
+            may_rewrite = splitter.survey(module, body);
+        }
+        if may_rewrite {
             splitter.rewrite(module)?;
         }
     }
@@ -80,6 +90,8 @@ struct Splitter<'s> {
     /// The aggregate locals, the uses of their parts and the copies, in the order of the text.
     involved: Vec<Inst>,
     budget: u32,
+    /// The function copies a large local to another.
+    copies_much: bool,
     progress: bool,
 }
 
@@ -89,6 +101,7 @@ impl Splitter<'_> {
     fn survey(&mut self, module: &Module, body: Region) -> bool {
         let first = self.parts.len();
         self.involved.clear();
+        self.copies_much = false;
         for_each_non_arithmetic(module, body, |inst| {
             if matches!(inst.op(), Op::Local | Op::Copy) || self.part_of.has_any(inst.operands()) {
                 self.note(module, inst.id());
@@ -113,6 +126,11 @@ impl Splitter<'_> {
             if let Some(part) = self.part_of[operand] {
                 self.note_use(module, inst, position, part);
             }
+        }
+        if inst.op() == Op::Copy {
+            let is_large_part = |part: u32| is_large(module, self.parts[part as usize].ty);
+            let mut sides = inst.operands().iter().map(|&side| self.part_of[side]);
+            self.copies_much |= sides.all(|part| part.is_some_and(is_large_part));
         }
         self.involved.push(inst.id());
     }
@@ -158,8 +176,7 @@ impl Splitter<'_> {
     }
 
     fn affords_copy(&mut self, module: &Module, ty: Type) -> bool {
-        let leaves = module.types.weight(ty);
-        let cost = if leaves <= Types::MAX_SPLIT_LEAVES { 0 } else { leaves };
+        let cost = if is_large(module, ty) { module.types.weight(ty) } else { 0 };
         let affords = cost <= self.budget.min(MAX_COPY_LEAVES);
         self.budget -= if affords { cost } else { 0 };
         affords
