@@ -106,7 +106,11 @@ fn text<'b>(path: &Path, text: Cow<'b, str>) -> Result<Content<'b>> {
         Message::error("malformed", message)
     };
     if !is_text {
-        return Err(unknown());
+        let is_assembly = text.lines().any(|line| line.trim_start().starts_with("OpCapability"));
+        return Err(match is_assembly {
+            true => mistaken("assembly with a NUL byte in it", "remove that byte"),
+            false => unknown(),
+        });
     }
     // The text opens badly. Where it is likely ours, its parser tells best what is wrong.
     let language =

@@ -69,12 +69,8 @@ stored! {
 impl Reflector<'_> {
     pub(super) fn entry_points(&mut self) -> Result<Vec<EntryPoint>, Error> {
         let (module, mut usages) = (self.module, Vec::new());
-        for entry in &module.entry_points {
-            let usage = Usage::of(module, entry);
-            let bodies = usage.functions().iter().filter_map(|&it| module.function(it).body());
-            let analysed = bodies.flat_map(|body| module.insts_in(body));
-            self.spend(analysed.map(|inst| 1 + inst.operands().len()).sum())?;
-            self.spend(RECORD_COST * usage.variables().len())?;
+        for usage in Usage::of_each(module) {
+            self.spend(usage.steps() + RECORD_COST * usage.variables().len())?;
             usages.push(usage);
         }
         let entries = || module.entry_points.iter().zip(&usages);

@@ -65,6 +65,7 @@ fn files_given_by_mistake_are_named() {
     for (content, complaint) in [
         (&b""[..], "the input is empty"),
         (b"; SPIR-V\rOpCapability Shader\r", "CR alone"),
+        (b"; SPIR-V\0\nOpCapability Shader\n", "NUL byte"),
         (b"; nothing\n\n", "only comments"),
         (&utf16("\u{feff}", u16::to_le_bytes), "UTF-16"),
         (&utf16("", u16::to_be_bytes), "UTF-16"),

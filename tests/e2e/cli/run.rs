@@ -154,6 +154,20 @@ fn a_mistake_in_a_job_is_named() {
 }
 
 #[test]
+fn what_other_tools_write_in_place_of_json_is_named() {
+    for (text, cause) in [
+        (r#"{"push": {"data": [NaN]}}"#, r#"write "nan""#),
+        (r#"{"push": {"data": [-Infinity]}}"#, r#"write "inf" or "-inf""#),
+        ("```json\n{}\n```\n", "Markdown fence"),
+        ("version https://git-lfs.github.com/spec/v1\n", "Git LFS pointer"),
+        ("\n", "the job is empty"),
+    ] {
+        let message = Sandbox::new().with("job.json", text).run("run job.json").failure(1);
+        assert!(message.contains(cause), "{message}");
+    }
+}
+
+#[test]
 fn a_missing_module_is_an_io_error() {
     assert!(run("", &json!({"module": "none.spv"})).failure(2).contains("none.spv"));
 }

@@ -37,6 +37,7 @@ pub struct Usage {
     variables: Vec<(Variable, Uses)>,
     slots: interface::Interface,
     memory: MemoryLayout,
+    steps: usize,
 }
 
 impl Usage {
@@ -58,11 +59,18 @@ impl Usage {
     ) -> Self {
         let calls = calls_from(module, entry_point.function);
         let functions = calls.callees_first([entry_point.function]).unwrap_or_default();
-        let variables = trace::variables(module, &functions, bindings);
+        let (variables, steps) = trace::variables(module, &functions, bindings);
         let slots = interface::Interface::of(module, entry_point.stage, &functions, &variables);
         let defs = variables.iter().map(|&(variable, _)| module.variable(variable));
         let memory = MemoryLayout::of(module, defs, &calls, &functions);
-        Self { functions, variables, slots, memory }
+        Self { functions, variables, slots, memory, steps }
+    }
+
+    /// The instructions, operands and constants that were read. Entry points may share them, so a
+    /// walk over all entry points counts these against a budget.
+    #[doc(hidden)]
+    pub fn steps(&self) -> usize {
+        self.steps
     }
 
     /// The functions that it reaches, each after all that it calls, and so itself last.

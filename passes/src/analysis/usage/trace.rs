@@ -92,16 +92,17 @@ struct Tracer<'m> {
     named: Vec<Variable>,
     /// The case that follows the current one in each switch.
     next_cases: HashMap<Inst, Option<Region>>,
+    steps: usize,
 }
 
-/// The variables that the functions name, sorted, with their uses.
+/// The variables that the functions name, sorted, with their uses; and the steps that it took.
 pub(super) fn variables(
     module: &Module,
     functions: &[Function],
     bindings: &Bindings,
-) -> Vec<(Variable, Uses)> {
+) -> (Vec<(Variable, Uses)>, usize) {
     let (flow, seen, named, next_cases) = Default::default();
-    let mut tracer = Tracer { module, bindings, flow, seen, named, next_cases };
+    let mut tracer = Tracer { module, bindings, flow, seen, named, next_cases, steps: 0 };
     for &function in functions {
         for event in module.function(function).body().into_iter().flat_map(|it| module.events(it)) {
             match event {
@@ -117,7 +118,7 @@ pub(super) fn variables(
     }
     tracer.named.sort_unstable();
     let uses = |it| tracer.flow.uses(module.variable(it).pointer());
-    tracer.named.iter().map(|&variable| (variable, uses(variable))).collect()
+    (tracer.named.iter().map(|&variable| (variable, uses(variable))).collect(), tracer.steps)
 }
 
 impl<'m> Tracer<'m> {
@@ -140,6 +141,7 @@ impl<'m> Tracer<'m> {
         let mut pending = Vec::new();
         let mut next = Some(value).filter(|&value| self.module.home(value).is_none());
         while let Some(value) = next.take().or_else(|| pending.pop()) {
+            self.steps += 1;
             let is_address = matches!(self.module.as_constant(value), Some(Constant::Address(..)));
             if !(is_address || self.is_traced(value)) || !self.seen.insert(value) {
                 continue;
@@ -185,6 +187,7 @@ impl<'m> Tracer<'m> {
 
     fn inst(&mut self, function: Function, inst: InstRef<'m>) {
         let (module, operands) = (self.module, inst.operands());
+        self.steps += 1 + operands.len();
         operands.iter().for_each(|&operand| self.meet(operand));
         match (inst.op(), inst.callee().and_then(|it| Some((it, module.function(it).body()?)))) {
             (Op::Call, Some((callee, body))) => {

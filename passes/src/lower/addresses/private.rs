@@ -23,17 +23,12 @@ pub(super) fn store_initializers(module: &mut Module) -> Result<bool, Error> {
         || module.variables().any(|(_, def)| def.linkage.is_exported());
     let called: HashSet<Function> = module.insts().filter_map(InstRef::callee).collect();
     let (mut starts, mut stored) = (HashMap::new(), HashSet::new());
-    for position in 0..module.entry_points.len() {
-        let entry = &module.entry_points[position];
-        let function = entry.function;
+    for (position, stores) in initializers_of_each_entry_point(module)?.into_iter().enumerate() {
+        let function = module.entry_points[position].function;
         if let Some(&start) = starts.get(&function) {
             module.entry_points[position].function = start;
             continue;
         }
-        let usage = Usage::of(module, entry);
-        let used = usage.variables().iter();
-        let stores: Vec<_> =
-            used.filter_map(|&(it, _)| Some((it, initial_value(module, it)?))).collect();
         let is_callable =
             called.contains(&function) || module.function(function).linkage.is_exported();
         let needs_caller = is_callable && !stores.is_empty();
@@ -54,6 +49,19 @@ pub(super) fn store_initializers(module: &mut Module) -> Result<bool, Error> {
         def.initializer = def.initializer.filter(|_| is_library);
     }
     Ok(copied || !stored.is_empty())
+}
+
+fn initializers_of_each_entry_point(module: &Module) -> Result<Vec<Vec<(Variable, Value)>>, Error> {
+    let mut spent = 0;
+    let initializers = |usage: Usage| {
+        let used = usage.variables().iter();
+        let found: Vec<_> =
+            used.filter_map(|&(it, _)| Some((it, initial_value(module, it)?))).collect();
+        spent += usage.steps() + size_of_val(found.as_slice());
+        module.check_size(spent)?;
+        Ok(found)
+    };
+    Usage::of_each(module).map(initializers).collect()
 }
 
 fn initial_value(module: &Module, variable: Variable) -> Option<Value> {

@@ -139,10 +139,25 @@ impl JobFile {
     }
 }
 
+/// What other tools write into JSON, by how it starts.
+const NOT_JSON: [(&str, &str); 4] = [
+    ("NaN", r#"JSON has no NaN; write "nan""#),
+    ("Infinity", r#"JSON has no Infinity; write "inf" or "-inf""#),
+    ("```", "the job is inside a Markdown fence; remove the lines with ```"),
+    ("version https:", "this is a Git LFS pointer; fetch the job with `git lfs pull`"),
+];
+
 fn syntax(plain: &str, field: &str, error: &serde_json::Error) -> JobError {
     let cause = error.to_string();
     let cause = cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause);
     let lines = plain.split_inclusive('\n').take(error.line().saturating_sub(1));
     let at = lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
+    let rest = plain.get(at..).unwrap_or_default();
+    let known = NOT_JSON.iter().find(|(start, _)| error.is_syntax() && rest.starts_with(start));
+    let cause = match known {
+        Some((_, advice)) => advice,
+        None if plain.trim().is_empty() => "the job is empty",
+        None => cause,
+    };
     JobError { message: format!("{field}{cause}"), span: Some(at..at + 1) }
 }
