@@ -1,7 +1,7 @@
 //! Translates SPIR-V into a typed, structured SSA IR at the level of Mesa's NIR.
 //!
 //! [`ir`] is the IR itself, [`passes`] optimizes and lowers it, and [`backends`] consumes it.
-//! A program written against what these pages show keeps working in every later release;
+//! A program that follows these pages keeps working, unless `CHANGELOG.md` gives an upgrade step.
 //! `docs/library.md` has the terms.
 //!
 //! ```
