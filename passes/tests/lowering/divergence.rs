@@ -222,3 +222,23 @@ fn a_repack_mixes_trips_calls_and_arms() {
         }",
     );
 }
+
+#[test]
+fn a_kernel_s_built_in_diverges_in_any_space_and_through_a_constant_address() {
+    let module = parse(
+        r#"module kernel64
+        var @id: global u64x3 builtin=global_invocation_id
+        var @lane: input u64x3 builtin=local_invocation_id
+        var @size: global u64x3 builtin=global_size
+        entry kernel "main" @main
+        fn @main() {
+          %d_id = load @id
+          %d_lane = load ptr<input u64> address(@lane, 8)
+          %u_size = load ptr<global u64> address(@size, 8)
+        }"#,
+    );
+    let divergence = Divergence::of(&module);
+    for (name, value) in named_values(&module) {
+        assert_eq!(divergence.is_uniform(value), name.starts_with('u'), "%{name}");
+    }
+}

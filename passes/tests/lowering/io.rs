@@ -150,3 +150,24 @@ fn no_dimension_of_an_array_of_patch_blocks_picks_a_vertex() {
     let text = lowered(text, both);
     assert!(text.contains("load_input i32 0, i32 0 location=5"), "{text}");
 }
+
+#[test]
+fn a_kernel_s_built_in_is_read_directly_unless_its_address_escapes() {
+    let lower = |body: &str| {
+        let text = format!(
+            r#"module kernel32
+            var @id: global u32x3 builtin=global_invocation_id
+            fn @f(%other: ptr<global u32>, %picks: bool) -> i32 {{
+              %words: ptr<global u32> = cast @id
+              {body}
+              %word = load %pointer
+              return %word
+            }}"#
+        );
+        lowered(&text, |it| SystemValues::default().run(it))
+    };
+    let direct = lower("%pointer = element %words, i32 1 stride=4");
+    assert!(direct.contains("index=1") && !direct.contains("load"), "{direct}");
+    let tested = lower("%pointer = select %picks, %words, %other");
+    assert!(tested.contains("absolute(0xfffff000)") && !tested.contains("@id"), "{tested}");
+}

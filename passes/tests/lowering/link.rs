@@ -111,3 +111,21 @@ fn recursion_across_modules_is_refused() {
     fn @pong() export="pong" { call @ping() }"#;
     assert!(matches!(linked(module, &[library]), Err(LinkError::Recursive(_))));
 }
+
+#[test]
+fn a_library_s_constant_addresses_come_with_their_variables() {
+    let module = r#"
+    var @holder: global i64 import="holder"
+    var @tombstone: global ptr<global> import="tombstone"
+    entry kernel "main" @main
+    fn @main() {
+      %0 = load @holder
+      %1 = load @tombstone
+    }"#;
+    let library = r#"
+    var @table: global [4 x i32]
+    var @holder: global i64 export="holder" = i64 address(@table, 4)
+    var @tombstone: global ptr<global> export="tombstone" = ptr<global> absolute(1)"#;
+    let text = linked(module, &[library]).unwrap();
+    assert!(text.contains("i64 address(@table, 4)") && text.contains("absolute(0x1)"), "{text}");
+}
