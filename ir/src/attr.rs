@@ -40,6 +40,15 @@ impl Word for Op {
     }
 }
 
+macro_rules! find_attr {
+    ($inst:ident, $variant:ident) => {
+        $inst.attrs().iter().find_map(|attr| match attr {
+            Attr::$variant(value) => Some(*value),
+            _ => None,
+        })
+    };
+}
+
 macro_rules! attrs {
     ($($(#[$doc:meta])* $variant:ident($ty:ty) => $key:ident,)*) => {
         /// A fact about an instruction that is fixed at compile time. An op's [`OpInfo`](crate::OpInfo)
@@ -94,12 +103,23 @@ macro_rules! attrs {
             $($(#[$doc])*
             #[inline]
             pub fn $key(self) -> Option<$ty> {
-                self.attrs().iter().find_map(|attr| match attr {
-                    Attr::$variant(value) => Some(*value),
-                    _ => None,
-                })
+                find_attr!(self, $variant)
             })*
         }
+
+        impl crate::InstBuf {
+            $($(#[$doc])*
+            #[inline]
+            pub fn $key(&self) -> Option<$ty> {
+                find_attr!(self, $variant)
+            })*
+        }
+
+        /// The type that the attribute with this key holds.
+        macro_rules! attr_type {
+            $(($variant) => { $ty };)*
+        }
+        pub(crate) use attr_type;
     };
 }
 

@@ -51,7 +51,7 @@ const _: () = assert!(size_of::<InstData>() <= 64 && size_of::<Attr>() == 12);
 /// A view of an instruction. It has a method for each [`Attr`].
 #[derive(Clone, Copy)]
 pub struct InstRef<'m> {
-    module: &'m Module,
+    pub(crate) module: &'m Module,
     id: Inst,
     data: &'m InstData,
 }
@@ -121,8 +121,7 @@ impl<'m> InstRef<'m> {
     /// The optional operand that has this role.
     pub fn operand(self, role: Roles) -> Option<Value> {
         let present = self.roles().filter(|present| present.contains(role))?;
-        let earlier = (present.bits() & role.bits().wrapping_sub(1)).count_ones() as usize;
-        self.operands().get(self.info().operands.len() + earlier).copied()
+        self.operands().get(self.info().position_of(role, present)).copied()
     }
 
     /// The values that it defines.

@@ -24,6 +24,7 @@ mod eval;
 pub mod flow;
 mod function;
 mod inst;
+mod inst_buf;
 mod interner;
 mod intrinsic;
 mod jump;
@@ -51,7 +52,7 @@ pub use attr::{
     Attr, AttrKey, FastMath, Hints, Hit, Lanes, MatrixOperands, MatrixOrder, MatrixReduction,
     RayProperty, Roles, Rounding, Scan,
 };
-pub use builder::Builder;
+pub use builder::{Argument, Builder};
 pub use builtin::BuiltIn;
 pub use call_graph::CallGraph;
 pub use cloner::Cloner;
@@ -64,6 +65,7 @@ pub use entry_point::{
 pub use eval::{EvalMode, Evaluator};
 pub use function::{Function, FunctionDef, FunctionFlags, Param, SplitSignature};
 pub use inst::{Flags, Inst, InstRef};
+pub use inst_buf::InstBuf;
 pub use intrinsic::{Intrinsic, IntrinsicDef};
 pub use jump::{Destination, Edge};
 pub use memory::{Access, AtomicOp, Scope, Semantics, Space};
@@ -81,7 +83,7 @@ pub use types::{
     Array, CooperativeMatrix, Dim, Image, ImageFlags, ImageFormat, Matrix, MatrixLayout, MatrixUse,
     Member, Scalar, Sign, Struct, StructFlags, Type, TypeError, TypeKind, Types,
 };
-pub use value::{Def, Value};
+pub use value::{Def, Value, Values};
 pub use variable::{Linkage, QualifierFlags, Qualifiers, Variable, VariableDef};
 pub use verify::VerifyError;
 pub use walk::{Event, Walk};
@@ -92,3 +94,6 @@ pub use bitflags;
 /// [`Function`] and [`Variable`] are keys of this crate, so its `SecondaryMap` makes a side table.
 #[doc(no_inline)]
 pub use slotmap;
+/// [`Values`] is this crate's vector.
+#[doc(no_inline)]
+pub use smallvec;

@@ -19,6 +19,16 @@ impl Value {
     }
 }
 
+/// A list of values that does not borrow the module, and allocates only when it is long.
+pub type Values = smallvec::SmallVec<[Value; 8]>;
+
+impl From<Value> for Values {
+    #[inline]
+    fn from(value: Value) -> Self {
+        Self::from_slice(&[value])
+    }
+}
+
 /// What defines a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]

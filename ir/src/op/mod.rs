@@ -12,6 +12,7 @@ pub use check::SignatureError;
 pub use reference::op_reference;
 pub use rule::Rule;
 pub use table::Op;
+pub(crate) use table::for_each_op;
 
 use crate::{AttrKey, Roles, Scalar, Type, Types};
 
@@ -115,6 +116,11 @@ struct Plain {
 }
 
 impl OpInfo {
+    /// The place among the operands of the one with this role, when those `present` are there.
+    pub(crate) fn position_of(&self, role: Roles, present: Roles) -> usize {
+        self.operands.len() + (present.bits() & role.bits().wrapping_sub(1)).count_ones() as usize
+    }
+
     const fn with_plain_signature(mut self) -> Self {
         let mut is_plain = matches!(self.class, Class::Alu)
             && self.needs.is_empty()

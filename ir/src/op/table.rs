@@ -7,7 +7,7 @@ use crate::{AttrKey, Roles, Scalar, Type};
 macro_rules! info {
     ($name:ident $summary:literal $class:ident [$($property:ident)*]
      ($($operand:ident: $rule:expr),*) ($($result:expr),*)
-     [$(needs($($needs:ident)*))? $(may($($may:ident)*))? $(roles($($role:ident)*))?]) => {
+     [$(needs($($key:ident: $needs:ident),*))? $(may($($may:ident)*))? $(roles($($role:ident)*))?]) => {
         OpInfo {
             name: stringify!($name),
             class: Class::$class,
@@ -34,6 +34,12 @@ macro_rules! ops {
         pub enum Op {
             $($(#[doc = $summary] $variant,)*)*
         }
+
+        /// Hands each op's row to the macro `method`.
+        macro_rules! for_each_op {
+            () => { $($(method!($variant $name $summary $properties $operands $results $extras);)*)* };
+        }
+        pub(crate) use for_each_op;
 
         static TABLE: [OpInfo; Op::ALL.len()] =
             [$($(info!($name $summary $class $properties $operands $results $extras),)*)*];
@@ -344,9 +350,9 @@ ops! {
     Alu [PURE] (direction: F32X3) -> (F32X2) [] { CubeCoord cube_coord "The position on that face, in 0..1." }
     Alu [PURE] (components: Many) -> (Vector) [] { Vector vector "A vector of these scalars." }
     Alu [PURE] (a: Numeric) -> (Vector) [] { Splat splat "The scalar `a` in every component." }
-    Alu [PURE] (a: Vector) -> (Vector) [needs(Lanes)] { Swizzle swizzle "The listed components of `a`." }
-    Alu [PURE] (a: Vector) -> (Element) [needs(Index)] { Extract extract "One component of `a`." }
-    Alu [PURE] (a: Vector, b: Element) -> (Same) [needs(Index)] { Insert insert "`a` with one component replaced by `b`." }
+    Alu [PURE] (a: Vector) -> (Vector) [needs(lanes: Lanes)] { Swizzle swizzle "The listed components of `a`." }
+    Alu [PURE] (a: Vector) -> (Element) [needs(index: Index)] { Extract extract "One component of `a`." }
+    Alu [PURE] (a: Vector, b: Element) -> (Same) [needs(index: Index)] { Insert insert "`a` with one component replaced by `b`." }
     Alu [PURE] (a: Vector, index: IntScalar) -> (Element) [] {
         ExtractDynamic extract_dynamic "One component of `a`; any value when there is none at `index`."
     }
@@ -364,11 +370,11 @@ ops! {
     Deref [] () -> (Pointer) [may(Align)] {
         Local local "New function memory, with any content. It stands in a function's outermost region."
     }
-    Deref [PURE] (base: Pointer) -> (Pointer) [needs(Index)] { Member member "A member of a struct." }
+    Deref [PURE] (base: Pointer) -> (Pointer) [needs(index: Index)] { Member member "A member of a struct." }
     Deref [PURE] (base: Pointer, index: IntScalar) -> (Pointer) [] {
         Index index "An element, column or component, at a signed index."
     }
-    Deref [PURE] (base: Pointer, index: IntScalar) -> (Same) [needs(Stride)] {
+    Deref [PURE] (base: Pointer, index: IntScalar) -> (Same) [needs(stride: Stride)] {
         Element element "The pointer a signed number of strides further on."
     }
     Deref [PURE] (base: Pointer) -> (Pointer) [] {
@@ -384,14 +390,14 @@ ops! {
         PointerAt pointer_at "The address `offset` bytes from `base`. The offset is signed, but in a uniform or storage buffer it is unsigned and `base` is the buffer's start."
     }
     Deref [PURE] (pointer: Pointer) -> (Same) [] { BufferStart buffer_start "The start of the buffer that `pointer` points into." }
-    Deref [PURE] (index: I32) -> (Any) [needs(Set Binding)] {
+    Deref [PURE] (index: I32) -> (Any) [needs(set: Set, binding: Binding)] {
         Descriptor descriptor "The handle, or the start of the buffer, that is bound at this place in a binding."
     }
 
     Memory [PURE] (pointer: Pointer) -> (IntScalar) [] { PtrToInt ptr_to_int "The address, cut or widened with zeros." }
     Memory [PURE COMMUTATIVE] (a: Pointer, b: Same) -> (BOOL) [] { PtrEq ptr_eq "Both point to the same place." }
-    Memory [PURE] (a: Pointer, b: Same) -> (IntScalar) [needs(Stride)] { PtrDiff ptr_diff "The signed number of strides from `b` to `a`." }
-    Memory [PURE] (block: Pointer) -> (IntScalar) [needs(Index)] {
+    Memory [PURE] (a: Pointer, b: Same) -> (IntScalar) [needs(stride: Stride)] { PtrDiff ptr_diff "The signed number of strides from `b` to `a`." }
+    Memory [PURE] (block: Pointer) -> (IntScalar) [needs(index: Index)] {
         ArrayLength array_length "The length of the runtime array that is this member of a buffer."
     }
     Memory [READS] (pointer: Pointer) -> (Pointee) [may(Access Align MemoryScope)] { Load load "Reads a value." }
@@ -408,45 +414,45 @@ ops! {
         LifetimeEnd lifetime_end "The object's content is no longer needed."
     }
     Memory [READS WRITES CONVERGENT] (to: Pointer, from: Pointer, count: IntScalar, stride: SameAs(2), event: Event) -> (Event)
-           [needs(Scope) may(Access Align MemoryScope SourceAccess SourceAlign SourceScope Stride)] {
+           [needs(scope: Scope) may(Access Align MemoryScope SourceAccess SourceAlign SourceScope Stride)] {
         AsyncCopy async_copy "The group copies `count` elements, `stride` steps apart on the global side. A step is one element, or as many bytes as the attribute `stride` says."
     }
-    Memory [READS WRITES CONVERGENT] (count: IntScalar, events: Pointer) -> () [needs(Scope)] {
+    Memory [READS WRITES CONVERGENT] (count: IntScalar, events: Pointer) -> () [needs(scope: Scope)] {
         WaitEvents wait_events "The group waits for its copies."
     }
-    Memory [READS WRITES DIVERGENT] (pointer: Pointer) -> (Pointee) [needs(MemoryScope) may(Semantics Access)] {
+    Memory [READS WRITES DIVERGENT] (pointer: Pointer) -> (Pointee) [needs(memory_scope: MemoryScope) may(Semantics Access)] {
         AtomicLoad atomic_load "Reads a value atomically."
     }
-    Memory [READS WRITES] (pointer: Pointer, value: Pointee) -> () [needs(MemoryScope) may(Semantics Access)] {
+    Memory [READS WRITES] (pointer: Pointer, value: Pointee) -> () [needs(memory_scope: MemoryScope) may(Semantics Access)] {
         AtomicStore atomic_store "Writes a value atomically."
     }
-    Memory [READS WRITES DIVERGENT] (pointer: Pointer, value: Pointee) -> (Pointee) [needs(Atomic MemoryScope) may(Semantics Access)] {
+    Memory [READS WRITES DIVERGENT] (pointer: Pointer, value: Pointee) -> (Pointee) [needs(atomic: Atomic, memory_scope: MemoryScope) may(Semantics Access)] {
         Atomic atomic "Combines memory with `value`, and gives what it held."
     }
-    Memory [READS WRITES DIVERGENT] (pointer: Pointer, expected: Pointee, value: Pointee) -> (Pointee) [needs(MemoryScope) may(Semantics FailureSemantics Access)] {
+    Memory [READS WRITES DIVERGENT] (pointer: Pointer, expected: Pointee, value: Pointee) -> (Pointee) [needs(memory_scope: MemoryScope) may(Semantics FailureSemantics Access)] {
         AtomicCompareExchange atomic_compare_exchange "Writes `value` if memory holds `expected`, and gives what it held."
     }
-    Memory [READS WRITES CONVERGENT] () -> () [needs(Scope) may(MemoryScope Semantics)] {
+    Memory [READS WRITES CONVERGENT] () -> () [needs(scope: Scope) may(MemoryScope Semantics)] {
         Barrier barrier "Waits for every invocation of the scope, and orders memory. In a tessellation control shader it also orders the outputs."
     }
-    Memory [READS WRITES] () -> () [needs(MemoryScope) may(Semantics)] { MemoryBarrier memory_barrier "Orders memory." }
+    Memory [READS WRITES] () -> () [needs(memory_scope: MemoryScope) may(Semantics)] { MemoryBarrier memory_barrier "Orders memory." }
     Memory [PURE] (start: Pointer) -> (IntScalar) [] { BufferSize buffer_size "The bytes that are bound of the buffer with this start." }
-    Memory [READS] (base: Pointer, offset: IntScalar) -> (Any) [needs(Align) may(Access MemoryScope)] {
+    Memory [READS] (base: Pointer, offset: IntScalar) -> (Any) [needs(align: Align) may(Access MemoryScope)] {
         LoadAt load_at "`load` from `pointer_at(base, offset)`."
     }
-    Memory [WRITES] (base: Pointer, offset: IntScalar, value: Any) -> () [needs(Align) may(Access MemoryScope)] {
+    Memory [WRITES] (base: Pointer, offset: IntScalar, value: Any) -> () [needs(align: Align) may(Access MemoryScope)] {
         StoreAt store_at "`store` to `pointer_at(base, offset)`."
     }
-    Memory [READS WRITES DIVERGENT] (base: Pointer, offset: IntScalar) -> (Number) [needs(Align MemoryScope) may(Semantics Access)] {
+    Memory [READS WRITES DIVERGENT] (base: Pointer, offset: IntScalar) -> (Number) [needs(align: Align, memory_scope: MemoryScope) may(Semantics Access)] {
         AtomicLoadAt atomic_load_at "`atomic_load` from `pointer_at(base, offset)`."
     }
-    Memory [READS WRITES] (base: Pointer, offset: IntScalar, value: Number) -> () [needs(Align MemoryScope) may(Semantics Access)] {
+    Memory [READS WRITES] (base: Pointer, offset: IntScalar, value: Number) -> () [needs(align: Align, memory_scope: MemoryScope) may(Semantics Access)] {
         AtomicStoreAt atomic_store_at "`atomic_store` to `pointer_at(base, offset)`."
     }
-    Memory [READS WRITES DIVERGENT] (base: Pointer, offset: IntScalar, value: Number) -> (SameAs(2)) [needs(Align Atomic MemoryScope) may(Semantics Access)] {
+    Memory [READS WRITES DIVERGENT] (base: Pointer, offset: IntScalar, value: Number) -> (SameAs(2)) [needs(align: Align, atomic: Atomic, memory_scope: MemoryScope) may(Semantics Access)] {
         AtomicAt atomic_at "`atomic` on `pointer_at(base, offset)`."
     }
-    Memory [READS WRITES DIVERGENT] (base: Pointer, offset: IntScalar, expected: IntScalar, value: SameAs(2)) -> (SameAs(2)) [needs(Align MemoryScope) may(Semantics FailureSemantics Access)] {
+    Memory [READS WRITES DIVERGENT] (base: Pointer, offset: IntScalar, expected: IntScalar, value: SameAs(2)) -> (SameAs(2)) [needs(align: Align, memory_scope: MemoryScope) may(Semantics FailureSemantics Access)] {
         AtomicCompareExchangeAt atomic_compare_exchange_at "`atomic_compare_exchange` on `pointer_at(base, offset)`."
     }
 
@@ -536,13 +542,13 @@ ops! {
     Group [CONVERGENT DIVERGENT] (a: Numeric, n: IntScalar) -> (Same) [may(Cluster)] {
         SubgroupRotate subgroup_rotate "`a` in the invocation `n` after this one, wrapping within the cluster."
     }
-    Group [CONVERGENT DIVERGENT] (a: Numeric) -> (Same) [needs(Alu) may(Scan Cluster FastMath) roles(PARTITION)] {
+    Group [CONVERGENT DIVERGENT] (a: Numeric) -> (Same) [needs(alu: Alu) may(Scan Cluster FastMath) roles(PARTITION)] {
         SubgroupReduce subgroup_reduce "`a` combined over the active invocations."
     }
-    Group [CONVERGENT DIVERGENT] (a: Numeric) -> (Same) [needs(Alu) may(Scan FastMath)] {
+    Group [CONVERGENT DIVERGENT] (a: Numeric) -> (Same) [needs(alu: Alu) may(Scan FastMath)] {
         WorkgroupReduce workgroup_reduce "`a` combined over the workgroup."
     }
-    Group [CONVERGENT DIVERGENT] (a: Numeric) -> (Same) [needs(Index)] {
+    Group [CONVERGENT DIVERGENT] (a: Numeric) -> (Same) [needs(index: Index)] {
         QuadSwap quad_swap "`a` in the quad's horizontal (0), vertical (1) or diagonal (2) neighbour."
     }
     Group [CONVERGENT DIVERGENT] (a: BOOL) -> (BOOL) [] {
@@ -590,10 +596,10 @@ ops! {
     Stage [WRITES] (vertex: I32, offset: I32, value: Numeric) -> () [may(Location Locations Component BuiltIn Qualifiers Index Stream)] {
         StoreOutput store_output "Writes an output, named as an input is. `vertex` may be a primitive, and the index is the source for blending."
     }
-    Stage [PURE DIVERGENT] (element: I32) -> (Numeric) [needs(BuiltIn) may(Qualifiers)] {
+    Stage [PURE DIVERGENT] (element: I32) -> (Numeric) [needs(builtin: BuiltIn) may(Qualifiers)] {
         SystemValue system_value "A built-in input. `element` is 0 unless it is an array or a matrix. `centroid` and `sample` say where it is evaluated."
     }
-    Stage [READS DIVERGENT] (element: I32) -> (Numeric) [needs(BuiltIn) may(Qualifiers)] {
+    Stage [READS DIVERGENT] (element: I32) -> (Numeric) [needs(builtin: BuiltIn) may(Qualifiers)] {
         SystemValueNow system_value_now "`system_value`, for one that can change while the invocation runs."
     }
     Stage [WRITES] () -> () [] { Demote demote "The invocation becomes a helper, whose later writes are dropped." }
@@ -637,7 +643,7 @@ ops! {
         RayQueryTerminate ray_query_terminate "Ends the query."
     }
     Ray [READS WRITES] (query: RayQuery, t: F32) -> () [] { RayQueryGenerate ray_query_generate "Commits a hit in the candidate box." }
-    Ray [READS DIVERGENT] (query: RayQuery) -> (Many) [needs(Property) may(Hit)] {
+    Ray [READS DIVERGENT] (query: RayQuery) -> (Many) [needs(property: Property) may(Hit)] {
         RayQueryGet ray_query_get "A property of the ray or of an intersection. A matrix comes as its columns."
     }
     Ray [READS WRITES REPACKS] (hit: HitObject, scene: AccelerationStructure, flags: I32, mask: I32, record_offset: I32, record_stride: I32, miss: I32,
@@ -660,16 +666,16 @@ ops! {
     Ray [READS WRITES] (hit: HitObject, data: Pointer) -> () [] {
         HitObjectAttributes hit_object_attributes "Writes its attributes to `data`."
     }
-    Ray [READS DIVERGENT] (hit: HitObject) -> (Many) [needs(Property)] { HitObjectGet hit_object_get "A property of the record." }
+    Ray [READS DIVERGENT] (hit: HitObject) -> (Many) [needs(property: Property)] { HitObjectGet hit_object_get "A property of the record." }
     Ray [READS WRITES CONVERGENT REPACKS] (hit: HitObject) -> () [roles(HINT HINT_BITS)] {
         HitObjectReorder hit_object_reorder "Regroups invocations by their records."
     }
     Ray [READS WRITES CONVERGENT REPACKS] (hint: I32, bits: I32) -> () [] { Reorder reorder "Regroups invocations by the low bits of a hint." }
 
-    Matrix [READS CONVERGENT DIVERGENT] (pointer: Pointer, stride: IntScalar) -> (Matrix) [needs(Order) may(Access Align MemoryScope)] {
+    Matrix [READS CONVERGENT DIVERGENT] (pointer: Pointer, stride: IntScalar) -> (Matrix) [needs(order: Order) may(Access Align MemoryScope)] {
         CmatLoad cmat_load "Reads a matrix whose rows or columns start `stride` pointees apart."
     }
-    Matrix [WRITES CONVERGENT] (pointer: Pointer, matrix: Matrix, stride: IntScalar) -> () [needs(Order) may(Access Align MemoryScope)] {
+    Matrix [WRITES CONVERGENT] (pointer: Pointer, matrix: Matrix, stride: IntScalar) -> () [needs(order: Order) may(Access Align MemoryScope)] {
         CmatStore cmat_store "Writes a matrix in the same way."
     }
     Matrix [CONVERGENT DIVERGENT] (a: Matrix, b: Matrix, c: Matrix) -> (Matrix) [may(MatrixOperands FastMath)] { CmatMulAdd cmat_mul_add "`a * b + c`." }
@@ -679,7 +685,7 @@ ops! {
     Matrix [PURE DIVERGENT] (matrix: Matrix, b: Element, index: IntScalar) -> (Same) [] {
         CmatInsert cmat_insert "The matrix with one of this invocation's components replaced."
     }
-    Matrix [PURE] (matrices: Many) -> (Matrix) [needs(Alu) may(Rounding FastMath)] { CmatMap cmat_map "Applies an ALU op to each component." }
+    Matrix [PURE] (matrices: Many) -> (Matrix) [needs(alu: Alu) may(Rounding FastMath)] { CmatMap cmat_map "Applies an ALU op to each component." }
     Matrix [PURE DIVERGENT] (matrix: Matrix, index: I32) -> (I32X2) [] {
         CmatCoordinate cmat_coordinate "The row and the column of one of this invocation's components."
     }
@@ -687,7 +693,7 @@ ops! {
         CmatConvert cmat_convert "An accumulator as an `a` or a `b`, or the reverse. `alu` converts each component on the way."
         CmatTranspose cmat_transpose "The transpose of an accumulator, as an `a` or a `b`. `alu` converts each component on the way."
     }
-    Matrix [READS WRITES CONVERGENT DIVERGENT] (matrix: Matrix) -> (Matrix) [needs(Callee Reduction)] {
+    Matrix [READS WRITES CONVERGENT DIVERGENT] (matrix: Matrix) -> (Matrix) [needs(callee: Callee, reduction: Reduction)] {
         CmatReduce cmat_reduce "Combines parts of an accumulator with a function of two components, in any order. Each component of the result has the value of the part at its place."
     }
 
@@ -699,7 +705,7 @@ ops! {
     Control [CONSTRUCT] (arguments: Many) -> (Many) [may(Hints DependencyLength MinIterations MaxIterations IterationMultiple PeelCount PartialCount)] {
         Loop loop "Runs its body, with the arguments as its first parameters, and its continuing region in turn."
     }
-    Control [TERMINATOR] (values: Many) -> () [needs(Target)] {
+    Control [TERMINATOR] (values: Many) -> () [needs(target: Target)] {
         Exit exit "Leaves an enclosing construct, with `values` as its results."
         Continue continue "Goes from an enclosing loop's body to its continuing region, with `values` as the parameters."
         Fallthrough fallthrough "Goes from a case of an enclosing switch to the next, with `values` as the parameters."
@@ -724,7 +730,7 @@ ops! {
     Control [TERMINATOR READS WRITES CONVERGENT] (x: I32, y: I32, z: I32) -> () [roles(PAYLOAD)] {
         EmitMeshTasks emit_mesh_tasks "Launches a grid of mesh workgroups, and ends the invocation."
     }
-    Control [READS WRITES CONVERGENT DIVERGENT] (arguments: Many) -> (Many) [needs(Callee)] { Call call "Calls a function, by its split signature." }
+    Control [READS WRITES CONVERGENT DIVERGENT] (arguments: Many) -> (Many) [needs(callee: Callee)] { Call call "Calls a function, by its split signature." }
     Control [] (value: Any) -> (Same) [] {
         Escape escape "Names a value from a region that has ended. Every path to here defines it, and it is the last such value."
     }
@@ -732,10 +738,10 @@ ops! {
     Other [WRITES] (condition: BOOL) -> () [] { Assume assume "The condition holds." }
     Other [PURE] (a: Bits, likely: Same) -> (Same) [] { Expect expect "`a`, which probably equals `likely`." }
     Other [PURE DIVERGENT] (a: Any) -> (Same) [] { Freeze freeze "`a`, or, where that is undefined, one value that every use sees." }
-    Other [READS WRITES DIVERGENT] () -> (Int) [needs(Scope)] { Clock clock "The 64 bits of a counter that the scope shares." }
-    Other [WRITES] (arguments: Many) -> () [needs(Format)] { DebugPrintf debug_printf "Prints a message for a debugger." }
+    Other [READS WRITES DIVERGENT] () -> (Int) [needs(scope: Scope)] { Clock clock "The 64 bits of a counter that the scope shares." }
+    Other [WRITES] (arguments: Many) -> () [needs(format: Format)] { DebugPrintf debug_printf "Prints a message for a debugger." }
     Other [READS WRITES DIVERGENT] (format: Pointer, arguments: Many) -> (I32) [] { Printf printf "OpenCL's `printf`." }
-    Other [] (arguments: Many) -> (Many) [needs(Intrinsic) may(Index)] {
+    Other [] (arguments: Many) -> (Many) [needs(intrinsic: Intrinsic) may(Index)] {
         Intrinsic intrinsic "An op that a driver has declared, with the signature and properties of its declaration."
     }
 }

@@ -1,8 +1,21 @@
 //! A cursor that writes instructions one after another.
 
-use crate::{Attr, Cursor, Inst, Module, NewInst, Op, Origin, Region, Type, Value};
+mod arguments;
+mod constructs;
+mod folding;
+mod typed;
+
+pub use arguments::Argument;
+
+use crate::{
+    Attr, Cursor, FastMath, Flags, Inst, Module, NewInst, Op, Origin, Region, Type, Value, Values,
+};
 
 /// Writes instructions in order at a place in a module. [`Module::verify`] checks what it wrote.
+///
+/// It has a method for each op, such as [`Self::iadd`], which takes values and plain numbers, and
+/// writes nothing when the result is already known. [`Self::begin_if`] and [`Self::begin_loop`]
+/// write constructs. [`Self::inst`] and its short forms write just what they are given.
 ///
 /// ```
 /// # use spv2ir_ir as ir;
@@ -15,8 +28,9 @@ use crate::{Attr, Cursor, Inst, Module, NewInst, Op, Origin, Region, Type, Value
 /// let x = module.region(body).params()[0];
 ///
 /// let mut builder = Builder::new(&mut module, Cursor::End(body));
-/// let product = builder.alu(Op::FMul, &[x, x]);
-/// builder.effect(Op::Return, &[product], &[]);
+/// let product = builder.fmul(x, x);
+/// let sum = builder.fadd(product, 0.5);
+/// builder.effect(Op::Return, &[sum], &[]);
 /// module.verify()?;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
@@ -28,6 +42,10 @@ pub struct Builder<'m> {
     pub cursor: Cursor,
     /// The origin that new instructions get.
     pub origin: Origin,
+    /// The flags that the methods for ops give to arithmetic on floats.
+    pub float_flags: Flags,
+    /// The fast-math flags that they give it.
+    pub fast_math: Option<FastMath>,
 }
 
 impl<'m> Builder<'m> {
@@ -37,7 +55,22 @@ impl<'m> Builder<'m> {
             Cursor::Before(inst) | Cursor::After(inst) => module.inst(inst).origin(),
             Cursor::Start(_) | Cursor::End(_) => Origin::default(),
         };
-        Self { module, cursor, origin }
+        Self { module, cursor, origin, float_flags: Flags::empty(), fast_math: None }
+    }
+
+    /// A builder before `inst`, whose arithmetic on floats is as precise as that is.
+    #[inline]
+    pub fn replacing(module: &'m mut Module, inst: Inst) -> Self {
+        let old = module.inst(inst);
+        let precision = Flags::EXACT | Flags::RELAXED | Flags::NATIVE | Flags::COARSE;
+        let (origin, float_flags, fast_math) =
+            (old.origin(), old.flags() & precision, old.fast_math());
+        Self { module, cursor: Cursor::Before(inst), origin, float_flags, fast_math }
+    }
+
+    /// A builder at the same place, whose moves and settings leave this one as it is.
+    pub fn reborrow(&mut self) -> Builder<'_> {
+        Builder { module: self.module, ..*self }
     }
 
     /// Writes any instruction.
@@ -47,6 +80,12 @@ impl<'m> Builder<'m> {
             self.cursor = Cursor::After(inst);
         }
         inst
+    }
+
+    /// Writes any instruction, and returns its results.
+    pub fn results(&mut self, new: NewInst<'_>) -> Values {
+        let inst = self.inst(new);
+        self.module.inst(inst).results().into()
     }
 
     /// Writes an instruction that has one result, and returns the result.
@@ -60,10 +99,7 @@ impl<'m> Builder<'m> {
     /// # Panics
     /// When the type does not follow, as for a conversion.
     pub fn alu(&mut self, op: Op, operands: &[Value]) -> Value {
-        let first = self.module.type_of(operands[0]);
-        let ty = op.info().results.first().and_then(|rule| rule.implied(&self.module.types, first));
-        assert!(ty.is_some(), "the result type of {op} must be given");
-        self.value(op, operands, &[], ty.unwrap_or(first))
+        self.value(op, operands, &[], self.result_type(op, operands))
     }
 
     /// Writes an instruction that has no result.
