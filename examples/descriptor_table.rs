@@ -10,7 +10,7 @@
 use std::collections::HashMap;
 use std::error::Error;
 
-use spv2ir::ir::{Attr, Module, Op, Properties, Type, Variable};
+use spv2ir::ir::{Module, Op, Properties, Type, Variable};
 use spv2ir::passes::analysis::Divergence;
 use spv2ir::passes::{self, lower};
 
@@ -88,24 +88,19 @@ fn main() -> Result<(), Box<dyn Error>> {
 /// Replaces each use of a buffer with a read of its entry in the table.
 fn lower_to_table(module: &mut Module) -> Result<bool, passes::Error> {
     let first_entries = table_layout(module);
-    let mut lowering = lower::Descriptors::new(|builder, descriptor| {
+    let mut lowering = lower::Descriptors::new(|b, descriptor| {
         // Images and samplers stay as they are.
         let buffer = Type::untyped_pointer(descriptor.ty.space()?);
-        let first = builder.module.splat(Type::I32, *first_entries.get(&descriptor.variable)?);
-        let entry = builder.alu(Op::IAdd, &[first, descriptor.index]);
-        let read = builder.module.declare_intrinsic(
-            "table_entry",
-            &[Type::I32],
-            &[buffer],
-            Properties::PURE,
-        );
-        Some(builder.value(Op::Intrinsic, &[entry], &[Attr::Intrinsic(read)], buffer))
+        let entry = b.iadd(*first_entries.get(&descriptor.variable)?, descriptor.index);
+        let read =
+            b.module.declare_intrinsic("table_entry", &[Type::I32], &[buffer], Properties::PURE);
+        Some(b.intrinsic(&[entry], read, &[buffer])[0])
     });
     lowering.run(module)
 }
 
 /// The first entry of each buffer variable, in the order of sets and bindings.
-fn table_layout(module: &Module) -> HashMap<Variable, u64> {
+fn table_layout(module: &Module) -> HashMap<Variable, i64> {
     use spv2ir::ir::{Space, TypeKind};
     let is_buffer = |space| matches!(space, Space::Uniform | Space::Storage);
     let mut buffers: Vec<_> =
@@ -116,7 +111,7 @@ fn table_layout(module: &Module) -> HashMap<Variable, u64> {
         layout.insert(variable, next);
         // A real driver takes the count from the pipeline's layout.
         next += match def.ty().map(|ty| module.types.kind(ty)) {
-            Some(TypeKind::Array(array)) => array.length.map_or(1024, u64::from),
+            Some(TypeKind::Array(array)) => array.length.map_or(1024, i64::from),
             _ => 1,
         };
     }

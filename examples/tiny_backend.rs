@@ -16,6 +16,7 @@ use spv2ir::ir::{
     BuiltIn, Class, Def, EvalMode, Evaluator, InstRef, Module, Op, Space, Type, Value,
 };
 use spv2ir::passes::analysis::{Block, Cfg, Terminator};
+use spv2ir::passes::rewrite::rewrite;
 use spv2ir::passes::{self, lower};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
@@ -110,6 +111,14 @@ fn lowered(mut module: Module) -> Result<Module> {
     lower::Alu::default().run(&mut module)?;
     lower::Scalars::default().run(&mut module)?;
     passes::optimize(&mut module)?;
+    // The machine cannot subtract.
+    rewrite(&mut module, |b, inst| match (inst.op(), inst.operands()) {
+        (Op::ISub, &[x, y]) => {
+            let minus_y = b.ineg(y);
+            Some(b.iadd(x, minus_y))
+        }
+        _ => None,
+    })?;
     Ok(module)
 }
 

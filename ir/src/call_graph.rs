@@ -22,7 +22,6 @@ impl CallGraph {
     }
 
     /// The graph of these pairs of caller and callee.
-    #[doc(hidden)]
     pub fn from_calls(mut calls: Vec<(Function, Function)>) -> Self {
         calls.sort_unstable();
         calls.dedup();

@@ -12,6 +12,8 @@ mod vocabulary;
 
 mod arena;
 mod attr;
+#[doc(hidden)]
+pub mod bit_graph;
 mod builder;
 mod builtin;
 mod call_graph;
@@ -20,8 +22,6 @@ mod constant;
 mod edit;
 mod entry_point;
 mod eval;
-#[doc(hidden)]
-pub mod flow;
 mod function;
 mod inst;
 mod inst_buf;

@@ -12,7 +12,7 @@
 
 use slotmap::SecondaryMap;
 
-use crate::flow::{Flow, Node};
+use crate::bit_graph::{BitGraph, Node};
 use crate::{
     Class, Def, Flags, Function, Inst, InstRef, Module, Op, Properties, Space, StructFlags, Type,
     TypeKind, Value,
@@ -41,7 +41,6 @@ impl Module {
     }
 
     /// Spreads the flags that are there, once linking has joined the ends of their paths.
-    #[doc(hidden)]
     pub fn respread_non_uniform(&mut self) {
         let flagged = self.insts().filter(|inst| inst.is_non_uniform());
         let marked: Vec<_> = flagged.flat_map(|inst| resources(self, inst)).collect();
@@ -51,7 +50,6 @@ impl Module {
     }
 
     /// The flagged accesses that neither a flagged pick nor any other kind of choice leads to.
-    #[doc(hidden)]
     #[cold]
     pub fn needlessly_non_uniform(&self) -> Vec<Inst> {
         let mut graph = Graph::of(self);
@@ -157,9 +155,9 @@ fn resources<'m>(module: &'m Module, inst: InstRef<'m>) -> impl Iterator<Item = 
 struct Graph<'m> {
     module: &'m Module,
     /// From each value to those that are computed from it.
-    forward: Flow,
+    forward: BitGraph,
     /// From each resource to those that it is made from.
-    backward: Flow,
+    backward: BitGraph,
     choices: Vec<Value>,
     /// For each function, a node for each result.
     results: SecondaryMap<Function, Vec<Node>>,
@@ -167,7 +165,7 @@ struct Graph<'m> {
 
 impl<'m> Graph<'m> {
     fn of(module: &'m Module) -> Self {
-        let (mut flow, mut results) = (Flow::new(module), SecondaryMap::new());
+        let (mut flow, mut results) = (BitGraph::new(module), SecondaryMap::new());
         for (function, def) in module.functions() {
             let nodes = def.split().results().iter().map(|_| flow.add_node());
             results.insert(function, nodes.collect());

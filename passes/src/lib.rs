@@ -5,22 +5,21 @@
 #![forbid(unsafe_code)]
 
 pub mod analysis;
-mod control;
 mod error;
 mod link;
 pub mod lower;
 mod opt;
 mod registry;
+pub mod rewrite;
 mod runner;
-mod support;
 
-pub use control::{UnrollOptions, lower_exits, unroll_loops};
 pub use error::Error;
 pub use link::{LinkError, link};
+pub use lower::exits::lower_exits;
 pub use opt::{
-    InlineOptions, fold_constants, inline, localize_variables, merge_common_subexpressions,
-    optimize, promote_variables, propagate_copies, remove_dead_code, simplify, simplify_algebra,
-    simplify_control_flow, split_variables,
+    InlineOptions, UnrollOptions, fold_constants, inline, localize_variables,
+    merge_common_subexpressions, optimize, promote_variables, propagate_copies, remove_dead_code,
+    simplify, simplify_algebra, simplify_control_flow, split_variables, unroll_loops,
 };
 pub use registry::Pass;
 pub use runner::{Runner, Step};

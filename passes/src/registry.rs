@@ -1,15 +1,26 @@
 //! The table of passes.
 
+use std::fmt;
+
 use spv2ir_ir::{Module, Space};
 
 use crate::{Error, lower};
 
-/// A pass under a name, for a [`Runner`](crate::Runner).
-#[derive(Clone, Copy, Debug)]
-pub struct Pass {
+/// A pass under a name, for a [`Runner`](crate::Runner). `F` is its function or closure.
+///
+/// ```
+/// # use spv2ir_ir::{Environment, Module};
+/// # use spv2ir_passes::{Pass, Runner, lower};
+/// let subgroup_size = 32;
+/// let pass = Pass::new("groups", "Lower group ops", |it| lower::Groups::new(subgroup_size).run(it));
+/// Runner::new().run(&mut Module::new(Environment::Shader), pass)?;
+/// # Ok::<(), spv2ir_passes::Error>(())
+/// ```
+#[derive(Clone, Copy)]
+pub struct Pass<F = fn(&mut Module) -> Result<bool, Error>> {
     name: &'static str,
     summary: &'static str,
-    pub(crate) run: fn(&mut Module) -> Result<bool, Error>,
+    pub(crate) run: F,
 }
 
 /// One that takes options is listed with its defaults, so `lower::Groups`, which has none, is not.
@@ -85,15 +96,6 @@ const PASSES: &[Pass] = &[
 ];
 
 impl Pass {
-    /// Names a function that changes a module and returns whether it did.
-    pub const fn new(
-        name: &'static str,
-        summary: &'static str,
-        run: fn(&mut Module) -> Result<bool, Error>,
-    ) -> Self {
-        Self { name, summary, run }
-    }
-
     /// Every pass of this crate that needs no options. One that has some runs with its defaults.
     pub fn all() -> &'static [Self] {
         PASSES
@@ -102,6 +104,13 @@ impl Pass {
     /// The pass of this crate that has this name.
     pub fn named(name: &str) -> Option<Self> {
         PASSES.iter().copied().find(|pass| pass.name == name)
+    }
+}
+
+impl<F: FnMut(&mut Module) -> Result<bool, Error>> Pass<F> {
+    /// Names a function or a closure that changes a module and returns whether it did.
+    pub const fn new(name: &'static str, summary: &'static str, run: F) -> Self {
+        Self { name, summary, run }
     }
 
     /// The word for it on the command line.
@@ -112,5 +121,11 @@ impl Pass {
     /// What it does, in one line.
     pub fn summary(&self) -> &'static str {
         self.summary
+    }
+}
+
+impl<F> fmt::Debug for Pass<F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Pass").field(&self.name).finish()
     }
 }

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use spv2ir_ir::{Module, Substitution};
 
-use crate::support::bodies;
+use crate::rewrite::query::bodies;
 use crate::{Error, Pass};
 
 /// What a [`Runner`] tells its observer after a pass.
@@ -39,7 +39,11 @@ impl<'o> Runner<'o> {
     }
 
     /// Runs a pass, and returns whether it changed the module.
-    pub fn run(&mut self, module: &mut Module, pass: Pass) -> Result<bool, Error> {
+    pub fn run(
+        &mut self,
+        module: &mut Module,
+        pass: Pass<impl FnMut(&mut Module) -> Result<bool, Error>>,
+    ) -> Result<bool, Error> {
         self.run_with(module, pass.name(), pass.run)
     }
 

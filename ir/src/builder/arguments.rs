@@ -89,9 +89,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn operands(&mut self, op: Op, arguments: &[Argument]) -> Values {
-        let is_vector = |b: &Self, argument: &Argument| {
-            matches!(*argument, Argument::Value(value) if b.module.type_of(value).is_vector())
-        };
+        let is_vector = |b: &Self, argument: &Argument| matches!(*argument, Argument::Value(value) if b.module.type_of(value).is_vector());
         let has_vector = arguments.iter().any(|argument| is_vector(self, argument));
         let mut operands = Values::new();
         for (position, &argument) in arguments.iter().enumerate() {
@@ -111,13 +109,15 @@ impl Builder<'_> {
             _ => None,
         };
         let matching = (0..arguments.len()).filter(|&at| leader(op, at) == own);
-        let given = matching.filter_map(value_type).reduce(|a, b| if b.is_vector() { b } else { a });
+        let given =
+            matching.filter_map(value_type).reduce(|a, b| if b.is_vector() { b } else { a });
         let first = || self.operand_type(op, arguments, 0);
         let plain = match arguments[position] {
             Argument::Float(_) => Type::F32,
             _ => Type::I32,
         };
-        match (rule(op, own), given) {
+        let has_counts = own == 0 && rule(op, 1) == Rule::Ints;
+        let ty = match (rule(op, own), given) {
             (Rule::Ints, Some(ty)) if ty.is_scalar() => ty.with_count(first().count()),
             (_, Some(ty)) => ty,
             (Rule::Is(ty), _) => ty,
@@ -130,7 +130,10 @@ impl Builder<'_> {
             }
             (rule, _) if own > 0 => rule.implied(&self.module.types, first()).unwrap_or(plain),
             _ => plain,
-        }
+        };
+        // A scalar is shifted by each of a vector of counts.
+        let counts = has_counts.then(|| value_type(1)).flatten().filter(|_| ty.is_scalar());
+        counts.map_or(ty, |counts| ty.with_count(counts.count()))
     }
 
     pub(super) fn result_type(&self, op: Op, operands: &[Value]) -> Type {

@@ -67,6 +67,8 @@ named_flags! {
         CONSTRUCT = 9,
         /// The invocation may go on in another subgroup, or at another place in its own.
         REPACKS = 10,
+        /// It is pure, and safe on any operands, so it may run where it was not going to.
+        SPECULATABLE = 11,
     }
 }
 

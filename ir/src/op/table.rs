@@ -84,7 +84,7 @@ const I32X3: Rule = Is(Type::vector(Scalar::I32, 3));
 const I32X4: Rule = Is(Type::vector(Scalar::I32, 4));
 
 ops! {
-    Alu [PURE COMPONENTWISE] (a: Int) -> (Same) [] {
+    Alu [PURE SPECULATABLE COMPONENTWISE] (a: Int) -> (Same) [] {
         INeg ineg "`-a`, wrapping."
         IAbs iabs "The magnitude of signed `a`, wrapping."
         ISign isign "-1, 0 or 1, by the sign of `a`."
@@ -95,7 +95,7 @@ ops! {
         Clz clz "The number of leading zeros."
         Ctz ctz "The number of trailing zeros."
     }
-    Alu [PURE COMPONENTWISE COMMUTATIVE] (a: Int, b: Same) -> (Same) [] {
+    Alu [PURE SPECULATABLE COMPONENTWISE COMMUTATIVE] (a: Int, b: Same) -> (Same) [] {
         IAdd iadd "`a + b`, wrapping."
         IMul imul "`a * b`, wrapping."
         UMin umin "The unsigned minimum."
@@ -116,76 +116,78 @@ ops! {
         UMul24 umul24 "`a * b`, where both fit in 24 unsigned bits."
         SMul24 smul24 "`a * b`, where both fit in 24 signed bits."
     }
-    Alu [PURE COMPONENTWISE] (a: Int, b: Same) -> (Same) [] {
+    Alu [PURE SPECULATABLE COMPONENTWISE] (a: Int, b: Same) -> (Same) [] {
         ISub isub "`a - b`, wrapping."
-        UDiv udiv "The unsigned quotient; any value when `b` is 0."
-        SDiv sdiv "The signed quotient, toward zero; any value when `b` is 0 or it overflows."
-        URem urem "The unsigned remainder."
-        SRem srem "The signed remainder with the sign of `a`."
-        SMod smod "The signed remainder with the sign of `b`."
         USubBorrow usub_borrow "1 if unsigned `a < b`, or else 0."
         USubSat usub_sat "The unsigned difference, clamped."
         SSubSat ssub_sat "The signed difference, clamped."
         Rotate rotate "`a` rotated left by `b`, modulo its width."
     }
-    Alu [PURE COMPONENTWISE] (a: Int, b: Same, c: Same) -> (Same) [] {
+    Alu [PURE COMPONENTWISE] (a: Int, b: Same) -> (Same) [] {
+        UDiv udiv "The unsigned quotient; any value when `b` is 0."
+        SDiv sdiv "The signed quotient, toward zero; any value when `b` is 0 or it overflows."
+        URem urem "The unsigned remainder."
+        SRem srem "The signed remainder with the sign of `a`."
+        SMod smod "The signed remainder with the sign of `b`."
+    }
+    Alu [PURE SPECULATABLE COMPONENTWISE] (a: Int, b: Same, c: Same) -> (Same) [] {
         UClamp uclamp "`umin(umax(a, b), c)`."
         SClamp sclamp "`smin(smax(a, b), c)`."
         UMadSat umad_sat "Unsigned `a * b + c`, clamped."
         SMadSat smad_sat "Signed `a * b + c`, clamped."
     }
-    Alu [PURE COMPONENTWISE] (a: Bits) -> (Same) [] { Not not "The complement." }
-    Alu [PURE COMPONENTWISE COMMUTATIVE] (a: Bits, b: Same) -> (Same) [] {
+    Alu [PURE SPECULATABLE COMPONENTWISE] (a: Bits) -> (Same) [] { Not not "The complement." }
+    Alu [PURE SPECULATABLE COMPONENTWISE COMMUTATIVE] (a: Bits, b: Same) -> (Same) [] {
         And and "The bitwise and."
         Or or "The bitwise or."
         Xor xor "The bitwise exclusive or."
     }
-    Alu [PURE COMPONENTWISE] (a: Int, count: Ints) -> (Same) [] {
+    Alu [PURE SPECULATABLE COMPONENTWISE] (a: Int, count: Ints) -> (Same) [] {
         Shl shl "`a` shifted left; any value when `count` is its width or more."
         UShr ushr "`a` shifted right with zeros, with the same limit."
         SShr sshr "`a` shifted right with its sign, with the same limit."
     }
-    Alu [PURE COMPONENTWISE] (a: Int, offset: IntScalar, count: IntScalar) -> (Same) [] {
+    Alu [PURE SPECULATABLE COMPONENTWISE] (a: Int, offset: IntScalar, count: IntScalar) -> (Same) [] {
         UBitfieldExtract ubitfield_extract "`count` bits from `offset`, widened with zeros."
         SBitfieldExtract sbitfield_extract "`count` bits from `offset`, widened with their sign."
     }
-    Alu [PURE COMPONENTWISE] (a: Int, b: Same, offset: IntScalar, count: IntScalar) -> (Same) [] {
+    Alu [PURE SPECULATABLE COMPONENTWISE] (a: Int, b: Same, offset: IntScalar, count: IntScalar) -> (Same) [] {
         BitfieldInsert bitfield_insert "`a`, with the low `count` bits of `b` at `offset`."
     }
-    Alu [PURE COMPONENTWISE] (a: Int) -> (Ints) [] {
+    Alu [PURE SPECULATABLE COMPONENTWISE] (a: Int) -> (Ints) [] {
         BitCount bit_count "The number of set bits."
         UConvert uconvert "Unsigned `a` at another width."
         SConvert sconvert "Signed `a` at another width."
         SToUSat s_to_u_sat "Signed `a`, clamped to an unsigned integer."
         UToSSat u_to_s_sat "Unsigned `a`, clamped to a signed integer."
     }
-    Alu [PURE COMPONENTWISE] (a: Int) -> (Floats) [] {
+    Alu [PURE SPECULATABLE COMPONENTWISE] (a: Int) -> (Floats) [] {
         UToF u_to_f "Unsigned `a` as a float."
         SToF s_to_f "Signed `a` as a float."
         Nan nan "A quiet NaN, which may hold `a`."
     }
-    Alu [PURE COMPONENTWISE] (a: Float) -> (Ints) [] {
+    Alu [PURE SPECULATABLE COMPONENTWISE] (a: Float) -> (Ints) [] {
         FToU f_to_u "`a` as an unsigned integer, toward zero; any value when it does not fit."
         FToS f_to_s "`a` as a signed integer, toward zero; any value when it does not fit."
         FrexpExponent frexp_exponent "The exponent that goes with `frexp_fraction`."
         Ilogb ilogb "The exponent of `a`; the least integer for 0, and the greatest for NaN and infinity."
         LgammaSign lgamma_sign "The sign of the gamma function."
     }
-    Alu [PURE COMPONENTWISE] (a: Float) -> (Floats) [] { FConvert fconvert "`a` in another format." }
-    Alu [PURE] (a: Number) -> (Number) [] {
+    Alu [PURE SPECULATABLE COMPONENTWISE] (a: Float) -> (Floats) [] { FConvert fconvert "`a` in another format." }
+    Alu [PURE SPECULATABLE] (a: Number) -> (Number) [] {
         Bitcast bitcast "The same bits as another type, with the first component lowest."
     }
-    Alu [PURE COMPONENTWISE COMMUTATIVE] (a: Bits, b: Same) -> (Bools) [] {
+    Alu [PURE SPECULATABLE COMPONENTWISE COMMUTATIVE] (a: Bits, b: Same) -> (Bools) [] {
         IEq ieq "`a == b`."
         INe ine "`a != b`."
     }
-    Alu [PURE COMPONENTWISE] (a: Int, b: Same) -> (Bools) [] {
+    Alu [PURE SPECULATABLE COMPONENTWISE] (a: Int, b: Same) -> (Bools) [] {
         ULt ult "Unsigned `a < b`."
         ULe ule "Unsigned `a <= b`."
         SLt slt "Signed `a < b`."
         SLe sle "Signed `a <= b`."
     }
-    Alu [PURE COMPONENTWISE COMMUTATIVE] (a: Float, b: Same) -> (Bools) [] {
+    Alu [PURE SPECULATABLE COMPONENTWISE COMMUTATIVE] (a: Float, b: Same) -> (Bools) [] {
         FEq feq "`a == b`, and neither is NaN."
         FNe fne "`a != b`, and neither is NaN."
         FEqU fequ "`a == b`, or either is NaN."
@@ -193,20 +195,20 @@ ops! {
         Ordered ordered "Neither is NaN."
         Unordered unordered "Either is NaN."
     }
-    Alu [PURE COMPONENTWISE] (a: Float, b: Same) -> (Bools) [] {
+    Alu [PURE SPECULATABLE COMPONENTWISE] (a: Float, b: Same) -> (Bools) [] {
         FLt flt "`a < b`, and neither is NaN."
         FLe fle "`a <= b`, and neither is NaN."
         FLtU fltu "`a < b`, or either is NaN."
         FLeU fleu "`a <= b`, or either is NaN."
     }
-    Alu [PURE COMPONENTWISE] (a: Float) -> (Bools) [] {
+    Alu [PURE SPECULATABLE COMPONENTWISE] (a: Float) -> (Bools) [] {
         IsNan is_nan "`a` is NaN."
         IsInf is_inf "`a` is infinite."
         IsFinite is_finite "`a` is neither infinite nor NaN."
         IsNormal is_normal "`a` is finite, and neither zero nor denormal."
         SignBit sign_bit "The sign bit of `a` is set."
     }
-    Alu [PURE COMPONENTWISE] (a: Float) -> (Same) [] {
+    Alu [PURE SPECULATABLE COMPONENTWISE] (a: Float) -> (Same) [] {
         FNeg fneg "`a` with its sign flipped."
         FAbs fabs "`a` with its sign cleared."
         FSign fsign "-1 or 1, by the sign of `a`; a zero stays, and NaN gives 0."
@@ -258,7 +260,7 @@ ops! {
         Degrees degrees "`a` radians in degrees."
         Fence fence "`a`. No float op is fused or regrouped across it."
     }
-    Alu [PURE COMPONENTWISE COMMUTATIVE] (a: Float, b: Same) -> (Same) [] {
+    Alu [PURE SPECULATABLE COMPONENTWISE COMMUTATIVE] (a: Float, b: Same) -> (Same) [] {
         FAdd fadd "`a + b`."
         FMul fmul "`a * b`."
         FMin fmin "The minimum; either operand when one is NaN."
@@ -269,7 +271,7 @@ ops! {
         MaxMag maxmag "The operand of greater magnitude, or else `nmax`."
         Hypot hypot "`sqrt(a * a + b * b)`, without overflow on the way."
     }
-    Alu [PURE COMPONENTWISE] (a: Float, b: Same) -> (Same) [] {
+    Alu [PURE SPECULATABLE COMPONENTWISE] (a: Float, b: Same) -> (Same) [] {
         FSub fsub "`a - b`."
         FDiv fdiv "`a / b`."
         FRem frem "The remainder with the sign of `a`."
@@ -284,85 +286,85 @@ ops! {
         NextAfter nextafter "The float next to `a` in the direction of `b`."
         Step step "0 when `b < a`, or else 1."
     }
-    Alu [PURE COMPONENTWISE] (a: Float, b: Same) -> (Ints) [] {
+    Alu [PURE SPECULATABLE COMPONENTWISE] (a: Float, b: Same) -> (Ints) [] {
         RemquoQuotient remquo_quotient "The sign and low seven bits of the multiple that `remainder` takes."
     }
-    Alu [PURE COMPONENTWISE] (a: Float, n: Ints) -> (Same) [] {
+    Alu [PURE SPECULATABLE COMPONENTWISE] (a: Float, n: Ints) -> (Same) [] {
         Ldexp ldexp "`a` times 2 to the signed power `n`."
         Pown pown "`a` to the signed power `n`."
         Rootn rootn "`a` to the power `1 / n`."
     }
-    Alu [PURE COMPONENTWISE COMMUTATIVE] (a: Float, b: Same, c: Same) -> (Same) [] {
+    Alu [PURE SPECULATABLE COMPONENTWISE COMMUTATIVE] (a: Float, b: Same, c: Same) -> (Same) [] {
         Fma fma "`a * b + c`, rounded once."
         FMad fmad "`a * b + c`, rounded once or twice."
     }
-    Alu [PURE COMPONENTWISE] (a: Float, b: Same, c: Same) -> (Same) [] {
+    Alu [PURE SPECULATABLE COMPONENTWISE] (a: Float, b: Same, c: Same) -> (Same) [] {
         FClamp fclamp "`fmin(fmax(a, b), c)`."
         NClamp nclamp "`nmin(nmax(a, b), c)`."
         Mix mix "`a * (1 - c) + b * c`."
         SmoothStep smoothstep "The Hermite step of `c` from 0 at `a` to 1 at `b`."
     }
-    Alu [PURE] (a: Float) -> (Element) [] { Length length "`sqrt(dot(a, a))`." }
-    Alu [PURE COMMUTATIVE] (a: Float, b: Same) -> (Element) [] {
+    Alu [PURE SPECULATABLE] (a: Float) -> (Element) [] { Length length "`sqrt(dot(a, a))`." }
+    Alu [PURE SPECULATABLE COMMUTATIVE] (a: Float, b: Same) -> (Element) [] {
         Dot dot "The sum of the products of the components."
         Distance distance "`length(a - b)`."
     }
-    Alu [PURE] (a: Float) -> (Same) [] { Normalize normalize "`a / length(a)`. In a kernel, zero stays zero." }
-    Alu [PURE] (a: Float, b: Same) -> (Same) [] {
+    Alu [PURE SPECULATABLE] (a: Float) -> (Same) [] { Normalize normalize "`a / length(a)`. In a kernel, zero stays zero." }
+    Alu [PURE SPECULATABLE] (a: Float, b: Same) -> (Same) [] {
         Cross cross "The cross product of the first three components. A fourth is 0."
         Reflect reflect "`a - 2 * dot(b, a) * b`."
     }
-    Alu [PURE] (a: Float, b: Same, c: Same) -> (Same) [] {
+    Alu [PURE SPECULATABLE] (a: Float, b: Same, c: Same) -> (Same) [] {
         FaceForward face_forward "`a` when `dot(c, b) < 0`, or else `-a`."
     }
-    Alu [PURE] (a: Float, normal: Same, eta: Element) -> (Same) [] {
+    Alu [PURE SPECULATABLE] (a: Float, normal: Same, eta: Element) -> (Same) [] {
         Refract refract "The direction `a` refracted with the ratio `eta`, or 0 on total reflection."
     }
-    Alu [PURE] (a: Int, b: Same) -> (IntScalar) [] {
+    Alu [PURE SPECULATABLE] (a: Int, b: Same) -> (IntScalar) [] {
         UDot udot "The unsigned dot product. An `i32` operand packs four bytes."
         SDot sdot "The signed dot product."
         SUDot sudot "The dot product of signed `a` and unsigned `b`."
     }
-    Alu [PURE] (a: Int, b: Same, sum: IntScalar) -> (SameAs(2)) [] {
+    Alu [PURE SPECULATABLE] (a: Int, b: Same, sum: IntScalar) -> (SameAs(2)) [] {
         UDotAddSat udot_add_sat "`udot(a, b) + sum`, clamped."
         SDotAddSat sdot_add_sat "`sdot(a, b) + sum`, clamped."
         SUDotAddSat sudot_add_sat "`sudot(a, b) + sum`, clamped as signed."
     }
-    Alu [PURE] (a: F32X4) -> (I32) [] {
+    Alu [PURE SPECULATABLE] (a: F32X4) -> (I32) [] {
         PackSnorm4x8 pack_snorm4x8 "Four signed normalized bytes, the first lowest."
         PackUnorm4x8 pack_unorm4x8 "Four unsigned normalized bytes."
     }
-    Alu [PURE] (a: F32X2) -> (I32) [] {
+    Alu [PURE SPECULATABLE] (a: F32X2) -> (I32) [] {
         PackSnorm2x16 pack_snorm2x16 "Two signed normalized halves."
         PackUnorm2x16 pack_unorm2x16 "Two unsigned normalized halves."
         PackHalf2x16 pack_half2x16 "Two 16-bit floats."
     }
-    Alu [PURE] (a: I32) -> (F32X4) [] {
+    Alu [PURE SPECULATABLE] (a: I32) -> (F32X4) [] {
         UnpackSnorm4x8 unpack_snorm4x8 "The inverse of `pack_snorm4x8`."
         UnpackUnorm4x8 unpack_unorm4x8 "The inverse of `pack_unorm4x8`."
     }
-    Alu [PURE] (a: I32) -> (F32X2) [] {
+    Alu [PURE SPECULATABLE] (a: I32) -> (F32X2) [] {
         UnpackSnorm2x16 unpack_snorm2x16 "The inverse of `pack_snorm2x16`."
         UnpackUnorm2x16 unpack_unorm2x16 "The inverse of `pack_unorm2x16`."
         UnpackHalf2x16 unpack_half2x16 "The inverse of `pack_half2x16`."
     }
-    Alu [PURE] (direction: F32X3) -> (F32) [] { CubeFace cube_face "The number of the cube face that it points to." }
-    Alu [PURE] (direction: F32X3) -> (F32X2) [] { CubeCoord cube_coord "The position on that face, in 0..1." }
-    Alu [PURE] (components: Many) -> (Vector) [] { Vector vector "A vector of these scalars." }
-    Alu [PURE] (a: Numeric) -> (Vector) [] { Splat splat "The scalar `a` in every component." }
-    Alu [PURE] (a: Vector) -> (Vector) [needs(lanes: Lanes)] { Swizzle swizzle "The listed components of `a`." }
-    Alu [PURE] (a: Vector) -> (Element) [needs(index: Index)] { Extract extract "One component of `a`." }
-    Alu [PURE] (a: Vector, b: Element) -> (Same) [needs(index: Index)] { Insert insert "`a` with one component replaced by `b`." }
+    Alu [PURE SPECULATABLE] (direction: F32X3) -> (F32) [] { CubeFace cube_face "The number of the cube face that it points to." }
+    Alu [PURE SPECULATABLE] (direction: F32X3) -> (F32X2) [] { CubeCoord cube_coord "The position on that face, in 0..1." }
+    Alu [PURE SPECULATABLE] (components: Many) -> (Vector) [] { Vector vector "A vector of these scalars." }
+    Alu [PURE SPECULATABLE] (a: Numeric) -> (Vector) [] { Splat splat "The scalar `a` in every component." }
+    Alu [PURE SPECULATABLE] (a: Vector) -> (Vector) [needs(lanes: Lanes)] { Swizzle swizzle "The listed components of `a`." }
+    Alu [PURE SPECULATABLE] (a: Vector) -> (Element) [needs(index: Index)] { Extract extract "One component of `a`." }
+    Alu [PURE SPECULATABLE] (a: Vector, b: Element) -> (Same) [needs(index: Index)] { Insert insert "`a` with one component replaced by `b`." }
     Alu [PURE] (a: Vector, index: IntScalar) -> (Element) [] {
         ExtractDynamic extract_dynamic "One component of `a`; any value when there is none at `index`."
     }
     Alu [PURE] (a: Vector, b: Element, index: IntScalar) -> (Same) [] {
         InsertDynamic insert_dynamic "`a` with the component at `index` replaced by `b`."
     }
-    Alu [PURE COMPONENTWISE] (condition: Bool, a: Any, b: SameAs(1)) -> (SameAs(1)) [] {
+    Alu [PURE SPECULATABLE COMPONENTWISE] (condition: Bool, a: Any, b: SameAs(1)) -> (SameAs(1)) [] {
         Select select "`a` where the condition holds, or else `b`. One bool may choose a whole value."
     }
-    Alu [PURE] (a: Bool) -> (BOOL) [] {
+    Alu [PURE SPECULATABLE] (a: Bool) -> (BOOL) [] {
         Any any "Some component is true."
         All all "Every component is true."
     }
@@ -370,7 +372,7 @@ ops! {
     Deref [] () -> (Pointer) [may(Align)] {
         Local local "New function memory, with any content. It stands in a function's outermost region."
     }
-    Deref [PURE] (base: Pointer) -> (Pointer) [needs(index: Index)] { Member member "A member of a struct." }
+    Deref [PURE SPECULATABLE] (base: Pointer) -> (Pointer) [needs(index: Index)] { Member member "A member of a struct." }
     Deref [PURE] (base: Pointer, index: IntScalar) -> (Pointer) [] {
         Index index "An element, column or component, at a signed index."
     }
@@ -385,7 +387,7 @@ ops! {
     Deref [PURE] (image: Any, coordinate: Int) -> (Pointer) [roles(SAMPLE)] {
         TexelPointer texel_pointer "A texel, for atomics. `image` points to the image, or, once descriptors are lowered, is the image."
     }
-    Deref [PURE] (address: IntScalar) -> (Pointer) [] { IntToPtr int_to_ptr "The pointer with this unsigned address." }
+    Deref [PURE SPECULATABLE] (address: IntScalar) -> (Pointer) [] { IntToPtr int_to_ptr "The pointer with this unsigned address." }
     Deref [PURE] (base: Pointer, offset: IntScalar) -> (Pointer) [] {
         PointerAt pointer_at "The address `offset` bytes from `base`. The offset is signed, but in a uniform or storage buffer it is unsigned and `base` is the buffer's start."
     }
@@ -394,8 +396,8 @@ ops! {
         Descriptor descriptor "The handle, or the start of the buffer, that is bound at this place in a binding."
     }
 
-    Memory [PURE] (pointer: Pointer) -> (IntScalar) [] { PtrToInt ptr_to_int "The address, cut or widened with zeros." }
-    Memory [PURE COMMUTATIVE] (a: Pointer, b: Same) -> (BOOL) [] { PtrEq ptr_eq "Both point to the same place." }
+    Memory [PURE SPECULATABLE] (pointer: Pointer) -> (IntScalar) [] { PtrToInt ptr_to_int "The address, cut or widened with zeros." }
+    Memory [PURE SPECULATABLE COMMUTATIVE] (a: Pointer, b: Same) -> (BOOL) [] { PtrEq ptr_eq "Both point to the same place." }
     Memory [PURE] (a: Pointer, b: Same) -> (IntScalar) [needs(stride: Stride)] { PtrDiff ptr_diff "The signed number of strides from `b` to `a`." }
     Memory [PURE] (block: Pointer) -> (IntScalar) [needs(index: Index)] {
         ArrayLength array_length "The length of the runtime array that is this member of a buffer."
@@ -456,8 +458,8 @@ ops! {
         AtomicCompareExchangeAt atomic_compare_exchange_at "`atomic_compare_exchange` on `pointer_at(base, offset)`."
     }
 
-    Texture [PURE] (image: Image, sampler: Sampler) -> (SampledImage) [] { SampledImage sampled_image "Pairs an image with a sampler." }
-    Texture [PURE] (texture: SampledImage) -> (Image) [] { ImageOf image_of "The image of a pair." }
+    Texture [PURE SPECULATABLE] (image: Image, sampler: Sampler) -> (SampledImage) [] { SampledImage sampled_image "Pairs an image with a sampler." }
+    Texture [PURE SPECULATABLE] (texture: SampledImage) -> (Image) [] { ImageOf image_of "The image of a pair." }
     Texture [CONVERGENT] (texture: SampledImage, coordinate: Float) -> (Number, Residency) [may(Extend Access) roles(PROJECTOR COMPARE BIAS OFFSET MIN_LOD)] {
         TexSample tex_sample "Samples at the level of detail that the coordinate's derivatives give."
     }
@@ -496,7 +498,7 @@ ops! {
         ImageChannelType image_channel_type "The channel data type of a kernel's image, numbered as in SPIR-V."
         ImageChannelOrder image_channel_order "The channel order of a kernel's image, numbered as in SPIR-V."
     }
-    Texture [PURE] (code: I32) -> (BOOL) [] { TexelsResident texels_resident "All texels behind a residency code were resident." }
+    Texture [PURE SPECULATABLE] (code: I32) -> (BOOL) [] { TexelsResident texels_resident "All texels behind a residency code were resident." }
     Texture [READS] (image: Image, coordinate: Int) -> (I32) [] {
         FragmentMaskFetch fragment_mask_fetch "Which stored fragment each sample of a texel uses, four bits a sample."
     }

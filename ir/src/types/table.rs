@@ -282,7 +282,6 @@ impl Types {
     }
 
     /// The number of leaves, in which an empty struct counts as one. It saturates.
-    #[doc(hidden)]
     pub fn weight(&self, ty: Type) -> u32 {
         self.facts(ty).weight
     }

@@ -13,14 +13,15 @@
 //! what may differ between subgroups, and what has it is divergent if it lasts across a repack.
 
 use hashbrown::{HashMap, HashSet};
-use spv2ir_ir::flow::{Flow, Node};
+use spv2ir_ir::bit_graph::{BitGraph, Node};
 use spv2ir_ir::tree::Tree;
 use spv2ir_ir::{
     Attr, BuiltIn, Constant, Def, Dim, Event, Function, Inst, InstRef, Module, Op, Owner,
     Properties, Region, Roles, Space, TypeKind, Value,
 };
 
-use super::repacks::{Repacks, changes_at_repack, depends_on_subgroup};
+use super::repacks::Repacks;
+use crate::rewrite::query::{changes_at_repack, depends_on_subgroup};
 
 /// Which values may differ between the invocations of a subgroup that compute them together.
 #[derive(Clone, Debug)]
@@ -69,7 +70,7 @@ struct Level<'m> {
 
 struct Analysis<'m> {
     module: &'m Module,
-    flow: Flow,
+    flow: BitGraph,
     tree: Tree,
     levels: Vec<Level<'m>>,
     /// The level of each construct, and that of its current region.
@@ -84,7 +85,7 @@ struct Analysis<'m> {
 
 impl<'m> Analysis<'m> {
     fn new(module: &'m Module) -> Self {
-        let mut flow = Flow::new(module);
+        let mut flow = BitGraph::new(module);
         let is_kernel = module.environment().is_kernel();
         for (_, variable) in module.variables() {
             let builtin = variable.qualifiers.builtin;

@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 use spv2ir_ir::{CallGraph, Function, Module, Op, Space, Value, VariableDef};
 
-use crate::support::is_block;
+use crate::rewrite::query::is_block;
 
 /// An offset for each workgroup variable, private variable and `local` that an entry point uses.
 ///

@@ -5,8 +5,8 @@ mod divergence;
 mod frames;
 mod liveness;
 mod parts;
-pub(crate) mod repacks;
-pub(crate) mod slots;
+mod repacks;
+pub mod slots;
 mod usage;
 
 pub use cfg::{Block, BlockRef, Cfg, Phi, Terminator};

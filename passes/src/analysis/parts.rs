@@ -3,7 +3,7 @@
 use spv2ir_ir::{EntryPoint, Module, Name, Qualifiers, Space, Type, Types, Variable};
 
 use super::slots::{Counts, Slot, flags_of_every_member, is_arrayed, is_placed, location_count};
-use crate::support::{innermost_element, is_block};
+use crate::rewrite::query::{innermost_element, is_block};
 
 /// An input or an output: a variable, or one member of an interface block.
 #[derive(Clone, Copy, Debug)]

@@ -1,48 +1,9 @@
 //! Where invocations may be regrouped into other subgroups, as they may at a ray trace.
 
 use hashbrown::{HashMap, HashSet};
-use spv2ir_ir::{
-    BuiltIn, Class, Event, Function, Inst, InstRef, Module, Op, Owner, Properties, Value,
-};
+use spv2ir_ir::{Event, Function, Inst, InstRef, Module, Op, Owner, Value};
 
-/// Whether a built-in can have another value after a repack.
-pub(crate) fn changes_at_repack(builtin: BuiltIn) -> bool {
-    use BuiltIn::*;
-    matches!(
-        builtin,
-        SubgroupSize
-            | SubgroupId
-            | NumSubgroups
-            | SubgroupLocalInvocationId
-            | SubgroupEqMask
-            | SubgroupGeMask
-            | SubgroupGtMask
-            | SubgroupLeMask
-            | SubgroupLtMask
-            | WarpId
-            | SmId
-            | CoreIdArm
-            | WarpIdArm
-    )
-}
-
-/// Whether a pure op may depend on the invocation's place in its subgroup, or on that one's size.
-pub(crate) fn depends_on_subgroup(inst: InstRef<'_>) -> bool {
-    match inst.op() {
-        Op::SystemValue => inst.builtin().is_some_and(changes_at_repack),
-        Op::Intrinsic => inst.properties().intersects(Properties::DIVERGENT | Properties::UNIFORM),
-        _ => matches!(inst.info().class, Class::Group | Class::Matrix),
-    }
-}
-
-/// Whether an instruction itself may repack. An imported shader function may do anything.
-pub(crate) fn may_repack(module: &Module, inst: InstRef<'_>) -> bool {
-    let is_import = |callee| module.function(callee).body().is_none();
-    inst.properties().contains(Properties::REPACKS)
-        || inst.op() == Op::Call
-            && !module.environment().is_kernel()
-            && inst.callee().is_some_and(is_import)
-}
+use crate::rewrite::query::may_repack;
 
 /// The code that may repack, itself or in something that it holds or calls.
 #[derive(Default)]

@@ -5,11 +5,11 @@ use spv2ir_ir::{
     Value, Variable, VariableDef,
 };
 
-use crate::support::innermost_element;
+use crate::rewrite::query::innermost_element;
 
 /// The number of locations that a type takes. It saturates.
-pub(crate) fn location_count(types: &Types, ty: Type, counts: &mut Counts) -> u32 {
-    if let Some(&count) = counts.get(&ty) {
+pub fn location_count(types: &Types, ty: Type, counts: &mut Counts) -> u32 {
+    if let Some(&count) = counts.0.get(&ty) {
         return count;
     }
     let count = match (types.kind(ty), types.element(ty)) {
@@ -25,28 +25,29 @@ pub(crate) fn location_count(types: &Types, ty: Type, counts: &mut Counts) -> u3
             (value.count() * components_per_scalar(value)).div_ceil(4)
         }
     };
-    counts.insert(ty, count);
+    counts.0.insert(ty, count);
     count
 }
 
 /// The location counts that are already known. Types share their parts, so counting afresh could
 /// take exponential time.
-pub(crate) type Counts = hashbrown::HashMap<Type, u32>;
+#[derive(Clone, Debug, Default)]
+pub struct Counts(hashbrown::HashMap<Type, u32>);
 
 /// How many of a location's four components one scalar of the type takes.
-pub(crate) fn components_per_scalar(ty: Type) -> u32 {
+pub fn components_per_scalar(ty: Type) -> u32 {
     ty.element().map_or(1, |scalar| scalar.bits().div_ceil(32))
 }
 
 /// The flags that all members of a struct share, or of the struct in an array. GLSL puts a block's
 /// qualifiers on each of its members.
-pub(crate) fn flags_of_every_member(types: &Types, ty: Type) -> QualifierFlags {
+pub(super) fn flags_of_every_member(types: &Types, ty: Type) -> QualifierFlags {
     let members = types.members(innermost_element(types, ty)).iter();
     members.map(|it| it.qualifiers.flags).reduce(QualifierFlags::intersection).unwrap_or_default()
 }
 
 /// Whether a variable's outermost array picks a vertex or a primitive, and so takes no locations.
-pub(crate) fn is_arrayed(types: &Types, variable: &VariableDef, stage: Stage) -> bool {
+pub fn is_arrayed(types: &Types, variable: &VariableDef, stage: Stage) -> bool {
     let Some(TypeKind::Array(array)) = variable.ty().map(|ty| types.kind(ty)) else { return false };
     let flags = variable.qualifiers.flags | flags_of_every_member(types, array.element);
     let builtin = variable.qualifiers.builtin;
@@ -63,13 +64,15 @@ pub(crate) fn is_arrayed(types: &Types, variable: &VariableDef, stage: Stage) ->
     }
 }
 
-pub(crate) fn is_placed(qualifiers: &Qualifiers) -> bool {
+/// Whether qualifiers name a location or a built-in.
+pub fn is_placed(qualifiers: &Qualifiers) -> bool {
     qualifiers.builtin.is_some() || qualifiers.location.is_some()
 }
 
 /// A part of an input or output.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Slot {
+pub struct Slot {
+    /// Its type.
     pub ty: Type,
     /// Its own qualifiers over those of all that it is part of. The location is its first.
     pub qualifiers: Qualifiers,
@@ -114,14 +117,16 @@ impl Slot {
 
 /// A step from a pointer to one of its parts.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Step {
+pub enum Step {
+    /// To a member of a struct.
     Member(u32),
+    /// To an element, a column or a component.
     Index(Value),
 }
 
 /// The variable that a pointer is derived from by `member` and `index` alone, and those steps.
 /// Each step leads into a type, so they are few.
-pub(crate) fn path(module: &Module, mut pointer: Value) -> Option<(Variable, Vec<Step>)> {
+pub fn path(module: &Module, mut pointer: Value) -> Option<(Variable, Vec<Step>)> {
     let mut steps = Vec::new();
     loop {
         let inst = match module.def(pointer) {

@@ -15,7 +15,7 @@ use spv2ir_ir::{
 };
 
 use crate::analysis::Usage;
-use crate::support::roots;
+use crate::rewrite::query::roots;
 use plan::{Item, Plan, Symbols, Thing, Unit};
 
 /// Why modules cannot be linked.

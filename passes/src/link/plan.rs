@@ -5,7 +5,7 @@ use spv2ir_ir::{Def, Function, Linkage, Module, Value, Variable};
 
 use super::types::Comparison;
 use super::{LinkError, Linker};
-use crate::support::parts_of;
+use crate::rewrite::query::parts_of;
 
 /// One of the modules that take part.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -2,16 +2,13 @@
 
 use hashbrown::HashMap;
 use spv2ir_ir::{
-    Attr, Builder, Cursor, Def, Flags, Inst, Module, NewInst, Op, Scalar, Sign, Space, Type,
-    TypeKind, Types, Value, Variable,
+    Attr, Builder, Cursor, Def, Flags, Inst, InstBuf, Module, NewInst, Op, Scalar, Space, Type,
+    TypeKind, Types, Value, Values, Variable,
 };
 
-use super::addresses::{is_buffer, is_descriptor_array};
-use super::copies;
-use super::emit::Emitter;
-use super::rewrite::{Lowered, Old, replaced_by, rewrite, sweep};
 use crate::Error;
-use crate::support::{bodies, innermost_element, is_block};
+use crate::rewrite::query::{bodies, innermost_element, is_block, is_buffer, is_descriptor_array};
+use crate::rewrite::{copy, remove_unused, try_rewrite};
 
 const NAME: &str = "lower-descriptors";
 
@@ -40,10 +37,9 @@ impl Descriptor {
     pub fn load(&self, builder: &mut Builder<'_>) -> Value {
         let attrs = [Attr::Set(self.set), Attr::Binding(self.binding)];
         let flags = if self.is_non_uniform { Flags::NON_UNIFORM } else { Flags::empty() };
-        let (operands, results) = ([self.index], [self.ty]);
-        let inst = builder
-            .inst(NewInst::new(Op::Descriptor, &operands, &results).attrs(&attrs).flags(flags));
-        builder.module.inst(inst).result()
+        builder.fold(
+            NewInst::new(Op::Descriptor, &[self.index], &[self.ty]).attrs(&attrs).flags(flags),
+        )
     }
 }
 
@@ -70,12 +66,12 @@ impl<'c> Descriptors<'c> {
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&mut self, module: &mut Module) -> Result<bool, Error> {
-        copies::check_room(module, |it| module.type_of(it).space() == Some(Space::Resource))?;
+        copy::check_room(module, |it| module.type_of(it).space() == Some(Space::Resource))?;
         let mut lowering =
             Lowering { callback: &mut self.callback, picks: HashMap::new(), progress: false };
-        let replaced = rewrite(module, |module, inst| lowering.inst(module, inst))?;
+        let replaced = try_rewrite(module, |b, inst| lowering.inst(b, inst))?;
         if lowering.progress {
-            sweep(module, &bodies(module));
+            remove_unused(module, &bodies(module));
         }
         Ok(replaced || lowering.progress)
     }
@@ -132,61 +128,55 @@ impl Lowering<'_, '_> {
         Some(pick)
     }
 
-    fn inst(&mut self, module: &mut Module, inst: Inst) -> Lowered {
-        let operands = module.inst(inst).operands();
+    fn inst(&mut self, b: &mut Builder<'_>, inst: &InstBuf) -> Result<Option<Values>, Error> {
+        let (module, id, operands) = (&*b.module, inst.id(), inst.operands());
         if !operands.iter().any(|&operand| self.pick(module, operand).is_some()) {
             return Ok(None);
         }
-        let old = Old::of(module, inst);
-        let first = module.type_of(old.operands[0]);
+        let first = module.type_of(operands[0]);
         let from_handles =
-            |at: usize| module.type_of(old.operands[at]).space() == Some(Space::Resource);
-        match (old.op, self.pick_for(module, inst, old.operands[0])) {
-            (Op::Copy, _) if from_handles(1) => return copies::expand(module, inst),
+            |at: usize| module.type_of(operands[at]).space() == Some(Space::Resource);
+        match (inst.op(), self.pick_for(module, id, operands[0])) {
+            (Op::Copy, _) if from_handles(1) => return copy::expand(b, inst).map(Some),
             (Op::Escape, Some(mut pick)) => {
-                if let Some(index) = pick.index.filter(|&index| module.home(index).is_some()) {
-                    let mut builder = Builder::new(module, Cursor::Before(inst));
-                    pick.index = Some(builder.alu(Op::Escape, &[index]));
-                }
-                self.picks.insert(module.inst(inst).result(), pick);
+                pick.index = pick.index.map(|index| b.escape(index));
+                self.picks.insert(b.module.inst(id).result(), pick);
                 return Ok(None);
             }
             (Op::Load, Some(pick)) if from_handles(0) => {
-                let handle = self.ask(module, inst, pick, old.results[0])?;
-                return handle.map_or(Ok(None), replaced_by);
+                return Ok(self.ask(b.module, id, pick, inst.ty())?.map(Values::from));
             }
             (Op::Index | Op::Element | Op::Cast, Some(pick))
-                if stays_among_descriptors(module, &old) =>
+                if stays_among_descriptors(module, inst) =>
             {
-                self.step(module, inst, pick);
+                self.step(b, inst, pick);
                 return Ok(None);
             }
             _ => {}
         }
-        for (position, &operand) in old.operands.iter().enumerate() {
-            let Some(pick) = self.pick_for(module, inst, operand) else { continue };
-            let image = module.types.pointee(first).filter(|_| old.op == Op::TexelPointer);
+        let module = &mut *b.module;
+        for (position, &operand) in operands.iter().enumerate() {
+            let Some(pick) = self.pick_for(module, id, operand) else { continue };
+            let image = module.types.pointee(first).filter(|_| inst.op() == Op::TexelPointer);
             if let Some(new) =
-                self.ask(module, inst, pick, image.unwrap_or(module.type_of(operand)))?
+                self.ask(module, id, pick, image.unwrap_or(module.type_of(operand)))?
             {
-                module.operands_mut(inst)[position] = new;
+                module.operands_mut(id)[position] = new;
             }
         }
         Ok(None)
     }
 
     /// Notes where a step among descriptors leads.
-    fn step(&mut self, module: &mut Module, inst: Inst, mut pick: Pick) {
-        let view = module.inst(inst);
-        let (result, step) = (view.result(), view.operands().get(1).copied());
-        if let Some(step) = step {
-            let element = module.types.pointee(module.type_of(result));
-            let count = element.map_or(1, |ty| descriptor_count(&module.types, ty));
-            let e = Emitter::replacing(module, inst);
-            let skipped = e.term(step).resize(Sign::Signed, Scalar::I32) * i64::from(count);
-            pick.index = Some(pick.index.map_or(skipped, |index| e.term(index) + skipped).value);
+    fn step(&mut self, b: &mut Builder<'_>, deref: &InstBuf, mut pick: Pick) {
+        if let Some(&step) = deref.operands().get(1) {
+            let element = b.module.types.pointee(deref.ty());
+            let count = element.map_or(1, |ty| descriptor_count(&b.module.types, ty));
+            let step = b.sconvert(step, Scalar::I32);
+            let skipped = b.imul(step, i64::from(count));
+            pick.index = Some(pick.index.map_or(skipped, |index| b.iadd(index, skipped)));
         }
-        self.picks.insert(result, pick);
+        self.picks.insert(b.module.inst(deref.id()).result(), pick);
     }
 
     /// Has the callback write a value of type `ty` before `inst`.
@@ -207,13 +197,13 @@ impl Lowering<'_, '_> {
             is_non_uniform: pick.is_non_uniform,
             ty,
         };
-        let e = Emitter::replacing(module, inst);
-        let Some(value) = (self.callback)(&mut e.builder(), &descriptor) else { return Ok(None) };
+        let b = &mut Builder::new(module, Cursor::Before(inst));
+        let Some(value) = (self.callback)(b, &descriptor) else { return Ok(None) };
         self.progress = true;
-        match e.term(value).ty() {
+        match b.module.type_of(value) {
             given if given == ty => Ok(Some(value)),
             given if is_buffer(ty) && given.space() == ty.space() => {
-                Ok(Some(e.value(Op::PointerAt, &[value, zero], &[], ty).value))
+                Ok(Some(b.pointer_at(value, zero, ty)))
             }
             _ => {
                 let Descriptor { set, binding, .. } = descriptor;
@@ -226,9 +216,9 @@ impl Lowering<'_, '_> {
 }
 
 /// Whether a deref leads to a descriptor or to an array of them, and not into a buffer.
-fn stays_among_descriptors(module: &Module, deref: &Old) -> bool {
-    let (types, from, to) = (&module.types, module.type_of(deref.operands[0]), deref.results[0]);
-    match deref.op {
+fn stays_among_descriptors(module: &Module, deref: &InstBuf) -> bool {
+    let (types, from, to) = (&module.types, module.type_of(deref.operands()[0]), deref.ty());
+    match deref.op() {
         _ if from.space() == Some(Space::Resource) => true,
         Op::Index => is_descriptor_array(types, from),
         Op::Element => {

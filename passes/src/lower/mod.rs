@@ -14,18 +14,13 @@
 
 mod addresses;
 mod alu;
-mod constants;
-mod copies;
 mod descriptors;
-mod emit;
+pub(crate) mod exits;
 mod groups;
 mod int64;
 mod io;
 mod libclc;
-mod phis;
-mod rewrite;
 mod scalars;
-mod term;
 mod textures;
 
 pub use addresses::Addresses;

@@ -1,21 +1,21 @@
 //! Vectors to scalars.
 
-use spv2ir_ir::{Class, Inst, InstRef, Module, NewInst, Op, Properties, Type};
+use std::fmt;
 
-use super::alu;
-use super::emit::{Emitter, shortcut};
-use super::phis::Splitting;
-use super::rewrite::{Lowered, Old, replaced_by, rewrite};
+use spv2ir_ir::{Builder, InstBuf, InstRef, Module, Op, Properties, Type, Value, Values};
+
+use super::Alu;
 use crate::Error;
-use crate::support::Values;
+use crate::rewrite::query::moves_between_invocations;
+use crate::rewrite::{Splitting, rewrite, split_phis};
 
 /// Splits arithmetic, derivatives, subgroup ops and phis on vectors into one for each component.
 ///
 /// `vector` and `extract` remain around what takes or gives a whole vector: memory, textures,
 /// calls, and the ops that mix components, such as `length`, which [`Alu`](super::Alu) expands.
-#[derive(Clone, Debug)]
-pub struct Scalars {
-    keeps: fn(&Module, InstRef<'_>) -> bool,
+#[derive(Clone)]
+pub struct Scalars<K = fn(&Module, InstRef<'_>) -> bool> {
+    keeps: K,
     splits_phis: bool,
 }
 
@@ -25,10 +25,16 @@ impl Default for Scalars {
     }
 }
 
-impl Scalars {
+impl<K> fmt::Debug for Scalars<K> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Scalars").field("splits_phis", &self.splits_phis).finish_non_exhaustive()
+    }
+}
+
+impl<K: Fn(&Module, InstRef<'_>) -> bool> Scalars<K> {
     /// Leaves the instructions that `keeps` accepts, such as those that have a packed form.
-    pub fn keep(self, keeps: fn(&Module, InstRef<'_>) -> bool) -> Self {
-        Self { keeps, ..self }
+    pub fn keep<F: Fn(&Module, InstRef<'_>) -> bool>(self, keeps: F) -> Scalars<F> {
+        Scalars { keeps, splits_phis: self.splits_phis }
     }
 
     /// Whether to split the vectors that constructs and jumps carry. By default, yes.
@@ -38,73 +44,76 @@ impl Scalars {
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
-        let split = self.splits_phis && COMPONENTS.run(module)?;
-        let lowered =
-            rewrite(module, |module, inst| match (self.keeps)(module, module.inst(inst)) {
-                true => Ok(None),
-                false => scalarize(module, inst),
-            })?;
+        let split = self.splits_phis && split_phis(module, &Components)?;
+        let lowered = rewrite(module, |b, inst| {
+            let is_kept = (self.keeps)(b.module, b.module.inst(inst.id()));
+            if is_kept { None } else { Scalars::split(b, inst) }
+        })?;
         Ok(split || lowered)
     }
 }
 
-const COMPONENTS: Splitting = Splitting {
-    parts: |ty| ty.is_vector().then(|| (ty.with_count(1), ty.count())),
-    split: |vector| vector.components().map(|component| component.value).collect(),
-    join: |parts, _| parts[0].emitter.vector(parts.iter().copied()),
-};
+impl Scalars {
+    /// Splits one instruction, if it works on vectors, for use in a [`rewrite`].
+    pub fn split(b: &mut Builder<'_>, inst: &InstBuf) -> Option<Value> {
+        let (&[ty], operands) = (inst.types(), inst.operands()) else { return None };
+        let has_vector = operands.iter().any(|&it| b.module.type_of(it).is_vector());
+        match inst.op() {
+            _ if !has_vector && !ty.is_vector() => return None,
+            Op::Extract => return b.module.known_result(&inst.as_new()),
+            Op::Dot | Op::Any | Op::All | Op::ExtractDynamic | Op::InsertDynamic => {
+                return Alu::expand(b, inst);
+            }
+            _ => {}
+        }
+        let first = *operands.first()?;
+        let vectors = vector_operands(inst, b.module.type_of(first))?;
+        let all = 0..b.module.type_of(first).count().max(ty.count());
+        let mut scalar = inst.clone();
+        scalar.types_mut()[0] = ty.with_count(1);
+        let component = |at| match inst.op() {
+            Op::Splat => first,
+            Op::Insert if inst.index() == Some(at) => operands[1],
+            Op::Insert | Op::Swizzle => b.extract(first, at),
+            _ => {
+                for (part, &whole) in scalar.operands_mut()[..vectors].iter_mut().zip(operands) {
+                    *part = b.extract(whole, at);
+                }
+                b.fold(scalar.as_new())
+            }
+        };
+        let components: Values = match inst.lanes() {
+            Some(lanes) => lanes.iter().map(component).collect(),
+            None => all.map(component).collect(),
+        };
+        let whole = b.vector(&components);
+        Some(if inst.op() == Op::SubgroupAllEqual { b.all(whole) } else { whole })
+    }
+}
 
-/// Lowers one instruction, if it works on vectors.
-pub(super) fn scalarize(module: &mut Module, inst: Inst) -> Lowered {
-    let view = module.inst(inst);
-    let mut values = view.operands().iter().chain(view.results());
-    if view.results().len() != 1 || !values.any(|&value| module.type_of(value).is_vector()) {
-        return Ok(None);
+struct Components;
+
+impl Splitting for Components {
+    fn parts(&self, ty: Type) -> Option<(Type, u32)> {
+        ty.is_vector().then(|| (ty.with_count(1), ty.count()))
     }
-    let old = Old::of(module, inst);
-    let ty = old.results[0];
-    match old.op {
-        Op::Extract => {
-            return Ok(shortcut(module, &old.as_new()).map(|it| Values::from_slice(&[it])));
-        }
-        Op::Dot | Op::Any | Op::All | Op::ExtractDynamic | Op::InsertDynamic => {
-            return alu::expand(module, inst);
-        }
-        _ => {}
+
+    fn split(&self, b: &mut Builder<'_>, whole: Value) -> Values {
+        (0..b.module.type_of(whole).count()).map(|at| b.extract(whole, at)).collect()
     }
-    let lanes = module.inst(inst).lanes().unwrap_or_default();
-    let index = module.inst(inst).index();
-    let Some(vectors) = vector_operands(module, &old) else { return Ok(None) };
-    let e = Emitter::replacing(module, inst);
-    let first = e.term(old.operands[0]);
-    let component = |position: u32| {
-        let mut operands = old.operands.clone();
-        operands[..vectors].iter_mut().for_each(|it| *it = e.term(*it).get(position).value);
-        let results = [ty.with_count(1)];
-        e.flagged(NewInst::new(old.op, &operands, &results).attrs(&old.attrs).flags(old.flags))
-    };
-    let inserted = |at| if Some(at) == index { e.term(old.operands[1]) } else { first.get(at) };
-    let all = 0..first.ty().count().max(ty.count());
-    let result = match old.op {
-        Op::Splat => e.vector(all.map(|_| first)),
-        Op::Swizzle => e.vector(lanes.iter().map(|lane| first.get(lane))),
-        Op::Insert => e.vector(all.map(inserted)),
-        Op::SubgroupAllEqual => e.vector(all.map(component)).apply(Op::All),
-        _ => e.vector(all.map(component)),
-    };
-    replaced_by(result.value)
+
+    fn join(&self, b: &mut Builder<'_>, parts: &[Value], _: Type) -> Value {
+        b.vector(parts)
+    }
 }
 
 /// How many operands, from the first, are taken apart, if the instruction can be.
-fn vector_operands(module: &Module, old: &Old) -> Option<usize> {
-    let first = module.type_of(*old.operands.first()?);
-    let result: Type = old.results[0];
-    match old.op {
-        Op::Splat | Op::Swizzle | Op::Insert => Some(1),
-        Op::Bitcast => (first.count() == result.count()).then_some(1),
-        Op::SubgroupAllEqual => Some(1),
+fn vector_operands(inst: &InstBuf, first: Type) -> Option<usize> {
+    match inst.op() {
+        Op::Splat | Op::Swizzle | Op::Insert | Op::SubgroupAllEqual => Some(1),
+        Op::Bitcast => (first.count() == inst.ty().count()).then_some(1),
         Op::WriteInvocation | Op::Expect => first.is_vector().then_some(2),
-        op if op.is(Properties::COMPONENTWISE) => Some(old.operands.len()),
+        op if op.is(Properties::COMPONENTWISE) => Some(inst.operands().len()),
         op if moves_between_invocations(op)
             || matches!(op, Op::SubgroupReduce | Op::WorkgroupReduce) =>
         {
@@ -112,12 +121,4 @@ fn vector_operands(module: &Module, old: &Old) -> Option<usize> {
         }
         _ => None,
     }
-}
-
-/// Whether an op gives its first operand as some other invocation has it.
-pub(super) fn moves_between_invocations(op: Op) -> bool {
-    let info = op.info();
-    info.class == Class::Group
-        && info.results == [spv2ir_ir::Rule::Same]
-        && !matches!(op, Op::SubgroupReduce | Op::WorkgroupReduce | Op::WriteInvocation)
 }

@@ -1,15 +1,12 @@
 //! Projective and offset texture forms to plain ones.
 
 use spv2ir_ir::{
-    Cursor, Dim, Flags, Image, Inst, InstRef, Module, NewInst, Op, Roles, Scalar, Sign, Type,
-    TypeError, TypeKind,
+    Attr, Builder, Cursor, Dim, Flags, Image, Inst, InstBuf, Module, NewInst, Op, Roles, Scalar,
+    Sign, Type, TypeError, TypeKind, Values,
 };
 
-use super::emit::Emitter;
-use super::rewrite::{Lowered, Old, rewrite};
-use super::term::Term;
 use crate::Error;
-use crate::support::Values;
+use crate::rewrite::{Formula, Term, formula, try_rewrite};
 
 /// Folds a texture op's projector and offsets into its coordinate, where that gives the same result.
 #[derive(Clone, Debug)]
@@ -52,20 +49,19 @@ impl Textures {
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
-        rewrite(module, |module, inst| self.lower(module, inst))
+        try_rewrite(module, |b, inst| self.lower(b.module, inst))
     }
 
-    fn lower(&self, module: &mut Module, inst: Inst) -> Lowered {
-        let view = module.inst(inst);
-        let Some(roles) = view.roles() else { return Ok(None) };
+    fn lower(&self, module: &mut Module, inst: &InstBuf) -> Result<Option<Values>, Error> {
+        let Some(roles) = inst.roles() else { return Ok(None) };
         let Some(TypeKind::Image(image) | TypeKind::SampledImage(image)) =
-            view.operands().first().map(|&it| module.types.kind(module.type_of(it)))
+            inst.operands().first().map(|&it| module.types.kind(module.type_of(it)))
         else {
             return Ok(None);
         };
         // Each of four gathers reports on its whole footprint.
-        let splits = self.gather_offsets && (self.approximate || view.results().len() == 1);
-        let displaces = self.offsets && (self.approximate || has_one_scale(module, view, image));
+        let splits = self.gather_offsets && (self.approximate || inst.types().len() == 1);
+        let displaces = self.offsets && (self.approximate || has_one_scale(module, inst, image));
         let steps: [(bool, Roles, Step); 3] = [
             (self.projectors, Roles::PROJECTOR, project),
             (splits, Roles::OFFSETS, gather_each),
@@ -74,18 +70,18 @@ impl Textures {
         let step =
             steps.into_iter().find(|&(is_wanted, role, _)| is_wanted && roles.contains(role));
         let Some((_, role, step)) = step else { return Ok(None) };
-        let Some(removed) = view.operand(role) else { return Ok(None) };
-        let mut new = Old::of(module, inst);
+        let Some(removed) = inst.operand(role) else { return Ok(None) };
+        let mut new = inst.clone();
         new.set_operand(role, None);
         // The op's precision is that of its texels, and must not reach the coordinate.
-        let e = Emitter::at(module, Cursor::Before(inst));
-        Ok(Some(step(Texture { e: &e, old: inst, image }, new, e.term(removed))?))
+        let b = &mut Builder::new(module, Cursor::Before(inst.id()));
+        Ok(Some(formula(b, |f| step(Texture { f, old: inst.id(), image }, new, f.term(removed)))?))
     }
 }
 
 /// Whether an op's offset is one known distance in its coordinate. Vulkan adds it in texels of each
 /// level that is read, and the sampler's bias, clamps and filter decide which those are.
-fn has_one_scale(module: &Module, inst: InstRef<'_>, image: Image) -> bool {
+fn has_one_scale(module: &Module, inst: &InstBuf, image: Image) -> bool {
     let has = |role| inst.operand(role).is_some();
     match inst.op() {
         // An offset that varies would change the derivatives.
@@ -100,17 +96,17 @@ fn has_one_scale(module: &Module, inst: InstRef<'_>, image: Image) -> bool {
 }
 
 /// Writes an op without one of its operands, which it is given.
-type Step = for<'e> fn(Texture<'e>, Old, Term<'e>) -> Result<Values, TypeError>;
+type Step = for<'f> fn(Texture<'f>, InstBuf, Term<'f>) -> Result<Values, TypeError>;
 
 #[derive(Clone, Copy)]
-struct Texture<'e> {
-    e: &'e Emitter<'e>,
+struct Texture<'f> {
+    f: Formula<'f>,
     old: Inst,
     image: Image,
 }
 
 /// A float in the format of `like`.
-fn in_format<'e>(float: Term<'e>, like: Term<'e>) -> Term<'e> {
+fn in_format<'f>(float: Term<'f>, like: Term<'f>) -> Term<'f> {
     if float.scalar() == like.scalar() { float } else { float.to(Op::FConvert, like.scalar()) }
 }
 
@@ -119,52 +115,54 @@ fn widened(number: Term<'_>) -> Term<'_> {
     if number.scalar() == Scalar::F16 { number.to(Op::FConvert, Scalar::F32) } else { number }
 }
 
-impl<'e> Texture<'e> {
-    fn operand(self, role: Roles) -> Option<Term<'e>> {
-        self.e.module().inst(self.old).operand(role).map(|value| self.e.term(value))
+impl<'f> Texture<'f> {
+    fn operand(self, role: Roles) -> Option<Term<'f>> {
+        self.f.module().inst(self.old).operand(role).map(|value| self.f.term(value))
     }
 
     /// The first components of a coordinate or a size: those that are not the layer.
-    fn position(self, whole: Term<'e>) -> Term<'e> {
+    fn position(self, whole: Term<'f>) -> Term<'f> {
         let count = self.image.dim.coordinates();
         if whole.ty().count() <= count {
             whole
         } else {
-            self.e.vector((0..count).map(|at| whole.get(at)))
+            self.f.vector((0..count).map(|at| whole.get(at)))
         }
     }
 
     /// Changes the position in an op's coordinate, and keeps its layer.
-    fn change(self, new: &mut Old, change: impl FnOnce(Term<'e>) -> Term<'e>) {
-        let coordinate = widened(self.e.term(new.operands[1]));
+    fn change(self, new: &mut InstBuf, change: impl FnOnce(Term<'f>) -> Term<'f>) {
+        let coordinate = widened(self.f.term(new.operands()[1]));
         let position = change(self.position(coordinate));
         let layer = (position.ty().count()..coordinate.ty().count()).map(|at| coordinate.get(at));
         let is_whole = position.ty() == coordinate.ty();
-        new.operands[1] =
-            if is_whole { position } else { self.e.vector(position.components().chain(layer)) }
+        new.operands_mut()[1] =
+            if is_whole { position } else { self.f.vector(position.components().chain(layer)) }
                 .value;
     }
 
     /// Asks something of the image, through the same descriptor.
-    fn query(self, op: Op, operands: &[Term<'e>], ty: Type) -> Term<'e> {
-        let flags = self.e.module().inst(self.old).flags() & Flags::NON_UNIFORM;
+    fn query(self, op: Op, operands: &[Term<'f>], ty: Type) -> Term<'f> {
+        let flags = self.f.module().inst(self.old).flags() & Flags::NON_UNIFORM;
         let values: Values = operands.iter().map(|operand| operand.value).collect();
-        let level =
-            (op == Op::ImageSize && values.len() > 1).then_some(spv2ir_ir::Attr::Roles(Roles::LOD));
-        self.e.flagged(NewInst::new(op, &values, &[ty]).attrs(level.as_slice()).flags(flags))
+        let level = (op == Op::ImageSize && values.len() > 1).then_some(Attr::Roles(Roles::LOD));
+        self.f.build(|b| {
+            b.fold(NewInst::new(op, &values, &[ty]).attrs(level.as_slice()).flags(flags))
+        })
     }
 
     /// The size, as floats like the coordinate, of the level that an op reads.
-    fn size(self, new: &Old) -> Result<Term<'e>, TypeError> {
-        let (texture, coordinate) = (self.e.term(new.operands[0]), self.e.term(new.operands[1]));
-        let image_type = self.e.builder().module.types.intern(TypeKind::Image(self.image))?;
+    fn size(self, new: &InstBuf) -> Result<Term<'f>, TypeError> {
+        let (texture, coordinate) =
+            (self.f.term(new.operands()[0]), self.f.term(new.operands()[1]));
+        let image_type = self.f.builder().module.types.intern(TypeKind::Image(self.image))?;
         let image = self.query(Op::ImageOf, &[texture], image_type);
-        let size_at = |level: Term<'e>| {
+        let size_at = |level: Term<'f>| {
             let ty = Type::I32.with_count(self.image.size_components());
             self.position(self.query(Op::ImageSize, &[image, level], ty)).to(Op::SToF, Scalar::F32)
         };
-        let base = self.e.splat(Type::I32, 0);
-        let single = |float: Term<'e>| in_format(float, self.e.splat(Type::F32, 0));
+        let base = self.f.constant(Type::I32, 0);
+        let single = |float: Term<'f>| in_format(float, self.f.constant(Type::F32, 0));
         let lod =
             match (self.operand(Roles::LOD), self.operand(Roles::DDX), self.operand(Roles::DDY)) {
                 (Some(lod), ..) => single(lod),
@@ -174,7 +172,7 @@ impl<'e> Texture<'e> {
                         [ddx, ddy].map(|step| single(step) * size).map(|step| step.dot(step));
                     x.nmax(y).apply(Op::Log2) * 0.5
                 }
-                _ if new.op == Op::TexGather && self.operand(Roles::BIAS).is_none() => {
+                _ if new.op() == Op::TexGather && self.operand(Roles::BIAS).is_none() => {
                     return Ok(in_format(size_at(base), coordinate));
                 }
                 _ => {
@@ -194,21 +192,25 @@ impl<'e> Texture<'e> {
     }
 }
 
-fn project<'e>(
-    texture: Texture<'e>,
-    mut new: Old,
-    projector: Term<'e>,
+fn project<'f>(
+    texture: Texture<'f>,
+    mut new: InstBuf,
+    projector: Term<'f>,
 ) -> Result<Values, TypeError> {
     texture.change(&mut new, |position| position / in_format(projector, position));
     if let Some(reference) = texture.operand(Roles::COMPARE).map(widened) {
         new.set_operand(Roles::COMPARE, Some((reference / in_format(projector, reference)).value));
     }
-    Ok(texture.e.inst(new.as_new()))
+    Ok(texture.f.builder().results(new.as_new()))
 }
 
-fn displace<'e>(texture: Texture<'e>, mut new: Old, offset: Term<'e>) -> Result<Values, TypeError> {
-    let coordinate = widened(texture.e.term(new.operands[1]));
-    new.operands[1] = coordinate.value;
+fn displace<'f>(
+    texture: Texture<'f>,
+    mut new: InstBuf,
+    offset: Term<'f>,
+) -> Result<Values, TypeError> {
+    let coordinate = widened(texture.f.term(new.operands()[1]));
+    new.operands_mut()[1] = coordinate.value;
     let mut step = match coordinate.ty().is_int() {
         true => offset.resize(Sign::Signed, coordinate.scalar()),
         false => offset.to(Op::SToF, coordinate.scalar()),
@@ -220,22 +222,26 @@ fn displace<'e>(texture: Texture<'e>, mut new: Old, offset: Term<'e>) -> Result<
         step = step * in_format(projector, step);
     }
     texture.change(&mut new, |position| position + step);
-    Ok(texture.e.inst(new.as_new()))
+    Ok(texture.f.builder().results(new.as_new()))
 }
 
 /// Each of the four texels is the one at the corner of its own footprint, which a gather gives last.
-fn gather_each<'e>(texture: Texture<'e>, new: Old, offsets: Term<'e>) -> Result<Values, TypeError> {
-    let e = texture.e;
+fn gather_each<'f>(
+    texture: Texture<'f>,
+    new: InstBuf,
+    offsets: Term<'f>,
+) -> Result<Values, TypeError> {
+    let f = texture.f;
     let gathers = [0, 2, 4, 6].map(|at| {
         let mut one = new.clone();
         one.set_operand(
             Roles::OFFSET,
-            Some(e.vector([offsets.get(at), offsets.get(at + 1)]).value),
+            Some(f.vector([offsets.get(at), offsets.get(at + 1)]).value),
         );
-        e.inst(one.as_new())
+        f.builder().results(one.as_new())
     });
-    let texels = e.vector(gathers.iter().map(|results| e.term(results[0]).get(3)));
-    let codes = gathers.iter().filter_map(|results| results.get(1)).map(|&code| e.term(code));
+    let texels = f.vector(gathers.iter().map(|results| f.term(results[0]).get(3)));
+    let codes = gathers.iter().filter_map(|results| results.get(1)).map(|&code| f.term(code));
     let worst = codes.reduce(|so_far, next| so_far.except(so_far.apply(Op::TexelsResident), next));
     Ok([texels].into_iter().chain(worst).map(|term| term.value).collect())
 }

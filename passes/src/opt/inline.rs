@@ -6,11 +6,14 @@
 use slotmap::SecondaryMap;
 use spv2ir_ir::{
     Attr, Builder, CallGraph, Cloner, Cursor, Event, Flags, Function, FunctionFlags, Inst, InstRef,
-    Module, NewInst, Op, Properties, QualifierFlags, Region, Space, Substitution, Value, Walk,
+    Module, NewInst, Op, Properties, QualifierFlags, Region, Space, Substitution, Value, Values,
+    Walk,
 };
 
 use crate::Error;
-use crate::support::{Values, can_merge, for_each_inst, make_exit, move_content, pointee, roots};
+use crate::rewrite::edit::{make_exit, move_content};
+use crate::rewrite::query::{can_merge, pointee, roots};
+use crate::rewrite::walk::for_each_inst;
 
 /// What [`inline`] may do.
 #[derive(Clone, Debug)]
@@ -304,6 +307,6 @@ fn own_copy(
     *locals = Cursor::After(local);
     let local = module.inst(local).result();
     let mut builder = Builder::new(module, Cursor::Before(call));
-    builder.effect(Op::Copy, &[local, original], &[]);
-    Ok(if ty == pointer { local } else { builder.value(Op::Cast, &[local], &[], ty) })
+    builder.copy(local, original);
+    Ok(if ty == pointer { local } else { builder.cast(local, ty) })
 }

@@ -7,7 +7,7 @@ use spv2ir_ir::{
     Space, Value, Variable, VariableDef, Walk,
 };
 
-use crate::support::{bodies, parts_of, root_variable};
+use crate::rewrite::query::{bodies, parts_of, root_variable};
 
 /// Gives an entry point a local in place of each private variable that it shares with no function
 /// that it calls. A private variable that keeps its initializer is marked read-only instead.
@@ -36,7 +36,7 @@ pub fn localize_variables(module: &mut Module) -> bool {
     });
     if !uses.is_empty() {
         for body in bodies(module) {
-            progress |= rewrite(module, body, &mut uses);
+            progress |= use_locals(module, body, &mut uses);
         }
     }
     progress
@@ -100,7 +100,7 @@ fn pin_addresses(module: &Module, mut constants: Vec<Value>, uses: &mut Uses) {
     }
 }
 
-fn rewrite(module: &mut Module, body: Region, uses: &mut Uses) -> bool {
+fn use_locals(module: &mut Module, body: Region, uses: &mut Uses) -> bool {
     let (mut walk, mut progress) = (Walk::new(body), false);
     while let Some(event) = walk.step(module) {
         let Event::Inst(inst) = event else { continue };
@@ -137,7 +137,7 @@ fn declare(module: &mut Module, body: Region, variable: Variable) -> Value {
     let mut builder = Builder::new(module, Cursor::Start(body));
     let local = builder.value(Op::Local, &[], align.as_slice(), ty);
     if initializer.is_some() {
-        builder.effect(Op::Copy, &[local, pointer], &[]);
+        builder.copy(local, pointer);
     }
     module.set_value_name(local, name);
     local

@@ -6,6 +6,7 @@ mod localize;
 mod promote;
 mod simplify;
 mod split;
+mod unroll;
 
 use spv2ir_ir::{Module, Op, Substitution};
 
@@ -19,8 +20,9 @@ pub use simplify::{
     simplify_control_flow,
 };
 pub use split::split_variables;
+pub use unroll::{UnrollOptions, unroll_loops};
 
-use crate::support::pointee;
+use crate::rewrite::query::pointee;
 use crate::{Error, Runner};
 
 /// A fixed bound keeps the time linear. Few modules need a third round.

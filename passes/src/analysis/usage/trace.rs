@@ -3,14 +3,14 @@
 use std::cell::OnceCell;
 
 use hashbrown::{HashMap, HashSet};
-use spv2ir_ir::flow::{Flow, Node};
+use spv2ir_ir::bit_graph::{BitGraph, Node};
 use spv2ir_ir::{
     Class, Constant, Def, Destination, Event, Function, Inst, InstRef, Module, Op, Properties,
     Region, Roles, Space, Type, Value, Variable,
 };
 
 use super::Uses;
-use crate::support::{innermost_element, parts_of};
+use crate::rewrite::query::{innermost_element, parts_of};
 
 /// What has uses: a value, or something that makes the uses of several values one.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -34,7 +34,7 @@ impl From<Value> for Junction {
 /// large its module.
 #[derive(Default)]
 struct SparseFlow {
-    flow: Flow,
+    flow: BitGraph,
     nodes: HashMap<Junction, Node>,
 }
 

@@ -1,13 +1,12 @@
 //! Bounds checks. They are put on the `_at` forms, so it makes no difference which run wrote those.
 
-use spv2ir_ir::{Def, Flags, Inst, InstRef, Module, NewInst, Op, Scalar, Sign, Type, Value};
+use spv2ir_ir::{
+    Argument, Builder, Def, Flags, InstBuf, InstRef, Module, NewInst, Op, Scalar, Type, Value,
+    Values,
+};
 
 use super::Lowering;
-use super::place::is_buffer;
-use crate::lower::emit::Emitter;
-use crate::lower::rewrite::Old;
-use crate::lower::term::Term;
-use crate::support::Values;
+use crate::rewrite::query::is_buffer;
 
 /// The bytes that an access to a value of this type touches.
 fn access_size(module: &Module, ty: Type) -> u64 {
@@ -16,28 +15,38 @@ fn access_size(module: &Module, ty: Type) -> u64 {
 
 impl Lowering<'_> {
     /// Puts an access at a base and an offset behind a test that the whole value lies inside.
-    pub(super) fn guard(&mut self, module: &mut Module, inst: Inst) -> Option<Values> {
-        let view = module.inst(inst);
-        let (base, value) = (view.operands()[0], view.operands().get(2).or(view.results().first()));
-        let spare = access_size(module, module.type_of(*value?)).saturating_sub(1);
-        let is_checked = self.is_checked(module, base);
-        if !is_checked || self.last_checked == Some(inst) || is_guarded(module, view, spare) {
+    pub(super) fn guard(&mut self, b: &mut Builder<'_>, inst: &InstBuf) -> Option<Values> {
+        let (module, view) = (&*b.module, b.module.inst(inst.id()));
+        let (base, offset) = (view.operands()[0], view.operands()[1]);
+        let value = view.operands().get(2).or(view.results().first())?;
+        let spare = access_size(module, module.type_of(*value)).saturating_sub(1);
+        let is_done = self.last_checked == Some(inst.id());
+        if !self.is_checked(module, base) || is_done || is_guarded(module, view, spare) {
             return None;
         }
-        let mut new = Old::of(module, inst);
-        let e = Emitter::replacing(module, inst);
-        let (base, offset) = (e.term(base), e.term(new.operands[1]));
-        let sign = if is_buffer(base.ty()) { Sign::Unsigned } else { Sign::Signed };
-        let offset = offset.resize(sign, offset.scalar().max(Scalar::I32));
-        new.operands[1] = offset.value;
+        let scalar = module.type_of(offset).element()?.max(Scalar::I32);
+        let offset = match is_buffer(module.type_of(base)) {
+            true => b.uconvert(offset, scalar),
+            false => b.sconvert(offset, scalar),
+        };
+        let limit = self.limit(b, base, Type::scalar(scalar), inst.flags())?;
         // An offset below this leaves room for the whole value.
-        let end = self.limit(base, offset.ty(), new.flags)?.umax(spare as i64) - spare as i64;
-        let fits = Some(offset.ult(end)).filter(|it| it.as_scalar() != Some(1))?;
-        Some(e.when(fits, &new.results, || {
-            let access = e.builder().inst(new.as_new());
-            self.last_checked = Some(access);
-            e.module().inst(access).results().into()
-        }))
+        let end = room_after(b, spare as i64, limit);
+        let fits = Some(b.ult(offset, end)).filter(|&it| b.module.as_scalar(it) != Some(1))?;
+        Some(b.when(fits, |b| self.write_checked(b, inst, 1, offset)))
+    }
+
+    /// Writes an access again with another operand at `position`, and notes that it has its bounds.
+    fn write_checked(
+        &mut self,
+        b: &mut Builder<'_>,
+        inst: &InstBuf,
+        position: usize,
+        operand: Value,
+    ) -> Values {
+        let access = *self.last_checked.insert(b.inst(inst.as_new()));
+        b.module.operands_mut(access)[position] = operand;
+        b.module.inst(access).results().into()
     }
 
     fn is_checked(&self, module: &Module, base: Value) -> bool {
@@ -45,52 +54,50 @@ impl Lowering<'_> {
     }
 
     /// The size of the object that starts at `base`, if it is known and accesses to it are checked.
-    fn limit<'e>(&self, base: Term<'e>, ty: Type, access: Flags) -> Option<Term<'e>> {
-        let e = base.emitter;
-        if !self.is_checked(&e.module(), base.value) {
-            return None;
+    fn limit(&self, b: &mut Builder<'_>, base: Value, ty: Type, access: Flags) -> Option<Value> {
+        self.is_checked(b.module, base).then_some(())?;
+        if is_buffer(b.module.type_of(base)) {
+            return Some(buffer_size(b, base, ty, access));
         }
-        if is_buffer(base.ty()) {
-            return Some(buffer_size(base, ty, access));
-        }
-        let size = object_size(&e.module(), base.value)?;
-        Some(e.splat(ty, size.min(ty.element()?.mask())))
+        let size = object_size(b.module, base)?;
+        Some(b.module.splat(ty, size.min(ty.element()?.mask())))
     }
 
     /// Cuts a sized copy short at the end of either object.
-    pub(super) fn copy_bytes(&mut self, module: &mut Module, inst: Inst) -> Option<Values> {
-        let mut new = Old::of(module, inst);
-        if self.options.checked.is_empty() || self.last_checked == Some(inst) {
+    pub(super) fn copy_bytes(&mut self, b: &mut Builder<'_>, inst: &InstBuf) -> Option<Values> {
+        if self.options.checked.is_empty() || self.last_checked == Some(inst.id()) {
             return None;
         }
-        let e = Emitter::replacing(module, inst);
-        let (asked, mut size) = (new.operands[2], e.term(new.operands[2]));
-        for &pointer in &new.operands[..2] {
-            if !self.is_lowered(&e.module(), pointer) {
+        let (asked, mut size) = (inst.operands()[2], inst.operands()[2]);
+        for &pointer in &inst.operands()[..2] {
+            if !self.is_lowered(b.module, pointer) {
                 continue;
             }
-            let place = self.place(e.term(pointer));
-            let offset = place.offset(&e);
-            let flags = e.module().flags_through(e.module().inst(inst), pointer);
-            if let Some(limit) = self.limit(e.term(place.base), offset.ty(), flags) {
-                let wider = size.scalar().max(offset.scalar());
-                let room = (limit.umax(offset) - offset).resize(Sign::Unsigned, wider);
-                size = size.resize(Sign::Unsigned, wider).umin(room);
+            let place = self.place(b, pointer);
+            let offset = place.offset(b);
+            let flags = b.module.flags_through(b.module.inst(inst.id()), pointer);
+            let ty = b.module.type_of(offset);
+            if let Some(limit) = self.limit(b, place.base, ty, flags) {
+                let wider = b.module.type_of(size).element().max(ty.element())?;
+                let room = room_after(b, offset, limit);
+                let [room, whole] = [room, size].map(|it| b.uconvert(it, wider));
+                size = b.umin(whole, room);
             }
         }
-        if size.value == asked {
-            return None;
-        }
-        new.operands[2] = size.value;
-        self.last_checked = Some(e.builder().inst(new.as_new()));
-        Some(Values::new())
+        (size != asked).then(|| self.write_checked(b, inst, 2, size))
     }
 }
 
+/// The bytes from `offset` to `limit`, or 0 when it lies past that.
+pub(super) fn room_after(b: &mut Builder<'_>, offset: impl Into<Argument>, limit: Value) -> Value {
+    let offset = offset.into();
+    let end = b.umax(limit, offset);
+    b.isub(end, offset)
+}
+
 /// The size of a buffer, asked through the same descriptor as an access with these flags.
-pub(super) fn buffer_size(start: Term<'_>, ty: Type, access: Flags) -> Term<'_> {
-    let flags = access & Flags::NON_UNIFORM;
-    start.emitter.flagged(NewInst::new(Op::BufferSize, &[start.value], &[ty]).flags(flags))
+pub(super) fn buffer_size(b: &mut Builder<'_>, start: Value, ty: Type, access: Flags) -> Value {
+    b.fold(NewInst::new(Op::BufferSize, &[start], &[ty]).flags(access & Flags::NON_UNIFORM))
 }
 
 /// The size of a variable or a `local`, by its pointer.

@@ -6,13 +6,11 @@ mod place;
 mod private;
 
 use hashbrown::HashMap;
-use spv2ir_ir::{Inst, Modes, Module, Op, Scalar, Space, Value};
+use spv2ir_ir::{Builder, Inst, InstBuf, Modes, Module, Op, Scalar, Space, Value, Values};
 
-use super::copies;
-use super::rewrite::{Lowered, rewrite};
 use crate::Error;
+use crate::rewrite::{copy, try_rewrite};
 use place::Place;
-pub(super) use place::{is_buffer, is_descriptor_array};
 
 /// Replaces derefs with byte offsets, and loads, stores and atomics with their `_at` forms, which
 /// take a base and an offset and know their alignment.
@@ -100,8 +98,8 @@ impl Addresses {
         let initialized = self.private_initializers
             && self.spaces.contains(&Space::Private)
             && private::store_initializers(module)?;
-        copies::check_room(module, |pointer| lowering.is_lowered(module, pointer))?;
-        Ok(rewrite(module, |module, inst| lowering.inst(module, inst))? || initialized)
+        copy::check_room(module, |pointer| lowering.is_lowered(module, pointer))?;
+        Ok(try_rewrite(module, |b, inst| lowering.inst(b, inst))? || initialized)
     }
 }
 
@@ -130,23 +128,22 @@ impl Lowering<'_> {
         }
     }
 
-    fn inst(&mut self, module: &mut Module, inst: Inst) -> Lowered {
-        let view = module.inst(inst);
+    fn inst(&mut self, b: &mut Builder<'_>, inst: &InstBuf) -> Result<Option<Values>, Error> {
         let lowered =
-            |count| view.operands().iter().take(count).any(|&it| self.is_lowered(module, it));
-        match view.op() {
-            Op::Copy if lowered(2) => copies::expand(module, inst),
-            Op::CopyBytes if lowered(2) => Ok(self.copy_bytes(module, inst)),
-            _ if !lowered(1) => Ok(None),
-            Op::Member | Op::Index | Op::Element | Op::Cast => self.deref(module, inst),
-            Op::ArrayLength => self.array_length(module, inst),
+            |count| inst.operands().iter().take(count).any(|&it| self.is_lowered(b.module, it));
+        Ok(match inst.op() {
+            Op::Copy if lowered(2) => Some(copy::expand(b, inst)?),
+            Op::CopyBytes if lowered(2) => self.copy_bytes(b, inst),
+            _ if !lowered(1) => None,
+            Op::Member | Op::Index | Op::Element | Op::Cast => self.deref(b, inst).map(Into::into),
+            Op::ArrayLength => self.array_length(b, inst).map(Into::into),
             Op::LoadAt
             | Op::StoreAt
             | Op::AtomicLoadAt
             | Op::AtomicStoreAt
             | Op::AtomicAt
-            | Op::AtomicCompareExchangeAt => Ok(self.guard(module, inst)),
-            _ => Ok(self.access(module, inst)),
-        }
+            | Op::AtomicCompareExchangeAt => self.guard(b, inst),
+            _ => self.access(b, inst),
+        })
     }
 }

@@ -1,14 +1,11 @@
 //! A pointer as a base and an offset.
 
 use spv2ir_ir::{
-    Attr, Def, Inst, Module, Op, Owner, Sign, Space, StructFlags, Type, TypeKind, Types, Value,
+    Builder, Def, InstBuf, Module, Op, Owner, Scalar, Space, StructFlags, Type, TypeKind, Value,
 };
 
 use super::Lowering;
-use crate::lower::emit::Emitter;
-use crate::lower::rewrite::{Lowered, Old, replaced_by};
-use crate::lower::term::Term;
-use crate::support::{align_after, innermost_element, is_block};
+use crate::rewrite::query::{align_after, is_block, is_buffer, is_descriptor_array};
 
 /// The address `base + dynamic + fixed`.
 #[derive(Clone, Copy, Debug)]
@@ -25,8 +22,8 @@ pub(super) struct Place {
 }
 
 impl Place {
-    pub fn offset<'e>(self, emitter: &'e Emitter<'e>) -> Term<'e> {
-        emitter.term(self.dynamic) + self.fixed as i64
+    pub fn offset(self, b: &mut Builder<'_>) -> Value {
+        b.iadd(self.dynamic, self.fixed as i64)
     }
 
     /// The alignment that follows from the base and the steps.
@@ -38,55 +35,41 @@ impl Place {
         Self { fixed: self.fixed.wrapping_add(bytes), ..self }
     }
 
-    fn after_strides(self, index: Term<'_>, stride: u32) -> Self {
-        if let Some(bits) = index.as_scalar() {
+    fn after_strides(self, b: &mut Builder<'_>, index: Value, stride: u32) -> Self {
+        let scalar = |value| b.module.type_of(value).element().unwrap_or(Scalar::I64);
+        if let Some(bits) = b.module.as_scalar(index) {
             return self
-                .after((index.scalar().sign_extend(bits) as u64).wrapping_mul(stride.into()));
+                .after((scalar(index).sign_extend(bits) as u64).wrapping_mul(stride.into()));
         }
-        let so_far = index.emitter.term(self.dynamic);
-        let dynamic = so_far + index.resize(Sign::Signed, so_far.scalar()) * i64::from(stride);
-        Self { dynamic: dynamic.value, align: align_after(self.align, stride.into()), ..self }
+        let index = b.sconvert(index, scalar(self.dynamic));
+        let bytes = b.imul(index, i64::from(stride));
+        let dynamic = b.iadd(self.dynamic, bytes);
+        Self { dynamic, align: align_after(self.align, stride.into()), ..self }
     }
 }
 
-pub(in crate::lower) fn is_buffer(pointer: Type) -> bool {
-    matches!(pointer.space(), Some(Space::Uniform | Space::Storage))
-}
-
-/// Whether a pointer points to an array of buffers, whose elements are not side by side in memory.
-pub(in crate::lower) fn is_descriptor_array(types: &Types, pointer: Type) -> bool {
-    let array = types.pointee(pointer).filter(|&ty| matches!(types.kind(ty), TypeKind::Array(_)));
-    is_buffer(pointer) && array.is_some_and(|ty| is_block(types, innermost_element(types, ty)))
-}
-
 impl Lowering<'_> {
-    pub(super) fn place<'e>(&self, pointer: Term<'e>) -> Place {
-        if let Some(&place) = self.places.get(&pointer.value) {
+    pub(super) fn place(&self, b: &mut Builder<'_>, pointer: Value) -> Place {
+        if let Some(&place) = self.places.get(&pointer) {
             return place;
         }
-        let e = pointer.emitter;
-        let space = pointer.ty().space().unwrap_or(Space::Generic);
-        let offsets = Type::scalar(self.offset_scalar(&e.module(), space));
-        let (base, dynamic) = (pointer.value, e.splat(offsets, 0).value);
-        let align = self.base_align(&e.module(), base);
-        let place = Place { base, dynamic, fixed: 0, align, is_packed: false };
-        let explicit = e
-            .module()
-            .producer(base)
-            .filter(|it| it.op() == Op::PointerAt)
-            .map(|it| (it.operands()[0], it.operands()[1]));
-        match explicit {
+        let ty = b.module.type_of(pointer);
+        let offsets =
+            Type::scalar(self.offset_scalar(b.module, ty.space().unwrap_or(Space::Generic)));
+        let (dynamic, align) = (b.int(offsets, 0), self.base_align(b.module, pointer));
+        let place = Place { base: pointer, dynamic, fixed: 0, align, is_packed: false };
+        let explicit = b.module.producer(pointer).filter(|it| it.op() == Op::PointerAt);
+        match explicit.map(|it| (it.operands()[0], it.operands()[1])) {
             Some((base, offset))
-                if e.term(offset).ty() == offsets || e.term(offset).as_scalar() == Some(0) =>
+                if b.module.type_of(offset) == offsets || b.module.as_scalar(offset) == Some(0) =>
             {
-                let align = self.base_align(&e.module(), base);
-                Place { base, align, ..place }.after_strides(e.term(offset), 1)
+                let align = self.base_align(b.module, base);
+                Place { base, align, ..place }.after_strides(b, offset, 1)
             }
-            _ if !is_buffer(pointer.ty()) || is_start(&e.module(), base) => place,
+            _ if !is_buffer(ty) || is_start(b.module, pointer) => place,
             _ => {
-                let start = pointer.apply(Op::BufferStart).value;
-                let offset = e.value(Op::PtrDiff, &[base, start], &[Attr::Stride(1)], offsets);
-                Place { base: start, dynamic: offset.value, align: 1, ..place }
+                let base = b.buffer_start(pointer);
+                Place { base, dynamic: b.ptr_diff(pointer, base, 1, offsets), align: 1, ..place }
             }
         }
     }
@@ -118,37 +101,36 @@ impl Lowering<'_> {
         }
     }
 
-    pub(super) fn deref(&mut self, module: &mut Module, inst: Inst) -> Lowered {
-        let (old, view) = (Old::of(module, inst), module.inst(inst));
-        let (index, stride) = (view.index().unwrap_or(0), view.stride());
-        let (types, from, to) = (&module.types, module.type_of(old.operands[0]), old.results[0]);
+    pub(super) fn deref(&mut self, b: &mut Builder<'_>, inst: &InstBuf) -> Option<Value> {
+        let (op, operands, index) = (inst.op(), inst.operands(), inst.index().unwrap_or(0));
+        let (types, from, to) = (&b.module.types, b.module.type_of(operands[0]), inst.ty());
         let whole = types.pointee(from).unwrap_or(Type::I32);
         let picks_descriptor = is_descriptor_array(types, to)
-            || old.op != Op::Cast && is_descriptor_array(types, from)
-            || old.op == Op::Element && is_buffer(from) && is_block(types, whole);
+            || op != Op::Cast && is_descriptor_array(types, from)
+            || op == Op::Element && is_buffer(from) && is_block(types, whole);
         let is_opaque =
-            old.op == Op::Index && matches!(types.kind(whole), TypeKind::CooperativeMatrix(_));
+            op == Op::Index && matches!(types.kind(whole), TypeKind::CooperativeMatrix(_));
         if picks_descriptor || is_opaque || from.space() != to.space() {
-            return Ok(None);
+            return None;
         }
         let is_packed = match types.kind(whole) {
             TypeKind::Struct(declared) => declared.flags.contains(StructFlags::PACKED),
             _ => false,
         };
         let member = types.members(whole).get(index as usize).map_or(0, |member| member.offset());
-        let stride = stride.unwrap_or(types.stride(whole));
-        let e = Emitter::replacing(module, inst);
-        let base = self.place(e.term(old.operands[0]));
-        let place = match old.op {
+        let stride = inst.stride().unwrap_or(types.stride(whole));
+        let base = self.place(b, operands[0]);
+        let place = match op {
             Op::Member => {
                 Place { is_packed: base.is_packed || is_packed, ..base }.after(member.into())
             }
             Op::Cast => base,
-            _ => base.after_strides(e.term(old.operands[1]), stride),
+            _ => base.after_strides(b, operands[1], stride),
         };
-        let pointer = e.value(Op::PointerAt, &[place.base, place.offset(&e).value], &[], to).value;
+        let offset = place.offset(b);
+        let pointer = b.pointer_at(place.base, offset, to);
         self.places.insert(pointer, place);
-        replaced_by(pointer)
+        Some(pointer)
     }
 }
 

@@ -2,15 +2,14 @@
 
 use hashbrown::{HashMap, HashSet};
 use spv2ir_ir::{
-    Access, Attr, Builder, Cursor, Function, Inst, InstRef, Linkage, Module, Op, Space, Value,
+    Access, Builder, Cursor, Function, Inst, InstRef, Linkage, Module, Op, Space, Value, Values,
     Variable,
 };
 
 use crate::Error;
 use crate::analysis::Usage;
-use crate::lower::constants::{Runs, store_constant};
-use crate::lower::emit::Emitter;
-use crate::support::{Values, is_undef, parts_of};
+use crate::rewrite::copy::store_constant;
+use crate::rewrite::query::{is_undef, parts_of};
 
 /// Has each entry point start by storing the initializers of the private variables that it uses.
 pub(super) fn store_initializers(module: &mut Module) -> Result<bool, Error> {
@@ -36,10 +35,10 @@ pub(super) fn store_initializers(module: &mut Module) -> Result<bool, Error> {
         starts.insert(function, start);
         module.entry_points[position].function = start;
         let Some(body) = module.function(start).body() else { continue };
-        let e = Emitter::at(module, Cursor::Start(body));
+        let b = &mut Builder::new(module, Cursor::Start(body));
         for (variable, constant) in stores {
-            let pointer = e.module().variable(variable).pointer();
-            store_constant(e.term(pointer), constant, Runs::Looped)?;
+            let pointer = b.module.variable(variable).pointer();
+            store_constant(b, pointer, constant, true)?;
             stored.insert(variable);
         }
     }
@@ -91,8 +90,7 @@ fn store_in_place_of_copies(module: &mut Module) -> Result<bool, Error> {
         .filter(|(_, _, from)| uses.get(from) == Some(&1))
         .collect();
     for &(copy, to, from) in &copies {
-        let e = Emitter::replacing(module, copy);
-        store_constant(e.term(to), sources[&from], Runs::Looped)?;
+        store_constant(&mut Builder::replacing(module, copy), to, sources[&from], true)?;
         module.remove(copy);
     }
     Ok(!copies.is_empty())
@@ -105,7 +103,7 @@ fn add_caller(module: &mut Module, callee: Function) -> Result<Function, Error> 
     let body = module.add_body(caller);
     let arguments: Values = module.region(body).params().into();
     let mut builder = Builder::new(module, Cursor::End(body));
-    builder.effect(Op::Call, &arguments, &[Attr::Callee(callee)]);
+    builder.call(&arguments, callee, &[]);
     builder.effect(Op::Return, &[], &[]);
     Ok(caller)
 }

@@ -4,10 +4,10 @@ use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, LN_2, LOG2_10, LOG2_E, LOG10_2, PI,
 
 use spv2ir_ir::Op;
 
-use super::Formula;
-use crate::lower::term::Term;
+use super::Expansion;
+use crate::rewrite::Term;
 
-pub(super) fn formula(op: Op) -> Option<Formula> {
+pub(super) fn expansion(op: Op) -> Option<Expansion> {
     Some(match op {
         Op::Exp => |[a, ..], _| (a * LOG2_E).apply(Op::Exp2),
         Op::Exp10 => |[a, ..], _| (a * LOG2_10).apply(Op::Exp2),

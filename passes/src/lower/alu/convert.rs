@@ -1,10 +1,10 @@
 //! Saturating and rounded conversions to integers, as plain ones.
 
-use spv2ir_ir::{Flags, InstRef, Op, Rounding, Scalar, Sign};
+use spv2ir_ir::{Flags, InstBuf, Op, Rounding, Scalar, Sign};
 
-use super::float::{exact, power_of_two};
-use super::{Formula, Wanted};
-use crate::lower::term::Term;
+use super::float::power_of_two;
+use super::{Expansion, Wanted};
+use crate::rewrite::Term;
 
 /// Whether the op is basic when it has no qualifier.
 pub(super) fn is_plain(op: Op) -> bool {
@@ -12,9 +12,9 @@ pub(super) fn is_plain(op: Op) -> bool {
 }
 
 /// The formula that drops a plain conversion's saturation or rounding, if it has either.
-pub(super) fn qualified(inst: InstRef<'_>) -> Option<Formula> {
+pub(super) fn qualified(inst: &InstBuf) -> Option<Expansion> {
     match (inst.op(), inst.rounding()) {
-        (op, _) if inst.flags().contains(Flags::SATURATE) => formula(op),
+        (op, _) if inst.flags().contains(Flags::SATURATE) => expansion(op),
         (Op::FToU, Some(_)) => Some(|[a, ..], to| rounded(a, to).to(Op::FToU, to.scalar)),
         (Op::FToS, Some(_)) => Some(|[a, ..], to| rounded(a, to).to(Op::FToS, to.scalar)),
         _ => None,
@@ -22,7 +22,7 @@ pub(super) fn qualified(inst: InstRef<'_>) -> Option<Formula> {
 }
 
 /// The saturating form of each conversion.
-pub(super) fn formula(op: Op) -> Option<Formula> {
+pub(super) fn expansion(op: Op) -> Option<Expansion> {
     use Sign::{Signed, Unsigned};
     Some(match op {
         Op::UConvert => |[a, ..], to| at_most(a, greatest(to.scalar, Unsigned), to),
@@ -34,12 +34,12 @@ pub(super) fn formula(op: Op) -> Option<Formula> {
             if narrows { a.smax(!limit).smin(limit) } else { a }.resize(Signed, to.scalar)
         },
         Op::FToU => |[a, ..], to| {
-            let a = rounded(exact(a), to);
+            let a = rounded(a.exact(), to);
             let is_high = a.constant(power_of_two(to.scalar.bits().into())).fle(a);
             a.to(Op::FToU, to.scalar).or_else(a.gt(0.0), 0).except(is_high, -1)
         },
         Op::FToS => |[a, ..], to| {
-            let a = rounded(exact(a), to);
+            let a = rounded(a.exact(), to);
             let bound = power_of_two(i64::from(to.scalar.bits()) - 1);
             let limit = greatest(to.scalar, Signed) as i64;
             (a.to(Op::FToS, to.scalar).except(a.apply(Op::IsNan), 0))

@@ -4,8 +4,8 @@ use std::f64::consts::PI;
 
 use spv2ir_ir::{Op, Scalar, Sign, Type};
 
-use super::Formula;
-use crate::lower::term::Term;
+use super::Expansion;
+use crate::rewrite::Term;
 
 /// Whether an op's formula holds for these types. Those that take a float apart need an IEEE one.
 pub(super) fn suits(op: Op, operand: Type, result: Type) -> bool {
@@ -24,11 +24,11 @@ pub(super) fn suits(op: Op, operand: Type, result: Type) -> bool {
     }
 }
 
-pub(super) fn formula(op: Op) -> Option<Formula> {
+pub(super) fn expansion(op: Op) -> Option<Expansion> {
     arithmetic(op).or_else(|| comparison(op)).or_else(|| representation(op))
 }
 
-fn arithmetic(op: Op) -> Option<Formula> {
+fn arithmetic(op: Op) -> Option<Expansion> {
     Some(match op {
         Op::FMad => |[a, b, c, _], _| a * b + c,
         Op::FClamp => |[a, b, c, _], _| a.with(Op::FMax, b).with(Op::FMin, c),
@@ -54,8 +54,7 @@ fn arithmetic(op: Op) -> Option<Formula> {
             |[a, ..], _| (a - a.apply(Op::Trunc)).except(a.apply(Op::IsInf), 0.0).copysign(a)
         }
         Op::Round => |[a, ..], _| {
-            a.emitter.make_exact();
-            let whole = a.apply(Op::Trunc);
+            let whole = a.exact().apply(Op::Trunc);
             whole
                 .except(a.constant(0.5).fle((a - whole).abs()), whole + a.constant(1.0).copysign(a))
         },
@@ -78,42 +77,42 @@ fn arithmetic(op: Op) -> Option<Formula> {
     })
 }
 
-fn comparison(op: Op) -> Option<Formula> {
+fn comparison(op: Op) -> Option<Expansion> {
     Some(match op {
-        Op::FNe => |[a, b, ..], _| exact(a).lt(b) | b.lt(a),
+        Op::FNe => |[a, b, ..], _| a.exact().lt(b) | b.lt(a),
         Op::FEqU => |[a, b, ..], _| !a.with(Op::FNe, b),
-        Op::FLtU => |[a, b, ..], _| !exact(b).fle(a),
-        Op::FLeU => |[a, b, ..], _| !exact(b).lt(a),
+        Op::FLtU => |[a, b, ..], _| !b.exact().fle(a),
+        Op::FLeU => |[a, b, ..], _| !b.exact().lt(a),
         Op::Ordered => |[a, b, ..], _| !a.with(Op::Unordered, b),
         Op::Unordered => |[a, b, ..], _| a.apply(Op::IsNan) | b.apply(Op::IsNan),
-        Op::IsNan => |[a, ..], _| exact(a).with(Op::FNeU, a),
-        Op::IsInf => |[a, ..], _| exact(a).abs().eq(f64::INFINITY),
-        Op::IsFinite => |[a, ..], _| exact(a).abs().lt(f64::INFINITY),
+        Op::IsNan => |[a, ..], _| a.exact().with(Op::FNeU, a),
+        Op::IsInf => |[a, ..], _| a.exact().abs().eq(f64::INFINITY),
+        Op::IsFinite => |[a, ..], _| a.exact().abs().lt(f64::INFINITY),
         Op::IsNormal => |[a, ..], _| a.apply(Op::IsFinite) & exponent_field(a).ne(0),
         Op::SignBit => |[a, ..], _| a.bits().lt(0),
         _ => return None,
     })
 }
 
-fn representation(op: Op) -> Option<Formula> {
+fn representation(op: Op) -> Option<Expansion> {
     Some(match op {
         Op::CopySign => |[a, b, ..], to| {
             let sign = 1_i64 << (a.width() - 1);
             (a.bits() & !sign | b.bits() & sign).bitcast(to.ty)
         },
         Op::Nan => |[a, ..], to| {
-            let quiet = a.emitter.splat(to.ty, to.scalar.encode_float(f64::NAN));
+            let quiet = a.formula.constant(to.ty, f64::NAN);
             let payload = a.resize(Sign::Unsigned, quiet.bits().scalar());
             (payload & ((1 << fraction_bits(quiet)) - 1) | quiet.bits()).bitcast(to.ty)
         },
         Op::NextAfter => |[a, b, ..], to| {
-            let bits = exact(a).bits();
+            let bits = a.exact().bits();
             let step = bits.constant(1).or_else(a.lt(b).eq(a.gt(0.0)), -1);
             let next = (bits + step).except(a.eq(0.0), signed_zero(b).bits() | 1).bitcast(to.ty);
             next.except(a.eq(b), b).except(a.with(Op::Unordered, b), f64::NAN)
         },
         Op::QuantizeF16 => |[a, ..], to| {
-            let rounded = exact(a).to(Op::FConvert, Scalar::F16).to(Op::FConvert, to.scalar);
+            let rounded = a.exact().to(Op::FConvert, Scalar::F16).to(Op::FConvert, to.scalar);
             rounded.except(a.abs().lt(power_of_two(-14)), signed_zero(a))
         },
         Op::FrexpFraction => |[a, ..], to| {
@@ -136,18 +135,12 @@ fn representation(op: Op) -> Option<Formula> {
         },
         Op::Ldexp => |[a, n, ..], to| match to.scalar {
             Scalar::F16 => {
-                ldexp(exact(a).to(Op::FConvert, Scalar::F32), n).to(Op::FConvert, to.scalar)
+                ldexp(a.exact().to(Op::FConvert, Scalar::F32), n).to(Op::FConvert, to.scalar)
             }
-            _ => ldexp(exact(a), n),
+            _ => ldexp(a.exact(), n),
         },
         _ => return None,
     })
-}
-
-/// `a`, after which no op may be rewritten as if floats were real numbers.
-pub(super) fn exact(a: Term<'_>) -> Term<'_> {
-    a.emitter.make_exact();
-    a
 }
 
 pub(super) fn power_of_two(exponent: i64) -> f64 {
@@ -181,7 +174,7 @@ fn is_scalable(a: Term<'_>) -> Term<'_> {
 
 /// `a`, scaled up if it is denormal, and whether it was.
 fn normalized(a: Term<'_>) -> (Term<'_>, Term<'_>) {
-    let is_denormal = exponent_field(exact(a)).eq(0);
+    let is_denormal = exponent_field(a.exact()).eq(0);
     (a.except(is_denormal, a * power_of_two(fraction_bits(a))), is_denormal)
 }
 

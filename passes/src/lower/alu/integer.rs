@@ -2,10 +2,10 @@
 
 use spv2ir_ir::{Op, Sign};
 
-use super::Formula;
-use crate::lower::term::Term;
+use super::Expansion;
+use crate::rewrite::Term;
 
-pub(super) fn formula(op: Op) -> Option<Formula> {
+pub(super) fn expansion(op: Op) -> Option<Expansion> {
     Some(match op {
         Op::IAbs => |[a, ..], _| a.smax(-a),
         Op::ISign => |[a, ..], _| a.smax(-1).smin(1),

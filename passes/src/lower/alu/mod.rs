@@ -7,12 +7,10 @@ mod integer;
 mod precise;
 mod vector;
 
-use spv2ir_ir::{Flags, Inst, Module, Op, Rounding, Scalar, Type};
+use spv2ir_ir::{Builder, Flags, InstBuf, Module, Op, Rounding, Scalar, Type, Value};
 
-use super::emit::Emitter;
-use super::rewrite::{Lowered, Old, replaced_by, rewrite};
-use super::term::Term;
 use crate::Error;
+use crate::rewrite::{Term, formula, rewrite};
 
 /// Expands composite ops, such as `smoothstep`, `uadd_sat` and `asin`, into basic ones.
 ///
@@ -67,25 +65,30 @@ impl Alu {
     /// The ops that it can expand. A conversion is expanded only to drop its saturation, or the
     /// rounding of a float to an integer.
     pub fn ops() -> impl Iterator<Item = Op> {
-        let expands = |&op: &Op| exact(op).or_else(|| approximate::formula(op)).is_some();
+        let expands = |&op: &Op| exact(op).or_else(|| approximate::expansion(op)).is_some();
         Op::ALL.iter().copied().filter(expands)
     }
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
-        rewrite(module, |module, inst| {
-            let is_picked = self.listed.contains(&module.inst(inst).op()) != self.lowers_rest;
-            if !is_picked {
-                return Ok(None);
-            }
-            match expand(module, inst)? {
-                None if self.relies_on_c => {
-                    let formula = precise::formula(module.inst(inst));
-                    apply(module, inst, formula)
-                }
-                lowered => Ok(lowered),
-            }
+        rewrite(module, |b, inst| {
+            let is_picked = self.listed.contains(&inst.op()) != self.lowers_rest;
+            is_picked.then_some(())?;
+            Self::expand(b, inst)
+                .or_else(|| apply(b, inst, self.relies_on_c.then(|| precise::expansion(inst))??))
         })
+    }
+
+    /// Expands one instruction by one step, if it is composite, for use in a [`rewrite`].
+    pub fn expand(b: &mut Builder<'_>, inst: &InstBuf) -> Option<Value> {
+        let is_loose = !b.module.environment().is_kernel() || inst.flags().contains(Flags::NATIVE);
+        let expansion = match inst.op() {
+            op if convert::is_plain(op) => convert::qualified(inst),
+            // A formula's steps would round in their own way.
+            op if inst.rounding().is_some() && op != Op::PackHalf2x16 => None,
+            op => exact(op).or_else(|| approximate::expansion(op).filter(|_| is_loose)),
+        };
+        apply(b, inst, expansion?)
     }
 }
 
@@ -97,38 +100,20 @@ struct Wanted {
     rounding: Option<Rounding>,
 }
 
-/// An expansion. Operands that the op lacks repeat its first.
-type Formula = for<'e> fn([Term<'e>; 4], Wanted) -> Term<'e>;
+/// An op's formula. Operands that the op lacks repeat its first.
+type Expansion = for<'e> fn([Term<'e>; 4], Wanted) -> Term<'e>;
 
-fn exact(op: Op) -> Option<Formula> {
-    [integer::formula, float::formula, vector::formula, convert::formula]
+fn exact(op: Op) -> Option<Expansion> {
+    [integer::expansion, float::expansion, vector::expansion, convert::expansion]
         .iter()
         .find_map(|table| table(op))
 }
 
-/// Expands one instruction by one step, if it is composite.
-pub(super) fn expand(module: &mut Module, inst: Inst) -> Lowered {
-    let view = module.inst(inst);
-    let (op, rounding) = (view.op(), view.rounding());
-    let is_loose = !module.environment().is_kernel() || view.flags().contains(Flags::NATIVE);
-    let formula = match op {
-        _ if convert::is_plain(op) => convert::qualified(view),
-        // A formula's steps would round in their own way.
-        _ if rounding.is_some() && op != Op::PackHalf2x16 => None,
-        _ => exact(op).or_else(|| approximate::formula(op).filter(|_| is_loose)),
-    };
-    apply(module, inst, formula)
-}
-
-fn apply(module: &mut Module, inst: Inst, formula: Option<Formula>) -> Lowered {
-    let Some(formula) = formula else { return Ok(None) };
-    let (old, rounding) = (Old::of(module, inst), module.inst(inst).rounding());
-    let ty = old.results[0];
-    if !float::suits(old.op, module.type_of(old.operands[0]), ty) {
-        return Ok(None);
-    }
-    let wanted = Wanted { ty, scalar: ty.element().unwrap_or(Scalar::I32), rounding };
-    let emitter = Emitter::replacing(module, inst);
-    let operand = |position| emitter.term(*old.operands.get(position).unwrap_or(&old.operands[0]));
-    replaced_by(formula(std::array::from_fn(operand), wanted).value)
+fn apply(b: &mut Builder<'_>, inst: &InstBuf, expansion: Expansion) -> Option<Value> {
+    let (operands, ty) = (inst.operands(), inst.ty());
+    float::suits(inst.op(), b.module.type_of(operands[0]), ty).then_some(())?;
+    let scalar = ty.element().unwrap_or(Scalar::I32);
+    let wanted = Wanted { ty, scalar, rounding: inst.rounding() };
+    let operands = std::array::from_fn(|position| *operands.get(position).unwrap_or(&operands[0]));
+    Some(formula(b, |f| expansion(operands.map(|operand| f.term(operand)), wanted).value))
 }

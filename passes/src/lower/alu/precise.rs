@@ -2,13 +2,13 @@
 
 use std::f64::consts::PI;
 
-use spv2ir_ir::{Flags, InstRef, NewInst, Op, Rounding, Scalar};
+use spv2ir_ir::{Flags, InstBuf, NewInst, Op, Rounding, Scalar};
 
-use super::float::{exact, power_of_two};
-use super::{Formula, Wanted};
-use crate::lower::term::Term;
+use super::float::power_of_two;
+use super::{Expansion, Wanted};
+use crate::rewrite::Term;
 
-pub(super) fn formula(inst: InstRef<'_>) -> Option<Formula> {
+pub(super) fn expansion(inst: &InstBuf) -> Option<Expansion> {
     if inst.rounding().is_some() {
         return match inst.op() {
             _ if inst.flags().contains(Flags::SATURATE) => None,
@@ -20,12 +20,12 @@ pub(super) fn formula(inst: InstRef<'_>) -> Option<Formula> {
     }
     Some(match inst.op() {
         Op::Length => |[a, ..], to| {
-            let (scaled, undo) = scaled(at_least(exact(a), Scalar::F32));
+            let (scaled, undo) = scaled(at_least(a.exact(), Scalar::F32));
             convert(scaled.dot(scaled).apply(Op::Sqrt) * undo, to.scalar)
         },
         Op::Distance => |[a, b, ..], _| (a - b).apply(Op::Length),
         Op::Normalize => |[a, ..], to| {
-            let a = at_least(exact(a), Scalar::F32);
+            let a = at_least(a.exact(), Scalar::F32);
             let is_infinite = a.apply(Op::IsInf);
             let direction = a.constant(1.0).copysign(a).or_else(is_infinite, a * 0.0);
             let (a, _) = scaled(a.except(is_infinite.reduce(Op::Or), direction));
@@ -33,7 +33,7 @@ pub(super) fn formula(inst: InstRef<'_>) -> Option<Formula> {
             convert((a / square.apply(Op::Sqrt)).except(square.eq(0.0), a), to.scalar)
         },
         Op::FMod => |[a, b, ..], _| {
-            let rest = exact(a).with(Op::FRem, b);
+            let rest = a.exact().with(Op::FRem, b);
             let differs = rest.apply(Op::SignBit).ne(b.apply(Op::SignBit));
             rest.except(differs & !rest.eq(0.0), rest + b).copysign(b)
         },
@@ -41,29 +41,29 @@ pub(super) fn formula(inst: InstRef<'_>) -> Option<Formula> {
         Op::Exp10 => |[a, ..], _| a.constant(10.0).with(Op::Pow, a),
         Op::SinPi => |[a, ..], _| quarter_turns(a, 0) * a.constant(1.0).copysign(a),
         Op::CosPi => |[a, ..], _| quarter_turns(a, 1),
-        Op::TanPi => |[a, ..], _| exact(a).apply(Op::SinPi) / a.apply(Op::CosPi),
-        Op::AsinPi => |[a, ..], _| exact(a).apply(Op::Asin) / PI,
-        Op::AcosPi => |[a, ..], _| exact(a).apply(Op::Acos) / PI,
-        Op::AtanPi => |[a, ..], _| exact(a).apply(Op::Atan) / PI,
-        Op::Atan2Pi => |[a, b, ..], _| exact(a).with(Op::Atan2, b) / PI,
+        Op::TanPi => |[a, ..], _| a.exact().apply(Op::SinPi) / a.apply(Op::CosPi),
+        Op::AsinPi => |[a, ..], _| a.exact().apply(Op::Asin) / PI,
+        Op::AcosPi => |[a, ..], _| a.exact().apply(Op::Acos) / PI,
+        Op::AtanPi => |[a, ..], _| a.exact().apply(Op::Atan) / PI,
+        Op::Atan2Pi => |[a, b, ..], _| a.exact().with(Op::Atan2, b) / PI,
         Op::Powr => |[a, b, ..], _| {
             // The defining formula is NaN exactly where `powr` and `pow` disagree.
-            let is_nan = (b * exact(a).apply(Op::Log2)).apply(Op::IsNan);
+            let is_nan = (b * a.exact().apply(Op::Log2)).apply(Op::IsNan);
             a.abs().with(Op::Pow, b).except(is_nan, f64::NAN)
         },
         Op::Pown => |[a, n, ..], to| {
             let power = convert(a, Scalar::F64).with(Op::Pow, n.to(Op::SToF, Scalar::F64));
             convert(power, to.scalar)
         },
-        Op::Rootn => |[a, n, ..], to| convert(root(convert(exact(a), Scalar::F64), n), to.scalar),
+        Op::Rootn => |[a, n, ..], to| convert(root(convert(a.exact(), Scalar::F64), n), to.scalar),
         Op::LgammaSign => |[a, ..], to| {
-            let floor = exact(a).apply(Op::Floor);
+            let floor = a.exact().apply(Op::Floor);
             let is_odd = (floor * 0.5).apply(Op::Floor).lt(floor * 0.5);
             let is_pole = a.fle(0.0) & (a - floor).eq(0.0);
-            a.emitter.splat(to.ty, 1).except(a.lt(0.0) & is_odd, -1).except(is_pole, 0)
+            a.formula.constant(to.ty, 1).except(a.lt(0.0) & is_odd, -1).except(is_pole, 0)
         },
         Op::RemquoQuotient => |[a, b, ..], to| {
-            let [x, y] = [a, b].map(|it| at_least(exact(it), Scalar::F32).abs());
+            let [x, y] = [a, b].map(|it| at_least(it.exact(), Scalar::F32).abs());
             let x = x.with(Op::FRem, y * 128.0);
             let multiple = (x / y - x.with(Op::Remainder, y) / y).apply(Op::RoundEven).nmax(0.0);
             let low = multiple.to(Op::FToU, to.scalar) & 127;
@@ -96,7 +96,7 @@ fn scaled(a: Term<'_>) -> (Term<'_>, Term<'_>) {
 
 /// `sin(pi * |a| + turns * pi / 2)`. The reduction to an eighth of a turn is exact.
 fn quarter_turns(a: Term<'_>, turns: i64) -> Term<'_> {
-    let x = at_least(exact(a), Scalar::F32).abs();
+    let x = at_least(a.exact(), Scalar::F32).abs();
     let x = x - (x * 0.5).apply(Op::Floor) * 2.0;
     let halves = (x * 2.0).apply(Op::RoundEven);
     let angle = (x - halves * 0.5) * PI;
@@ -117,16 +117,16 @@ fn root<'e>(a: Term<'e>, n: Term<'e>) -> Term<'e> {
 }
 
 fn narrow_float(a: Term<'_>, to: Wanted) -> Term<'_> {
-    let nearest = convert(exact(a), to.scalar);
+    let nearest = convert(a.exact(), to.scalar);
     let back = convert(nearest, a.scalar());
     redirect(nearest, back.lt(a), back.gt(a), to)
 }
 
 fn from_integer(a: Term<'_>, [to_float, to_integer, less]: [Op; 3], to: Wanted) -> Term<'_> {
-    let nearest = exact(a).to(to_float, to.scalar);
+    let nearest = a.exact().to(to_float, to.scalar);
     let (operands, results) = ([nearest.value], [a.ty()]);
-    let back =
-        a.emitter.flagged(NewInst::new(to_integer, &operands, &results).flags(Flags::SATURATE));
+    let saturating = NewInst::new(to_integer, &operands, &results).flags(Flags::SATURATE);
+    let back = a.formula.build(|b| b.fold(saturating));
     // A float past the integer's range saturates, and may then seem equal.
     let past = power_of_two(a.width() - i64::from(less == Op::SLt));
     let is_low = back.with(less, a) | nearest.eq(f64::NEG_INFINITY);

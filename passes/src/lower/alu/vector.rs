@@ -3,14 +3,14 @@
 use spv2ir_ir::Sign::{Signed, Unsigned};
 use spv2ir_ir::{Attr, Op, Scalar, Sign, Type};
 
-use super::{Formula, Wanted};
-use crate::lower::term::Term;
+use super::{Expansion, Wanted};
+use crate::rewrite::Term;
 
-pub(super) fn formula(op: Op) -> Option<Formula> {
+pub(super) fn expansion(op: Op) -> Option<Expansion> {
     geometry(op).or_else(|| packing(op))
 }
 
-fn geometry(op: Op) -> Option<Formula> {
+fn geometry(op: Op) -> Option<Expansion> {
     Some(match op {
         Op::Any => |[a, ..], _| a.reduce(Op::Or),
         Op::All => |[a, ..], _| a.reduce(Op::And),
@@ -20,14 +20,14 @@ fn geometry(op: Op) -> Option<Formula> {
         },
         Op::InsertDynamic => |[a, b, index, _], _| {
             let component = |at: u32| a.get(at).except(index.eq(i64::from(at)), b);
-            a.emitter.vector((0..a.ty().count()).map(component))
+            a.formula.vector((0..a.ty().count()).map(component))
         },
         Op::Dot => |[a, b, ..], _| (a * b).reduce(Op::FAdd),
         Op::Cross => |[a, b, ..], to| {
             let term = |i: u32, j: u32| a.get(i % 3) * b.get(j % 3);
             let three = (0..3).map(|i| term(i + 1, i + 2) - term(i + 2, i + 1));
-            let zero = a.emitter.splat(to.ty.with_count(1), 0);
-            a.emitter.vector(three.chain([zero]).take(to.ty.count() as usize))
+            let zero = a.formula.constant(to.ty.with_count(1), 0);
+            a.formula.vector(three.chain([zero]).take(to.ty.count() as usize))
         },
         Op::Reflect => |[a, normal, ..], _| a - normal.dot(a) * 2.0 * normal,
         Op::FaceForward => |[a, b, c, _], _| a.or_else(c.dot(b).lt(0.0), -a),
@@ -46,7 +46,7 @@ fn geometry(op: Op) -> Option<Formula> {
             let is_back = major.lt(0.0);
             let s = by_major_axis(a, [z.or_else(is_back, -z), x, x.except(is_back, -x)]);
             let t = by_major_axis(a, [-y, z.except(is_back, -z), -y]);
-            a.emitter.vector([s, t]) / major.abs() * 0.5 + 0.5
+            a.formula.vector([s, t]) / major.abs() * 0.5 + 0.5
         },
         _ => return None,
     })
@@ -62,7 +62,7 @@ fn major(direction: Term<'_>) -> Term<'_> {
     by_major_axis(direction, [0, 1, 2].map(|axis| direction.get(axis)))
 }
 
-fn packing(op: Op) -> Option<Formula> {
+fn packing(op: Op) -> Option<Expansion> {
     Some(match op {
         Op::UDot => |[a, b, ..], to| dot((a, Unsigned), (b, Unsigned), to),
         Op::SDot => |[a, b, ..], to| dot((a, Signed), (b, Signed), to),
@@ -83,7 +83,9 @@ fn packing(op: Op) -> Option<Formula> {
         Op::PackHalf2x16 => |[a, ..], to| {
             let rounding = to.rounding.map(Attr::Rounding);
             let halves = Type::vector(Scalar::F16, 2);
-            a.emitter.value(Op::FConvert, &[a.value], rounding.as_slice(), halves).bitcast(to.ty)
+            a.formula
+                .build(|b| b.apply_with(Op::FConvert, &[a.value], rounding.as_slice(), halves))
+                .bitcast(to.ty)
         },
         Op::UnpackHalf2x16 => {
             |[a, ..], to| a.bitcast(Type::vector(Scalar::F16, 2)).to(Op::FConvert, to.scalar)
@@ -95,7 +97,7 @@ fn packing(op: Op) -> Option<Formula> {
 /// The `count` equal fields of a 32-bit word, each widened to 32 bits.
 fn fields(word: Term<'_>, count: u32, sign: Sign) -> Term<'_> {
     let width = i64::from(32 / count);
-    word.emitter.vector((0..i64::from(count)).map(|field| match sign {
+    word.formula.vector((0..i64::from(count)).map(|field| match sign {
         Signed => (word << (32 - width * (field + 1))).sshr(32 - width),
         _ => word >> (width * field) & ((1 << width) - 1),
     }))
@@ -121,7 +123,7 @@ fn pack_norm(a: Term<'_>, sign: Sign) -> Term<'_> {
     let width = i64::from(32 / count);
     let placed =
         (whole & ((1 << width) - 1)).components().zip(0..).map(|(it, at)| it << (width * at));
-    a.emitter.vector(placed).reduce(Op::Or)
+    a.formula.vector(placed).reduce(Op::Or)
 }
 
 fn unpack_norm(word: Term<'_>, sign: Sign, to: Wanted) -> Term<'_> {

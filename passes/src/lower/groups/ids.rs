@@ -1,25 +1,25 @@
 //! The compute built-ins that follow from others.
 
-use spv2ir_ir::{BuiltIn, Inst, Op, Scalar, Sign, Type};
+use spv2ir_ir::{BuiltIn, InstBuf, Op, Scalar, Sign, Type};
 
 use super::Group;
-use crate::lower::term::Term;
+use crate::rewrite::Term;
 
 const TRIPLE: Type = Type::vector(Scalar::I32, 3);
 
-impl<'e> Group<'e> {
+impl<'f> Group<'f> {
     /// The value of a built-in, unless a target supplies it as it is.
-    pub(super) fn system_value(self, inst: Inst, ty: Type, has_offset: bool) -> Option<Term<'e>> {
+    pub(super) fn system_value(self, old: &InstBuf, has_offset: bool) -> Option<Term<'f>> {
         use BuiltIn::*;
-        let (builtin, scalar) = (self.e.module().inst(inst).builtin()?, ty.element()?);
-        let is_kernel = self.e.module().environment().is_kernel();
+        let (builtin, ty, scalar) = (old.builtin()?, old.ty(), old.ty().element()?);
+        let is_kernel = self.f.module().environment().is_kernel();
         let wide = |builtin| self.builtin(builtin, TRIPLE).resize(Sign::Unsigned, scalar);
         let global_id = || wide(WorkgroupId) * wide(WorkgroupSize) + wide(LocalInvocationId);
         let global_size = || wide(NumWorkgroups) * wide(WorkgroupSize);
-        let offsets = self.e.module().environment().address_type().with_count(3);
+        let offsets = self.f.module().environment().address_type().with_count(3);
         let offset = || match has_offset && is_kernel {
             true => self.builtin(GlobalOffset, offsets).resize(Sign::Unsigned, scalar),
-            false => self.e.splat(Type::vector(scalar, 3), 0),
+            false => self.f.constant(Type::vector(scalar, 3), 0),
         };
         let size = i64::from(self.size);
         let value = match builtin {
@@ -35,7 +35,7 @@ impl<'e> Group<'e> {
             LocalInvocationIndex => self.local_index(),
             GlobalOffset if has_offset && is_kernel && ty == offsets => return None,
             GlobalOffset => offset(),
-            DeviceIndex => self.e.splat(ty, 0),
+            DeviceIndex => self.f.constant(ty, 0),
             WorkDim if ty != Type::I32 => self.builtin(WorkDim, Type::I32),
             // A kernel's last subgroup can be smaller than the others.
             SubgroupSize if is_kernel => {
@@ -52,40 +52,40 @@ impl<'e> Group<'e> {
             _ => return None,
         };
         let value = value.resize(Sign::Unsigned, scalar);
-        let zeros = std::iter::repeat(self.e.splat(ty.with_count(1), 0));
-        Some(self.e.vector(value.components().chain(zeros).take(ty.count() as usize)))
+        let zeros = std::iter::repeat(self.f.constant(ty.with_count(1), 0));
+        Some(self.f.vector(value.components().chain(zeros).take(ty.count() as usize)))
     }
 
     /// A mask as four words, or as one integer.
-    fn lane_mask(self, mask: Term<'e>, ty: Type) -> Term<'e> {
+    fn lane_mask(self, mask: Term<'f>, ty: Type) -> Term<'f> {
         let mask = mask & self.all_lanes();
         if ty.is_vector() { self.ballot_of(mask) } else { mask }
     }
 
-    pub(super) fn local_index(self) -> Term<'e> {
+    pub(super) fn local_index(self) -> Term<'f> {
         self.index_of(self.builtin(BuiltIn::LocalInvocationId, TRIPLE))
     }
 
     /// The local index that goes with a local id of one to three components.
-    pub(super) fn index_of(self, id: Term<'e>) -> Term<'e> {
+    pub(super) fn index_of(self, id: Term<'f>) -> Term<'f> {
         linear(id.resize(Sign::Unsigned, Scalar::I32), self.builtin(BuiltIn::WorkgroupSize, TRIPLE))
     }
 
-    pub(super) fn invocations(self) -> Term<'e> {
+    pub(super) fn invocations(self) -> Term<'f> {
         self.builtin(BuiltIn::WorkgroupSize, TRIPLE).reduce(Op::IMul)
     }
 
-    pub(super) fn subgroups(self) -> Term<'e> {
+    pub(super) fn subgroups(self) -> Term<'f> {
         (self.invocations() + i64::from(self.size - 1)) / i64::from(self.size)
     }
 
-    pub(super) fn subgroup_id(self) -> Term<'e> {
+    pub(super) fn subgroup_id(self) -> Term<'f> {
         self.local_index() / i64::from(self.size)
     }
 }
 
 /// The place of `id` in a grid in which x runs fastest.
-fn linear<'e>(id: Term<'e>, size: Term<'e>) -> Term<'e> {
+fn linear<'f>(id: Term<'f>, size: Term<'f>) -> Term<'f> {
     let last = id.ty().count().min(3) - 1;
     (0..last).rev().fold(id.get(last), |index, axis| index * size.get(axis) + id.get(axis))
 }

@@ -4,13 +4,11 @@ mod ids;
 mod subgroup;
 mod workgroup;
 
-use spv2ir_ir::{Attr, BuiltIn, Class, Inst, Module, Op, Scalar, Type, Value};
+use spv2ir_ir::{Builder, BuiltIn, Class, InstBuf, Module, Op, Scalar, Type, Value, Values};
 
-use super::emit::Emitter;
-use super::rewrite::{Lowered, Old, replaced_by, rewrite};
-use super::scalars::scalarize;
-use super::term::Term;
+use super::Scalars;
 use crate::Error;
+use crate::rewrite::{Formula, Term, formula, try_rewrite};
 
 /// Builds the ops that work across a subgroup or a workgroup from `subgroup_ballot`, `barrier` and
 /// a `subgroup_shuffle` of an `i32`, for subgroups that take invocations in the order of their
@@ -54,7 +52,7 @@ impl Groups {
         }
         let zeroed = workgroup::zero_variables(module, size);
         let mut lowering = Lowering { options: self.clone(), scratch: None };
-        Ok(rewrite(module, |module, inst| lowering.inst(module, inst))? || zeroed)
+        Ok(try_rewrite(module, |b, inst| lowering.inst(b, inst))? || zeroed)
     }
 }
 
@@ -65,77 +63,77 @@ struct Lowering {
 }
 
 impl Lowering {
-    fn inst(&mut self, module: &mut Module, inst: Inst) -> Lowered {
+    fn inst(&mut self, b: &mut Builder<'_>, inst: &InstBuf) -> Result<Option<Values>, Error> {
         use Op::*;
-        let (op, size) = (module.inst(inst).op(), self.options.subgroup_size);
+        let (op, size) = (inst.op(), self.options.subgroup_size);
         let is_group = op.info().class == Class::Group;
         if !is_group && !matches!(op, SystemValue | SystemValueNow | AsyncCopy | WaitEvents) {
             return Ok(None);
         }
-        if let Some(parts) = scalarize(module, inst)? {
-            return Ok(Some(parts));
+        if let Some(parts) = Scalars::split(b, inst) {
+            return Ok(Some(parts.into()));
         }
         let needs_scratch = matches!(op, WorkgroupReduce | WorkgroupBroadcast);
-        let scratch = if needs_scratch { Some(self.scratch(module)?) } else { None };
-        let old = Old::of(module, inst);
-        let e = Emitter::replacing(module, inst);
-        let group = Group { e: &e, size };
-        let result = match (op, scratch) {
-            (SystemValue | SystemValueNow, _) => {
-                group.system_value(inst, old.results[0], self.options.global_offset)
-            }
-            (AsyncCopy, _) => Some(group.async_copy(inst, &old)),
-            (WaitEvents, _) => return Ok(Some(group.wait_events(inst))),
-            (WorkgroupAll | WorkgroupAny, _) => Some(group.workgroup_vote(&old)),
-            (_, Some(scratch)) => Some(group.through_memory(inst, &old, scratch)),
-            _ => group.subgroup_op(inst, &old),
-        };
-        result.map_or(Ok(None), |result| replaced_by(result.value))
+        let scratch = if needs_scratch { Some(self.scratch(b.module)?) } else { None };
+        Ok(formula(b, |f| {
+            let group = Group { f, size };
+            let result = match (op, scratch) {
+                (SystemValue | SystemValueNow, _) => {
+                    group.system_value(inst, self.options.global_offset)?
+                }
+                (AsyncCopy, _) => group.async_copy(inst),
+                (WaitEvents, _) => return Some(group.wait_events(inst)),
+                (WorkgroupAll | WorkgroupAny, _) => group.workgroup_vote(inst),
+                (_, Some(scratch)) => group.through_memory(inst, scratch),
+                _ => group.subgroup_op(inst)?,
+            };
+            Some(result.value.into())
+        }))
     }
 }
 
 /// Writes the code of one invocation among others.
 #[derive(Clone, Copy)]
-struct Group<'e> {
-    e: &'e Emitter<'e>,
+struct Group<'f> {
+    f: Formula<'f>,
     /// The size of a subgroup.
     size: u32,
 }
 
-impl<'e> Group<'e> {
-    fn number(self, number: u32) -> Term<'e> {
-        self.e.splat(Type::I32, number.into())
+impl<'f> Group<'f> {
+    fn number(self, number: u32) -> Term<'f> {
+        self.f.constant(Type::I32, i64::from(number))
     }
 
-    fn builtin(self, builtin: BuiltIn, ty: Type) -> Term<'e> {
-        self.e.value(Op::SystemValue, &[self.number(0).value], &[Attr::BuiltIn(builtin)], ty)
+    fn builtin(self, builtin: BuiltIn, ty: Type) -> Term<'f> {
+        self.f.build(|b| b.system_value(0, builtin, ty))
     }
 
-    fn lane(self) -> Term<'e> {
+    fn lane(self) -> Term<'f> {
         self.builtin(BuiltIn::SubgroupLocalInvocationId, Type::I32)
     }
 
     /// The mask, an integer with a bit for each lane, that has the low `count` bits set.
-    fn first_lanes(self, count: u32) -> Term<'e> {
+    fn first_lanes(self, count: u32) -> Term<'f> {
         let ty = if self.size > 32 { Type::I64 } else { Type::I32 };
-        self.e.splat(ty, u64::MAX >> (64 - count.clamp(1, self.size)))
+        self.f.constant(ty, (u64::MAX >> (64 - count.clamp(1, self.size))) as i64)
     }
 
-    fn all_lanes(self) -> Term<'e> {
+    fn all_lanes(self) -> Term<'f> {
         self.first_lanes(self.size)
     }
 
-    fn own_bit(self) -> Term<'e> {
+    fn own_bit(self) -> Term<'f> {
         self.first_lanes(1) << self.lane()
     }
 
-    fn mask_of(self, ballot: Term<'e>) -> Term<'e> {
+    fn mask_of(self, ballot: Term<'f>) -> Term<'f> {
         let words = (0..self.size.div_ceil(32)).map(|word| ballot.get(word));
-        self.e.vector(words).bitcast(self.all_lanes().ty()) & self.all_lanes()
+        self.f.vector(words).bitcast(self.all_lanes().ty()) & self.all_lanes()
     }
 
-    fn ballot_of(self, mask: Term<'e>) -> Term<'e> {
+    fn ballot_of(self, mask: Term<'f>) -> Term<'f> {
         let words = mask.bitcast(Type::vector(Scalar::I32, self.size.div_ceil(32)));
-        self.e.vector(words.components().chain([self.number(0); 3]).take(4))
+        self.f.vector(words.components().chain([self.number(0); 3]).take(4))
     }
 }

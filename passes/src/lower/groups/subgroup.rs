@@ -1,26 +1,19 @@
 //! Subgroup ops from a ballot and a shuffle.
 
-use spv2ir_ir::{Inst, Op, Roles, Scalar, Scan, Sign, Type};
+use spv2ir_ir::{InstBuf, Op, Roles, Scalar, Scan, Sign, Type};
 
 use super::Group;
-use crate::lower::rewrite::Old;
-use crate::lower::term::Term;
+use crate::rewrite::Term;
 
-const BALLOT: Type = Type::vector(Scalar::I32, 4);
-
-impl<'e> Group<'e> {
+impl<'f> Group<'f> {
     /// The result of an op, unless a target has it as it is.
-    pub(super) fn subgroup_op(self, inst: Inst, old: &Old) -> Option<Term<'e>> {
-        let operand = |position: usize| self.e.term(old.operands[position]);
+    pub(super) fn subgroup_op(self, old: &InstBuf) -> Option<Term<'f>> {
+        let operand = |position: usize| self.f.term(old.operands()[position]);
         let n = |position| operand(position).resize(Sign::Unsigned, Scalar::I32);
-        let (scan, index, cluster) = {
-            let module = self.e.module();
-            let inst = module.inst(inst);
-            (inst.scan(), inst.index(), inst.cluster().unwrap_or(u32::MAX).clamp(1, self.size))
-        };
+        let (scan, cluster) = (old.scan(), old.cluster().unwrap_or(u32::MAX).clamp(1, self.size));
         let from = |lane| self.shuffle(operand(0), lane);
-        let scalar = old.results[0].element()?;
-        Some(match old.op {
+        let scalar = old.ty().element()?;
+        Some(match old.op() {
             Op::SubgroupElect => self.lane().eq(self.first_lane()),
             Op::SubgroupAny => self.holds(operand(0)).ne(0),
             Op::SubgroupAll => self.holds(!operand(0)).eq(0),
@@ -51,10 +44,10 @@ impl<'e> Group<'e> {
             Op::SubgroupShuffleDown => from(self.lane() + n(1)),
             Op::SubgroupRotate => from(self.within(cluster, self.lane() + n(1))),
             Op::QuadBroadcast => from(self.within(4, n(1))),
-            Op::QuadSwap => from(self.lane() ^ (i64::from(index?) + 1)),
+            Op::QuadSwap => from(self.lane() ^ (i64::from(old.index()?) + 1)),
             Op::QuadSwizzle => {
-                let operands = [old.operands[1], (self.lane() & 3).value];
-                let source = self.e.value(Op::ExtractDynamic, &operands, &[], Type::I32);
+                let place = self.lane() & 3;
+                let source = self.f.build(|b| b.extract_dynamic(old.operands()[1], place));
                 self.shuffle_or_zero(operand(0), self.within(4, source))
             }
             Op::MaskedSwizzle => {
@@ -63,9 +56,9 @@ impl<'e> Group<'e> {
             }
             Op::WriteInvocation => operand(0).except(self.lane().eq(n(2)), operand(1)),
             Op::SubgroupReduce => {
-                let op = self.e.module().inst(inst).alu()?;
-                let partition = self.e.module().inst(inst).operand(Roles::PARTITION);
-                let peers = partition.map_or(self.all_lanes(), |it| self.mask_of(self.e.term(it)));
+                let op = old.alu()?;
+                let partition = old.operand(Roles::PARTITION);
+                let peers = partition.map_or(self.all_lanes(), |it| self.mask_of(self.f.term(it)));
                 self.reduce(op, operand(0), scan, peers & self.cluster(cluster), cluster)
             }
             _ => return None,
@@ -73,20 +66,20 @@ impl<'e> Group<'e> {
     }
 
     /// The active lanes in which a condition holds.
-    fn holds(self, condition: Term<'e>) -> Term<'e> {
-        self.mask_of(self.e.value(Op::SubgroupBallot, &[condition.value], &[], BALLOT))
+    fn holds(self, condition: Term<'f>) -> Term<'f> {
+        self.mask_of(condition.apply(Op::SubgroupBallot))
     }
 
-    fn active(self) -> Term<'e> {
-        self.holds(self.e.splat(Type::BOOL, 1))
+    fn active(self) -> Term<'f> {
+        self.holds(self.f.constant(Type::BOOL, 1))
     }
 
-    fn first_lane(self) -> Term<'e> {
+    fn first_lane(self) -> Term<'f> {
         self.active().apply(Op::Ctz).resize(Sign::Unsigned, Scalar::I32)
     }
 
     /// The lanes in this one's aligned group of `size`.
-    fn cluster(self, size: u32) -> Term<'e> {
+    fn cluster(self, size: u32) -> Term<'f> {
         match size < self.size {
             true => self.first_lanes(size) << (self.lane() & -i64::from(size)),
             false => self.all_lanes(),
@@ -94,11 +87,11 @@ impl<'e> Group<'e> {
     }
 
     /// The lane at `position`, modulo `size`, of this one's aligned group of that size.
-    fn within(self, size: u32, position: Term<'e>) -> Term<'e> {
+    fn within(self, size: u32, position: Term<'f>) -> Term<'f> {
         self.lane() & -i64::from(size) | position & i64::from(size - 1)
     }
 
-    fn scanned(self, scan: Option<Scan>) -> Term<'e> {
+    fn scanned(self, scan: Option<Scan>) -> Term<'f> {
         match scan {
             None => self.all_lanes(),
             Some(Scan::Exclusive) => self.own_bit() - 1,
@@ -107,13 +100,13 @@ impl<'e> Group<'e> {
     }
 
     /// Moves a scalar a word at a time.
-    fn shuffle(self, a: Term<'e>, lane: Term<'e>) -> Term<'e> {
-        let word = |word: Term<'e>| word.with(Op::SubgroupShuffle, lane);
+    fn shuffle(self, a: Term<'f>, lane: Term<'f>) -> Term<'f> {
+        let word = |word: Term<'f>| word.with(Op::SubgroupShuffle, lane);
         match a.width() {
             1 => word(self.number(1).or_else(a, 0)).ne(0),
             64 => {
                 let words = a.bitcast(Type::vector(Scalar::I32, 2));
-                self.e.vector(words.components().map(word)).bitcast(a.ty())
+                self.f.vector(words.components().map(word)).bitcast(a.ty())
             }
             _ => word(a.bits().resize(Sign::Unsigned, Scalar::I32))
                 .resize(Sign::Unsigned, a.bits().scalar())
@@ -121,14 +114,14 @@ impl<'e> Group<'e> {
         }
     }
 
-    fn shuffle_or_zero(self, a: Term<'e>, lane: Term<'e>) -> Term<'e> {
+    fn shuffle_or_zero(self, a: Term<'f>, lane: Term<'f>) -> Term<'f> {
         let is_active = (self.active() >> lane & 1).ne(0) & lane.ult(self.number(self.size));
         self.shuffle(a, lane).or_else(is_active, 0)
     }
 
-    fn partition(self, a: Term<'e>) -> Term<'e> {
-        let [equal] = self.e.repeat(self.size, [self.own_bit()], |lane, [equal]| {
-            let other = self.e.vector(a.components().map(|it| self.shuffle(it, lane)));
+    fn partition(self, a: Term<'f>) -> Term<'f> {
+        let [equal] = self.f.repeat(self.size, [self.own_bit()], |lane, [equal]| {
+            let other = self.f.vector(a.components().map(|it| self.shuffle(it, lane)));
             [equal.except(a.eq(other).reduce(Op::And), equal | self.first_lanes(1) << lane)]
         });
         equal & self.active()
@@ -139,12 +132,12 @@ impl<'e> Group<'e> {
     fn reduce(
         self,
         op: Op,
-        a: Term<'e>,
+        a: Term<'f>,
         scan: Option<Scan>,
-        peers: Term<'e>,
+        peers: Term<'f>,
         most: u32,
-    ) -> Term<'e> {
-        let last = |mask: Term<'e>| mask.apply(Op::UFindMsb).resize(Sign::Signed, Scalar::I32);
+    ) -> Term<'f> {
+        let last = |mask: Term<'f>| mask.apply(Op::UFindMsb).resize(Sign::Signed, Scalar::I32);
         let (lane, own) = (self.lane(), self.own_bit());
         let members = self.active() & peers | own;
         let previous = last(members & (own - 1));

@@ -2,19 +2,16 @@
 
 use hashbrown::HashMap;
 use spv2ir_ir::{
-    Array, Attr, BuiltIn, Constant, Cursor, Inst, Module, NewInst, Op, Scalar, Scope, Semantics,
-    Sign, Space, Type, TypeKind, Value,
+    Array, Attr, Builder, BuiltIn, Constant, Cursor, InstBuf, Module, Op, Scalar, Scope, Semantics,
+    Sign, Space, Type, TypeKind, Value, Values,
 };
 
 use super::subgroup::identity;
 use super::{Group, Lowering};
 use crate::Error;
 use crate::analysis::Usage;
-use crate::lower::copies::pointee;
-use crate::lower::emit::Emitter;
-use crate::lower::rewrite::Old;
-use crate::lower::term::Term;
-use crate::support::{Values, align_after, parts_of};
+use crate::rewrite::query::{align_after, parts_of, pointee};
+use crate::rewrite::{Term, formula};
 
 /// The bytes of a subgroup's slot in the scratch memory.
 const SLOT: u32 = 8;
@@ -78,121 +75,123 @@ pub(super) fn zero_variables(module: &mut Module, size: u32) -> bool {
     let bodies = module.entry_points.iter().map(|entry| module.function(entry.function).body());
     for (body, zeroed) in bodies.zip(Usage::of_each(module).map(zeroed_in)).collect::<Vec<_>>() {
         let Some(body) = body.filter(|_| !zeroed.is_empty()) else { continue };
-        let e = Emitter::at(module, Cursor::Start(body));
-        let group = Group { e: &e, size };
-        zeroed.into_iter().for_each(|pointer| group.zero(e.term(pointer)));
-        group.barrier(Scope::Workgroup, Semantics::WORKGROUP);
+        formula(&mut Builder::new(module, Cursor::Start(body)), |f| {
+            let group = Group { f, size };
+            zeroed.into_iter().for_each(|pointer| group.zero(pointer));
+            group.barrier(Scope::Workgroup, Semantics::WORKGROUP);
+        });
     }
     fills.keys().for_each(|&variable| module.variable_mut(variable).initializer = None);
     true
 }
 
-impl<'e> Group<'e> {
+impl<'f> Group<'f> {
     fn barrier(self, scope: Scope, memory: Semantics) {
         let semantics = Attr::Semantics(Semantics::ACQUIRE | Semantics::RELEASE | memory);
         let attrs = [Attr::Scope(scope), Attr::MemoryScope(scope), semantics];
-        self.e.builder().effect(Op::Barrier, &[], &attrs);
+        self.f.builder().effect(Op::Barrier, &[], &attrs);
     }
 
-    fn store(self, base: Value, offset: Term<'e>, value: Term<'e>) {
-        let align = Attr::Align(value.scalar().bytes());
-        self.e.builder().effect(Op::StoreAt, &[base, offset.value, value.value], &[align]);
+    fn store(self, base: Value, offset: Term<'f>, value: Term<'f>) {
+        let align = value.scalar().bytes();
+        self.f.builder().store_at(base, offset, value, align);
     }
 
-    fn zero(self, variable: Term<'e>) {
-        let ty = pointee(variable);
-        let (size, align) = (self.e.module().types.size(ty), self.e.module().types.align(ty));
+    /// The size and the alignment of what a pointer points to.
+    fn layout(self, pointer: Value) -> (u64, u32) {
+        let module = self.f.module();
+        let ty = pointee(&module, pointer).unwrap_or(Type::I32);
+        (module.types.size(ty), module.types.align(ty))
+    }
+
+    fn zero(self, variable: Value) {
+        let (size, align) = self.layout(variable);
         let unit = if size % 4 == 0 && align >= 4 { 4 } else { 1 };
         let scalar = if unit == 4 { Scalar::I32 } else { Scalar::I8 };
-        let count = self.e.splat(Type::I32, size / unit);
-        self.e.stride(self.local_index(), count, self.invocations(), [], |index, []| {
-            self.store(variable.value, index * unit as i64, self.e.splat(Type::scalar(scalar), 0));
+        let count = self.f.constant(Type::I32, (size / unit) as i64);
+        self.f.stride(self.local_index(), count, self.invocations(), [], |index, []| {
+            self.store(variable, index * unit as i64, self.f.constant(Type::scalar(scalar), 0));
             []
         });
     }
 
     /// Each invocation copies its share at once, so the event has nothing to track.
-    pub(super) fn async_copy(self, inst: Inst, old: &Old) -> Term<'e> {
+    pub(super) fn async_copy(self, old: &InstBuf) -> Term<'f> {
         let [to, from, count, stride, event] =
-            [0, 1, 2, 3, 4].map(|at| self.e.term(old.operands[at]));
-        let scope = self.e.module().inst(inst).scope();
-        let (first, step) = match scope {
+            [0, 1, 2, 3, 4].map(|at| self.f.term(old.operands()[at]));
+        let (first, step) = match old.scope() {
             Some(Scope::Subgroup) => (self.lane(), self.builtin(BuiltIn::SubgroupSize, Type::I32)),
             _ => (self.local_index(), self.invocations()),
         };
         let [first, step] = [first, step].map(|it| it.resize(Sign::Unsigned, count.scalar()));
-        let size = self.e.module().types.size(pointee(to)) as u32;
-        let unit = self.e.module().inst(inst).stride().unwrap_or(size);
+        let (size, natural) = self.layout(to.value);
+        let (size, unit) = (size as u32, old.stride().unwrap_or(size as u32));
         let is_dense = |side: Term<'_>| side.ty().space() == Some(Space::Workgroup);
         let bytes = |side| if is_dense(side) { size } else { unit };
-        let attrs = {
-            let module = self.e.module();
-            let (view, natural) = (module.inst(inst), module.types.align(pointee(to)));
-            let align = |side, given: Option<u32>| {
-                let align = align_after(given.unwrap_or(natural), bytes(side).into());
-                Some(align).filter(|&align| align != natural)
-            };
-            [
-                view.access().map(Attr::Access),
-                align(to, view.align()).map(Attr::Align),
-                view.memory_scope().map(Attr::MemoryScope),
-                view.source_access().map(Attr::SourceAccess),
-                align(from, view.source_align()).map(Attr::SourceAlign),
-                view.source_scope().map(Attr::SourceScope),
-            ]
+        let align = |side, given: Option<u32>| {
+            let align = align_after(given.unwrap_or(natural), bytes(side).into());
+            Some(align).filter(|&align| align != natural)
         };
+        let attrs = [
+            old.access().map(Attr::Access),
+            align(to, old.align()).map(Attr::Align),
+            old.memory_scope().map(Attr::MemoryScope),
+            old.source_access().map(Attr::SourceAccess),
+            align(from, old.source_align()).map(Attr::SourceAlign),
+            old.source_scope().map(Attr::SourceScope),
+        ];
         let attrs: Vec<_> = attrs.into_iter().flatten().collect();
-        self.e.stride(first, count, step, [], |index, []| {
+        self.f.stride(first, count, step, [], |index, []| {
             let elements = [to, from].map(|side| {
-                let operands =
-                    [side.value, if is_dense(side) { index } else { index * stride }.value];
-                self.e.value(Op::Element, &operands, &[Attr::Stride(bytes(side))], side.ty()).value
+                let (index, bytes) =
+                    (if is_dense(side) { index } else { index * stride }, bytes(side));
+                self.f.builder().element(side, index, bytes)
             });
-            self.e.inst(NewInst::new(Op::Copy, &elements, &[]).attrs(&attrs));
+            self.f.builder().effect(Op::Copy, &elements, &attrs);
             []
         });
         event
     }
 
-    pub(super) fn wait_events(self, inst: Inst) -> Values {
-        let scope = self.e.module().inst(inst).scope().unwrap_or(Scope::Workgroup);
+    pub(super) fn wait_events(self, old: &InstBuf) -> Values {
+        let scope = old.scope().unwrap_or(Scope::Workgroup);
         self.barrier(scope, Semantics::WORKGROUP | Semantics::GLOBAL);
         Values::new()
     }
 
-    pub(super) fn workgroup_vote(self, old: &Old) -> Term<'e> {
-        let op = if old.op == Op::WorkgroupAll { Op::And } else { Op::Or };
-        self.e.value(Op::WorkgroupReduce, &old.operands, &[Attr::Alu(op)], Type::BOOL)
+    pub(super) fn workgroup_vote(self, old: &InstBuf) -> Term<'f> {
+        let op = if old.op() == Op::WorkgroupAll { Op::And } else { Op::Or };
+        self.f.build(|b| b.workgroup_reduce(old.operands()[0], op))
     }
 
     /// A reduction or a broadcast. The second barrier frees the scratch memory for the next one.
-    pub(super) fn through_memory(self, inst: Inst, old: &Old, scratch: Value) -> Term<'e> {
-        let given = self.e.term(old.operands[0]);
+    pub(super) fn through_memory(self, old: &InstBuf, scratch: Value) -> Term<'f> {
+        let given = self.f.term(old.operands()[0]);
         let a = if given.ty().is_bool() { self.number(1).or_else(given, 0) } else { given };
-        let (op, scan) = (self.e.module().inst(inst).alu(), self.e.module().inst(inst).scan());
-        let publish = |writes: Term<'e>, slot: Term<'e>, value| {
-            self.e.when(writes, &[], || {
-                self.store(scratch, slot * i64::from(SLOT), value);
-                Values::new()
-            });
+        let (op, scan, ty) = (old.alu(), old.scan(), a.ty());
+        let publish = |writes: Term<'f>, slot: Term<'f>, value| {
+            let choice = self.f.builder().begin_if(writes.value);
+            self.store(scratch, slot * i64::from(SLOT), value);
+            self.f.builder().end_if(choice, &[]);
             self.barrier(Scope::Workgroup, Semantics::WORKGROUP);
         };
-        let read = |slot: Term<'e>| {
-            let operands = [scratch, (slot * i64::from(SLOT)).value];
-            self.e.value(Op::LoadAt, &operands, &[Attr::Align(SLOT)], a.ty())
+        let read = |slot: Term<'f>| {
+            let offset = slot * i64::from(SLOT);
+            self.f.build(|b| b.load_at(scratch, offset, SLOT, ty))
         };
         let result = if let Some(op) = op {
-            let reduce =
-                |attrs: &[Attr]| self.e.value(Op::SubgroupReduce, &[a.value], attrs, a.ty());
+            let reduce = |attrs: &[Attr]| {
+                self.f.build(|b| b.apply_with(Op::SubgroupReduce, &[a.value], attrs, ty))
+            };
             let own = scan.map(|scan| reduce(&[Attr::Alu(op), Attr::Scan(scan)]));
             publish(self.lane().eq(0), self.subgroup_id(), reduce(&[Attr::Alu(op)]));
             let end = if own.is_some() { self.subgroup_id() } else { self.subgroups() };
             let (first, step, start) = (self.number(0), self.number(1), [identity(op, a)]);
             let [sum] =
-                self.e.stride(first, end, step, start, |slot, [sum]| [sum.with(op, read(slot))]);
+                self.f.stride(first, end, step, start, |slot, [sum]| [sum.with(op, read(slot))]);
             own.map_or(sum, |own| sum.with(op, own))
         } else {
-            let chosen = self.index_of(self.e.term(old.operands[1]));
+            let chosen = self.index_of(self.f.term(old.operands()[1]));
             publish(self.local_index().eq(chosen), self.number(0), a);
             read(self.number(0))
         };

@@ -3,7 +3,7 @@
 use spv2ir_ir::{Op, Scalar, Sign};
 
 use super::{halves, join};
-use crate::lower::term::Term;
+use crate::rewrite::Term;
 
 pub(super) fn lower<'e>(op: Op, operands: &[Term<'e>]) -> Option<Term<'e>> {
     match (op, operands) {
@@ -110,7 +110,7 @@ fn divide<'e>(a: Term<'e>, b: Term<'e>) -> [Term<'e>; 2] {
     }
     let [low, high] = halves(a);
     let zero = low.constant(0);
-    let [q0, q1, r0, r1] = a.emitter.repeat(64, [low, high, zero, zero], |_, [q0, q1, r0, r1]| {
+    let [q0, q1, r0, r1] = a.formula.repeat(64, [low, high, zero, zero], |_, [q0, q1, r0, r1]| {
         let (quotient, remainder) = (join(q0, q1), join(r0, r1));
         let remainder = remainder << 1 | quotient >> 63;
         let fits = b.ule(remainder);

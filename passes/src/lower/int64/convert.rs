@@ -1,45 +1,44 @@
 //! Conversions to and from 64-bit scalars.
 
-use spv2ir_ir::{Attr, NewInst, Op, Rounding, Scalar, Sign, Type};
+use spv2ir_ir::{Attr, InstBuf, Op, Scalar, Sign, Type};
 
 use super::{halves, join};
-use crate::lower::rewrite::Old;
-use crate::lower::term::Term;
+use crate::rewrite::Term;
 
 const TWO_TO_32: f64 = 4_294_967_296.0;
 
-pub(super) fn lower<'e>(
-    old: &Old,
-    operands: &[Term<'e>],
-    rounding: Option<Rounding>,
-) -> Option<Term<'e>> {
-    let (a, to) = (operands[0], old.results[0].element()?);
-    let sign = match old.op {
+pub(super) fn lower<'e>(old: &InstBuf, a: Term<'e>) -> Option<Term<'e>> {
+    let to = old.ty().element()?;
+    let sign = match old.op() {
         Op::SConvert | Op::SToF | Op::FToS => Sign::Signed,
         _ => Sign::Unsigned,
     };
-    Some(match old.op {
+    Some(match old.op() {
         Op::UConvert | Op::SConvert => resize(a, sign, to),
         Op::BitCount if a.scalar() == Scalar::I64 => {
             let [low, high] = halves(a).map(|half| half.to(Op::BitCount, Scalar::I32));
             (low + high).resize(sign, to)
         }
         Op::BitCount | Op::LgammaSign | Op::RemquoQuotient => {
-            let mut narrow = old.clone();
-            narrow.results[0] = Type::I32;
-            a.emitter.flagged(narrow.as_new()).resize(Sign::Signed, to)
+            redo(old, a, Type::I32).resize(Sign::Signed, to)
         }
         Op::FToU | Op::FToS => from_float(a, sign),
         Op::UToF | Op::SToF if to == Scalar::F64 => {
-            a.emitter.make_exact();
-            let [low, high] = halves(a);
-            let parts = [(high.to(old.op, to) * TWO_TO_32).value, low.to(Op::UToF, to).value];
-            let rounding = rounding.map(Attr::Rounding);
-            a.emitter.value(Op::FAdd, &parts, rounding.as_slice(), old.results[0])
+            let [low, high] = halves(a.exact());
+            let parts = [(high.to(old.op(), to) * TWO_TO_32).value, low.to(Op::UToF, to).value];
+            let rounding = old.rounding().map(Attr::Rounding);
+            a.formula.build(|b| b.apply_with(Op::FAdd, &parts, rounding.as_slice(), old.ty()))
         }
         Op::UToF | Op::SToF => to_narrow_float(old, a, sign, to),
         _ => return None,
     })
+}
+
+/// The same instruction with another first operand and another result type.
+pub(super) fn redo<'e>(old: &InstBuf, first: Term<'e>, ty: Type) -> Term<'e> {
+    let mut new = old.clone();
+    (new.operands_mut()[0], new.types_mut()[0]) = (first.value, ty);
+    first.formula.build(|b| b.fold(new.as_new()))
 }
 
 fn resize(a: Term<'_>, sign: Sign, to: Scalar) -> Term<'_> {
@@ -55,7 +54,7 @@ fn resize(a: Term<'_>, sign: Sign, to: Scalar) -> Term<'_> {
 
 /// Each step is exact: the high half takes the leading bits of the fraction, and the low the rest.
 fn from_float(a: Term<'_>, sign: Sign) -> Term<'_> {
-    a.emitter.make_exact();
+    let a = a.exact();
     let a = if a.width() < 32 { a.to(Op::FConvert, Scalar::F32) } else { a };
     let whole = a.abs().apply(Op::Trunc);
     let high = (whole * TWO_TO_32.recip()).apply(Op::Trunc);
@@ -66,8 +65,8 @@ fn from_float(a: Term<'_>, sign: Sign) -> Term<'_> {
 
 /// Shifts `a` down until it fits in 32 bits, and sets the lowest if any set bit was dropped. That
 /// rounds the same in every direction, since the float has far fewer digits.
-fn to_narrow_float<'e>(old: &Old, a: Term<'e>, sign: Sign, to: Scalar) -> Term<'e> {
-    a.emitter.make_exact();
+fn to_narrow_float<'e>(old: &InstBuf, a: Term<'e>, sign: Sign, to: Scalar) -> Term<'e> {
+    let a = a.exact();
     let (shift, excess) = match sign {
         Sign::Signed => (Op::SShr, halves((a ^ a.sshr(63)) >> 31)[0]),
         _ => (Op::UShr, halves(a)[1]),
@@ -75,9 +74,7 @@ fn to_narrow_float<'e>(old: &Old, a: Term<'e>, sign: Sign, to: Scalar) -> Term<'
     let dropped = excess.apply(Op::UFindMsb) + 1;
     let kept = a.with(shift, dropped);
     let low = halves(kept)[0];
-    let sticky = [low.or_else((kept << dropped).eq(a), low | 1).value];
-    let new = NewInst::new(old.op, &sticky, &old.results).attrs(&old.attrs).flags(old.flags);
-    let rounded = a.emitter.flagged(new);
+    let rounded = redo(old, low.or_else((kept << dropped).eq(a), low | 1), old.ty());
     let scale = || ((dropped + 127) << 23).bitcast(Type::F32);
     match to {
         Scalar::F32 => rounded * scale(),

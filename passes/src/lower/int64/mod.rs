@@ -4,16 +4,12 @@ mod arithmetic;
 mod convert;
 
 use hashbrown::HashMap;
-use spv2ir_ir::{Class, Cursor, Inst, InstRef, Module, Op, Scalar, Type, Value};
+use spv2ir_ir::{Builder, Class, Inst, InstBuf, InstRef, Module, Op, Scalar, Type, Value, Values};
 
-use super::alu;
-use super::emit::{Emitter, shortcut};
-use super::phis::Splitting;
-use super::rewrite::{Lowered, Old, replaced_by, rewrite};
-use super::scalars::{moves_between_invocations, scalarize};
-use super::term::Term;
+use super::{Alu, Scalars};
 use crate::Error;
-use crate::support::Values;
+use crate::rewrite::query::moves_between_invocations;
+use crate::rewrite::{Formula, Splitting, Term, formula, rewrite, split_phis};
 
 /// Replaces arithmetic, conversions, switches, shuffles and phis on 64-bit integers with 32-bit ones.
 ///
@@ -32,15 +28,15 @@ impl Int64 {
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
-        let mut progress = self.kept.is_empty() && HALVES.run(module)?;
-        let lowered = rewrite(module, |module, inst| match module.inst(inst) {
-            view if self.kept.contains(&view.op()) => Ok(None),
-            view if view.op() == Op::Switch && is_wide(module, view.operands()[0]) => {
+        let mut progress = self.kept.is_empty() && split_phis(module, &Halves)?;
+        let lowered = rewrite(module, |b, inst| match inst.op() {
+            op if self.kept.contains(&op) => None,
+            Op::Switch if is_wide(b.module, inst.operands()[0]) => {
                 progress = true;
-                narrow_switch(module, inst);
-                Ok(None)
+                formula(b, |f| narrow_switch(f, inst.id()));
+                None
             }
-            _ => lower(module, inst),
+            _ => lower(b, inst),
         })?;
         Ok(progress || lowered)
     }
@@ -48,11 +44,21 @@ impl Int64 {
 
 const PAIR: Type = Type::vector(Scalar::I32, 2);
 
-const HALVES: Splitting = Splitting {
-    parts: |ty| (ty.element() == Some(Scalar::I64)).then(|| (Type::I32, 2 * ty.count())),
-    split: |whole| whole.components().flat_map(halves).map(|half| half.value).collect(),
-    join: |parts, _| parts[0].emitter.vector(parts.chunks_exact(2).map(|it| join(it[0], it[1]))),
-};
+struct Halves;
+
+impl Splitting for Halves {
+    fn parts(&self, ty: Type) -> Option<(Type, u32)> {
+        (ty.element() == Some(Scalar::I64)).then(|| (Type::I32, 2 * ty.count()))
+    }
+
+    fn split(&self, b: &mut Builder<'_>, whole: Value) -> Values {
+        formula(b, |f| f.term(whole).components().flat_map(halves).map(|it| it.value).collect())
+    }
+
+    fn join(&self, b: &mut Builder<'_>, parts: &[Value], _: Type) -> Value {
+        formula(b, |f| f.vector(parts.chunks(2).map(|it| join(f.term(it[0]), f.term(it[1])))).value)
+    }
+}
 
 /// The low and the high half of a scalar.
 fn halves(whole: Term<'_>) -> [Term<'_>; 2] {
@@ -61,67 +67,54 @@ fn halves(whole: Term<'_>) -> [Term<'_>; 2] {
 }
 
 fn join<'e>(low: Term<'e>, high: Term<'e>) -> Term<'e> {
-    low.emitter.vector([low, high]).bitcast(Type::I64)
+    low.formula.vector([low, high]).bitcast(Type::I64)
 }
 
 fn is_wide(module: &Module, value: Value) -> bool {
     module.type_of(value).element() == Some(Scalar::I64)
 }
 
-fn lower(module: &mut Module, inst: Inst) -> Lowered {
-    let view = module.inst(inst);
-    let op = view.op();
+fn lower(b: &mut Builder<'_>, inst: &InstBuf) -> Option<Value> {
+    let (op, operands) = (inst.op(), inst.operands());
     if matches!(op, Op::Extract | Op::Bitcast | Op::Vector) {
-        return Ok(forward(module, inst).map(|value| Values::from_slice(&[value])));
+        // Sees through the joining and splitting that stands between two lowered ops.
+        let source = b.module.producer(operands[0]).map(InstRef::op);
+        matches!(source, Some(Op::Bitcast | Op::Vector)).then_some(())?;
+        return b.module.known_result(&inst.as_new());
     }
-    let is_moved = moves_between_invocations(op) && is_wide(module, view.result());
-    let mut values = view.operands().iter().chain(view.results());
-    if !is_moved && (view.info().class != Class::Alu || !values.any(|&it| is_wide(module, it))) {
-        return Ok(None);
-    }
-    for simplify in [scalarize, alu::expand] {
-        if let Some(values) = simplify(module, inst)? {
-            return Ok(Some(values));
-        }
-    }
-    let (mut old, rounding) = (Old::of(module, inst), module.inst(inst).rounding());
-    let e = Emitter::replacing(module, inst);
-    let first = e.term(old.operands[0]);
-    let result = if is_moved {
-        (old.operands[0], old.results[0]) = (first.bitcast(PAIR).value, PAIR);
-        Some(e.flagged(old.as_new()).bitcast(Type::I64))
-    } else {
-        let operands: Vec<Term<'_>> = old.operands.iter().map(|&value| e.term(value)).collect();
-        convert::lower(&old, &operands, rounding).or_else(|| arithmetic::lower(op, &operands))
-    };
-    result.map_or(Ok(None), |result| replaced_by(result.value))
-}
-
-/// Sees through the joining and splitting that stands between two lowered ops.
-fn forward(module: &mut Module, inst: Inst) -> Option<Value> {
-    let source = module.producer(module.inst(inst).operands()[0]).map(InstRef::op);
-    if !matches!(source, Some(Op::Bitcast | Op::Vector)) {
-        return None;
-    }
-    let old = Old::of(module, inst);
-    shortcut(module, &old.as_new())
+    let gives_wide = inst.types().iter().any(|ty| ty.element() == Some(Scalar::I64));
+    let is_moved = gives_wide && moves_between_invocations(op);
+    let is_computed = op.info().class == Class::Alu
+        && (gives_wide || operands.iter().any(|&operand| is_wide(b.module, operand)));
+    (is_moved || is_computed).then_some(())?;
+    Scalars::split(b, inst).or_else(|| Alu::expand(b, inst)).or_else(|| {
+        formula(b, |f| {
+            let terms: Vec<Term<'_>> = operands.iter().map(|&operand| f.term(operand)).collect();
+            let result = match is_moved {
+                true => convert::redo(inst, terms[0].bitcast(PAIR), PAIR).bitcast(Type::I64),
+                false => {
+                    convert::lower(inst, terms[0]).or_else(|| arithmetic::lower(op, &terms))?
+                }
+            };
+            Some(result.value)
+        })
+    })
 }
 
 /// Switches on the place, among all the cases, of the one that the selector equals.
-fn narrow_switch(module: &mut Module, switch: Inst) {
-    let regions = module.inst(switch).regions().to_vec();
+fn narrow_switch(f: Formula<'_>, switch: Inst) {
+    let regions = f.module().inst(switch).regions().to_vec();
     let cases: Vec<Vec<u64>> =
-        regions.iter().map(|&it| module.region(it).cases().to_vec()).collect();
-    let selector = module.inst(switch).operands()[0];
-    let e = Emitter::at(module, Cursor::Before(switch));
-    let [low, high] = halves(e.term(selector));
+        regions.iter().map(|&it| f.module().region(it).cases().to_vec()).collect();
+    let selector = f.module().inst(switch).operands()[0];
+    let [low, high] = halves(f.term(selector));
     let (mut places, mut narrow) = (HashMap::new(), low.constant(-1));
     for (place, &case) in (0..).zip(cases.iter().flatten()) {
         narrow = narrow.except(low.eq(case as i64) & high.eq((case >> 32) as i64), place);
         places.insert(case, place as u64);
     }
-    let narrow = narrow.value;
-    module.operands_mut(switch)[0] = narrow;
+    let module = &mut *f.builder().module;
+    module.operands_mut(switch)[0] = narrow.value;
     for (region, cases) in regions.into_iter().zip(cases) {
         let places: Vec<u64> = cases.iter().map(|case| places[case]).collect();
         module.set_cases(region, &places, module.region(region).is_default());

@@ -2,43 +2,44 @@
 
 use smallvec::SmallVec;
 use spv2ir_ir::{
-    Access, Attr, BuiltIn, Inst, Module, NewInst, Op, QualifierFlags, Scalar, Sign, Space, Type,
-    Value,
+    Access, Attr, Builder, BuiltIn, InstBuf, Module, Op, QualifierFlags, Scalar, Space, Type,
+    Value, Values,
 };
 
-use super::{Lowering, Port, refusal};
+use super::{Lowering, Port, component, refusal};
+use crate::Error;
 use crate::analysis::slots::{Slot, Step, components_per_scalar, is_placed, location_count, path};
-use crate::lower::emit::Emitter;
-use crate::lower::rewrite::{Lowered, Old, replaced_by};
-use crate::lower::term::Term;
-use crate::support::Values;
 
 /// A scalar or vector in an interface.
 #[derive(Clone, Copy)]
-struct Target<'e> {
+struct Target {
     /// Where it is when every dynamic index is 0.
     slot: Slot,
-    vertex: Term<'e>,
+    /// The type of its value. A pointer passes between stages as its address.
+    ty: Type,
+    vertex: Value,
     /// The locations, or a built-in's elements, that it lies further on.
-    offset: Term<'e>,
+    offset: Value,
     /// The end of the locations that the offset can reach.
     end: Option<u32>,
     /// The one component that is accessed.
-    component: Option<Term<'e>>,
+    component: Option<Value>,
 }
 
 impl Lowering {
-    pub(super) fn access(&mut self, module: &mut Module, inst: Inst) -> Lowered {
-        let old = Old::of(module, inst);
-        let is_volatile =
-            module.inst(inst).access().is_some_and(|it| it.contains(Access::VOLATILE));
-        let mut paths =
-            old.operands.iter().enumerate().filter_map(|(at, &it)| Some((at, path(module, it)?)));
+    pub(super) fn access(
+        &mut self,
+        b: &mut Builder<'_>,
+        inst: &InstBuf,
+    ) -> Result<Option<Values>, Error> {
+        let (op, operands) = (inst.op(), inst.operands().iter().enumerate());
+        let is_volatile = inst.access().is_some_and(|it| it.contains(Access::VOLATILE));
+        let mut paths = operands.filter_map(|(at, &it)| Some((at, path(b.module, it)?)));
         let found =
             paths.find_map(|(at, (it, steps))| Some((at, it, *self.ports.get(&it)?, steps)));
         let Some((position, variable, port, steps)) = found else { return Ok(None) };
         let is_access = matches!(
-            old.op,
+            op,
             Op::Load
                 | Op::Store
                 | Op::InterpolateAtCentroid
@@ -47,68 +48,71 @@ impl Lowering {
                 | Op::InterpolateAtVertex
         );
         if !is_access || position > 0 {
-            let problem = format!("is used by `{}`, which takes its address; try -O first", old.op);
-            return Err(refusal(module, self.pass, variable, &problem));
+            let problem = format!("is used by `{op}`, which takes its address; try -O first");
+            return Err(refusal(b.module, self.pass, variable, &problem));
         }
-        let e = Emitter::replacing(module, inst);
-        let Some(target) = self.follow(&e, port, &steps) else {
-            return Err(refusal(&e.module(), self.pass, variable, "has a part with no location"));
+        let Some(target) = self.follow(b, port, &steps) else {
+            return Err(refusal(b.module, self.pass, variable, "has a part with no location"));
         };
-        if !target.can_pass() {
+        if !target.can_pass(b.module) {
             let problem = "holds a handle or a pointer that no stage can pass";
-            return Err(refusal(&e.module(), self.pass, variable, problem));
+            return Err(refusal(b.module, self.pass, variable, problem));
         }
-        match old.op {
-            Op::Store => {
-                target.store(e.term(old.operands[1]));
-                Ok(Some(Values::new()))
-            }
-            Op::Load if port.is_system_value => replaced_by(target.system_value(is_volatile).value),
+        Ok(Some(match op {
+            Op::Store => target.store(b, inst.operands()[1]),
+            Op::Load if port.is_system_value => target.system_value(b, is_volatile).into(),
             Op::InterpolateAtCentroid if port.is_system_value => {
-                replaced_by(target.at_centroid().system_value(is_volatile).value)
+                target.at_centroid().system_value(b, is_volatile).into()
             }
-            _ => replaced_by(target.load(&old, port.space).value),
-        }
+            _ => target.load(b, inst, port.space).into(),
+        }))
     }
 
-    fn follow<'e>(&mut self, e: &'e Emitter<'e>, port: Port, steps: &[Step]) -> Option<Target<'e>> {
-        let zero = e.splat(Type::I32, 0);
+    fn follow(&mut self, b: &mut Builder<'_>, port: Port, steps: &[Step]) -> Option<Target> {
+        let (slot, ty, zero) = (port.slot, Type::I64, b.int(Type::I32, 0));
         let mut target =
-            Target { slot: port.slot, vertex: zero, offset: zero, end: None, component: None };
+            Target { slot, ty, vertex: zero, offset: zero, end: None, component: None };
         for (position, &step) in steps.iter().enumerate() {
             let index = match step {
-                Step::Index(index) => e.term(index).resize(Sign::Signed, Scalar::I32),
+                Step::Index(index) => b.sconvert(index, Scalar::I32),
                 Step::Member(index) => {
-                    target.slot = target
-                        .slot
-                        .members(&e.module().types, &mut self.counts)
-                        .nth(index as usize)?;
+                    let types = &b.module.types;
+                    target.slot =
+                        target.slot.members(types, &mut self.counts).nth(index as usize)?;
                     continue;
                 }
             };
             if position == 0 && port.is_arrayed {
                 target.vertex = index;
-            } else if !e.module().types.is_aggregate(target.slot.ty) {
+            } else if !b.module.types.is_aggregate(target.slot.ty) {
                 target.component = Some(index);
             } else {
-                self.step_to_element(&mut target, index)?;
+                self.step_to_element(b, &mut target, index)?;
             }
         }
-        is_placed(&target.slot.qualifiers).then_some(target)
+        let ty =
+            b.module.types.value_type(target.slot.ty).filter(|ty| ty.is_numeric()).unwrap_or(ty);
+        is_placed(&target.slot.qualifiers).then_some(Target { ty, ..target })
     }
 
-    fn step_to_element<'e>(&mut self, target: &mut Target<'e>, index: Term<'e>) -> Option<()> {
-        let (array, module) = (target.slot, index.emitter.module());
-        let length = module.types.child_count(array.ty).unwrap_or(1);
+    fn step_to_element(
+        &mut self,
+        b: &mut Builder<'_>,
+        target: &mut Target,
+        index: Value,
+    ) -> Option<()> {
+        let (array, types) = (target.slot, &b.module.types);
+        let length = types.child_count(array.ty).unwrap_or(1);
         let is_builtin = array.qualifiers.builtin.is_some();
-        let fixed = index.as_scalar().filter(|_| !is_builtin);
-        target.slot = array.element(&module.types, fixed.unwrap_or(0) as u32, &mut self.counts)?;
-        let stride = location_count(&module.types, target.slot.ty, &mut self.counts);
-        drop(module);
+        let fixed = b.module.as_scalar(index).filter(|_| !is_builtin);
+        target.slot = array.element(types, fixed.unwrap_or(0) as u32, &mut self.counts)?;
+        let stride = location_count(types, target.slot.ty, &mut self.counts);
         if is_builtin {
-            target.offset = target.offset * i64::from(length) + index;
+            let skipped = b.imul(target.offset, i64::from(length));
+            target.offset = b.iadd(skipped, index);
         } else if fixed.is_none() {
-            target.offset = target.offset + index * i64::from(stride);
+            let skipped = b.imul(index, i64::from(stride));
+            target.offset = b.iadd(target.offset, skipped);
             let end = array
                 .qualifiers
                 .location
@@ -119,28 +123,18 @@ impl Lowering {
     }
 }
 
-impl<'e> Target<'e> {
-    fn emitter(self) -> &'e Emitter<'e> {
-        self.offset.emitter
-    }
-
+impl Target {
     /// Whether it is a number, or a device address that is not a built-in.
-    fn can_pass(self) -> bool {
+    fn can_pass(self, module: &Module) -> bool {
         let is_builtin = self.slot.qualifiers.builtin.is_some();
-        let ty = self.emitter().module().types.value_type(self.slot.ty);
+        let ty = module.types.value_type(self.slot.ty);
         ty.is_some_and(|ty| ty.is_numeric() || ty.space() == Some(Space::Global) && !is_builtin)
-    }
-
-    /// The type of its value. A pointer passes between stages as its address.
-    fn ty(self) -> Type {
-        let ty = self.emitter().module().types.value_type(self.slot.ty);
-        ty.filter(|ty| ty.is_numeric()).unwrap_or(Type::I64)
     }
 
     /// The target that is one component of this one.
     fn narrowed(mut self, index: u32) -> Self {
-        let (ty, qualifiers) = (self.ty(), self.slot.qualifiers);
-        self.slot.ty = ty.with_count(1);
+        let (ty, qualifiers) = (self.ty, self.slot.qualifiers);
+        self.ty = ty.with_count(1);
         self.component = None;
         if qualifiers.builtin.is_some() {
             self.slot.qualifiers.component = Some(index);
@@ -155,9 +149,11 @@ impl<'e> Target<'e> {
     }
 
     /// The same, with a constant component made part of its place.
-    fn settled(self) -> Self {
-        let fixed =
-            self.component.and_then(Term::as_scalar).filter(|&it| it < self.ty().count().into());
+    fn settled(self, module: &Module) -> Self {
+        let fixed = self
+            .component
+            .and_then(|it| module.as_scalar(it))
+            .filter(|&it| it < self.ty.count().into());
         fixed.map_or(self, |index| self.narrowed(index as u32))
     }
 
@@ -165,7 +161,7 @@ impl<'e> Target<'e> {
         let qualifiers = self.slot.qualifiers;
         let location = qualifiers.location.filter(|_| qualifiers.builtin.is_none());
         let reach = self.end.zip(location).map(|(end, first)| end.saturating_sub(first));
-        let own = (self.ty().count() * components_per_scalar(self.ty())).div_ceil(4);
+        let own = (self.ty.count() * components_per_scalar(self.ty)).div_ceil(4);
         let count = location.map(|_| reach.unwrap_or(own)).filter(|&count| count > 1);
         let of_output = |value: Option<u32>| value.filter(|&it| it > 0 && space == Space::Output);
         let attrs = [
@@ -181,15 +177,8 @@ impl<'e> Target<'e> {
     }
 
     /// What the access wants of the whole value.
-    fn pick(self, whole: Term<'e>) -> Term<'e> {
-        let Some(index) = self.component else { return whole };
-        match index.as_scalar().filter(|&index| index < whole.ty().count().into()) {
-            Some(index) => whole.get(index as u32),
-            None => {
-                let operands = [whole.value, index.value];
-                self.emitter().value(Op::ExtractDynamic, &operands, &[], whole.ty().with_count(1))
-            }
-        }
+    fn pick(self, b: &mut Builder<'_>, whole: Value) -> Value {
+        self.component.map_or(whole, |index| component(b, whole, index))
     }
 
     fn at_centroid(mut self) -> Self {
@@ -210,11 +199,11 @@ impl<'e> Target<'e> {
         flags
     }
 
-    fn system_value(self, is_volatile: bool) -> Term<'e> {
-        let (e, builtin) = (self.emitter(), self.slot.qualifiers.builtin);
+    fn system_value(self, b: &mut Builder<'_>, is_volatile: bool) -> Value {
+        let builtin = self.slot.qualifiers.builtin;
         let op = match builtin {
-            Some(BuiltIn::HelperInvocation) if is_volatile && self.ty() == Type::BOOL => {
-                return e.value(Op::IsHelper, &[], &[], Type::BOOL);
+            Some(BuiltIn::HelperInvocation) if is_volatile && self.ty == Type::BOOL => {
+                return b.is_helper();
             }
             // Reporting an intersection shortens the ray.
             Some(BuiltIn::RayTmax | BuiltIn::HitT) => Op::SystemValueNow,
@@ -224,51 +213,44 @@ impl<'e> Target<'e> {
         let flags = Some(self.system_value_flags()).filter(|it| !it.is_empty());
         let attrs = builtin.map(Attr::BuiltIn).into_iter().chain(flags.map(Attr::Qualifiers));
         let attrs: SmallVec<[Attr; 2]> = attrs.collect();
-        self.pick(e.value(op, &[self.offset.value], &attrs, self.ty()))
+        let whole = b.apply_with(op, &[self.offset], &attrs, self.ty);
+        self.pick(b, whole)
     }
 
-    fn load(self, old: &Old, space: Space) -> Term<'e> {
-        let (e, mut this, none) = (self.emitter(), self.settled(), QualifierFlags::empty());
-        let (op, first, extra): (Op, Value, _) = match old.op {
-            Op::InterpolateAtCentroid => {
-                (Op::LoadInput, this.vertex.value, QualifierFlags::CENTROID)
+    fn load(self, b: &mut Builder<'_>, old: &InstBuf, space: Space) -> Value {
+        let (mut this, none) = (self.settled(b.module), QualifierFlags::empty());
+        let (op, first, extra) = match old.op() {
+            Op::InterpolateAtCentroid => (Op::LoadInput, this.vertex, QualifierFlags::CENTROID),
+            Op::InterpolateAtVertex => {
+                (Op::LoadInput, old.operands()[1], QualifierFlags::PER_VERTEX)
             }
-            Op::InterpolateAtVertex => (Op::LoadInput, old.operands[1], QualifierFlags::PER_VERTEX),
-            Op::Load if space == Space::Output => (Op::LoadOutput, this.vertex.value, none),
-            Op::Load => (Op::LoadInput, this.vertex.value, none),
-            _ => (Op::InterpolateInput, old.operands[1], none),
+            Op::Load if space == Space::Output => (Op::LoadOutput, this.vertex, none),
+            Op::Load => (Op::LoadInput, this.vertex, none),
+            _ => (Op::InterpolateInput, old.operands()[1], none),
         };
-        if old.op != Op::Load {
+        if old.op() != Op::Load {
             this.slot.qualifiers.flags -= QualifierFlags::CENTROID | QualifierFlags::SAMPLE;
         }
-        let loaded = this.pick(e.value(
-            op,
-            &[first, this.offset.value],
-            &this.attrs(space, extra),
-            this.ty(),
-        ));
-        match old.results[0] {
-            ty if ty.is_pointer() => e.value(Op::IntToPtr, &[loaded.value], &[], ty),
-            _ => loaded,
-        }
+        let whole = b.apply_with(op, &[first, this.offset], &this.attrs(space, extra), this.ty);
+        let loaded = this.pick(b, whole);
+        if old.ty().is_pointer() { b.int_to_ptr(loaded, old.ty()) } else { loaded }
     }
 
-    fn store(self, value: Term<'e>) {
-        let (e, this) = (self.emitter(), self.settled());
+    fn store(self, b: &mut Builder<'_>, mut value: Value) -> Values {
+        let this = self.settled(b.module);
         if let Some(index) = this.component {
             // Other invocations may be writing the other components.
-            for at in 0..this.ty().count() {
-                e.when(index.eq(i64::from(at)), &[], || {
-                    this.narrowed(at).store(value);
-                    Values::new()
-                });
+            for at in 0..this.ty.count() {
+                let is_chosen = b.ieq(index, i64::from(at));
+                b.when(is_chosen, |b| this.narrowed(at).store(b, value));
             }
-            return;
+        } else {
+            if b.module.type_of(value).is_pointer() {
+                value = b.ptr_to_int(value, Type::I64);
+            }
+            let attrs = this.attrs(Space::Output, QualifierFlags::empty());
+            b.effect(Op::StoreOutput, &[this.vertex, this.offset, value], &attrs);
         }
-        let value =
-            if value.ty().is_pointer() { value.to(Op::PtrToInt, Scalar::I64) } else { value };
-        let operands = [this.vertex.value, this.offset.value, value.value];
-        let attrs = this.attrs(Space::Output, QualifierFlags::empty());
-        e.inst(NewInst::new(Op::StoreOutput, &operands, &[]).attrs(&attrs));
+        Values::new()
     }
 }

@@ -1,11 +1,10 @@
 //! An output's initializer as stores at the start of each entry point that declares it.
 
-use spv2ir_ir::{Attr, Cursor, Module, NewInst, Op, Scope, Semantics, Stage};
+use spv2ir_ir::{Attr, Builder, Cursor, Module, Op, Scope, Semantics, Stage};
 
 use super::Lowering;
 use crate::Error;
-use crate::lower::constants::{Runs, store_constant};
-use crate::lower::emit::Emitter;
+use crate::rewrite::copy::store_constant;
 
 impl Lowering {
     pub(super) fn store_initializers(&mut self, module: &mut Module) -> Result<bool, Error> {
@@ -21,16 +20,16 @@ impl Lowering {
                 continue;
             };
             let is_shared = matches!(entry.stage, Stage::TessControl | Stage::Mesh);
-            let e = Emitter::at(module, Cursor::Start(body));
+            let b = &mut Builder::new(module, Cursor::Start(body));
             for (to, constant) in stores {
-                store_constant(e.term(to), constant, Runs::Unrolled)?;
+                store_constant(b, to, constant, false)?;
             }
             // No invocation may write a shared output while another still initializes it.
             if is_shared {
                 let semantics = Semantics::ACQUIRE | Semantics::RELEASE | Semantics::OUTPUT;
                 let scopes = [Attr::Scope, Attr::MemoryScope].map(|attr| attr(Scope::Workgroup));
                 let attrs = [scopes[0], scopes[1], Attr::Semantics(semantics)];
-                e.inst(NewInst::new(Op::Barrier, &[], &[]).attrs(&attrs));
+                b.effect(Op::Barrier, &[], &attrs);
             }
             progress = true;
         }

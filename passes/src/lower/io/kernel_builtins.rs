@@ -7,17 +7,14 @@
 
 use hashbrown::{HashMap, HashSet};
 use spv2ir_ir::{
-    Access, Attr, BuiltIn, Constant, Def, Inst, InstRef, Module, NewInst, Op, Scalar, Sign, Space,
-    Type, Value, Variable, VariableDef,
+    Access, Attr, Builder, BuiltIn, Constant, Def, InstBuf, Module, Op, Scalar, Sign, Space, Type,
+    Value, Values, Variable, VariableDef,
 };
 
-use super::{SYSTEM_VALUES, refusal};
+use super::{SYSTEM_VALUES, component, refusal};
 use crate::Error;
-use crate::lower::copies;
-use crate::lower::emit::Emitter;
-use crate::lower::rewrite::{Lowered, Old, replaced_by, rewrite, sweep};
-use crate::lower::term::Term;
-use crate::support::{Values, bodies, parts_of};
+use crate::rewrite::query::{bodies, parts_of, pointee};
+use crate::rewrite::{Term, copy, formula, remove_unused, try_rewrite};
 
 const PAGE: u64 = 4096;
 /// The size of the largest built-in, which is four 64-bit integers.
@@ -50,9 +47,9 @@ pub(super) fn lower(module: &mut Module, picks: impl Fn(BuiltIn) -> bool) -> Res
     }
     check_initializers(module, &sources)?;
     let mut traced = Traced { sources: &sources, places: HashMap::new() };
-    let progress = rewrite(module, |module, inst| traced.inst(module, inst))?;
+    let progress = try_rewrite(module, |b, inst| traced.inst(b, inst))?;
     if !traced.places.is_empty() {
-        sweep(module, &bodies(module));
+        remove_unused(module, &bodies(module));
     }
     let slots = make_up_addresses(module, &sources)?;
     if slots.is_empty() {
@@ -62,7 +59,7 @@ pub(super) fn lower(module: &mut Module, picks: impl Fn(BuiltIn) -> bool) -> Res
         |def: &VariableDef| def.space() == Space::Input && !sources.contains_key(&def.pointer());
     let keeps_inputs = module.variables().any(|(_, def)| is_kept(def));
     let mut tested = Tested { slots, keeps_inputs, done: HashSet::new() };
-    rewrite(module, |module, inst| tested.inst(module, inst))?;
+    try_rewrite(module, |b, inst| tested.inst(b, inst))?;
     Ok(true)
 }
 
@@ -91,7 +88,7 @@ fn check_initializers(module: &Module, sources: &Sources) -> Result<(), Error> {
 }
 
 /// The operand that an instruction reads through, if it is a load or a copy.
-fn read_pointer(inst: InstRef<'_>) -> Option<Value> {
+fn read_pointer(inst: &InstBuf) -> Option<Value> {
     match inst.op() {
         Op::Load | Op::LoadAt => Some(inst.operands()[0]),
         Op::Copy | Op::CopyBytes => Some(inst.operands()[1]),
@@ -100,72 +97,61 @@ fn read_pointer(inst: InstRef<'_>) -> Option<Value> {
 }
 
 /// The bytes that a deref or a load adds to its pointer, as a `scalar`.
-fn step<'e>(e: &'e Emitter<'e>, inst: Inst, scalar: Scalar) -> Term<'e> {
-    let (operand, factor) = {
-        let module = e.module();
-        let (inst, types) = (module.inst(inst), &module.types);
-        let whole = types.pointee(module.type_of(inst.operands()[0]));
-        let member = || types.child(whole?, inst.index()?).map(|(_, offset)| offset);
-        let factor = match inst.op() {
-            Op::Member => member().unwrap_or(0),
-            Op::Index => whole.map_or(0, |whole| types.stride(whole)).into(),
-            Op::Element => inst.stride().unwrap_or(0).into(),
-            Op::PointerAt | Op::LoadAt => 1,
-            _ => 0,
-        };
-        (inst.operands().get(1).copied(), factor)
+fn step(b: &mut Builder<'_>, inst: &InstBuf, scalar: Scalar) -> Value {
+    let (types, whole) = (&b.module.types, pointee(b.module, inst.operands()[0]));
+    let member = || types.child(whole?, inst.index()?).map(|(_, offset)| offset);
+    let factor = match inst.op() {
+        Op::Member => member().unwrap_or(0) as i64,
+        Op::Index => whole.map_or(0, |whole| types.stride(whole)).into(),
+        Op::Element => inst.stride().unwrap_or(0).into(),
+        Op::PointerAt | Op::LoadAt => 1,
+        _ => 0,
     };
-    match operand {
-        Some(index) => e.term(index).resize(Sign::Signed, scalar) * factor as i64,
-        None => e.splat(Type::scalar(scalar), factor),
-    }
+    let Some(&index) = inst.operands().get(1) else { return b.int(Type::scalar(scalar), factor) };
+    let index = b.sconvert(index, scalar);
+    b.imul(index, factor)
 }
 
 /// A copy as loads and stores.
-fn expand_copy(module: &mut Module, inst: Inst) -> Lowered {
-    let old = Old::of(module, inst);
-    let &[to, from, size] = &old.operands[..] else { return copies::expand(module, inst) };
-    let view = module.inst(inst);
+fn expand_copy(b: &mut Builder<'_>, inst: &InstBuf) -> Result<Values, Error> {
+    let &[to, from, size] = inst.operands() else { return copy::expand(b, inst) };
     let attrs = |access: Option<Access>| -> Vec<_> {
         let volatile = access.map(|it| it & Access::VOLATILE).filter(|it| !it.is_empty());
         volatile.map(Attr::Access).into_iter().chain([Attr::Align(1)]).collect()
     };
-    let (write, read) = (attrs(view.access()), attrs(view.source_access()));
-    let e = Emitter::replacing(module, inst);
-    let size = e.term(size).resize(Sign::Unsigned, Scalar::I64);
-    e.stride(size.constant(0), size, size.constant(1), [], |at, []| {
-        let byte = e.value(Op::LoadAt, &[from, at.value], &read, Type::scalar(Scalar::I8));
-        e.inst(NewInst::new(Op::StoreAt, &[to, at.value, byte.value], &[]).attrs(&write));
-        []
-    });
-    Ok(Some(Values::new()))
+    let (write, read) = (attrs(inst.access()), attrs(inst.source_access()));
+    let (size, first) = (b.uconvert(size, Scalar::I64), b.int(Type::I64, 0));
+    let (head, at) = b.begin_loop(&[first]);
+    let is_done = b.ule(size, at[0]);
+    b.exit_if(is_done, head, &[]);
+    let byte = b.value(Op::LoadAt, &[from, at[0]], &read, Type::scalar(Scalar::I8));
+    b.effect(Op::StoreAt, &[to, at[0], byte], &write);
+    let next = b.iadd(at[0], 1);
+    Ok(b.end_loop(head, &[next]))
 }
 
 impl Source {
-    fn value<'e>(self, e: &'e Emitter<'e>, load: Inst) -> Term<'e> {
-        let access = e.module().inst(load).access().unwrap_or(Access::empty());
-        let op =
-            if access.contains(Access::VOLATILE) { Op::SystemValueNow } else { Op::SystemValue };
-        e.value(op, &[e.splat(Type::I32, 0).value], &[Attr::BuiltIn(self.builtin)], self.ty)
+    fn value(self, b: &mut Builder<'_>, load: &InstBuf) -> Value {
+        match load.access().is_some_and(|access| access.contains(Access::VOLATILE)) {
+            true => b.system_value_now(0, self.builtin, self.ty),
+            false => b.system_value(0, self.builtin, self.ty),
+        }
     }
 
     /// What a load finds `offset` bytes into the variable.
-    fn read<'e>(self, load: Inst, offset: Term<'e>) -> Term<'e> {
-        let e = offset.emitter;
-        let (ty, align) = {
-            let module = e.module();
-            (module.type_of(module.inst(load).result()), module.inst(load).align())
-        };
-        let whole = self.value(e, load);
+    fn read<'f>(self, load: &InstBuf, offset: Term<'f>) -> Term<'f> {
+        let (f, ty) = (offset.formula, load.ty());
+        let whole = f.build(|b| self.value(b, load));
         if ty == self.ty && offset.as_scalar() == Some(0) {
             return whole;
         }
         // No piece of this size lies across two components.
-        let (width, stored) = (whole.scalar().bytes(), stored_scalar(&e.module(), ty));
-        let size = width.min(stored.bytes()).min(align.unwrap_or(u32::MAX));
+        let (width, stored) = (whole.scalar().bytes(), stored_scalar(&f.module(), ty));
+        let size = width.min(stored.bytes()).min(load.align().unwrap_or(u32::MAX));
         let piece = |at: u32| {
             let at = offset + i64::from(at);
-            let mut bits = component(whole, at >> i64::from(width.ilog2()));
+            let index = at >> i64::from(width.ilog2());
+            let mut bits = f.build(|b| component(b, whole.value, index.value));
             if size < width {
                 bits = bits >> ((at & i64::from(width - 1)) * 8);
             }
@@ -173,13 +159,16 @@ impl Source {
         };
         let scalar = |index: u32| {
             let starts = (0..stored.bytes()).step_by(size as usize);
-            e.vector(starts.map(|start| piece(index * stored.bytes() + start)))
+            f.vector(starts.map(|start| piece(index * stored.bytes() + start)))
                 .bitcast(Type::scalar(stored))
         };
         match ty {
-            _ if ty.is_pointer() => e.value(Op::IntToPtr, &[scalar(0).value], &[], ty),
-            _ if ty.is_bool() => e.vector((0..ty.count()).map(scalar)).ne(0),
-            _ => e.vector((0..ty.count()).map(scalar)),
+            _ if ty.is_pointer() => {
+                let address = scalar(0);
+                f.build(|b| b.int_to_ptr(address, ty))
+            }
+            _ if ty.is_bool() => f.vector((0..ty.count()).map(scalar)).ne(0),
+            _ => f.vector((0..ty.count()).map(scalar)),
         }
     }
 }
@@ -189,17 +178,6 @@ fn stored_scalar(module: &Module, ty: Type) -> Scalar {
     let one = if ty.is_numeric() { ty.with_count(1) } else { ty };
     let integer = Scalar::int(8 * module.types.size(one) as u32);
     ty.element().filter(|_| !ty.is_bool()).or(integer).unwrap_or(Scalar::I8)
-}
-
-fn component<'e>(whole: Term<'e>, index: Term<'e>) -> Term<'e> {
-    match index.as_scalar().filter(|&index| index < whole.ty().count().into()) {
-        _ if whole.ty().is_scalar() => whole,
-        Some(index) => whole.get(index as u32),
-        None => {
-            let ty = whole.ty().with_count(1);
-            whole.emitter.value(Op::ExtractDynamic, &[whole.value, index.value], &[], ty)
-        }
-    }
 }
 
 /// Whether memory can hold a value as plain bytes, which it cannot for a handle.
@@ -222,31 +200,30 @@ impl Traced<'_> {
         }
     }
 
-    fn inst(&mut self, module: &mut Module, inst: Inst) -> Lowered {
+    fn inst(&mut self, b: &mut Builder<'_>, inst: &InstBuf) -> Result<Option<Values>, Error> {
         use Op::*;
-        let view = module.inst(inst);
-        let (op, result) = (view.op(), view.results().first().copied());
-        let is_deref = matches!(op, Member | Index | Element | PointerAt | Cast);
-        let pointer = if is_deref { Some(view.operands()[0]) } else { read_pointer(view) };
+        let is_deref = matches!(inst.op(), Member | Index | Element | PointerAt | Cast);
+        let pointer = if is_deref { Some(inst.operands()[0]) } else { read_pointer(inst) };
         let Some(pointer) = pointer else { return Ok(None) };
-        let Some((source, offset)) = self.place(module, pointer) else { return Ok(None) };
-        let Some(result) = result else { return expand_copy(module, inst) };
-        if !has_bytes(module.type_of(result)) {
-            return Err(refusal(module, SYSTEM_VALUES, source.variable, "is read as a handle"));
+        let Some((source, offset)) = self.place(b.module, pointer) else { return Ok(None) };
+        let &[ty] = inst.types() else { return expand_copy(b, inst).map(Some) };
+        if !has_bytes(ty) {
+            return Err(refusal(b.module, SYSTEM_VALUES, source.variable, "is read as a handle"));
         }
-        let index = (module.producer(pointer))
-            .filter(|it| op == Load && it.op() == Index)
+        let index = (b.module.producer(pointer))
+            .filter(|it| inst.op() == Load && it.op() == Index)
             .filter(|it| self.sources.contains_key(&it.operands()[0]))
             .map(|it| it.operands()[1]);
-        let e = Emitter::replacing(module, inst);
         if let Some(index) = index {
-            return replaced_by(component(source.value(&e, inst), e.term(index)).value);
+            let whole = source.value(b, inst);
+            return Ok(Some(component(b, whole, index).into()));
         }
-        let offset = e.term(offset) + step(&e, inst, Scalar::I32);
+        let step = step(b, inst, Scalar::I32);
+        let offset = b.iadd(offset, step);
         if !is_deref {
-            return replaced_by(source.read(inst, offset).value);
+            return Ok(Some(formula(b, |f| source.read(inst, f.term(offset)).value).into()));
         }
-        self.places.insert(result, (source, offset.value));
+        self.places.insert(b.module.inst(inst.id()).result(), (source, offset));
         Ok(None)
     }
 }
@@ -299,51 +276,49 @@ impl Tested {
         self.slots.iter().copied().filter(move |(source, _)| reaches(source.space))
     }
 
-    fn inst(&mut self, module: &mut Module, inst: Inst) -> Lowered {
-        let view = module.inst(inst);
-        if let Op::Member | Op::Index | Op::Element = view.op() {
-            return offset_input_pointer(module, inst);
+    fn inst(&mut self, b: &mut Builder<'_>, inst: &InstBuf) -> Result<Option<Values>, Error> {
+        if let Op::Member | Op::Index | Op::Element = inst.op() {
+            return Ok(offset_input_pointer(b, inst).map(Values::from));
         }
-        let Some(pointer) = read_pointer(view) else { return Ok(None) };
-        let space = module.type_of(pointer).space();
+        let Some(pointer) = read_pointer(inst) else { return Ok(None) };
+        let space = b.module.type_of(pointer).space();
         if self.sources_in(space).next().is_none() {
             return Ok(None);
         }
-        let &[result] = view.results() else { return expand_copy(module, inst) };
-        let (old, ty) = (Old::of(module, inst), module.type_of(result));
-        if self.done.contains(&result) || !has_bytes(ty) {
+        let &[ty] = inst.types() else { return expand_copy(b, inst).map(Some) };
+        if self.done.contains(&b.module.inst(inst.id()).result()) || !has_bytes(ty) {
             return Ok(None);
         }
-        let address_type = module.environment().address_type();
-        let e = Emitter::replacing(module, inst);
-        let base = e.value(Op::PtrToInt, &[pointer], &[], address_type);
-        let address = base + step(&e, inst, base.scalar());
-        let is_real = address.ult(-(PAGE as i64));
-        let mut value = match space {
-            Some(Space::Input) if !self.keeps_inputs => e.builder().module.zero(ty),
-            _ => e.when(is_real, &[ty], || {
-                let loaded = e.inst(old.as_new());
+        let address_type = b.module.environment().address_type();
+        let base = b.ptr_to_int(pointer, address_type);
+        let step = step(b, inst, address_type.element().unwrap_or(Scalar::I64));
+        let address = b.iadd(base, step);
+        let is_real = b.ult(address, -(PAGE as i64));
+        let real = match space {
+            Some(Space::Input) if !self.keeps_inputs => b.module.zero(ty),
+            _ => b.when(is_real, |b| {
+                let loaded = b.results(inst.as_new());
                 self.done.insert(loaded[0]);
                 loaded
             })[0],
         };
-        for (source, start) in self.sources_in(space) {
-            let offset = address - start as i64;
-            let found = source.read(inst, offset.resize(Sign::Unsigned, Scalar::I32));
-            let operands = [offset.ult(SLOT as i64).value, found.value, value];
-            value = e.value(Op::Select, &operands, &[], ty).value;
-        }
-        replaced_by(value)
+        Ok(Some(formula(b, |f| {
+            let found = self.sources_in(space).fold(f.term(real), |so_far, (source, start)| {
+                let offset = f.term(address) - start as i64;
+                let found = source.read(inst, offset.resize(Sign::Unsigned, Scalar::I32));
+                so_far.except(offset.ult(SLOT as i64), found)
+            });
+            found.value.into()
+        })))
     }
 }
 
 /// No later pass gives a deref of an input its offset.
-fn offset_input_pointer(module: &mut Module, inst: Inst) -> Lowered {
-    let view = module.inst(inst);
-    let (base, ty) = (view.operands()[0], module.type_of(view.result()));
-    if ty.space() != Some(Space::Input) || matches!(module.def(base), Def::Variable(_)) {
-        return Ok(None);
+fn offset_input_pointer(b: &mut Builder<'_>, inst: &InstBuf) -> Option<Value> {
+    let (base, ty) = (inst.operands()[0], inst.ty());
+    if ty.space() != Some(Space::Input) || matches!(b.module.def(base), Def::Variable(_)) {
+        return None;
     }
-    let e = Emitter::replacing(module, inst);
-    replaced_by(e.value(Op::PointerAt, &[base, step(&e, inst, Scalar::I32).value], &[], ty).value)
+    let offset = step(b, inst, Scalar::I32);
+    Some(b.pointer_at(base, offset, ty))
 }

@@ -5,13 +5,12 @@ mod initializers;
 mod kernel_builtins;
 
 use hashbrown::HashMap;
-use spv2ir_ir::{BuiltIn, Module, Op, Space, Stage, Value, Variable};
+use spv2ir_ir::{Builder, BuiltIn, Module, Op, Space, Stage, Value, Variable};
 
-use super::copies;
-use super::rewrite::rewrite;
 use crate::Error;
 use crate::analysis::slots::{Counts, Slot, is_arrayed, is_placed, path};
-use crate::support::innermost_element;
+use crate::rewrite::query::innermost_element;
+use crate::rewrite::{copy, try_rewrite};
 
 const SYSTEM_VALUES: &str = "lower-system-values";
 
@@ -123,17 +122,14 @@ fn lower(
     if ports.is_empty() {
         return Ok(false);
     }
-    let mut lowering = Lowering { pass, ports, counts: Counts::new() };
-    copies::check_room(module, |pointer| lowering.is_port(module, pointer))?;
+    let mut lowering = Lowering { pass, ports, counts: Counts::default() };
+    copy::check_room(module, |pointer| lowering.is_port(module, pointer))?;
     let initialized = lowering.store_initializers(module)?;
-    let lowered = rewrite(module, |module, inst| {
-        let view = module.inst(inst);
-        match view.op() {
-            Op::Member | Op::Index => Ok(None),
-            _ if !view.operands().iter().any(|&it| lowering.is_port(module, it)) => Ok(None),
-            Op::Copy => copies::expand(module, inst),
-            _ => lowering.access(module, inst),
-        }
+    let lowered = try_rewrite(module, |b, inst| match inst.op() {
+        Op::Member | Op::Index => Ok(None),
+        _ if !inst.operands().iter().any(|&it| lowering.is_port(b.module, it)) => Ok(None),
+        Op::Copy => copy::expand(b, inst).map(Some),
+        _ => lowering.access(b, inst),
     })?;
     Ok(initialized || lowered)
 }
@@ -167,6 +163,16 @@ fn ports(
     let interface =
         module.variables().filter(|(_, it)| matches!(it.space(), Space::Input | Space::Output));
     Ok(interface.filter_map(|(variable, _)| port(variable)).collect())
+}
+
+/// The component at an index that may be constant. A scalar serves as each.
+fn component(b: &mut Builder<'_>, whole: Value, index: Value) -> Value {
+    let count = b.module.type_of(whole).count();
+    match b.module.as_scalar(index).filter(|&index| index < count.into()) {
+        _ if count == 1 => whole,
+        Some(index) => b.extract(whole, index as u32),
+        None => b.extract_dynamic(whole, index),
+    }
 }
 
 fn refusal(module: &Module, pass: &'static str, variable: Variable, problem: &str) -> Error {

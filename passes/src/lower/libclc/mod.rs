@@ -4,16 +4,15 @@ mod names;
 
 use hashbrown::{HashMap, HashSet};
 use spv2ir_ir::{
-    Attr, Builder, Cursor, Flags, Function, Inst, InstRef, Linkage, Module, Name, NewInst, Op,
-    Owner, Param, Properties, Qualifiers, Region, Scalar, Space, Type,
+    Builder, Cursor, Flags, Function, InstBuf, InstRef, Linkage, Module, Name, Op, Owner, Param,
+    Properties, Qualifiers, Region, Scalar, Space, Type, Value, Values,
 };
 
-use super::emit::Emitter;
-use super::rewrite::{Lowered, Old, replaced_by, rewrite_in};
-use super::scalars::scalarize;
+use super::Scalars;
 use crate::Error;
 use crate::link::Linker;
-use crate::support::{Values, bodies};
+use crate::rewrite::Rewriter;
+use crate::rewrite::query::bodies;
 use names::Form;
 
 /// Replaces a kernel's OpenCL.std ops with calls to the libclc functions of the same name.
@@ -80,7 +79,9 @@ impl<'l> Libclc<'l> {
         }
         let (mut pending, mut progress) = (bodies(module), false);
         while !pending.is_empty() {
-            progress |= rewrite_in(module, &pending, |module, inst| lowering.inst(module, inst))?;
+            progress |= Rewriter::default()
+                .within(&pending)
+                .run(module, |b, inst| lowering.inst(b, inst))?;
             pending = lowering.new.drain(..).filter_map(|it| module.function(it).body()).collect();
         }
         Ok(progress)
@@ -146,41 +147,32 @@ struct Lowering<'o, 'l> {
 }
 
 impl Lowering<'_, '_> {
-    fn inst(&mut self, module: &mut Module, inst: Inst) -> Lowered {
-        let view = module.inst(inst);
+    fn inst(&mut self, b: &mut Builder<'_>, inst: &InstBuf) -> Result<Option<Value>, Error> {
+        let module = &mut *b.module;
+        let view = module.inst(inst.id());
         if let Owner::Function(_) = module.region(view.parent()).owner() {
             self.body = Some(view.parent());
         }
         let (Some(call), Some(body)) = (self.options.call(module, view), self.body) else {
             return Ok(None);
         };
-        let old = Old::of(module, inst);
         let pointer =
             call.written.map(|ty| module.types.pointer(Space::Function, ty)).transpose()?;
         let params: Vec<Type> = call.params.iter().copied().chain(pointer).collect();
         let Some(callee) = self.callee(module, &call.symbol, &params, call.result)? else {
             return Ok(None);
         };
-        if old.op.is(Properties::COMPONENTWISE) && old.results[0].is_vector() {
-            return scalarize(module, inst);
+        if inst.op().is(Properties::COMPONENTWISE) && inst.ty().is_vector() {
+            return Ok(Scalars::split(b, inst));
         }
-        let local = pointer
-            .map(|ty| Builder::new(module, Cursor::Start(body)).value(Op::Local, &[], &[], ty));
-        let e = Emitter::replacing(module, inst);
-        let convert = |value, ty: Type| match e.term(value).ty() == ty {
-            true => value,
-            false => e.value(Op::FConvert, &[value], &[], ty).value,
-        };
-        let arguments =
-            old.operands.iter().zip(&params).map(|(&operand, &ty)| convert(operand, ty));
+        let local = pointer.map(|ty| Builder::new(module, Cursor::Start(body)).local(ty));
+        let arguments = inst.operands().iter().zip(&params).map(|(&it, &ty)| convert(b, it, ty));
         let arguments: Values = arguments.chain(local).collect();
-        let returned = e.inst(
-            NewInst::new(Op::Call, &arguments, &[call.result]).attrs(&[Attr::Callee(callee)]),
-        )[0];
-        replaced_by(match local.filter(|_| call.form == Form::WritesInt) {
-            Some(local) => e.term(local).apply(Op::Load).value,
-            None => convert(returned, old.results[0]),
-        })
+        let returned = b.call(&arguments, callee, &[call.result])[0];
+        Ok(Some(match local.filter(|_| call.form == Form::WritesInt) {
+            Some(local) => b.load(local),
+            None => convert(b, returned, inst.ty()),
+        }))
     }
 
     fn callee(
@@ -205,6 +197,14 @@ impl Lowering<'_, '_> {
             return Err(crate::LinkError::Mismatched { symbol, difference }.into());
         }
         Ok(Some(callee))
+    }
+}
+
+fn convert(b: &mut Builder<'_>, value: Value, ty: Type) -> Value {
+    if b.module.type_of(value) == ty {
+        value
+    } else {
+        b.apply_with(Op::FConvert, &[value], &[], ty)
     }
 }
 

@@ -14,7 +14,9 @@ use spv2ir_ir::{
     Space, Value, VariableDef,
 };
 
-use crate::support::{Arrivals, Dense, is_observable, parts_of, roots};
+use crate::rewrite::SideTable;
+use crate::rewrite::query::{is_observable, parts_of, roots};
+use crate::rewrite::walk::Arrivals;
 
 /// Whether nothing outside the module's code can tell that a variable is there.
 pub(super) fn is_internal(def: &VariableDef) -> bool {
@@ -52,9 +54,9 @@ pub(super) struct Marks {
     pub has_internal_variables: bool,
     values: Vec<State>,
     /// Which of the doubtful instructions and the jumps have been found to be live.
-    insts: Dense<Inst, bool>,
+    insts: SideTable<Inst, bool>,
     /// For a parameter, or the result of a construct: its place among those.
-    positions: Dense<Value, u32>,
+    positions: SideTable<Value, u32>,
     /// The note says whether the jump needs anything that its target does not.
     arrivals: Arrivals<bool>,
     /// For each variable, the stores that the scan passed before anything read it.

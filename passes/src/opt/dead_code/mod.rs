@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use spv2ir_ir::{Function, Inst, Module, Value, Variable, VariableDef};
 
 use super::Outcome;
-use super::simplify::is_selection;
+use crate::rewrite::query::selection_exits;
 use marks::{Marks, is_internal};
 
 /// Removes dead instructions, parameters, results and constructs, the locals and private variables
@@ -27,7 +27,8 @@ pub(super) fn run(module: &mut Module) -> Outcome {
         outcome.progress = trim(module, &marks);
     }
     let mut constructs = marks.constructs.iter().filter(|&&inst| module.contains_inst(inst));
-    outcome.unsettled = constructs.any(|&inst| is_selection(module, module.inst(inst)));
+    outcome.unsettled =
+        constructs.any(|&inst| selection_exits(module, module.inst(inst)).is_some());
     outcome.progress |= module.inst_count() < before;
     outcome.progress |= sweep_functions(module, &marks);
     if marks.has_internal_variables {

@@ -13,11 +13,13 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 use spv2ir_ir::{
-    Builder, Cursor, Destination, Inst, Module, Op, Region, Substitution, Type, Value,
+    Builder, Cursor, Destination, Inst, Module, Op, Region, Substitution, Type, Value, Values,
 };
 
 use super::Locals;
-use crate::support::{Arrivals, Values, Visibility, bodies, inherit_name, place_after};
+use crate::rewrite::edit::inherit_name;
+use crate::rewrite::query::bodies;
+use crate::rewrite::walk::{Arrivals, Visibility, place_after};
 use survey::{Step, Survey};
 use versions::{Version, Versions};
 

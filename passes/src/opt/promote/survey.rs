@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use spv2ir_ir::{Destination, Inst, InstRef, Module, Op, Region, Type, TypeKind, Value};
 
-use crate::support::{
-    Dense, can_merge, for_each_non_arithmetic, is_branch, is_observable, place_after, pointee,
-};
+use crate::rewrite::SideTable;
+use crate::rewrite::query::{can_merge, is_observable, pointee};
+use crate::rewrite::walk::{for_each_non_arithmetic, is_branch, place_after};
 
 /// The most that one more operand on a jump costs, since it may need an `escape`.
 const BYTES_PER_MERGE: usize = size_of::<Value>() + Module::BYTES_PER_INST;
@@ -65,7 +65,7 @@ pub(super) struct Survey {
     pub steps: Vec<Step>,
     pub slots: Vec<Slot>,
     /// For a local, and for a pointer to one of its components.
-    slot_of: Dense<Value, Option<u32>>,
+    slot_of: SideTable<Value, Option<u32>>,
     /// In the order of the text.
     pub loops: Vec<Loop>,
     pub written: Vec<u32>,
@@ -73,7 +73,7 @@ pub(super) struct Survey {
     /// The open loops, each with the start of its part of `written_so_far`.
     open_loops: Vec<(u32, usize)>,
     written_so_far: Vec<u32>,
-    regions: Dense<Region, Entered>,
+    regions: SideTable<Region, Entered>,
     /// How many more operands the jumps have room for; none once they may need more than that.
     merges_left: Option<usize>,
     pub marks: u32,
@@ -84,7 +84,7 @@ impl Survey {
         Self {
             steps: Vec::with_capacity(module.inst_count().min(1024)),
             slots: Vec::with_capacity(16),
-            slot_of: Dense::with_len(module.value_count()),
+            slot_of: SideTable::with_len(module.value_count()),
             ..Self::default()
         }
     }

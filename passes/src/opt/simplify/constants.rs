@@ -1,10 +1,10 @@
 //! Constant folding.
 
 use smallvec::SmallVec;
-use spv2ir_ir::{Access, Def, Inst, InstRef, Module, Op, Space, Value};
+use spv2ir_ir::{Access, Def, Inst, InstRef, Module, Op, Space, Value, Values};
 
 use super::traits::Traits;
-use crate::support::{Values, fold, is_observable, signed_index};
+use crate::rewrite::query::{fold_with, is_observable, signed_index};
 
 /// The operands of an op have one of these traits whenever [`evaluate`] folds arithmetic.
 pub(super) const fn triggers(op: Op) -> Traits {
@@ -23,7 +23,7 @@ pub(super) fn evaluate(module: &mut Module, inst: Inst, traits: Traits) -> Optio
     }
     let is_constant = |&operand: &Value| module.as_constant(operand).is_some();
     (traits.contains(Traits::FOLDABLE) && view.operands().iter().all(is_constant)).then_some(())?;
-    fold(module, inst, &Values::from_slice(view.operands()))
+    fold_with(module, inst, &Values::from_slice(view.operands()))
 }
 
 /// Whether it loads from a space in which an initializer can decide the result.

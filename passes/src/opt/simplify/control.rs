@@ -5,12 +5,13 @@
 
 use spv2ir_ir::{
     Builder, Cursor, Destination, Event, Hints, Inst, InstRef, Module, NewInst, Op, Region, Value,
+    Values,
 };
 
 use super::Simplifier;
-use crate::support::{
-    Arrival, Values, add_scope, is_undef, make_exit, move_content, taken_case, types_of,
-};
+use crate::rewrite::edit::{add_scope, make_exit, move_content};
+use crate::rewrite::query::{is_undef, selection_exits, taken_case, types_of};
+use crate::rewrite::walk::Arrival;
 
 impl Simplifier {
     pub(super) fn enter(&mut self, module: &mut Module, region: Region) -> Option<Event> {
@@ -52,7 +53,7 @@ impl Simplifier {
         if self.visibility.is_open(view.regions()[0]) {
             return self.dissolve(module, construct);
         }
-        if self.parts.control_flow && is_selection(module, view) {
+        if self.parts.control_flow && selection_exits(module, view).is_some() {
             return self.select(module, construct);
         }
         let next = view.next()?;
@@ -114,7 +115,7 @@ impl Simplifier {
     fn select(&mut self, module: &mut Module, branch: Inst) -> Option<Event> {
         let view = module.inst(branch);
         let [then, otherwise] =
-            exits_of_empty_arms(module, view)?.map(|exit| Values::from_slice(exit.operands()));
+            selection_exits(module, view)?.map(|exit| Values::from_slice(exit.operands()));
         let (condition, results, next) =
             (view.operands()[0], Values::from_slice(view.results()), view.next()?);
         let mut first = None;
@@ -297,19 +298,4 @@ fn keep_only(module: &mut Module, construct: Inst, kept: Region) {
     module.retain_params(kept, |_, _| false);
     module.set_cases(kept, &[], false);
     module.rewrite(construct, Op::Scope, &[], &[]);
-}
-
-fn exits_of_empty_arms<'m>(module: &'m Module, branch: InstRef<'m>) -> Option<[InstRef<'m>; 2]> {
-    let exit = |position: usize| {
-        let first = module.inst(module.region(branch.regions()[position]).first()?);
-        (first.op() == Op::Exit && first.target() == Some(branch.id())).then_some(first)
-    };
-    (branch.op() == Op::If).then(|| Some([exit(0)?, exit(1)?]))?
-}
-
-/// Whether a construct is an `if` that does nothing but choose between numbers.
-pub(in crate::opt) fn is_selection(module: &Module, construct: InstRef<'_>) -> bool {
-    exits_of_empty_arms(module, construct).is_some()
-        && construct.results().iter().all(|&result| module.type_of(result).is_numeric())
-        && !construct.hints().is_some_and(|hints| hints.contains(Hints::DONT_FLATTEN))
 }

@@ -6,8 +6,10 @@ use std::hash::BuildHasher;
 use hashbrown::DefaultHashBuilder;
 use spv2ir_ir::{Attr, BuiltIn, Class, Inst, InstRef, Module, Op, Properties, Space, Value};
 
-use crate::analysis::repacks::{changes_at_repack, depends_on_subgroup, may_repack};
-use crate::support::{Visibility, is_observable, root_variable};
+use crate::rewrite::query::{
+    changes_at_repack, depends_on_subgroup, is_observable, may_repack, root_variable,
+};
+use crate::rewrite::walk::Visibility;
 
 /// The latest instruction of each kind, in a table with linear probing that is at most half full.
 /// One whose region has ended stays until an equal one takes its place.

@@ -8,8 +8,8 @@
 mod algebra;
 mod constants;
 mod control;
-mod copies;
 mod cse;
+mod propagation;
 mod rules;
 #[cfg(test)]
 mod tests;
@@ -18,10 +18,9 @@ mod traits;
 use smallvec::SmallVec;
 use spv2ir_ir::{Destination, Event, Inst, InstRef, Module, Op, Region, Substitution, Value};
 
-pub(super) use control::is_selection;
-
 use super::Outcome;
-use crate::support::{Arrivals, Visibility, bodies, first_at, is_branch, place_after_region};
+use crate::rewrite::query::bodies;
+use crate::rewrite::walk::{Arrivals, Visibility, first_at, is_branch, place_after_region};
 use traits::Traits;
 
 /// Runs [`propagate_copies`], [`fold_constants`], [`simplify_algebra`],
@@ -95,8 +94,9 @@ static TRIGGERS: [[Traits; Op::ALL.len()]; 2] = [triggers(false), triggers(true)
 const fn triggers(is_kernel: bool) -> [Traits; Op::ALL.len()] {
     let (mut table, mut ops) = ([Traits::NONE; Op::ALL.len()], Op::ALL);
     while let &[op, ref rest @ ..] = ops {
-        table[op as usize] =
-            copies::triggers(op, is_kernel).and(constants::triggers(op)).and(rules::triggers(op));
+        table[op as usize] = propagation::triggers(op, is_kernel)
+            .and(constants::triggers(op))
+            .and(rules::triggers(op));
         ops = rest;
     }
     table
@@ -190,7 +190,7 @@ impl Simplifier {
     fn rewrite(&self, module: &mut Module, inst: Inst, traits: Traits) -> Option<Change> {
         let op = module.inst(inst).op();
         if self.parts.copies
-            && let Some(change) = copies::rewrite(module, inst, op, &self.visibility)
+            && let Some(change) = propagation::rewrite(module, inst, op, &self.visibility)
         {
             return Some(change);
         }

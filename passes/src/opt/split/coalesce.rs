@@ -8,7 +8,8 @@ use spv2ir_ir::{
     Cursor, Event, Inst, InstRef, Module, Op, Region, Substitution, Type, Types, Value,
 };
 
-use crate::support::{inherit_name, is_observable, pointee};
+use crate::rewrite::edit::inherit_name;
+use crate::rewrite::query::{is_observable, pointee};
 
 pub(super) fn is_large(module: &Module, ty: Type) -> bool {
     module.types.weight(ty) > Types::MAX_SPLIT_LEAVES

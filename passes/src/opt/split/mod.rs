@@ -5,7 +5,6 @@
 //! pointer is used for anything but a deref or a copy. Its siblings are still split off.
 
 mod coalesce;
-mod copies;
 
 use hashbrown::HashMap;
 use spv2ir_ir::{
@@ -15,11 +14,10 @@ use spv2ir_ir::{
 
 use super::Locals;
 use crate::Error;
-use crate::support::{
-    Dense, bodies, for_each_non_arithmetic, is_observable, is_undef, pointee, signed_index,
-};
+use crate::rewrite::query::{bodies, is_observable, is_undef, pointee, signed_index};
+use crate::rewrite::walk::for_each_non_arithmetic;
+use crate::rewrite::{SideTable, copy};
 use coalesce::{coalesce, is_large};
-use copies::{copy_memory, deref};
 
 /// The most leaves that one copy is expanded into.
 const MAX_COPY_LEAVES: u32 = 1024;
@@ -39,7 +37,7 @@ pub(super) fn run(module: &mut Module, substitution: &mut Substitution) -> Resul
     let mut splitter = Splitter {
         parts: Vec::with_capacity(FIRST_ROOM),
         children: HashMap::with_capacity(FIRST_ROOM),
-        part_of: Dense::with_len(module.value_count()),
+        part_of: SideTable::with_len(module.value_count()),
         substitution,
         involved: Vec::with_capacity(4 * FIRST_ROOM),
         budget: COPY_BUDGET,
@@ -78,14 +76,13 @@ struct Part {
 #[derive(Clone, Copy)]
 enum Side {
     Split(u32),
-    /// A pointer, with its offset from the pointer that the copy had.
-    Memory(Value, u64),
+    Memory(copy::Part),
 }
 
 struct Splitter<'s> {
     parts: Vec<Part>,
     children: HashMap<(u32, u32), u32>,
-    part_of: Dense<Value, Option<u32>>,
+    part_of: SideTable<Value, Option<u32>>,
     substitution: &'s mut Substitution,
     /// The aggregate locals, the uses of their parts and the copies, in the order of the text.
     involved: Vec<Inst>,
@@ -220,8 +217,8 @@ impl Splitter<'_> {
                 (Op::Member | Op::Index, Some(parent)) => {
                     let result = view.result();
                     let child = self.part_of[result].unwrap_or(parent);
-                    if let Side::Memory(local, _) = self.enter(module, child)? {
-                        self.substitution.replace(result, local);
+                    if let Side::Memory(local) = self.enter(module, child)? {
+                        self.substitution.replace(result, local.pointer);
                     }
                 }
                 (Op::LifetimeStart | Op::LifetimeEnd, Some(_)) => {}
@@ -242,7 +239,7 @@ impl Splitter<'_> {
             return Ok(Side::Split(child));
         }
         if let Some(local) = local {
-            return Ok(Side::Memory(local, 0));
+            return Ok(Side::Memory(copy::Part::whole(local)));
         }
         let pointer = module.types.pointer(Space::Function, ty)?;
         let align = module.inst(root).align().map(Attr::Align);
@@ -254,7 +251,7 @@ impl Splitter<'_> {
         );
         module.set_value_name(local, name);
         self.parts[child as usize].local = Some(local);
-        Ok(Side::Memory(local, 0))
+        Ok(Side::Memory(copy::Part::whole(local)))
     }
 
     /// A copy of a single value is expanded too, so that a local on either side can be promoted.
@@ -269,7 +266,7 @@ impl Splitter<'_> {
     fn expand_copy(&mut self, module: &mut Module, copy: Inst) -> Result<(), Error> {
         let sides = [0, 1].map(|position| {
             let pointer = module.inst(copy).operands()[position];
-            self.split_part(pointer).map_or(Side::Memory(pointer, 0), Side::Split)
+            self.split_part(pointer).map_or(Side::Memory(copy::Part::whole(pointer)), Side::Split)
         });
         self.copy_parts(module, copy, sides)
     }
@@ -282,8 +279,8 @@ impl Splitter<'_> {
     ) -> Result<(), Error> {
         let part = match sides {
             [Side::Split(part), _] | [_, Side::Split(part)] => self.parts[part as usize],
-            [Side::Memory(to, to_offset), Side::Memory(from, from_offset)] => {
-                copy_memory(module, copy, (to, to_offset), (from, from_offset));
+            [Side::Memory(to), Side::Memory(from)] => {
+                copy::copy_part(&mut Builder::new(module, Cursor::Before(copy)), copy, to, from);
                 return Ok(());
             }
         };
@@ -294,7 +291,9 @@ impl Splitter<'_> {
                     let child = self.child(module, parent, index);
                     self.enter(module, child)
                 }
-                Side::Memory(base, offset) => deref(module, copy, base, offset, index),
+                Side::Memory(base) => base
+                    .child(&mut Builder::new(module, Cursor::Before(copy)), index)
+                    .map(Side::Memory),
             });
             self.copy_parts(module, copy, [to?, from?])?;
         }

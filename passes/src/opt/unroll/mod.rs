@@ -3,13 +3,15 @@
 //! A loop becomes a scope that holds a copy of its code for each trip, with every test still in
 //! place. Simplification then decides the tests.
 
+mod trips;
+
 use spv2ir_ir::{
-    Builder, Cloner, Cursor, Event, Hints, Inst, InstRef, Module, Op, Region, Substitution,
+    Builder, Cloner, Cursor, Event, Hints, Inst, InstRef, Module, Op, Region, Substitution, Values,
 };
 
-use super::escapes::Temporaries;
-use super::trips;
-use crate::support::{Values, add_scope, bodies, make_exit, types_of};
+use crate::rewrite::Temporaries;
+use crate::rewrite::edit::{add_scope, make_exit};
+use crate::rewrite::query::{bodies, types_of};
 use crate::{Error, simplify};
 
 /// Each round unrolls one level of a nest.
@@ -164,10 +166,8 @@ fn run_on(module: &mut Module, code: Region, whole: Inst, carried: usize) -> Val
     if module.inst(end).op() == Op::RepeatIf {
         let condition = operands.remove(0);
         let mut builder = Builder::new(module, Cursor::Before(end));
-        let (test, [repeats, leaves]) = builder.construct(Op::If, &[condition], &[]);
-        builder.cursor = Cursor::End(repeats);
-        builder.exit(test, &[]);
-        builder.cursor = Cursor::End(leaves);
+        let test = builder.begin_if(condition);
+        builder.begin_else(test, &[]);
         builder.exit(whole, &operands[carried..]);
         operands.truncate(carried);
     }

@@ -4,9 +4,9 @@
 
 use hashbrown::HashMap;
 use smallvec::SmallVec;
-use spv2ir_ir::{Class, Destination, Event, Inst, Module, Op, Region, Value, Walk};
+use spv2ir_ir::{Class, Destination, Event, Inst, Module, Op, Region, Value, Values, Walk};
 
-use crate::support::{Values, fold, taken_case};
+use crate::rewrite::query::{fold_with, taken_case};
 
 /// For each value of a destination, the constant that it has on every edge there.
 type Constants = SmallVec<[Option<Value>; 4]>;
@@ -79,8 +79,8 @@ impl Run {
         let (result, is_escape) = (view.result(), view.op() == Op::Escape);
         let operands: Option<Values> =
             view.operands().iter().map(|&it| self.constant(module, it)).collect();
-        let constant =
-            operands.and_then(|it| if is_escape { Some(it[0]) } else { fold(module, inst, &it) });
+        let constant = operands
+            .and_then(|it| if is_escape { Some(it[0]) } else { fold_with(module, inst, &it) });
         self.constants.insert(result, constant);
     }
 

@@ -1,26 +1,46 @@
-//! The order of the text, for the passes that `-O` runs over every instruction.
+//! The parts of a forward walk, for a pass that must be quick or must follow control flow.
 //!
 //! Code is a series of straight runs, each of which ends in a branch: the head of a construct, or
-//! a terminator. Following runs is cheaper than a `Walk`, but needs complete regions.
+//! a terminator. Following runs is cheaper than a [`Walk`](spv2ir_ir::Walk), but needs
+//! complete regions.
+//!
+//! ```
+//! # use spv2ir_ir::{Module, Region};
+//! # use spv2ir_passes::rewrite::walk::{Arrivals, for_each_inst, is_branch};
+//! /// The edges that lead to each region and to the end of each construct.
+//! fn predecessors(module: &Module, body: Region) -> Arrivals {
+//!     let mut arrivals = Arrivals::default();
+//!     for_each_inst(module, body, |inst| if is_branch(inst.op()) { arrivals.add(module, inst, ()) });
+//!     arrivals
+//! }
+//! ```
+
+mod arrivals;
+mod visibility;
 
 use spv2ir_ir::{Class, Destination, Inst, InstRef, Module, Op, Properties, Region};
 
+pub use arrivals::{Arrival, Arrivals};
+pub use visibility::Visibility;
+
+/// Whether an op ends a straight run.
 #[inline(always)]
-pub(crate) fn is_branch(op: Op) -> bool {
+pub fn is_branch(op: Op) -> bool {
     op.info().properties.intersects(Properties::CONSTRUCT | Properties::TERMINATOR)
 }
 
 /// The place that follows a branch in the text, unless its function ends there.
 #[inline]
-pub(crate) fn place_after(module: &Module, branch: InstRef<'_>) -> Option<Destination> {
+pub fn place_after(module: &Module, branch: InstRef<'_>) -> Option<Destination> {
     match branch.regions().first() {
         Some(&first) => Some(Destination::Start(first)),
         None => place_after_region(module, branch.parent()),
     }
 }
 
+/// The place that follows a region in the text, unless its function ends there.
 #[inline]
-pub(crate) fn place_after_region(module: &Module, region: Region) -> Option<Destination> {
+pub fn place_after_region(module: &Module, region: Region) -> Option<Destination> {
     let region = module.region(region);
     let construct = region.construct()?;
     let sibling = construct.regions().get(region.position() + 1);
@@ -29,7 +49,7 @@ pub(crate) fn place_after_region(module: &Module, region: Region) -> Option<Dest
 
 /// The first instruction of the run that starts at a place.
 #[inline]
-pub(crate) fn first_at(module: &Module, place: Destination) -> Option<Inst> {
+pub fn first_at(module: &Module, place: Destination) -> Option<Inst> {
     match place {
         Destination::Start(region) => module.region(region).first(),
         Destination::End(construct) => module.inst(construct).next(),
@@ -38,7 +58,7 @@ pub(crate) fn first_at(module: &Module, place: Destination) -> Option<Inst> {
 
 /// Visits a function's instructions, other than arithmetic on numbers, which is most of them.
 #[inline(always)]
-pub(crate) fn for_each_non_arithmetic<'m>(
+pub fn for_each_non_arithmetic<'m>(
     module: &'m Module,
     body: Region,
     mut visit: impl FnMut(InstRef<'m>),
@@ -58,11 +78,7 @@ pub(crate) fn for_each_non_arithmetic<'m>(
 
 /// Visits every instruction of a function.
 #[inline(always)]
-pub(crate) fn for_each_inst<'m>(
-    module: &'m Module,
-    body: Region,
-    mut visit: impl FnMut(InstRef<'m>),
-) {
+pub fn for_each_inst<'m>(module: &'m Module, body: Region, mut visit: impl FnMut(InstRef<'m>)) {
     let mut next = module.region(body).first();
     while let Some(inst) = next.map(|inst| module.inst(inst)) {
         let is_last = is_branch(inst.op());

@@ -1,10 +1,10 @@
-//! Small changes to a module that several passes make.
+//! Small changes to a module.
 
 use spv2ir_ir::{Attr, Cursor, Inst, Module, NewInst, Op, Origin, Region, Type, Value};
 
 /// Gives a result or a parameter that has no name that of the value which it stands for.
 #[inline(always)]
-pub(crate) fn inherit_name(module: &mut Module, old: Value, new: Value) {
+pub fn inherit_name(module: &mut Module, old: Value, new: Value) {
     let name = module.value_name(old);
     if !name.is_empty() && module.value_name(new).is_empty() && module.home(new).is_some() {
         module.set_value_name(new, name);
@@ -12,20 +12,20 @@ pub(crate) fn inherit_name(module: &mut Module, old: Value, new: Value) {
 }
 
 /// Turns a jump into an exit from `construct` that carries the same values.
-pub(crate) fn make_exit(module: &mut Module, jump: Inst, construct: Inst) {
+pub fn make_exit(module: &mut Module, jump: Inst, construct: Inst) {
     module.set_op(jump, Op::Exit);
     module.set_attrs(jump, &[Attr::Target(construct)]);
 }
 
 /// Moves all that a region holds.
-pub(crate) fn move_content(module: &mut Module, from: Region, to: Cursor) {
+pub fn move_content(module: &mut Module, from: Region, to: Cursor) {
     if let (Some(first), Some(last)) = (module.region(from).first(), module.region(from).last()) {
         module.move_run(first, last, to);
     }
 }
 
 /// Adds an empty scope, and returns it with its region.
-pub(crate) fn add_scope(
+pub fn add_scope(
     module: &mut Module,
     at: Cursor,
     results: &[Type],

@@ -8,13 +8,14 @@
 
 use hashbrown::{HashMap, HashSet};
 use spv2ir_ir::{
-    Attr, Builder, Cursor, Destination, Event, Hints, Inst, InstRef, Module, NewInst, Op, Owner,
-    Region, Substitution, Type, Value, Walk,
+    Attr, Builder, Cursor, Destination, Event, Hints, Inst, InstRef, Module, Op, Owner, Region,
+    Substitution, Type, Value, Values, Walk,
 };
 
-use super::escapes::Temporaries;
 use crate::Error;
-use crate::support::{Values, bodies, make_exit, move_content, pointee, types_of};
+use crate::rewrite::Temporaries;
+use crate::rewrite::edit::{make_exit, move_content};
+use crate::rewrite::query::{bodies, pointee, types_of};
 
 /// Leaves only jumps that hardware with plain `break` and `continue` has:
 /// - an `exit` that ends an arm of its `if`, or leaves the innermost loop or switch;
@@ -251,7 +252,7 @@ impl Relay<'_> {
         let note = (*self.pending.insert(pending), code(module, target, kind));
         let mut builder = Builder::new(module, Cursor::Before(jump));
         for (local, value) in locals.iter().copied().zip(values).chain([note]) {
-            builder.effect(Op::Store, &[local, value], &[]);
+            builder.store(local, value);
         }
         self.open[target].awaited[kind] = Some(locals);
         self.leave_innermost(&mut builder, target);
@@ -291,39 +292,31 @@ impl Relay<'_> {
         let (Some(left), Some(pending)) = (crossed, self.pending) else { return };
         let (depth, none) = (self.open.len() - 1, module.zero(Type::I32));
         // Setting the locals on the way in keeps the loops further out from carrying them.
-        Builder::new(module, Cursor::Before(construct)).effect(Op::Store, &[pending, none], &[]);
+        Builder::new(module, Cursor::Before(construct)).store(pending, none);
         self.cargo.users -= self.open[depth].awaited.iter().flatten().count();
         let finished =
             if self.cargo.users == 0 { std::mem::take(&mut self.cargo).locals } else { Vec::new() };
         for local in finished {
             let unset = module.undef(pointee(module, local).unwrap_or(Type::I32));
-            Builder::new(module, Cursor::Before(construct)).effect(Op::Store, &[local, unset], &[]);
+            Builder::new(module, Cursor::Before(construct)).store(local, unset);
         }
         let mut builder = Builder::new(module, Cursor::After(construct));
-        let under_way = builder.value(Op::Load, &[pending], &[], Type::I32);
+        let under_way = builder.load(pending);
         for (kind, op) in JUMPS.into_iter().enumerate() {
             let Some(locals) = self.open[depth].awaited[kind].take() else { continue };
             let expected = code(builder.module, depth, kind);
-            let mut arm = when(&mut builder, Op::IEq, [under_way, expected]);
-            arm.effect(Op::Store, &[pending, none], &[]);
-            let values: Values = locals.iter().map(|&local| arm.alu(Op::Load, &[local])).collect();
-            arm.inst(
-                NewInst::new(op, &values, &[]).attrs(&[Attr::Target(self.open[depth].construct)]),
-            );
+            let has_arrived = builder.ieq(under_way, expected);
+            let test = builder.begin_if(has_arrived);
+            builder.store(pending, none);
+            let values: Values = locals.iter().map(|&local| builder.load(local)).collect();
+            builder.effect(op, &values, &[Attr::Target(self.open[depth].construct)]);
+            builder.end_if(test, &[]);
         }
         if left.reach < depth {
-            self.leave_innermost(&mut when(&mut builder, Op::INe, [under_way, none]), left.reach);
+            let goes_further = builder.ine(under_way, none);
+            let test = builder.begin_if(goes_further);
+            self.leave_innermost(&mut builder, left.reach);
+            builder.end_if(test, &[]);
         }
     }
-}
-
-/// Writes an `if` on a comparison, and gives a builder for its first arm, which needs a terminator.
-fn when<'b>(builder: &'b mut Builder<'_>, comparison: Op, operands: [Value; 2]) -> Builder<'b> {
-    let condition = builder.alu(comparison, &operands);
-    let (test, [holds, fails]) = builder.construct(Op::If, &[condition], &[]);
-    let mut arm = Builder::new(builder.module, Cursor::End(fails));
-    arm.origin = builder.origin;
-    arm.exit(test, &[]);
-    arm.cursor = Cursor::End(holds);
-    arm
 }

@@ -3,12 +3,13 @@
 use smallvec::SmallVec;
 use spv2ir_ir::{
     Attr, Builder, Constant, Cursor, Flags, Inst, InstRef, Lanes, Module, NewInst, Op, Space, Type,
-    Value,
+    Value, Values,
 };
 
 use super::Change;
 use super::traits::Traits;
-use crate::support::{Values, Visibility, is_undef, pointee};
+use crate::rewrite::query::{is_undef, pointee};
+use crate::rewrite::walk::Visibility;
 
 /// The operands of an op have one of these traits whenever [`rewrite`] does anything.
 pub(super) const fn triggers(op: Op, is_kernel: bool) -> Traits {

@@ -2,7 +2,7 @@
 
 use crate::{Module, Value};
 
-/// A node of a [`Flow`].
+/// A node of a [`BitGraph`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Node(u32);
 
@@ -17,7 +17,7 @@ const NO_EDGE: u32 = u32::MAX;
 /// A graph with a node for each value of a module, and any others that are added. At all times, a
 /// node holds the bits of every node that has an edge to it.
 #[derive(Clone, Debug, Default)]
-pub struct Flow {
+pub struct BitGraph {
     bits: Vec<u8>,
     first_edge: Vec<u32>,
     /// The head of each edge, and the next edge with the same tail.
@@ -25,7 +25,7 @@ pub struct Flow {
     pending: Vec<Node>,
 }
 
-impl Flow {
+impl BitGraph {
     pub fn new(module: &Module) -> Self {
         let values = module.value_count();
         let (edges, pending) = (Vec::new(), Vec::new());

@@ -2,25 +2,27 @@
 
 use hashbrown::HashMap;
 use spv2ir_ir::{
-    Cursor, Def, Destination, Event, Inst, Module, Op, Region, Substitution, Type, Value, Walk,
+    Builder, Cursor, Def, Destination, Event, Inst, Module, Op, Region, Substitution, Type, Value,
+    Values, Walk,
 };
 
-use super::emit::Emitter;
-use super::rewrite::sweep;
-use super::term::Term;
+use super::edit::inherit_name;
+use super::query::bodies;
+use super::remove_unused;
 use crate::Error;
-use crate::support::{Values, bodies, inherit_name};
 
-/// How values come apart and go together again.
-pub(super) struct Splitting {
+/// How [`split_phis`] takes values apart and puts them together again.
+pub trait Splitting {
     /// The type of each part of a value of this type, and their number, if it is split.
-    pub parts: fn(Type) -> Option<(Type, u32)>,
-    pub split: for<'e> fn(Term<'e>) -> Values,
-    pub join: for<'e> fn(&[Term<'e>], Type) -> Term<'e>,
+    fn parts(&self, ty: Type) -> Option<(Type, u32)>;
+    /// Writes the parts of a value.
+    fn split(&self, b: &mut Builder<'_>, whole: Value) -> Values;
+    /// Writes the value of type `ty` that has these parts.
+    fn join(&self, b: &mut Builder<'_>, parts: &[Value], ty: Type) -> Value;
 }
 
 struct Splitter<'s> {
-    how: &'s Splitting,
+    how: &'s dyn Splitting,
     substitution: Substitution,
     /// The parts of a value, which are defined wherever it is.
     parts: HashMap<Value, Values>,
@@ -29,33 +31,46 @@ struct Splitter<'s> {
     progress: bool,
 }
 
-impl Splitting {
-    pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
-        let (substitution, parts, carried) = Default::default();
-        let mut splitter = Splitter { how: self, substitution, parts, carried, progress: false };
-        let bodies = bodies(module);
-        for &body in &bodies {
-            let mut walk = Walk::new(body);
-            while let Some(event) = walk.step(module) {
-                match event {
-                    Event::Enter(region) if region != body => splitter.enter(module, region),
-                    Event::Inst(inst) => splitter.inst(module, inst),
-                    Event::End(inst) => drop(splitter.receive(module, Destination::End(inst))),
-                    _ => {}
-                }
-                module.check_room(splitter.parts.len() * size_of::<Values>())?;
+/// Has constructs, jumps and escapes carry the parts of values, and returns whether that changed any.
+///
+/// ```
+/// # use spv2ir_ir::{Builder, Environment, Module, Type, Value, Values};
+/// # use spv2ir_passes::rewrite::{Splitting, split_phis};
+/// struct FloatsAsBits;
+///
+/// impl Splitting for FloatsAsBits {
+///     fn parts(&self, ty: Type) -> Option<(Type, u32)> { (ty == Type::F32).then_some((Type::I32, 1)) }
+///     fn split(&self, b: &mut Builder, whole: Value) -> Values { b.bitcast(whole, Type::I32).into() }
+///     fn join(&self, b: &mut Builder, parts: &[Value], ty: Type) -> Value { b.bitcast(parts[0], ty) }
+/// }
+/// # let mut module = Module::new(Environment::Shader);
+/// split_phis(&mut module, &FloatsAsBits).unwrap();
+/// ```
+pub fn split_phis(module: &mut Module, how: &dyn Splitting) -> Result<bool, Error> {
+    let (substitution, parts, carried) = Default::default();
+    let mut splitter = Splitter { how, substitution, parts, carried, progress: false };
+    let bodies = bodies(module);
+    for &body in &bodies {
+        let mut walk = Walk::new(body);
+        while let Some(event) = walk.step(module) {
+            match event {
+                Event::Enter(region) if region != body => splitter.enter(module, region),
+                Event::Inst(inst) => splitter.inst(module, inst),
+                Event::End(inst) => drop(splitter.receive(module, Destination::End(inst))),
+                _ => {}
             }
+            module.check_room(splitter.parts.len() * size_of::<Values>())?;
         }
-        if splitter.progress {
-            sweep(module, &bodies);
-        }
-        Ok(splitter.progress)
     }
+    if splitter.progress {
+        remove_unused(module, &bodies);
+    }
+    Ok(splitter.progress)
 }
 
 impl Splitter<'_> {
     fn is_split(&self, module: &Module, value: Value) -> bool {
-        (self.how.parts)(module.type_of(value)).is_some()
+        self.how.parts(module.type_of(value)).is_some()
     }
 
     fn enter(&mut self, module: &mut Module, region: Region) {
@@ -81,7 +96,7 @@ impl Splitter<'_> {
         }
         let shape = |value| {
             let ty = module.type_of(value);
-            (self.how.parts)(ty).unwrap_or((ty, 1))
+            self.how.parts(ty).unwrap_or((ty, 1))
         };
         let shapes: Vec<(Type, u32)> = old.iter().copied().map(shape).collect();
         let types = shapes.iter().flat_map(|&(ty, count)| std::iter::repeat_n(ty, count as usize));
@@ -114,9 +129,7 @@ impl Splitter<'_> {
 
     fn join(&mut self, module: &mut Module, at: Cursor, old: Value, parts: Values) {
         let ty = module.type_of(old);
-        let emitter = Emitter::at(module, at);
-        let terms: Vec<Term<'_>> = parts.iter().map(|&part| emitter.term(part)).collect();
-        let whole = (self.how.join)(&terms, ty).value;
+        let whole = self.how.join(&mut Builder::new(module, at), &parts, ty);
         self.substitution.replace(old, whole);
         self.parts.insert(whole, parts);
         self.progress = true;
@@ -125,7 +138,7 @@ impl Splitter<'_> {
     /// A value's parts. They are taken next to its definition, where even an escape can name them.
     fn parts(&mut self, module: &mut Module, value: Value, user: Inst) -> Values {
         if !self.is_split(module, value) {
-            return Values::from_slice(&[value]);
+            return value.into();
         }
         if let Some(parts) = self.parts.get(&value) {
             return parts.clone();
@@ -135,8 +148,7 @@ impl Splitter<'_> {
             Def::Param(region) => Cursor::Start(region),
             _ => Cursor::Before(user),
         };
-        let emitter = Emitter::at(module, at);
-        let parts = (self.how.split)(emitter.term(value));
+        let parts = self.how.split(&mut Builder::new(module, at), value);
         if at != Cursor::Before(user) {
             self.parts.insert(value, parts.clone());
         }
@@ -160,10 +172,8 @@ impl Splitter<'_> {
         if op != Op::Escape {
             return module.set_operands(inst, &new);
         }
-        let emitter = Emitter::at(module, Cursor::Before(inst));
-        for part in new.iter_mut().filter(|part| emitter.module().home(**part).is_some()) {
-            *part = emitter.term(*part).apply(Op::Escape).value;
-        }
+        let mut b = Builder::new(module, Cursor::Before(inst));
+        new.iter_mut().for_each(|part| *part = b.escape(*part));
         self.join(module, Cursor::Before(inst), module.inst(inst).result(), new);
         module.remove(inst);
     }

@@ -4,20 +4,22 @@ use std::num::NonZeroU32;
 
 use spv2ir_ir::{Destination, Inst, InstRef, Module, Op, Region, Value};
 
-use super::Dense;
+use crate::rewrite::SideTable;
 
 /// The start of an edge, with what a pass noted there.
 #[derive(Clone, Copy)]
-pub(crate) struct Arrival<T = ()> {
+pub struct Arrival<T = ()> {
+    /// The branch that it leaves.
     pub from: Inst,
     first_operand: u32,
+    /// What [`Arrivals::add`] was given.
     pub note: T,
 }
 
 impl<T> Arrival<T> {
     /// What it carries to the parameter or result at this position.
     #[inline]
-    pub(crate) fn source(&self, module: &Module, position: usize) -> Value {
+    pub fn source(&self, module: &Module, position: usize) -> Value {
         module.inst(self.from).operands()[self.first_operand as usize + position]
     }
 }
@@ -27,9 +29,9 @@ type Link = Option<NonZeroU32>;
 
 /// A list of edges for each [`Destination`], all in one vector.
 #[derive(Default)]
-pub(crate) struct Arrivals<T = ()> {
+pub struct Arrivals<T = ()> {
     /// The latest link for a region's start, and for the end of the construct that it is first in.
-    heads: Dense<Region, [Link; 2]>,
+    heads: SideTable<Region, [Link; 2]>,
     links: Vec<(Arrival<T>, Link)>,
 }
 
@@ -43,7 +45,7 @@ fn key(module: &Module, at: Destination) -> (Region, usize) {
 
 impl<T: Copy> Arrivals<T> {
     /// Adds the edges that leave a branch.
-    pub(crate) fn add(&mut self, module: &Module, from: InstRef<'_>, note: T) {
+    pub fn add(&mut self, module: &Module, from: InstRef<'_>, note: T) {
         let mut link = |at: Destination, first_operand: usize| {
             let (region, side) = key(module, at);
             if self.links.capacity() == 0 {
@@ -65,7 +67,7 @@ impl<T: Copy> Arrivals<T> {
 
     /// What has arrived, latest first.
     #[inline(always)]
-    pub(crate) fn at(
+    pub fn at(
         &self,
         module: &Module,
         at: Destination,

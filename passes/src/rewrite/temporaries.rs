@@ -1,5 +1,4 @@
-//! An `escape` relies on dominance, which new edges and copies of code break. So a pass that makes
-//! those first sends each escaping value through a local, and promotes the locals when it is done.
+//! Locals that last for one pass.
 
 use hashbrown::HashMap;
 use spv2ir_ir::{Builder, Cursor, Def, Event, Inst, Module, Op, Region, Space, Type, Value};
@@ -7,23 +6,40 @@ use spv2ir_ir::{Builder, Cursor, Def, Event, Inst, Module, Op, Region, Space, Ty
 use crate::Error;
 use crate::opt::promote_chosen;
 
-/// The locals that a pass adds for a while.
-pub(super) struct Temporaries {
+/// The locals that a pass adds for a while, in place of working out phis.
+///
+/// An `escape` relies on dominance, which new edges and copies of code break. So a pass that makes
+/// those first calls [`Self::hold_escapes`], and [`Self::promote`] when it is done.
+///
+/// ```
+/// # use spv2ir_ir::{Module, Region};
+/// # use spv2ir_passes::{Error, rewrite::Temporaries};
+/// fn reshape(module: &mut Module, body: Region, add_edges: fn(&mut Module)) -> Result<(), Error> {
+///     let temporaries = Temporaries::new(module);
+///     temporaries.hold_escapes(module, body)?;
+///     add_edges(module);
+///     Ok(temporaries.promote(module))
+/// }
+/// ```
+#[derive(Debug)]
+pub struct Temporaries {
     first_value: usize,
 }
 
 impl Temporaries {
-    pub(super) fn new(module: &Module) -> Self {
+    /// Takes every local that is added to the module from now on as temporary.
+    pub fn new(module: &Module) -> Self {
         Self { first_value: module.value_count() }
     }
 
-    pub(super) fn add(&self, module: &mut Module, body: Region, ty: Type) -> Result<Value, Error> {
+    /// Adds a local to the function with this body, and returns its pointer.
+    pub fn add(&self, module: &mut Module, body: Region, ty: Type) -> Result<Value, Error> {
         let pointer = module.types.pointer(Space::Function, ty)?;
-        Ok(Builder::new(module, Cursor::Start(body)).value(Op::Local, &[], &[], pointer))
+        Ok(Builder::new(module, Cursor::Start(body)).local(pointer))
     }
 
     /// Turns each `escape` of a function into a load.
-    pub(super) fn hold_escapes(&self, module: &mut Module, body: Region) -> Result<(), Error> {
+    pub fn hold_escapes(&self, module: &mut Module, body: Region) -> Result<(), Error> {
         let (escapes, reaches) = find_escapes(module, body);
         let mut locals = HashMap::new();
         for escape in escapes {
@@ -37,11 +53,11 @@ impl Temporaries {
             if !locals.contains_key(&value) {
                 let (ty, reach) = (module.type_of(value), reaches[&value]);
                 let local = self.add(module, body, ty)?;
-                Builder::new(module, defined).effect(Op::Store, &[local, value], &[]);
+                Builder::new(module, defined).store(local, value);
                 // Setting the local on the way in keeps the loops further out from carrying it.
                 if reach != body && Some(reach) != module.home(value) {
-                    let unset = [local, module.undef(ty)];
-                    Builder::new(module, Cursor::Start(reach)).effect(Op::Store, &unset, &[]);
+                    let unset = module.undef(ty);
+                    Builder::new(module, Cursor::Start(reach)).store(local, unset);
                 }
                 locals.insert(value, local);
             }
@@ -50,7 +66,8 @@ impl Temporaries {
         Ok(())
     }
 
-    pub(super) fn promote(self, module: &mut Module) {
+    /// Turns the locals into values.
+    pub fn promote(self, module: &mut Module) {
         promote_chosen(module, &|local| local.index() >= self.first_value);
     }
 }

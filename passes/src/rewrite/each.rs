@@ -1,0 +1,169 @@
+//! The walk that offers each instruction for replacement.
+
+use spv2ir_ir::{
+    Builder, Class, Event, Inst, InstBuf, InstRef, Module, Op, Properties, Region, Substitution,
+    Values, Walk,
+};
+
+use super::edit::inherit_name;
+use super::query::bodies;
+use crate::Error;
+
+/// Offers each instruction to `lower`, in the order of the text, and returns whether it replaced any.
+///
+/// `lower` gets a builder that writes before the instruction. It returns `None` to keep the
+/// instruction, or what stands for its results: a `Value`, or [`Values`] for none or several. What
+/// it wrote is then offered in turn, so each op must be simpler than the one that it replaces.
+///
+/// ```
+/// # use spv2ir_ir::{Module, Op};
+/// # use spv2ir_passes::rewrite::rewrite;
+/// let mut module: Module = "fn @f(%x: i32) -> i32 {\n %y = ineg %x\n return %y\n}".parse()?;
+/// rewrite(&mut module, |b, inst| (inst.op() == Op::INeg).then(|| b.isub(0, inst.operands()[0])))?;
+/// assert!(module.to_string().contains("isub i32 0, %x"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+/// When the module outgrows its memory limit, as it does if an op is always replaced by itself.
+///
+/// # Panics
+/// When `lower` does not give one value for each result.
+pub fn rewrite<R: Into<Values>>(
+    module: &mut Module,
+    mut lower: impl FnMut(&mut Builder<'_>, &InstBuf) -> Option<R>,
+) -> Result<bool, Error> {
+    try_rewrite(module, |b, inst| Ok(lower(b, inst)))
+}
+
+/// [`rewrite`] for a lowering that can fail. It stops at the first error.
+///
+/// ```
+/// # use spv2ir_ir::{Module, Op, Values};
+/// # use spv2ir_passes::{Error, rewrite::try_rewrite};
+/// fn drop_printing(module: &mut Module) -> Result<bool, Error> {
+///     try_rewrite(module, |_, inst| match inst.op() {
+///         Op::DebugPrintf => Ok(Some(Values::new())),
+///         Op::Printf => Err(Error::Unsupported { pass: "drop-printing", reason: "printf".into() }),
+///         _ => Ok(None),
+///     })
+/// }
+/// ```
+pub fn try_rewrite<R: Into<Values>>(
+    module: &mut Module,
+    lower: impl FnMut(&mut Builder<'_>, &InstBuf) -> Result<Option<R>, Error>,
+) -> Result<bool, Error> {
+    Rewriter::default().run(module, lower)
+}
+
+/// [`try_rewrite`] with options.
+///
+/// ```
+/// # use spv2ir_ir::{Module, Op};
+/// # use spv2ir_passes::rewrite::Rewriter;
+/// let mut module: Module = "fn @f(%x: f32) -> f32 {\n %y = sqrt %x\n return %y\n}".parse()?;
+/// Rewriter::default().revisit(false).run(&mut module, |b, inst| {
+///     let (Op::Sqrt, &[x]) = (inst.op(), inst.operands()) else { return Ok(None) };
+///     let magnitude = b.fabs(x);
+///     Ok(Some(b.sqrt(magnitude)))
+/// })?;
+/// # assert_eq!(module.inst_count(), 3);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Rewriter<'r> {
+    bodies: Option<&'r [Region]>,
+    skips_new: bool,
+}
+
+impl<'r> Rewriter<'r> {
+    /// Visits only the functions that have these bodies.
+    pub fn within(self, bodies: &'r [Region]) -> Self {
+        Self { bodies: Some(bodies), ..self }
+    }
+
+    /// Whether a replacement's instructions are offered in turn. By default, yes.
+    pub fn revisit(self, revisits: bool) -> Self {
+        Self { skips_new: !revisits, ..self }
+    }
+
+    /// Runs `lower` as [`try_rewrite`] does.
+    pub fn run<R: Into<Values>>(
+        self,
+        module: &mut Module,
+        mut lower: impl FnMut(&mut Builder<'_>, &InstBuf) -> Result<Option<R>, Error>,
+    ) -> Result<bool, Error> {
+        let (mut substitution, mut pending, mut changed) =
+            (Substitution::new(), Vec::new(), Vec::new());
+        for body in self.bodies.map_or_else(|| bodies(module), Into::into) {
+            let mut walk = Walk::new(body);
+            loop {
+                let is_from_walk = pending.is_empty();
+                let inst = match pending.pop().map(Event::Inst).or_else(|| walk.step(module)) {
+                    Some(Event::Inst(inst)) if module.contains_inst(inst) => inst,
+                    Some(_) => continue,
+                    None => break,
+                };
+                substitution.apply(module, inst);
+                let (old, before) = (module.inst(inst).to_buf(), module.inst(inst).prev());
+                let Some(new) = lower(&mut Builder::replacing(module, inst), &old)? else {
+                    continue;
+                };
+                module.check_room(0)?;
+                if !self.skips_new {
+                    queue_between(module, before, inst, &mut pending);
+                }
+                if is_from_walk && !module.inst(inst).regions().is_empty() {
+                    // The walk is about to enter a construct that goes.
+                    walk.resume(Event::End(inst));
+                    walk.step(module);
+                }
+                replace(module, inst, new.into(), &mut substitution);
+                changed.extend((changed.last() != Some(&body)).then_some(body));
+            }
+        }
+        remove_unused(module, &changed);
+        Ok(!changed.is_empty())
+    }
+}
+
+fn replace(module: &mut Module, inst: Inst, values: Values, substitution: &mut Substitution) {
+    assert_eq!(values.len(), module.inst(inst).results().len(), "each result needs one value");
+    for (position, new) in values.into_iter().enumerate() {
+        let old = module.inst(inst).results()[position];
+        inherit_name(module, old, new);
+        substitution.replace(old, new);
+    }
+    module.remove(inst);
+}
+
+/// Pushes all that lies after `before` and before `end`, so that it pops in the order of the text.
+fn queue_between(module: &Module, before: Option<Inst>, end: Inst, pending: &mut Vec<Inst>) {
+    let mut next = module.inst(end).prev();
+    while let Some(inst) = next.filter(|_| next != before).map(|inst| module.inst(inst)) {
+        let start = pending.len();
+        let inner = inst.regions().iter().flat_map(|&region| module.insts_in(region));
+        pending.extend([inst].into_iter().chain(inner).map(InstRef::id));
+        pending[start..].reverse();
+        next = inst.prev();
+    }
+}
+
+/// Removes the unused arithmetic and derefs of these functions, as [`rewrite`] does after a change.
+pub fn remove_unused(module: &mut Module, bodies: &[Region]) {
+    let mut is_used = vec![false; if bodies.is_empty() { 0 } else { module.value_count() }];
+    for &body in bodies {
+        let insts: Vec<Inst> = module.insts_in(body).map(InstRef::id).collect();
+        for id in insts.into_iter().rev() {
+            let inst = module.inst(id);
+            let is_glue = inst.op() == Op::Escape
+                || matches!(inst.info().class, Class::Alu | Class::Deref | Class::Memory)
+                    && inst.op().is(Properties::PURE);
+            if is_glue && !is_used[inst.result().index()] {
+                module.remove(id);
+            } else {
+                inst.operands().iter().for_each(|operand| is_used[operand.index()] = true);
+            }
+        }
+    }
+}

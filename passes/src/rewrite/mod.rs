@@ -1,0 +1,35 @@
+//! The toolkit that every pass here is written with.
+//!
+//! | to | use |
+//! |---|---|
+//! | replace instructions | [`rewrite()`], [`try_rewrite`], or a [`Rewriter`] |
+//! | write code | the [`Builder`], or a [`formula()`] of [`Term`]s |
+//! | note facts | a [`SideTable`], [`use_counts`], or a [`UseIndex`] |
+//! | move code | [`move_inst`]; around new edges and copies, [`Temporaries`] |
+//! | take phis and copies apart | [`split_phis`], and [`copy`] |
+//! | ask and change small things | [`query`] and [`edit`] |
+//! | make a quick walk of your own | [`walk`] |
+
+pub mod copy;
+mod each;
+pub mod edit;
+mod formula;
+mod motion;
+mod phis;
+pub mod query;
+mod side_table;
+mod temporaries;
+mod term;
+mod uses;
+pub mod walk;
+
+pub use each::{Rewriter, remove_unused, rewrite, try_rewrite};
+pub use formula::{Formula, formula};
+pub use motion::move_inst;
+pub use phis::{Splitting, split_phis};
+pub use side_table::{Key, SideTable};
+#[doc(no_inline)]
+pub use spv2ir_ir::{Builder, InstBuf, Values};
+pub use temporaries::Temporaries;
+pub use term::Term;
+pub use uses::{UseIndex, use_counts};

@@ -1,0 +1,194 @@
+//! Small questions about a module.
+
+use smallvec::SmallVec;
+use spv2ir_ir::{
+    Access, Attr, BuiltIn, Class, Constant, Def, Function, Hints, Inst, InstRef, Module, NewInst,
+    Op, Properties, Region, Rule, Space, StructFlags, Type, TypeKind, Types, Value, Variable,
+};
+
+/// The body of each function that has one.
+pub fn bodies(module: &Module) -> SmallVec<[Region; 8]> {
+    let mut bodies = SmallVec::new();
+    module.functions().filter_map(|(_, def)| def.body()).for_each(|body| bodies.push(body));
+    bodies
+}
+
+/// The exports, then the function of each entry point.
+pub fn roots(module: &Module) -> impl Iterator<Item = Function> {
+    let exports = module.functions().filter(|(_, def)| def.linkage.is_exported());
+    let entries = module.entry_points.iter().map(|entry| entry.function);
+    exports.map(|(function, _)| function).chain(entries)
+}
+
+/// The type of each value.
+pub fn types_of(module: &Module, values: &[Value]) -> SmallVec<[Type; 8]> {
+    values.iter().map(|&value| module.type_of(value)).collect()
+}
+
+/// Whether a value is the undefined constant.
+#[inline]
+pub fn is_undef(module: &Module, value: Value) -> bool {
+    matches!(module.as_constant(value), Some(Constant::Undef))
+}
+
+/// What a typed pointer points to.
+#[inline]
+pub fn pointee(module: &Module, pointer: Value) -> Option<Type> {
+    module.types.pointee(module.type_of(pointer))
+}
+
+/// Whether an access must happen as written, even when nothing uses what it reads or writes.
+#[inline]
+pub fn is_observable(inst: InstRef<'_>) -> bool {
+    let observable = Access::VOLATILE | Access::MAKE_AVAILABLE | Access::MAKE_VISIBLE;
+    inst.attrs().iter().any(|attr| match attr {
+        Attr::Access(access) | Attr::SourceAccess(access) => access.intersects(observable),
+        _ => false,
+    })
+}
+
+/// Whether values of a type may meet in a parameter or a result. Backends trace a shader's handles,
+/// and most of its pointers, back to one variable.
+pub fn can_merge(module: &Module, ty: Type) -> bool {
+    module.environment().is_kernel()
+        || match module.types.kind(ty) {
+            TypeKind::Numeric(_) | TypeKind::CooperativeMatrix(_) => true,
+            TypeKind::Pointer(space, _) => {
+                matches!(space, Space::Global | Space::Storage | Space::Workgroup)
+            }
+            _ => false,
+        }
+}
+
+/// The constant that an ALU instruction would give on these operands.
+pub fn fold_with(module: &mut Module, inst: Inst, operands: &[Value]) -> Option<Value> {
+    let view = module.inst(inst);
+    let attrs = SmallVec::<[Attr; 2]>::from_slice(view.attrs());
+    let ty = module.type_of(*view.results().first()?);
+    module.fold(&NewInst::new(view.op(), operands, &[ty]).attrs(&attrs).flags(view.flags()))
+}
+
+/// The case of a switch that a selector leads to.
+pub fn taken_case(module: &Module, switch: InstRef<'_>, selector: u64) -> Option<Region> {
+    let cases = || switch.regions().iter().copied();
+    cases()
+        .find(|&case| module.region(case).cases().contains(&selector))
+        .or_else(|| cases().find(|&case| module.region(case).is_default()))
+}
+
+/// The variable that a chain of `member` and `index` starts at.
+#[inline]
+pub fn root_variable(module: &Module, mut pointer: Value) -> Option<Variable> {
+    while let Some(deref) =
+        module.producer(pointer).filter(|it| matches!(it.op(), Op::Member | Op::Index))
+    {
+        pointer = deref.operands()[0];
+    }
+    match module.def(pointer) {
+        Def::Variable(variable) => Some(variable),
+        _ => None,
+    }
+}
+
+/// The number that a signed index has, if it is constant and not negative.
+#[inline]
+pub fn signed_index(module: &Module, index: Value) -> Option<u32> {
+    module.type_of(index).element()?.sign_extend(module.as_scalar(index)?).try_into().ok()
+}
+
+/// The values that a constant is made of, or points into.
+pub fn parts_of<'c>(constant: &'c Constant<'_>) -> &'c [Value] {
+    match constant {
+        Constant::Aggregate(children) => children,
+        Constant::Repeat(inner) | Constant::Address(inner, _) => std::slice::from_ref(inner),
+        _ => &[],
+    }
+}
+
+/// What a type's nested arrays hold. Any other type gives itself.
+pub fn innermost_element(types: &Types, mut ty: Type) -> Type {
+    while let TypeKind::Array(array) = types.kind(ty) {
+        ty = array.element;
+    }
+    ty
+}
+
+/// Whether a type is the struct of a buffer or of an interface block.
+pub fn is_block(types: &Types, ty: Type) -> bool {
+    matches!(types.kind(ty), TypeKind::Struct(it) if it.flags.contains(StructFlags::BLOCK))
+}
+
+/// Whether a pointer type is one into a uniform or storage buffer.
+pub fn is_buffer(pointer: Type) -> bool {
+    matches!(pointer.space(), Some(Space::Uniform | Space::Storage))
+}
+
+/// Whether a pointer points to an array of buffers, whose elements are not side by side in memory.
+pub fn is_descriptor_array(types: &Types, pointer: Type) -> bool {
+    let array = types.pointee(pointer).filter(|&ty| matches!(types.kind(ty), TypeKind::Array(_)));
+    is_buffer(pointer) && array.is_some_and(|ty| is_block(types, innermost_element(types, ty)))
+}
+
+/// Whether an op gives its first operand as some other invocation has it.
+pub fn moves_between_invocations(op: Op) -> bool {
+    op.info().class == Class::Group
+        && op.info().results == [Rule::Same]
+        && !matches!(op, Op::SubgroupReduce | Op::WorkgroupReduce | Op::WriteInvocation)
+}
+
+/// Whether a built-in can have another value after a repack.
+pub fn changes_at_repack(builtin: BuiltIn) -> bool {
+    use BuiltIn::*;
+    matches!(
+        builtin,
+        SubgroupSize
+            | SubgroupId
+            | NumSubgroups
+            | SubgroupLocalInvocationId
+            | SubgroupEqMask
+            | SubgroupGeMask
+            | SubgroupGtMask
+            | SubgroupLeMask
+            | SubgroupLtMask
+            | WarpId
+            | SmId
+            | CoreIdArm
+            | WarpIdArm
+    )
+}
+
+/// Whether a pure op may depend on the invocation's place in its subgroup, or on that one's size.
+pub fn depends_on_subgroup(inst: InstRef<'_>) -> bool {
+    match inst.op() {
+        Op::SystemValue => inst.builtin().is_some_and(changes_at_repack),
+        Op::Intrinsic => inst.properties().intersects(Properties::DIVERGENT | Properties::UNIFORM),
+        _ => matches!(inst.info().class, Class::Group | Class::Matrix),
+    }
+}
+
+/// Whether an instruction itself may repack. An imported shader function may do anything.
+pub fn may_repack(module: &Module, inst: InstRef<'_>) -> bool {
+    let is_import = |callee| module.function(callee).body().is_none();
+    inst.properties().contains(Properties::REPACKS)
+        || inst.op() == Op::Call
+            && !module.environment().is_kernel()
+            && inst.callee().is_some_and(is_import)
+}
+
+/// The exits of an `if` that does nothing but choose between numbers, and may become a `select`.
+#[inline]
+pub fn selection_exits<'m>(module: &'m Module, construct: InstRef<'m>) -> Option<[InstRef<'m>; 2]> {
+    let exit = |position: usize| {
+        let first = module.inst(module.region(construct.regions()[position]).first()?);
+        (first.op() == Op::Exit && first.target() == Some(construct.id())).then_some(first)
+    };
+    (construct.op() == Op::If).then(|| Some([exit(0)?, exit(1)?]))?.filter(|_| {
+        construct.results().iter().all(|&result| module.type_of(result).is_numeric())
+            && !construct.hints().is_some_and(|hints| hints.contains(Hints::DONT_FLATTEN))
+    })
+}
+
+/// The alignment of an address that lies a multiple of `offset` from one aligned to `align`.
+pub fn align_after(align: u32, offset: u64) -> u32 {
+    1 << align.trailing_zeros().min(offset.trailing_zeros())
+}
