@@ -94,7 +94,7 @@ fn lower_to_table(module: &mut Module) -> Result<bool, passes::Error> {
         let entry = b.iadd(*first_entries.get(&descriptor.variable)?, descriptor.index);
         let read =
             b.module.declare_intrinsic("table_entry", &[Type::I32], &[buffer], Properties::PURE);
-        Some(b.intrinsic(&[entry], read, &[buffer])[0])
+        Some(b.intrinsic(read).value(&[entry]))
     });
     lowering.run(module)
 }

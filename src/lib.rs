@@ -52,3 +52,7 @@ struct PassesPage;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/library.md")]
 struct LibraryPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/intrinsics.md")]
+struct IntrinsicsPage;

@@ -97,6 +97,14 @@ macro_rules! attrs {
                     $(Self::$variant => stringify!($key),)*
                 }
             }
+
+            /// The inverse of [`Self::name`].
+            pub fn from_name(word: &str) -> Option<Self> {
+                match word {
+                    $(stringify!($key) => Some(Self::$variant),)*
+                    _ => None,
+                }
+            }
         }
 
         impl InstRef<'_> {
@@ -130,6 +138,9 @@ attrs! {
     Callee(Function) => callee,
     /// The driver's own op that it is.
     Intrinsic(Intrinsic) => intrinsic,
+    /// One of an intrinsic's own attributes. They come in the order of its declaration, and
+    /// [`InstRef::immediates`] gives them all.
+    Immediate(u32) => immediate,
     /// Which optional operands follow the fixed ones.
     Roles(Roles) => roles,
     /// A member, a component or a direction.

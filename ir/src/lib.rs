@@ -66,7 +66,7 @@ pub use eval::{EvalMode, Evaluator};
 pub use function::{Function, FunctionDef, FunctionFlags, Param, SplitSignature};
 pub use inst::{Flags, Inst, InstRef};
 pub use inst_buf::InstBuf;
-pub use intrinsic::{Intrinsic, IntrinsicDef};
+pub use intrinsic::{Intrinsic, IntrinsicCall, IntrinsicDef};
 pub use jump::{Destination, Edge};
 pub use memory::{Access, AtomicOp, Scope, Semantics, Space};
 pub use memory_limit::MemoryLimitError;

@@ -31,7 +31,7 @@ fn the_list_of_ops_is_current() {
 
 #[test]
 fn each_example_of_ir_is_a_valid_module() {
-    let (_, text) = page("ir.md");
+    let text = page("ir.md").1 + &page("intrinsics.md").1;
     let examples: Vec<&str> =
         text.split("```ir\n").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();
     assert!(!examples.is_empty());

@@ -23,6 +23,8 @@ macro_rules! arguments {
 
 /// Writes the method for one op. Constructs and jumps have none, since several are keywords.
 macro_rules! method {
+    // An intrinsic's method goes by its declaration.
+    (Intrinsic $($rest:tt)*) => {};
     ($op:ident $name:ident $doc:literal [CONSTRUCT] $($rest:tt)*) => {};
     ($op:ident $name:ident $doc:literal [TERMINATOR $($property:ident)*] $($rest:tt)*) => {};
     ($op:ident $name:ident $doc:literal $properties:tt $operands:tt $results:tt

@@ -117,7 +117,11 @@ fn check_attrs(info: &OpInfo, attrs: &[Attr]) -> Result<Roles, SignatureError> {
                 return Err(SignatureError::UnexpectedRoles(present - info.roles));
             }
             Attr::Rounding(_) | Attr::FastMath(_) if info.class == Class::Alu => {}
-            _ if !info.needs.contains(&key) && !info.may.contains(&key) => {
+            // An intrinsic's declaration says which others it takes.
+            _ if !info.needs.contains(&key)
+                && !info.may.contains(&key)
+                && info.needs != [AttrKey::Intrinsic] =>
+            {
                 return Err(SignatureError::UnexpectedAttr(key));
             }
             Attr::Align(n) | Attr::SourceAlign(n) => {

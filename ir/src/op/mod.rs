@@ -2,6 +2,7 @@
 //! the text form and the reference all derive from it.
 
 mod check;
+mod declared;
 mod matrix;
 mod particular;
 mod reference;

@@ -374,10 +374,7 @@ impl Check<'_> {
                     None => require(false, "the callee has been removed"),
                 }
             }),
-            Op::Intrinsic => attr!(self.inst, Intrinsic).map_or(Ok(()), |intrinsic| {
-                let declared = self.module.intrinsic(intrinsic);
-                matches(&declared.params, &declared.results)
-            }),
+            Op::Intrinsic => self.intrinsic(),
             Op::RayQueryGet | Op::HitObjectGet => {
                 attr!(self.inst, Property).map_or(Ok(()), |property| {
                     let (ty, count) = property.values();

@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use crate::{Scalar, Type, TypeKind, Types};
+use crate::{Module, Scalar, Type, TypeKind, Types, Value};
 
 /// The types that an operand or a result may have. Several refer to the first operand's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Rule {
     /// Any value.
@@ -69,6 +69,58 @@ pub enum Rule {
 }
 
 impl Rule {
+    /// The word in IR text for each rule that an intrinsic may use, but `Is` and `SameAs`.
+    pub(crate) const WORDS: [(Self, &str); 20] = [
+        (Self::Any, "any"),
+        (Self::Numeric, "any_numeric"),
+        (Self::Vector, "any_vector"),
+        (Self::Number, "any_number"),
+        (Self::Bits, "any_bits"),
+        (Self::Int, "any_int"),
+        (Self::Float, "any_float"),
+        (Self::Bool, "any_bool"),
+        (Self::IntScalar, "any_int_scalar"),
+        (Self::FloatScalar, "any_float_scalar"),
+        (Self::Pointer, "any_pointer"),
+        (Self::Image, "any_image"),
+        (Self::SampledImage, "any_sampled_image"),
+        (Self::Matrix, "any_cmat"),
+        (Self::Same, "same"),
+        (Self::Element, "element"),
+        (Self::Bools, "bools"),
+        (Self::Ints, "ints"),
+        (Self::Floats, "floats"),
+        (Self::Pointee, "pointee"),
+    ];
+
+    pub(crate) fn word(self) -> Option<&'static str> {
+        Self::WORDS.iter().find(|(rule, _)| *rule == self).map(|(_, word)| *word)
+    }
+
+    pub(crate) fn as_type(self) -> Option<Type> {
+        if let Self::Is(ty) = self { Some(ty) } else { None }
+    }
+
+    /// The position of the operand that it refers to.
+    pub(crate) fn referent(self) -> Option<usize> {
+        use Rule::*;
+        match self {
+            SameAs(position) => Some(position.into()),
+            Same | Element | Bools | Ints | Floats | Pointee => Some(0),
+            _ => None,
+        }
+    }
+
+    /// The one type that it allows beside these operands, if there is just one.
+    pub fn implied_by(self, module: &Module, operands: &[Value]) -> Option<Type> {
+        let operand = |position: usize| operands.get(position).map(|&value| module.type_of(value));
+        match self {
+            Self::Is(ty) => Some(ty),
+            Self::SameAs(position) => operand(position.into()),
+            _ => self.implied(&module.types, operand(0)?),
+        }
+    }
+
     /// The one type that it allows when the first operand has type `first`, if there is just one.
     pub fn implied(self, types: &Types, first: Type) -> Option<Type> {
         match self {

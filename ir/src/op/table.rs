@@ -744,6 +744,6 @@ ops! {
     Other [WRITES] (arguments: Many) -> () [needs(format: Format)] { DebugPrintf debug_printf "Prints a message for a debugger." }
     Other [READS WRITES DIVERGENT] (format: Pointer, arguments: Many) -> (I32) [] { Printf printf "OpenCL's `printf`." }
     Other [] (arguments: Many) -> (Many) [needs(intrinsic: Intrinsic) may(Index)] {
-        Intrinsic intrinsic "An op that a driver has declared, with the signature and properties of its declaration."
+        Intrinsic intrinsic "An op that a driver has declared, with the signature, attributes and properties of its declaration."
     }
 }

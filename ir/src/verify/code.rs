@@ -3,7 +3,7 @@
 use super::control::Flow;
 use super::dominators::Node;
 use super::{Checked, Place, Placed, Verifier, require, require_types, require_value_type};
-use crate::{Def, Event, Function, InstRef, NewInst, Op, Properties, Region, Value};
+use crate::{AttrKey, Def, Event, Function, InstRef, NewInst, Op, Properties, Region, Value};
 
 /// What the walk knows of a value.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -114,8 +114,8 @@ impl<'m> Verifier<'m> {
         }
         self.require_values(inst.results())?;
         for (position, attr) in attrs.iter().enumerate() {
-            let is_first = attrs[..position].iter().all(|earlier| earlier.key() != attr.key());
-            require(is_first, "it has an attribute twice")?;
+            let is_first = || attrs[..position].iter().all(|earlier| earlier.key() != attr.key());
+            require(attr.key() == AttrKey::Immediate || is_first(), "it has an attribute twice")?;
         }
         require(
             inst.intrinsic()

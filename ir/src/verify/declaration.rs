@@ -4,8 +4,8 @@ use hashbrown::{HashMap, HashSet};
 
 use super::{Checked, Place, Placed, Verifier, require, require_value_type};
 use crate::{
-    EntryPoint, FunctionDef, IntrinsicDef, Linkage, Properties, Qualifiers, SpecConstant, Stage,
-    Type, VariableDef,
+    AttrKey, EntryPoint, FunctionDef, IntrinsicDef, Linkage, Properties, Qualifiers, Rule,
+    SpecConstant, Stage, Type, VariableDef,
 };
 
 impl Verifier<'_> {
@@ -63,10 +63,34 @@ impl Verifier<'_> {
             !def.properties.intersects(Properties::CONSTRUCT | Properties::TERMINATOR),
             "an intrinsic is neither a construct nor a terminator",
         )?;
-        def.params
-            .iter()
-            .chain(&def.results)
-            .try_for_each(|&ty| require_value_type(self.module, ty))
+        let (params, results) = (def.param_rules(), def.result_rules());
+        for (position, &rule) in params.iter().chain(results).enumerate() {
+            match rule {
+                Rule::Is(ty) => require_value_type(self.module, ty)?,
+                Rule::SameAs(_) => {}
+                _ if rule.word().is_some() => {}
+                _ => return Err(format!("an intrinsic cannot use the rule {rule:?}")),
+            }
+            let is_earlier = rule.referent().is_none_or(|it| it < position.min(params.len()));
+            require(is_earlier, "a rule must refer to an earlier operand")?;
+        }
+        let (most, longest) =
+            (IntrinsicDef::MAX_IMMEDIATES, IntrinsicDef::MAX_IMMEDIATE_NAME_BYTES);
+        let names: HashSet<_> = def.immediates.iter().collect();
+        require(names.len() == def.immediates.len(), "it has an immediate twice")?;
+        if names.len() > most || names.iter().any(|name| !(1..=longest).contains(&name.len())) {
+            return Err(format!(
+                "it may have {most} immediates, with names of 1 to {longest} bytes"
+            ));
+        }
+        let mut taken = HashSet::new();
+        def.attrs.iter().try_for_each(|&key| {
+            use AttrKey::*;
+            match matches!(key, Target | Callee | Intrinsic | Immediate | Roles) {
+                true => Err(format!("an intrinsic cannot take the attribute {}", key.name())),
+                false => require(taken.insert(key), "it takes an attribute twice"),
+            }
+        })
     }
 
     fn entry_point(&self, entry: &EntryPoint) -> Checked {

@@ -3,6 +3,7 @@
 
 mod builder;
 mod dominance;
+mod intrinsics;
 mod numbers;
 mod parsing;
 mod printing;

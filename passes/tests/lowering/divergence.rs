@@ -13,6 +13,7 @@ fn check(body: &str, functions: &str) {
         var @own: private u32
         intrinsic @same(i32) -> i32 uniform
         intrinsic @follows(i32) -> i32 pure
+        intrinsic @read<base>(any) -> same reads takes=access
         intrinsic @differs() -> i32 divergent
         entry compute \"main\" @main (@lane, @group) workgroup_size=1x1x1
         fn @main() {{
@@ -61,6 +62,8 @@ fn a_driver_s_intrinsics_are_taken_at_their_word() {
         "%u1: i32 = intrinsic @same(%d)
         %u2: i32 = intrinsic @follows(%u)
         %d1: i32 = intrinsic @follows(%d)
+        %u3 = intrinsic @read<base=4>(%u) access=coherent
+        %d3 = intrinsic @read<base=4>(%d_if) access=read_only|restrict
         %d2: i32 = intrinsic @differs()",
         "",
     );

@@ -2,6 +2,7 @@
 #![allow(clippy::panic, clippy::unwrap_used)]
 
 mod exceptions;
+mod intrinsics;
 mod limits;
 mod runner;
 mod snapshots;

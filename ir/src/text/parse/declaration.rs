@@ -1,12 +1,14 @@
 //! Reading what stands outside of functions' bodies.
 
+use std::borrow::Cow;
+
 use super::lexer::{Kind, Token};
 use super::{Deferred, Global, Parser, Result, fail};
 use crate::text::FORMAT_VERSION;
 use crate::verify::Place;
 use crate::{
-    EntryPoint, Function, FunctionFlags, Intrinsic, IntrinsicDef, Linkage, Module, Name, Param,
-    QualifierFlags, SpecConstant, Type, Variable,
+    AttrKey, EntryPoint, Function, FunctionFlags, IntrinsicDef, Linkage, Module, Name, Param,
+    QualifierFlags, Rule, SpecConstant, Type, Variable,
 };
 
 impl<'t> Parser<'t> {
@@ -138,17 +140,46 @@ impl<'t> Parser<'t> {
 
     fn intrinsic(&mut self) -> Result<()> {
         let (symbol, name) = self.declared_name('@')?;
+        let immediates = match self.eat("<") {
+            true => self.list(">", |parser, _| parser.immediate_name().map(|(_, name)| name))?,
+            false => Vec::new(),
+        };
         self.expect("(")?;
-        let params = self.list(")", |parser, _| parser.ty())?;
+        let params = self.list(")", |parser, _| parser.rule())?;
         let mut results = Vec::new();
         while self.eat(if results.is_empty() { "->" } else { "," }) {
-            results.push(self.ty()?);
+            results.push(self.rule()?);
         }
-        let (name, properties) = (self.module.text(name).into(), self.flags());
-        let intrinsic = Intrinsic(self.module.intrinsics.len() as u32);
-        self.module.intrinsics.push(IntrinsicDef { name, params, results, properties });
+        let properties = self.flags();
+        let mut def = IntrinsicDef::new(self.module.text(name), &params, &results, properties);
+        if self.eat("takes") {
+            self.expect("=")?;
+            let keys = self.eat_with(|word| word.split('|').map(AttrKey::from_name).collect());
+            def.attrs =
+                keys.map_or_else(|| self.expected("attributes, as in `access|align`"), Ok)?;
+        }
+        let intrinsic = self.module.push_intrinsic(def.immediates(&immediates));
         self.places.push((Place::Intrinsic(intrinsic), symbol.span()));
         self.globals.define(symbol, Global::Intrinsic(intrinsic))
+    }
+
+    pub(super) fn immediate_name(&mut self) -> Result<(Token<'t>, Cow<'t, str>)> {
+        let token = self.eat_kind(Kind::Word);
+        let token = token.map_or_else(|| self.take(Kind::Quoted, "an immediate's name"), Ok)?;
+        Ok((token, Self::text_in(token)?))
+    }
+
+    fn rule(&mut self) -> Result<Rule> {
+        if self.eat("same_as") {
+            let position =
+                self.eat_with(|word| u8::try_from(word.parse::<u32>().ok()?.checked_sub(1)?).ok());
+            return position.map_or_else(
+                || self.expected("an operand's number, from 1"),
+                |it| Ok(Rule::SameAs(it)),
+            );
+        }
+        let rule = self.eat_with(|word| Rule::WORDS.into_iter().find(|(_, it)| *it == word));
+        rule.map_or_else(|| self.ty().map(Rule::Is), |(rule, _)| Ok(rule))
     }
 
     pub(super) fn function_name(&mut self) -> Result<Function> {

@@ -107,17 +107,35 @@ impl<'t> Parser<'t> {
     }
 
     fn call(&mut self, draft: &mut Draft) -> Result<()> {
-        draft.attrs.push(if draft.op != Op::Intrinsic {
-            Attr::Callee(self.function_name()?)
-        } else {
-            let symbol = self.take(Kind::Symbol('@'), "an intrinsic")?;
-            match self.globals.find(symbol, "intrinsic")? {
-                Global::Intrinsic(intrinsic) => Attr::Intrinsic(intrinsic),
-                _ => return fail(symbol, format_args!("{symbol} is not an intrinsic")),
-            }
-        });
+        match draft.op {
+            Op::Intrinsic => self.intrinsic_with_immediates(draft)?,
+            _ => draft.attrs.push(Attr::Callee(self.function_name()?)),
+        }
         self.expect("(")?;
         self.list(")", |parser, _| parser.next_operand(draft)).map(drop)
+    }
+
+    fn intrinsic_with_immediates(&mut self, draft: &mut Draft) -> Result<()> {
+        let symbol = self.take(Kind::Symbol('@'), "an intrinsic")?;
+        let Global::Intrinsic(intrinsic) = self.globals.find(symbol, "intrinsic")? else {
+            return fail(symbol, format_args!("{symbol} is not an intrinsic"));
+        };
+        draft.attrs.push(Attr::Intrinsic(intrinsic));
+        if self.eat("<") {
+            draft.attrs.extend(self.list(">", |parser, position| {
+                let (token, name) = parser.immediate_name()?;
+                let declared = parser.module.intrinsic(intrinsic).immediates.get(position);
+                if declared.is_none_or(|declared| *declared != name) {
+                    return fail(
+                        token,
+                        format_args!("{token} is not the next immediate of {symbol}"),
+                    );
+                }
+                parser.expect("=")?;
+                Ok(Attr::Immediate(parser.scalar(Type::I32)? as u32))
+            })?);
+        }
+        Ok(())
     }
 
     fn next_operand(&mut self, draft: &mut Draft) -> Result<()> {
@@ -190,6 +208,7 @@ impl<'t> Parser<'t> {
         let value = self.lexer.next();
         match (key.text, value.kind) {
             ("format", Kind::Quoted) => self.name_in(value).map(Attr::Format),
+            ("immediate", _) => fail(key, "immediates follow the intrinsic, as in `@load<base=4>`"),
             ("format", _) => self.strings.find(value, "string").map(Attr::Format),
             _ => Attr::from_word(key.text, value.text).map_or_else(
                 || fail(key, format_args!("{key} with {value} is not an attribute")),
@@ -206,29 +225,28 @@ impl<'t> Parser<'t> {
         Ok(SourceLine { file, line, column })
     }
 
-    /// The parameters and results of what is called.
-    fn callee_types(&self, draft: &Draft) -> Option<(&[Type], &[Type])> {
-        match *draft.attrs.first()? {
-            Attr::Callee(callee) => {
+    /// The rules for the next operand, and for the result at a position.
+    fn rules(&self, draft: &Draft, result: usize) -> (Option<Rule>, Option<Rule>) {
+        let operand = draft.operands.len();
+        match (draft.op, draft.attrs.first()) {
+            (Op::Call, Some(&Attr::Callee(callee))) => {
                 let split = self.module.function(callee).split();
-                Some((split.params(), split.results()))
+                let rule = |types: &[Type], position| types.get(position).copied().map(Rule::Is);
+                (rule(split.params(), operand), rule(split.results(), result))
             }
-            Attr::Intrinsic(intrinsic) => {
+            (Op::Intrinsic, Some(&Attr::Intrinsic(intrinsic))) => {
                 let def = self.module.intrinsic(intrinsic);
-                Some((&def.params, &def.results))
+                (def.param_rules().get(operand).copied(), def.result_rules().get(result).copied())
             }
-            _ => None,
+            (op, _) => {
+                let info = op.info();
+                (info.operands.get(operand).map(|it| it.rule), info.results.get(result).copied())
+            }
         }
     }
 
     fn implied_type(&self, draft: &Draft, rule: Rule) -> Option<Type> {
-        let operand =
-            |position: usize| draft.operands.get(position).map(|&value| self.module.type_of(value));
-        match rule {
-            Rule::Is(ty) => Some(ty),
-            Rule::SameAs(position) => operand(position.into()),
-            _ => rule.implied(&self.module.types, operand(0)?),
-        }
+        rule.implied_by(&self.module, &draft.operands)
     }
 
     /// The type of the next operand, for a constant that leaves it out.
@@ -236,12 +254,11 @@ impl<'t> Parser<'t> {
         let (module, position) = (&self.module, draft.operands.len());
         let type_at = |values: &[Value]| values.get(position).map(|&value| module.type_of(value));
         match (draft.op, draft.attrs.first()) {
-            (Op::Call | Op::Intrinsic, _) => self.callee_types(draft)?.0.get(position).copied(),
             (Op::Return, _) => {
                 module.function(draft.function).split().results().get(position).copied()
             }
             (Op::Exit, Some(&Attr::Target(target))) => type_at(module.inst(target).results()),
-            _ => match draft.op.info().operands.get(position)?.rule {
+            _ => match self.rules(draft, 0).0? {
                 Rule::IntScalar => Some(Type::I32),
                 Rule::Ints => {
                     self.implied_type(draft, Rule::Same).map(|ty| Type::I32.with_count(ty.count()))
@@ -253,7 +270,6 @@ impl<'t> Parser<'t> {
 
     fn result_type(&mut self, draft: &Draft, position: usize) -> Option<Type> {
         match draft.op {
-            Op::Call | Op::Intrinsic => self.callee_types(draft)?.1.get(position).copied(),
             Op::Member | Op::Index => {
                 let base = self.implied_type(draft, Rule::Same)?;
                 let index = draft.attrs.iter().find_map(|attr| match attr {
@@ -264,7 +280,7 @@ impl<'t> Parser<'t> {
                 let (child, _) = types.child(types.pointee(base)?, index.unwrap_or(0))?;
                 types.pointer(base.space()?, child).ok()
             }
-            op => self.implied_type(draft, *op.info().results.get(position)?),
+            _ => self.implied_type(draft, self.rules(draft, position).1?),
         }
     }
 }

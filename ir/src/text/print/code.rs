@@ -151,7 +151,9 @@ impl Printer<'_> {
             return write!(f, " {}({arguments})", self.function(callee));
         }
         if let Some(intrinsic) = inst.intrinsic() {
-            return write!(f, " {}({arguments})", self.intrinsic(intrinsic));
+            write!(f, " {}", self.intrinsic(intrinsic))?;
+            self.write_immediates(f, inst)?;
+            return write!(f, "({arguments})");
         }
         if let (Op::Loop, Some(&body)) = (inst.op(), inst.regions().first()) {
             return self.write_params(f, self.module.region(body).params(), operands);
@@ -165,13 +167,27 @@ impl Printer<'_> {
         })
     }
 
+    fn write_immediates(&self, f: &mut Formatter<'_>, inst: InstRef<'_>) -> fmt::Result {
+        if inst.immediate().is_none() {
+            return Ok(());
+        }
+        let known = inst.intrinsic().filter(|it| self.names.intrinsics.contains_key(it));
+        let names = known.map_or(&[][..], |it| &self.module.intrinsic(it).immediates);
+        f.write_str("<")?;
+        commas(f, inst.immediates().enumerate(), |f, (position, value)| {
+            write!(f, "{}=", identifier(names.get(position).map_or("", |name| name)))?;
+            number::write(f, Type::I32, value.into())
+        })?;
+        f.write_str(">")
+    }
+
     fn write_attr(&self, f: &mut Formatter<'_>, attr: &Attr) -> fmt::Result {
         match (attr, attr.word()) {
             (&Attr::Format(text), _) => match self.names.string_numbers.get(&text) {
                 Some(number) => write!(f, " format={number}"),
                 None => write!(f, " format={:?}", self.module.text(text)),
             },
-            (Attr::Roles(_), _) | (_, None) => Ok(()),
+            (Attr::Roles(_) | Attr::Immediate(_), _) | (_, None) => Ok(()),
             (_, Some(word)) => write!(f, " {}={word}", attr.key().name()),
         }
     }

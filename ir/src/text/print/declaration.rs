@@ -7,8 +7,8 @@ use super::types::TypeText;
 use super::{Printer, commas, display, words};
 use crate::text::{FORMAT_VERSION, number};
 use crate::{
-    DescriptorSizes, EntryPoint, Function, Intrinsic, IntrinsicDef, Linkage, Param, SpecConstant,
-    Type, TypeKind, Value, Variable, VariableDef,
+    DescriptorSizes, EntryPoint, Function, Intrinsic, IntrinsicDef, Linkage, Param, Rule,
+    SpecConstant, Type, TypeKind, Value, Variable, VariableDef,
 };
 
 impl Printer<'_> {
@@ -103,11 +103,27 @@ impl Printer<'_> {
         id: Intrinsic,
         def: &IntrinsicDef,
     ) -> fmt::Result {
-        write!(f, "intrinsic {}{}(", self.intrinsic(id), full_name(&def.name))?;
-        commas(f, &def.params, |f, &ty| self.ty(ty).fmt(f))?;
-        f.write_str(if def.results.is_empty() { ")" } else { ") -> " })?;
-        commas(f, &def.results, |f, &ty| self.ty(ty).fmt(f))?;
-        words(def.properties).fmt(f)
+        write!(f, "intrinsic {}{}", self.intrinsic(id), full_name(&def.name))?;
+        if !def.immediates.is_empty() {
+            let names = display(|f| commas(f, &def.immediates, |f, it| identifier(it).fmt(f)));
+            write!(f, "<{names}>")?;
+        }
+        f.write_str("(")?;
+        commas(f, def.param_rules(), |f, &rule| self.write_rule(f, rule))?;
+        f.write_str(if def.result_rules().is_empty() { ")" } else { ") -> " })?;
+        commas(f, def.result_rules(), |f, &rule| self.write_rule(f, rule))?;
+        words(def.properties).fmt(f)?;
+        def.attrs.iter().enumerate().try_for_each(|(position, key)| {
+            write!(f, "{}{}", if position == 0 { " takes=" } else { "|" }, key.name())
+        })
+    }
+
+    fn write_rule(&self, f: &mut Formatter<'_>, rule: Rule) -> fmt::Result {
+        match rule {
+            Rule::Is(ty) => self.ty(ty).fmt(f),
+            Rule::SameAs(position) => write!(f, "same_as {}", u32::from(position) + 1),
+            _ => f.write_str(rule.word().unwrap_or("?")),
+        }
     }
 
     fn write_entry_point(&self, f: &mut Formatter<'_>, entry: &EntryPoint) -> fmt::Result {

@@ -4,7 +4,9 @@
 use std::hash::BuildHasher;
 
 use hashbrown::DefaultHashBuilder;
-use spv2ir_ir::{Attr, BuiltIn, Class, Inst, InstRef, Module, Op, Properties, Space, Value};
+use spv2ir_ir::{
+    Access, Attr, BuiltIn, Class, Inst, InstRef, Module, Op, Properties, Space, Value,
+};
 
 use crate::rewrite::query::{
     changes_at_repack, depends_on_subgroup, is_observable, may_repack, root_variable,
@@ -167,9 +169,22 @@ fn is_repeatable(module: &Module, inst: InstRef<'_>) -> bool {
         || match inst.op() {
             Op::Escape => true,
             Op::Load | Op::LoadAt => is_fixed(module, inst.operands()[0]) && !is_observable(inst),
-            Op::Intrinsic => is_pure(inst.properties()) && !inst.results().is_empty(),
+            Op::Intrinsic => is_pure(intrinsic_properties(inst)) && !inst.results().is_empty(),
             _ => false,
         }
+}
+
+/// The properties of one use of an intrinsic, which its access qualifiers add to and take from.
+#[cold]
+fn intrinsic_properties(inst: InstRef<'_>) -> Properties {
+    let (properties, access) = (inst.properties(), inst.access().unwrap_or_default());
+    let reads_fixed_memory = access.contains(Access::READ_ONLY | Access::RESTRICT)
+        && !access.intersects(Access::COHERENT | Access::NON_PRIVATE | Access::ALIASED);
+    match properties.contains(Properties::READS) {
+        _ if is_observable(inst) => properties - Properties::PURE,
+        true if reads_fixed_memory => (properties - Properties::READS) | Properties::PURE,
+        _ => properties,
+    }
 }
 
 /// Whether what a pointer points to stays the same while the invocation runs.
