@@ -29,6 +29,17 @@ pub enum Constant<'m> {
     Sampler(LiteralSampler),
 }
 
+impl Constant<'_> {
+    /// The values that it is made of, or points into.
+    pub fn parts(&self) -> &[Value] {
+        match self {
+            Self::Aggregate(children) => children,
+            Self::Repeat(inner) | Self::Address(inner, _) => std::slice::from_ref(inner),
+            _ => &[],
+        }
+    }
+}
+
 registry_enum! {
     /// What a [`LiteralSampler`] does outside the image.
     SamplerAddressing {

@@ -19,6 +19,7 @@ mod builtin;
 mod call_graph;
 mod cloner;
 mod constant;
+mod copier;
 mod edit;
 mod entry_point;
 mod eval;
@@ -57,6 +58,7 @@ pub use builtin::BuiltIn;
 pub use call_graph::CallGraph;
 pub use cloner::Cloner;
 pub use constant::{Constant, LiteralSampler, SamplerAddressing, SpecConstant};
+pub use copier::{Copier, Copies, CopyError};
 pub use edit::{Cursor, NewInst};
 pub use entry_point::{
     Bound, DerivativeGroup, EntryPoint, FloatControls, Interlock, Modes, Primitive, ShaderInfo,

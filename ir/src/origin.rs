@@ -48,6 +48,10 @@ impl Module {
         SourceFile(self.source_files.len() as u32 - 1)
     }
 
+    pub(crate) fn source_files(&self) -> impl Iterator<Item = SourceFile> {
+        (0..self.source_files.len() as u32).map(SourceFile)
+    }
+
     /// The path of a source file.
     pub fn source_path(&self, file: SourceFile) -> &str {
         self.text(self.source_files[file.0 as usize])

@@ -2,6 +2,7 @@
 #![allow(clippy::panic, clippy::unwrap_used)]
 
 mod builder;
+mod copying;
 mod dominance;
 mod intrinsics;
 mod numbers;

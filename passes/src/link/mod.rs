@@ -3,20 +3,18 @@
 //! First it finds what is reached and which definition each symbol stands for, without changing
 //! anything. Then it copies those definitions, and redirects the module's own code to them.
 
-mod code;
-mod data;
 mod plan;
+mod redirect;
 mod types;
 
-use hashbrown::HashMap;
 use spv2ir_ir::{
-    CallGraph, Function, Linkage, Module, Name, SourceFile, SourceLineId, Space, Type, TypeError,
-    Value, Variable,
+    CallGraph, Copier, CopyError, Function, Linkage, Module, Name, Space, TypeError, Variable,
 };
 
 use crate::analysis::Usage;
 use crate::rewrite::query::roots;
 use plan::{Item, Plan, Symbols, Thing, Unit};
+use redirect::{Redirections, write_adapter};
 
 /// Why modules cannot be linked.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -45,6 +43,19 @@ pub enum LinkError {
     /// The module would outgrow its memory limit.
     #[error(transparent)]
     Memory(#[from] spv2ir_ir::MemoryLimitError),
+    /// A library's code cannot be copied, since the library does not verify.
+    #[error(transparent)]
+    Copy(CopyError),
+}
+
+impl From<CopyError> for LinkError {
+    fn from(error: CopyError) -> Self {
+        match error {
+            CopyError::Type(error) => Self::Type(error),
+            CopyError::Memory(error) => Self::Memory(error),
+            _ => Self::Copy(error),
+        }
+    }
 }
 
 /// Gives `module` the definition of each import that its entry points and exports reach, and
@@ -52,8 +63,8 @@ pub enum LinkError {
 /// and exports none of it.
 ///
 /// # Errors
-/// After [`LinkError::Recursive`], [`LinkError::Type`] or [`LinkError::Memory`] the module must be
-/// dropped. The other errors leave it as it was.
+/// A missing, duplicate or mismatched symbol leaves the module as it was. After any other error it
+/// must be dropped.
 pub fn link(module: &mut Module, libraries: &[&Module]) -> Result<bool, LinkError> {
     let variables = module.variables().filter(|(_, it)| it.linkage.is_exported()).map(|(it, _)| it);
     let roots = roots(module).map(Thing::Function).chain(variables.map(Thing::Variable));
@@ -65,7 +76,16 @@ pub fn link(module: &mut Module, libraries: &[&Module]) -> Result<bool, LinkErro
         return Ok(false);
     }
     linker.carry_out(module, &plan)?;
-    linker.redirect_own_code(module, &plan)?;
+    linker.own.apply(module);
+    for (import, _) in plan.bindings.iter().filter(|(import, _)| import.unit == Unit::Own) {
+        match import.thing {
+            Thing::Function(it) if module.function(it).body().is_none() => {
+                module.remove_function(it)
+            }
+            Thing::Function(_) => {}
+            Thing::Variable(variable) => module.remove_variable(variable),
+        }
+    }
     declare_interfaces(module)?;
     module.respread_non_uniform();
     Ok(true)
@@ -73,15 +93,9 @@ pub fn link(module: &mut Module, libraries: &[&Module]) -> Result<bool, LinkErro
 
 /// Copies from libraries into one module. It never copies anything twice.
 pub(crate) struct Linker<'l> {
-    libraries: Vec<&'l Module>,
+    libraries: Vec<Copier<'l>>,
     symbols: Symbols,
-    /// What stands in the module for each thing of a unit.
-    functions: HashMap<(Unit, Function), Function>,
-    variables: HashMap<(Unit, Variable), Variable>,
-    values: HashMap<(Unit, Value), Value>,
-    types: HashMap<(Unit, Type), Type>,
-    files: HashMap<(Unit, SourceFile), SourceFile>,
-    lines: HashMap<(Unit, SourceLineId), SourceLineId>,
+    own: Redirections,
 }
 
 impl<'l> Linker<'l> {
@@ -93,30 +107,14 @@ impl<'l> Linker<'l> {
                 false => symbols.add_foreign(library),
             }
         }
-        let (functions, variables, values, types, files, lines) = Default::default();
-        Self {
-            libraries: libraries.into(),
-            symbols,
-            functions,
-            variables,
-            values,
-            types,
-            files,
-            lines,
-        }
+        let libraries = libraries.iter().map(|library| Copier::new(library)).collect();
+        Self { libraries, symbols, own: Redirections::default() }
     }
 
-    fn source<'a>(&self, module: &'a Module, unit: Unit) -> &'a Module
-    where
-        'l: 'a,
-    {
-        self.library(unit).unwrap_or(module)
-    }
-
-    fn library(&self, unit: Unit) -> Option<&'l Module> {
+    fn source<'a>(&'a self, module: &'a Module, unit: Unit) -> &'a Module {
         match unit {
-            Unit::Own => None,
-            Unit::Library(position) => Some(self.libraries[position]),
+            Unit::Own => module,
+            Unit::Library(position) => self.libraries[position].source(),
         }
     }
 
@@ -124,7 +122,7 @@ impl<'l> Linker<'l> {
     pub fn find(&self, symbol: &str) -> Option<(&'l Module, Function)> {
         match self.symbols.find(symbol).ok()? {
             Item { unit: Unit::Library(at), thing: Thing::Function(it) } => {
-                Some((self.libraries[at], it))
+                Some((self.libraries[at].source(), it))
             }
             _ => None,
         }
@@ -144,41 +142,104 @@ impl<'l> Linker<'l> {
         self.function(item).ok_or_else(|| LinkError::Missing(symbol.into()))
     }
 
+    /// What stands in the module for a thing of a library, once that is settled.
+    fn copy_of(&self, item: Item) -> Option<Thing> {
+        let Unit::Library(position) = item.unit else { return None };
+        let copies = self.libraries[position].copies();
+        match item.thing {
+            Thing::Function(function) => copies.function(function).map(Thing::Function),
+            Thing::Variable(variable) => copies.variable(variable).map(Thing::Variable),
+        }
+    }
+
     fn function(&self, item: Item) -> Option<Function> {
-        let Thing::Function(function) = item.thing else { return None };
-        self.functions.get(&(item.unit, function)).copied()
+        if let Thing::Function(copy) = self.copy_of(item)? { Some(copy) } else { None }
     }
 
     /// Declares everything before it defines anything, since a definition may name any other.
-    fn carry_out(&mut self, module: &mut Module, plan: &Plan) -> Result<(), LinkError> {
-        for &Item { unit, thing } in &plan.definitions {
-            match thing {
-                Thing::Function(function) => drop(self.declare_function(module, unit, function)?),
-                Thing::Variable(variable) => self.declare_variable(module, unit, variable)?,
-            }
+    fn carry_out(&mut self, module: &mut Module, plan: &Plan) -> Result<(), CopyError> {
+        plan.definitions.iter().try_for_each(|&item| self.declare(module, item))?;
+        for &(import, definition) in &plan.bindings {
+            self.bind(module, import, self.copy_of(definition).unwrap_or(definition.thing))?;
         }
-        for &(Item { unit, thing }, definition) in &plan.bindings {
-            match (thing, definition.thing) {
-                (Thing::Function(import), Thing::Function(own)) => {
-                    self.bind_function(
-                        module,
-                        unit,
-                        import,
-                        self.function(definition).unwrap_or(own),
-                    )?;
-                }
-                (Thing::Variable(import), Thing::Variable(own)) => {
-                    let copy = self.variables.get(&(definition.unit, own)).copied();
-                    self.variables.insert((unit, import), copy.unwrap_or(own));
-                }
-                _ => {}
+        plan.definitions.iter().try_for_each(|item| match (item.unit, item.thing) {
+            (Unit::Own, _) => Ok(()),
+            (Unit::Library(at), Thing::Function(it)) => {
+                self.libraries[at].define_function(module, it)
             }
-        }
-        plan.definitions.iter().try_for_each(|&Item { unit, thing }| match thing {
-            Thing::Function(function) => self.define_function(module, unit, function),
-            Thing::Variable(variable) => self.initialize(module, unit, variable),
+            (Unit::Library(at), Thing::Variable(it)) => {
+                self.libraries[at].define_variable(module, it)
+            }
         })
     }
+
+    /// Declares a library's thing as internal. A built-in that the module has is shared.
+    fn declare(&mut self, module: &mut Module, item: Item) -> Result<(), CopyError> {
+        let Unit::Library(position) = item.unit else { return Ok(()) };
+        let copier = &mut self.libraries[position];
+        match item.thing {
+            Thing::Function(function) => {
+                let copy = copier.declare_function(module, function)?;
+                let def = module.function_mut(copy);
+                make_internal(&mut def.name, &mut def.linkage);
+            }
+            Thing::Variable(variable) => {
+                let def = copier.source().variable(variable);
+                let ty = def.ty().map(|ty| copier.ty(module, ty)).transpose()?;
+                let same_builtin = def.qualifiers.builtin.and_then(|_| {
+                    let key = (def.qualifiers.builtin, def.space(), ty);
+                    module
+                        .variables()
+                        .find(|(_, it)| (it.qualifiers.builtin, it.space(), it.ty()) == key)
+                });
+                if let Some((existing, _)) = same_builtin {
+                    copier.map_variable(variable, existing);
+                } else {
+                    let copy = copier.declare_variable(module, variable)?;
+                    let def = module.variable_mut(copy);
+                    make_internal(&mut def.name, &mut def.linkage);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes uses of `import` reach `definition`, which is in the module. When the pointers of two
+    /// functions are not of the very same types, calls go through a body that casts them.
+    fn bind(
+        &mut self,
+        module: &mut Module,
+        import: Item,
+        definition: Thing,
+    ) -> Result<(), CopyError> {
+        match (import.unit, import.thing, definition) {
+            (unit, Thing::Function(old), Thing::Function(new)) => {
+                self.declare(module, import)?;
+                let declared = self.function(import).unwrap_or(old);
+                if module.function(declared).split() != module.function(new).split() {
+                    write_adapter(module, declared, new);
+                } else if let Unit::Library(at) = unit {
+                    module.remove_function(declared);
+                    self.libraries[at].map_function(old, new);
+                } else {
+                    self.own.functions.insert(old, new);
+                }
+            }
+            (Unit::Library(at), Thing::Variable(old), Thing::Variable(new)) => {
+                self.libraries[at].map_variable(old, new);
+            }
+            (Unit::Own, Thing::Variable(old), Thing::Variable(new)) => {
+                self.own.variables.insert(old, new);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+/// A copy with no source name goes by its symbol.
+fn make_internal(name: &mut Name, linkage: &mut Linkage) {
+    *name = std::mem::take(linkage).symbol().filter(|_| name.is_empty()).unwrap_or(*name);
 }
 
 /// Refuses recursion, and adds to each entry point's interface the built-ins that it now reads.
@@ -199,9 +260,4 @@ fn declare_interfaces(module: &mut Module) -> Result<(), LinkError> {
         module.entry_points[position].interface.extend(lacking);
     }
     Ok(())
-}
-
-/// The name of a copy: its source name, or else its symbol.
-fn name_of(library: &Module, name: Name, linkage: Linkage) -> &str {
-    library.text(linkage.symbol().filter(|_| name.is_empty()).unwrap_or(name))
 }

@@ -5,7 +5,6 @@ use spv2ir_ir::{Def, Function, Linkage, Module, Value, Variable};
 
 use super::types::Comparison;
 use super::{LinkError, Linker};
-use crate::rewrite::query::parts_of;
 
 /// One of the modules that take part.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -97,7 +96,7 @@ impl Linker<'_> {
         let mut next = 0;
         while let Some(&item) = pending.get(next) {
             next += 1;
-            if !seen.insert(item) || self.has_copied(item) {
+            if !seen.insert(item) || self.copy_of(item).is_some() {
                 continue;
             }
             let source = self.source(module, item.unit);
@@ -111,13 +110,6 @@ impl Linker<'_> {
             references(source, item.thing, is_new, |thing| pending.push(Item { thing, ..item }));
         }
         Ok(plan)
-    }
-
-    fn has_copied(&self, Item { unit, thing }: Item) -> bool {
-        match thing {
-            Thing::Function(function) => self.functions.contains_key(&(unit, function)),
-            Thing::Variable(variable) => self.variables.contains_key(&(unit, variable)),
-        }
     }
 
     /// The other item that stands for this one, if there is one.
@@ -163,15 +155,14 @@ fn references(
                 module.function(function).body().into_iter().flat_map(|it| module.insts_in(it))
             {
                 inst.callee().into_iter().for_each(|callee| visit(Thing::Function(callee)));
-                pending
-                    .extend(inst.operands().iter().filter(|&&it| module.type_of(it).is_pointer()));
+                pending.extend(inst.operands().iter().filter(|&&it| module.home(it).is_none()));
             }
         }
     }
     while let Some(value) = pending.pop() {
         match module.def(value) {
             Def::Variable(variable) => visit(Thing::Variable(variable)),
-            Def::Constant(constant) if is_new(value) => pending.extend(parts_of(&constant)),
+            Def::Constant(constant) if is_new(value) => pending.extend(constant.parts()),
             _ => {}
         }
     }

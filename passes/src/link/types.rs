@@ -1,10 +1,9 @@
-//! Compares and copies types across modules.
+//! Compares types across modules.
 
 use hashbrown::HashSet;
-use spv2ir_ir::{Member, Module, Scalar, Type, TypeError, TypeKind, Types};
+use spv2ir_ir::{Module, Scalar, Type, TypeKind, Types};
 
-use super::Linker;
-use super::plan::{Thing, Unit};
+use super::plan::Thing;
 
 /// Compares an import with an export by structure and layout, without names and signs.
 pub(super) struct Comparison<'m> {
@@ -81,47 +80,4 @@ impl<'m> Comparison<'m> {
 /// with no members.
 fn is_opaque(types: &Types, pointee: Type) -> bool {
     pointee.signless() == Type::scalar(Scalar::I8) || types.child_count(pointee) == Some(0)
-}
-
-impl Linker<'_> {
-    /// The module's type for one of a unit's.
-    pub(super) fn ty(
-        &mut self,
-        module: &mut Module,
-        unit: Unit,
-        ty: Type,
-    ) -> Result<Type, TypeError> {
-        let (Unit::Library(position), false) = (unit, ty.is_numeric()) else { return Ok(ty) };
-        if let Some(&copy) = self.types.get(&(unit, ty)) {
-            return Ok(copy);
-        }
-        let library = self.libraries[position];
-        let copy = match library.types.kind(ty) {
-            TypeKind::Pointer(space, Some(pointee)) => {
-                let pointee = self.ty(module, unit, pointee)?;
-                module.types.pointer(space, pointee)?
-            }
-            TypeKind::Array(mut array) => {
-                array.element = self.ty(module, unit, array.element)?;
-                module.types.intern(TypeKind::Array(array))?
-            }
-            TypeKind::Struct(declared) => {
-                let mut members = Vec::new();
-                for member in library.types.members(ty) {
-                    let name = module.add_name(library.text(member.name));
-                    members.push(Member::new(
-                        name,
-                        self.ty(module, unit, member.ty)?,
-                        member.qualifiers,
-                    ));
-                }
-                let name = module.add_name(library.text(declared.name));
-                module.types.add_struct(name, declared.flags, &mut members)?
-            }
-            // The other kinds are made of numeric types alone.
-            kind => module.types.intern(kind)?,
-        };
-        self.types.insert((unit, ty), copy);
-        Ok(copy)
-    }
 }

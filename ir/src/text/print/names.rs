@@ -170,7 +170,7 @@ impl Namer<'_> {
             if is_declared(module, content) {
                 pending.push((value, true));
             }
-            pending.extend(children(&content).iter().rev().map(|&child| (child, false)));
+            pending.extend(content.parts().iter().rev().map(|&child| (child, false)));
         }
     }
 
@@ -247,20 +247,11 @@ impl Namer<'_> {
     }
 }
 
-fn children<'a>(content: &'a Constant<'_>) -> &'a [Value] {
-    match content {
-        Constant::Aggregate(children) => children,
-        Constant::Repeat(child) | Constant::Address(child, _) => std::slice::from_ref(child),
-        _ => &[],
-    }
-}
-
 /// Whether a constant has a declaration. Those that have none nest at most one deep.
 pub(super) fn is_declared(module: &Module, content: Constant<'_>) -> bool {
-    let has_children = |&child: &Value| {
-        module.as_constant(child).is_some_and(|child| !children(&child).is_empty())
-    };
-    matches!(content, Constant::Aggregate(_)) || children(&content).iter().any(has_children)
+    let has_children =
+        |&child: &Value| module.as_constant(child).is_some_and(|child| !child.parts().is_empty());
+    matches!(content, Constant::Aggregate(_)) || content.parts().iter().any(has_children)
 }
 
 pub(super) fn shorten(text: &str) -> &str {
