@@ -5,9 +5,12 @@
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
 
+use crate::brand::Brand;
+
+/// Its bits are its slot and its module's [`Brand`].
 pub(crate) trait Handle: Copy {
-    fn from_slot(slot: usize) -> Self;
-    fn slot(self) -> usize;
+    fn from_bits(bits: u32) -> Self;
+    fn bits(self) -> u32;
 }
 
 /// Set in every handle, so that an optional one takes no more room.
@@ -24,7 +27,7 @@ macro_rules! handle {
             /// A small number that no other one in its module has, for dense side tables.
             #[inline]
             pub const fn index(self) -> usize {
-                (self.0.get() & !$crate::arena::MARK.get()) as usize
+                <$crate::brand::Brand>::strip(self.0.get() & !$crate::arena::MARK.get())
             }
         }
 
@@ -42,13 +45,13 @@ macro_rules! handle {
 
         impl $crate::arena::Handle for $name {
             #[inline]
-            fn from_slot(slot: usize) -> Self {
-                Self($crate::arena::MARK | slot as u32)
+            fn from_bits(bits: u32) -> Self {
+                Self($crate::arena::MARK | bits)
             }
 
             #[inline]
-            fn slot(self) -> usize {
-                self.index()
+            fn bits(self) -> u32 {
+                self.0.get() & !$crate::arena::MARK.get()
             }
         }
     };
@@ -60,18 +63,19 @@ pub(crate) use handle;
 pub(crate) struct Arena<H, T> {
     slots: Vec<Option<T>>,
     removed: usize,
+    brand: Brand,
     handle: PhantomData<H>,
 }
 
 impl<H: Handle, T> Arena<H, T> {
-    pub fn with_capacity(capacity: usize) -> Self {
-        Self { slots: Vec::with_capacity(capacity), removed: 0, handle: PhantomData }
+    pub fn with_capacity(capacity: usize, brand: Brand) -> Self {
+        Self { slots: Vec::with_capacity(capacity), removed: 0, brand, handle: PhantomData }
     }
 
     /// The handle that the next item will get.
     #[inline]
     pub fn next_handle(&self) -> H {
-        H::from_slot(self.slots.len())
+        H::from_bits(self.brand.stamp(self.slots.len()))
     }
 
     #[inline]
@@ -83,14 +87,15 @@ impl<H: Handle, T> Arena<H, T> {
 
     #[inline]
     pub fn remove(&mut self, handle: H) -> Option<T> {
-        let item = self.slots.get_mut(handle.slot())?.take()?;
+        let item = self.slots.get_mut(self.brand.index(handle.bits()))?.take()?;
         self.removed += 1;
         Some(item)
     }
 
     #[inline]
     pub fn contains(&self, handle: H) -> bool {
-        matches!(self.slots.get(handle.slot()), Some(Some(_)))
+        self.brand.is_on(handle.bits())
+            && matches!(self.slots.get(<Brand>::strip(handle.bits())), Some(Some(_)))
     }
 
     #[inline(always)]
@@ -115,7 +120,7 @@ impl<H: Handle, T> Arena<H, T> {
         self.slots
             .iter()
             .enumerate()
-            .filter_map(|(slot, item)| Some((H::from_slot(slot), item.as_ref()?)))
+            .filter_map(|(slot, item)| Some((H::from_bits(self.brand.stamp(slot)), item.as_ref()?)))
     }
 }
 
@@ -133,13 +138,15 @@ impl<H: Handle, T> Index<H> for Arena<H, T> {
 
     #[inline]
     fn index(&self, handle: H) -> &T {
-        self.slots.get(handle.slot()).and_then(Option::as_ref).unwrap_or_else(|| stale())
+        let slot = self.brand.index(handle.bits());
+        self.slots.get(slot).and_then(Option::as_ref).unwrap_or_else(|| stale())
     }
 }
 
 impl<H: Handle, T> IndexMut<H> for Arena<H, T> {
     #[inline]
     fn index_mut(&mut self, handle: H) -> &mut T {
-        self.slots.get_mut(handle.slot()).and_then(Option::as_mut).unwrap_or_else(|| stale())
+        let slot = self.brand.index(handle.bits());
+        self.slots.get_mut(slot).and_then(Option::as_mut).unwrap_or_else(|| stale())
     }
 }

@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 
 use crate::inst::InstData;
 use crate::region::RegionData;
-use crate::value::{StoredDef, ValueData, add_value};
+use crate::value::{StoredDef, ValueData};
 use crate::value_list::ValueList;
 use crate::{Attr, Cursor, Event, Inst, Module, NewInst, Region, Value, Walk};
 
@@ -110,9 +110,9 @@ impl Cloner {
         def: StoredDef,
     ) -> ValueList<1> {
         let twin = |old: Value| {
-            let ValueData { ty, name, .. } = module.values[old.index()];
-            let new = add_value(&mut module.values, ty, def);
-            module.values[new.index()].name = name;
+            let ValueData { ty, name, .. } = module.values[old];
+            let new = module.values.add(ty, def);
+            module.values[new].name = name;
             self.map_value(old, new);
             new
         };

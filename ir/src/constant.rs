@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, Hasher};
 
 use crate::list::List;
-use crate::value::{StoredDef, add_value};
+use crate::value::StoredDef;
 use crate::{Module, Name, Type, Value};
 
 /// The content of a constant.
@@ -154,7 +154,7 @@ impl Module {
             Constant::Absolute(address) => StoredConstant::Absolute(address),
             Constant::Sampler(sampler) => StoredConstant::Sampler(sampler),
         };
-        let value = add_value(&mut self.values, ty, StoredDef::Constant(stored));
+        let value = self.values.add(ty, StoredDef::Constant(stored));
         self.constants.insert(hash, value);
         value
     }
@@ -196,7 +196,7 @@ impl Module {
     /// The content of a value that is a constant.
     #[inline]
     pub fn as_constant(&self, value: Value) -> Option<Constant<'_>> {
-        match self.values[value.index()].def {
+        match self.values[value].def {
             StoredDef::Constant(stored) => Some(self.view_constant(stored)),
             _ => None,
         }
@@ -205,7 +205,7 @@ impl Module {
     /// The components of a scalar or vector constant.
     #[inline]
     pub fn as_bits(&self, value: Value) -> Option<&[u64]> {
-        match self.values[value.index()].def {
+        match self.values[value].def {
             StoredDef::Constant(StoredConstant::Bits(list)) => Some(&self.bits[list]),
             _ => None,
         }

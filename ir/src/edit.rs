@@ -3,7 +3,7 @@
 use crate::inst::InstData;
 use crate::list::List;
 use crate::region::RegionData;
-use crate::value::{StoredDef, add_value, next_value};
+use crate::value::StoredDef;
 use crate::value_list::ValueList;
 use crate::{Attr, Flags, Inst, Module, Op, Origin, Owner, Region, Type, Value};
 
@@ -74,13 +74,13 @@ impl Module {
     ) -> (Inst, Value) {
         let inst = self.insts.next_handle();
         let (region, prev, next) = self.link_new(at, inst);
-        let first_result = next_value(&self.values);
+        let first_result = self.values.next();
         let operands = ValueList::new(new.operands, &mut self.value_lists);
         let mut results = ValueList::EMPTY;
         match *new.results {
             [] => {}
             [ty] => {
-                add_value(&mut self.values, ty, StoredDef::Result(inst));
+                self.values.add(ty, StoredDef::Result(inst));
                 results = ValueList::new(&[first_result], &mut self.value_lists);
             }
             _ => results = self.extended(results, new.results, StoredDef::Result(inst)),
@@ -106,7 +106,7 @@ impl Module {
     #[doc(hidden)]
     #[inline(always)]
     pub fn has_room(&self) -> bool {
-        self.insts.has_room() && self.values.len() < self.values.capacity() && self.attrs.has_room()
+        self.insts.has_room() && self.values.has_room() && self.attrs.has_room()
     }
 
     /// Gives a new construct its empty regions.
@@ -141,7 +141,7 @@ impl Module {
     }
 
     fn extended(&mut self, mut list: ValueList<1>, types: &[Type], def: StoredDef) -> ValueList<1> {
-        let new = types.iter().map(|&ty| add_value(&mut self.values, ty, def));
+        let new = types.iter().map(|&ty| self.values.add(ty, def));
         list.extend(new, &mut self.value_lists);
         list
     }
@@ -194,7 +194,7 @@ impl Module {
 
     /// Changes the type of a result or a parameter. Its uses must suit the new type.
     pub fn set_type(&mut self, value: Value, ty: Type) {
-        self.values[value.index()].ty = ty;
+        self.values[value].ty = ty;
     }
 
     /// Adds operands after those that an instruction has.

@@ -116,7 +116,8 @@ impl Module {
             self.split_into(result, &mut split)?;
             split.params += usize::from(self.types.split_count(result).is_none());
         }
-        Ok(self.functions.insert(FunctionDef { params, result, split, ..FunctionDef::default() }))
+        let def = FunctionDef { params, result, split, ..FunctionDef::default() };
+        Ok(self.brand.insert(&mut self.functions, def))
     }
 
     fn split_into(&mut self, ty: Type, split: &mut SplitSignature) -> Result<(), TypeError> {

@@ -24,7 +24,7 @@ fn spread(hash: u32) -> u64 {
 
 impl Interner {
     pub fn new() -> Self {
-        let (hashes, values) = ([0; FEW], [Value::from_index(0); FEW]);
+        let (hashes, values) = ([0; FEW], [Value(0); FEW]);
         Self { hashes, values, count: 0, rest: HashTable::new() }
     }
 

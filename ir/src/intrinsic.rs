@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use crate::brand::Brand;
 use crate::{
     Attr, AttrKey, Builder, Flags, Inst, InstRef, Module, NewInst, Op, Properties, Rule, Type,
     Value,
@@ -87,7 +88,7 @@ impl Module {
 
     pub(crate) fn push_intrinsic(&mut self, def: IntrinsicDef) -> Intrinsic {
         self.intrinsics.push(def);
-        Intrinsic(self.intrinsics.len() as u32 - 1)
+        Intrinsic(self.brand.stamp(self.intrinsics.len() - 1))
     }
 
     /// As [`Self::add_intrinsic`], for one with fixed types and no attributes. It is never a
@@ -107,12 +108,16 @@ impl Module {
 
     /// The declaration of an intrinsic.
     pub fn intrinsic(&self, intrinsic: Intrinsic) -> &IntrinsicDef {
-        &self.intrinsics[intrinsic.0 as usize]
+        &self.intrinsics[self.brand.index(intrinsic.0)]
+    }
+
+    pub(crate) fn contains_intrinsic(&self, Intrinsic(bits): Intrinsic) -> bool {
+        self.brand.is_on(bits) && <Brand>::strip(bits) < self.intrinsics.len()
     }
 
     /// Every declared intrinsic.
     pub fn intrinsics(&self) -> impl Iterator<Item = (Intrinsic, &IntrinsicDef)> {
-        (0..).map(Intrinsic).zip(&self.intrinsics)
+        (0..self.intrinsics.len()).map(|it| Intrinsic(self.brand.stamp(it))).zip(&self.intrinsics)
     }
 }
 

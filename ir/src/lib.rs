@@ -14,6 +14,7 @@ mod arena;
 mod attr;
 #[doc(hidden)]
 pub mod bit_graph;
+mod brand;
 mod builder;
 mod builtin;
 mod call_graph;

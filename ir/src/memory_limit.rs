@@ -34,7 +34,7 @@ impl Module {
     pub fn memory_used(&self) -> usize {
         self.insts.bytes()
             + self.regions.bytes()
-            + size_of_val(self.values.as_slice())
+            + self.values.bytes()
             + self.value_lists.bytes()
             + self.region_lists.bytes()
             + self.attrs.bytes()

@@ -4,11 +4,12 @@ use hashbrown::DefaultHashBuilder;
 use slotmap::SlotMap;
 
 use crate::arena::Arena;
+use crate::brand::Brand;
 use crate::inst::InstData;
 use crate::interner::Interner;
 use crate::list::Pool;
 use crate::region::RegionData;
-use crate::value::ValueData;
+use crate::value::ValueTable;
 use crate::{
     Attr, EntryPoint, Function, FunctionDef, Inst, IntrinsicDef, Name, Region, SourceLine,
     SpecConstant, Type, Types, Value, Variable, VariableDef,
@@ -61,7 +62,26 @@ record! {
 
 /// A whole program: entry points, variables and functions. It displays as IR text.
 ///
-/// Methods that take a handle panic when it is stale or belongs to another module.
+/// # Handles
+///
+/// A handle means something only in its own module, and in clones that were made after it.
+/// Scalar and vector types, pointers to them, untyped pointers and the empty name suit any module.
+///
+/// | a method that looks up | does this |
+/// |---|---|
+/// | an instruction, region, function or variable that has been removed | It panics. `contains_inst` and `contains_region` tell beforehand. |
+/// | a value whose definition has been removed | It gives what the value had, or panics if it needs the definition. [`Self::verify`] reports each use. |
+/// | a handle of another module, with debug assertions | It panics, unless the two modules have the same brand. New modules take 32 brands in turn, and a clone keeps its original's. |
+/// | a handle of another module, without them | It panics if the module has nothing with that index, and otherwise takes what has it. |
+///
+/// Source files and lines have no brand. A function's or a variable's shifts when it takes the slot
+/// of a removed one, so it may match another module's by chance. [`Self::compact`] makes a new
+/// module. To leave room for the brand, a build with debug assertions holds at most 2²² types and
+/// 2²⁶ of anything else.
+///
+/// Methods that only store a handle, as [`Self::insert`] does an operand, do not look it up. The
+/// verifier does: it returns an error for a foreign value, callee or intrinsic that it can tell,
+/// and may panic on other foreign handles.
 #[derive(Clone, Debug)]
 pub struct Module {
     /// The memory model.
@@ -75,13 +95,14 @@ pub struct Module {
     /// The types.
     pub types: Types,
     environment: Environment,
+    pub(crate) brand: Brand,
     pub(crate) memory_limit: usize,
     pub(crate) variables: SlotMap<Variable, VariableDef>,
     pub(crate) functions: SlotMap<Function, FunctionDef>,
     pub(crate) intrinsics: Vec<IntrinsicDef>,
     pub(crate) regions: Arena<Region, RegionData>,
     pub(crate) insts: Arena<Inst, InstData>,
-    pub(crate) values: Vec<ValueData>,
+    pub(crate) values: ValueTable,
     pub(crate) value_lists: Pool<Value>,
     pub(crate) region_lists: Pool<Region>,
     pub(crate) attrs: Pool<Attr>,
@@ -103,6 +124,7 @@ impl Module {
     pub fn with_capacity(environment: Environment, insts: usize) -> Self {
         // Declarations are few even in a long module.
         let declarations = (insts / 6).min(56);
+        let brand = Brand::next();
         Self {
             memory_model: if environment.is_kernel() {
                 MemoryModel::OpenCl
@@ -112,15 +134,16 @@ impl Module {
             entry_points: Vec::new(),
             spec_constants: Vec::new(),
             descriptor_sizes: DescriptorSizes::default(),
-            types: Types::new(if environment.address_type() == Type::I32 { 4 } else { 8 }),
+            types: Types::new(if environment.address_type() == Type::I32 { 4 } else { 8 }, brand),
             environment,
+            brand,
             memory_limit: Self::DEFAULT_MEMORY_LIMIT,
             variables: SlotMap::with_capacity_and_key((declarations / 2).min(24)),
             functions: SlotMap::with_capacity_and_key(1),
             intrinsics: Vec::new(),
-            regions: Arena::with_capacity((insts / 16).max(24.min(insts))),
-            insts: Arena::with_capacity(insts),
-            values: Vec::with_capacity(insts + declarations),
+            regions: Arena::with_capacity((insts / 16).max(24.min(insts)), brand),
+            insts: Arena::with_capacity(insts, brand),
+            values: ValueTable::with_capacity(insts + declarations, brand),
             value_lists: Pool::with_capacity(insts / 2),
             region_lists: Pool::with_capacity(0),
             attrs: Pool::with_capacity((insts / 3).max(80.min(insts))),

@@ -22,7 +22,7 @@ impl Name {
 impl Module {
     /// Stores a string. Equal strings get distinct handles, so compare names by [`Module::text`].
     pub fn add_name(&mut self, text: &str) -> Name {
-        let start = self.names.len() as u32;
+        let start = self.brand.stamp(self.names.len());
         let (whole, rest) = text.as_bytes().as_chunks();
         self.names.extend_from_slice(whole);
         self.names.push(std::array::from_fn(|place| rest.get(place).copied().unwrap_or(0)));
@@ -34,15 +34,16 @@ impl Module {
     #[doc(hidden)]
     #[inline(always)]
     pub fn add_packed_name(&mut self, words: &[u32], len: usize) -> Name {
-        let start = self.names.len() as u32;
+        let start = self.brand.stamp(self.names.len());
         words.iter().for_each(|word| self.names.push(word.to_le_bytes()));
         Name { start, len: len as u32 }
     }
 
     /// The string behind a name.
     pub fn text(&self, name: Name) -> &str {
+        // The empty name belongs to every module.
+        let start = if name.is_empty() { 0 } else { self.brand.index(name.start) };
         // Most names are stored and never read, so UTF-8 is proved here.
-        str::from_utf8(&self.names[name.start as usize..].as_flattened()[..name.len as usize])
-            .unwrap_or_default()
+        str::from_utf8(&self.names[start..].as_flattened()[..name.len as usize]).unwrap_or_default()
     }
 }

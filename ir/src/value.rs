@@ -1,21 +1,27 @@
 //! SSA values.
 
+use std::fmt;
+use std::ops::{Index, IndexMut};
+
+use crate::brand::Brand;
 use crate::constant::StoredConstant;
 use crate::{Constant, Inst, Module, Name, Region, Type, Variable};
 
 /// An SSA value of a [`Module`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Value(u32);
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Value(pub(crate) u32);
 
 impl Value {
     /// A number below [`Module::value_count`], for dense side tables.
-    pub const fn index(self) -> usize {
-        self.0 as usize
-    }
-
     #[inline]
-    pub(crate) const fn from_index(index: u32) -> Self {
-        Self(index)
+    pub const fn index(self) -> usize {
+        <Brand>::strip(self.0)
+    }
+}
+
+impl fmt::Debug for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Value").field(&self.index()).finish()
     }
 }
 
@@ -58,34 +64,78 @@ pub(crate) struct ValueData {
     pub name: Name,
 }
 
-#[inline]
-pub(crate) fn next_value(values: &[ValueData]) -> Value {
-    Value(values.len() as u32)
+/// Every value that a module has made.
+#[derive(Clone, Debug)]
+pub(crate) struct ValueTable {
+    data: Vec<ValueData>,
+    brand: Brand,
 }
 
-#[inline(always)]
-pub(crate) fn add_value(values: &mut Vec<ValueData>, ty: Type, def: StoredDef) -> Value {
-    let value = next_value(values);
-    values.push(ValueData { ty, def, name: Name::default() });
-    value
+impl ValueTable {
+    pub fn with_capacity(capacity: usize, brand: Brand) -> Self {
+        Self { data: Vec::with_capacity(capacity), brand }
+    }
+
+    /// The value that [`Self::add`] will give.
+    #[inline(always)]
+    pub fn next(&self) -> Value {
+        Value(self.brand.stamp(self.data.len()))
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, ty: Type, def: StoredDef) -> Value {
+        let value = self.next();
+        self.data.push(ValueData { ty, def, name: Name::default() });
+        value
+    }
+
+    #[inline]
+    pub fn contains(&self, value: Value) -> bool {
+        self.brand.is_on(value.0) && value.index() < self.data.len()
+    }
+
+    #[inline(always)]
+    pub fn has_room(&self) -> bool {
+        self.data.len() < self.data.capacity()
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(self.data.as_slice())
+    }
+}
+
+impl Index<Value> for ValueTable {
+    type Output = ValueData;
+
+    #[inline(always)]
+    fn index(&self, value: Value) -> &ValueData {
+        &self.data[self.brand.index(value.0)]
+    }
+}
+
+impl IndexMut<Value> for ValueTable {
+    #[inline(always)]
+    fn index_mut(&mut self, value: Value) -> &mut ValueData {
+        &mut self.data[self.brand.index(value.0)]
+    }
 }
 
 impl Module {
     /// The number of values ever made.
     pub fn value_count(&self) -> usize {
-        self.values.len()
+        self.values.data.len()
     }
 
     /// The type of a value.
     #[inline]
     pub fn type_of(&self, value: Value) -> Type {
-        self.values[value.index()].ty
+        self.values[value].ty
     }
 
     /// What defines a value.
     #[inline]
     pub fn def(&self, value: Value) -> Def<'_> {
-        match self.values[value.index()].def {
+        match self.values[value].def {
             StoredDef::Result(inst) => Def::Result(inst),
             StoredDef::Param(region) => Def::Param(region),
             StoredDef::Variable(variable) => Def::Variable(variable),
@@ -96,7 +146,7 @@ impl Module {
     /// The instruction that has this value as a result.
     #[inline]
     pub fn producer(&self, value: Value) -> Option<crate::InstRef<'_>> {
-        match self.values[value.index()].def {
+        match self.values[value].def {
             StoredDef::Result(inst) => Some(self.inst(inst)),
             _ => None,
         }
@@ -104,7 +154,7 @@ impl Module {
 
     /// The region in which a value is visible; none for one that is visible everywhere.
     pub fn home(&self, value: Value) -> Option<Region> {
-        match self.values[value.index()].def {
+        match self.values[value].def {
             StoredDef::Result(inst) => Some(self.insts[inst].region),
             StoredDef::Param(region) => Some(region),
             StoredDef::Variable(_) | StoredDef::Constant(_) => None,
@@ -113,12 +163,12 @@ impl Module {
 
     /// The source name of a result or a parameter.
     pub fn value_name(&self, value: Value) -> Name {
-        self.values[value.index()].name
+        self.values[value].name
     }
 
     /// Names a result or a parameter.
     #[inline]
     pub fn set_value_name(&mut self, value: Value, name: Name) {
-        self.values[value.index()].name = name;
+        self.values[value].name = name;
     }
 }

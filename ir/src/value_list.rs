@@ -11,25 +11,25 @@ pub(crate) struct ValueList<const N: usize> {
 }
 
 impl<const N: usize> ValueList<N> {
-    pub const EMPTY: Self = Self { len: 0, items: [Value::from_index(0); N] };
+    pub const EMPTY: Self = Self { len: 0, items: [Value(0); N] };
 
     #[inline(always)]
     pub fn new(values: &[Value], pool: &mut Pool<Value>) -> Self {
         if values.len() > N {
             return Self::pooled(pool.add(values));
         }
-        let item = |position: usize| values.get(position).copied().unwrap_or(Value::from_index(0));
+        let item = |position: usize| values.get(position).copied().unwrap_or(Value(0));
         Self { len: values.len() as u32, items: std::array::from_fn(item) }
     }
 
     #[inline]
     fn pooled(list: List<Value>) -> Self {
-        Self { len: list.len(), items: [Value::from_index(list.start()); N] }
+        Self { len: list.len(), items: [Value(list.start()); N] }
     }
 
     #[inline]
     fn in_pool(&self) -> Option<List<Value>> {
-        (self.len as usize > N).then(|| List::at(self.items[0].index() as u32, self.len))
+        (self.len as usize > N).then(|| List::at(self.items[0].0, self.len))
     }
 
     #[inline(always)]
@@ -97,7 +97,7 @@ mod tests {
 
     #[test]
     fn a_list_keeps_its_values_as_it_moves_into_the_pool_and_back() {
-        let values: Vec<Value> = (10..16).map(Value::from_index).collect();
+        let values: Vec<Value> = (10..16).map(Value).collect();
         let mut pool = Pool::with_capacity(0);
         for start in 0..values.len() {
             for end in start..=values.len() {

@@ -1,6 +1,6 @@
 //! Module-level variables, and the qualifiers that they share with members and parameters.
 
-use crate::value::{StoredDef, add_value};
+use crate::value::StoredDef;
 use crate::{Access, BuiltIn, Module, Name, Space, Type, TypeError, Value};
 
 slotmap::new_key_type! {
@@ -167,18 +167,21 @@ impl Module {
             Some(ty) => self.types.pointer(space, ty)?,
             None => Type::untyped_pointer(space),
         };
-        Ok(self.variables.insert_with_key(|variable| VariableDef {
+        let def = VariableDef {
             name: Name::default(),
             qualifiers: Qualifiers::default(),
             initializer: None,
             linkage: Linkage::Internal,
             space,
             ty,
-            pointer: add_value(&mut self.values, pointer_type, StoredDef::Variable(variable)),
-        }))
+            pointer: self.values.next(),
+        };
+        let variable = self.brand.insert(&mut self.variables, def);
+        self.values.add(pointer_type, StoredDef::Variable(variable));
+        Ok(variable)
     }
 
-    /// Removes a variable that nothing uses.
+    /// Removes a variable that nothing uses. One that the module does not have is ignored.
     pub fn remove_variable(&mut self, variable: Variable) {
         self.variables.remove(variable);
     }

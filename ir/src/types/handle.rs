@@ -8,6 +8,7 @@
 use std::fmt;
 
 use crate::Space;
+use crate::brand::Brand;
 use crate::vocabulary::Word;
 
 named_enum! {
@@ -99,6 +100,9 @@ const FIRST_ENTRY: u32 = UNTYPED + 1;
 const SPACE_SHIFT: u32 = 27;
 const BASE_MASK: u32 = (1 << SPACE_SHIFT) - 1;
 
+/// It takes the top five bits of a position in the table.
+pub(super) type TypeBrand = Brand<{ SPACE_SHIFT - 5 }>;
+
 impl Type {
     /// `bool`
     pub const BOOL: Self = Self::scalar(Scalar::Bool);
@@ -111,7 +115,8 @@ impl Type {
     /// The most components that a vector has.
     pub const MAX_COMPONENTS: u32 = 16;
 
-    pub(super) const MAX_ENTRIES: usize = (BASE_MASK - FIRST_ENTRY) as usize;
+    pub(super) const MAX_ENTRIES: usize =
+        ((BASE_MASK & TypeBrand::MAX_INDEX) - FIRST_ENTRY) as usize;
 
     /// A scalar type.
     pub const fn scalar(scalar: Scalar) -> Self {
@@ -259,15 +264,17 @@ impl Type {
         if self.is_pointer() && base != UNTYPED { Some(Self(base)) } else { None }
     }
 
-    pub(super) const fn from_entry(index: usize) -> Self {
-        Self(index as u32 + FIRST_ENTRY)
+    #[inline]
+    pub(super) fn from_entry(index: usize, brand: TypeBrand) -> Self {
+        Self(brand.stamp(index) + FIRST_ENTRY)
     }
 
-    pub(super) const fn entry(self) -> Option<usize> {
+    #[inline]
+    pub(super) fn entry(self, brand: TypeBrand) -> Option<usize> {
         if self.is_numeric() || self.is_pointer() {
             None
         } else {
-            Some((self.0 - FIRST_ENTRY) as usize)
+            Some(brand.index(self.0 - FIRST_ENTRY))
         }
     }
 

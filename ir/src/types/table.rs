@@ -4,8 +4,10 @@ use std::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
+use super::handle::TypeBrand;
 use super::layout::Facts;
 use super::{Matrix, MatrixLayout, Member, Struct, StructFlags, Type, TypeKind};
+use crate::brand::Brand;
 use crate::list::Pool;
 use crate::{Name, Space};
 
@@ -47,6 +49,7 @@ pub struct Types {
     hashed: u32,
     hasher: DefaultHashBuilder,
     pub(crate) pointer_bytes: u32,
+    brand: TypeBrand,
 }
 
 impl Types {
@@ -55,7 +58,7 @@ impl Types {
     /// The most leaves that an aggregate is split into. A larger one stays in memory.
     pub const MAX_SPLIT_LEAVES: u32 = 32;
 
-    pub(crate) fn new(pointer_bytes: u32) -> Self {
+    pub(crate) fn new(pointer_bytes: u32, brand: Brand) -> Self {
         Self {
             entries: Vec::new(),
             members: Pool::with_capacity(0),
@@ -63,6 +66,7 @@ impl Types {
             hashed: 0,
             hasher: DefaultHashBuilder::default(),
             pointer_bytes,
+            brand: brand.narrow(),
         }
     }
 
@@ -134,9 +138,9 @@ impl Types {
             }
         };
         if let Some(index) = found {
-            return Ok(Type::from_entry(index));
+            return Ok(Type::from_entry(index, self.brand));
         }
-        let facts = self.measure(kind, Type::from_entry(self.entries.len()))?;
+        let facts = self.measure(kind, Type::from_entry(self.entries.len(), self.brand))?;
         self.add(Entry { kind, facts, child })
     }
 
@@ -153,12 +157,12 @@ impl Types {
             self.entries = Vec::with_capacity(FIRST_ROOM);
         }
         self.entries.push(entry);
-        Ok(Type::from_entry(self.entries.len() - 1))
+        Ok(Type::from_entry(self.entries.len() - 1, self.brand))
     }
 
     #[inline]
     fn entry(&self, ty: Type) -> Option<&Entry> {
-        ty.entry().map(|index| &self.entries[index])
+        ty.entry(self.brand).map(|index| &self.entries[index])
     }
 
     #[inline(always)]

@@ -118,8 +118,7 @@ impl<'m> Verifier<'m> {
             require(attr.key() == AttrKey::Immediate || is_first(), "it has an attribute twice")?;
         }
         require(
-            inst.intrinsic()
-                .is_none_or(|intrinsic| (intrinsic.0 as usize) < module.intrinsics.len()),
+            inst.intrinsic().is_none_or(|intrinsic| module.contains_intrinsic(intrinsic)),
             "the intrinsic belongs to another module",
         )?;
         let results: smallvec::SmallVec<[_; 4]> =
@@ -130,7 +129,8 @@ impl<'m> Verifier<'m> {
     }
 
     fn operand(&mut self, flow: &Flow<'_>, op: Op, value: Value) -> Checked {
-        match *self.seen.get(value.index()).ok_or("it belongs to another module")? {
+        require(self.module.values.contains(value), "it belongs to another module")?;
+        match self.seen[value.index()] {
             Seen::Global | Seen::Local { is_visible: true, .. } => Ok(()),
             Seen::Local { node, .. } if op == Op::Escape => {
                 require(flow.is_dominated_by(node), "a path leads here that does not define it")

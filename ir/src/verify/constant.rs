@@ -9,9 +9,8 @@ impl Verifier<'_> {
     pub(super) fn global_value(&mut self, root: Value) -> Checked {
         let (mut pending, mut next) = (Vec::new(), Some(root));
         while let Some(value) = next {
-            let seen =
-                self.seen.get_mut(value.index()).ok_or("a value belongs to another module")?;
-            if std::mem::replace(seen, Seen::Global) != Seen::Global {
+            require(self.module.values.contains(value), "a value belongs to another module")?;
+            if std::mem::replace(&mut self.seen[value.index()], Seen::Global) != Seen::Global {
                 match self.module.def(value) {
                     Def::Constant(content) => {
                         self.constant(self.module.type_of(value), content, &mut pending)?

@@ -4,6 +4,7 @@
 mod builder;
 mod copying;
 mod dominance;
+mod handles;
 mod intrinsics;
 mod numbers;
 mod parsing;

@@ -80,7 +80,7 @@ impl Printer<'_> {
     }
 
     fn known_type(&self, value: Value) -> Option<Type> {
-        (value.index() < self.module.value_count()).then(|| self.module.type_of(value))
+        self.module.values.contains(value).then(|| self.module.type_of(value))
     }
 
     fn write_params(

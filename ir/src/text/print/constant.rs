@@ -12,7 +12,10 @@ const CHILDREN_A_LINE: usize = 8;
 
 impl Printer<'_> {
     pub(super) fn write_value(&self, f: &mut Formatter<'_>, value: Value) -> fmt::Result {
-        let Some(&symbol) = self.names.values.get(value.index()) else { return f.write_str("%?") };
+        if !self.module.values.contains(value) {
+            return f.write_str("%?");
+        }
+        let symbol = self.names.values[value.index()];
         match self.module.def(value) {
             Def::Variable(variable) => self.variable(variable).fmt(f),
             Def::Constant(content) if is_declared(self.module, content) => {

@@ -151,7 +151,7 @@ impl Namer<'_> {
     /// Declares each constant in `root` that is too large to repeat, children first.
     fn constant(&mut self, root: Value) {
         let module = self.module;
-        if root.index() >= module.value_count() || module.type_of(root).is_numeric() {
+        if !module.values.contains(root) || module.type_of(root).is_numeric() {
             return;
         }
         let mut pending = vec![(root, false)];
