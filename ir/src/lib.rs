@@ -66,6 +66,8 @@ pub use entry_point::{
     Spacing, Stage, Winding,
 };
 pub use eval::{EvalMode, Evaluator};
+#[doc(hidden)]
+pub use eval::{Format, Wide};
 pub use function::{Function, FunctionDef, FunctionFlags, Param, SplitSignature};
 pub use inst::{Flags, Inst, InstRef};
 pub use inst_buf::InstBuf;

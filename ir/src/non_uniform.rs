@@ -14,8 +14,8 @@ use slotmap::SecondaryMap;
 
 use crate::bit_graph::{BitGraph, Node};
 use crate::{
-    Class, Def, Flags, Function, Inst, InstRef, Module, Op, Properties, Space, StructFlags, Type,
-    TypeKind, Value,
+    Class, Def, Flags, Function, Inst, InstRef, Module, Op, Properties, Space, Type, TypeKind,
+    Value,
 };
 
 const MARKED: u8 = 1;
@@ -121,13 +121,7 @@ fn is_cell(module: &Module, value: Value) -> bool {
 
 /// Whether it steps among descriptors, and not within a buffer.
 fn is_pick(module: &Module, inst: InstRef<'_>) -> bool {
-    let is_buffers = |mut ty: Type| loop {
-        match module.types.kind(ty) {
-            TypeKind::Array(array) => ty = array.element,
-            TypeKind::Struct(it) => return it.flags.contains(StructFlags::BLOCK),
-            _ => return false,
-        }
-    };
+    let is_buffers = |ty: Type| module.types.is_block(module.types.innermost(ty));
     let leads_to_descriptors = |ty: Type| match ty.space() {
         Some(Space::Uniform | Space::Storage) => module.types.pointee(ty).is_some_and(is_buffers),
         space => space == Some(Space::Resource),

@@ -1,6 +1,6 @@
 //! Specialization constants.
 
-use spv2ir_ir::{self as ir, EvalMode, Evaluator, Flags, Op, Scalar, Sign};
+use spv2ir_ir::{Scalar, Sign};
 
 use super::{Element, Error, Reflector};
 
@@ -46,15 +46,7 @@ impl Literal {
 }
 
 fn widen(scalar: Scalar, bits: u64) -> f64 {
-    let [from, to] = [scalar, Scalar::F64].map(ir::Type::scalar);
-    let mut wide = [bits];
-    let convert =
-        Evaluator::new(Op::FConvert, &[from], to, &[], Flags::empty(), EvalMode::default());
-    if let Some(convert) = convert {
-        convert.run(&[&[bits]], &mut wide);
-    }
-    let exact = f64::from_bits(wide[0]);
-    // Keeps an `f32` 0.1 from becoming 0.10000000149011612.
+    let exact = scalar.decode_float(bits);
     if scalar == Scalar::F32 { (exact as f32).to_string().parse().unwrap_or(exact) } else { exact }
 }
 

@@ -6,7 +6,6 @@ use spv2ir_passes::analysis::Uses;
 #[cfg(feature = "serde")]
 use super::json;
 use super::{Error, Reflector, Type};
-use crate::aggregates::innermost;
 
 stored! {
     /// A variable that the application binds.
@@ -105,7 +104,7 @@ impl Access {
 impl DescriptorKind {
     /// The kind of a variable, if it is a descriptor.
     pub(super) fn of(types: &ir::Types, variable: &VariableDef) -> Option<Self> {
-        let base = variable.ty().map(|ty| types.kind(innermost(types, ty)));
+        let base = variable.ty().map(|ty| types.kind(types.innermost(ty)));
         let has = |flag| variable.qualifiers.flags.contains(flag);
         Some(match (variable.space(), base) {
             (Space::Uniform, _) => Self::UniformBuffer,
@@ -148,7 +147,7 @@ impl Reflector<'_> {
         uses: Option<Uses>,
     ) -> Result<Descriptor, Error> {
         let (types, qualifiers) = (&self.module.types, variable.qualifiers);
-        let base = variable.ty().map(|ty| innermost(types, ty));
+        let base = variable.ty().map(|ty| types.innermost(ty));
         let members = base.map_or(&[][..], |base| types.members(base));
         self.spend(members.len())?;
         // GLSL puts a buffer's qualifiers on each of its members.

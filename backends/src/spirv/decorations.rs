@@ -9,7 +9,6 @@ use spv2ir_ir::{
 
 use super::section::{MAX_WORDS, string};
 use super::{Id, Writer};
-use crate::aggregates::innermost;
 
 /// For each decoration: the member that it is on, its kind, and its operand.
 pub(super) type Decorations = Vec<(Option<u32>, Decoration, Option<u32>)>;
@@ -168,7 +167,7 @@ impl Writer<'_> {
         qualifier_decorations(None, &qualifiers, &mut decorations);
         self.decorate_all(id, &decorations);
 
-        let held = content.and_then(|ty| innermost(&self.module.types, ty).space());
+        let held = content.and_then(|ty| self.module.types.innermost(ty).space());
         if held == Some(Space::Global) && space.is_some() {
             let is_only = qualifiers.flags.contains(QualifierFlags::RESTRICT_POINTER);
             let aliasing =

@@ -13,7 +13,6 @@ use spv2ir_ir::{
 use super::section::Words;
 use super::types::Form;
 use super::{Id, Writer};
-use crate::aggregates::innermost;
 
 /// A device address for a device that has no 64-bit integers.
 pub(super) const ADDRESS_WORDS: Type = Type::vector(Scalar::I32, 2);
@@ -91,7 +90,7 @@ pub(super) fn address_words(module: &Module, integer: Value) -> Option<Value> {
 impl<'m> Writer<'m> {
     /// Needs what a value of type `ty` needs when it is chosen or stored.
     pub(super) fn need_variable_pointers(&mut self, ty: Type) {
-        match innermost(&self.module.types, ty).space() {
+        match self.module.types.innermost(ty).space() {
             // The lesser capability keeps each pointer within one buffer.
             Some(Space::Storage) if self.has_one_buffer => {
                 self.needs.capability(Capability::VariablePointersStorageBuffer);

@@ -11,7 +11,6 @@ use spv2ir_ir::{
 use super::decorations::{Decorations, qualifier_decorations};
 use super::section::Words;
 use super::{Id, Writer};
-use crate::aggregates::{innermost, is_block};
 
 /// Which decorations a type carries. Vulkan forbids a layout where memory is not shared with the host.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -176,7 +175,7 @@ impl Writer<'_> {
         let stride = match form {
             Form::Bare => None,
             // An array of blocks is an array of descriptors, which has no stride.
-            Form::LaidOut if !is_block(types, ty) => Some(types.stride(ty)),
+            Form::LaidOut if !types.is_block(types.innermost(ty)) => Some(types.stride(ty)),
             _ => array.stride,
         };
         let element = self.ty(array.element, form);
@@ -216,7 +215,7 @@ impl Writer<'_> {
         let (module, members) = (self.module, self.module.types.members(ty));
         let operands = members.iter().map(|member| self.ty(member.ty, form)).collect();
         let mut decorations = Decorations::new();
-        if form != Form::Bare && is_block(&module.types, ty) {
+        if form != Form::Bare && module.types.is_block(module.types.innermost(ty)) {
             decorations.push((None, Decoration::Block, None));
         }
         for (index, member) in (0..).zip(members) {
@@ -463,7 +462,7 @@ fn member_decorations(
 }
 
 fn matrix_decorations(types: &Types, index: u32, ty: Type, form: Form, out: &mut Decorations) {
-    let inner = innermost(types, ty);
+    let inner = types.innermost(ty);
     let TypeKind::Matrix(matrix) = types.kind(inner) else { return };
     let (stride, row_major) = match (matrix.layout, form) {
         (_, Form::Bare) | (None, Form::Interface) => return,

@@ -6,18 +6,18 @@ use spv2ir_ir::{
 };
 
 use super::Writer;
-use crate::aggregates::{innermost, is_block};
 
 pub(super) fn has_workgroup_blocks(module: &Module) -> bool {
     module.variables().any(|(_, def)| {
-        def.space() == Space::Workgroup && def.ty().is_some_and(|ty| is_block(&module.types, ty))
+        def.space() == Space::Workgroup
+            && def.ty().is_some_and(|ty| module.types.is_block(module.types.innermost(ty)))
     })
 }
 
 pub(super) fn has_one_buffer(module: &Module) -> bool {
     let mut buffers = module.variables().filter(|(_, def)| def.space() == Space::Storage);
     let first = buffers.next().and_then(|(_, def)| def.ty());
-    first.is_some_and(|ty| ty == innermost(&module.types, ty)) && buffers.next().is_none()
+    first.is_some_and(|ty| ty == module.types.innermost(ty)) && buffers.next().is_none()
 }
 
 impl Writer<'_> {
@@ -75,7 +75,7 @@ impl Writer<'_> {
     /// Choosing a layer or a viewport before the geometry stage is a capability of its own.
     fn need_layers(&mut self, stage: Stage, def: &VariableDef) {
         let types = &self.module.types;
-        let members = def.ty().map_or(&[][..], |ty| types.members(innermost(types, ty)));
+        let members = def.ty().map_or(&[][..], |ty| types.members(types.innermost(ty)));
         let mut all = members.iter().map(|member| &member.qualifiers).chain([&def.qualifiers]);
         if matches!(stage, Stage::Vertex | Stage::TessEval)
             && all.any(|q| matches!(q.builtin, Some(BuiltIn::Layer | BuiltIn::ViewportIndex)))
@@ -109,7 +109,7 @@ impl Writer<'_> {
         let (types, def) = (&self.module.types, self.module.variable(variable));
         let Some(ty) = def.ty() else { return };
         let sampled = [SampledImageArrayDynamicIndexing, SampledImageArrayNonUniformIndexing];
-        let [dynamic, divergent] = match (def.space(), types.kind(innermost(types, ty))) {
+        let [dynamic, divergent] = match (def.space(), types.kind(types.innermost(ty))) {
             (Space::Uniform, _) => {
                 [UniformBufferArrayDynamicIndexing, UniformBufferArrayNonUniformIndexing]
             }

@@ -143,9 +143,7 @@ impl Builder<'_> {
                 1 => type_at(0),
                 count => type_at(0).with_count(count),
             }),
-            Some(&Rule::Is(ty)) => Some(ty),
-            Some(&Rule::SameAs(position)) => Some(type_at(position.into())),
-            rule => rule.and_then(|rule| rule.implied(&self.module.types, type_at(0))),
+            rule => rule.and_then(|rule| rule.implied_by(self.module, operands)),
         };
         assert!(ty.is_some(), "the result type of {op} must be given");
         ty.unwrap_or(Type::I32)

@@ -7,7 +7,8 @@ use crate::{Rounding, Scalar};
 
 /// An element type, with the rules for reading and writing it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Format {
+#[doc(hidden)]
+pub struct Format {
     pub scalar: Scalar,
     pub rounding: Rounding,
     /// Denormals are read and written as zero.
@@ -53,11 +54,16 @@ impl Format {
         1 << (self.scalar.bits() - 1)
     }
 
-    /// The exponent of the last place of a denormal.
-    fn least_exponent(self) -> i32 {
+    /// What the exponent field holds for 1.0.
+    pub fn bias(self) -> i32 {
         let exponent_bits =
             self.scalar.bits().saturating_sub(self.fraction_bits() + 1).clamp(1, 11);
-        2 - (1 << (exponent_bits - 1)) - self.fraction_bits() as i32
+        (1 << (exponent_bits - 1)) - 1
+    }
+
+    /// The exponent of the last place of a denormal.
+    fn least_exponent(self) -> i32 {
+        1 - self.bias() - self.fraction_bits() as i32
     }
 
     /// The magnitude after the largest finite one. E4M3 has no infinity, and has its NaN there.
@@ -126,8 +132,19 @@ impl Format {
     }
 
     pub(super) fn round(self, x: Wide) -> u64 {
+        let stops_short = self.rounding != Rounding::NearestEven && !self.rounds_outward(x);
+        let limit = self.infinity() - u64::from(self.saturates || stops_short);
+        self.flush(self.signed(x.negative, self.magnitude(x).min(u128::from(limit)) as u64))
+    }
+
+    fn rounds_outward(self, x: Wide) -> bool {
+        self.rounding == if x.negative { Rounding::Down } else { Rounding::Up }
+    }
+
+    /// The bits of the rounded magnitude, as if the exponent field had no top.
+    pub fn magnitude(self, x: Wide) -> u128 {
         if x.mantissa == 0 {
-            return self.signed(x.negative, 0);
+            return 0;
         }
         let top = x.exponent + x.mantissa.ilog2() as i32;
         let last_place = (top - self.fraction_bits() as i32).max(self.least_exponent());
@@ -138,14 +155,13 @@ impl Format {
             shift @ 1..=127 => (x.mantissa >> shift, x.mantissa << (128 - shift)),
             _ => (0, 1),
         };
-        let outward = self.rounding == if x.negative { Rounding::Down } else { Rounding::Up };
-        let nearest = self.rounding == Rounding::NearestEven;
-        let carries = if nearest { dropped | (kept & 1) > HALF } else { outward && dropped != 0 };
+        let carries = match self.rounding {
+            Rounding::NearestEven => dropped | (kept & 1) > HALF,
+            _ => self.rounds_outward(x) && dropped != 0,
+        };
         // The mantissa's leading bit, and a carry out of it, add to the exponent field.
         let scale = (last_place - self.least_exponent()) as u128;
-        let magnitude = (scale << self.fraction_bits()) + kept + u128::from(carries);
-        let limit = self.infinity() - u64::from(self.saturates || !(nearest || outward));
-        self.flush(self.signed(x.negative, magnitude.min(u128::from(limit)) as u64))
+        (scale << self.fraction_bits()) + kept + u128::from(carries)
     }
 
     /// `x` rounded to this format.

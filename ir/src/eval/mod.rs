@@ -16,7 +16,8 @@ mod wide;
 use crate::{
     Attr, Environment, Flags, FloatControls, Lanes, Op, Rounding, Scalar, ShaderInfo, Type,
 };
-pub(crate) use format::Format;
+pub use format::Format;
+pub use wide::Wide;
 
 /// What the surroundings of an instruction add to its meaning.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -3,7 +3,8 @@
 /// `mantissa * 2^exponent`. An inexact result has over 60 bits with the lowest one set, so it
 /// rounds to a narrower format just as the exact one would.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Wide {
+#[doc(hidden)]
+pub struct Wide {
     pub negative: bool,
     pub mantissa: u128,
     pub exponent: i32,

@@ -218,6 +218,19 @@ impl Types {
         }
     }
 
+    /// What a type's nested arrays hold. Any other type gives itself.
+    pub fn innermost(&self, mut ty: Type) -> Type {
+        while let TypeKind::Array(array) = self.kind(ty) {
+            ty = array.element;
+        }
+        ty
+    }
+
+    /// Whether it is a struct that is the whole content of a buffer or of an interface block.
+    pub fn is_block(&self, ty: Type) -> bool {
+        matches!(self.kind(ty), TypeKind::Struct(it) if it.flags.contains(StructFlags::BLOCK))
+    }
+
     /// The number of members, elements or columns of an aggregate with a fixed size.
     pub fn child_count(&self, ty: Type) -> Option<u32> {
         match self.entry(ty)?.kind {

@@ -3,8 +3,6 @@
 use hashbrown::HashMap;
 use spv2ir_ir::{CallGraph, Function, Module, Op, Space, Value, VariableDef};
 
-use crate::rewrite::query::is_block;
-
 /// An offset for each workgroup variable, private variable and `local` that an entry point uses.
 ///
 /// No function is recursive, so each has one fixed frame, after those of all its callers.
@@ -26,7 +24,7 @@ impl MemoryLayout {
         let mut layout = Self::default();
         let in_space = |space| variables.clone().filter(move |variable| variable.space() == space);
         let (blocks, plain): (Vec<_>, Vec<_>) = in_space(Space::Workgroup)
-            .partition(|it| it.ty().is_some_and(|ty| is_block(&module.types, ty)));
+            .partition(|it| it.ty().is_some_and(|ty| module.types.is_block(ty)));
         // Explicitly laid out blocks all alias each other.
         for block in blocks {
             let end = layout.place(module, block.pointer(), None, 0);

@@ -3,7 +3,6 @@
 use spv2ir_ir::{EntryPoint, Module, Name, Qualifiers, Space, Type, Types, Variable};
 
 use super::slots::{Counts, Slot, flags_of_every_member, is_arrayed, is_placed, location_count};
-use crate::rewrite::query::{innermost_element, is_block};
 
 /// An input or an output: a variable, or one member of an interface block.
 #[derive(Clone, Copy, Debug)]
@@ -34,7 +33,7 @@ impl InterfacePart {
             let def = module.variable(variable);
             let Some(whole) = Slot::of(types, def, entry.stage) else { return Vec::new() };
             let members = types.members(whole.ty);
-            let has_parts = is_block(types, whole.ty)
+            let has_parts = types.is_block(whole.ty)
                 || members.iter().any(|member| is_placed(&member.qualifiers));
             let slots: Vec<(Option<Name>, Slot)> = if has_parts {
                 let names = members.iter().map(|member| Some(member.name));
@@ -54,7 +53,7 @@ impl InterfacePart {
 
 /// An array of blocks is one part, though its qualifiers may stand on the members.
 fn with_shared_qualifiers(types: &Types, mut whole: Slot) -> Slot {
-    let members = types.members(innermost_element(types, whole.ty));
+    let members = types.members(types.innermost(whole.ty));
     let first = members.iter().filter_map(|member| member.qualifiers.location).min();
     whole.qualifiers.location = whole.qualifiers.location.or(first);
     whole.qualifiers.flags |= flags_of_every_member(types, whole.ty);

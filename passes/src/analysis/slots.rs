@@ -5,8 +5,6 @@ use spv2ir_ir::{
     Value, Variable, VariableDef,
 };
 
-use crate::rewrite::query::innermost_element;
-
 /// The number of locations that a type takes. It saturates.
 pub fn location_count(types: &Types, ty: Type, counts: &mut Counts) -> u32 {
     if let Some(&count) = counts.0.get(&ty) {
@@ -42,7 +40,7 @@ pub fn components_per_scalar(ty: Type) -> u32 {
 /// The flags that all members of a struct share, or of the struct in an array. GLSL puts a block's
 /// qualifiers on each of its members.
 pub(super) fn flags_of_every_member(types: &Types, ty: Type) -> QualifierFlags {
-    let members = types.members(innermost_element(types, ty)).iter();
+    let members = types.members(types.innermost(ty)).iter();
     members.map(|it| it.qualifiers.flags).reduce(QualifierFlags::intersection).unwrap_or_default()
 }
 

@@ -7,7 +7,7 @@ use spv2ir_ir::{
 };
 
 use crate::Error;
-use crate::rewrite::query::{bodies, innermost_element, is_block, is_buffer, is_descriptor_array};
+use crate::rewrite::query::{bodies, is_buffer, is_descriptor_array};
 use crate::rewrite::{copy, remove_unused, try_rewrite};
 
 const NAME: &str = "lower-descriptors";
@@ -108,7 +108,7 @@ impl Lowering<'_, '_> {
         };
         let def = module.variable(variable);
         let holds_handles = def.ty().is_some_and(|ty| {
-            let leaf = innermost_element(&module.types, ty);
+            let leaf = module.types.innermost(ty);
             !leaf.is_numeric() && !module.types.is_aggregate(leaf)
         });
         let is_descriptor =
@@ -221,9 +221,7 @@ fn stays_among_descriptors(module: &Module, deref: &InstBuf) -> bool {
     match deref.op() {
         _ if from.space() == Some(Space::Resource) => true,
         Op::Index => is_descriptor_array(types, from),
-        Op::Element => {
-            types.pointee(from).is_some_and(|ty| is_block(types, innermost_element(types, ty)))
-        }
+        Op::Element => types.pointee(from).is_some_and(|ty| types.is_block(types.innermost(ty))),
         _ => is_descriptor_array(types, to),
     }
 }

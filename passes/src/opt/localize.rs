@@ -7,7 +7,7 @@ use spv2ir_ir::{
     Space, Value, Variable, VariableDef, Walk,
 };
 
-use crate::rewrite::query::{bodies, parts_of, root_variable};
+use crate::rewrite::query::{bodies, root_variable};
 
 /// Gives an entry point a local in place of each private variable that it shares with no function
 /// that it calls. A private variable that keeps its initializer is marked read-only instead.
@@ -94,7 +94,7 @@ fn pin_addresses(module: &Module, mut constants: Vec<Value>, uses: &mut Uses) {
             Def::Variable(variable) => {
                 uses.get_mut(variable).into_iter().for_each(|it| it.is_pinned = true)
             }
-            Def::Constant(whole) if seen.insert(constant) => constants.extend(parts_of(&whole)),
+            Def::Constant(whole) if seen.insert(constant) => constants.extend(whole.parts()),
             _ => {}
         }
     }

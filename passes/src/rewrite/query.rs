@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use spv2ir_ir::{
     Access, Attr, BuiltIn, Class, Constant, Def, Function, Hints, Inst, InstRef, Module, NewInst,
-    Op, Properties, Region, Rule, Space, StructFlags, Type, TypeKind, Types, Value, Variable,
+    Op, Properties, Region, Rule, Space, Type, TypeKind, Types, Value, Variable,
 };
 
 /// The body of each function that has one.
@@ -96,28 +96,6 @@ pub fn signed_index(module: &Module, index: Value) -> Option<u32> {
     module.type_of(index).element()?.sign_extend(module.as_scalar(index)?).try_into().ok()
 }
 
-/// The values that a constant is made of, or points into.
-pub fn parts_of<'c>(constant: &'c Constant<'_>) -> &'c [Value] {
-    match constant {
-        Constant::Aggregate(children) => children,
-        Constant::Repeat(inner) | Constant::Address(inner, _) => std::slice::from_ref(inner),
-        _ => &[],
-    }
-}
-
-/// What a type's nested arrays hold. Any other type gives itself.
-pub fn innermost_element(types: &Types, mut ty: Type) -> Type {
-    while let TypeKind::Array(array) = types.kind(ty) {
-        ty = array.element;
-    }
-    ty
-}
-
-/// Whether a type is the struct of a buffer or of an interface block.
-pub fn is_block(types: &Types, ty: Type) -> bool {
-    matches!(types.kind(ty), TypeKind::Struct(it) if it.flags.contains(StructFlags::BLOCK))
-}
-
 /// Whether a pointer type is one into a uniform or storage buffer.
 pub fn is_buffer(pointer: Type) -> bool {
     matches!(pointer.space(), Some(Space::Uniform | Space::Storage))
@@ -126,7 +104,7 @@ pub fn is_buffer(pointer: Type) -> bool {
 /// Whether a pointer points to an array of buffers, whose elements are not side by side in memory.
 pub fn is_descriptor_array(types: &Types, pointer: Type) -> bool {
     let array = types.pointee(pointer).filter(|&ty| matches!(types.kind(ty), TypeKind::Array(_)));
-    is_buffer(pointer) && array.is_some_and(|ty| is_block(types, innermost_element(types, ty)))
+    is_buffer(pointer) && array.is_some_and(|ty| types.is_block(types.innermost(ty)))
 }
 
 /// Whether an op gives its first operand as some other invocation has it.

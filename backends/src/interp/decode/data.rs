@@ -4,7 +4,6 @@ use smallvec::SmallVec;
 use spv2ir_ir::{Class, Evaluator, InstRef, Op, Scalar, Scope, Space, Type, TypeKind, Value};
 
 use super::Decoder;
-use crate::aggregates::is_block;
 use crate::interp::error::{Error, Result};
 use crate::interp::exec;
 use crate::interp::memory::{Home, Object, Role};
@@ -176,7 +175,9 @@ impl Decoder<'_> {
 
     pub(super) fn is_descriptor_array(&self, pointer: Type) -> bool {
         let types = &self.module.types;
-        let holds_blocks = |ty| matches!(types.kind(ty), TypeKind::Array(_)) && is_block(types, ty);
+        let holds_blocks = |ty| {
+            matches!(types.kind(ty), TypeKind::Array(_)) && types.is_block(types.innermost(ty))
+        };
         matches!(pointer.space(), Some(Space::Uniform | Space::Storage))
             && types.pointee(pointer).is_some_and(holds_blocks)
     }

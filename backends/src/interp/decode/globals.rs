@@ -1,10 +1,7 @@
 //! Constants, variables, and what the dispatch gives to the entry point.
 
 use smallvec::{SmallVec, smallvec};
-use spv2ir_ir::{
-    BuiltIn, Constant, Def, Linkage, Space, StructFlags, Type, TypeKind, Value, Variable,
-    VariableDef,
-};
+use spv2ir_ir::{BuiltIn, Constant, Def, Linkage, Space, Type, Value, Variable, VariableDef};
 
 use super::Decoder;
 use crate::aggregates::children;
@@ -158,9 +155,7 @@ impl Decoder<'_> {
     }
 
     fn is_workgroup_block(&self, def: &VariableDef) -> bool {
-        let kind = def.ty().map(|ty| self.module.types.kind(ty));
-        def.space() == Space::Workgroup
-            && matches!(kind, Some(TypeKind::Struct(block)) if block.flags.contains(StructFlags::BLOCK))
+        def.space() == Space::Workgroup && def.ty().is_some_and(|ty| self.module.types.is_block(ty))
     }
 
     /// The memory of the largest block, which the others alias.

@@ -7,7 +7,6 @@
 use spv2ir_ir::{Access, InstRef, Op, Space, Type, Value};
 
 use super::{Writer, refuse};
-use crate::aggregates::innermost;
 use crate::llvm::abi::{DESCRIPTOR_BYTES, bounded};
 use crate::llvm::text::{Name, Ty, Val, emit};
 use crate::llvm::{Result, Target, unsupported};
@@ -241,7 +240,8 @@ impl Writer<'_> {
     pub(super) fn allocate(&mut self, ty: Type, align: u32) -> Result<Val> {
         let types = &self.module.types;
         let size = u64::from(bounded(types.size(ty), "a variable")?);
-        let scalar = innermost(types, ty)
+        let scalar = types
+            .innermost(ty)
             .element()
             .filter(|it| it.bits() >= 16 && size % u64::from(it.bytes()) == 0);
         let unit = scalar.map_or(Ty::I8, Ty::of);

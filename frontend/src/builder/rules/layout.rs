@@ -4,8 +4,6 @@
 //! uses OpenCL C's, which the application may not expect. That stays a warning in strict mode, as
 //! spirv-val accepts it outside Vulkan.
 
-use spv2ir_ir::StructFlags;
-
 use crate::builder::prelude::*;
 
 impl Builder<'_> {
@@ -22,8 +20,7 @@ impl Builder<'_> {
     }
 
     fn is_block(&self, ty: TypeId) -> bool {
-        let kind = self.info(ty).memory.map(|ty| self.module.types.kind(ty));
-        matches!(kind, Some(TypeKind::Struct(it)) if it.flags.contains(StructFlags::BLOCK))
+        self.info(ty).memory.is_some_and(|ty| self.module.types.is_block(ty))
     }
 
     #[inline(never)]

@@ -10,7 +10,6 @@ use spv2ir_ir::{
 };
 
 use super::Uses;
-use crate::rewrite::query::{innermost_element, parts_of};
 
 /// What has uses: a value, or something that makes the uses of several values one.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -160,7 +159,7 @@ impl<'m> Tracer<'m> {
                     }
                     next = Some(base);
                 }
-                Def::Constant(constant) => pending.extend(parts_of(&constant)),
+                Def::Constant(constant) => pending.extend(constant.parts()),
                 _ => {}
             }
             pending[held_from..].iter().for_each(|&held| self.store(held));
@@ -245,7 +244,7 @@ impl<'m> Tracer<'m> {
         let types = &self.module.types;
         let ty = self.module.type_of(from);
         if let (Some(Space::Resource), Some(whole)) = (ty.space(), types.pointee(ty)) {
-            self.flow.connect(memory(innermost_element(types, whole)), from);
+            self.flow.connect(memory(types.innermost(whole)), from);
         }
     }
 }

@@ -5,7 +5,7 @@ use spv2ir_ir::{
 };
 
 use super::Lowering;
-use crate::rewrite::query::{align_after, is_block, is_buffer, is_descriptor_array};
+use crate::rewrite::query::{align_after, is_buffer, is_descriptor_array};
 
 /// The address `base + dynamic + fixed`.
 #[derive(Clone, Copy, Debug)]
@@ -107,7 +107,7 @@ impl Lowering<'_> {
         let whole = types.pointee(from).unwrap_or(Type::I32);
         let picks_descriptor = is_descriptor_array(types, to)
             || op != Op::Cast && is_descriptor_array(types, from)
-            || op == Op::Element && is_buffer(from) && is_block(types, whole);
+            || op == Op::Element && is_buffer(from) && types.is_block(whole);
         let is_opaque =
             op == Op::Index && matches!(types.kind(whole), TypeKind::CooperativeMatrix(_));
         if picks_descriptor || is_opaque || from.space() != to.space() {
@@ -139,8 +139,5 @@ fn is_start(module: &Module, pointer: Value) -> bool {
     let made_by = module.producer(pointer).map(|inst| inst.op());
     matches!(module.def(pointer), Def::Variable(_))
         || matches!(made_by, Some(Op::Descriptor | Op::BufferPointer | Op::BufferStart))
-        || module
-            .types
-            .pointee(module.type_of(pointer))
-            .is_some_and(|it| is_block(&module.types, it))
+        || module.types.pointee(module.type_of(pointer)).is_some_and(|it| module.types.is_block(it))
 }

@@ -9,7 +9,7 @@ use spv2ir_ir::{
 use crate::Error;
 use crate::analysis::Usage;
 use crate::rewrite::copy::store_constant;
-use crate::rewrite::query::{is_undef, parts_of};
+use crate::rewrite::query::is_undef;
 
 /// Has each entry point start by storing the initializers of the private variables that it uses.
 pub(super) fn store_initializers(module: &mut Module) -> Result<bool, Error> {
@@ -82,7 +82,7 @@ fn store_in_place_of_copies(module: &mut Module) -> Result<bool, Error> {
     };
     module.insts().for_each(|inst| count(inst.operands()));
     module.variables().for_each(|(_, def)| count(def.initializer.as_slice()));
-    module.constants().filter_map(|it| module.as_constant(it)).for_each(|it| count(parts_of(&it)));
+    module.constants().filter_map(|it| module.as_constant(it)).for_each(|it| count(it.parts()));
     let plain = module.insts().filter(|inst| inst.op() == Op::Copy && inst.attrs().is_empty());
     let copies: Vec<(Inst, Value, Value)> = plain
         .map(|inst| (inst.id(), inst.operands()[0], inst.operands()[1]))

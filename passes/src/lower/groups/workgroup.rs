@@ -10,7 +10,7 @@ use super::subgroup::identity;
 use super::{Group, Lowering};
 use crate::Error;
 use crate::analysis::Usage;
-use crate::rewrite::query::{align_after, parts_of, pointee};
+use crate::rewrite::query::{align_after, pointee};
 use crate::rewrite::{Term, formula};
 
 /// The bytes of a subgroup's slot in the scratch memory.
@@ -47,7 +47,7 @@ fn fill(module: &Module, value: Value, known: &mut HashMap<Value, Fill>) -> Fill
         Some(Constant::Zero) => Fill::Zeros,
         Some(Constant::Bits(bits)) if bits.iter().all(|&it| it == 0) => Fill::Zeros,
         Some(whole @ (Constant::Aggregate(_) | Constant::Repeat(_))) => {
-            let parts = parts_of(&whole).iter().map(|&part| fill(module, part, known));
+            let parts = whole.parts().iter().map(|&part| fill(module, part, known));
             parts.max().unwrap_or(Fill::Nothing)
         }
         _ => Fill::Other,

@@ -13,7 +13,7 @@ use spv2ir_ir::{
 
 use super::{SYSTEM_VALUES, component, refusal};
 use crate::Error;
-use crate::rewrite::query::{bodies, parts_of, pointee};
+use crate::rewrite::query::{bodies, pointee};
 use crate::rewrite::{Term, copy, formula, remove_unused, try_rewrite};
 
 const PAGE: u64 = 4096;
@@ -81,7 +81,7 @@ fn check_initializers(module: &Module, sources: &Sources) -> Result<(), Error> {
             return Err(refusal(module, SYSTEM_VALUES, source.variable, problem));
         }
         if let Some(constant) = module.as_constant(value).filter(|_| seen.insert(value)) {
-            pending.extend(parts_of(&constant));
+            pending.extend(constant.parts());
         }
     }
     Ok(())

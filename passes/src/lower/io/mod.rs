@@ -9,7 +9,6 @@ use spv2ir_ir::{Builder, BuiltIn, Module, Op, Space, Stage, Value, Variable};
 
 use crate::Error;
 use crate::analysis::slots::{Counts, Slot, is_arrayed, is_placed, path};
-use crate::rewrite::query::innermost_element;
 use crate::rewrite::{copy, try_rewrite};
 
 const SYSTEM_VALUES: &str = "lower-system-values";
@@ -88,7 +87,7 @@ impl Port {
     fn of(module: &Module, variable: Variable, stage: Stage) -> Option<(Self, Option<BuiltIn>)> {
         let (types, def) = (&module.types, module.variable(variable));
         let (slot, space) = (Slot::of(types, def, stage)?, def.space());
-        let members = types.members(innermost_element(types, slot.ty)).iter();
+        let members = types.members(types.innermost(slot.ty)).iter();
         let members = members.map(|member| member.qualifiers);
         let first = [slot.qualifiers].into_iter().chain(members).find(is_placed)?;
         let is_arrayed = is_arrayed(types, def, stage);

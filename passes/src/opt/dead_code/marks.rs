@@ -15,7 +15,7 @@ use spv2ir_ir::{
 };
 
 use crate::rewrite::SideTable;
-use crate::rewrite::query::{is_observable, parts_of, roots};
+use crate::rewrite::query::{is_observable, roots};
 use crate::rewrite::walk::Arrivals;
 
 /// Whether nothing outside the module's code can tell that a variable is there.
@@ -363,7 +363,7 @@ impl Marks {
             Def::Variable(variable) => {
                 module.variable(variable).initializer.into_iter().for_each(|it| self.mark(it))
             }
-            Def::Constant(constant) => parts_of(&constant).iter().for_each(|&it| self.mark(it)),
+            Def::Constant(constant) => constant.parts().iter().for_each(|&it| self.mark(it)),
             _ => {}
         }
     }

@@ -144,14 +144,8 @@ fn build_operands(
 /// The bits of one component that equals `number`, which is 0 or a power of two, with either sign.
 pub(super) fn encode(ty: Type, number: f32) -> Option<u64> {
     Some(match ty.element()? {
-        Scalar::F64 => f64::from(number).to_bits(),
-        Scalar::F32 => number.to_bits().into(),
-        Scalar::BF16 => (number.to_bits() >> 16).into(),
-        Scalar::F16 => {
-            let exponent = (number.to_bits() >> 23 & 0xff).saturating_sub(127 - 15);
-            (number.to_bits() >> 16 & 0x8000 | exponent << 10).into()
-        }
         Scalar::E4M3 | Scalar::E5M2 => return None,
+        float if float.is_float() => float.encode_float(number.into()),
         integer => number as i64 as u64 & integer.mask(),
     })
 }

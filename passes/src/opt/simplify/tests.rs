@@ -109,15 +109,3 @@ fn a_number_that_a_rule_spells_out_has_the_trait_that_the_rule_asks_for() {
         }
     }
 }
-
-#[test]
-fn the_numbers_of_rules_are_encoded_in_every_float_format() {
-    let mut module = Module::new(Environment::Shader);
-    for number in [0.0f32, -0.0, 0.5, 1.0, -1.0, 2.0] {
-        for ty in [Scalar::F16, Scalar::BF16, Scalar::F64].map(Type::scalar) {
-            let single = module.splat(Type::F32, number.to_bits().into());
-            let converted = module.fold(&NewInst::new(Op::FConvert, &[single], &[ty])).unwrap();
-            assert_eq!(encode(ty, number), module.as_scalar(converted), "{number} as {ty}");
-        }
-    }
-}
