@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use spirv::{
-    AddressingModel, BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, MemoryModel,
-    Op,
+    AddressingModel, BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, GlslStd450Op,
+    MemoryModel, Op, OpenclStd100Op,
 };
 
 use crate::graph::{ENTRY, Node, Terminator};
@@ -16,7 +16,7 @@ const NO_CONTROL: u32 = 0;
 pub fn words(module: &Module) -> Vec<u32> {
     let mut encoder = Encoder {
         module,
-        next_id: id(Value(module.types.len())),
+        next_id: math_set(module) + 1,
         type_ids: BTreeMap::new(),
         signatures: BTreeMap::new(),
         annotations: Section::default(),
@@ -40,6 +40,32 @@ fn id(value: Value) -> u32 {
     value.0 as u32 + 1
 }
 
+/// The id of the extended instruction set.
+fn math_set(module: &Module) -> u32 {
+    id(Value(module.types.len()))
+}
+
+/// The number of OpenCL's instruction for one of GLSL's.
+fn opencl_math(glsl: u32) -> u32 {
+    use {GlslStd450Op as Glsl, OpenclStd100Op as Cl};
+    (match Glsl::from_u32(glsl) {
+        Some(Glsl::FAbs) => Cl::fabs,
+        Some(Glsl::Floor) => Cl::floor,
+        Some(Glsl::Ceil) => Cl::ceil,
+        Some(Glsl::Trunc) => Cl::trunc,
+        Some(Glsl::RoundEven) => Cl::rint,
+        Some(Glsl::FMin) => Cl::fmin,
+        Some(Glsl::FMax) => Cl::fmax,
+        Some(Glsl::FClamp) => Cl::fclamp,
+        _ => Cl::fma,
+    }) as u32
+}
+
+fn string(text: &str) -> Vec<u32> {
+    let word = |bytes: &[u8]| bytes.iter().rfold(0, |word, &byte| word << 8 | u32::from(byte));
+    [text, "\0"].concat().as_bytes().chunks(4).map(word).collect()
+}
+
 #[derive(Default)]
 struct Section(Vec<u32>);
 
@@ -61,7 +87,8 @@ fn preamble(module: &Module) -> Section {
     };
     let capabilities = [
         (Capability::Shader, is_shader),
-        (Capability::VariablePointersStorageBuffer, is_shader && module.variable_pointers),
+        (Capability::VariablePointers, is_shader && module.variable_pointers),
+        (Capability::RoundingModeRTE, is_shader && module.rounds),
         (Capability::Kernel, !is_shader),
         (Capability::Addresses, !is_shader),
         (Capability::Int64, true),
@@ -70,13 +97,23 @@ fn preamble(module: &Module) -> Section {
     for (capability, _) in capabilities.into_iter().filter(|&(_, is_needed)| is_needed) {
         section.push(Op::Capability, [capability as u32]);
     }
+    if is_shader && module.rounds {
+        section.push(Op::Extension, string("SPV_KHR_float_controls"));
+    }
+    let set = string(if is_shader { "GLSL.std.450" } else { "OpenCL.std" });
+    section.push(Op::ExtInstImport, [math_set(module)].into_iter().chain(set));
     section.push(Op::MemoryModel, [addressing as u32, memory as u32]);
     let entry = id(module.entry_point().name);
-    let name = Module::ENTRY_NAME.bytes().rfold(0, |word, byte| word << 8 | u32::from(byte));
-    section.push(Op::EntryPoint, [model as u32, entry, name, 0, id(module.invocation_id)]);
+    let (name, interface) = (string(Module::ENTRY_NAME), id(module.invocation_id));
+    section.push(Op::EntryPoint, [&[model as u32, entry], &name[..], &[interface]].concat());
     if is_shader {
         let mode = ExecutionMode::LocalSize as u32;
         section.push(Op::ExecutionMode, [entry, mode, module.invocations, 1, 1]);
+    }
+    if module.rounds && is_shader {
+        section.push(Op::ExecutionMode, [entry, ExecutionMode::RoundingModeRTE as u32, 32]);
+    } else if module.rounds {
+        section.push(Op::ExecutionMode, [entry, ExecutionMode::ContractionOff as u32]);
     }
     section
 }
@@ -128,15 +165,16 @@ impl Encoder<'_> {
     fn declare_data(&mut self, data: Data) -> u32 {
         match data.layout() {
             Layout::Scalar { bits: 1 } => self.declare_type(Op::TypeBool, &[]),
+            _ if data == Data::F32 => self.declare_type(Op::TypeFloat, &[32]),
             Layout::Scalar { bits } => self.declare_type(Op::TypeInt, &[bits, 0]),
             Layout::Vector(component, length) => {
                 let component = self.type_id(component.into());
                 self.declare_type(Op::TypeVector, &[component, length as u32])
             }
             Layout::Array(element, 0) => {
-                let element = self.type_id(element.into());
+                let (stride, element) = (4 * element.size() as u32, self.type_id(element.into()));
                 let array = self.declare_type(Op::TypeRuntimeArray, &[element]);
-                self.decorate(array, Decoration::ArrayStride, Some(4));
+                self.decorate(array, Decoration::ArrayStride, Some(stride));
                 array
             }
             Layout::Array(element, length) => {
@@ -147,7 +185,13 @@ impl Encoder<'_> {
             }
             Layout::Struct(members) => {
                 let members: Vec<u32> = members.iter().map(|&at| self.type_id(at.into())).collect();
-                self.declare_type(Op::TypeStruct, &members)
+                let result = self.declare_type(Op::TypeStruct, &members);
+                if data.buffer_element() != data {
+                    self.decorate(result, Decoration::Block, None);
+                    self.annotations
+                        .push(Op::MemberDecorate, [result, 0, Decoration::Offset as u32, 0]);
+                }
+                result
             }
         }
     }
@@ -170,13 +214,26 @@ impl Encoder<'_> {
         if self.module.flavor == Flavor::Kernel {
             return;
         }
-        let block = self.type_id(Data::Buffer.into());
-        self.decorate(block, Decoration::Block, None);
-        self.annotations.push(Op::MemberDecorate, [block, 0, Decoration::Offset as u32, 0]);
-        for (binding, buffer) in (0..).zip(self.module.buffers) {
+        let views = self.module.views.iter().map(|&view| (1, view));
+        for (binding, buffer) in (0..).zip(self.module.buffers).chain(views) {
             self.variable(buffer, None);
             self.decorate(id(buffer), Decoration::DescriptorSet, Some(0));
             self.decorate(id(buffer), Decoration::Binding, Some(binding));
+            if binding == 1 {
+                self.allow_aliasing(buffer);
+            }
+        }
+        self.module.privates.iter().for_each(|variable| self.allow_aliasing(variable.result));
+        for &result in &self.module.rounded {
+            self.decorate(id(result), Decoration::NoContraction, None);
+        }
+    }
+
+    /// A kernel's pointers may alias without saying so.
+    fn allow_aliasing(&mut self, declaration: Value) {
+        let is_pointer = self.module.type_of(declaration).is_pointer();
+        if self.module.aliases && self.module.flavor == Flavor::Shader && is_pointer {
+            self.decorate(id(declaration), Decoration::Aliased, None);
         }
     }
 
@@ -185,6 +242,12 @@ impl Encoder<'_> {
         let tail = operands.iter().copied().map(id).chain(literals.iter().copied());
         match op {
             Op::Variable => self.variable(result, operands.first().copied()),
+            Op::ExtInst => {
+                let is_kernel = self.module.flavor == Flavor::Kernel;
+                let number = if is_kernel { opencl_math(literals[0]) } else { literals[0] };
+                let head = [self.type_of(result), id(result), math_set(self.module), number];
+                self.code.push(op, head.into_iter().chain(operands.iter().copied().map(id)));
+            }
             Op::Store | Op::CopyMemory => self.code.push(op, tail),
             _ => {
                 let head = [self.type_of(result), id(result)];
@@ -208,6 +271,7 @@ impl Encoder<'_> {
         for &parameter in &function.parameters {
             let ty = self.type_of(parameter);
             self.code.push(Op::FunctionParameter, [ty, id(parameter)]);
+            self.allow_aliasing(parameter);
         }
         let first_label = self.reserve(function.blocks.len());
         for &at in &function.file_order {

@@ -7,7 +7,7 @@ use spirv::Op;
 
 use crate::graph::{BlockId, ENTRY, Terminator};
 use crate::model::{Block, Function, Instruction, Module, Value};
-use crate::operations;
+use crate::operations::{self, real};
 use crate::types::{Data, Type, mask};
 
 /// The output buffer after the run.
@@ -16,6 +16,9 @@ pub fn run(module: &Module, input: &[u32], output: &[u32]) -> Vec<u32> {
     let id = machine.bind(module.invocation_id, &[0; 3]);
     machine.bind(module.buffers[0], input);
     let output = machine.bind(module.buffers[1], output);
+    for view in &module.views {
+        machine.memory[machine.places[view.0].start] = output as u64;
+    }
     machine.execute_all(&module.constants);
     for invocation in 0..module.invocations {
         machine.memory[id] = invocation.into();
@@ -147,15 +150,19 @@ impl<'a> Machine<'a> {
                 let offset = self.offset(operands[0], (1..operands.len()).map(address));
                 self.memory[start] = (address(0) + offset) as u64;
             }
-            Op::InBoundsPtrAccessChain => self.memory[start] = (address(0) + address(1)) as u64,
+            Op::InBoundsPtrAccessChain => {
+                let stride = self.module.type_of(result).data().size();
+                self.memory[start] = (address(0) + address(1) * stride) as u64;
+            }
             Op::FunctionCall => self.function_call(result, operands[0], &operands[1..]),
             Op::ConstantComposite
             | Op::CompositeConstruct
             | Op::CompositeExtract
             | Op::CompositeInsert
             | Op::VectorExtractDynamic
+            | Op::VectorInsertDynamic
             | Op::VectorShuffle => self.rearrange(instruction),
-            _ => self.calculate(op, result, operands),
+            _ => self.calculate(instruction),
         }
     }
 
@@ -191,6 +198,10 @@ impl<'a> Machine<'a> {
             Op::VectorExtractDynamic => {
                 self.copy_from(result, first.start + self.scalar(operands[1]) as usize);
             }
+            Op::VectorInsertDynamic => {
+                self.copy_to(start, operands[0]);
+                self.copy_to(start + self.scalar(operands[2]) as usize, operands[1]);
+            }
             Op::VectorShuffle => {
                 let second = self.places[operands[1].0].start;
                 for (lane, pick) in path.enumerate() {
@@ -209,13 +220,27 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn calculate(&mut self, op: Op, result: Value, operands: &[Value]) {
-        let (result, first) = (self.places[result.0], self.places[operands[0].0]);
+    /// The bits of a float result. Unless it is marked exact, it must be one that nothing rounds.
+    fn round(&self, result: Value, exact: f64) -> u64 {
+        let is_small = (exact * 16.0).fract() == 0.0 && exact.abs() < f64::from(1 << 17);
+        assert!(is_small || self.module.rounded.contains(&result), "{exact} may be rounded");
+        (exact as f32).to_bits().into()
+    }
+
+    fn calculate(&mut self, instruction: &Instruction) {
+        let Instruction { op, result: name, ref operands, ref literals } = *instruction;
+        let (result, first) = (self.places[name.0], self.places[operands[0].0]);
         let whole = &self.memory[first.start..first.start + first.size];
         let packed = match op {
             Op::Any => whole.contains(&1).into(),
             Op::All => (!whole.contains(&0)).into(),
-            Op::Bitcast => whole.iter().rfold(0, |high, &word| high << 32 | word),
+            Op::Dot => {
+                let pairs = whole.iter().zip(&self.memory[self.places[operands[1].0].start..]);
+                self.round(name, pairs.map(|(&a, &b)| real(a) * real(b)).sum())
+            }
+            Op::Bitcast if first.size != result.size => {
+                whole.iter().rfold(0, |high, &word| high << 32 | word)
+            }
             Op::IAddCarry | Op::ISubBorrow | Op::UMulExtended | Op::SMulExtended => {
                 operations::extended(op, whole[0], self.scalar(operands[1]))
             }
@@ -223,9 +248,14 @@ impl<'a> Machine<'a> {
                 for lane in 0..result.size {
                     let mut values = [0; 4];
                     for (value, operand) in values.iter_mut().zip(operands) {
-                        *value = self.memory[self.places[operand.0].start + lane];
+                        // A scalar stands for every lane.
+                        let Place { start, size, .. } = self.places[operand.0];
+                        *value = self.memory[start + lane % size];
                     }
-                    let value = operations::scalar(op, first.bits, values);
+                    let value = match operations::float(op, literals, values) {
+                        Some(exact) => self.round(name, exact),
+                        None => operations::scalar(op, first.bits, values),
+                    };
                     self.memory[result.start + lane] = value & mask(result.bits);
                 }
                 return;

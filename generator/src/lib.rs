@@ -3,8 +3,14 @@
 //! [`structured`] makes compute shaders with nested loops, switches that fall through, early exits,
 //! dead code, phis and calls. [`unstructured`] makes OpenCL kernels whose graphs are arbitrary, and
 //! often irreducible. Each invocation keeps a hash of the blocks that it runs and the values that
-//! they compute, and writes it to its own part of the output. Every program terminates, uses only
-//! integers, and has one right result, whatever the subgroup size.
+//! they compute, and writes it to its own part of the output. Every program terminates and has one
+//! right result, whatever the subgroup size.
+//!
+//! Programs compute with integers, floats and vectors of both. Their float results are exact however
+//! a compiler fuses or regroups them, or else are marked exact and round to the nearest even. Their
+//! loads and stores may alias: through dynamic indices, through several variables at one binding,
+//! through pointers that are cast, selected or passed to calls, and in function, private, workgroup
+//! and buffer memory.
 //!
 //! # In another crate's tests
 //!
@@ -62,7 +68,8 @@ use serde_json::{Value, json};
 use model::{CELLS_PER_INVOCATION, Flavor, INPUTS_PER_INVOCATION, Module};
 use random::Random;
 
-/// A valid GLCompute shader, for SPIR-V 1.3 and Vulkan 1.1, with structured control flow.
+/// A valid GLCompute shader, for SPIR-V 1.3 and Vulkan 1.1, with structured control flow. It may
+/// need variable pointers and `SPV_KHR_float_controls`.
 pub fn structured(seed: u64) -> Program {
     Program::new(Flavor::Shader, seed)
 }

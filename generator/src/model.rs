@@ -1,5 +1,7 @@
 //! The generator's own form of a program: SSA over a control-flow graph.
 
+use std::collections::BTreeSet;
+
 use smallvec::SmallVec;
 use spirv::{Op, StorageClass};
 
@@ -8,8 +10,8 @@ use crate::types::{Data, Type};
 
 pub const INPUTS_PER_INVOCATION: u32 = 4;
 
-/// The words of output that an invocation owns. The first takes its hash.
-pub const CELLS_PER_INVOCATION: u32 = 5;
+/// The words of output that an invocation owns. The first takes its hash. They are whole pairs.
+pub const CELLS_PER_INVOCATION: u32 = 6;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Flavor {
@@ -28,7 +30,7 @@ impl Flavor {
 }
 
 /// An index into [`Module::types`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Value(pub usize);
 
 pub struct Instruction {
@@ -36,6 +38,7 @@ pub struct Instruction {
     /// Of type void where the instruction has no result.
     pub result: Value,
     pub operands: SmallVec<[Value; 3]>,
+    /// An extended instruction has its number in GLSL.std.450 here, even in a kernel.
     pub literals: SmallVec<[u32; 4]>,
 }
 
@@ -68,14 +71,26 @@ pub struct Function {
 pub struct Module {
     pub flavor: Flavor,
     pub invocations: u32,
-    /// Whether pointers to cells may go through phis, selects and calls.
+    /// Whether pointers to cells may go through phis, selects and calls, and those to workgroup
+    /// memory through selects.
     pub variable_pointers: bool,
+    /// Whether variables and pointer parameters may name the same memory.
+    pub aliases: bool,
+    /// Whether floats round to the nearest even, so that there may be [`Self::rounded`] results.
+    pub rounds: bool,
+    /// The float results that round, and so are marked exact.
+    pub rounded: BTreeSet<Value>,
     pub types: Vec<Type>,
+    /// The constants, and the workgroup variable.
     pub constants: Vec<Instruction>,
     pub privates: Vec<Instruction>,
     pub invocation_id: Value,
     /// The input and the output: a shader's variables, or a kernel's parameters.
     pub buffers: [Value; 2],
+    /// Other names for the output: a shader's variables at its binding, or a kernel's cast of it.
+    pub views: Vec<Value>,
+    /// The workgroup variable, with a slot for each invocation.
+    pub slots: Option<Value>,
     /// Callees come before their callers, so the entry point is the last.
     pub functions: Vec<Function>,
 }

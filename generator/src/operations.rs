@@ -1,6 +1,6 @@
-//! What the integer and logical instructions compute.
+//! What the arithmetic and logical instructions compute.
 
-use spirv::Op;
+use spirv::{GlslStd450Op as Math, Op};
 
 fn signed(value: u64, bits: u32) -> i64 {
     (value << (64 - bits)) as i64 >> (64 - bits)
@@ -10,6 +10,7 @@ fn signed(value: u64, bits: u32) -> i64 {
 #[expect(clippy::unreachable, reason = "the generator emits no other op, whatever the seed")]
 pub fn scalar(op: Op, bits: u32, [a, b, c, d]: [u64; 4]) -> u64 {
     let (signed_a, signed_b) = (signed(a, bits), signed(b, bits));
+    let (x, y) = (real(a), real(b));
     let ones = |count: u64| (1u64 << count) - 1;
     match op {
         Op::IAdd => a.wrapping_add(b),
@@ -37,7 +38,14 @@ pub fn scalar(op: Op, bits: u32, [a, b, c, d]: [u64; 4]) -> u64 {
         Op::BitFieldSExtract if c == 0 => 0,
         Op::BitFieldSExtract => signed(a >> b, c as u32) as u64,
         Op::BitFieldInsert => a & !(ones(d) << c) | (b & ones(d)) << c,
-        Op::UConvert => a,
+        Op::UConvert | Op::Bitcast => a,
+        Op::ConvertFToS => x as i64 as u64,
+        Op::FOrdEqual => (x == y).into(),
+        Op::FUnordNotEqual => (x != y).into(),
+        Op::FOrdLessThan | Op::FUnordLessThan => (x < y).into(),
+        Op::FOrdLessThanEqual => (x <= y).into(),
+        Op::FOrdGreaterThan => (x > y).into(),
+        Op::FUnordGreaterThanEqual => (x >= y).into(),
         Op::SConvert => signed_a as u64,
         Op::Select if a == 0 => c,
         Op::Select => b,
@@ -53,6 +61,34 @@ pub fn scalar(op: Op, bits: u32, [a, b, c, d]: [u64; 4]) -> u64 {
         Op::SGreaterThanEqual => (signed_a >= signed_b).into(),
         _ => unreachable!("Op{op:?} has no evaluation"),
     }
+}
+
+pub fn real(bits: u64) -> f64 {
+    f32::from_bits(bits as u32).into()
+}
+
+/// One component of a float result, before it is rounded; none for an op that [`scalar`] has.
+/// `literals` name an extended instruction.
+pub fn float(op: Op, literals: &[u32], [a, b, c, _]: [u64; 4]) -> Option<f64> {
+    let [x, y, z] = [a, b, c].map(real);
+    Some(match (op, literals.first().copied().and_then(Math::from_u32)) {
+        (Op::FAdd, _) => x + y,
+        (Op::FSub, _) => x - y,
+        (Op::FMul | Op::VectorTimesScalar, _) => x * y,
+        (Op::FNegate, _) => -x,
+        (Op::ConvertSToF, _) => signed(a, 32) as f64,
+        (Op::ConvertUToF, _) => a as f64,
+        (_, Some(Math::FAbs)) => x.abs(),
+        (_, Some(Math::Floor)) => x.floor(),
+        (_, Some(Math::Ceil)) => x.ceil(),
+        (_, Some(Math::Trunc)) => x.trunc(),
+        (_, Some(Math::RoundEven)) => x.round_ties_even(),
+        (_, Some(Math::FMin)) => x.min(y),
+        (_, Some(Math::FMax)) => x.max(y),
+        (_, Some(Math::FClamp)) => x.max(y).min(z),
+        (_, Some(Math::Fma)) => x * y + z,
+        _ => return None,
+    })
 }
 
 /// Both members of the result, for 32-bit operands: the first in the low word.

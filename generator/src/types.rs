@@ -13,18 +13,28 @@ pub enum Data {
     Bool,
     U32,
     U64,
+    F32,
     BVec3,
     UVec2,
     UVec3,
     U64Vec3,
+    Vec3,
+    Vec4,
     Pair,
     Record,
     Nested,
     ShortArray,
     LongArray,
     LongRecord,
+    Particle,
+    Vectors,
+    /// An invocation's part of workgroup memory.
+    Slot,
+    Slots,
     RuntimeArray,
     Buffer,
+    RuntimePairs,
+    PairBuffer,
 }
 
 pub enum Layout {
@@ -39,18 +49,26 @@ impl Data {
         use Data::*;
         match self {
             Bool => Layout::Scalar { bits: 1 },
-            U32 => Layout::Scalar { bits: 32 },
+            U32 | F32 => Layout::Scalar { bits: 32 },
             U64 => Layout::Scalar { bits: 64 },
             BVec3 => Layout::Vector(Bool, 3),
             UVec2 => Layout::Vector(U32, 2),
             UVec3 => Layout::Vector(U32, 3),
             U64Vec3 => Layout::Vector(U64, 3),
+            Vec3 => Layout::Vector(F32, 3),
+            Vec4 => Layout::Vector(F32, 4),
             Pair => Layout::Struct(&[U32, U32]),
             Record => Layout::Struct(&[U32, UVec2, U64]),
             Nested => Layout::Struct(&[Bool, Pair, U32]),
             ShortArray => Layout::Array(U32, 4),
             LongArray => Layout::Array(U32, LONG_ARRAY_LENGTH),
             LongRecord => Layout::Struct(&[U32, LongArray]),
+            Particle => Layout::Struct(&[Vec3, F32, U32]),
+            Vectors => Layout::Array(Vec4, 2),
+            Slot => Layout::Struct(&[ShortArray, Vec3]),
+            Slots => Layout::Array(Slot, 8),
+            RuntimePairs => Layout::Array(UVec2, 0),
+            PairBuffer => Layout::Struct(&[RuntimePairs]),
             RuntimeArray => Layout::Array(U32, 0),
             Buffer => Layout::Struct(&[RuntimeArray]),
         }
@@ -82,7 +100,7 @@ impl Data {
     pub fn offset(self, index: usize) -> usize {
         match self.layout() {
             Layout::Scalar { .. } => 0,
-            Layout::Vector(..) | Layout::Array(..) => index,
+            Layout::Vector(element, _) | Layout::Array(element, _) => index * element.size(),
             Layout::Struct(members) => members[..index].iter().map(|member| member.size()).sum(),
         }
     }
@@ -97,6 +115,24 @@ impl Data {
         match self.layout() {
             Layout::Scalar { bits } => bits,
             _ => self.member(0).bits(),
+        }
+    }
+
+    /// What a shader's buffer, or a kernel's pointer to this, is an array of.
+    pub fn buffer_element(self) -> Data {
+        if matches!(self, Data::Buffer | Data::PairBuffer) {
+            self.member(0).member(0)
+        } else {
+            self
+        }
+    }
+
+    /// As many words as it has floats, if there is such a type.
+    pub fn words(self) -> Option<Data> {
+        match self {
+            Data::F32 => Some(Data::U32),
+            Data::Vec3 => Some(Data::UVec3),
+            _ => None,
         }
     }
 

@@ -45,7 +45,10 @@ impl Filler<'_> {
             (6, UVec2) => self.any_of(&[Op::Bitcast], UVec2, &[U64]),
             (8, U64) => self.any_of(&[Op::Bitcast], U64, &[UVec2]),
             (7 | 8, U32) => self.bits(),
-            (9, UVec2 | UVec3) => self.shuffle(data),
+            (9, UVec2 | UVec3) => {
+                let operands = [self.operand(UVec3), self.operand(UVec2)];
+                self.shuffle(data, operands)
+            }
             _ => self.any_of(TOTAL, data, &[data, data]),
         }
     }
@@ -102,9 +105,9 @@ impl Filler<'_> {
         self.emit(op, Data::U32, &operands)
     }
 
-    fn shuffle(&mut self, data: Data) -> Value {
-        let operands = [self.operand(Data::UVec3), self.operand(Data::UVec2)];
-        let picks: Vec<u32> = (0..data.arity()).map(|_| self.random.below(5) as u32).collect();
+    pub fn shuffle(&mut self, data: Data, operands: [Value; 2]) -> Value {
+        let lanes = operands.iter().map(|&it| self.data_of(it).arity()).sum();
+        let picks: Vec<u32> = (0..data.arity()).map(|_| self.random.below(lanes) as u32).collect();
         self.emit_with_literals(Op::VectorShuffle, data, &operands, &picks)
     }
 
@@ -114,6 +117,7 @@ impl Filler<'_> {
         match (self.random.below(8), data) {
             (0 | 1, _) => self.any_of(LOGICAL, data, &[data, data]),
             (2, _) => self.any_of(&[Op::LogicalNot], data, &[data]),
+            (7, _) => self.float_comparison(data),
             (_, BVec3) => self.any_of(COMPARISONS, data, &[UVec3, UVec3]),
             (3, _) => self.any_of(&[Op::Any, Op::All], data, &[BVec3]),
             (4, _) => self.any_of(COMPARISONS, data, &[U64, U64]),

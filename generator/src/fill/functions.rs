@@ -16,7 +16,17 @@ use crate::types::{Data, Type};
 impl Filler<'_> {
     pub fn callee(&mut self) {
         let has_cells = self.module.variable_pointers && self.random.one_in(2);
-        self.frame = Frame { has_cells, calls_left: 1, ..Frame::default() };
+        let aliases = self.module.aliases;
+        // Unless it is aliased, a cell that is passed must not be reached by the buffer's name too.
+        let sees_buffers = !self.is_kernel() && (aliases || !self.module.variable_pointers);
+        self.frame = Frame {
+            has_cells,
+            sees_buffers,
+            objects_may_overlap: aliases,
+            calls_left: 1,
+            ..Frame::default()
+        };
+        self.frame.invocation = self.invocation();
         let result = if self.random.one_in(6) { Type::Void } else { self.any_type() };
         self.frame.name = self.module.new_value(result);
         let hash = self.module.new_value(Data::U32.into());
@@ -32,11 +42,21 @@ impl Filler<'_> {
             let pointer = Type::Pointer(StorageClass::Function, self.storable_data());
             types.push(if self.random.one_in(2) { pointer } else { self.any_data().into() });
         }
+        if aliases {
+            // Callers tend to pass one object for both of a pair, or a private that the callee names.
+            let privates = self.module.privates.iter().map(|it| self.module.type_of(it.result));
+            let pointers: Vec<Type> =
+                types.iter().copied().filter(|ty| ty.is_pointer()).chain(privates).collect();
+            let any = Type::Pointer(StorageClass::Function, Data::ShortArray);
+            types.extend(self.random.try_pick(&pointers).map_or(vec![any; 2], |ty| vec![ty]));
+        }
         for ty in types {
             let parameter = self.module.new_value(ty);
             parameters.push(parameter);
             match ty {
-                Type::Pointer(StorageClass::Function, _) => self.add_object(parameter),
+                Type::Pointer(StorageClass::Function | StorageClass::Private, _) => {
+                    self.add_object(parameter)
+                }
                 _ => self.state.pool.push(parameter),
             }
             self.observe(parameter);
@@ -48,13 +68,15 @@ impl Filler<'_> {
     pub fn entry_point(&mut self) {
         let name = self.module.new_value(Type::Void);
         let has_cells = self.module.variable_pointers;
-        self.frame = Frame { name, has_cells, calls_left: 3, ..Frame::default() };
-        let id = self.load(self.module.invocation_id);
-        let mut invocation = self.extract(id, 0);
-        if self.is_kernel() {
-            invocation = self.emit(Op::UConvert, Data::U32, &[invocation]);
-        }
-        self.frame.invocation = Some(invocation);
+        let invocation = self.invocation();
+        self.frame = Frame {
+            name,
+            has_cells,
+            invocation,
+            sees_buffers: true,
+            calls_left: 3,
+            ..Frame::default()
+        };
         self.state = State { hash: invocation, pool: vec![invocation], fuel: None };
 
         let [input, output] = self.module.buffers;
@@ -68,17 +90,40 @@ impl Filler<'_> {
         }
         let hash_cell = self.apply(Op::IMul, invocation, CELLS_PER_INVOCATION.into());
         self.frame.report = Some(self.element(output, hash_cell));
-        let cell = self.output_cell(invocation);
+        let cell = self.cell_of(output);
         self.state.pool.push(cell);
+        if self.is_kernel() && self.module.aliases {
+            let pairs = self.module.flavor.cell().with_data(Data::UVec2);
+            self.module.views = vec![self.emit(Op::Bitcast, pairs, &[output])];
+        }
+        if let Some(slot) = self.own_slot() {
+            self.overwrite(slot);
+        }
 
         let parameters = if self.is_kernel() { vec![input, output] } else { Vec::new() };
         let size = self.random.within(1..=14);
         self.function(parameters, size);
     }
 
+    fn invocation(&mut self) -> Value {
+        let id = self.load(self.module.invocation_id);
+        let x = self.extract(id, 0);
+        if self.is_kernel() { self.emit(Op::UConvert, Data::U32, &[x]) } else { x }
+    }
+
+    fn own_slot(&mut self) -> Option<Value> {
+        let operands = [self.module.slots?, self.frame.invocation];
+        Some(self.emit(
+            Op::AccessChain,
+            Type::Pointer(StorageClass::Workgroup, Data::Slot),
+            &operands,
+        ))
+    }
+
     /// Finishes the prologue that is under way in the entry block, and adds the rest.
     fn function(&mut self, parameters: Vec<Value>, size: usize) {
         self.declare_objects();
+        self.probe_parameters(&parameters);
         if self.random.one_in(4) {
             let variable = self.variable(Data::U32, None);
             self.store(variable, self.state.hash);
@@ -103,7 +148,22 @@ impl Filler<'_> {
         self.module.functions.push(function);
     }
 
+    /// Interleaves accesses through each pointer parameter and another name that it may have.
+    fn probe_parameters(&mut self, parameters: &[Value]) {
+        for &parameter in parameters {
+            let ty = self.module.type_of(parameter);
+            if ty.is_pointer() && self.state.pool.contains(&parameter) {
+                let is_other = |&it: &Value| it != parameter && self.module.type_of(it) == ty;
+                let other = self.state.pool.iter().copied().find(is_other);
+                self.interleave([parameter, other.unwrap_or(parameter)]);
+            }
+        }
+    }
+
     fn declare_objects(&mut self) {
+        if let Some(slot) = self.own_slot() {
+            self.add_object(slot);
+        }
         for index in 0..self.module.privates.len() {
             self.add_object(self.module.privates[index].result);
         }

@@ -6,7 +6,7 @@ use super::Filler;
 use crate::model::Value;
 use crate::types::Data;
 
-const MULTIPLIER: u64 = 0x9e37_79b1;
+pub const MULTIPLIER: u64 = 0x9e37_79b1;
 
 impl Filler<'_> {
     /// Makes the hash depend on a value or, for a pointer, on what it points to now.
@@ -25,6 +25,10 @@ impl Filler<'_> {
             Data::Bool => {
                 let operands = [value, self.u32(0x51), self.u32(0xa6)];
                 self.emit(Op::Select, Data::U32, &operands)
+            }
+            Data::F32 => {
+                let sixteenths = self.scale(value, 16.0);
+                self.emit(Op::ConvertFToS, Data::U32, &[sixteenths])
             }
             Data::U64 => {
                 let low = self.emit(Op::UConvert, Data::U32, &[value]);

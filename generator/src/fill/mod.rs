@@ -6,13 +6,15 @@
 
 mod arithmetic;
 mod branches;
+mod floats;
 mod functions;
 mod hash;
+mod memory;
 mod phis;
 mod statements;
 mod values;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use spirv::{Op, StorageClass};
 
@@ -25,12 +27,17 @@ pub fn module(flavor: Flavor, random: &mut Random) -> Module {
     let module = Module {
         flavor,
         invocations: random.pick(&[3, 4, 5, 8]),
-        variable_pointers: random.one_in(if flavor == Flavor::Kernel { 2 } else { 8 }),
+        variable_pointers: random.one_in(if flavor == Flavor::Kernel { 2 } else { 4 }),
+        aliases: random.one_in(2),
+        rounds: random.one_in(2),
+        rounded: BTreeSet::new(),
         types: vec![Type::Void],
         constants: Vec::new(),
         privates: Vec::new(),
         invocation_id: VOID,
         buffers: [VOID; 2],
+        views: Vec::new(),
+        slots: None,
         functions: Vec::new(),
     };
     let mut filler = Filler {
@@ -73,8 +80,11 @@ struct Frame {
     /// Where the hash goes on return. With none, it is the function's result.
     report: Option<Value>,
     name: Value,
-    /// In the entry point, the invocation's index.
-    invocation: Option<Value>,
+    /// The invocation's index.
+    invocation: Value,
+    /// Whether it may name the buffers and the views, beside the cells that it is given.
+    sees_buffers: bool,
+    objects_may_overlap: bool,
     /// Whether a pointer to an output cell is always in the pool, and may travel as a value.
     has_cells: bool,
     calls_left: usize,
@@ -108,6 +118,16 @@ impl Filler<'_> {
         };
         self.module.invocation_id = self.module.new_value(Type::Pointer(StorageClass::Input, id));
         self.module.buffers = [(); 2].map(|()| self.module.new_value(buffer));
+        if self.module.aliases && !self.is_kernel() {
+            let views = [Data::Buffer, Data::PairBuffer].map(|it| buffer.with_data(it));
+            self.module.views = views.map(|ty| self.module.new_value(ty)).into();
+        }
+        if self.random.one_in(2) {
+            let ty = Type::Pointer(StorageClass::Workgroup, Data::Slots);
+            let variable = self.instruction(Op::Variable, ty, &[], &[]);
+            self.module.slots = Some(variable.result);
+            self.module.constants.push(variable);
+        }
         for _ in 0..if self.is_kernel() { 0 } else { self.random.below(3) } {
             let data = self.storable_data();
             let initializer = self.constant(data);

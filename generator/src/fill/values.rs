@@ -75,7 +75,7 @@ impl Filler<'_> {
         let value = match data {
             Data::Bool if bits == 0 => self.declare(Op::ConstantFalse, data, &[], &[]),
             Data::Bool => self.declare(Op::ConstantTrue, data, &[], &[]),
-            Data::U32 => self.declare(Op::Constant, data, &[], &words[..1]),
+            Data::U32 | Data::F32 => self.declare(Op::Constant, data, &[], &words[..1]),
             Data::U64 => self.declare(Op::Constant, data, &[], &words),
             _ => {
                 let parts = vec![self.splat(data.member(0), bits); data.arity()];
@@ -92,7 +92,11 @@ impl Filler<'_> {
 
     pub fn constant(&mut self, data: Data) -> Value {
         if data.arity() == 0 {
-            let bits = self.random.integer(data.bits());
+            let bits = if data == Data::F32 {
+                self.float_bits()
+            } else {
+                self.random.integer(data.bits())
+            };
             return self.splat(data, bits);
         }
         if let Some(known) = self.composites.get(&data).filter(|known| known.len() >= 3) {
@@ -119,11 +123,13 @@ impl Filler<'_> {
 
     pub fn any_data(&mut self) -> Data {
         use Data::*;
-        match self.random.below(8) {
+        match self.random.below(11) {
             0..=2 => U32,
             3 | 4 => self.random.pick(&[U64, U64, Bool]),
             5 => self.random.pick(&[UVec2, UVec3, UVec3, BVec3]),
             6 => self.random.pick(&[Pair, Record, Nested, ShortArray]),
+            7 | 8 => self.random.pick(&[F32, F32, Vec3, Vec4]),
+            9 => self.random.pick(&[Vec4, Particle, Vectors]),
             _ => self.random.pick(&[Bool, ShortArray, LongArray, LongArray, LongRecord]),
         }
     }

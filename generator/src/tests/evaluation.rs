@@ -1,8 +1,8 @@
 //! The oracle's arithmetic, at the edges that the specification defines.
 
-use spirv::Op;
+use spirv::{GlslStd450Op as Math, Op};
 
-use crate::operations::{extended, scalar};
+use crate::operations::{extended, float, scalar};
 
 fn word(op: Op, operands: &[i32]) -> i32 {
     let mut values = [0; 4];
@@ -50,4 +50,15 @@ fn extended_results_have_their_second_member_in_the_high_word() {
     assert_eq!(extended(Op::ISubBorrow, 0, 1), 0x1_ffff_ffff);
     assert_eq!(extended(Op::UMulExtended, all, all), 0xffff_fffe_0000_0001);
     assert_eq!(extended(Op::SMulExtended, all, 2), 0xffff_ffff_ffff_fffe);
+}
+
+#[test]
+fn each_rounding_to_a_whole_number_has_its_direction() {
+    let roundings = [Math::Floor, Math::Ceil, Math::Trunc, Math::RoundEven];
+    for (x, expected) in [(-2.5f32, [-3.0, -2.0, -2.0, -2.0]), (1.5, [1.0, 2.0, 1.0, 2.0])] {
+        let operands = [x.to_bits().into(), 0, 0, 0];
+        let rounded = roundings.map(|it| float(Op::ExtInst, &[it as u32], operands).unwrap());
+        assert_eq!(rounded, expected);
+    }
+    assert_eq!(word(Op::ConvertFToS, &[(-2.5f32).to_bits().cast_signed()]), -2);
 }
