@@ -8,11 +8,12 @@ mod asm;
 mod builder;
 mod decode;
 mod diagnostic;
-mod grammar;
 pub mod limits;
 mod options;
 #[cfg(test)]
 mod support_page;
+
+use spv2ir_grammar as grammar;
 
 pub use asm::{
     Assembly, AssemblyError, TextPosition, assemble, disassemble, disassemble_instruction,

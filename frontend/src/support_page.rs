@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use rspirv::grammar::OperandKind;
 
-use crate::grammar::{Enumerant, Requirement, grammar};
+use crate::grammar::{self, Enumerant, Requirement};
 use crate::{Options, assemble, translate};
 
 const MARKER: &str = "<!-- The rest is generated from the frontend. -->\n";
@@ -83,7 +83,8 @@ struct Item {
 impl Item {
     /// `text` follows the memory model, and uses what has this number.
     fn probe(name: String, number: u32, needs: Requirement, text: &str) -> Self {
-        let capabilities: Vec<_> = needs.capabilities.iter().map(|it| format!("{it:?}")).collect();
+        let capabilities: Vec<_> =
+            needs.capabilities.iter().map(|&it| grammar::capability_name(it).to_owned()).collect();
         let first = capabilities.first().map_or("Shader", String::as_str);
         let is_refused = refuses(first, text, number);
         Self { name, capabilities, extensions: needs.extensions, is_refused }
@@ -107,16 +108,18 @@ fn refuses(capability: &str, text: &str, number: u32) -> bool {
     let assembly = assemble(&text).unwrap_or_else(|error| panic!("{error} in {text}"));
     translate(assembly.words(), &Options::default()).is_err_and(|error| {
         let message = error.to_string();
-        message.starts_with("Unhandled") && message.contains(&format!(" ({number})"))
+        let is_unhandled = message.starts_with("Unhandled");
+        is_unhandled && message.contains(&format!(" ({number})"))
+            || message.starts_with("Unhandled capability")
     })
 }
 
 fn enumerants(kind: OperandKind) -> &'static [Enumerant] {
-    grammar().enumeration(kind).unwrap().enumerants()
+    grammar::enumeration(kind).unwrap().enumerants()
 }
 
 fn items() -> Vec<Item> {
-    let opcodes = grammar().opcodes().iter().map(|info| {
+    let opcodes = grammar::OPCODES.iter().map(|info| {
         let text = format!("OpUnknown({}, 1) $", info.number);
         Item::probe(format!("Op{}", info.name), info.number.into(), info.requirement, &text)
     });
@@ -149,7 +152,7 @@ fn status_of<'i>(items: impl Iterator<Item = &'i Item>) -> Option<Status> {
 
 fn is_vendor_name(name: &str) -> bool {
     const VENDORS: &[&str] =
-        &["ALTERA", "AMD", "AMDX", "ARM", "GOOGLE", "INTEL", "NV", "QCOM", "VALVE"];
+        &["ALTERA", "AMD", "AMDX", "ARM", "GOOGLE", "INTEL", "NV", "QCOM", "SAMSUNG", "VALVE"];
     VENDORS.iter().any(|vendor| name.trim_end_matches("Mask").ends_with(vendor))
 }
 
@@ -214,8 +217,9 @@ fn page() -> String {
     let (items, known) = (items(), enumerants(OperandKind::Capability));
     let capabilities: BTreeMap<_, _> =
         known.iter().map(|it| (it.name, capability_status(it, &items))).collect();
-    let extensions = grammar().extensions().map(|(name, extension)| {
-        let is_named = |listed: &[&str]| listed.contains(&name) || listed.contains(&extension.name);
+    let extensions = grammar::extensions().map(|extension| {
+        let name = extension.name;
+        let is_named = |listed: &[&str]| listed.contains(&name);
         let brought = known.iter().filter(|it| is_named(it.requirement.extensions));
         let own = status_of(items.iter().filter(|item| is_named(item.extensions)));
         (

@@ -1,6 +1,7 @@
 //! Changes a module by whole instructions and operands, so that it gets past the decoder.
 
 use fastrand::Rng;
+use spirv::Op;
 
 const HEADER_WORDS: usize = 5;
 const GENERATOR: usize = 2;
@@ -88,7 +89,8 @@ impl Mutant {
     fn change_opcode(&mut self, at: usize) {
         let near = self.instructions[at][0].wrapping_add_signed(self.rng.i32(-6..=6));
         let other = self.nearby(at);
-        let choices = [near, near, self.instructions[other][0], self.rng.u32(..404)];
+        let choices =
+            [near, near, self.instructions[other][0], self.rng.u32(..=Op::PtrDiff as u32)];
         self.instructions[at][0] = choices[self.rng.usize(..choices.len())];
     }
 
@@ -141,7 +143,6 @@ impl Mutant {
 
 /// The result of a type, constant, variable, load or label.
 fn result(instruction: &[u32]) -> Option<u32> {
-    use spirv::Op;
     let op = Op::from_u32(opcode(instruction))?;
     match op {
         Op::Label => instruction.get(1),

@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
-use spirv::{Capability, GlslStd450Op as Glsl, Op as Spv, PackedVectorFormat, SpvAmdGcnShaderOp};
+use spirv::{Capability, GlslStd450Op as Glsl, Op as Spv, PackedVectorFormat};
+use spv2ir_grammar::pairs;
+use spv2ir_grammar::sets::{AMD_GCN, GLSL};
 use spv2ir_ir::{Class, InstRef, Module, Op, Scalar, Sign, Space, Type, TypeKind, Value};
 use spv2ir_passes::lower;
 
@@ -10,92 +12,43 @@ use super::pointers::{ADDRESS_WORDS, address_words};
 use super::section::Words;
 use super::{Error, Id, Writer};
 
-pub(super) const GLSL: &str = "GLSL.std.450";
-
-/// A table from the IR's ops to one of SPIR-V's sets.
-macro_rules! table {
-    ($op:expr, $set:ident: $($from:ident => $to:ident),* $(,)?) => {
-        match $op {
-            $(Op::$from => Some($set::$to),)*
-            _ => None,
-        }
-    };
-}
-pub(super) use table;
-
 /// The opcode that takes the same operands as an op on numbers.
 pub(super) fn opcode(op: Op) -> Option<Spv> {
-    table! { op, Spv:
-        INeg => SNegate, IAdd => IAdd, ISub => ISub, IMul => IMul,
-        UDiv => UDiv, SDiv => SDiv, URem => UMod, SRem => SRem, SMod => SMod,
-        Not => Not, And => BitwiseAnd, Or => BitwiseOr, Xor => BitwiseXor,
-        Shl => ShiftLeftLogical, UShr => ShiftRightLogical, SShr => ShiftRightArithmetic,
-        BitReverse => BitReverse, BitCount => BitCount, BitfieldInsert => BitFieldInsert,
-        UBitfieldExtract => BitFieldUExtract, SBitfieldExtract => BitFieldSExtract,
-        UConvert => UConvert, SConvert => SConvert, FConvert => FConvert, Bitcast => Bitcast,
-        UToF => ConvertUToF, SToF => ConvertSToF, FToU => ConvertFToU, FToS => ConvertFToS,
-        IEq => IEqual, INe => INotEqual,
-        ULt => ULessThan, ULe => ULessThanEqual, SLt => SLessThan, SLe => SLessThanEqual,
-        FEq => FOrdEqual, FNe => FOrdNotEqual, FLt => FOrdLessThan, FLe => FOrdLessThanEqual,
-        FEqU => FUnordEqual, FNeU => FUnordNotEqual,
-        FLtU => FUnordLessThan, FLeU => FUnordLessThanEqual,
-        IsNan => IsNan, IsInf => IsInf,
-        FNeg => FNegate, FAdd => FAdd, FSub => FSub, FMul => FMul, FDiv => FDiv,
-        FRem => FRem, FMod => FMod, Fma => FmaKHR, Dot => Dot,
-        QuantizeF16 => QuantizeToF16, Fence => ArithmeticFenceEXT,
-        Vector => CompositeConstruct,
-        ExtractDynamic => VectorExtractDynamic, InsertDynamic => VectorInsertDynamic,
+    match op {
+        Op::Bitcast => Some(Spv::Bitcast),
+        Op::Dot => Some(Spv::Dot),
+        Op::Vector => Some(Spv::CompositeConstruct),
+        _ => (pairs::Alu::to_spirv(op).or(pairs::Bitwise::to_spirv(op)))
+            .or(pairs::Resizes::to_spirv(op))
+            .or(pairs::DynamicComponents::to_spirv(op)),
     }
 }
 
 fn logical_opcode(op: Op) -> Option<Spv> {
-    table! { op, Spv:
-        Not => LogicalNot, And => LogicalAnd, Or => LogicalOr, Xor => LogicalNotEqual,
-        IEq => LogicalEqual, INe => LogicalNotEqual, Any => Any, All => All,
-    }
-}
-
-/// The opcode whose result's second member is an op's result.
-fn extended_opcode(op: Op) -> Option<Spv> {
-    table! { op, Spv:
-        UMulHigh => UMulExtended, SMulHigh => SMulExtended,
-        UAddCarry => IAddCarry, USubBorrow => ISubBorrow,
-    }
+    let op = if op == Op::Xor { Op::INe } else { op };
+    pairs::Logical::to_spirv(op).or(pairs::BoolReductions::to_spirv(op))
 }
 
 fn dot_opcode(op: Op) -> Option<Spv> {
-    table! { op, Spv:
-        UDot => UDot, SDot => SDot, SUDot => SUDot,
-        UDotAddSat => UDotAccSat, SDotAddSat => SDotAccSat, SUDotAddSat => SUDotAccSat,
-    }
+    pairs::IntegerDots::to_spirv(op).or(pairs::AccumulatingDots::to_spirv(op))
 }
 
 fn glsl_op(op: Op) -> Option<Glsl> {
-    table! { op, Glsl:
-        IAbs => SAbs, ISign => SSign, FindLsb => FindILsb, UFindMsb => FindUMsb, SFindMsb => FindSMsb,
-        UMin => UMin, UMax => UMax, SMin => SMin, SMax => SMax, UClamp => UClamp, SClamp => SClamp,
-        FAbs => FAbs, FSign => FSign, Floor => Floor, Ceil => Ceil, Trunc => Trunc,
-        RoundEven => RoundEven, Fract => Fract, Sqrt => Sqrt, Rsqrt => InverseSqrt,
-        Exp => Exp, Exp2 => Exp2, Log => Log, Log2 => Log2, Pow => Pow, Powr => Pow, Ldexp => Ldexp,
-        Sin => Sin, Cos => Cos, Tan => Tan, Asin => Asin, Acos => Acos, Atan => Atan, Atan2 => Atan2,
-        Sinh => Sinh, Cosh => Cosh, Tanh => Tanh, Asinh => Asinh, Acosh => Acosh, Atanh => Atanh,
-        Radians => Radians, Degrees => Degrees,
-        FMin => FMin, FMax => FMax, NMin => NMin, NMax => NMax, FClamp => FClamp, NClamp => NClamp,
-        FMad => Fma, Mix => FMix, Step => Step, SmoothStep => SmoothStep,
-        Length => Length, Distance => Distance, Normalize => Normalize, Cross => Cross,
-        Reflect => Reflect, Refract => Refract, FaceForward => FaceForward,
-        PackSnorm4x8 => PackSnorm4x8, PackUnorm4x8 => PackUnorm4x8, PackHalf2x16 => PackHalf2x16,
-        PackSnorm2x16 => PackSnorm2x16, PackUnorm2x16 => PackUnorm2x16,
-        UnpackSnorm4x8 => UnpackSnorm4x8, UnpackUnorm4x8 => UnpackUnorm4x8,
-        UnpackSnorm2x16 => UnpackSnorm2x16, UnpackUnorm2x16 => UnpackUnorm2x16,
-        UnpackHalf2x16 => UnpackHalf2x16,
+    match op {
+        Op::Powr => Some(Glsl::Pow),
+        Op::Refract => Some(Glsl::Refract),
+        _ => pairs::GlslAlu::to_spirv(op),
     }
 }
 
 /// Whether a shader has an instruction for an op that [`lower::Alu`] could expand.
 fn is_in_shaders(op: Op) -> bool {
     use Op::*;
-    opcode(op).or(logical_opcode(op)).or(extended_opcode(op)).or(dot_opcode(op)).is_some()
+    opcode(op)
+        .or(logical_opcode(op))
+        .or(pairs::HighHalves::to_spirv(op))
+        .or(dot_opcode(op))
+        .is_some()
         || glsl_op(op).is_some()
         || matches!(op, ModfFraction | FrexpFraction | FrexpExponent | CubeFace | CubeCoord)
         || matches!(op, Splat | Swizzle | Extract | Insert | Select)
@@ -156,6 +109,8 @@ impl Writer<'_> {
             self.define(result, id);
         } else if let Some(dot) = dot_opcode(op) {
             self.integer_dot(inst, dot, first);
+        } else if let Some(gcn) = pairs::GcnAlu::to_spirv(op) {
+            self.plain_extended(inst, AMD_GCN, gcn as u32);
         } else {
             self.special(inst, first);
         }
@@ -187,35 +142,25 @@ impl Writer<'_> {
 
     /// The ops whose operands SPIR-V arranges otherwise.
     fn special(&mut self, inst: InstRef<'_>, first: Type) {
-        let (ty, gcn) = (self.result_type_of(inst), "SPV_AMD_gcn_shader");
-        match inst.op() {
-            Op::CubeFace => {
-                self.plain_extended(inst, gcn, SpvAmdGcnShaderOp::CubeFaceIndexAMD as u32)
+        let (op, ty) = (inst.op(), self.result_type_of(inst));
+        let ids = self.get_all(inst.operands());
+        let index = inst.index().unwrap_or(0);
+        let id = match op {
+            Op::Splat => self.broadcast(ids[0], ty),
+            Op::Extract => self.value(Spv::CompositeExtract, ty, &[ids[0], index]),
+            Op::Insert => self.value(Spv::CompositeInsert, ty, &[ids[1], ids[0], index]),
+            Op::Swizzle => {
+                let lanes = inst.lanes().unwrap_or_default().iter();
+                let operands: Words = [ids[0]; 2].into_iter().chain(lanes).collect();
+                self.value(Spv::VectorShuffle, ty, &operands)
             }
-            Op::CubeCoord => {
-                self.plain_extended(inst, gcn, SpvAmdGcnShaderOp::CubeFaceCoordAMD as u32)
-            }
-            op => {
-                let ids = self.get_all(inst.operands());
-                let index = inst.index().unwrap_or(0);
-                let id = match op {
-                    Op::Splat => self.broadcast(ids[0], ty),
-                    Op::Extract => self.value(Spv::CompositeExtract, ty, &[ids[0], index]),
-                    Op::Insert => self.value(Spv::CompositeInsert, ty, &[ids[1], ids[0], index]),
-                    Op::Swizzle => {
-                        let lanes = inst.lanes().unwrap_or_default().iter();
-                        let operands: Words = [ids[0]; 2].into_iter().chain(lanes).collect();
-                        self.value(Spv::VectorShuffle, ty, &operands)
-                    }
-                    Op::Select => self.select(first, ty, [ids[0], ids[1], ids[2]]),
-                    _ => match self.half_of_pair(op, first, ty, &ids) {
-                        Some(id) => id,
-                        None => self.refuse(format_args!("`{op}` of {first}")),
-                    },
-                };
-                self.define(inst.result(), id);
-            }
-        }
+            Op::Select => self.select(first, ty, [ids[0], ids[1], ids[2]]),
+            _ => match self.half_of_pair(op, first, ty, &ids) {
+                Some(id) => id,
+                None => self.refuse(format_args!("`{op}` of {first}")),
+            },
+        };
+        self.define(inst.result(), id);
     }
 
     fn broadcast(&mut self, scalar: Id, ty: Type) -> Id {
@@ -238,7 +183,7 @@ impl Writer<'_> {
 
     /// The ops that are one member of a SPIR-V instruction's result.
     fn half_of_pair(&mut self, op: Op, first: Type, ty: Type, ids: &[Id]) -> Option<Id> {
-        if let Some(integer) = extended_opcode(op) {
+        if let Some(integer) = pairs::HighHalves::to_spirv(op) {
             let pair_type = self.pair(ty, ty);
             let pair = self.typed(integer, pair_type, ids);
             return Some(self.value(Spv::CompositeExtract, ty, &[pair, 1]));

@@ -4,15 +4,15 @@
 //! To qualify more accesses than asked is always sound.
 
 use spirv::{Decoration, Op as Spv};
+use spv2ir_grammar::pairs;
 use spv2ir_ir::{Access, Op, Space, Type, Value};
 
 use super::pointers::Place;
 use super::{Id, Writer};
 
 fn decorations(access: Access) -> impl Iterator<Item = Decoration> {
-    [(Access::COHERENT, Decoration::Coherent), (Access::VOLATILE, Decoration::Volatile)]
-        .into_iter()
-        .filter_map(move |(flag, decoration)| access.contains(flag).then_some(decoration))
+    let flags = [Access::COHERENT, Access::VOLATILE].into_iter();
+    flags.filter(move |&flag| access.contains(flag)).filter_map(pairs::AccessDecorations::to_spirv)
 }
 
 impl Writer<'_> {

@@ -1,7 +1,7 @@
 //! Names and decorations.
 
-use rspirv::dr::Operand;
-use spirv::{Capability, Decoration, FPFastMathMode, LinkageType, Op as Spv};
+use spirv::{Capability, Decoration, LinkageType, Op as Spv};
+use spv2ir_grammar::{OperandKind, pairs};
 use spv2ir_ir::{
     Access, BuiltIn, Class, FastMath, Flags, InstRef, Linkage, MemoryModel, Name, Op,
     QualifierFlags, Qualifiers, Scalar, Space, Type,
@@ -13,72 +13,21 @@ use super::{Id, Writer};
 /// For each decoration: the member that it is on, its kind, and its operand.
 pub(super) type Decorations = Vec<(Option<u32>, Decoration, Option<u32>)>;
 
-const QUALIFIER_FLAGS: &[(QualifierFlags, Decoration)] = &[
-    (QualifierFlags::FLAT, Decoration::Flat),
-    (QualifierFlags::NO_PERSPECTIVE, Decoration::NoPerspective),
-    (QualifierFlags::CENTROID, Decoration::Centroid),
-    (QualifierFlags::SAMPLE, Decoration::Sample),
-    (QualifierFlags::PER_VERTEX, Decoration::PerVertexKHR),
-    (QualifierFlags::EXPLICIT_INTERPOLATION, Decoration::ExplicitInterpAMD),
-    (QualifierFlags::PATCH, Decoration::Patch),
-    (QualifierFlags::PER_PRIMITIVE, Decoration::PerPrimitiveEXT),
-    (QualifierFlags::PER_VIEW, Decoration::PerViewNV),
-    (QualifierFlags::PER_TASK, Decoration::PerTaskNV),
-    (QualifierFlags::INVARIANT, Decoration::Invariant),
-    (QualifierFlags::RELAXED, Decoration::RelaxedPrecision),
-    (QualifierFlags::PASSTHROUGH, Decoration::PassthroughNV),
-    (QualifierFlags::OVERRIDE_COVERAGE, Decoration::OverrideCoverageNV),
-    (QualifierFlags::VIEWPORT_RELATIVE, Decoration::ViewportRelativeNV),
-    (QualifierFlags::WEIGHT_TEXTURE, Decoration::WeightTextureQCOM),
-    (QualifierFlags::BLOCK_MATCH_TEXTURE, Decoration::BlockMatchTextureQCOM),
-];
-
-const ACCESS: &[(Access, Decoration)] = &[
-    (Access::VOLATILE, Decoration::Volatile),
-    (Access::COHERENT, Decoration::Coherent),
-    (Access::RESTRICT, Decoration::Restrict),
-    (Access::ALIASED, Decoration::Aliased),
-    (Access::READ_ONLY, Decoration::NonWritable),
-    (Access::WRITE_ONLY, Decoration::NonReadable),
-];
-
-const FAST_MATH: &[(FastMath, FPFastMathMode)] = &[
-    (FastMath::NO_NAN, FPFastMathMode::NOT_NAN),
-    (FastMath::NO_INF, FPFastMathMode::NOT_INF),
-    (FastMath::NO_SIGNED_ZERO, FPFastMathMode::NSZ),
-    (FastMath::RECIPROCAL, FPFastMathMode::ALLOW_RECIP),
-    (FastMath::CONTRACT, FPFastMathMode::ALLOW_CONTRACT),
-    (FastMath::REASSOCIATE, FPFastMathMode::ALLOW_REASSOC),
-    (FastMath::TRANSFORM, FPFastMathMode::ALLOW_TRANSFORM),
-];
-
 pub(super) fn fast_math_mode(mut allowed: FastMath) -> u32 {
     if !allowed.contains(FastMath::CONTRACT | FastMath::REASSOCIATE) {
         allowed -= FastMath::TRANSFORM;
     }
-    let rows = FAST_MATH.iter().filter(|row| allowed.contains(row.0));
-    rows.fold(0, |mode, row| mode | row.1.bits())
+    pairs::mask_of(allowed, pairs::FastMathModes::WRITTEN).bits()
 }
 
 pub(super) fn qualifier_decorations(member: Option<u32>, of: &Qualifiers, out: &mut Decorations) {
     // Ray tracing is written in its KHR form, where NVIDIA's `HitT` goes by its other name.
     let builtin = of.builtin.map(|b| if b == BuiltIn::HitT { BuiltIn::RayTmax } else { b });
-    let numbers = [
-        (Decoration::BuiltIn, builtin.map(BuiltIn::code)),
-        (Decoration::DescriptorSet, of.set),
-        (Decoration::Binding, of.binding),
-        (Decoration::InputAttachmentIndex, of.attachment),
-        (Decoration::Location, of.location),
-        (Decoration::Component, of.component),
-        (Decoration::Index, of.blend_index),
-        (Decoration::Offset, of.offset),
-        (Decoration::XfbBuffer, of.xfb_buffer),
-        (Decoration::XfbStride, of.xfb_stride),
-        (Decoration::Stream, of.stream),
-    ];
-    out.extend(numbers.iter().filter(|row| row.1.is_some()).map(|row| (member, row.0, row.1)));
-    let flags = QUALIFIER_FLAGS.iter().filter(|row| of.flags.contains(row.0)).map(|row| row.1);
-    let access = ACCESS.iter().filter(|row| of.access.contains(row.0)).map(|row| row.1);
+    let builtin = builtin.map(|builtin| (Decoration::BuiltIn, builtin.code()));
+    let numbers = builtin.into_iter().chain(pairs::qualifier_numbers(of));
+    out.extend(numbers.map(|(decoration, number)| (member, decoration, Some(number))));
+    let flags = pairs::names_of(of.flags, pairs::QualifierDecorations::WRITTEN);
+    let access = pairs::names_of(of.access, pairs::AccessDecorations::WRITTEN);
     out.extend(flags.chain(access).map(|decoration| (member, decoration, None)));
 }
 
@@ -127,7 +76,7 @@ impl Writer<'_> {
 
     fn need_decoration(&mut self, decoration: Decoration, operands: &[u32]) {
         use spirv::BuiltIn::{ClipDistance, CullDistance};
-        self.needs.enumerant(Operand::Decoration(decoration));
+        self.needs.enumerant(OperandKind::Decoration, decoration as u32);
         // The grammar leaves these out.
         match decoration {
             Decoration::WeightTextureQCOM => {
@@ -142,7 +91,7 @@ impl Writer<'_> {
             match spirv::BuiltIn::from_u32(code) {
                 // Compilers declare these in every `gl_PerVertex`. Only an access needs the capability.
                 Some(ClipDistance | CullDistance) | None => {}
-                Some(builtin) => self.needs.enumerant(Operand::BuiltIn(builtin)),
+                Some(builtin) => self.needs.enumerant(OperandKind::BuiltIn, builtin as u32),
             }
         }
     }
@@ -183,7 +132,7 @@ impl Writer<'_> {
             Linkage::LinkOnce(symbol) => (symbol, LinkageType::LinkOnceODR),
             _ => return,
         };
-        self.needs.enumerant(Operand::LinkageType(kind));
+        self.needs.enumerant(OperandKind::LinkageType, kind as u32);
         let mut operands = string(self.module.text(symbol));
         operands.push(kind as u32);
         self.decorate(id, Decoration::LinkageAttributes, &operands);
@@ -194,14 +143,11 @@ impl Writer<'_> {
         let flags = inst.flags();
         let op = inst.alu().filter(|_| inst.info().class == Class::Matrix).unwrap_or(inst.op());
         let wraps = matches!(op, Op::IAdd | Op::ISub | Op::IMul | Op::Shl);
-        for (flag, decoration, applies) in [
-            (Flags::RELAXED, Decoration::RelaxedPrecision, true),
-            (Flags::NO_SIGNED_WRAP, Decoration::NoSignedWrap, wraps || op == Op::INeg),
-            (Flags::NO_UNSIGNED_WRAP, Decoration::NoUnsignedWrap, wraps),
-        ] {
-            if applies && flags.contains(flag) {
-                self.decorate(id, decoration, &[]);
-            }
+        let mut plain = Flags::RELAXED;
+        plain.set(Flags::NO_SIGNED_WRAP, wraps || op == Op::INeg);
+        plain.set(Flags::NO_UNSIGNED_WRAP, wraps);
+        for decoration in pairs::names_of(flags & plain, pairs::ResultDecorations::WRITTEN) {
+            self.decorate(id, decoration, &[]);
         }
         if let Some(rounding) = inst.rounding() {
             self.decorate(id, Decoration::FPRoundingMode, &[rounding.code()]);

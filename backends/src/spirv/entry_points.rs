@@ -1,11 +1,10 @@
 //! Entry points and their execution modes.
 
 use hashbrown::{HashMap, HashSet};
-use rspirv::dr::Operand;
-use spirv::{Capability, ExecutionMode as Mode, ExecutionModel, Op as Spv};
+use spirv::{ExecutionMode as Mode, ExecutionModel, Op as Spv};
+use spv2ir_grammar::{OperandKind, pairs};
 use spv2ir_ir::{
-    Bound, CallGraph, DerivativeGroup, EntryPoint, FloatControls, Function, InstRef, Interlock,
-    Modes, Module, Primitive, Scalar, ShaderInfo, Space, Spacing, Stage, Type, Winding,
+    CallGraph, EntryPoint, Function, InstRef, Modes, Module, Scalar, ShaderInfo, Space, Stage, Type,
 };
 
 use super::decorations::fast_math_mode;
@@ -13,132 +12,34 @@ use super::needs::Version;
 use super::section::{Section, string};
 use super::{Error, Id, Writer};
 
-const MODES: &[(Modes, Mode)] = &[
-    (Modes::ORIGIN_LOWER_LEFT, Mode::OriginLowerLeft),
-    (Modes::PIXEL_CENTER_INTEGER, Mode::PixelCenterInteger),
-    (Modes::EARLY_FRAGMENT_TESTS, Mode::EarlyFragmentTests),
-    (Modes::EARLY_AND_LATE_FRAGMENT_TESTS, Mode::EarlyAndLateFragmentTestsAMD),
-    (Modes::POST_DEPTH_COVERAGE, Mode::PostDepthCoverage),
-    (Modes::DEPTH_REPLACING, Mode::DepthReplacing),
-    (Modes::STENCIL_REPLACING, Mode::StencilRefReplacingEXT),
-    (Modes::POINT_MODE, Mode::PointMode),
-    (Modes::TRANSFORM_FEEDBACK, Mode::Xfb),
-    (Modes::CONTRACTION_OFF, Mode::ContractionOff),
-    (Modes::SUBGROUP_UNIFORM_CONTROL_FLOW, Mode::SubgroupUniformControlFlowKHR),
-    (Modes::MAXIMAL_RECONVERGENCE, Mode::MaximallyReconvergesKHR),
-    (Modes::QUAD_DERIVATIVES, Mode::QuadDerivativesKHR),
-    (Modes::FULL_QUADS, Mode::RequireFullQuadsKHR),
-    (Modes::NON_COHERENT_COLOR_READS, Mode::NonCoherentColorAttachmentReadEXT),
-    (Modes::NON_COHERENT_DEPTH_READS, Mode::NonCoherentDepthAttachmentReadEXT),
-    (Modes::NON_COHERENT_STENCIL_READS, Mode::NonCoherentStencilAttachmentReadEXT),
-    (Modes::WIDE_INDEXING, Mode::Shader64BitIndexingEXT),
-    (Modes::INITIALIZER, Mode::Initializer),
-    (Modes::FINALIZER, Mode::Finalizer),
-];
-
-const FLOAT_CONTROLS: &[(FloatControls, Mode)] = &[
-    (FloatControls::PRESERVE_DENORMS, Mode::DenormPreserve),
-    (FloatControls::FLUSH_DENORMS, Mode::DenormFlushToZero),
-    (FloatControls::PRESERVE_SPECIALS, Mode::SignedZeroInfNanPreserve),
-    (FloatControls::ROUND_TO_EVEN, Mode::RoundingModeRTE),
-    (FloatControls::ROUND_TO_ZERO, Mode::RoundingModeRTZ),
-];
-
-const INPUT_PRIMITIVES: &[(Primitive, Mode)] = &[
-    (Primitive::Points, Mode::InputPoints),
-    (Primitive::Lines, Mode::InputLines),
-    (Primitive::LinesAdjacency, Mode::InputLinesAdjacency),
-    (Primitive::Triangles, Mode::Triangles),
-    (Primitive::TrianglesAdjacency, Mode::InputTrianglesAdjacency),
-    (Primitive::Quads, Mode::Quads),
-    (Primitive::Isolines, Mode::Isolines),
-];
-
-const OUTPUT_PRIMITIVES: &[(Primitive, Mode)] = &[
-    (Primitive::Points, Mode::OutputPoints),
-    (Primitive::Lines, Mode::OutputLinesEXT),
-    (Primitive::LineStrip, Mode::OutputLineStrip),
-    (Primitive::Triangles, Mode::OutputTrianglesEXT),
-    (Primitive::TriangleStrip, Mode::OutputTriangleStrip),
-];
-
-const SPACINGS: &[(Spacing, Mode)] = &[
-    (Spacing::Equal, Mode::SpacingEqual),
-    (Spacing::FractionalEven, Mode::SpacingFractionalEven),
-    (Spacing::FractionalOdd, Mode::SpacingFractionalOdd),
-];
-
-const WINDINGS: &[(Winding, Mode)] =
-    &[(Winding::Clockwise, Mode::VertexOrderCw), (Winding::CounterClockwise, Mode::VertexOrderCcw)];
-
-const INTERLOCKS: &[(Interlock, Mode)] = &[
-    (Interlock::PixelOrdered, Mode::PixelInterlockOrderedEXT),
-    (Interlock::PixelUnordered, Mode::PixelInterlockUnorderedEXT),
-    (Interlock::SampleOrdered, Mode::SampleInterlockOrderedEXT),
-    (Interlock::SampleUnordered, Mode::SampleInterlockUnorderedEXT),
-    (Interlock::ShadingRateOrdered, Mode::ShadingRateInterlockOrderedEXT),
-    (Interlock::ShadingRateUnordered, Mode::ShadingRateInterlockUnorderedEXT),
-];
-
-const DERIVATIVE_GROUPS: &[(DerivativeGroup, Mode)] = &[
-    (DerivativeGroup::Quads, Mode::DerivativeGroupQuadsKHR),
-    (DerivativeGroup::Linear, Mode::DerivativeGroupLinearKHR),
-];
-
-fn mode_of<T: PartialEq>(table: &[(T, Mode)], choice: Option<T>) -> Option<Mode> {
-    table.iter().find(|row| Some(&row.0) == choice.as_ref()).map(|row| row.1)
-}
-
-fn bound_mode(bound: Option<Bound>, [unchanged, greater, less]: [Mode; 3]) -> Option<Mode> {
-    mode_of(&[(Bound::Unchanged, unchanged), (Bound::Greater, greater), (Bound::Less, less)], bound)
-}
-
 /// The modes that take no operand.
 fn plain_modes(stage: Stage, info: &ShaderInfo) -> impl Iterator<Item = Mode> {
-    use Mode::*;
     let is_upper_left = stage == Stage::Fragment && !info.modes.contains(Modes::ORIGIN_LOWER_LEFT);
-    let front = [StencilRefUnchangedFrontAMD, StencilRefGreaterFrontAMD, StencilRefLessFrontAMD];
-    let back = [StencilRefUnchangedBackAMD, StencilRefGreaterBackAMD, StencilRefLessBackAMD];
     let choices = [
-        is_upper_left.then_some(OriginUpperLeft),
-        mode_of(INPUT_PRIMITIVES, info.input_primitive),
-        mode_of(OUTPUT_PRIMITIVES, info.output_primitive),
-        mode_of(SPACINGS, info.spacing),
-        mode_of(WINDINGS, info.winding),
-        mode_of(INTERLOCKS, info.interlock),
-        mode_of(DERIVATIVE_GROUPS, info.derivative_group),
-        bound_mode(info.depth, [DepthUnchanged, DepthGreater, DepthLess]),
-        bound_mode(info.stencil_front, front),
-        bound_mode(info.stencil_back, back),
+        is_upper_left.then_some(Mode::OriginUpperLeft),
+        info.input_primitive.and_then(pairs::InputPrimitives::to_spirv),
+        info.output_primitive.and_then(pairs::OutputPrimitives::to_spirv),
+        info.spacing.and_then(pairs::Spacings::to_spirv),
+        info.winding.and_then(pairs::Windings::to_spirv),
+        info.interlock.and_then(pairs::Interlocks::to_spirv),
+        info.derivative_group.and_then(pairs::DerivativeGroups::to_spirv),
+        info.depth.and_then(pairs::DepthBounds::to_spirv),
+        info.stencil_front.and_then(pairs::FrontStencilBounds::to_spirv),
+        info.stencil_back.and_then(pairs::BackStencilBounds::to_spirv),
     ];
-    let flags = MODES.iter().filter(|row| info.modes.contains(row.0)).map(|row| row.1);
-    choices.into_iter().flatten().chain(flags)
+    choices.into_iter().flatten().chain(pairs::names_of(info.modes, pairs::ModeFlags::WRITTEN))
 }
 
 pub(super) fn has_fast_math(entry: &EntryPoint) -> bool {
     entry.info.fast_math(Scalar::F32).is_some()
 }
 
-fn execution_model(entry: &EntryPoint) -> (ExecutionModel, Capability) {
-    use {Capability::*, ExecutionModel as Model};
+fn execution_model(entry: &EntryPoint) -> ExecutionModel {
     let is_nv = entry.info.modes.contains(Modes::NV_MESH);
     match entry.stage {
-        Stage::Vertex => (Model::Vertex, Shader),
-        Stage::TessControl => (Model::TessellationControl, Tessellation),
-        Stage::TessEval => (Model::TessellationEvaluation, Tessellation),
-        Stage::Geometry => (Model::Geometry, Geometry),
-        Stage::Fragment => (Model::Fragment, Shader),
-        Stage::Task if is_nv => (Model::TaskNV, MeshShadingNV),
-        Stage::Mesh if is_nv => (Model::MeshNV, MeshShadingNV),
-        Stage::Task => (Model::TaskEXT, MeshShadingEXT),
-        Stage::Mesh => (Model::MeshEXT, MeshShadingEXT),
-        Stage::RayGeneration => (Model::RayGenerationKHR, RayTracingKHR),
-        Stage::Intersection => (Model::IntersectionKHR, RayTracingKHR),
-        Stage::AnyHit => (Model::AnyHitKHR, RayTracingKHR),
-        Stage::ClosestHit => (Model::ClosestHitKHR, RayTracingKHR),
-        Stage::Miss => (Model::MissKHR, RayTracingKHR),
-        Stage::Callable => (Model::CallableKHR, RayTracingKHR),
-        _ => (Model::GLCompute, Shader),
+        Stage::Task if is_nv => ExecutionModel::TaskNV,
+        Stage::Mesh if is_nv => ExecutionModel::MeshNV,
+        stage => pairs::Stages::to_spirv(stage).unwrap_or(ExecutionModel::GLCompute),
     }
 }
 
@@ -168,7 +69,7 @@ impl Writer<'_> {
         let wrapped = wrapped_functions(self.module, &modes);
         let (mut starts, mut written) = (Vec::new(), HashSet::new());
         for (entry, modes) in entries.iter().zip(&modes) {
-            self.needs.capability(execution_model(entry).1);
+            self.needs.capability_of(OperandKind::ExecutionModel, execution_model(entry) as u32);
             let own = self.function_ids[&entry.function];
             let start = if wrapped.contains(&entry.function) { self.caller_of(own) } else { own };
             if written.insert(start) {
@@ -206,8 +107,8 @@ impl Writer<'_> {
             (Scalar::F64, info.f64_fast_math),
         ] {
             let controls = info.float_controls(scalar);
-            let rows = FLOAT_CONTROLS.iter().filter(|row| controls.contains(row.0));
-            modes.extend(rows.map(|row| (row.1, vec![scalar.bits()])));
+            let asked = pairs::names_of(controls, pairs::FloatModes::WRITTEN);
+            modes.extend(asked.map(|mode| (mode, vec![scalar.bits()])));
             if let Some(allowed) = fast_math {
                 let ty = self.computed_type(Type::scalar(scalar));
                 modes.push((Mode::FPFastMathDefault, vec![ty, self.uint(fast_math_mode(allowed))]));
@@ -216,7 +117,7 @@ impl Writer<'_> {
     }
 
     fn execution_mode(&mut self, function: Id, mode: Mode, operands: &[u32]) {
-        self.needs.enumerant(Operand::ExecutionMode(mode));
+        self.needs.enumerant(OperandKind::ExecutionMode, mode as u32);
         let takes_ids = mode == Mode::FPFastMathDefault;
         let op = if takes_ids { Spv::ExecutionModeId } else { Spv::ExecutionMode };
         self.out.modes.push_parts(op, &[&[function, mode as u32], operands]);
@@ -242,7 +143,7 @@ impl Writer<'_> {
                 })
                 .filter_map(|def| self.values.id(def.pointer()))
                 .collect();
-            let head = [execution_model(entry).0 as u32, start];
+            let head = [execution_model(entry) as u32, start];
             out.push_parts(Spv::EntryPoint, &[&head, &string(module.text(entry.name)), &interface]);
             module.check_size((out.len() + self.out.len()) * size_of::<u32>())?;
         }

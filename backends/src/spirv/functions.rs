@@ -2,6 +2,7 @@
 
 use hashbrown::HashMap;
 use spirv::{Capability, Decoration, FunctionControl, Op as Spv, StorageClass};
+use spv2ir_grammar::pairs;
 use spv2ir_ir::{
     Function, FunctionDef, FunctionFlags, InstRef, Param, QualifierFlags, Qualifiers, SourceLine,
     Space, Type, Value, Variable,
@@ -10,14 +11,6 @@ use spv2ir_ir::{
 use super::flow::Flow;
 use super::section::{Section, Words};
 use super::{Id, Writer};
-
-const CONTROLS: &[(FunctionFlags, FunctionControl)] = &[
-    (FunctionFlags::INLINE, FunctionControl::INLINE),
-    (FunctionFlags::DONT_INLINE, FunctionControl::DONT_INLINE),
-    (FunctionFlags::PURE, FunctionControl::PURE),
-    (FunctionFlags::CONST, FunctionControl::CONST),
-    (FunctionFlags::DONT_OPTIMIZE, FunctionControl::OPT_NONE_EXT),
-];
 
 /// The function that is being written.
 #[derive(Default)]
@@ -141,8 +134,7 @@ impl Writer<'_> {
         let mut types = vec![self.result_type(def.result)];
         types.extend(def.params.iter().map(|param| self.computed_type(param.ty)));
         let signature = self.declare_type(Spv::TypeFunction, &types);
-        let controls = CONTROLS.iter().filter(|row| def.flags.contains(row.0));
-        let control = controls.fold(0, |control, row| control | row.1.bits());
+        let control = pairs::mask_of(def.flags, pairs::FunctionControls::WRITTEN).bits();
         if def.flags.contains(FunctionFlags::DONT_OPTIMIZE) {
             self.needs.capability(Capability::OptNoneEXT);
         }

@@ -1,87 +1,59 @@
 //! Subgroup and workgroup operations.
 
-use spirv::{Capability, GroupOperation, Op as Spv, SpvAmdShaderBallotOp as Amd};
-use spv2ir_ir::{InstRef, Op, Roles, Scan, Scope};
+use spirv::{Capability, GroupOperation, Op as Spv};
+use spv2ir_grammar::{pairs, sets};
+use spv2ir_ir::{InstRef, Op, Roles, Scope};
 
 use super::Writer;
-use super::alu::table;
-
-const AMD_BALLOT: &str = "SPV_AMD_shader_ballot";
 
 /// The opcode that takes a scope and then the same operands.
 fn scoped_opcode(op: Op) -> Option<Spv> {
-    table! { op, Spv:
-        SubgroupElect => GroupNonUniformElect, SubgroupAllEqual => GroupNonUniformAllEqual,
-        SubgroupAll => GroupNonUniformAll, SubgroupAny => GroupNonUniformAny,
-        SubgroupFirst => GroupNonUniformBroadcastFirst, SubgroupBroadcast => GroupNonUniformBroadcast,
-        SubgroupBallot => GroupNonUniformBallot, InverseBallot => GroupNonUniformInverseBallot,
-        BallotBit => GroupNonUniformBallotBitExtract, BallotCount => GroupNonUniformBallotBitCount,
-        BallotLsb => GroupNonUniformBallotFindLSB, BallotMsb => GroupNonUniformBallotFindMSB,
-        SubgroupShuffle => GroupNonUniformShuffle, SubgroupShuffleXor => GroupNonUniformShuffleXor,
-        SubgroupShuffleUp => GroupNonUniformShuffleUp, SubgroupShuffleDown => GroupNonUniformShuffleDown,
-        SubgroupRotate => GroupNonUniformRotateKHR,
-        QuadBroadcast => GroupNonUniformQuadBroadcast, QuadSwap => GroupNonUniformQuadSwap,
-        WorkgroupAll => GroupAll, WorkgroupAny => GroupAny, WorkgroupBroadcast => GroupBroadcast,
+    match op {
+        Op::BallotCount => Some(Spv::GroupNonUniformBallotBitCount),
+        Op::QuadSwap => Some(Spv::GroupNonUniformQuadSwap),
+        Op::SubgroupRotate => Some(Spv::GroupNonUniformRotateKHR),
+        _ => pairs::SubgroupOps::to_spirv(op).or(pairs::WorkgroupOps::to_spirv(op)),
     }
 }
 
-/// The opcodes that combine with an op over a subgroup and over a workgroup.
-fn reductions(op: Op, of_bools: bool) -> [Spv; 2] {
-    use Spv::*;
-    match op {
-        Op::And if of_bools => [GroupNonUniformLogicalAnd, GroupLogicalAndKHR],
-        Op::Or if of_bools => [GroupNonUniformLogicalOr, GroupLogicalOrKHR],
-        Op::Xor if of_bools => [GroupNonUniformLogicalXor, GroupLogicalXorKHR],
-        Op::And => [GroupNonUniformBitwiseAnd, GroupBitwiseAndKHR],
-        Op::Or => [GroupNonUniformBitwiseOr, GroupBitwiseOrKHR],
-        Op::Xor => [GroupNonUniformBitwiseXor, GroupBitwiseXorKHR],
-        Op::IMul => [GroupNonUniformIMul, GroupIMulKHR],
-        Op::UMin => [GroupNonUniformUMin, GroupUMin],
-        Op::UMax => [GroupNonUniformUMax, GroupUMax],
-        Op::SMin => [GroupNonUniformSMin, GroupSMin],
-        Op::SMax => [GroupNonUniformSMax, GroupSMax],
-        Op::FAdd => [GroupNonUniformFAdd, GroupFAdd],
-        Op::FMul => [GroupNonUniformFMul, GroupFMulKHR],
-        Op::FMin | Op::NMin => [GroupNonUniformFMin, GroupFMin],
-        Op::FMax | Op::NMax => [GroupNonUniformFMax, GroupFMax],
-        _ => [GroupNonUniformIAdd, GroupIAdd],
+/// The opcode that combines with an op, over a workgroup or a subgroup.
+fn reduction_opcode(op: Op, of_bools: bool, is_wide: bool) -> Option<Spv> {
+    let op = match op {
+        Op::FMin => Op::NMin,
+        Op::FMax => Op::NMax,
+        _ => op,
+    };
+    match (is_wide, of_bools) {
+        (false, false) => pairs::SubgroupReductions::to_spirv(op),
+        (false, true) => pairs::SubgroupBoolReductions::to_spirv(op),
+        (true, false) => pairs::WorkgroupReductions::to_spirv(op),
+        (true, true) => pairs::WorkgroupBoolReductions::to_spirv(op),
     }
 }
 
 fn group_operation(inst: InstRef<'_>) -> (GroupOperation, Capability) {
     use {Capability::*, GroupOperation::*};
-    match (inst.scan(), inst.operand(Roles::PARTITION).is_some()) {
-        (None, true) => (PartitionedReduceEXT, GroupNonUniformPartitionedEXT),
-        (Some(Scan::Inclusive), true) => {
-            (PartitionedInclusiveScanEXT, GroupNonUniformPartitionedEXT)
-        }
-        (Some(_), true) => (PartitionedExclusiveScanEXT, GroupNonUniformPartitionedEXT),
-        (None, false) if inst.cluster().is_some() => (ClusteredReduce, GroupNonUniformClustered),
-        (None, false) => (Reduce, GroupNonUniformArithmetic),
-        (Some(Scan::Inclusive), false) => (InclusiveScan, GroupNonUniformArithmetic),
-        (Some(_), false) => (ExclusiveScan, GroupNonUniformArithmetic),
+    if inst.operand(Roles::PARTITION).is_some() {
+        let scan = inst.scan().and_then(pairs::PartitionedScans::to_spirv);
+        return (scan.unwrap_or(PartitionedReduceEXT), GroupNonUniformPartitionedEXT);
+    }
+    match inst.scan().and_then(pairs::Scans::to_spirv) {
+        None if inst.cluster().is_some() => (ClusteredReduce, GroupNonUniformClustered),
+        scan => (scan.unwrap_or(Reduce), GroupNonUniformArithmetic),
     }
 }
 
 impl Writer<'_> {
     pub(super) fn group(&mut self, inst: InstRef<'_>) {
-        match inst.op() {
-            Op::SubgroupPartition => self.plain(inst, Spv::GroupNonUniformPartitionEXT),
-            Op::QuadAll => self.plain(inst, Spv::GroupNonUniformQuadAllKHR),
-            Op::QuadAny => self.plain(inst, Spv::GroupNonUniformQuadAnyKHR),
-            Op::QuadSwizzle => {
-                self.plain_extended(inst, AMD_BALLOT, Amd::SwizzleInvocationsAMD as u32)
-            }
-            Op::MaskedSwizzle => {
-                self.plain_extended(inst, AMD_BALLOT, Amd::SwizzleInvocationsMaskedAMD as u32);
-            }
-            Op::WriteInvocation => {
-                self.plain_extended(inst, AMD_BALLOT, Amd::WriteInvocationAMD as u32)
-            }
-            Op::SubgroupReduce if inst.scan().is_some() && inst.cluster().is_some() => {
-                self.refuse("a scan within clusters");
-            }
-            _ => self.scoped(inst),
+        let op = inst.op();
+        if let Some(opcode) = pairs::UnscopedGroupOps::to_spirv(op) {
+            self.plain(inst, opcode);
+        } else if let Some(amd) = pairs::AmdGroupOps::to_spirv(op) {
+            self.plain_extended(inst, sets::AMD_BALLOT, amd as u32);
+        } else if op == Op::SubgroupReduce && inst.scan().is_some() && inst.cluster().is_some() {
+            self.refuse("a scan within clusters");
+        } else {
+            self.scoped(inst);
         }
     }
 
@@ -90,7 +62,7 @@ impl Writer<'_> {
         let is_wide =
             matches!(inst.op(), WorkgroupAll | WorkgroupAny | WorkgroupBroadcast | WorkgroupReduce);
         let of_bools = self.result_type_of(inst).is_bool();
-        let reduction = inst.alu().map(|alu| reductions(alu, of_bools)[usize::from(is_wide)]);
+        let reduction = inst.alu().and_then(|alu| reduction_opcode(alu, of_bools, is_wide));
         let Some(op) = reduction.or(scoped_opcode(inst.op())) else {
             return self.unsupported(inst);
         };

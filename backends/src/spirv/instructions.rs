@@ -1,6 +1,7 @@
 //! What every instruction goes through: its source line, its class's writer, and its qualifiers.
 
 use spirv::{NonsemanticDebugprintfOp, Op as Spv};
+use spv2ir_grammar::{numbers, pairs, sets};
 use spv2ir_ir::{Class, InstRef, Op, Type, Value};
 
 use super::section::{Words, string};
@@ -69,18 +70,12 @@ impl Writer<'_> {
         match inst.op() {
             Op::Call => self.call(inst),
             Op::Escape => self.values.alias(inst.result(), inst.operands()[0]),
-            Op::Discard => self.end_block(Spv::Kill, &[]),
-            Op::Terminate => self.end_block(Spv::TerminateInvocation, &[]),
-            Op::IgnoreIntersection => self.end_block(Spv::IgnoreIntersectionKHR, &[]),
-            Op::TerminateRay => self.end_block(Spv::TerminateRayKHR, &[]),
             Op::EmitMeshTasks => {
                 let operands = self.operands(inst);
                 self.end_block(Spv::EmitMeshTasksEXT, &operands);
             }
             Op::Abort => self.abort(inst),
-            Op::Freeze => self.freeze(inst),
-            Op::Assume => self.plain(inst, Spv::AssumeTrueKHR),
-            Op::Expect => self.plain(inst, Spv::ExpectKHR),
+            Op::Freeze => self.plain_numbered(inst, numbers::op::FreezeKHR),
             Op::Clock => {
                 let scope = self.uint(inst.scope().map_or(0, |scope| scope.code()));
                 self.with_operands(inst, Spv::ReadClockKHR, &[scope]);
@@ -91,9 +86,13 @@ impl Writer<'_> {
                     .insert(0, self.string(self.module.text(inst.format().unwrap_or_default())));
                 self.needs.extension("SPV_KHR_non_semantic_info");
                 let (op, void) = (NonsemanticDebugprintfOp::DebugPrintf as u32, self.void());
-                self.extended("NonSemantic.DebugPrintf", op, void, &operands);
+                self.extended(sets::DEBUG_PRINTF, op, void, &operands);
             }
-            _ => self.unsupported(inst),
+            op => match (pairs::Endings::to_spirv(op), pairs::Assumptions::to_spirv(op)) {
+                (Some(ending), _) => self.end_block(ending, &[]),
+                (_, Some(assumption)) => self.plain(inst, assumption),
+                _ => self.unsupported(inst),
+            },
         }
     }
 
@@ -124,6 +123,14 @@ impl Writer<'_> {
     pub(super) fn plain(&mut self, inst: InstRef<'_>, op: Spv) {
         let operands = self.operands(inst);
         self.with_operands(inst, op, &operands);
+    }
+
+    /// As [`Self::plain`], for an opcode that the `spirv` crate lacks, and that has a result.
+    pub(super) fn plain_numbered(&mut self, inst: InstRef<'_>, opcode: u16) {
+        let operands = self.get_all(inst.operands());
+        let (ty, id) = (self.bare(self.result_type_of(inst)), self.fresh());
+        self.body.code.push_numbered(opcode, &[&[ty, id], &operands]);
+        self.define(inst.result(), id);
     }
 
     /// Writes an instruction as one opcode, whose result, if any, is the instruction's.

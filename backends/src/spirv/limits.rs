@@ -1,5 +1,6 @@
 //! What the IR allows and a shader's instructions do not. It is refused by name.
 
+use spv2ir_grammar::pairs;
 use spv2ir_ir::{
     Access, Class, Dim, Image, ImageFlags, InstRef, MemoryModel, Op, Roles, Scalar, Scope,
     Semantics, Space, Type, TypeKind,
@@ -28,7 +29,7 @@ fn takes(op: Op, ty: Type) -> bool {
         Exp | Exp2 | Log | Log2 | Pow | Powr | Radians | Degrees => element != Some(Scalar::F64),
         Sin | Cos | Tan | Asin | Acos | Atan | Atan2 => element != Some(Scalar::F64),
         Sinh | Cosh | Tanh | Asinh | Acosh | Atanh => element != Some(Scalar::F64),
-        _ if super::stage::derivative(op).is_some() => element != Some(Scalar::F64),
+        _ if pairs::Derivatives::to_spirv(op).is_some() => element != Some(Scalar::F64),
         Cross => ty.count() == 3,
         Freeze => ty.space().is_none_or(|space| space == Space::Global),
         _ => true,

@@ -1,6 +1,7 @@
 //! Cooperative matrices.
 
 use spirv::{Capability, Op as Spv};
+use spv2ir_grammar::numbers::{capability, decoration, op};
 use spv2ir_ir::{InstRef, MatrixOrder, MatrixUse, Op, Space, Type, TypeKind, Value};
 
 use super::alu::opcode;
@@ -39,7 +40,7 @@ impl Writer<'_> {
                 self.effect(Spv::Store, &[component, scalar]);
                 self.with_operands(inst, Spv::Load, &[matrix]);
             }
-            Op::CmatCoordinate => self.matrix_coordinate(inst),
+            Op::CmatCoordinate => self.plain_numbered(inst, op::CooperativeMatrixGetCoordinateEXT),
             Op::CmatConvert | Op::CmatTranspose => self.change_use(inst),
             Op::CmatReduce => {
                 let (Some(reduction), Some(callee)) = (inst.reduction(), inst.callee()) else {
@@ -63,9 +64,11 @@ impl Writer<'_> {
         }
         self.plain(inst, conversion.unwrap_or(Spv::CooperativeMatrixConvertNV));
         if transposes {
-            self.transpose_conversion(self.body.latest);
-        } else if makes(MatrixUse::Accumulator) {
-            self.need_matrix_conversions();
+            let operands = [self.body.latest, decoration::CooperativeMatrixTransposeEXT];
+            self.out.decorations.push(Spv::Decorate, &operands);
+        }
+        if transposes || makes(MatrixUse::Accumulator) {
+            self.needs.numbered_capability(capability::CooperativeMatrixConversionsEXT);
         } else {
             self.needs.capability(Capability::CooperativeMatrixConversionsNV);
         }

@@ -1,29 +1,18 @@
 //! Loads, stores, copies, atomics and barriers.
 
 use spirv::{Capability, MemoryAccess, MemorySemantics, Op as Spv};
+use spv2ir_grammar::{numbers, pairs};
 use spv2ir_ir::{
-    Access, AtomicOp, InstRef, MemoryModel, Op, Scalar, Scope, Semantics, Space, Type, TypeKind,
+    Access, InstRef, MemoryModel, Op, Scalar, Scope, Semantics, Space, Type, TypeKind,
 };
 
 use super::pointers::Place;
 use super::section::Words;
+use super::types::Form;
 use super::{Error, Id, Writer};
 
 /// The most members that one copy between layouts is spelt out as.
 const MAX_COPY_STEPS: u32 = 1 << 16;
-
-const SEMANTICS: &[(Semantics, MemorySemantics)] = &[
-    (Semantics::BUFFER, MemorySemantics::UNIFORM_MEMORY),
-    (Semantics::SUBGROUP, MemorySemantics::SUBGROUP_MEMORY),
-    (Semantics::WORKGROUP, MemorySemantics::WORKGROUP_MEMORY),
-    (Semantics::GLOBAL, MemorySemantics::CROSS_WORKGROUP_MEMORY),
-    (Semantics::ATOMIC_COUNTER, MemorySemantics::ATOMIC_COUNTER_MEMORY),
-    (Semantics::IMAGE, MemorySemantics::IMAGE_MEMORY),
-    (Semantics::OUTPUT, MemorySemantics::OUTPUT_MEMORY),
-    (Semantics::MAKE_AVAILABLE, MemorySemantics::MAKE_AVAILABLE),
-    (Semantics::MAKE_VISIBLE, MemorySemantics::MAKE_VISIBLE),
-    (Semantics::VOLATILE, MemorySemantics::VOLATILE),
-];
 
 /// How an instruction reads or writes one place.
 #[derive(Clone, Copy)]
@@ -120,14 +109,8 @@ impl Writer<'_> {
             }
             _ => {}
         }
-        let mut words = Words::from_slice(&[0]);
-        for (flag, bit) in [
-            (Access::VOLATILE, MemoryAccess::VOLATILE),
-            (Access::NONTEMPORAL, MemoryAccess::NONTEMPORAL),
-            (Access::NON_PRIVATE, MemoryAccess::NON_PRIVATE_POINTER),
-        ] {
-            words[0] |= if access.contains(flag) { bit.bits() } else { 0 };
-        }
+        let mut words =
+            Words::from_slice(&[pairs::mask_of(access, pairs::MemoryAccesses::WRITTEN).bits()]);
         // An access through a device address must state its alignment.
         let least =
             place.ty.filter(|_| place.space == Space::Global).map(|ty| self.scalar_align(ty));
@@ -135,14 +118,9 @@ impl Writer<'_> {
             words[0] |= MemoryAccess::ALIGNED.bits();
             words.push(align);
         }
-        for (flag, bit) in [
-            (Access::MAKE_AVAILABLE, MemoryAccess::MAKE_POINTER_AVAILABLE),
-            (Access::MAKE_VISIBLE, MemoryAccess::MAKE_POINTER_VISIBLE),
-        ] {
-            if access.contains(flag) {
-                words[0] |= (bit | MemoryAccess::NON_PRIVATE_POINTER).bits();
-                words.push(self.scope(scope.unwrap_or(Scope::QueueFamily)));
-            }
+        for bit in pairs::names_of(access, pairs::ScopedAccesses::WRITTEN) {
+            words[0] |= (bit | MemoryAccess::NON_PRIVATE_POINTER).bits();
+            words.push(self.scope(scope.unwrap_or(Scope::QueueFamily)));
         }
         if words[0] == 0 { Words::new() } else { words }
     }
@@ -251,21 +229,27 @@ impl Writer<'_> {
     }
 
     fn semantics(&mut self, semantics: Option<Semantics>) -> Id {
-        let semantics = semantics.unwrap_or_default();
-        let order = match (
-            semantics.contains(Semantics::ACQUIRE),
-            semantics.contains(Semantics::RELEASE),
-        ) {
-            _ if semantics.contains(Semantics::SEQUENTIAL) => {
-                MemorySemantics::SEQUENTIALLY_CONSISTENT
-            }
-            (true, true) => MemorySemantics::ACQUIRE_RELEASE,
-            (true, false) => MemorySemantics::ACQUIRE,
-            (false, true) => MemorySemantics::RELEASE,
-            (false, false) => MemorySemantics::RELAXED,
+        let mut semantics = semantics.unwrap_or_default();
+        if semantics.contains(Semantics::SEQUENTIAL) {
+            semantics |= Semantics::ACQUIRE | Semantics::RELEASE;
+        }
+        let order = pairs::names_of(semantics, pairs::MEMORY_ORDERS).next();
+        let kinds = pairs::mask_of(semantics, pairs::MemoryKinds::WRITTEN);
+        self.uint((order.unwrap_or(MemorySemantics::RELAXED) | kinds).bits())
+    }
+
+    /// The message goes as a value, after a type that gives its layout.
+    pub(super) fn abort(&mut self, inst: InstRef<'_>) {
+        let place = self.accessed(inst);
+        let Some(ty) = place.ty else {
+            self.refuse("an `abort` whose message has no type");
+            return;
         };
-        let rows = SEMANTICS.iter().filter(|row| semantics.contains(row.0));
-        self.uint(rows.fold(order, |all, row| all | row.1).bits())
+        self.need_arithmetic(ty);
+        let (held, sent) = (self.ty(ty, self.form(place.space)), self.ty(ty, Form::LaidOut));
+        let message = self.read(&place, held, Manner::of(inst));
+        self.body.code.push_numbered(numbers::op::AbortKHR, &[&[sent, message]]);
+        self.leave_block();
     }
 
     fn atomic(&mut self, inst: InstRef<'_>) {
@@ -300,23 +284,11 @@ impl Writer<'_> {
 
     fn atomic_opcode(&mut self, inst: InstRef<'_>, ty: Type) -> Spv {
         use Capability::*;
-        let op = match (inst.op(), inst.atomic()) {
-            (Op::AtomicLoad, _) => Spv::AtomicLoad,
-            (Op::AtomicStore, _) => Spv::AtomicStore,
-            (Op::AtomicCompareExchange, _) => Spv::AtomicCompareExchange,
-            (_, Some(AtomicOp::IAdd)) => Spv::AtomicIAdd,
-            (_, Some(AtomicOp::ISub)) => Spv::AtomicISub,
-            (_, Some(AtomicOp::UMin)) => Spv::AtomicUMin,
-            (_, Some(AtomicOp::UMax)) => Spv::AtomicUMax,
-            (_, Some(AtomicOp::SMin)) => Spv::AtomicSMin,
-            (_, Some(AtomicOp::SMax)) => Spv::AtomicSMax,
-            (_, Some(AtomicOp::And)) => Spv::AtomicAnd,
-            (_, Some(AtomicOp::Or)) => Spv::AtomicOr,
-            (_, Some(AtomicOp::Xor)) => Spv::AtomicXor,
-            (_, Some(AtomicOp::FAdd)) => Spv::AtomicFAddEXT,
-            (_, Some(AtomicOp::FMin)) => Spv::AtomicFMinEXT,
-            (_, Some(AtomicOp::FMax)) => Spv::AtomicFMaxEXT,
-            _ => Spv::AtomicExchange,
+        let op = match inst.op() {
+            Op::AtomicLoad => Spv::AtomicLoad,
+            Op::AtomicStore => Spv::AtomicStore,
+            Op::AtomicCompareExchange => Spv::AtomicCompareExchange,
+            _ => inst.atomic().and_then(pairs::Atomics::to_spirv).unwrap_or(Spv::AtomicExchange),
         };
         let is_extreme = matches!(op, Spv::AtomicFMinEXT | Spv::AtomicFMaxEXT);
         self.needs.capability(match ty.element() {

@@ -17,7 +17,6 @@ mod limits;
 mod matrix;
 mod memory;
 mod needs;
-mod newer;
 mod pointers;
 mod ray;
 mod section;

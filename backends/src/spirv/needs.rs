@@ -5,9 +5,8 @@
 
 use std::collections::BTreeSet;
 
-use rspirv::dr::Operand;
-use rspirv::grammar::INSTRUCTION_TABLE;
 use spirv::Capability;
+use spv2ir_grammar::{self as grammar, OperandKind, Requirement};
 
 use super::Error;
 
@@ -40,8 +39,9 @@ const PROMOTED: &[(&str, Version)] = &[
 ];
 
 /// The first version in which a capability may be declared, whatever the extensions.
-fn first_version(capability: Capability) -> Version {
+fn first_version(capability: u32) -> Version {
     use Capability::*;
+    let Some(capability) = Capability::from_u32(capability) else { return Version(0) };
     Version(match capability {
         FloatControls2 => 2,
         GroupNonUniform | VulkanMemoryModel | CooperativeMatrixKHR | QuadControlKHR => 3,
@@ -56,11 +56,9 @@ fn first_version(capability: Capability) -> Version {
 
 #[derive(Default)]
 pub(super) struct Needs {
-    capabilities: BTreeSet<Capability>,
-    /// The numbers of capabilities that the `spirv` crate lacks.
-    newer_capabilities: BTreeSet<u32>,
+    capabilities: BTreeSet<u32>,
     extensions: BTreeSet<&'static str>,
-    enumerants: Vec<Operand>,
+    enumerants: Vec<Requirement>,
     /// Lists of capabilities, of each of which one will do.
     alternatives: BTreeSet<&'static [Capability]>,
     version: Version,
@@ -68,26 +66,27 @@ pub(super) struct Needs {
 
 /// What the module's header declares.
 pub(super) struct Declared {
-    pub capabilities: Vec<u32>,
+    pub capabilities: BTreeSet<u32>,
     pub extensions: BTreeSet<&'static str>,
     pub version: Version,
 }
 
 impl Needs {
     pub fn capability(&mut self, capability: Capability) {
-        self.capabilities.insert(capability);
+        self.numbered_capability(capability as u32);
     }
 
     pub fn one_of(&mut self, capabilities: &'static [Capability]) {
         self.alternatives.insert(capabilities);
     }
 
-    pub fn newer_capability(&mut self, number: u32) {
-        self.newer_capabilities.insert(number);
+    /// For a capability that the `spirv` crate lacks.
+    pub fn numbered_capability(&mut self, number: u32) {
+        self.capabilities.insert(number);
     }
 
     pub fn has(&self, capability: Capability) -> bool {
-        self.capabilities.contains(&capability)
+        self.capabilities.contains(&(capability as u32))
     }
 
     pub fn extension(&mut self, name: &'static str) {
@@ -98,25 +97,34 @@ impl Needs {
         self.version = self.version.max(Version(minor));
     }
 
-    /// Needs whatever the grammar says that an enumerant needs.
-    pub fn enumerant(&mut self, enumerant: Operand) {
-        if !self.enumerants.contains(&enumerant) {
-            self.enumerants.push(enumerant);
+    /// Needs the version in which each bit of a mask became core.
+    pub fn version_of_bits(&mut self, kind: OperandKind, mask: u32) {
+        let bits = grammar::enumeration(kind).into_iter().flat_map(|it| it.enumerants());
+        for bit in bits.filter(|bit| mask & bit.value != 0) {
+            self.version(bit.requirement.since >> 8 & 0xff);
         }
+    }
+
+    /// Needs the capabilities and extensions that the grammar lists for an enumerant.
+    pub fn enumerant(&mut self, kind: OperandKind, value: u32) {
+        let needs = grammar::enumerant(kind, value).map(|enumerant| enumerant.requirement);
+        self.enumerants.extend(needs.filter(|needs| !self.enumerants.contains(needs)));
+    }
+
+    /// Declares an enumerant's capability, even where another implies it.
+    pub fn capability_of(&mut self, kind: OperandKind, value: u32) {
+        let options = grammar::enumerant(kind, value).map(|it| it.requirement.capabilities);
+        self.capabilities.extend(options.and_then(choose));
     }
 
     pub fn settle(mut self, opcodes: impl Iterator<Item = u16>) -> Result<Declared, Error> {
         self.capability(Capability::Shader);
-        let mut choices: Vec<_> =
-            self.alternatives.iter().map(|options| (options.to_vec(), Vec::new())).collect();
-        for enumerant in &self.enumerants {
-            choices.push((enumerant.required_capabilities(), enumerant.required_extensions()));
-        }
-        let mut opcodes: BTreeSet<_> = opcodes.collect();
-        // The grammar knows one of its two capabilities, and its writer has chosen.
-        opcodes.remove(&(spirv::Op::CooperativeMatrixConvertNV as u16));
-        for row in INSTRUCTION_TABLE.iter().filter(|row| opcodes.contains(&(row.opcode as u16))) {
-            choices.push((row.capabilities.to_vec(), row.extensions.to_vec()));
+        let numbers = |options: &[Capability]| options.iter().map(|&it| it as u32).collect();
+        let mut choices: Vec<(Vec<u32>, &[&str])> =
+            self.alternatives.iter().map(|options| (numbers(options), &[][..])).collect();
+        let opcodes = opcodes.collect::<BTreeSet<_>>().into_iter().filter_map(grammar::opcode);
+        for needs in self.enumerants.iter().chain(opcodes.map(|info| &info.requirement)) {
+            choices.push((needs.capabilities.to_vec(), needs.extensions));
         }
         // What leaves no choice goes first, since it may meet the others.
         choices.sort_by_key(|(capabilities, _)| capabilities.len());
@@ -125,7 +133,10 @@ impl Needs {
         self.capabilities.iter().for_each(|&capability| imply(&mut implied, capability));
         for (options, _) in &choices {
             if !options.is_empty() && !options.iter().any(|option| implied.contains(option)) {
-                let chosen = choose(options)?;
+                let chosen = choose(options).ok_or_else(|| {
+                    let name = grammar::capability_name(options[0]);
+                    Error::Unsupported(format!("what needs the capability {name}"))
+                })?;
                 self.capabilities.insert(chosen);
                 imply(&mut implied, chosen);
             }
@@ -133,42 +144,45 @@ impl Needs {
         let version = implied.iter().copied().map(first_version).fold(self.version, Version::max);
 
         let is_core = |name: &str| PROMOTED.iter().any(|row| row.0 == name && row.1 <= version);
-        let of_capabilities = implied.iter().map(|&c| Operand::Capability(c).required_extensions());
+        let of_capabilities =
+            implied.iter().filter_map(|&it| needs_of(it)).map(|needs| needs.extensions);
         let mut extensions = self.extensions;
         for options in of_capabilities.chain(choices.into_iter().map(|choice| choice.1)) {
             if !options.iter().any(|name| is_core(name) || extensions.contains(name)) {
-                extensions.extend(options.into_iter().min_by_key(|name| vendor_rank(name)));
+                extensions.extend(options.iter().min_by_key(|name| vendor_rank(name)));
             }
         }
         extensions.retain(|name| !is_core(name));
-        let known = self.capabilities.into_iter().map(|capability| capability as u32);
-        Ok(Declared {
-            capabilities: known.chain(self.newer_capabilities).collect(),
-            extensions,
-            version,
-        })
+        Ok(Declared { capabilities: self.capabilities, extensions, version })
     }
 }
 
+fn needs_of(capability: u32) -> Option<&'static Requirement> {
+    grammar::enumerant(OperandKind::Capability, capability).map(|it| &it.requirement)
+}
+
 /// Adds a capability and those that declaring it declares.
-fn imply(implied: &mut BTreeSet<Capability>, capability: Capability) {
+fn imply(implied: &mut BTreeSet<u32>, capability: u32) {
     let mut pending = vec![capability];
     while let Some(capability) = pending.pop() {
         if implied.insert(capability) {
-            pending.extend(Operand::Capability(capability).required_capabilities());
+            pending.extend(needs_of(capability).into_iter().flat_map(|needs| needs.capabilities));
         }
     }
 }
 
 /// The oldest capability that a shader may have, and NVIDIA's only when there is no other.
-fn choose(options: &[Capability]) -> Result<Capability, Error> {
+fn choose(options: &[u32]) -> Option<u32> {
     use Capability::*;
-    let allowed = options.iter().copied().filter(|option| !matches!(option, Kernel | Addresses));
-    allowed
-        .min_by_key(|&option| (matches!(option, MeshShadingNV | RayTracingNV), option))
-        .ok_or_else(|| Error::Unsupported(format!("what needs the capability {:?}", options[0])))
+    let is_among = |option, listed: [Capability; 2]| listed.map(|it| it as u32).contains(&option);
+    let allowed = options.iter().copied().filter(|&option| !is_among(option, [Kernel, Addresses]));
+    allowed.min_by_key(|&option| (is_among(option, [MeshShadingNV, RayTracingNV]), option))
 }
 
+/// KHR comes before EXT, and that before a vendor, unless drivers have had the other for longer.
 fn vendor_rank(extension: &str) -> usize {
-    ["SPV_KHR", "SPV_EXT"].iter().position(|prefix| extension.starts_with(prefix)).unwrap_or(2)
+    const RECENT: &[&str] =
+        &["SPV_EXT_cooperative_matrix_maintenance1", "SPV_KHR_opacity_micromap"];
+    let rank = ["SPV_KHR", "SPV_EXT"].iter().position(|prefix| extension.starts_with(prefix));
+    if RECENT.contains(&extension) { usize::MAX } else { rank.unwrap_or(2) }
 }

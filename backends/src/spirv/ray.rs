@@ -1,90 +1,25 @@
 //! Ray tracing, ray queries and hit objects, in their KHR and EXT forms.
 
 use spirv::{Capability, Op as Spv};
+use spv2ir_grammar::pairs;
 use spv2ir_ir::{Hit, InstRef, Op, RayProperty, Roles};
 
 use super::Writer;
-use super::alu::table;
-
-/// The opcode that asks a ray query for a property, and whether it names an intersection.
-fn query_opcode(property: RayProperty) -> Option<(Spv, bool)> {
-    use {RayProperty as P, Spv::*};
-    Some(match property {
-        P::Flags => (RayQueryGetRayFlagsKHR, false),
-        P::TMin => (RayQueryGetRayTMinKHR, false),
-        P::WorldOrigin => (RayQueryGetWorldRayOriginKHR, false),
-        P::WorldDirection => (RayQueryGetWorldRayDirectionKHR, false),
-        P::AabbOpaque => (RayQueryGetIntersectionCandidateAABBOpaqueKHR, false),
-        P::T => (RayQueryGetIntersectionTKHR, true),
-        P::ObjectOrigin => (RayQueryGetIntersectionObjectRayOriginKHR, true),
-        P::ObjectDirection => (RayQueryGetIntersectionObjectRayDirectionKHR, true),
-        P::ObjectToWorld => (RayQueryGetIntersectionObjectToWorldKHR, true),
-        P::WorldToObject => (RayQueryGetIntersectionWorldToObjectKHR, true),
-        P::IntersectionType => (RayQueryGetIntersectionTypeKHR, true),
-        P::InstanceCustomIndex => (RayQueryGetIntersectionInstanceCustomIndexKHR, true),
-        P::InstanceId => (RayQueryGetIntersectionInstanceIdKHR, true),
-        P::RecordOffset => (RayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR, true),
-        P::GeometryIndex => (RayQueryGetIntersectionGeometryIndexKHR, true),
-        P::PrimitiveIndex => (RayQueryGetIntersectionPrimitiveIndexKHR, true),
-        P::Barycentrics => (RayQueryGetIntersectionBarycentricsKHR, true),
-        P::FrontFace => (RayQueryGetIntersectionFrontFaceKHR, true),
-        P::VertexPositions => (RayQueryGetIntersectionTriangleVertexPositionsKHR, true),
-        _ => return None,
-    })
-}
-
-fn hit_object_opcode(property: RayProperty) -> Option<Spv> {
-    use {RayProperty as P, Spv::*};
-    Some(match property {
-        P::Flags => HitObjectGetRayFlagsEXT,
-        P::TMin => HitObjectGetRayTMinEXT,
-        P::T => HitObjectGetRayTMaxEXT,
-        P::Time => HitObjectGetCurrentTimeEXT,
-        P::WorldOrigin => HitObjectGetWorldRayOriginEXT,
-        P::WorldDirection => HitObjectGetWorldRayDirectionEXT,
-        P::ObjectOrigin => HitObjectGetObjectRayOriginEXT,
-        P::ObjectDirection => HitObjectGetObjectRayDirectionEXT,
-        P::ObjectToWorld => HitObjectGetObjectToWorldEXT,
-        P::WorldToObject => HitObjectGetWorldToObjectEXT,
-        P::HitKind => HitObjectGetHitKindEXT,
-        P::InstanceCustomIndex => HitObjectGetInstanceCustomIndexEXT,
-        P::InstanceId => HitObjectGetInstanceIdEXT,
-        P::RecordIndex => HitObjectGetShaderBindingTableRecordIndexEXT,
-        P::RecordAddress => HitObjectGetShaderRecordBufferHandleEXT,
-        P::GeometryIndex => HitObjectGetGeometryIndexEXT,
-        P::PrimitiveIndex => HitObjectGetPrimitiveIndexEXT,
-        P::VertexPositions => HitObjectGetIntersectionTriangleVertexPositionsEXT,
-        P::IsEmpty => HitObjectIsEmptyEXT,
-        P::IsHit => HitObjectIsHitEXT,
-        P::IsMiss => HitObjectIsMissEXT,
-        _ => return None,
-    })
-}
 
 impl Writer<'_> {
     pub(super) fn ray(&mut self, inst: InstRef<'_>) {
         if let Some(property) = inst.property() {
             return self.ray_property(inst, property);
         }
-        let still = table! { inst.op(), Spv:
-            AccelerationStructure => ConvertUToAccelerationStructureKHR, TraceRay => TraceRayKHR,
-            ExecuteCallable => ExecuteCallableKHR, ReportIntersection => ReportIntersectionKHR,
-            RayQueryInitialize => RayQueryInitializeKHR, RayQueryProceed => RayQueryProceedKHR,
-            RayQueryConfirm => RayQueryConfirmIntersectionKHR, RayQueryTerminate => RayQueryTerminateKHR,
-            RayQueryGenerate => RayQueryGenerateIntersectionKHR,
-            HitObjectTrace => HitObjectTraceRayEXT, HitObjectRecordMiss => HitObjectRecordMissEXT,
-            HitObjectRecordEmpty => HitObjectRecordEmptyEXT,
-            HitObjectRecordQuery => HitObjectRecordFromQueryEXT,
-            HitObjectSetRecord => HitObjectSetShaderBindingTableRecordIndexEXT,
-            HitObjectExecute => HitObjectExecuteShaderEXT, HitObjectAttributes => HitObjectGetAttributesEXT,
-            HitObjectReorder => ReorderThreadWithHitObjectEXT, Reorder => ReorderThreadWithHintEXT,
-        };
-        let moving = table! { inst.op(), Spv:
-            TraceRay => TraceRayMotionNV, HitObjectTrace => HitObjectTraceRayMotionEXT,
-            HitObjectRecordMiss => HitObjectRecordMissMotionEXT,
-        };
         let has_time = inst.operand(Roles::TIME).is_some();
-        let Some(op) = (if has_time { moving } else { still }) else {
+        let found = match (inst.op(), has_time) {
+            (Op::HitObjectRecordMiss, true) => Some(Spv::HitObjectRecordMissMotionEXT),
+            (op, true) => pairs::MotionTraces::to_spirv(op),
+            (Op::HitObjectRecordQuery, _) => Some(Spv::HitObjectRecordFromQueryEXT),
+            (Op::HitObjectReorder, _) => Some(Spv::ReorderThreadWithHitObjectEXT),
+            (op, _) => pairs::Traces::to_spirv(op).or(pairs::RayOps::to_spirv(op)),
+        };
+        let Some(op) = found else {
             return self.unsupported(inst);
         };
         let mut operands = self.operands(inst);
@@ -121,11 +56,12 @@ impl Writer<'_> {
     }
 
     fn ray_property(&mut self, inst: InstRef<'_>, property: RayProperty) {
-        let found = match inst.op() {
-            Op::RayQueryGet => query_opcode(property),
-            _ => hit_object_opcode(property).map(|op| (op, false)),
+        let (found, names_hit) = match (inst.op(), pairs::QueryProperties::to_spirv(property)) {
+            (Op::RayQueryGet, None) => (pairs::IntersectionProperties::to_spirv(property), true),
+            (Op::RayQueryGet, found) => (found, false),
+            _ => (pairs::HitObjectProperties::to_spirv(property), false),
         };
-        let Some((op, names_hit)) = found else {
+        let Some(op) = found else {
             self.refuse(format_args!("`{}` of `{property}`", inst.op()));
             return;
         };

@@ -21,16 +21,16 @@ impl Section {
     }
 
     pub fn push_parts(&mut self, op: Spv, parts: &[&[u32]]) {
-        self.push_numbered(op as u32, parts);
+        self.push_numbered(op as u16, parts);
     }
 
-    pub fn push_numbered(&mut self, opcode: u32, parts: &[&[u32]]) {
+    pub fn push_numbered(&mut self, opcode: u16, parts: &[&[u32]]) {
         let count = 1 + parts.iter().map(|part| part.len()).sum::<usize>();
         if count > MAX_WORDS {
             self.overflowed = true;
             return;
         }
-        self.words.push((count as u32) << 16 | opcode);
+        self.words.push((count as u32) << 16 | u32::from(opcode));
         parts.iter().for_each(|part| self.words.extend_from_slice(part));
     }
 

@@ -1,6 +1,7 @@
 //! Sampling, and reading, writing and querying images.
 
 use spirv::{Capability, Decoration, ImageOperands, Op as Spv};
+use spv2ir_grammar::{OperandKind, pairs};
 use spv2ir_ir::{
     Access, Dim, Flags, Image, ImageFormat, InstRef, Op, Roles, Scalar, Scope, Sign, Type,
     TypeKind, Value,
@@ -9,33 +10,19 @@ use spv2ir_ir::{
 use super::section::Words;
 use super::{Id, Writer};
 
-/// The opcode that gives a texel, and the one that also gives a residency code.
-fn opcodes(op: Op, compares: bool, projects: bool) -> (Spv, Option<Spv>) {
-    use Spv::*;
-    match (op, compares, projects) {
-        (Op::TexSample, false, false) => {
-            (ImageSampleImplicitLod, Some(ImageSparseSampleImplicitLod))
-        }
-        (Op::TexSample, true, false) => {
-            (ImageSampleDrefImplicitLod, Some(ImageSparseSampleDrefImplicitLod))
-        }
-        (Op::TexSample, false, true) => (ImageSampleProjImplicitLod, None),
-        (Op::TexSample, true, true) => (ImageSampleProjDrefImplicitLod, None),
-        (Op::TexSampleLod, false, false) => {
-            (ImageSampleExplicitLod, Some(ImageSparseSampleExplicitLod))
-        }
-        (Op::TexSampleLod, true, false) => {
-            (ImageSampleDrefExplicitLod, Some(ImageSparseSampleDrefExplicitLod))
-        }
-        (Op::TexSampleLod, false, true) => (ImageSampleProjExplicitLod, None),
-        (Op::TexSampleLod, true, true) => (ImageSampleProjDrefExplicitLod, None),
-        (Op::TexGather, false, _) => (ImageGather, Some(ImageSparseGather)),
-        (Op::TexGather, true, _) => (ImageDrefGather, Some(ImageSparseDrefGather)),
-        (Op::TexFetch, ..) => (ImageFetch, Some(ImageSparseFetch)),
-        (Op::FragmentFetch, ..) => (FragmentFetchAMD, None),
-        (Op::ReadColor, ..) => (ColorAttachmentReadEXT, None),
-        _ => (ImageRead, Some(ImageSparseRead)),
-    }
+/// The opcode that gives an instruction's texel, with or without a residency code.
+fn texel_opcode(inst: InstRef<'_>, is_sparse: bool) -> Option<Spv> {
+    let op = inst.op();
+    let has = |role| if inst.operand(role).is_some() { role } else { Roles::empty() };
+    let fixed = match op {
+        Op::TexGather if has(Roles::COMPARE).is_empty() => Roles::COMPONENT,
+        Op::TexGather => Roles::COMPARE,
+        _ => has(Roles::COMPARE) | has(Roles::PROJECTOR),
+    };
+    let read = pairs::TexelRead { op, fixed, is_sparse };
+    let others = pairs::FragmentFetches::to_spirv(op).or(pairs::AttachmentReads::to_spirv(op));
+    let row = pairs::TEXEL_READS.iter().find(|row| row.1 == read);
+    row.map(|row| row.0).or(others.filter(|_| !is_sparse))
 }
 
 /// A mask of image operands, and the ids that follow it.
@@ -60,16 +47,18 @@ impl Writer<'_> {
             Op::TexelsResident => return self.plain(inst, Spv::ImageSparseTexelsResident),
             Op::TexSampleWeighted => return self.process(inst, Spv::ImageSampleWeightedQCOM),
             Op::TexBoxFilter => return self.process(inst, Spv::ImageBoxFilterQCOM),
-            Op::TexBlockMatchSad => return self.process(inst, Spv::ImageBlockMatchSADQCOM),
-            Op::TexBlockMatchSsd => return self.process(inst, Spv::ImageBlockMatchSSDQCOM),
             Op::ImageOf => Spv::Image,
             Op::TexQueryLod => Spv::ImageQueryLod,
             Op::ImageSize if inst.operand(Roles::LOD).is_some() => Spv::ImageQuerySizeLod,
-            Op::ImageSize => Spv::ImageQuerySize,
-            Op::ImageLevels => Spv::ImageQueryLevels,
-            Op::ImageSamples => Spv::ImageQuerySamples,
-            Op::FragmentMaskFetch => Spv::FragmentMaskFetchAMD,
-            _ => return self.unsupported(inst),
+            op => {
+                if let Some(block_match) = pairs::BlockMatches::to_spirv(op) {
+                    return self.process(inst, block_match);
+                }
+                let found =
+                    pairs::ImageQueries::to_spirv(op).or(pairs::FragmentFetches::to_spirv(op));
+                let Some(found) = found else { return self.unsupported(inst) };
+                found
+            }
         };
         let mut operands = self.get_all(&inst.operands()[1..]);
         operands.insert(0, self.handle(inst));
@@ -142,7 +131,7 @@ impl Writer<'_> {
     pub(super) fn read_texel(&mut self, inst: InstRef<'_>) {
         let Some(image) = self.image_of(inst) else { return };
         let (reference, projector) = (inst.operand(Roles::COMPARE), inst.operand(Roles::PROJECTOR));
-        let (op, sparse_op) = opcodes(inst.op(), reference.is_some(), projector.is_some());
+        let Some(op) = texel_opcode(inst, false) else { return self.unsupported(inst) };
         if op == Spv::ImageRead && image.format == ImageFormat::Unknown && image.dim != Dim::Subpass
         {
             self.needs.capability(Capability::StorageImageReadWithoutFormat);
@@ -151,7 +140,7 @@ impl Writer<'_> {
         let wanted = self.texel_type(image, self.result_type_of(inst));
         let is_scalar = reference.is_some() && inst.op() != Op::TexGather;
         let ty = wanted.with_count(if is_scalar { 1 } else { 4 });
-        let texel = match (inst.results().get(1), sparse_op) {
+        let texel = match (inst.results().get(1), texel_opcode(inst, true)) {
             (None, _) => self.value(op, ty, &operands),
             (Some(&code), Some(op)) => {
                 let pair_type = self.pair(Type::I32, ty);
@@ -231,17 +220,12 @@ impl Writer<'_> {
         let is_constant = |value: Value| self.module.as_bits(self.values.resolve(value)).is_some();
         let constant =
             inst.operand(Roles::OFFSET).or(inst.operand(Roles::OFFSETS)).is_some_and(is_constant);
-        for (role, operand, applies) in [
-            (Roles::BIAS, ImageOperands::BIAS, true),
-            (Roles::LOD, ImageOperands::LOD, true),
-            (Roles::DDX, ImageOperands::GRAD, true),
-            (Roles::DDY, ImageOperands::GRAD, true),
-            (Roles::OFFSET, ImageOperands::CONST_OFFSET, constant),
-            (Roles::OFFSET, ImageOperands::OFFSET, !constant),
-            (Roles::OFFSETS, ImageOperands::CONST_OFFSETS, constant),
-            (Roles::SAMPLE, ImageOperands::SAMPLE, true),
-            (Roles::MIN_LOD, ImageOperands::MIN_LOD, true),
-        ] {
+        for &(operand, role) in pairs::IMAGE_VALUES {
+            let applies = match operand {
+                ImageOperands::CONST_OFFSET | ImageOperands::CONST_OFFSETS => constant,
+                ImageOperands::OFFSET => !constant,
+                _ => true,
+            };
             if let Some(value) = inst.operand(role).filter(|_| applies) {
                 let id = if role == Roles::OFFSETS {
                     self.offsets(value)
@@ -264,25 +248,17 @@ impl Writer<'_> {
     }
 
     fn texel_access(&mut self, inst: InstRef<'_>, optional: &mut Optional) {
-        let access = inst.access().unwrap_or_default();
+        let mut access = inst.access().unwrap_or_default();
         if self.module.memory_model == spv2ir_ir::MemoryModel::Vulkan {
-            for (flag, operand) in [
-                (Access::MAKE_AVAILABLE, ImageOperands::MAKE_TEXEL_AVAILABLE),
-                (Access::MAKE_VISIBLE, ImageOperands::MAKE_TEXEL_VISIBLE),
-            ] {
-                if access.contains(flag) {
-                    let scope = self.scope(inst.memory_scope().unwrap_or(Scope::QueueFamily));
-                    optional.add(operand | ImageOperands::NON_PRIVATE_TEXEL, Some(scope));
-                }
-            }
-            optional.0.set(ImageOperands::VOLATILE_TEXEL, access.contains(Access::VOLATILE));
-            if access.contains(Access::NON_PRIVATE) {
-                optional.add(ImageOperands::NON_PRIVATE_TEXEL, None);
+            for operand in pairs::names_of(access, pairs::ScopedTexelAccesses::WRITTEN) {
+                let scope = self.scope(inst.memory_scope().unwrap_or(Scope::QueueFamily));
+                optional.add(operand | ImageOperands::NON_PRIVATE_TEXEL, Some(scope));
             }
         } else {
             self.qualify_image(inst.operands()[0], access);
+            access &= Access::NONTEMPORAL;
         }
-        optional.0.set(ImageOperands::NONTEMPORAL, access.contains(Access::NONTEMPORAL));
+        optional.add(pairs::mask_of(access, pairs::TexelAccesses::WRITTEN), None);
         optional.0.set(ImageOperands::SIGN_EXTEND, inst.extend() == Some(Sign::Signed));
         optional.0.set(ImageOperands::ZERO_EXTEND, inst.extend() == Some(Sign::Unsigned));
     }
@@ -304,12 +280,9 @@ impl Writer<'_> {
                 self.needs.capability(capability);
             }
         }
-        for (operands, version) in [(Has::SIGN_EXTEND | Has::ZERO_EXTEND, 4), (Has::NONTEMPORAL, 6)]
-        {
-            if mask.intersects(operands) {
-                self.needs.version(version);
-            }
-        }
+        // The memory model's operands come with its extension instead.
+        let versioned = mask & (Has::SIGN_EXTEND | Has::ZERO_EXTEND | Has::NONTEMPORAL);
+        self.needs.version_of_bits(OperandKind::ImageOperands, versioned.bits());
     }
 
     /// The array of a gather's four offsets.

@@ -1,8 +1,8 @@
 //! Types. One IR type has up to three [`Form`]s, which are one SPIR-V type where they do not differ.
 
 use hashbrown::{HashMap, HashSet};
-use rspirv::dr::Operand;
-use spirv::{Capability, Decoration, FPEncoding, Op as Spv, StorageClass};
+use spirv::{Capability, Decoration, Op as Spv};
+use spv2ir_grammar::{OperandKind, pairs};
 use spv2ir_ir::{
     Array, CooperativeMatrix, Dim, Image, ImageFlags, Member, Qualifiers, Scalar, Sign, Space,
     Type, TypeKind, Types, Value,
@@ -151,19 +151,18 @@ impl Writer<'_> {
             return self.declare_type(Spv::TypeVector, &[component, ty.count()]);
         }
         let scalar = ty.element().unwrap_or(Scalar::Bool);
-        let (capability, encoding) = match scalar {
+        let capability = match scalar {
             Scalar::Bool => return self.declare_type(Spv::TypeBool, &[]),
-            Scalar::I64 => (Capability::Int64, None),
-            Scalar::F64 => (Capability::Float64, None),
-            Scalar::BF16 => (Capability::BFloat16TypeKHR, Some(FPEncoding::BFloat16KHR)),
-            Scalar::E4M3 => (Capability::Float8EXT, Some(FPEncoding::Float8E4M3EXT)),
-            Scalar::E5M2 => (Capability::Float8EXT, Some(FPEncoding::Float8E5M2EXT)),
-            _ => (Capability::Shader, None),
+            Scalar::I64 => Capability::Int64,
+            Scalar::F64 => Capability::Float64,
+            Scalar::BF16 => Capability::BFloat16TypeKHR,
+            Scalar::E4M3 | Scalar::E5M2 => Capability::Float8EXT,
+            _ => Capability::Shader,
         };
         self.needs.capability(capability);
         self.needs.one_of(declaring(scalar));
         let (bits, is_signed) = (scalar.bits(), ty.sign() == Some(Sign::Signed));
-        match encoding {
+        match pairs::FloatEncodings::to_spirv(scalar) {
             Some(encoding) => self.declare_type(Spv::TypeFloat, &[bits, encoding as u32]),
             None if scalar.is_float() => self.declare_type(Spv::TypeFloat, &[bits]),
             None => self.declare_type(Spv::TypeInt, &[bits, is_signed.into()]),
@@ -258,9 +257,7 @@ impl Writer<'_> {
         if image.texel.and_then(Type::element) == Some(Scalar::I64) {
             self.needs.capability(Int64ImageEXT);
         }
-        if let Some(format) = spirv::ImageFormat::from_u32(image.format.code()) {
-            self.needs.enumerant(Operand::ImageFormat(format));
-        }
+        self.needs.enumerant(OperandKind::ImageFormat, image.format.code());
         let texel = match image.texel {
             Some(texel) => self.computed_type(texel),
             None => self.void(),
@@ -315,34 +312,13 @@ impl Writer<'_> {
     }
 
     pub(super) fn storage_class(&mut self, space: Space) -> u32 {
-        let class = match space {
-            Space::Function => StorageClass::Function,
-            Space::Private => StorageClass::Private,
-            Space::Input => StorageClass::Input,
-            Space::Output => StorageClass::Output,
-            Space::Uniform => StorageClass::Uniform,
-            Space::Storage => StorageClass::StorageBuffer,
-            Space::Resource => StorageClass::UniformConstant,
-            Space::PushConstant => StorageClass::PushConstant,
-            Space::Workgroup => StorageClass::Workgroup,
-            Space::Global => StorageClass::PhysicalStorageBuffer,
-            Space::Texel => StorageClass::Image,
-            Space::AtomicCounter => StorageClass::AtomicCounter,
-            Space::TileImage => StorageClass::TileImageEXT,
-            Space::TaskPayload => StorageClass::TaskPayloadWorkgroupEXT,
-            Space::RayPayload => StorageClass::RayPayloadKHR,
-            Space::IncomingRayPayload => StorageClass::IncomingRayPayloadKHR,
-            Space::CallableData => StorageClass::CallableDataKHR,
-            Space::IncomingCallableData => StorageClass::IncomingCallableDataKHR,
-            Space::HitAttribute => StorageClass::HitAttributeKHR,
-            Space::ShaderRecord => StorageClass::ShaderRecordBufferKHR,
-            Space::HitObjectAttribute => StorageClass::HitObjectAttributeEXT,
-            _ => return self.refuse(format_args!("the {space} address space")),
+        let Some(class) = pairs::Spaces::to_spirv(space).filter(|_| space != Space::Generic) else {
+            return self.refuse(format_args!("the {space} address space"));
         };
         match space {
             Space::Global => self.needs.capability(Capability::PhysicalStorageBufferAddresses),
             Space::Storage => self.needs.extension("SPV_KHR_storage_buffer_storage_class"),
-            _ => self.needs.enumerant(Operand::StorageClass(class)),
+            _ => self.needs.enumerant(OperandKind::StorageClass, class as u32),
         }
         class as u32
     }

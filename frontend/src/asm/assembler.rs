@@ -10,7 +10,7 @@ use super::pattern::{Pattern, is_id};
 use super::{
     Assembly, AssemblyError, HEADER_WORDS, Result, TextPosition, first_word, string, version,
 };
-use crate::grammar::{Enumeration, OpcodeInfo, grammar};
+use crate::grammar::{self, Enumeration, OpcodeInfo};
 
 /// Assembles text in the syntax of spirv-as. Only the syntax is checked, not the module.
 ///
@@ -141,7 +141,7 @@ impl<'a> Assembler<'a> {
 
     fn known_instruction(&mut self, token: Token<'a>, result: Option<u32>) -> Result<()> {
         let name = token.opcode().ok_or_else(|| token.expected("an opcode"))?;
-        let info = grammar().opcode_named(name).ok_or_else(|| match name {
+        let info = grammar::opcode_named(name).ok_or_else(|| match name {
             "Unknown" => token.error("OpUnknown takes its result as an operand, not before `=`"),
             _ => token.error(format!("unknown opcode {}", quoted(token.text))),
         })?;
@@ -203,10 +203,10 @@ impl<'a> Assembler<'a> {
             OperandKind::LiteralContextDependentNumber => return self.typed_number(token),
             OperandKind::LiteralExtInstInteger => self.extended_instruction(token)?,
             OperandKind::LiteralSpecConstantOpInteger => {
-                let info = grammar().opcode_named(token.text);
+                let info = grammar::opcode_named(token.text);
                 info.ok_or_else(|| token.expected(&describe(kind)))?.number.into()
             }
-            _ => match grammar().enumeration(kind) {
+            _ => match grammar::enumeration(kind) {
                 Some(enumeration) => enumerant(kind, enumeration, token)?,
                 None => self.ids.number(token)?,
             },
@@ -314,7 +314,7 @@ fn describe(kind: OperandKind) -> String {
         OperandKind::LiteralExtInstInteger => "an extended instruction",
         OperandKind::LiteralSpecConstantOpInteger => "an opcode without its `Op`, such as `IAdd`",
         _ if is_id(kind) => "an id",
-        _ if grammar().enumeration(kind).is_some() => return format!("its {}", kind_name(kind)),
+        _ if grammar::enumeration(kind).is_some() => return format!("its {}", kind_name(kind)),
         _ => "a number",
     }
     .to_owned()

@@ -2,13 +2,12 @@
 //! extended instruction sets.
 
 use hashbrown::HashMap;
-use rspirv::grammar::{ExtInstOp, InstructionTable, LogicalOperand, ext_inst_table};
 use spirv::{FPEncoding, Op};
 
 use super::float::FloatFormat;
 use super::number::NumberType;
 use super::{opcode_of, string};
-use crate::grammar::grammar;
+use crate::grammar::{self, sets::ExtendedSet};
 
 #[derive(Default)]
 pub(super) struct Context {
@@ -22,8 +21,8 @@ impl Context {
     /// Takes note of a whole instruction, which may be malformed.
     pub fn observe(&mut self, instruction: &[u32]) -> Option<()> {
         let (&first, operands) = instruction.split_first()?;
-        let info = grammar().opcode(opcode_of(first))?;
-        match (info.op().unwrap_or(Op::Nop), operands) {
+        let info = grammar::opcode(opcode_of(first))?;
+        match (Op::from_u32(info.number.into()).unwrap_or(Op::Nop), operands) {
             (Op::TypeInt, &[result, width @ 1..=64, signedness]) => {
                 let integer = NumberType::Integer { width, signed: signedness != 0 };
                 self.scalar_types.insert(result, integer);
@@ -68,52 +67,4 @@ impl Context {
 
 pub(super) fn is_switch(first_word: u32) -> bool {
     opcode_of(first_word) == Op::Switch as u16
-}
-
-const SHADER_DEBUG_INFO: &str = "NonSemantic.Shader.DebugInfo.";
-const CLSPV_REFLECTION: &str = "NonSemantic.ClspvReflection";
-const VKSP_REFLECTION: &str = "NonSemantic.VkspReflection";
-
-/// Instructions of NonSemantic.Shader.DebugInfo after version 100, the only one that rspirv has.
-const LATER_DEBUG_INSTRUCTIONS: &[(&str, u32)] =
-    &[("DebugTypeVectorIdEXT", 109), ("DebugTypeCooperativeMatrixKHR", 110)];
-
-pub(super) struct ExtendedSet {
-    table: &'static InstructionTable<ExtInstOp>,
-    additions: &'static [(&'static str, u32)],
-    non_semantic: bool,
-}
-
-impl ExtendedSet {
-    fn named(name: &str) -> Option<Self> {
-        // These three sets end their names with a version.
-        let (table, additions) = if name.starts_with(SHADER_DEBUG_INFO) {
-            ("NonSemantic.Shader.DebugInfo.100", LATER_DEBUG_INSTRUCTIONS)
-        } else {
-            let mut versioned = [CLSPV_REFLECTION, VKSP_REFLECTION].into_iter();
-            (versioned.find(|stem| name.starts_with(stem)).unwrap_or(name), &[][..])
-        };
-        let non_semantic = name.starts_with("NonSemantic.");
-        Some(Self { table: ext_inst_table(table)?, additions, non_semantic })
-    }
-
-    fn instructions(&self) -> impl Iterator<Item = (&'static str, u32)> {
-        let listed = self.table.iter().map(|entry| (entry.opname, entry.opcode.into()));
-        listed.chain(self.additions.iter().copied())
-    }
-
-    pub fn number(&self, name: &str) -> Option<u32> {
-        self.instructions().find_map(|(known, number)| (known == name).then_some(number))
-    }
-
-    pub fn name(&self, number: u32) -> Option<&'static str> {
-        self.instructions().find_map(|(name, known)| (known == number).then_some(name))
-    }
-
-    /// `None` stands for any number of ids. That is all that a non-semantic instruction takes, and
-    /// later versions of its set may add to them.
-    pub fn operands(&self, number: u32) -> Option<&'static [LogicalOperand]> {
-        let entry = self.table.lookup_opcode(number).filter(|_| !self.non_semantic)?;
-        Some(entry.operands)
-    }
 }

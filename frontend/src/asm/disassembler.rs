@@ -8,7 +8,7 @@ use super::number::NumberType;
 use super::pattern::{Pattern, bits, is_id, opcode_operand};
 use super::string::{self, Quoted};
 use super::{HEADER_WORDS, opcode_of, version, word_count_of};
-use crate::grammar::{Enumeration, OpcodeInfo, grammar};
+use crate::grammar::{self, Enumeration, OpcodeInfo};
 
 /// Disassembles a module: a few comments for the header, then one line for each instruction.
 /// The words are in the host's byte order, as [`words_from_bytes`](crate::words_from_bytes) gives them.
@@ -104,7 +104,7 @@ struct Disassembler {
 
 impl Disassembler {
     fn line(&mut self, instruction: &[u32]) -> Line {
-        let Some(info) = grammar().opcode(opcode_of(instruction[0])) else {
+        let Some(info) = grammar::opcode(opcode_of(instruction[0])) else {
             return Line { text: as_numbers(instruction), reads_back: true };
         };
         let reads_back = word_count_of(instruction[0]) == instruction.len();
@@ -156,7 +156,7 @@ impl Disassembler {
             }
             OperandKind::LiteralSpecConstantOpInteger => opcode_operand(word)?.name.to_owned(),
             _ if is_id(kind) => format!("%{word}"),
-            _ => enumerant(grammar().enumeration(kind)?, word)?,
+            _ => enumerant(grammar::enumeration(kind)?, word)?,
         };
         Some((text, 1))
     }

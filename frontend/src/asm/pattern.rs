@@ -4,7 +4,7 @@
 use rspirv::grammar::{LogicalOperand, OperandKind, OperandQuantifier};
 
 use super::context::Context;
-use crate::grammar::{OpcodeInfo, grammar};
+use crate::grammar::{self, OpcodeInfo};
 
 #[derive(Default)]
 pub(super) struct Pattern {
@@ -48,7 +48,7 @@ impl Pattern {
     /// Expects what an operand brings with it. `instruction` ends with that operand.
     pub fn follow(&mut self, kind: OperandKind, instruction: &[u32], context: &Context) {
         let Some(&value) = instruction.last() else { return };
-        if let Some(enumeration) = grammar().enumeration(kind) {
+        if let Some(enumeration) = grammar::enumeration(kind) {
             let parameters = |value| enumeration.get(value).map_or(&[][..], |e| e.parameters);
             if enumeration.is_mask() {
                 bits(value).rev().for_each(|bit| self.push(parameters(bit)));
@@ -79,7 +79,7 @@ pub(super) fn bits(mask: u32) -> impl DoubleEndedIterator<Item = u32> {
 
 /// The opcode that OpSpecConstantOp holds in a word.
 pub(super) fn opcode_operand(word: u32) -> Option<&'static OpcodeInfo> {
-    grammar().opcode(word.try_into().ok()?)
+    grammar::opcode(word.try_into().ok()?)
 }
 
 pub(super) fn is_id(kind: OperandKind) -> bool {

@@ -7,32 +7,26 @@ use super::prelude::*;
 
 handlers! {
     Functions {
-        Dot => dot(),
-        VectorTimesScalar => vector_times_scalar(),
-        IAddCarry => two_results(Op::IAdd, Op::UAddCarry),
-        ISubBorrow => two_results(Op::ISub, Op::USubBorrow),
-        UMulExtended => two_results(Op::IMul, Op::UMulHigh),
-        SMulExtended => two_results(Op::IMul, Op::SMulHigh),
-        UDot => integer_dot::<2>(Op::UDot),
-        SDot => integer_dot::<2>(Op::SDot),
-        SUDot => integer_dot::<2>(Op::SUDot),
-        UDotAccSat => integer_dot::<3>(Op::UDotAddSat),
-        SDotAccSat => integer_dot::<3>(Op::SDotAddSat),
-        SUDotAccSat => integer_dot::<3>(Op::SUDotAddSat),
+        op in pairs::Alu::ALL => direct_alu(op),
+        Ordered => direct_alu(Op::Ordered),
+        Unordered => direct_alu(Op::Unordered),
+        IsFinite => direct_alu(Op::IsFinite),
+        IsNormal => direct_alu(Op::IsNormal),
+        SignBitSet => direct_alu(Op::SignBit),
+        SatConvertSToU => direct_alu(Op::SToUSat),
+        SatConvertUToS => direct_alu(Op::UToSSat),
 
-        Not => bitwise::<1>(Op::Not, false),
-        BitwiseAnd => bitwise::<2>(Op::And, false),
-        BitwiseOr => bitwise::<2>(Op::Or, false),
-        BitwiseXor => bitwise::<2>(Op::Xor, false),
-        IEqual => bitwise::<2>(Op::IEq, false),
-        INotEqual => bitwise::<2>(Op::INe, false),
-        LogicalNot => bitwise::<1>(Op::Not, true),
-        LogicalAnd => bitwise::<2>(Op::And, true),
-        LogicalOr => bitwise::<2>(Op::Or, true),
-        LogicalEqual => bitwise::<2>(Op::IEq, true),
-        LogicalNotEqual => bitwise::<2>(Op::INe, true),
-        Any => reduce_bools(Op::Any),
-        All => reduce_bools(Op::All),
+        Dot => dot(),
+        FDot2MixAcc32VALVE | FDot2MixAcc16VALVE => mixed_dot(2),
+        FDot4MixAcc32VALVE => mixed_dot(4),
+        VectorTimesScalar => vector_times_scalar(),
+        high in pairs::HighHalves::ALL => two_results(high),
+        op in pairs::IntegerDots::ALL => integer_dot::<2>(op),
+        op in pairs::AccumulatingDots::ALL => integer_dot::<3>(op),
+
+        op in pairs::Bitwise::ALL => bitwise(op, false),
+        op in pairs::Logical::ALL => bitwise(op, true),
+        op in pairs::BoolReductions::ALL => reduce_bools(op),
 
         UGreaterThan => swapped(Op::ULt),
         UGreaterThanEqual => swapped(Op::ULe),
@@ -43,86 +37,10 @@ handlers! {
         FOrdGreaterThanEqual => swapped(Op::FLe),
         FUnordGreaterThanEqual => swapped(Op::FLeU),
 
-        UConvert => resize_conversion(Op::UConvert),
-        SConvert => resize_conversion(Op::SConvert),
-        FConvert => resize_conversion(Op::FConvert),
+        op in pairs::Resizes::ALL => resize_conversion(op),
         Bitcast => bitcast(),
 
-        AssumeTrueKHR => direct(Op::Assume),
-        ExpectKHR => direct(Op::Expect),
-    }
-}
-
-/// The opcodes that are one ALU op, with the same operands in the same order.
-pub(super) mod direct {
-    use crate::builder::prelude::*;
-
-    macro_rules! direct {
-        ($($($from:ident)|+ => $to:ident,)*) => {
-            handlers! { Functions { $($($from)|+ => direct_alu(Op::$to),)* } }
-
-            pub(in crate::builder) fn op_of(opcode: Spv) -> Option<Op> {
-                match opcode {
-                    $($(Spv::$from)|+ => Some(Op::$to),)*
-                    _ => None,
-                }
-            }
-        };
-    }
-
-    direct! {
-        SNegate => INeg,
-        FNegate => FNeg,
-        IAdd => IAdd,
-        ISub => ISub,
-        IMul => IMul,
-        UDiv => UDiv,
-        SDiv => SDiv,
-        UMod => URem,
-        SRem => SRem,
-        SMod => SMod,
-        FAdd => FAdd,
-        FSub => FSub,
-        FMul => FMul,
-        FDiv => FDiv,
-        FRem => FRem,
-        FMod => FMod,
-        FmaKHR => Fma,
-        ShiftLeftLogical => Shl,
-        ShiftRightLogical => UShr,
-        ShiftRightArithmetic => SShr,
-        BitFieldInsert => BitfieldInsert,
-        BitFieldSExtract => SBitfieldExtract,
-        BitFieldUExtract => UBitfieldExtract,
-        BitReverse => BitReverse,
-        BitCount => BitCount,
-        ULessThan => ULt,
-        ULessThanEqual => ULe,
-        SLessThan => SLt,
-        SLessThanEqual => SLe,
-        FOrdEqual => FEq,
-        FUnordEqual => FEqU,
-        FOrdNotEqual | LessOrGreater => FNe,
-        FUnordNotEqual => FNeU,
-        FOrdLessThan => FLt,
-        FUnordLessThan => FLtU,
-        FOrdLessThanEqual => FLe,
-        FUnordLessThanEqual => FLeU,
-        Ordered => Ordered,
-        Unordered => Unordered,
-        IsNan => IsNan,
-        IsInf => IsInf,
-        IsFinite => IsFinite,
-        IsNormal => IsNormal,
-        SignBitSet => SignBit,
-        ConvertFToU => FToU,
-        ConvertFToS => FToS,
-        ConvertUToF => UToF,
-        ConvertSToF => SToF,
-        SatConvertSToU => SToUSat,
-        SatConvertUToS => UToSSat,
-        QuantizeToF16 => QuantizeF16,
-        ArithmeticFenceEXT => Fence,
+        op in pairs::Assumptions::ALL => direct(op),
     }
 }
 
@@ -150,19 +68,18 @@ impl<'w> Builder<'w> {
     }
 
     /// The IR has one op for integers and bools, where SPIR-V has one for each.
-    fn bitwise<const N: usize>(
-        &mut self,
-        operands: &mut Operands<'w>,
-        op: Op,
-        on_bools: bool,
-    ) -> Result {
-        let values = self.values::<N>(operands)?;
+    fn bitwise(&mut self, operands: &mut Operands<'w>, op: Op, on_bools: bool) -> Result {
+        let first = self.value(operands.id()?)?;
+        let values: &[Value] = match op {
+            Op::Not => &[first],
+            _ => &[first, self.value(operands.id()?)?],
+        };
         ensure!(
-            self.type_of(values[0]).is_bool() == on_bools,
+            self.type_of(first).is_bool() == on_bools,
             "the operands must be {}",
             if on_bools { "bools" } else { "integers" }
         );
-        self.define_alu(op, &values)
+        self.define_alu(op, values)
     }
 
     fn reduce_bools(&mut self, operands: &mut Operands<'w>, op: Op) -> Result {
@@ -177,6 +94,18 @@ impl<'w> Builder<'w> {
         self.define_alu(Op::Dot, &[a, b])
     }
 
+    fn mixed_dot(&mut self, operands: &mut Operands<'w>, count: u32) -> Result {
+        let ([mut a, mut b, sum], ty) = (self.values(operands)?, self.result_type()?);
+        ensure!(ty.is_scalar() && ty.is_float(), "the result type must be a float scalar");
+        for vector in [&mut a, &mut b] {
+            if self.type_of(*vector) != ty.with_count(count) {
+                *vector = self.alu(Op::FConvert, &[*vector], ty.with_count(count))?;
+            }
+        }
+        let product = self.compute(Op::Dot, &[a, b])?;
+        self.define_alu(Op::FAdd, &[product, sum])
+    }
+
     fn vector_times_scalar(&mut self, operands: &mut Operands<'w>) -> Result {
         let [vector, scalar] = self.values(operands)?;
         ensure!(
@@ -187,7 +116,12 @@ impl<'w> Builder<'w> {
         self.define_alu(Op::FMul, &[vector, factor])
     }
 
-    fn two_results(&mut self, operands: &mut Operands<'w>, low: Op, high: Op) -> Result {
+    fn two_results(&mut self, operands: &mut Operands<'w>, high: Op) -> Result {
+        let low = match high {
+            Op::UAddCarry => Op::IAdd,
+            Op::USubBorrow => Op::ISub,
+            _ => Op::IMul,
+        };
         let values = self.values::<2>(operands)?;
         let results = [self.compute(low, &values)?, self.compute(high, &values)?];
         self.define_pair(results)

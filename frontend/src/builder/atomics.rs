@@ -6,25 +6,12 @@ use spv2ir_ir::{AtomicOp, Scope, Semantics};
 
 use super::pointers::Pointer;
 use super::prelude::*;
-use super::requirements::map_bits;
 
 handlers! {
     Functions {
         AtomicLoad => atomic_load(),
         AtomicStore => atomic_store(),
-        AtomicExchange => atomic(AtomicOp::Exchange),
-        AtomicIAdd => atomic(AtomicOp::IAdd),
-        AtomicISub => atomic(AtomicOp::ISub),
-        AtomicUMin => atomic(AtomicOp::UMin),
-        AtomicUMax => atomic(AtomicOp::UMax),
-        AtomicSMin => atomic(AtomicOp::SMin),
-        AtomicSMax => atomic(AtomicOp::SMax),
-        AtomicAnd => atomic(AtomicOp::And),
-        AtomicOr => atomic(AtomicOp::Or),
-        AtomicXor => atomic(AtomicOp::Xor),
-        AtomicFAddEXT => atomic(AtomicOp::FAdd),
-        AtomicFMinEXT => atomic(AtomicOp::FMin),
-        AtomicFMaxEXT => atomic(AtomicOp::FMax),
+        op in pairs::Atomics::ALL => atomic(op),
         AtomicIIncrement => atomic_by_one(AtomicOp::IAdd),
         AtomicIDecrement => atomic_by_one(AtomicOp::ISub),
         AtomicCompareExchange | AtomicCompareExchangeWeak => compare_exchange(),
@@ -37,23 +24,6 @@ handlers! {
     }
 }
 
-const BOTH_WAYS: Semantics = Semantics::ACQUIRE.union(Semantics::RELEASE);
-const SEMANTICS: &[(u32, Semantics)] = &[
-    (Mask::ACQUIRE.bits(), Semantics::ACQUIRE),
-    (Mask::RELEASE.bits(), Semantics::RELEASE),
-    (Mask::ACQUIRE_RELEASE.bits(), BOTH_WAYS),
-    (Mask::SEQUENTIALLY_CONSISTENT.bits(), BOTH_WAYS.union(Semantics::SEQUENTIAL)),
-    (Mask::UNIFORM_MEMORY.bits(), Semantics::BUFFER),
-    (Mask::SUBGROUP_MEMORY.bits(), Semantics::SUBGROUP),
-    (Mask::WORKGROUP_MEMORY.bits(), Semantics::WORKGROUP),
-    (Mask::CROSS_WORKGROUP_MEMORY.bits(), Semantics::GLOBAL),
-    (Mask::ATOMIC_COUNTER_MEMORY.bits(), Semantics::ATOMIC_COUNTER),
-    (Mask::IMAGE_MEMORY.bits(), Semantics::IMAGE),
-    (Mask::OUTPUT_MEMORY.bits(), Semantics::OUTPUT),
-    (Mask::MAKE_AVAILABLE.bits(), Semantics::MAKE_AVAILABLE),
-    (Mask::MAKE_VISIBLE.bits(), Semantics::MAKE_VISIBLE),
-    (Mask::VOLATILE.bits(), Semantics::VOLATILE),
-];
 /// What a kernel gets for semantics that it works out at run time: all that it could ask for.
 const STRONGEST: Mask = Mask::SEQUENTIALLY_CONSISTENT
     .union(Mask::WORKGROUP_MEMORY)
@@ -95,7 +65,8 @@ impl<'w> Builder<'w> {
         if (mask & orders.bits()).count_ones() > 1 {
             self.tolerate(error!(Invalid, "the memory semantics name more than one order"))?;
         }
-        Ok(map_bits(mask, SEMANTICS))
+        Ok(pairs::flags_of(mask, pairs::MEMORY_ORDERS)
+            | pairs::flags_of(mask, pairs::MemoryKinds::ALL))
     }
 
     /// Reads a memory scope and semantics.

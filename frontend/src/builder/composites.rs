@@ -15,10 +15,10 @@ handlers! {
         CompositeExtract => composite_extract(),
         CompositeInsert => composite_insert(),
         VectorShuffle => shuffle(),
-        VectorExtractDynamic => dynamic_component(Op::ExtractDynamic),
-        VectorInsertDynamic => dynamic_component(Op::InsertDynamic),
+        op in pairs::DynamicComponents::ALL => dynamic_component(op),
         CopyObject => copy_object(),
         CopyLogical => copy_logical(),
+        FreezeKHR => freeze(),
         Select => select(),
     }
 }
@@ -360,6 +360,24 @@ impl<'w> Builder<'w> {
         let object = self.object_of_type(operands.id()?, self.outcome.ty, "the operand")?;
         self.outcome.access |= object.access();
         self.define_repr(object.repr)
+    }
+
+    fn freeze(&mut self, operands: &mut Operands<'w>) -> Result {
+        let object = self.object_of_type(operands.id()?, self.outcome.ty, "the value")?;
+        let ty = self.memory_type(object.ty)?;
+        if self.is_large(ty) {
+            return Err(error!(
+                Unsupported,
+                "Unhandled OpFreezeKHR: the aggregate is too large to split"
+            ));
+        }
+        let mut leaves = self.leaves_of(object)?;
+        for leaf in &mut leaves {
+            *leaf = self.produce(Op::Freeze, &[*leaf], &[], self.type_of(*leaf))?;
+        }
+        self.outcome.access |= object.access();
+        let repr = self.assemble(ty, &leaves)?;
+        self.define_repr(repr)
     }
 
     fn copy_logical(&mut self, operands: &mut Operands<'w>) -> Result {

@@ -6,6 +6,7 @@ use spv2ir_ir::{BuiltIn, Constant, LiteralSampler, SamplerAddressing, Sign};
 
 use super::composites::check_constituent_count;
 use super::prelude::*;
+use crate::options::Specialization;
 
 handlers! {
     Declarations {
@@ -17,12 +18,14 @@ handlers! {
         SpecConstant => constant_number(true),
         ConstantComposite | SpecConstantComposite => constant_composite(),
         ConstantCompositeReplicateEXT | SpecConstantCompositeReplicateEXT => constant_replicate(),
+        ConstantDataKHR => constant_data(false),
+        SpecConstantDataKHR => constant_data(true),
         ConstantNull => constant_null(),
         ConstantSampler => constant_sampler(),
         ConstantSizeOfEXT => descriptor_size(),
         SpecConstantOp => spec_constant_op(),
     }
-    Either { Undef => undef(), }
+    Either { Undef | PoisonKHR => undef(), }
 }
 
 impl<'w> Builder<'w> {
@@ -211,6 +214,52 @@ impl<'w> Builder<'w> {
     pub(super) fn undef(&mut self, _: &mut Operands<'w>) -> Result {
         let constant = self.module.undef(self.memory_type(self.outcome.ty)?);
         self.define_repr(self.constant_repr(constant))
+    }
+
+    fn constant_data(&mut self, operands: &mut Operands<'w>, is_specializable: bool) -> Result {
+        let ty = self.memory_type(self.outcome.ty)?;
+        let element =
+            self.module.types.element(ty).filter(|element| element.is_scalar() && element.is_int());
+        let (Kind::Array(_), Some(element), Some(length)) =
+            (self.kind(self.outcome.ty), element, self.module.types.child_count(ty))
+        else {
+            invalid!("the result type must be an array of integer scalars");
+        };
+        let width = self.module.types.size(element) as usize;
+        let (size, default) = (width.saturating_mul(length as usize), operands.rest());
+        let id = if is_specializable { self.spec_id()? } else { None };
+        let bytes: Vec<u8> =
+            match self.options.specialization.iter().find(|given| Some(given.0) == id) {
+                None => {
+                    let words = size.div_ceil(4);
+                    ensure!(
+                        default.len() == words,
+                        "the type takes {words} words of data, not {}",
+                        default.len()
+                    );
+                    default.iter().flat_map(|word| word.to_le_bytes()).take(size).collect()
+                }
+                Some((_, Specialization::Bytes(bytes))) if bytes.len() == size => {
+                    let mut bytes = bytes.clone();
+                    if cfg!(target_endian = "big") {
+                        bytes.chunks_mut(width).for_each(<[u8]>::reverse);
+                    }
+                    bytes
+                }
+                Some((id, _)) => {
+                    return Err(error!(
+                        Options,
+                        "the specialization constant {id} takes {size} bytes of data"
+                    ));
+                }
+            };
+        let bits = |bytes: &[u8]| bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte));
+        let elements: Values = bytes
+            .chunks(width)
+            .map(|bytes| self.module.splat(element.signless(), bits(bytes)))
+            .collect();
+        let constant = self.module.constant(ty, Constant::Aggregate(&elements));
+        self.define_constant(constant)
     }
 
     fn constant_sampler(&mut self, operands: &mut Operands<'w>) -> Result {

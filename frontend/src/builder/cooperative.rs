@@ -10,7 +10,7 @@ use spv2ir_ir::{
 use super::decorations::{Note, NoteKind};
 use super::pointers::Pointer;
 use super::prelude::*;
-use crate::grammar::newer;
+use crate::grammar::numbers::capability;
 
 handlers! {
     Functions {
@@ -22,6 +22,7 @@ handlers! {
         CooperativeMatrixTransposeNV => transpose_matrix(),
         CooperativeMatrixReduceNV => reduce_matrix(),
         CooperativeMatrixPerElementOpNV => per_element(),
+        CooperativeMatrixGetCoordinateEXT => direct(Op::CmatCoordinate),
     }
 }
 
@@ -150,11 +151,14 @@ impl<'w> Builder<'w> {
         let transposes = self.rules.transposed.contains(&id);
         let op = if transposes { Op::CmatTranspose } else { Op::CmatConvert };
         self.define_matrix_op(op, conversion, &[matrix])?;
-        if self.declared.has_number(newer::MATRIX_CONVERSIONS) {
+        if self.declared.has_number(capability::CooperativeMatrixConversionsEXT) {
             return Ok(());
         }
         if transposes || from.usage != MatrixUse::Accumulator {
-            return self.lacks_capability(&[newer::MATRIX_CONVERSIONS], &"this change of use");
+            return self.lacks_capability(
+                &[capability::CooperativeMatrixConversionsEXT],
+                &"this change of use",
+            );
         }
         self.require_any(&[Capability::CooperativeMatrixConversionsNV], &"a change of use")
     }

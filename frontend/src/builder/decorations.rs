@@ -5,7 +5,8 @@ use spirv::Decoration;
 use spv2ir_ir::BuiltIn;
 
 use super::prelude::*;
-use crate::grammar::{Enumerant, newer};
+use crate::grammar::Enumerant;
+use crate::grammar::numbers::decoration::{CooperativeMatrixTransposeEXT, UTFEncodedKHR};
 
 handlers! {
     Decorations {
@@ -119,10 +120,10 @@ impl<'w> Builder<'w> {
         takes_ids: bool,
     ) -> Result {
         let number = operands.literal()?;
-        if number == newer::UTF_ENCODED {
+        if number == UTFEncodedKHR {
             return self.enumerant(OperandKind::Decoration, number).map(drop);
         }
-        if number == newer::MATRIX_TRANSPOSE {
+        if number == CooperativeMatrixTransposeEXT {
             self.enumerant(OperandKind::Decoration, number)?;
             return self.add_note(target, member, NoteKind::Transpose, *operands);
         }
@@ -156,6 +157,9 @@ impl<'w> Builder<'w> {
                 OperandKind::LiteralString => operands.string().map(drop)?,
                 OperandKind::FPFastMathMode => self.fast_math(operands.literal()?).map(drop)?,
                 OperandKind::BuiltIn => self.check_built_in(operands.literal()?)?,
+                kind @ OperandKind::LinkageType => self
+                    .enum_value(kind, operands.literal()?, spirv::LinkageType::from_u32)
+                    .map(drop)?,
                 OperandKind::LiteralInteger | OperandKind::IdRef | OperandKind::IdScope => {
                     operands.literal().map(drop)?
                 }

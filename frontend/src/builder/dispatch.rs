@@ -1,15 +1,12 @@
 //! From an opcode to its handler, with the checks that all instructions share.
 
-use std::sync::LazyLock;
-
 use spv2ir_ir::{FastMath, Rounding};
 
 use super::fail::spaced_words;
 use super::prelude::*;
 use super::rules::Stages;
 use crate::decode::Instruction;
-use crate::grammar::newer::NewerOp;
-use crate::grammar::{OpcodeInfo, grammar};
+use crate::grammar::{self, OPCODES, OpcodeInfo};
 
 /// The parts of a module, in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,61 +29,84 @@ pub(super) enum Section {
     Structure,
 }
 
-/// Reads the operands that follow the result id.
-pub(super) type Handler = for<'w> fn(&mut Builder<'w>, &mut Operands<'w>) -> Result;
+/// Reads the operands that follow the result id. The number is the opcode's place in its [`Entry`].
+pub(super) type Handler = for<'w> fn(&mut Builder<'w>, &mut Operands<'w>, usize) -> Result;
 
-/// A subject's table: for each section, opcodes and the method call that handles them.
-macro_rules! handlers {
-    ($($section:ident { $($($op:ident)|+ => $method:ident $(::<$count:literal>)? ($($argument:expr),*),)* })*) => {
-        pub(in crate::builder) fn handler(
-            op: spirv::Op,
-        ) -> Option<($crate::builder::dispatch::Section, $crate::builder::dispatch::Handler)> {
-            Some(match op {
-                $($($(spirv::Op::$op)|+ => (
-                    $crate::builder::dispatch::Section::$section,
-                    |builder, operands| builder.$method$(::<$count>)?(operands $(, $argument)*),
-                ),)*)*
-                _ => return None,
-            })
-        }
-    };
+/// The opcodes that share a handler.
+pub(super) struct Entry {
+    pub section: Section,
+    pub opcodes: &'static [u16],
+    pub handler: Handler,
 }
 
-type Subject = fn(Spv) -> Option<(Section, Handler)>;
+/// A subject's table: for each section, opcodes and the method call that handles them.
+/// A row `name in PAIRS` takes each opcode of a table of [`pairs`], and names its counterpart.
+macro_rules! handlers {
+    ($($section:ident {
+        $($($name:ident)|+ $(in $pairs:path)? => $method:ident $(::<$count:literal>)? ($($argument:expr),*),)*
+    })*) => {
+        pub(in crate::builder) const HANDLERS: &[$crate::builder::dispatch::Entry] = &[$($(
+            $crate::builder::dispatch::Entry {
+                section: $crate::builder::dispatch::Section::$section,
+                opcodes: handlers!(@opcodes $($name)|+ $(=> $pairs)?),
+                handler: |builder, operands, _place| {
+                    handlers!(@counterpart _place $($name)|+ $(=> $pairs)?);
+                    builder.$method$(::<$count>)?(operands $(, $argument)*)
+                },
+            },
+        )*)*];
+    };
+    (@opcodes $($op:ident)|+) => { &[$($crate::grammar::numbers::op::$op as u16),+] };
+    (@opcodes $name:ident => $pairs:path) => {
+        &$crate::builder::dispatch::opcodes_of::<_, { $pairs.len() }>($pairs)
+    };
+    (@counterpart $place:ident $($op:ident)|+) => {};
+    (@counterpart $place:ident $name:ident => $pairs:path) => { let $name = $pairs[$place].1; };
+}
 
-const SUBJECTS: &[Subject] = {
+pub(super) const fn opcodes_of<T, const N: usize>(pairs: &[(Spv, T)]) -> [u16; N] {
+    let (mut opcodes, mut place) = ([0; N], 0);
+    while place < N {
+        opcodes[place] = pairs[place].0 as u16;
+        place += 1;
+    }
+    opcodes
+}
+
+const SUBJECTS: &[&[Entry]] = {
     use super::*;
     &[
-        preamble::handler,
-        entry_points::handler,
-        debug::handler,
-        decorations::handler,
-        types::handler,
-        structs::handler,
-        constants::handler,
-        variables::handler,
-        functions::handler,
-        flow::handler,
-        pointers::handler,
-        memory::handler,
-        composites::handler,
-        alu::handler,
-        alu::direct::handler,
-        matrix::handler,
-        texture::handler,
-        atomics::handler,
-        groups::handler,
-        stages::handler,
-        rays::handler,
-        cooperative::handler,
-        intel::handler,
-        ext::handler,
+        preamble::HANDLERS,
+        entry_points::HANDLERS,
+        debug::HANDLERS,
+        decorations::HANDLERS,
+        types::HANDLERS,
+        structs::HANDLERS,
+        constants::HANDLERS,
+        variables::HANDLERS,
+        functions::HANDLERS,
+        flow::HANDLERS,
+        pointers::HANDLERS,
+        memory::HANDLERS,
+        composites::HANDLERS,
+        alu::HANDLERS,
+        matrix::HANDLERS,
+        texture::HANDLERS,
+        atomics::HANDLERS,
+        groups::HANDLERS,
+        stages::HANDLERS,
+        rays::HANDLERS,
+        cooperative::HANDLERS,
+        intel::HANDLERS,
+        ext::HANDLERS,
     ]
 };
 
 pub(super) struct Row {
     pub info: &'static OpcodeInfo,
     handler: Handler,
+    /// The opcode's place in its [`Entry`].
+    place: u8,
     pub section: Section,
     has_type: bool,
     has_result: bool,
@@ -95,45 +115,44 @@ pub(super) struct Row {
     forbidden: Stages,
 }
 
-/// The opcodes that are translated.
-pub(super) struct Table {
-    rows: Vec<Option<Row>>,
-}
-
-pub(super) fn table() -> &'static Table {
-    static TABLE: LazyLock<Table> = LazyLock::new(|| {
-        let mut rows = Vec::new();
-        for row in grammar().opcodes().iter().filter_map(row) {
-            let number = usize::from(row.info.number);
-            rows.resize_with(rows.len().max(number + 1), || None);
-            rows[number] = Some(row);
+/// For each of [`OPCODES`], its row if it is translated.
+static ROWS: [Option<Row>; OPCODES.len()] = {
+    let (mut rows, mut subjects) = ([const { None }; OPCODES.len()], SUBJECTS);
+    while let [subject, later @ ..] = subjects {
+        let mut entries = *subject;
+        while let [entry, later @ ..] = entries {
+            add_rows(&mut rows, entry);
+            entries = later;
         }
-        Table { rows }
-    });
-    &TABLE
-}
-
-fn row(info: &'static OpcodeInfo) -> Option<Row> {
-    let (section, handler) = match info.op() {
-        Some(op) => SUBJECTS.iter().find_map(|subject| subject(op))?,
-        None => super::newer::handler(NewerOp::from_number(info.number)?)?,
-    };
-    Some(Row {
-        info,
-        handler,
-        section,
-        has_type: info.has_type,
-        has_result: info.has_result,
-        sufficient: info.requirement.sufficient(),
-        forbidden: Stages::forbidding(info),
-    })
-}
-
-impl Table {
-    #[inline]
-    pub fn get(&self, opcode: u16) -> Option<&Row> {
-        self.rows.get(usize::from(opcode))?.as_ref()
+        subjects = later;
     }
+    rows
+};
+
+const fn add_rows(rows: &mut [Option<Row>], entry: &Entry) {
+    let mut place = 0;
+    while place < entry.opcodes.len() {
+        let at = grammar::opcode_place(entry.opcodes[place]);
+        let info = &OPCODES[at];
+        assert!(rows[at].is_none(), "an opcode has two handlers");
+        rows[at] = Some(Row {
+            info,
+            handler: entry.handler,
+            place: place as u8,
+            section: entry.section,
+            has_type: info.has_type,
+            has_result: info.has_result,
+            sufficient: info.requirement.sufficient(),
+            forbidden: Stages::forbidding(info),
+        });
+        place += 1;
+    }
+}
+
+/// The row of an opcode that is translated.
+#[inline]
+pub(super) fn row_of(opcode: u16) -> Option<&'static Row> {
+    ROWS.get(grammar::opcode_place(opcode))?.as_ref()
 }
 
 /// The result that the current instruction is to define, and what its decorations ask.
@@ -182,7 +201,7 @@ impl<'w> Builder<'w> {
     /// The row of an opcode that is translated, and that this module may use.
     #[inline(always)]
     pub(super) fn row(&mut self, opcode: u16) -> Result<&'static Row> {
-        let Some(row) = self.table.get(opcode) else { return Err(self.fail_with_opcode(opcode)) };
+        let Some(row) = row_of(opcode) else { return Err(self.fail_with_opcode(opcode)) };
         if !self.declared.suffices(row.sufficient) {
             self.require_opcode(&row.info.requirement)?;
         }
@@ -215,7 +234,7 @@ impl<'w> Builder<'w> {
 
     #[inline(always)]
     pub(super) fn run_handler(&mut self, row: &Row, operands: &mut Operands<'w>) -> Result {
-        (row.handler)(self, operands)?;
+        (row.handler)(self, operands, row.place.into())?;
         operands.end()
     }
 

@@ -7,7 +7,7 @@ use spv2ir_ir::{EntryPoint, Modes, Stage};
 use super::decorations::NoteKind;
 use super::prelude::*;
 use crate::decode::Text;
-use crate::grammar::newer;
+use crate::grammar::numbers::execution_mode;
 
 handlers! {
     EntryPoints { EntryPoint => entry_point(), }
@@ -27,34 +27,15 @@ pub(super) struct DeclaredEntry<'w> {
     interface: &'w [Id],
 }
 
-fn stage_of(model: ExecutionModel) -> Stage {
-    match model {
-        ExecutionModel::Vertex => Stage::Vertex,
-        ExecutionModel::TessellationControl => Stage::TessControl,
-        ExecutionModel::TessellationEvaluation => Stage::TessEval,
-        ExecutionModel::Geometry => Stage::Geometry,
-        ExecutionModel::Fragment => Stage::Fragment,
-        ExecutionModel::GLCompute => Stage::Compute,
-        ExecutionModel::Kernel => Stage::Kernel,
-        ExecutionModel::TaskNV | ExecutionModel::TaskEXT => Stage::Task,
-        ExecutionModel::MeshNV | ExecutionModel::MeshEXT => Stage::Mesh,
-        ExecutionModel::RayGenerationKHR => Stage::RayGeneration,
-        ExecutionModel::IntersectionKHR => Stage::Intersection,
-        ExecutionModel::AnyHitKHR => Stage::AnyHit,
-        ExecutionModel::ClosestHitKHR => Stage::ClosestHit,
-        ExecutionModel::MissKHR => Stage::Miss,
-        ExecutionModel::CallableKHR => Stage::Callable,
-    }
-}
-
 impl<'w> Builder<'w> {
     fn entry_point(&mut self, operands: &mut Operands<'w>) -> Result {
-        let model = self.enum_value(
-            OperandKind::ExecutionModel,
-            operands.literal()?,
-            ExecutionModel::from_u32,
-        )?;
-        let (at, stage) = (self.origin.word, stage_of(model));
+        let with_stage = |number| {
+            let model = ExecutionModel::from_u32(number)?;
+            Some((model, pairs::Stages::to_ir(model)?))
+        };
+        let (model, stage) =
+            self.enum_value(OperandKind::ExecutionModel, operands.literal()?, with_stage)?;
+        let at = self.origin.word;
         let (function, name, interface) = (operands.id()?, operands.string()?, operands.rest());
         self.entry_points.push(DeclaredEntry { at, model, stage, function, name, interface });
         Ok(())
@@ -63,7 +44,7 @@ impl<'w> Builder<'w> {
     fn execution_mode(&mut self, operands: &mut Operands<'w>, takes_ids: bool) -> Result {
         let (function, number) = (operands.id()?, operands.literal()?);
         // Arithmetic in the IR always gives some value.
-        if number == newer::ARITHMETIC_POISON {
+        if number == execution_mode::ArithmeticPoisonKHR {
             return self.enumerant(OperandKind::ExecutionMode, number).map(drop);
         }
         let mode = ExecutionMode::from_u32(number)

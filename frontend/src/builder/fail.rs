@@ -4,20 +4,20 @@ use rspirv::grammar::OperandKind;
 use spv2ir_ir::TypeError;
 
 use super::prelude::*;
-use crate::grammar::grammar;
+use crate::grammar;
 use crate::{DiagnosticKind, Error, Severity, SourcePosition, limits};
 
 /// A name with its number, or the number alone.
-fn named(name: Option<String>, number: u32) -> String {
+pub(super) fn named(name: Option<String>, number: u32) -> String {
     name.map_or_else(|| number.to_string(), |name| format!("{name} ({number})"))
 }
 
-fn opcode_name(opcode: u16) -> Option<String> {
-    grammar().opcode(opcode).map(|info| format!("Op{}", info.name))
+pub(super) fn opcode_name(opcode: u16) -> Option<String> {
+    grammar::opcode(opcode).map(|info| format!("Op{}", info.name))
 }
 
 pub(super) fn enumerant_name(kind: OperandKind, value: u32) -> String {
-    named(grammar().enumerant(kind, value).map(|enumerant| enumerant.name.into()), value)
+    named(grammar::enumerant(kind, value).map(|enumerant| enumerant.name.into()), value)
 }
 
 /// What a message calls an operand kind: `ExecutionModel` is "execution model".
@@ -48,8 +48,10 @@ impl From<TypeError> for Error {
 impl Builder<'_> {
     #[cold]
     pub(super) fn fail_with_opcode(&self, opcode: u16) -> Error {
-        let needs = grammar().opcode(opcode).and_then(|info| info.requirement.capabilities.first());
-        let feature = needs.map(|it| format!(", of the capability {it:?}")).unwrap_or_default();
+        let needs = grammar::opcode(opcode).and_then(|info| info.requirement.capabilities.first());
+        let feature = needs
+            .map(|&it| format!(", of the capability {}", grammar::capability_name(it)))
+            .unwrap_or_default();
         let name = named(opcode_name(opcode), opcode.into());
         error!(Unsupported, "Unhandled opcode: {name}{feature}")
     }

@@ -5,14 +5,13 @@ use std::ops::Range;
 use hashbrown::HashMap;
 use rspirv::grammar::OperandKind;
 use spirv::FunctionControl;
-use spv2ir_ir::{Cursor, Function, FunctionFlags, Linkage, Param};
+use spv2ir_ir::{Cursor, Function, Linkage, Param};
 
 use super::dispatch::Outcome;
 use super::flow::MODULE_LEVEL;
 use super::memory::MemoryAccess;
 use super::open_regions::OpenRegions;
 use super::prelude::*;
-use super::requirements::map_bits;
 use super::rules::Stages;
 use super::type_info::TypeList;
 use crate::decode::Instruction;
@@ -22,17 +21,10 @@ handlers! {
         FunctionCall => call(),
         Return => return_void(),
         ReturnValue => return_value(),
+        AbortKHR => abort(),
     }
     Structure { Function | FunctionParameter | FunctionEnd => ignore(), }
 }
-
-const CONTROLS: &[(u32, FunctionFlags)] = &[
-    (FunctionControl::INLINE.bits(), FunctionFlags::INLINE),
-    (FunctionControl::DONT_INLINE.bits(), FunctionFlags::DONT_INLINE),
-    (FunctionControl::PURE.bits(), FunctionFlags::PURE),
-    (FunctionControl::CONST.bits(), FunctionFlags::CONST),
-    (FunctionControl::OPT_NONE_EXT.bits(), FunctionFlags::DONT_OPTIMIZE),
-];
 
 /// The function that an instruction calls.
 #[inline]
@@ -160,7 +152,7 @@ impl<'w> Builder<'w> {
             (self.module.add_function(params, self.info(result).memory)?, self.name_of(id));
         let function = self.module.function_mut(ir);
         (function.name, function.linkage, function.result_flags) = (name, linkage, result_flags);
-        function.flags = map_bits(control, CONTROLS);
+        function.flags = pairs::flags_of(control, pairs::FunctionControls::ALL);
         let (end, blocks) = (self.words.len() as u32, 0..0);
         self.functions.push(DeclaredFunction {
             id,
@@ -334,6 +326,19 @@ impl<'w> Builder<'w> {
             self.module.inst(inst).results().iter().copied().chain(result_pointer).collect();
         let repr = self.take_passed(ty, &mut results.as_slice())?;
         self.define_repr(repr)
+    }
+
+    /// The message goes in memory, as its type's layout is part of what the client receives.
+    fn abort(&mut self, operands: &mut Operands<'w>) -> Result {
+        let ty = self.memory_type(self.type_id(operands.id()?)?)?;
+        let message = self.object(operands.id()?)?;
+        let (given, types) = (self.memory_type(message.ty)?, &self.module.types);
+        ensure!(
+            types.same_shape(ty, given) && types.split_count(ty) == types.split_count(given),
+            "the message must have the shape of Message Type"
+        );
+        let pointer = self.spill(message.repr, ty)?;
+        self.effect(Op::Abort, &[pointer], &[])
     }
 
     fn return_void(&mut self, _: &mut Operands<'w>) -> Result {

@@ -2,72 +2,33 @@
 
 use rspirv::grammar::OperandKind;
 use spirv::GroupOperation;
-use spv2ir_ir::{Roles, Scan, Scope};
+use spv2ir_ir::{Roles, Scope};
 
 use super::prelude::*;
 
 handlers! {
     Functions {
-        GroupNonUniformElect => subgroup(Op::SubgroupElect),
-        GroupNonUniformAll => subgroup(Op::SubgroupAll),
-        GroupNonUniformAny => subgroup(Op::SubgroupAny),
-        GroupNonUniformAllEqual => subgroup(Op::SubgroupAllEqual),
-        GroupNonUniformBroadcast => subgroup(Op::SubgroupBroadcast),
-        GroupNonUniformBroadcastFirst => subgroup(Op::SubgroupFirst),
-        GroupNonUniformBallot => subgroup(Op::SubgroupBallot),
-        GroupNonUniformInverseBallot => subgroup(Op::InverseBallot),
-        GroupNonUniformBallotBitExtract => subgroup(Op::BallotBit),
-        GroupNonUniformBallotFindLSB => subgroup(Op::BallotLsb),
-        GroupNonUniformBallotFindMSB => subgroup(Op::BallotMsb),
-        GroupNonUniformShuffle => subgroup(Op::SubgroupShuffle),
-        GroupNonUniformShuffleXor => subgroup(Op::SubgroupShuffleXor),
-        GroupNonUniformShuffleUp => subgroup(Op::SubgroupShuffleUp),
-        GroupNonUniformShuffleDown => subgroup(Op::SubgroupShuffleDown),
-        GroupNonUniformQuadBroadcast => subgroup(Op::QuadBroadcast),
+        op in pairs::SubgroupOps::ALL => subgroup(op),
         GroupNonUniformQuadSwap => quad_swap(),
         GroupNonUniformBallotBitCount => ballot_count(),
         GroupNonUniformRotateKHR => rotate(),
-        GroupNonUniformQuadAllKHR => direct(Op::QuadAll),
-        GroupNonUniformQuadAnyKHR => direct(Op::QuadAny),
-        GroupNonUniformPartitionEXT => direct(Op::SubgroupPartition),
+        op in pairs::UnscopedGroupOps::ALL => direct(op),
         SubgroupBallotKHR => direct(Op::SubgroupBallot),
         SubgroupFirstInvocationKHR => direct(Op::SubgroupFirst),
         SubgroupReadInvocationKHR => direct(Op::SubgroupBroadcast),
         SubgroupAllKHR => direct(Op::SubgroupAll),
         SubgroupAnyKHR => direct(Op::SubgroupAny),
         SubgroupAllEqualKHR => direct(Op::SubgroupAllEqual),
-        GroupAll => either_group(Op::SubgroupAll, Op::WorkgroupAll),
-        GroupAny => either_group(Op::SubgroupAny, Op::WorkgroupAny),
-        GroupBroadcast => either_group(Op::SubgroupBroadcast, Op::WorkgroupBroadcast),
-        GroupNonUniformIAdd | GroupIAdd | GroupIAddNonUniformAMD => reduce(Op::IAdd, false),
-        GroupNonUniformFAdd | GroupFAdd | GroupFAddNonUniformAMD => reduce(Op::FAdd, false),
-        GroupNonUniformIMul | GroupIMulKHR => reduce(Op::IMul, false),
-        GroupNonUniformFMul | GroupFMulKHR => reduce(Op::FMul, false),
-        GroupNonUniformSMin | GroupSMin | GroupSMinNonUniformAMD => reduce(Op::SMin, false),
-        GroupNonUniformUMin | GroupUMin | GroupUMinNonUniformAMD => reduce(Op::UMin, false),
-        GroupNonUniformFMin | GroupFMin | GroupFMinNonUniformAMD => reduce(Op::NMin, false),
-        GroupNonUniformSMax | GroupSMax | GroupSMaxNonUniformAMD => reduce(Op::SMax, false),
-        GroupNonUniformUMax | GroupUMax | GroupUMaxNonUniformAMD => reduce(Op::UMax, false),
-        GroupNonUniformFMax | GroupFMax | GroupFMaxNonUniformAMD => reduce(Op::NMax, false),
-        GroupNonUniformBitwiseAnd | GroupBitwiseAndKHR => reduce(Op::And, false),
-        GroupNonUniformBitwiseOr | GroupBitwiseOrKHR => reduce(Op::Or, false),
-        GroupNonUniformBitwiseXor | GroupBitwiseXorKHR => reduce(Op::Xor, false),
-        GroupNonUniformLogicalAnd | GroupLogicalAndKHR => reduce(Op::And, true),
-        GroupNonUniformLogicalOr | GroupLogicalOrKHR => reduce(Op::Or, true),
-        GroupNonUniformLogicalXor | GroupLogicalXorKHR => reduce(Op::Xor, true),
+        op in pairs::WorkgroupOps::ALL => either_group(op),
+        op in pairs::SubgroupReductions::ALL => reduce(op, false),
+        op in pairs::WorkgroupReductions::ALL => reduce(op, false),
+        op in pairs::SubgroupBoolReductions::ALL => reduce(op, true),
+        op in pairs::WorkgroupBoolReductions::ALL => reduce(op, true),
     }
 }
 
 fn scan_of(operation: GroupOperation) -> Option<Attr> {
-    match operation {
-        GroupOperation::InclusiveScan | GroupOperation::PartitionedInclusiveScanEXT => {
-            Some(Attr::Scan(Scan::Inclusive))
-        }
-        GroupOperation::ExclusiveScan | GroupOperation::PartitionedExclusiveScanEXT => {
-            Some(Attr::Scan(Scan::Exclusive))
-        }
-        _ => None,
-    }
+    pairs::Scans::to_ir(operation).or(pairs::PartitionedScans::to_ir(operation)).map(Attr::Scan)
 }
 
 impl<'w> Builder<'w> {
@@ -92,16 +53,12 @@ impl<'w> Builder<'w> {
         self.direct(operands, op)
     }
 
-    fn either_group(
-        &mut self,
-        operands: &mut Operands<'w>,
-        in_subgroup: Op,
-        in_workgroup: Op,
-    ) -> Result {
-        let op = if self.group_scope(operands.id()?)? == Scope::Subgroup {
-            in_subgroup
-        } else {
-            in_workgroup
+    fn either_group(&mut self, operands: &mut Operands<'w>, in_workgroup: Op) -> Result {
+        let op = match (self.group_scope(operands.id()?)?, in_workgroup) {
+            (Scope::Workgroup, _) => in_workgroup,
+            (_, Op::WorkgroupAll) => Op::SubgroupAll,
+            (_, Op::WorkgroupAny) => Op::SubgroupAny,
+            _ => Op::SubgroupBroadcast,
         };
         self.direct(operands, op)
     }

@@ -6,7 +6,6 @@ use spv2ir_ir::Scope;
 
 use super::pointers::Pointer;
 use super::prelude::*;
-use super::requirements::map_bits;
 
 handlers! {
     Functions {
@@ -107,11 +106,6 @@ impl<'w> Builder<'w> {
         &mut self,
         operands: &mut Operands<'w>,
     ) -> Result<(MemoryAccess, MemoryAccess)> {
-        const FLAGS: &[(u32, Access)] = &[
-            (Mask::VOLATILE.bits(), Access::VOLATILE),
-            (Mask::NONTEMPORAL.bits(), Access::NONTEMPORAL),
-            (Mask::NON_PRIVATE_POINTER.bits(), Access::NON_PRIVATE),
-        ];
         let mask = operands.optional().unwrap_or(0);
         self.check_mask(
             OperandKind::MemoryAccess,
@@ -120,19 +114,23 @@ impl<'w> Builder<'w> {
         )?;
         let align = if mask & Mask::ALIGNED.bits() != 0 { Some(operands.literal()?) } else { None };
         ensure!(align.is_none_or(u32::is_power_of_two), "the alignment must be a power of two");
-        let plain = MemoryAccess { access: map_bits(mask, FLAGS), align, scope: None };
-        let mut scoped = |bit: Mask, flag: Access| -> Result<MemoryAccess> {
+        let plain = MemoryAccess {
+            access: pairs::flags_of(mask, pairs::MemoryAccesses::ALL),
+            align,
+            scope: None,
+        };
+        let mut scoped = |bit: Mask| -> Result<MemoryAccess> {
             if mask & bit.bits() == 0 {
                 return Ok(plain);
             }
             Ok(MemoryAccess {
-                access: plain.access | flag,
+                access: plain.access | pairs::flags_of(bit.bits(), pairs::ScopedAccesses::ALL),
                 scope: Some(self.memory_scope(operands.id()?)?),
                 align,
             })
         };
-        let write = scoped(Mask::MAKE_POINTER_AVAILABLE, Access::MAKE_AVAILABLE)?;
-        Ok((scoped(Mask::MAKE_POINTER_VISIBLE, Access::MAKE_VISIBLE)?, write))
+        let write = scoped(Mask::MAKE_POINTER_AVAILABLE)?;
+        Ok((scoped(Mask::MAKE_POINTER_VISIBLE)?, write))
     }
 
     /// Whether an integer is stored to, or loaded from, as many bools.

@@ -31,7 +31,6 @@ mod matrix;
 mod matrix_pointers;
 mod memory;
 mod modes;
-mod newer;
 mod open_regions;
 mod pointer_types;
 mod pointers;
@@ -68,6 +67,7 @@ use crate::{Diagnostic, Options, Translation};
 /// What every subject's file uses.
 mod prelude {
     pub(super) use spirv::Op as Spv;
+    pub(super) use spv2ir_grammar::pairs;
     pub(super) use spv2ir_ir::{
         Access, Attr, Flags, NewInst, Op, Scalar, Space, Type, TypeKind, Value,
     };
@@ -87,7 +87,6 @@ struct Builder<'w> {
     words: &'w [u32],
     options: &'w Options,
     version: Version,
-    table: &'static dispatch::Table,
     module: Module,
     warnings: Vec<Diagnostic>,
     budget: budget::Budget,
@@ -171,7 +170,6 @@ impl<'w> Builder<'w> {
             words,
             options,
             version: header.version,
-            table: dispatch::table(),
             module: budget::empty_module(preamble::environment(words), words.len(), options),
             warnings: Vec::new(),
             budget: budget::Budget::default(),

@@ -2,39 +2,9 @@
 
 use rspirv::grammar::OperandKind;
 use spirv::ExecutionMode::{self, *};
-use spv2ir_ir::{
-    Bound, DerivativeGroup, FloatControls, Interlock, Modes, Primitive, ShaderInfo, Spacing,
-    Winding,
-};
+use spv2ir_ir::{FloatControls, ShaderInfo};
 
 use super::prelude::*;
-
-fn flag_of(mode: ExecutionMode) -> Option<Modes> {
-    Some(match mode {
-        OriginUpperLeft => Modes::empty(),
-        OriginLowerLeft => Modes::ORIGIN_LOWER_LEFT,
-        PixelCenterInteger => Modes::PIXEL_CENTER_INTEGER,
-        EarlyFragmentTests => Modes::EARLY_FRAGMENT_TESTS,
-        EarlyAndLateFragmentTestsAMD => Modes::EARLY_AND_LATE_FRAGMENT_TESTS,
-        PostDepthCoverage => Modes::POST_DEPTH_COVERAGE,
-        DepthReplacing => Modes::DEPTH_REPLACING,
-        StencilRefReplacingEXT => Modes::STENCIL_REPLACING,
-        PointMode => Modes::POINT_MODE,
-        Xfb => Modes::TRANSFORM_FEEDBACK,
-        ContractionOff => Modes::CONTRACTION_OFF,
-        SubgroupUniformControlFlowKHR => Modes::SUBGROUP_UNIFORM_CONTROL_FLOW,
-        MaximallyReconvergesKHR => Modes::MAXIMAL_RECONVERGENCE,
-        QuadDerivativesKHR => Modes::QUAD_DERIVATIVES,
-        RequireFullQuadsKHR => Modes::FULL_QUADS,
-        NonCoherentColorAttachmentReadEXT => Modes::NON_COHERENT_COLOR_READS,
-        NonCoherentDepthAttachmentReadEXT => Modes::NON_COHERENT_DEPTH_READS,
-        NonCoherentStencilAttachmentReadEXT => Modes::NON_COHERENT_STENCIL_READS,
-        Shader64BitIndexingEXT => Modes::WIDE_INDEXING,
-        Initializer => Modes::INITIALIZER,
-        Finalizer => Modes::FINALIZER,
-        _ => return None,
-    })
-}
 
 /// Fills a slot that no other mode has filled differently.
 fn set<T: PartialEq + Copy>(slot: &mut Option<T>, value: T) -> Result {
@@ -73,59 +43,14 @@ impl<'w> Builder<'w> {
             Invocations => set(&mut info.invocations, number()?),
             OutputVertices => set(&mut info.output_vertices, number()?),
             OutputPrimitivesEXT => set(&mut info.output_primitives, number()?),
-            InputPoints => set(&mut info.input_primitive, Primitive::Points),
-            InputLines => set(&mut info.input_primitive, Primitive::Lines),
-            InputLinesAdjacency => set(&mut info.input_primitive, Primitive::LinesAdjacency),
-            Triangles => set(&mut info.input_primitive, Primitive::Triangles),
-            InputTrianglesAdjacency => {
-                set(&mut info.input_primitive, Primitive::TrianglesAdjacency)
-            }
-            Quads => set(&mut info.input_primitive, Primitive::Quads),
-            Isolines => set(&mut info.input_primitive, Primitive::Isolines),
-            OutputPoints => set(&mut info.output_primitive, Primitive::Points),
-            OutputLineStrip => set(&mut info.output_primitive, Primitive::LineStrip),
-            OutputTriangleStrip => set(&mut info.output_primitive, Primitive::TriangleStrip),
-            OutputLinesEXT => set(&mut info.output_primitive, Primitive::Lines),
-            OutputTrianglesEXT => set(&mut info.output_primitive, Primitive::Triangles),
-            SpacingEqual => set(&mut info.spacing, Spacing::Equal),
-            SpacingFractionalEven => set(&mut info.spacing, Spacing::FractionalEven),
-            SpacingFractionalOdd => set(&mut info.spacing, Spacing::FractionalOdd),
-            VertexOrderCw => set(&mut info.winding, Winding::Clockwise),
-            VertexOrderCcw => set(&mut info.winding, Winding::CounterClockwise),
-            DepthGreater => set(&mut info.depth, Bound::Greater),
-            DepthLess => set(&mut info.depth, Bound::Less),
-            DepthUnchanged => set(&mut info.depth, Bound::Unchanged),
-            StencilRefGreaterFrontAMD => set(&mut info.stencil_front, Bound::Greater),
-            StencilRefLessFrontAMD => set(&mut info.stencil_front, Bound::Less),
-            StencilRefUnchangedFrontAMD => set(&mut info.stencil_front, Bound::Unchanged),
-            StencilRefGreaterBackAMD => set(&mut info.stencil_back, Bound::Greater),
-            StencilRefLessBackAMD => set(&mut info.stencil_back, Bound::Less),
-            StencilRefUnchangedBackAMD => set(&mut info.stencil_back, Bound::Unchanged),
-            PixelInterlockOrderedEXT => set(&mut info.interlock, Interlock::PixelOrdered),
-            PixelInterlockUnorderedEXT => set(&mut info.interlock, Interlock::PixelUnordered),
-            SampleInterlockOrderedEXT => set(&mut info.interlock, Interlock::SampleOrdered),
-            SampleInterlockUnorderedEXT => set(&mut info.interlock, Interlock::SampleUnordered),
-            ShadingRateInterlockOrderedEXT => {
-                set(&mut info.interlock, Interlock::ShadingRateOrdered)
-            }
-            ShadingRateInterlockUnorderedEXT => {
-                set(&mut info.interlock, Interlock::ShadingRateUnordered)
-            }
-            DerivativeGroupQuadsKHR => set(&mut info.derivative_group, DerivativeGroup::Quads),
-            DerivativeGroupLinearKHR => set(&mut info.derivative_group, DerivativeGroup::Linear),
-            DenormPreserve => add_control(info, number()?, FloatControls::PRESERVE_DENORMS),
-            DenormFlushToZero => add_control(info, number()?, FloatControls::FLUSH_DENORMS),
-            SignedZeroInfNanPreserve => {
-                add_control(info, number()?, FloatControls::PRESERVE_SPECIALS)
-            }
-            RoundingModeRTE => add_control(info, number()?, FloatControls::ROUND_TO_EVEN),
-            RoundingModeRTZ => add_control(info, number()?, FloatControls::ROUND_TO_ZERO),
             FPFastMathDefault => self.fast_math_default(info, operands),
-            _ => {
-                info.modes |= flag_of(mode)
-                    .ok_or_else(|| self.fail_with_enum(OperandKind::ExecutionMode, mode as u32))?;
-                Ok(())
-            }
+            OriginUpperLeft => Ok(()),
+            _ => match pairs::FloatModes::to_ir(mode) {
+                Some(control) => add_control(info, number()?, control),
+                None => apply_plain_mode(info, mode).unwrap_or_else(|| {
+                    Err(self.fail_with_enum(OperandKind::ExecutionMode, mode as u32))
+                }),
+            },
         }
     }
 
@@ -139,6 +64,25 @@ impl<'w> Builder<'w> {
             _ => invalid!("the target type must be a 16-, 32- or 64-bit IEEE float"),
         };
         set(slot, self.fast_math(mask)?)
+    }
+}
+
+/// Applies a mode that takes no operand, if it is translated.
+fn apply_plain_mode(info: &mut ShaderInfo, mode: ExecutionMode) -> Option<Result> {
+    if let Some(flag) = pairs::ModeFlags::to_ir(mode) {
+        info.modes |= flag;
+        return Some(Ok(()));
+    }
+    macro_rules! choices {
+        ($($slot:ident: $table:ident,)*) => {
+            None$(.or_else(|| Some(set(&mut info.$slot, pairs::$table::to_ir(mode)?))))*
+        };
+    }
+    choices! {
+        input_primitive: InputPrimitives, output_primitive: OutputPrimitives,
+        spacing: Spacings, winding: Windings, interlock: Interlocks,
+        derivative_group: DerivativeGroups, depth: DepthBounds,
+        stencil_front: FrontStencilBounds, stencil_back: BackStencilBounds,
     }
 }
 

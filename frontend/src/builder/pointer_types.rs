@@ -9,34 +9,10 @@ use crate::decode::Version;
 
 #[inline(always)]
 fn space_of(class: StorageClass, is_kernel: bool) -> Option<Space> {
-    Some(match class {
-        StorageClass::UniformConstant if is_kernel => Space::Constant,
-        StorageClass::UniformConstant => Space::Resource,
-        StorageClass::Input => Space::Input,
-        StorageClass::Uniform => Space::Uniform,
-        StorageClass::Output => Space::Output,
-        StorageClass::Workgroup => Space::Workgroup,
-        StorageClass::CrossWorkgroup | StorageClass::PhysicalStorageBuffer => Space::Global,
-        StorageClass::Private => Space::Private,
-        StorageClass::Function => Space::Function,
-        StorageClass::Generic => Space::Generic,
-        StorageClass::PushConstant => Space::PushConstant,
-        StorageClass::AtomicCounter => Space::AtomicCounter,
-        StorageClass::Image => Space::Texel,
-        StorageClass::StorageBuffer => Space::Storage,
-        StorageClass::TileImageEXT => Space::TileImage,
-        StorageClass::CallableDataKHR => Space::CallableData,
-        StorageClass::IncomingCallableDataKHR => Space::IncomingCallableData,
-        StorageClass::RayPayloadKHR => Space::RayPayload,
-        StorageClass::HitAttributeKHR => Space::HitAttribute,
-        StorageClass::IncomingRayPayloadKHR => Space::IncomingRayPayload,
-        StorageClass::ShaderRecordBufferKHR => Space::ShaderRecord,
-        StorageClass::TaskPayloadWorkgroupEXT => Space::TaskPayload,
-        StorageClass::HitObjectAttributeEXT | StorageClass::HitObjectAttributeNV => {
-            Space::HitObjectAttribute
-        }
-        _ => return None,
-    })
+    match class {
+        StorageClass::UniformConstant if is_kernel => Some(Space::Constant),
+        _ => pairs::Spaces::to_ir(class),
+    }
 }
 
 impl<'w> Builder<'w> {

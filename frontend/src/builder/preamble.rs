@@ -7,7 +7,7 @@ use spv2ir_ir::{Environment, MemoryModel};
 use super::prelude::*;
 use super::requirements::Subject;
 use crate::decode::{HEADER_WORDS, Version, instructions};
-use crate::grammar::{grammar, newer};
+use crate::grammar;
 
 handlers! {
     Capabilities { Capability => capability(), }
@@ -35,12 +35,28 @@ pub(super) fn environment(words: &[u32]) -> Environment {
     }
 }
 
+/// What a capability brings is refused where it is used. Of those that the `spirv` crate lacks,
+/// only these are sure to bring nothing that a handler would pass over.
+fn may_be_declared(capability: u32) -> bool {
+    use grammar::numbers::capability::*;
+    const OTHERS: &[u32] = &[
+        AbortKHR,
+        ConstantDataKHR,
+        CooperativeMatrixConversionsEXT,
+        CooperativeMatrixGetCoordinateEXT,
+        DotProductBFloat16AccVALVE,
+        DotProductFloat8AccFloat32VALVE,
+        DotProductFloat16AccFloat16VALVE,
+        DotProductFloat16AccFloat32VALVE,
+        PoisonFreezeKHR,
+    ];
+    Capability::from_u32(capability).is_some() || OTHERS.contains(&capability)
+}
+
 impl<'w> Builder<'w> {
     fn capability(&mut self, operands: &mut Operands<'w>) -> Result {
         let number = operands.literal()?;
-        let known =
-            Capability::from_u32(number).is_some() || newer::is_translated_capability(number);
-        if !known {
+        if !may_be_declared(number) {
             return Err(self.fail_with_enum(OperandKind::Capability, number));
         }
         self.check_driver_has(&[number]);
@@ -50,7 +66,7 @@ impl<'w> Builder<'w> {
 
     /// An unknown extension is harmless by itself: what it adds is refused where it is used.
     fn extension(&mut self, operands: &mut Operands<'w>) -> Result {
-        let Some(extension) = operands.string()?.read(|name| grammar().extension(name)) else {
+        let Some(extension) = operands.string()?.read(grammar::extension) else {
             return Ok(());
         };
         self.declared.add_extension(extension.name);
@@ -80,17 +96,11 @@ impl<'w> Builder<'w> {
             operands.literal()?,
             AddressingModel::from_u32,
         )?;
-        let model = self.enum_value(
-            OperandKind::MemoryModel,
-            operands.literal()?,
-            spirv::MemoryModel::from_u32,
-        )?;
-        self.module.memory_model = match model {
-            spirv::MemoryModel::Simple | spirv::MemoryModel::GLSL450 => MemoryModel::Glsl,
-            spirv::MemoryModel::OpenCL => MemoryModel::OpenCl,
-            spirv::MemoryModel::Vulkan => MemoryModel::Vulkan,
-        };
-        if self.declared.has(Capability::VulkanMemoryModel) && model != spirv::MemoryModel::Vulkan {
+        let model = self.enum_value(OperandKind::MemoryModel, operands.literal()?, |number| {
+            pairs::MemoryModels::to_ir(spirv::MemoryModel::from_u32(number)?)
+        })?;
+        self.module.memory_model = model;
+        if self.declared.has(Capability::VulkanMemoryModel) && model != MemoryModel::Vulkan {
             self.tolerate(error!(
                 Invalid,
                 "the capability VulkanMemoryModel needs the Vulkan memory model"
@@ -106,7 +116,7 @@ impl<'w> Builder<'w> {
         {
             if instruction.is(Spv::Capability) {
                 let number = instruction.operands.literal()?;
-                if let Some(enumerant) = grammar().enumerant(OperandKind::Capability, number) {
+                if let Some(enumerant) = grammar::enumerant(OperandKind::Capability, number) {
                     self.origin.word = at;
                     self.require_version(
                         &enumerant.requirement,

@@ -5,47 +5,18 @@ use spirv::{Capability, Decoration, FPFastMathMode};
 use spv2ir_ir::{BuiltIn, FastMath, Linkage, QualifierFlags, Qualifiers, Rounding};
 
 use super::prelude::*;
-use super::requirements::map_bits;
-use crate::grammar::newer;
+use crate::grammar::numbers::capability;
 
 /// The qualifiers that pass from a declaration to each access.
 pub(super) const INHERITED: Access = Access::VOLATILE.union(Access::COHERENT);
 
 fn access_of(decoration: Decoration) -> Access {
-    match decoration {
-        Decoration::Volatile => Access::VOLATILE,
-        Decoration::Coherent => Access::COHERENT,
-        Decoration::Restrict => Access::RESTRICT,
-        Decoration::Aliased => Access::ALIASED,
-        Decoration::NonWritable | Decoration::Constant => Access::READ_ONLY,
-        Decoration::NonReadable => Access::WRITE_ONLY,
-        _ => Access::empty(),
-    }
+    pairs::AccessDecorations::to_ir(decoration).unwrap_or_default()
 }
 
 fn flag_of(decoration: Decoration) -> QualifierFlags {
-    match decoration {
-        Decoration::Flat => QualifierFlags::FLAT,
-        Decoration::NoPerspective => QualifierFlags::NO_PERSPECTIVE,
-        Decoration::Centroid => QualifierFlags::CENTROID,
-        Decoration::Sample => QualifierFlags::SAMPLE,
-        Decoration::PerVertexKHR => QualifierFlags::PER_VERTEX,
-        Decoration::ExplicitInterpAMD => QualifierFlags::EXPLICIT_INTERPOLATION,
-        Decoration::Patch => QualifierFlags::PATCH,
-        Decoration::PerPrimitiveEXT => QualifierFlags::PER_PRIMITIVE,
-        Decoration::PerViewNV => QualifierFlags::PER_VIEW,
-        Decoration::PerTaskNV => QualifierFlags::PER_TASK,
-        Decoration::Invariant => QualifierFlags::INVARIANT,
-        Decoration::RelaxedPrecision => QualifierFlags::RELAXED,
-        Decoration::RestrictPointer => QualifierFlags::RESTRICT_POINTER,
-        Decoration::AliasedPointer => QualifierFlags::ALIASED_POINTER,
-        Decoration::PassthroughNV => QualifierFlags::PASSTHROUGH,
-        Decoration::OverrideCoverageNV => QualifierFlags::OVERRIDE_COVERAGE,
-        Decoration::ViewportRelativeNV => QualifierFlags::VIEWPORT_RELATIVE,
-        Decoration::WeightTextureQCOM => QualifierFlags::WEIGHT_TEXTURE,
-        Decoration::BlockMatchTextureQCOM => QualifierFlags::BLOCK_MATCH_TEXTURE,
-        _ => QualifierFlags::empty(),
-    }
+    let flag = pairs::QualifierDecorations::to_ir(decoration);
+    flag.or(pairs::PointerDecorations::to_ir(decoration)).unwrap_or_default()
 }
 
 impl<'w> Builder<'w> {
@@ -53,19 +24,13 @@ impl<'w> Builder<'w> {
     pub(super) fn read_result_decorations(&mut self, id: Id) -> Result {
         self.for_each_decoration(id, |builder, decoration, mut operands| {
             let flag = match decoration {
-                Decoration::RelaxedPrecision => Flags::RELAXED,
-                Decoration::NoContraction => Flags::EXACT,
                 // The IR's flags promise that nothing wraps, which is more than poison does.
                 Decoration::NoSignedWrap | Decoration::NoUnsignedWrap
-                    if builder.declared.has_number(newer::POISON_FREEZE) =>
+                    if builder.declared.has_number(capability::PoisonFreezeKHR) =>
                 {
                     Flags::empty()
                 }
-                Decoration::NoSignedWrap => Flags::NO_SIGNED_WRAP,
-                Decoration::NoUnsignedWrap => Flags::NO_UNSIGNED_WRAP,
-                Decoration::SaturatedConversion
-                | Decoration::SaturatedToLargestFloat8NormalConversionEXT => Flags::SATURATE,
-                _ => Flags::empty(),
+                _ => pairs::ResultDecorations::to_ir(decoration).unwrap_or_default(),
             };
             builder.outcome.flags |= flag;
             builder.outcome.access |= access_of(decoration) & INHERITED;
@@ -107,18 +72,9 @@ impl<'w> Builder<'w> {
     }
 
     pub(super) fn fast_math(&mut self, mask: u32) -> Result<FastMath> {
-        const FLAGS: &[(u32, FastMath)] = &[
-            (FPFastMathMode::NOT_NAN.bits(), FastMath::NO_NAN),
-            (FPFastMathMode::NOT_INF.bits(), FastMath::NO_INF),
-            (FPFastMathMode::NSZ.bits(), FastMath::NO_SIGNED_ZERO),
-            (FPFastMathMode::ALLOW_RECIP.bits(), FastMath::RECIPROCAL),
-            (FPFastMathMode::FAST.bits(), FastMath::all()),
-            (FPFastMathMode::ALLOW_CONTRACT.bits(), FastMath::CONTRACT),
-            (FPFastMathMode::ALLOW_REASSOC.bits(), FastMath::REASSOCIATE),
-            (FPFastMathMode::ALLOW_TRANSFORM.bits(), FastMath::TRANSFORM),
-        ];
         self.check_mask(OperandKind::FPFastMathMode, mask, FPFastMathMode::all().bits())?;
-        Ok(map_bits(mask, FLAGS))
+        let is_fast = mask & FPFastMathMode::FAST.bits() != 0;
+        Ok(if is_fast { FastMath::all() } else { pairs::flags_of(mask, pairs::FastMathModes::ALL) })
     }
 
     /// The qualifiers and linkage of a variable, a parameter or a function.
@@ -149,16 +105,7 @@ impl<'w> Builder<'w> {
         mut operands: Operands<'w>,
     ) -> Result {
         let slot = match decoration {
-            Decoration::DescriptorSet => &mut qualifiers.set,
-            Decoration::Binding => &mut qualifiers.binding,
-            Decoration::InputAttachmentIndex => &mut qualifiers.attachment,
-            Decoration::Location => &mut qualifiers.location,
-            Decoration::Component => &mut qualifiers.component,
-            Decoration::Index => &mut qualifiers.blend_index,
-            Decoration::Offset | Decoration::OffsetIdEXT => &mut qualifiers.offset,
-            Decoration::XfbBuffer => &mut qualifiers.xfb_buffer,
-            Decoration::XfbStride => &mut qualifiers.xfb_stride,
-            Decoration::Stream => &mut qualifiers.stream,
+            Decoration::OffsetIdEXT => &mut qualifiers.offset,
             Decoration::Alignment | Decoration::AlignmentId => &mut qualifiers.align,
             Decoration::BuiltIn => {
                 qualifiers.builtin = BuiltIn::from_code(operands.literal()?);
@@ -167,11 +114,14 @@ impl<'w> Builder<'w> {
             Decoration::FuncParamAttr => {
                 return self.qualify_parameter(qualifiers, operands.literal()?);
             }
-            _ => {
-                qualifiers.access |= access_of(decoration);
-                qualifiers.flags |= flag_of(decoration);
-                return Ok(());
-            }
+            _ => match pairs::qualifier_slot(qualifiers, decoration) {
+                Some(slot) => slot,
+                None => {
+                    qualifiers.access |= access_of(decoration);
+                    qualifiers.flags |= flag_of(decoration);
+                    return Ok(());
+                }
+            },
         };
         let value = match decoration {
             Decoration::OffsetIdEXT | Decoration::AlignmentId => {

@@ -1,102 +1,35 @@
 //! Ray tracing, ray queries and hit objects.
 
 use rspirv::grammar::OperandKind;
-use spv2ir_ir::{Hit, RayProperty as Is, Roles};
+use spv2ir_ir::{Hit, RayProperty, Roles};
 
 use super::aggregates::LeafTypes;
 use super::prelude::*;
 
 handlers! {
     Functions {
-        TraceRayKHR => trace(Op::TraceRay, false),
-        TraceRayMotionNV => trace(Op::TraceRay, true),
+        op in pairs::Traces::ALL => trace(op, false),
+        op in pairs::MotionTraces::ALL => trace(op, true),
         TraceNV => trace_by_location(false),
         TraceMotionNV => trace_by_location(true),
-        ExecuteCallableKHR => direct(Op::ExecuteCallable),
+        op in pairs::RayOps::ALL => direct(op),
         ExecuteCallableNV => execute_by_location(),
-        ReportIntersectionKHR => direct(Op::ReportIntersection),
-        IgnoreIntersectionKHR => direct(Op::IgnoreIntersection),
-        TerminateRayKHR => direct(Op::TerminateRay),
         IgnoreIntersectionNV => end_within_block(Op::IgnoreIntersection),
         TerminateRayNV => end_within_block(Op::TerminateRay),
-        ConvertUToAccelerationStructureKHR => direct(Op::AccelerationStructure),
 
-        RayQueryInitializeKHR => direct(Op::RayQueryInitialize),
-        RayQueryProceedKHR => direct(Op::RayQueryProceed),
-        RayQueryTerminateKHR => direct(Op::RayQueryTerminate),
-        RayQueryConfirmIntersectionKHR => direct(Op::RayQueryConfirm),
-        RayQueryGenerateIntersectionKHR => direct(Op::RayQueryGenerate),
-        RayQueryGetRayTMinKHR => property(Op::RayQueryGet, Is::TMin),
-        RayQueryGetRayFlagsKHR => property(Op::RayQueryGet, Is::Flags),
-        RayQueryGetWorldRayOriginKHR => property(Op::RayQueryGet, Is::WorldOrigin),
-        RayQueryGetWorldRayDirectionKHR => property(Op::RayQueryGet, Is::WorldDirection),
-        RayQueryGetIntersectionCandidateAABBOpaqueKHR => property(Op::RayQueryGet, Is::AabbOpaque),
-        RayQueryGetIntersectionTypeKHR => intersection(Is::IntersectionType),
-        RayQueryGetIntersectionTKHR => intersection(Is::T),
-        RayQueryGetIntersectionInstanceCustomIndexKHR => intersection(Is::InstanceCustomIndex),
-        RayQueryGetIntersectionInstanceIdKHR => intersection(Is::InstanceId),
-        RayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR => intersection(Is::RecordOffset),
-        RayQueryGetIntersectionGeometryIndexKHR => intersection(Is::GeometryIndex),
-        RayQueryGetIntersectionPrimitiveIndexKHR => intersection(Is::PrimitiveIndex),
-        RayQueryGetIntersectionBarycentricsKHR => intersection(Is::Barycentrics),
-        RayQueryGetIntersectionFrontFaceKHR => intersection(Is::FrontFace),
-        RayQueryGetIntersectionObjectRayOriginKHR => intersection(Is::ObjectOrigin),
-        RayQueryGetIntersectionObjectRayDirectionKHR => intersection(Is::ObjectDirection),
-        RayQueryGetIntersectionObjectToWorldKHR => intersection(Is::ObjectToWorld),
-        RayQueryGetIntersectionWorldToObjectKHR => intersection(Is::WorldToObject),
-        RayQueryGetIntersectionTriangleVertexPositionsKHR => intersection(Is::VertexPositions),
+        it in pairs::QueryProperties::ALL => property(Op::RayQueryGet, it),
+        it in pairs::IntersectionProperties::ALL => intersection(it),
 
-        HitObjectTraceRayEXT | HitObjectTraceRayNV => trace(Op::HitObjectTrace, false),
-        HitObjectTraceRayMotionEXT | HitObjectTraceRayMotionNV => trace(Op::HitObjectTrace, true),
         HitObjectTraceReorderExecuteEXT => trace_reorder_execute(false),
         HitObjectTraceMotionReorderExecuteEXT => trace_reorder_execute(true),
         HitObjectReorderExecuteShaderEXT => reorder_execute(),
-        HitObjectRecordMissEXT => direct(Op::HitObjectRecordMiss),
         HitObjectRecordMissMotionEXT => direct_with(Op::HitObjectRecordMiss, &[Attr::Roles(Roles::TIME)]),
         HitObjectRecordMissNV => record_miss_without_flags(false),
         HitObjectRecordMissMotionNV => record_miss_without_flags(true),
-        HitObjectRecordEmptyEXT | HitObjectRecordEmptyNV => direct(Op::HitObjectRecordEmpty),
         HitObjectRecordFromQueryEXT => with_optional(Op::HitObjectRecordQuery, Roles::HIT_KIND),
-        HitObjectSetShaderBindingTableRecordIndexEXT => direct(Op::HitObjectSetRecord),
-        HitObjectExecuteShaderEXT | HitObjectExecuteShaderNV => direct(Op::HitObjectExecute),
-        HitObjectGetAttributesEXT | HitObjectGetAttributesNV => direct(Op::HitObjectAttributes),
         ReorderThreadWithHitObjectEXT | ReorderThreadWithHitObjectNV =>
             with_optional(Op::HitObjectReorder, HINT),
-        ReorderThreadWithHintEXT | ReorderThreadWithHintNV => direct(Op::Reorder),
-        HitObjectGetRayFlagsEXT => property(Op::HitObjectGet, Is::Flags),
-        HitObjectGetRayTMinEXT | HitObjectGetRayTMinNV => property(Op::HitObjectGet, Is::TMin),
-        HitObjectGetRayTMaxEXT | HitObjectGetRayTMaxNV => property(Op::HitObjectGet, Is::T),
-        HitObjectGetCurrentTimeEXT | HitObjectGetCurrentTimeNV =>
-            property(Op::HitObjectGet, Is::Time),
-        HitObjectGetWorldRayOriginEXT | HitObjectGetWorldRayOriginNV =>
-            property(Op::HitObjectGet, Is::WorldOrigin),
-        HitObjectGetWorldRayDirectionEXT | HitObjectGetWorldRayDirectionNV =>
-            property(Op::HitObjectGet, Is::WorldDirection),
-        HitObjectGetObjectRayOriginEXT | HitObjectGetObjectRayOriginNV =>
-            property(Op::HitObjectGet, Is::ObjectOrigin),
-        HitObjectGetObjectRayDirectionEXT | HitObjectGetObjectRayDirectionNV =>
-            property(Op::HitObjectGet, Is::ObjectDirection),
-        HitObjectGetObjectToWorldEXT | HitObjectGetObjectToWorldNV =>
-            property(Op::HitObjectGet, Is::ObjectToWorld),
-        HitObjectGetWorldToObjectEXT | HitObjectGetWorldToObjectNV =>
-            property(Op::HitObjectGet, Is::WorldToObject),
-        HitObjectGetHitKindEXT | HitObjectGetHitKindNV => property(Op::HitObjectGet, Is::HitKind),
-        HitObjectGetInstanceCustomIndexEXT | HitObjectGetInstanceCustomIndexNV =>
-            property(Op::HitObjectGet, Is::InstanceCustomIndex),
-        HitObjectGetInstanceIdEXT | HitObjectGetInstanceIdNV =>
-            property(Op::HitObjectGet, Is::InstanceId),
-        HitObjectGetGeometryIndexEXT | HitObjectGetGeometryIndexNV =>
-            property(Op::HitObjectGet, Is::GeometryIndex),
-        HitObjectGetPrimitiveIndexEXT | HitObjectGetPrimitiveIndexNV =>
-            property(Op::HitObjectGet, Is::PrimitiveIndex),
-        HitObjectGetShaderBindingTableRecordIndexEXT | HitObjectGetShaderBindingTableRecordIndexNV =>
-            property(Op::HitObjectGet, Is::RecordIndex),
-        HitObjectGetShaderRecordBufferHandleEXT | HitObjectGetShaderRecordBufferHandleNV =>
-            property(Op::HitObjectGet, Is::RecordAddress),
-        HitObjectGetIntersectionTriangleVertexPositionsEXT => property(Op::HitObjectGet, Is::VertexPositions),
-        HitObjectIsEmptyEXT | HitObjectIsEmptyNV => property(Op::HitObjectGet, Is::IsEmpty),
-        HitObjectIsHitEXT | HitObjectIsHitNV => property(Op::HitObjectGet, Is::IsHit),
-        HitObjectIsMissEXT | HitObjectIsMissNV => property(Op::HitObjectGet, Is::IsMiss),
+        it in pairs::HitObjectProperties::ALL => property(Op::HitObjectGet, it),
     }
 }
 
@@ -164,19 +97,25 @@ impl<'w> Builder<'w> {
         })
     }
 
-    fn property(&mut self, operands: &mut Operands<'w>, op: Op, property: Is) -> Result {
+    fn property(&mut self, operands: &mut Operands<'w>, op: Op, property: RayProperty) -> Result {
         let object = self.value(operands.id()?)?;
         self.define_property(op, object, property, None)
     }
 
-    fn intersection(&mut self, operands: &mut Operands<'w>, property: Is) -> Result {
+    fn intersection(&mut self, operands: &mut Operands<'w>, property: RayProperty) -> Result {
         let (query, which) = (self.value(operands.id()?)?, self.constant_u32(operands.id()?)?);
         let hit = Hit::from_code(which)
             .ok_or_else(|| self.fail_with_enum(OperandKind::RayQueryIntersection, which))?;
         self.define_property(Op::RayQueryGet, query, property, Some(hit))
     }
 
-    fn define_property(&mut self, op: Op, object: Value, property: Is, hit: Option<Hit>) -> Result {
+    fn define_property(
+        &mut self,
+        op: Op,
+        object: Value,
+        property: RayProperty,
+        hit: Option<Hit>,
+    ) -> Result {
         let attrs: Attrs =
             [Attr::Property(property)].into_iter().chain(hit.map(Attr::Hit)).collect();
         let (ty, count) = property.values();

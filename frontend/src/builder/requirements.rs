@@ -9,7 +9,7 @@ use spirv::Capability;
 use super::fail::{enumerant_name, kind_name};
 use super::prelude::*;
 use crate::decode::Version;
-use crate::grammar::{Enumerant, Requirement, grammar};
+use crate::grammar::{self, Enumerant, Requirement};
 
 /// What the module has declared.
 pub(super) struct Declared {
@@ -56,9 +56,9 @@ impl Declared {
             return;
         }
         self.insert(capability);
-        if let Some(enumerant) = grammar().enumerant(OperandKind::Capability, capability) {
+        if let Some(enumerant) = grammar::enumerant(OperandKind::Capability, capability) {
             self.has_later_feature |= !enumerant.requirement.is_in_every_version();
-            enumerant.requirement.capabilities.iter().for_each(|&implied| self.add(implied as u32));
+            enumerant.requirement.capabilities.iter().for_each(|&implied| self.add(implied));
         }
     }
 
@@ -95,7 +95,10 @@ impl Display for Subject {
 impl Builder<'_> {
     #[inline(never)]
     pub(super) fn require(&mut self, needs: &Requirement, subject: &dyn Display) -> Result {
-        self.require_any(needs.capabilities, subject)?;
+        let is_declared = |&number: &u32| self.declared.has_number(number);
+        if !needs.capabilities.is_empty() && !needs.capabilities.iter().any(is_declared) {
+            self.lacks_capability(needs.capabilities, subject)?;
+        }
         // What lists a capability and no extension comes with whatever brought that capability.
         let comes_with_capability = !needs.capabilities.is_empty() && needs.extensions.is_empty();
         if comes_with_capability && self.version.0 <= needs.until {
@@ -123,10 +126,8 @@ impl Builder<'_> {
     /// Goes on as if one of these capabilities had been declared, which the driver must then have.
     #[cold]
     pub(super) fn lacks_capability(&mut self, choices: &[u32], subject: &dyn Display) -> Result {
-        let name = |&number: &u32| {
-            grammar().enumerant(OperandKind::Capability, number).map(|enumerant| enumerant.name)
-        };
-        let names = choices.iter().filter_map(name).collect::<Vec<_>>().join(" or ");
+        let names = choices.iter().map(|&number| grammar::capability_name(number));
+        let names = names.collect::<Vec<_>>().join(" or ");
         self.tolerate(error!(Invalid, "{subject} needs the capability {names}"))?;
         self.check_driver_has(choices);
         if let &[only] = choices {
@@ -149,9 +150,9 @@ impl Builder<'_> {
     /// though the grammar names only the extension that first had it.
     #[inline(never)]
     pub(super) fn require_opcode(&mut self, needs: &Requirement) -> Result {
-        let brings_it = |&capability: &Capability| {
-            let enumerant = grammar().enumerant(OperandKind::Capability, capability as u32);
-            self.declared.has(capability)
+        let brings_it = |&capability: &u32| {
+            let enumerant = grammar::enumerant(OperandKind::Capability, capability);
+            self.declared.has_number(capability)
                 && enumerant.is_some_and(|it| it.requirement.since == u32::MAX)
         };
         if needs.capabilities.iter().any(brings_it) { Ok(()) } else { self.require(needs, &"it") }
@@ -197,7 +198,7 @@ impl Builder<'_> {
         kind: OperandKind,
         value: u32,
     ) -> Result<&'static Enumerant> {
-        let Some(enumerant) = grammar().enumerant(kind, value) else {
+        let Some(enumerant) = grammar::enumerant(kind, value) else {
             return Err(self.fail_with_enum(kind, value));
         };
         if !self.declared.suffices(enumerant.sufficient) {
@@ -230,12 +231,4 @@ impl Builder<'_> {
         }
         Ok(())
     }
-}
-
-/// The flags that stand for the set bits of a SPIR-V mask.
-pub(super) fn map_bits<F: Copy + Default + std::ops::BitOr<Output = F>>(
-    mask: u32,
-    pairs: &[(u32, F)],
-) -> F {
-    pairs.iter().filter(|pair| mask & pair.0 != 0).fold(F::default(), |flags, pair| flags | pair.1)
 }

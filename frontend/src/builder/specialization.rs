@@ -3,6 +3,7 @@
 use spirv::Decoration;
 use spv2ir_ir::{Class, Constant, Sign, SpecConstant};
 
+use super::fail::{named, opcode_name};
 use super::prelude::*;
 use crate::SpecValue;
 use crate::options::Specialization;
@@ -160,8 +161,7 @@ impl<'w> Builder<'w> {
         let Some(op) = Spv::from_u32(number).filter(|&op| is_foldable(op, true)) else {
             invalid!(
                 "the operation cannot be {}",
-                Spv::from_u32(number)
-                    .map_or(number.to_string(), |op| format!("Op{op:?} ({number})"))
+                named(number.try_into().ok().and_then(opcode_name), number)
             );
         };
         if !is_foldable(op, self.is_kernel()) {

@@ -7,54 +7,29 @@ use spv2ir_ir::{Def, Dim, Image, ImageFlags, QualifierFlags, Roles, Sign};
 use super::emit::Optional;
 use super::memory::MemoryAccess;
 use super::prelude::*;
-use super::requirements::map_bits;
 
 const PLAIN: Roles = Roles::empty();
 const COMPARE: Roles = Roles::COMPARE;
 const PROJECT: Roles = Roles::PROJECTOR;
-const BOTH: Roles = COMPARE.union(PROJECT);
 
 handlers! {
     Functions {
         SampledImage => sampled_image(),
         Image => direct(Op::ImageOf),
-        ImageSampleImplicitLod => texel_read(Op::TexSample, PLAIN, false),
-        ImageSampleExplicitLod => texel_read(Op::TexSampleLod, PLAIN, false),
-        ImageSampleDrefImplicitLod => texel_read(Op::TexSample, COMPARE, false),
-        ImageSampleDrefExplicitLod => texel_read(Op::TexSampleLod, COMPARE, false),
-        ImageSampleProjImplicitLod => texel_read(Op::TexSample, PROJECT, false),
-        ImageSampleProjExplicitLod => texel_read(Op::TexSampleLod, PROJECT, false),
-        ImageSampleProjDrefImplicitLod => texel_read(Op::TexSample, BOTH, false),
-        ImageSampleProjDrefExplicitLod => texel_read(Op::TexSampleLod, BOTH, false),
-        ImageGather => texel_read(Op::TexGather, Roles::COMPONENT, false),
-        ImageDrefGather => texel_read(Op::TexGather, COMPARE, false),
-        ImageFetch => texel_read(Op::TexFetch, PLAIN, false),
-        ImageRead => texel_read(Op::ImageLoad, PLAIN, false),
-        ImageSparseSampleImplicitLod => texel_read(Op::TexSample, PLAIN, true),
-        ImageSparseSampleExplicitLod => texel_read(Op::TexSampleLod, PLAIN, true),
-        ImageSparseSampleDrefImplicitLod => texel_read(Op::TexSample, COMPARE, true),
-        ImageSparseSampleDrefExplicitLod => texel_read(Op::TexSampleLod, COMPARE, true),
-        ImageSparseGather => texel_read(Op::TexGather, Roles::COMPONENT, true),
-        ImageSparseDrefGather => texel_read(Op::TexGather, COMPARE, true),
-        ImageSparseFetch => texel_read(Op::TexFetch, PLAIN, true),
-        ImageSparseRead => texel_read(Op::ImageLoad, PLAIN, true),
+        read in pairs::TEXEL_READS => texel_read(read),
         ImageSparseTexelsResident => direct(Op::TexelsResident),
         ImageWrite => image_write(),
         ImageTexelPointer => texel_pointer(true),
         UntypedImageTexelPointerEXT => texel_pointer(false),
-        ImageQuerySize => query(Op::ImageSize, PLAIN),
+        op in pairs::ImageQueries::ALL => query(op, PLAIN),
         ImageQuerySizeLod => query(Op::ImageSize, Roles::LOD),
         ImageQueryLod => query_lod(),
-        ImageQueryLevels => query(Op::ImageLevels, PLAIN),
-        ImageQuerySamples => query(Op::ImageSamples, PLAIN),
         ImageQueryFormat => direct(Op::ImageChannelType),
         ImageQueryOrder => direct(Op::ImageChannelOrder),
-        FragmentMaskFetchAMD => fragment_fetch(Op::FragmentMaskFetch),
-        FragmentFetchAMD => fragment_fetch(Op::FragmentFetch),
+        op in pairs::FragmentFetches::ALL => fragment_fetch(op),
         ImageSampleWeightedQCOM => process(Op::TexSampleWeighted, &[2], QualifierFlags::WEIGHT_TEXTURE),
         ImageBoxFilterQCOM => direct(Op::TexBoxFilter),
-        ImageBlockMatchSADQCOM => process(Op::TexBlockMatchSad, &[0, 2], QualifierFlags::BLOCK_MATCH_TEXTURE),
-        ImageBlockMatchSSDQCOM => process(Op::TexBlockMatchSsd, &[0, 2], QualifierFlags::BLOCK_MATCH_TEXTURE),
+        op in pairs::BlockMatches::ALL => process(op, &[0, 2], QualifierFlags::BLOCK_MATCH_TEXTURE),
     }
 }
 
@@ -65,26 +40,6 @@ struct ImageOperand {
     ty: Image,
     access: Access,
 }
-
-/// The image operands that are values, in the order of their bits.
-const VALUE_OPERANDS: &[(ImageOperands, Roles)] = &[
-    (ImageOperands::BIAS, Roles::BIAS),
-    (ImageOperands::LOD, Roles::LOD),
-    (ImageOperands::GRAD, Roles::DDX),
-    (ImageOperands::GRAD, Roles::DDY),
-    (ImageOperands::CONST_OFFSET, Roles::OFFSET),
-    (ImageOperands::OFFSET, Roles::OFFSET),
-    (ImageOperands::CONST_OFFSETS, Roles::OFFSETS),
-    (ImageOperands::SAMPLE, Roles::SAMPLE),
-    (ImageOperands::MIN_LOD, Roles::MIN_LOD),
-];
-const ACCESS_OPERANDS: &[(u32, Access)] = &[
-    (ImageOperands::MAKE_TEXEL_AVAILABLE.bits(), Access::MAKE_AVAILABLE),
-    (ImageOperands::MAKE_TEXEL_VISIBLE.bits(), Access::MAKE_VISIBLE),
-    (ImageOperands::NON_PRIVATE_TEXEL.bits(), Access::NON_PRIVATE),
-    (ImageOperands::VOLATILE_TEXEL.bits(), Access::VOLATILE),
-    (ImageOperands::NONTEMPORAL.bits(), Access::NONTEMPORAL),
-];
 
 impl<'w> Builder<'w> {
     fn image(&mut self, id: Id) -> Result<ImageOperand> {
@@ -115,13 +70,8 @@ impl<'w> Builder<'w> {
     }
 
     /// `fixed` names the operands that the opcode has outside its mask.
-    fn texel_read(
-        &mut self,
-        operands: &mut Operands<'w>,
-        op: Op,
-        fixed: Roles,
-        is_sparse: bool,
-    ) -> Result {
+    fn texel_read(&mut self, operands: &mut Operands<'w>, read: pairs::TexelRead) -> Result {
+        let pairs::TexelRead { op, fixed, is_sparse } = read;
         let (image, given) = (self.image(operands.id()?)?, self.value(operands.id()?)?);
         let samples = !matches!(op, Op::TexFetch | Op::ImageLoad);
         let count =
@@ -195,7 +145,7 @@ impl<'w> Builder<'w> {
         let bits = operands.optional().unwrap_or(0);
         self.check_mask(OperandKind::ImageOperands, bits, ImageOperands::all().bits())?;
         let mask = ImageOperands::from_bits_retain(bits);
-        for &(bit, role) in VALUE_OPERANDS.iter().filter(|(bit, _)| mask.contains(*bit)) {
+        for &(bit, role) in pairs::IMAGE_VALUES.iter().filter(|(bit, _)| mask.contains(*bit)) {
             let id = operands.id()?;
             let value =
                 if role == Roles::OFFSETS { self.gather_offsets(id)? } else { self.value(id)? };
@@ -206,8 +156,9 @@ impl<'w> Builder<'w> {
             }
             optional.add(role, value)?;
         }
-        let mut access =
-            MemoryAccess { access: map_bits(bits, ACCESS_OPERANDS), ..MemoryAccess::default() };
+        let flags = pairs::flags_of(bits, pairs::TexelAccesses::ALL)
+            | pairs::flags_of(bits, pairs::ScopedTexelAccesses::ALL);
+        let mut access = MemoryAccess { access: flags, ..MemoryAccess::default() };
         for (bit, user) in [
             (ImageOperands::MAKE_TEXEL_AVAILABLE, Op::ImageStore),
             (ImageOperands::MAKE_TEXEL_VISIBLE, Op::ImageLoad),

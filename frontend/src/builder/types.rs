@@ -142,10 +142,9 @@ impl<'w> Builder<'w> {
             (64, None) => {
                 self.require_any(&[Capability::Float64], &"a 64-bit float").map(|()| Scalar::F64)?
             }
-            (16, Some(FPEncoding::BFloat16KHR)) => Scalar::BF16,
-            (8, Some(FPEncoding::Float8E4M3EXT)) => Scalar::E4M3,
-            (8, Some(FPEncoding::Float8E5M2EXT)) => Scalar::E5M2,
-            _ => return Err(error!(Unsupported, "Unhandled float bit size: {width}")),
+            (_, encoding) => (encoding.and_then(pairs::FloatEncodings::to_ir))
+                .filter(|scalar| scalar.bits() == width)
+                .ok_or_else(|| error!(Unsupported, "Unhandled float bit size: {width}"))?,
         };
         self.define_type(Kind::Scalar, Some(Type::scalar(scalar)))
     }

@@ -62,7 +62,7 @@ macro_rules! ops {
 impl Op {
     /// Its name, signature and properties.
     #[inline]
-    pub fn info(self) -> &'static OpInfo {
+    pub const fn info(self) -> &'static OpInfo {
         &TABLE[self as usize]
     }
 }

@@ -35,6 +35,28 @@ fn an_extension_is_declared_only_before_the_version_that_has_it() {
 }
 
 #[test]
+fn of_two_extensions_the_one_that_drivers_have_had_for_longer_is_declared() {
+    let text = r#"OpCapability Shader OpCapability RayQueryKHR OpCapability RayTracingOpacityMicromapKHR
+        OpExtension "SPV_KHR_ray_query" OpExtension "SPV_KHR_opacity_micromap"
+        OpMemoryModel Logical GLSL450
+        OpEntryPoint GLCompute %main "main" %scene OpExecutionMode %main LocalSize 1 1 1
+        OpDecorate %scene DescriptorSet 0 OpDecorate %scene Binding 0
+        %void = OpTypeVoid %fn = OpTypeFunction %void %u32 = OpTypeInt 32 0 %f32 = OpTypeFloat 32
+        %vec = OpTypeVector %f32 3 %query = OpTypeRayQueryKHR %tree = OpTypeAccelerationStructureKHR
+        %to_query = OpTypePointer Function %query %to_tree = OpTypePointer UniformConstant %tree
+        %scene = OpVariable %to_tree UniformConstant
+        %two_state = OpConstant %u32 1024 %t = OpConstant %f32 1 %v = OpConstantNull %vec
+        %main = OpFunction %void None %fn %start = OpLabel %q = OpVariable %to_query Function
+        %loaded = OpLoad %tree %scene
+        OpRayQueryInitializeKHR %q %loaded %two_state %two_state %v %t %v %t
+        OpReturn OpFunctionEnd"#;
+    let words = spv2ir::assemble(text).unwrap();
+    let written = assembly(&spv2ir::translate(words.words(), &Default::default()).unwrap().module);
+    assert!(written.contains("SPV_EXT_opacity_micromap"), "{written}");
+    assert!(!written.contains("SPV_KHR_opacity_micromap"), "{written}");
+}
+
+#[test]
 fn the_interface_lists_buffers_from_version_1_4_on() {
     let entry = |body| {
         assembly(&compute("", body))

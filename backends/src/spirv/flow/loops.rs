@@ -1,7 +1,8 @@
 //! Loops: the header, its phis and the back edge.
 
 use spirv::{LoopControl, Op as Spv};
-use spv2ir_ir::{Hints, InstRef, Op, Type};
+use spv2ir_grammar::{OperandKind, pairs};
+use spv2ir_ir::{InstRef, Op, Type};
 
 use super::{Cargo, Frame, Goal, Kind, Route};
 use crate::spirv::section::Words;
@@ -37,31 +38,15 @@ impl Writer<'_> {
 
     fn loop_control(&mut self, inst: InstRef<'_>) -> Words {
         let hints = inst.hints().unwrap_or_default();
-        let mut words = Words::from_slice(&[0]);
-        for (hint, control, version) in [
-            (Hints::UNROLL, LoopControl::UNROLL, 0),
-            (Hints::DONT_UNROLL, LoopControl::DONT_UNROLL, 0),
-            (Hints::INDEPENDENT, LoopControl::DEPENDENCY_INFINITE, 1),
-        ] {
-            if hints.contains(hint) {
-                words[0] |= control.bits();
-                self.needs.version(version);
-            }
-        }
-        for (number, control, version) in [
-            (inst.dependency_length(), LoopControl::DEPENDENCY_LENGTH, 1),
-            (inst.min_iterations(), LoopControl::MIN_ITERATIONS, 4),
-            (inst.max_iterations(), LoopControl::MAX_ITERATIONS, 4),
-            (inst.iteration_multiple(), LoopControl::ITERATION_MULTIPLE, 4),
-            (inst.peel_count(), LoopControl::PEEL_COUNT, 4),
-            (inst.partial_count(), LoopControl::PARTIAL_COUNT, 4),
-        ] {
-            if let Some(number) = number {
+        let mut words =
+            Words::from_slice(&[pairs::mask_of(hints, pairs::LoopHints::WRITTEN).bits()]);
+        for (control, _, number_of) in pairs::LOOP_COUNTS {
+            if let Some(number) = number_of(inst) {
                 words[0] |= control.bits();
                 words.push(number);
-                self.needs.version(version);
             }
         }
+        self.needs.version_of_bits(OperandKind::LoopControl, words[0]);
         words
     }
 

@@ -19,7 +19,8 @@ use std::ops::Range;
 
 use hashbrown::{HashMap, HashSet};
 use spirv::{Op as Spv, SelectionControl};
-use spv2ir_ir::{Event, Hints, Inst, InstRef, Op, Region, Type, Value};
+use spv2ir_grammar::pairs;
+use spv2ir_ir::{Event, Inst, InstRef, Op, Region, Type, Value};
 
 use super::section::Words;
 use super::{Error, Id, Writer};
@@ -199,11 +200,10 @@ impl Writer<'_> {
 
     fn selection_merge(&mut self, inst: InstRef<'_>) -> Id {
         let hints = inst.hints().unwrap_or_default();
-        let control = match (hints.contains(Hints::FLATTEN), hints.contains(Hints::DONT_FLATTEN)) {
-            (true, false) => SelectionControl::FLATTEN,
-            (false, true) => SelectionControl::DONT_FLATTEN,
-            _ => SelectionControl::NONE,
-        };
+        let mut control = pairs::mask_of(hints, pairs::SelectionHints::WRITTEN);
+        if control.is_all() {
+            control = SelectionControl::NONE;
+        }
         let merge = self.fresh();
         self.effect(Spv::SelectionMerge, &[merge, control.bits()]);
         merge

@@ -12,30 +12,29 @@ use crate::builder::prelude::*;
 
 impl<'w> Builder<'w> {
     pub(super) fn amd_gcn(&mut self, number: u32, operands: &mut Operands<'w>) -> Result {
-        match Gcn::from_u32(number).ok_or_else(|| fail_with_instruction(Set::AmdGcn, number))? {
-            Gcn::CubeFaceIndexAMD => self.direct_alu(operands, Op::CubeFace),
-            Gcn::CubeFaceCoordAMD => self.direct_alu(operands, Op::CubeCoord),
-            Gcn::TimeAMD => self.define_op(Op::Clock, &[], &[Attr::Scope(Scope::Subgroup)]),
+        if number == Gcn::TimeAMD as u32 {
+            return self.define_op(Op::Clock, &[], &[Attr::Scope(Scope::Subgroup)]);
         }
+        let op = Gcn::from_u32(number).and_then(pairs::GcnAlu::to_ir);
+        self.direct_alu(operands, op.ok_or_else(|| fail_with_instruction(Set::AmdGcn, number))?)
     }
 
     pub(super) fn amd_ballot(&mut self, number: u32, operands: &mut Operands<'w>) -> Result {
-        match Ballot::from_u32(number)
-            .ok_or_else(|| fail_with_instruction(Set::AmdBallot, number))?
-        {
-            Ballot::SwizzleInvocationsAMD => self.direct(operands, Op::QuadSwizzle),
-            Ballot::SwizzleInvocationsMaskedAMD => self.direct(operands, Op::MaskedSwizzle),
-            Ballot::WriteInvocationAMD => self.direct(operands, Op::WriteInvocation),
-            Ballot::MbcntAMD => {
-                let ([mask], mut words) = (self.values(operands)?, Values::new());
-                let mask = self.resize(mask, Type::I64)?;
-                let halves = self.reinterpret(mask, Type::I32.with_count(2))?;
-                self.push_components(halves, &mut words)?;
-                words.resize(4, self.int32(0));
-                let ballot = self.gather(&words, Type::I32.with_count(4))?;
-                self.define_op(Op::BallotCount, &[ballot], &[Attr::Scan(Scan::Exclusive)])
-            }
+        if number == Ballot::MbcntAMD as u32 {
+            return self.count_lower_bits(operands);
         }
+        let op = Ballot::from_u32(number).and_then(pairs::AmdGroupOps::to_ir);
+        self.direct(operands, op.ok_or_else(|| fail_with_instruction(Set::AmdBallot, number))?)
+    }
+
+    fn count_lower_bits(&mut self, operands: &mut Operands<'w>) -> Result {
+        let ([mask], mut words) = (self.values(operands)?, Values::new());
+        let mask = self.resize(mask, Type::I64)?;
+        let halves = self.reinterpret(mask, Type::I32.with_count(2))?;
+        self.push_components(halves, &mut words)?;
+        words.resize(4, self.int32(0));
+        let ballot = self.gather(&words, Type::I32.with_count(4))?;
+        self.define_op(Op::BallotCount, &[ballot], &[Attr::Scan(Scan::Exclusive)])
     }
 
     pub(super) fn amd_vertex_parameter(

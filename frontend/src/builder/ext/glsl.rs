@@ -7,32 +7,7 @@ use crate::builder::prelude::*;
 
 /// The op of an instruction that has the same operands in the same order.
 pub(in crate::builder) fn glsl_op(number: u32) -> Option<Op> {
-    macro_rules! ops {
-        ($($same:ident)*; $($from:ident => $to:ident,)*) => {
-            match Glsl::from_u32(number)? {
-                $(Glsl::$same => Some(Op::$same),)*
-                $(Glsl::$from => Some(Op::$to),)*
-                _ => None,
-            }
-        };
-    }
-    ops! {
-        RoundEven Trunc FAbs FSign Floor Ceil Fract Radians Degrees Sin Cos Tan Asin Acos Atan Sinh Cosh Tanh Asinh Acosh
-        Atanh Atan2 Pow Exp Log Exp2 Log2 Sqrt FMin UMin SMin FMax UMax SMax FClamp UClamp SClamp NMin NMax NClamp Step
-        SmoothStep Ldexp Length Distance Cross Normalize FaceForward Reflect PackSnorm4x8 PackUnorm4x8 PackSnorm2x16
-        PackUnorm2x16 PackHalf2x16 UnpackSnorm4x8 UnpackUnorm4x8 UnpackSnorm2x16 UnpackUnorm2x16 UnpackHalf2x16;
-        // The direction of a half is left open.
-        Round => RoundEven,
-        // It may be rounded twice.
-        Fma => FMad,
-        SAbs => IAbs,
-        SSign => ISign,
-        InverseSqrt => Rsqrt,
-        FMix => Mix,
-        FindILsb => FindLsb,
-        FindSMsb => SFindMsb,
-        FindUMsb => UFindMsb,
-    }
+    pairs::GlslAlu::to_ir(Glsl::from_u32(number)?)
 }
 
 impl<'w> Builder<'w> {
@@ -55,10 +30,10 @@ impl<'w> Builder<'w> {
             Glsl::PackDouble2x32 => self.repack(operands, halves, double),
             Glsl::UnpackDouble2x32 => self.repack(operands, double, halves),
             Glsl::Refract => self.refract(operands),
-            Glsl::InterpolateAtCentroid => self.interpolate(operands, Op::InterpolateAtCentroid),
-            Glsl::InterpolateAtSample => self.interpolate(operands, Op::InterpolateAtSample),
-            Glsl::InterpolateAtOffset => self.interpolate(operands, Op::InterpolateAtOffset),
-            _ => Err(fail_with_instruction(Set::Glsl, number)),
+            _ => match pairs::Interpolations::to_ir(instruction) {
+                Some(op) => self.interpolate(operands, op),
+                None => Err(fail_with_instruction(Set::Glsl, number)),
+            },
         }
     }
 

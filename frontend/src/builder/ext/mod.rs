@@ -9,8 +9,10 @@ mod opencl_memory;
 pub(super) use glsl::glsl_op;
 
 use super::dispatch::Section;
+use super::fail::named;
 use super::prelude::*;
 use crate::decode::{Instruction, Version};
+use crate::grammar::sets::{self, ExtendedSet};
 
 handlers! {
     Imports { ExtInstImport => import(), }
@@ -34,13 +36,13 @@ pub(super) enum Set {
 }
 
 const SETS: &[(&str, Set)] = &[
-    ("GLSL.std.450", Set::Glsl),
+    (sets::GLSL, Set::Glsl),
     ("OpenCL.std", Set::OpenCl),
-    ("SPV_AMD_gcn_shader", Set::AmdGcn),
-    ("SPV_AMD_shader_ballot", Set::AmdBallot),
-    ("SPV_AMD_shader_explicit_vertex_parameter", Set::AmdVertexParameter),
+    (sets::AMD_GCN, Set::AmdGcn),
+    (sets::AMD_BALLOT, Set::AmdBallot),
+    (sets::AMD_VERTEX_PARAMETER, Set::AmdVertexParameter),
     ("SPV_AMD_shader_trinary_minmax", Set::AmdTrinary),
-    ("NonSemantic.DebugPrintf", Set::DebugPrintf),
+    (sets::DEBUG_PRINTF, Set::DebugPrintf),
     ("DebugInfo", Set::OlderDebugInfo),
     ("OpenCL.DebugInfo.100", Set::OlderDebugInfo),
 ];
@@ -60,7 +62,8 @@ fn set_named(name: &[u8]) -> Option<Set> {
 #[cold]
 fn fail_with_instruction(set: Set, number: u32) -> crate::Error {
     let name = SETS.iter().find(|(_, known)| *known == set).map_or("", |&(name, _)| name);
-    error!(Unsupported, "Unhandled instruction of {name}: {number}")
+    let instruction = ExtendedSet::named(name).and_then(|set| set.name(number)).map(str::to_owned);
+    error!(Unsupported, "Unhandled instruction of {name}: {}", named(instruction, number))
 }
 
 impl<'w> Builder<'w> {

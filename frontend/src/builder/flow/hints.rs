@@ -1,34 +1,10 @@
 //! What a merge instruction asks of its construct.
 
 use rspirv::grammar::OperandKind;
-use spirv::{LoopControl, SelectionControl};
-use spv2ir_ir::Hints;
 
 use super::graph::{Ending, NodeId};
 use crate::builder::prelude::*;
-use crate::builder::requirements::map_bits;
 
-const SELECTION: &[(u32, Hints)] = &[
-    (SelectionControl::FLATTEN.bits(), Hints::FLATTEN),
-    (SelectionControl::DONT_FLATTEN.bits(), Hints::DONT_FLATTEN),
-];
-const LOOP: &[(u32, Hints)] = &[
-    (LoopControl::UNROLL.bits(), Hints::UNROLL),
-    (LoopControl::DONT_UNROLL.bits(), Hints::DONT_UNROLL),
-    (LoopControl::DEPENDENCY_INFINITE.bits(), Hints::INDEPENDENT),
-];
-
-type CountAttr = fn(u32) -> Attr;
-
-/// In the order of their operands.
-const LOOP_COUNTS: &[(LoopControl, CountAttr)] = &[
-    (LoopControl::DEPENDENCY_LENGTH, Attr::DependencyLength),
-    (LoopControl::MIN_ITERATIONS, Attr::MinIterations),
-    (LoopControl::MAX_ITERATIONS, Attr::MaxIterations),
-    (LoopControl::ITERATION_MULTIPLE, Attr::IterationMultiple),
-    (LoopControl::PEEL_COUNT, Attr::PeelCount),
-    (LoopControl::PARTIAL_COUNT, Attr::PartialCount),
-];
 /// The bits above these belong to FPGA extensions.
 const CORE_CONTROLS: u32 = 0xffff;
 
@@ -77,16 +53,17 @@ impl Builder<'_> {
         let (_merge, _continue_target) =
             (operands.optional(), is_loop.then(|| operands.optional()));
         let mask = operands.literal()?;
-        let (kind, flags, counts) = if is_loop {
-            (OperandKind::LoopControl, LOOP, LOOP_COUNTS)
+        let (kind, hints, counts) = if is_loop {
+            let hints = pairs::flags_of(mask, pairs::LoopHints::ALL);
+            (OperandKind::LoopControl, hints, pairs::LOOP_COUNTS)
         } else {
-            (OperandKind::SelectionControl, SELECTION, &[][..])
+            let hints = pairs::flags_of(mask, pairs::SelectionHints::ALL);
+            (OperandKind::SelectionControl, hints, &[][..])
         };
         self.check_mask(kind, mask, CORE_CONTROLS)?;
-        let hints = map_bits(mask, flags);
         let mut attrs: Attrs =
             (!hints.is_empty()).then_some(Attr::Hints(hints)).into_iter().collect();
-        for (_, attr) in counts.iter().filter(|(control, _)| mask & control.bits() != 0) {
+        for (_, attr, _) in counts.iter().filter(|(control, ..)| mask & control.bits() != 0) {
             attrs.push(attr(operands.literal()?));
         }
         operands.end().map(|()| attrs)

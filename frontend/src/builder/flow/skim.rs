@@ -2,9 +2,10 @@
 
 use spv2ir_ir::Function;
 
+use crate::builder::dispatch::row_of;
 use crate::builder::prelude::*;
 use crate::decode::{Instruction, instructions};
-use crate::grammar::newer::NewerOp;
+use crate::grammar::numbers::op;
 
 /// Where a block's parts are, as word offsets.
 #[derive(Clone, Copy)]
@@ -41,7 +42,7 @@ enum Role {
 const fn role_of(opcode: u16) -> Role {
     macro_rules! roles {
         ($($role:ident: $($op:ident)*;)*) => {
-            $(if $(opcode == Spv::$op as u16)||* {
+            $(if $(opcode == op::$op as u16)||* {
                 return Role::$role;
             })*
         };
@@ -51,10 +52,10 @@ const fn role_of(opcode: u16) -> Role {
         Call: FunctionCall CooperativeMatrixPerElementOpNV CooperativeMatrixReduceNV;
         Merge: SelectionMerge LoopMerge;
         Branch: Branch BranchConditional Switch;
-        Leave: Return ReturnValue Kill Unreachable TerminateInvocation IgnoreIntersectionKHR TerminateRayKHR EmitMeshTasksEXT;
+        Leave: Return ReturnValue Kill Unreachable TerminateInvocation IgnoreIntersectionKHR TerminateRayKHR EmitMeshTasksEXT AbortKHR;
         Boundary: Label Function FunctionParameter FunctionEnd;
     }
-    if opcode == NewerOp::AbortKHR as u16 { Role::Leave } else { Role::Plain }
+    Role::Plain
 }
 
 /// The offset of the first instruction from `at` on that is not plain, or is the last.
@@ -211,11 +212,9 @@ impl<'w> Builder<'w> {
             let Span { start: mut at, end, .. } = self.graph.spans[block as usize];
             while at < end {
                 let mut instruction = self.read(at)?;
-                if let Some(op) = self
-                    .table
-                    .get(instruction.opcode)
+                if let Some(op) = row_of(instruction.opcode)
                     .filter(|row| row.info.has_type)
-                    .and_then(|row| row.info.op())
+                    .and_then(|row| Spv::from_u32(row.info.number.into()))
                 {
                     let (ty, id) =
                         (self.type_id(instruction.operands.id()?)?, instruction.operands.id()?);

@@ -4,6 +4,7 @@ use hashbrown::HashMap;
 use spirv::Capability;
 use spv2ir_ir::Member;
 
+use crate::builder::dispatch::row_of;
 use crate::builder::prelude::*;
 use crate::decode::{HEADER_WORDS, Instruction, instructions};
 
@@ -40,7 +41,7 @@ impl Builder<'_> {
         let mut seen = HashMap::new();
         for (at, mut instruction) in instructions(&self.words[..end as usize], HEADER_WORDS as u32)
         {
-            let row = self.table.get(instruction.opcode);
+            let row = row_of(instruction.opcode);
             if row.is_some_and(|row| row.info.has_result && !row.info.has_type)
                 && let [id, ref definition @ ..] = *instruction.operands.rest()
                 && matches!(self.ids.get(id).meaning, Meaning::Type(ty, _) if !may_have_twin(self.kind(ty)))

@@ -17,12 +17,12 @@ impl Stages {
     /// It runs in a stage that no mode can arrange in quads.
     const NEVER_QUADS: Self = Self(1 << 30);
 
-    fn of(stages: &[Stage]) -> Self {
-        Self(stages.iter().fold(0, |bits, &stage| bits | 1 << stage as u32))
-    }
-
-    fn all_but(stages: &[Stage]) -> Self {
-        Self(Self::of(Stage::ALL).0 & !Self::of(stages).0)
+    const fn of(mut stages: &[Stage]) -> Self {
+        let mut bits = 0;
+        while let [stage, later @ ..] = stages {
+            (bits, stages) = (bits | 1 << *stage as u32, later);
+        }
+        Self(bits)
     }
 
     #[inline]
@@ -31,16 +31,37 @@ impl Stages {
     }
 
     /// Where an opcode cannot be used.
-    pub fn forbidding(info: &OpcodeInfo) -> Self {
-        let is_named = |starts: &[&str]| starts.iter().any(|start| info.name.starts_with(start));
-        match CONFINED.iter().find(|(starts, _)| is_named(starts)) {
-            Some((_, stages)) => Self::all_but(stages),
-            None if info.name.ends_with("ImplicitLod") => Self::NO_QUADS,
-            None if is_named(&["ImageQueryLod"]) => Self::NO_QUADS,
-            None if is_named(&["DPd", "Fwidth"]) => Self::NEVER_QUADS,
-            None => Self::default(),
+    pub const fn forbidding(info: &OpcodeInfo) -> Self {
+        let (name, mut rows) = (info.name.as_bytes(), CONFINED);
+        while let [(starts, stages), later @ ..] = rows {
+            if starts_with_any(name, starts) {
+                return Self(Self::of(Stage::ALL).0 & !Self::of(stages).0);
+            }
+            rows = later;
+        }
+        let ending = name.split_at(name.len().saturating_sub("ImplicitLod".len())).1;
+        if starts_with_any(ending, &["ImplicitLod"]) || starts_with_any(name, &["ImageQueryLod"]) {
+            Self::NO_QUADS
+        } else if starts_with_any(name, &["DPd", "Fwidth"]) {
+            Self::NEVER_QUADS
+        } else {
+            Self(0)
         }
     }
+}
+
+const fn starts_with_any(name: &[u8], mut starts: &[&str]) -> bool {
+    while let [start, later @ ..] = starts {
+        let (start, mut same) = (start.as_bytes(), 0);
+        while same < start.len() && same < name.len() && start[same] == name[same] {
+            same += 1;
+        }
+        if same == start.len() {
+            return true;
+        }
+        starts = later;
+    }
+    false
 }
 
 /// How the names of some opcodes start, and the only stages that they can run in.

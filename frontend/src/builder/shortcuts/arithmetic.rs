@@ -6,22 +6,28 @@ use spv2ir_ir::{Lanes, Rule};
 use super::{Shortcut, Take, given};
 use crate::builder::ext::{Set, glsl_op};
 use crate::builder::prelude::*;
-use crate::grammar::{Requirement, grammar};
+use crate::grammar::{OPCODES, Requirement, opcode_place};
 
 /// The most components of a vector that is made by a shortcut.
 const COMPONENTS: usize = 4;
 
-/// The shortcut of an opcode that is one ALU op, unless it needs a capability.
-pub(super) fn direct(opcode: Spv) -> Option<Shortcut> {
-    let op = crate::builder::alu::direct::op_of(opcode)?;
-    given(grammar().opcode(opcode as u16)?.requirement.sufficient() == Requirement::NOTHING)?;
-    let take: Take = match (op.info().operands, op.info().results) {
-        ([_, second], [Rule::Same]) if second.rule == Rule::Same => {
-            |builder, operands, op| builder.quick_binary(operands, op)
+/// Adds the shortcut of each opcode that is one ALU op, and that any module may use.
+pub(super) const fn with_alu<const N: usize>(mut table: [Shortcut; N]) -> [Shortcut; N] {
+    let mut rest = pairs::Alu::ALL;
+    while let &[(opcode, op), ref later @ ..] = rest {
+        let take: Take = match (op.info().operands, op.info().results) {
+            ([_, second], [Rule::Same]) if matches!(second.rule, Rule::Same) => {
+                |builder, operands, op| builder.quick_binary(operands, op)
+            }
+            _ => |builder, operands, op| builder.quick_direct(operands, op),
+        };
+        let needs = &OPCODES[opcode_place(opcode as u16)].requirement;
+        if needs.sufficient() == Requirement::NOTHING {
+            table[opcode as usize] = Shortcut { take: Some(take), op };
         }
-        _ => |builder, operands, op| builder.quick_direct(operands, op),
-    };
-    Some(Shortcut { take: Some(take), op })
+        rest = later;
+    }
+    table
 }
 
 impl Builder<'_> {

@@ -13,8 +13,6 @@ mod declarations;
 mod memory;
 mod preamble;
 
-use std::sync::LazyLock;
-
 use spv2ir_ir::Name;
 
 use super::ids::Entry;
@@ -37,65 +35,54 @@ pub(super) struct Shortcuts {
     pub in_blocks: &'static [Shortcut],
 }
 
+/// The opcodes that have a shortcut are all below this.
+const OPCODES: usize = 256;
+
 macro_rules! shortcuts {
-    ($($($op:ident)|+ => $method:ident,)*) => {
-        |opcode: Spv| -> Option<Take> {
-            match opcode {
-                $($(Spv::$op)|+ => Some(|builder, operands, _| builder.$method(operands)),)*
-                _ => None,
-            }
-        }
-    };
+    ($($($op:ident)|+ => $method:ident,)*) => {{
+        let mut table = [Shortcut { take: None, op: Op::Unreachable }; OPCODES];
+        $($(table[Spv::$op as usize].take = Some(|builder, operands, _| builder.$method(operands));)+)*
+        table
+    }};
 }
+
+static BEFORE_FUNCTIONS: [Shortcut; OPCODES] = shortcuts! {
+    Capability => quick_capability,
+    MemoryModel => quick_memory_model,
+    ExecutionMode => quick_execution_mode,
+    Source => quick_source,
+    Name => quick_name,
+    MemberName => quick_member_name,
+    Decorate => quick_decorate,
+    MemberDecorate => quick_member_decorate,
+    TypeVoid => quick_void_type,
+    TypeFunction => quick_function_type,
+    TypeInt => quick_int_type,
+    TypeFloat => quick_float_type,
+    TypeVector => quick_vector_type,
+    TypePointer => quick_pointer_type,
+    Constant => quick_constant,
+    ConstantComposite => quick_constant_vector,
+    Variable => quick_variable,
+};
+
+static IN_BLOCKS: [Shortcut; OPCODES] = arithmetic::with_alu(shortcuts! {
+    Variable => quick_local,
+    Load => quick_load,
+    Store => quick_store,
+    AccessChain | InBoundsAccessChain => quick_access_chain,
+    CompositeExtract => quick_extract,
+    CompositeConstruct => quick_vector,
+    VectorShuffle => quick_swizzle,
+    VectorTimesScalar => quick_scale,
+    Dot => quick_dot,
+    ExtInst => quick_glsl,
+    Return => quick_return,
+});
 
 impl Shortcuts {
     pub fn all() -> Self {
-        static ALL: LazyLock<[[Shortcut; 256]; 2]> = LazyLock::new(|| {
-            let before_functions = shortcuts! {
-                Capability => quick_capability,
-                MemoryModel => quick_memory_model,
-                ExecutionMode => quick_execution_mode,
-                Source => quick_source,
-                Name => quick_name,
-                MemberName => quick_member_name,
-                Decorate => quick_decorate,
-                MemberDecorate => quick_member_decorate,
-                TypeVoid => quick_void_type,
-                TypeFunction => quick_function_type,
-                TypeInt => quick_int_type,
-                TypeFloat => quick_float_type,
-                TypeVector => quick_vector_type,
-                TypePointer => quick_pointer_type,
-                Constant => quick_constant,
-                ConstantComposite => quick_constant_vector,
-                Variable => quick_variable,
-            };
-            let in_blocks = shortcuts! {
-                Variable => quick_local,
-                Load => quick_load,
-                Store => quick_store,
-                AccessChain | InBoundsAccessChain => quick_access_chain,
-                CompositeExtract => quick_extract,
-                CompositeConstruct => quick_vector,
-                VectorShuffle => quick_swizzle,
-                VectorTimesScalar => quick_scale,
-                Dot => quick_dot,
-                ExtInst => quick_glsl,
-                Return => quick_return,
-            };
-            let other = |take: Option<Take>| Shortcut { take, op: Op::Unreachable };
-            [
-                std::array::from_fn(|number| {
-                    other(Spv::from_u32(number as u32).and_then(before_functions))
-                }),
-                std::array::from_fn(|number| {
-                    let opcode = Spv::from_u32(number as u32);
-                    opcode.and_then(arithmetic::direct).unwrap_or(other(opcode.and_then(in_blocks)))
-                }),
-            ]
-        });
-        let [before_functions, in_blocks] = &*ALL;
-        Self { before_functions, in_blocks }
+        Self { before_functions: &BEFORE_FUNCTIONS, in_blocks: &IN_BLOCKS }
     }
 }
 

@@ -9,7 +9,7 @@ use crate::builder::decorations::NoteKind;
 use crate::builder::dispatch::Section;
 use crate::builder::prelude::*;
 use crate::decode::Text;
-use crate::grammar::grammar;
+use crate::grammar;
 
 /// The decorations that any shader may use, with their number of literals.
 #[inline(always)]
@@ -125,7 +125,7 @@ impl<'w> Builder<'w> {
 
     #[inline(never)]
     fn is_usual_built_in(&self, number: u32) -> bool {
-        let enumerant = grammar().enumerant(OperandKind::BuiltIn, number);
+        let enumerant = grammar::enumerant(OperandKind::BuiltIn, number);
         BuiltIn::from_code(number).is_some()
             && enumerant.is_some_and(|enumerant| self.declared.suffices(enumerant.sufficient))
     }

@@ -10,6 +10,9 @@ use crate::translation::words;
 fn preamble() {
     let cases = r#"
         unknown_capability: OpCapability !9999
+        refused_capability: OpCapability CooperativeMatrixDecodeVectorNV
+        refused_mode: OpExecutionModeId %f OpacityMicromapIdKHR %yes
+        refused_linkage: OpDecorate %f LinkageAttributes "f" WeakAMD
         unknown_set: %set = OpExtInstImport "Strange.std"
         unregistered_debug_set: %set = OpExtInstImport "SPIRV.debug"
         set_without_extension: #Version: 1.3; %set = OpExtInstImport "NonSemantic.Notes"

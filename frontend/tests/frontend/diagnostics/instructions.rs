@@ -29,6 +29,7 @@ fn arithmetic_and_composites() {
         shuffle_past_end: %x = OpVectorShuffle %v2f32 %v %v 0 4
         matrix_size: %x = OpMatrixTimesVector %v2f32 %m %v
         not_square: %x = OpExtInst %f32 %glsl Determinant %m
+        reserved_in_its_set: %x = OpExtInst %f32 %glsl IMix %m %m %m
         not_a_set: %x = OpExtInst %f32 %u32 !1 %f32_1";
     pin("arithmetic_and_composites", common, cases);
 }

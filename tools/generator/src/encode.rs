@@ -11,7 +11,8 @@ use crate::graph::{ENTRY, Node, Terminator};
 use crate::model::{Block, Flavor, Function, Instruction, Module, Value};
 use crate::types::{Data, Layout, Type};
 
-const NO_CONTROL: u32 = 0;
+/// The same for a function, a loop and a selection.
+const NO_CONTROL: u32 = spirv::FunctionControl::NONE.bits();
 
 pub fn words(module: &Module) -> Vec<u32> {
     let mut encoder = Encoder {
