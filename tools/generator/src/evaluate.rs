@@ -222,8 +222,8 @@ impl<'a> Machine<'a> {
 
     /// The bits of a float result. Unless it is marked exact, it must be one that nothing rounds.
     fn round(&self, result: Value, exact: f64) -> u64 {
-        let is_small = (exact * 16.0).fract() == 0.0 && exact.abs() < f64::from(1 << 17);
-        assert!(is_small || self.module.rounded.contains(&result), "{exact} may be rounded");
+        let fits = (exact * 16.0).fract() == 0.0 && f64::from(exact as f32) == exact;
+        assert!(fits || self.module.rounded.contains(&result), "{exact} may be rounded");
         (exact as f32).to_bits().into()
     }
 
