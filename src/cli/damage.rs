@@ -48,6 +48,10 @@ fn remainder(bytes: &[u8]) -> Option<&[u8]> {
 }
 
 fn in_binary(bytes: &[u8]) -> Option<String> {
+    // A header has several NUL bytes.
+    if !bytes.contains(&0) && bytes.len() >= HEADER_BYTES {
+        return Some(saved_as_text("lost its NUL bytes, as in a shell's `$(...)`"));
+    }
     let rest = remainder(bytes).filter(|rest| !rest.is_empty())?;
     let (count, end) = (rest.len(), bytes.len() - rest.len());
     let text = str::from_utf8(bytes).ok();
@@ -60,6 +64,8 @@ fn in_binary(bytes: &[u8]) -> Option<String> {
         saved_as_text("its LF bytes were converted to CRLF")
     } else if rest.iter().all(|&byte| byte == 0) {
         format!("the module is padded with trailing zeros; keep only its first {end} bytes")
+    } else if rest.iter().all(|&byte| byte == 0xff) {
+        format!("the module is padded with 0xff bytes; keep only its first {end} bytes")
     } else if gap == count {
         format!("a stray newline or space follows the module; keep only its first {end} bytes")
     } else if text.is_some_and(|text| !text.is_ascii()) {

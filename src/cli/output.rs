@@ -166,7 +166,11 @@ impl<'p> Sources<'p> {
 
 /// A module may be rewritten in place under its own name, as long as that still tells what it holds.
 fn is_in_place(output: &Path, input: &Path, extension: &str) -> bool {
-    (is_standard(input) || files::in_real_folder(output) == files::in_real_folder(input))
+    let is_own_name = match is_standard(input) {
+        true => !output.is_symlink(),
+        false => files::in_real_folder(output) == files::in_real_folder(input),
+    };
+    is_own_name
         && has_extension(output, &[extension])
         && has_extension(&files::target(output), &[extension])
 }

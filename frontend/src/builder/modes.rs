@@ -30,7 +30,8 @@ impl<'w> Builder<'w> {
             LocalSizeId => {
                 let mut extent = || {
                     let id = operands.id()?;
-                    self.constant_u32(id).and_then(|value| self.workgroup_extent(id, value))
+                    self.constant_u32(id)
+                        .and_then(|value| self.size_or_one(id, "workgroup size", value))
                 };
                 set(&mut info.workgroup_size, [extent()?, extent()?, extent()?])
             }

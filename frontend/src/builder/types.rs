@@ -299,13 +299,17 @@ impl<'w> Builder<'w> {
     fn array_length_operand(&mut self, id: Id) -> Result<u32> {
         let bits = self.constant_int(id)?;
         let ty = self.object(id).and_then(|object| self.memory_type(object.ty))?;
-        let is_negative = ty.sign() == Some(Sign::Signed)
-            && ty.element().is_some_and(|scalar| scalar.sign_extend(bits) < 0);
-        ensure!(
-            !is_negative && (bits != 0 || self.excuse_zero(id, "length")?),
-            "the length %{id} must be at least 1"
-        );
-        self.constant_u32(id)
+        let signed = ty.element().map_or(0, |scalar| scalar.sign_extend(bits));
+        let is_too_low = match signed {
+            1.. => false,
+            0 => true,
+            _ => ty.sign() == Some(Sign::Signed) || self.has_wrapped(id),
+        };
+        if !is_too_low {
+            return self.constant_u32(id);
+        }
+        ensure!(self.excuse_size(id, "length", signed)?, "the length %{id} must be at least 1");
+        Ok(0)
     }
 
     pub(super) fn type_list(&mut self, ids: &[Id], limit: usize, what: &str) -> Result<TypeList> {
@@ -336,7 +340,9 @@ impl<'w> Builder<'w> {
         let (component, scope) =
             (self.memory_type(component_type)?, self.execution_scope(operands.id()?)?);
         let mut extent = || -> Result<u16> {
-            let count = self.constant_u32(operands.id()?)?;
+            let id = operands.id()?;
+            let count = self.constant_u32(id)?;
+            let count = self.size_or_one(id, "matrix size", count)?;
             count.try_into().map_err(|_| {
                 error!(Limit, "{count} rows or columns are over the limit of {}", u16::MAX)
             })

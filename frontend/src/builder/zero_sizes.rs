@@ -1,4 +1,4 @@
-//! Array lengths and workgroup sizes that specialization makes 0.
+//! Array lengths, matrix sizes and workgroup sizes that specialization makes 0, or less.
 //!
 //! No pipeline may run such a module, but its defaults are often placeholders that the real values
 //! replace. The IR has no size of 0, so 1 stands in. An array's stand-in element may have no room in
@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 
 use hashbrown::{HashMap, HashSet};
 
+use super::decorations::NoteKind;
 use super::memory::MemoryAccess;
 use super::prelude::*;
 use crate::decode::{HEADER_WORDS, instructions};
@@ -55,9 +56,19 @@ impl<'w> Builder<'w> {
         Ok(spec_ids)
     }
 
-    /// Whether 1 may stand in for a constant that is 0, which it does with a warning.
+    /// Whether the unsigned length of the current array, whose top bit is set, comes from a
+    /// subtraction that went below 0. In a shader, only a buffer could hold an array that long.
+    pub(super) fn has_wrapped(&self, id: Id) -> bool {
+        let is_computed = self.spec_operands_of(id).is_some_and(|operands| !operands.is_empty());
+        let is_in_buffer = self
+            .notes_from(self.ids.get(self.outcome.id).notes)
+            .any(|note| note.kind == NoteKind::Decoration(spirv::Decoration::ArrayStride));
+        is_computed && !is_in_buffer && !self.is_kernel()
+    }
+
+    /// Whether 1 may stand in for a constant that is below it, which it does with a warning.
     #[cold]
-    pub(super) fn excuse_zero(&mut self, id: Id, what: &str) -> Result<bool> {
+    pub(super) fn excuse_size(&mut self, id: Id, what: &str, size: i64) -> Result<bool> {
         if self.spec_operands_of(id).is_none() {
             return Ok(false);
         }
@@ -68,14 +79,14 @@ impl<'w> Builder<'w> {
                 [only] => format!("with the present value of SpecId {only}"),
                 all => format!("with the present values of SpecIds {}", all.join(", ")),
             };
-            self.warn(error!(Invalid, "the {what} %{id} is 0 {cause}, so 1 stands in for it"));
+            self.warn(error!(Invalid, "the {what} %{id} is {size} {cause}, so 1 stands in for it"));
         }
         Ok(true)
     }
 
-    /// One dimension of a workgroup size, which has this value and comes from the constant `id`.
-    pub(super) fn workgroup_extent(&mut self, id: Id, value: u32) -> Result<u32> {
-        Ok(if value == 0 && self.excuse_zero(id, "workgroup size")? { 1 } else { value })
+    /// A size that the constant `id` gives, or the 1 that stands in for it.
+    pub(super) fn size_or_one(&mut self, id: Id, what: &str, size: u32) -> Result<u32> {
+        Ok(if size == 0 && self.excuse_size(id, what, 0)? { 1 } else { size })
     }
 
     /// The workgroup size that the current instruction's result stands for.
@@ -85,7 +96,11 @@ impl<'w> Builder<'w> {
             let is_composite = self.read(self.origin.word)?.is(Spv::SpecConstantComposite);
             let parts = self.spec_operands_of(whole).filter(|_| is_composite).unwrap_or_default();
             for (axis, extent) in size.iter_mut().enumerate() {
-                *extent = self.workgroup_extent(*parts.get(axis).unwrap_or(&whole), *extent)?;
+                *extent = self.size_or_one(
+                    *parts.get(axis).unwrap_or(&whole),
+                    "workgroup size",
+                    *extent,
+                )?;
             }
         }
         Ok(size)

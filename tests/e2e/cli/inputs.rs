@@ -133,6 +133,8 @@ fn damage_on_the_way_is_named() {
     for (content, cause) in [
         ([&binary[..], &[0; 64]].concat(), &*padded),
         ([&swapped[..], &[0; 3]].concat(), &padded),
+        ([&binary[..], &[0xff; 64]].concat(), "padded with 0xff"),
+        (binary.iter().copied().filter(|&byte| byte != 0).collect(), "lost its NUL bytes"),
         ([&binary[..], b"\n"].concat(), "stray newline"),
         (binary.repeat(2), &second),
         ([&binary[..], b"\r\n", &binary].concat(), "a second module"),

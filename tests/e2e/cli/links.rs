@@ -98,3 +98,12 @@ fn a_pipe_in_a_folder_is_neither_read_nor_written() {
     assert_eq!(sandbox.run("--print in").success(), IR);
     assert!(sandbox.run("--print -o out in").failure(2).contains("not a regular file"));
 }
+
+#[test]
+fn a_link_to_the_file_on_standard_input_is_refused() {
+    let sandbox = Sandbox::new().with("a.ir", IR);
+    symlink("a.ir", sandbox.path("link.ir")).unwrap();
+    let input = File::open(sandbox.path("a.ir")).unwrap();
+    let output = sandbox.command("-O - -o link.ir").stdin(input).output().unwrap();
+    assert_eq!((output.status.code(), &*sandbox.read("a.ir")), (Some(2), IR));
+}

@@ -86,6 +86,12 @@ fn zero_sizes() {
         fixed_length: %n = OpSpecConstantOp %u32 ISub %u32_1 %u32_1; %t = OpTypeArray %f32 %n
         null_length: %n = OpConstantNull %u32; %t = OpTypeArray %f32 %n
         negative_length: %n = OpSpecConstant %i32 -1; %t = OpTypeArray %f32 %n
+        negative_constant_length: %n = OpConstant %i32 -1; %t = OpTypeArray %f32 %n
+        divided_by_zero: %n = OpSpecConstantOp %u32 UDiv %four %none; %t = OpTypeArray %f32 %n
+        signed_by_zero: %n = OpSpecConstantOp %i32 SDiv %four %none; %t = OpTypeArray %f32 %n
+        wrapped_length: %n = OpSpecConstantOp %u32 ISub %none %four; %t = OpTypeArray %f32 %n
+        matrix_size: OpCapability CooperativeMatrixKHR; OpExtension "SPV_KHR_cooperative_matrix"
+            %t = OpTypeCooperativeMatrixKHR %f32 %u32_3 %none %four %u32_0
         in_kernel_struct: OpCapability Kernel; %t = OpTypeArray %f32 %none; %s = OpTypeStruct %t %f32
         size_by_mode: OpEntryPoint GLCompute %main "main"
             OpExecutionModeId %main LocalSizeId %four %none %u32_1
