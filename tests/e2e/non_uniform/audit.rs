@@ -9,6 +9,7 @@ use spv2ir::passes::analysis::Divergence;
 use spv2ir::passes::{Pass, Runner};
 use spv2ir::{Options, disassemble, translate};
 
+const OP_COPY_MEMORY: u16 = 63;
 const LOWERINGS: &[&str] = &[
     "lower-descriptors",
     "lower-robust-addresses",
@@ -67,8 +68,11 @@ impl<'w> Source<'w> {
 
     /// Whether a step on the way to an access has a marked result or a marked index.
     fn marks(&self, step: InstRef<'_>) -> bool {
+        // A descriptor that is lowered for a copy serves one side, and the mark may be on the other.
+        let names_one_pointer = self.words[step.origin().word as usize] as u16 != OP_COPY_MEMORY;
+        let is_pick = matches!(step.op(), Op::Index | Op::Descriptor);
         self.has_heaps
-            || matches!(step.op(), Op::Index | Op::Descriptor) && self.mentions_mark(step)
+            || is_pick && names_one_pointer && self.mentions_mark(step)
             || matches!(self.operands(step), [_, id, _, ..] if self.marked.contains(id))
     }
 }
