@@ -205,9 +205,14 @@ pub(super) fn texel_pointer(
     inst: InstRef<'_>,
     image: Register,
 ) -> Result {
+    // Once descriptors are lowered, the operand is the image itself.
+    let is_pointer = machine.module.type_of(inst.operands()[0]).is_pointer();
     machine.define(inst, |m, lane| {
-        let view = m.follow_descriptor(m.pointer(image, lane))?.map_or(0, handle_of);
-        let view = m.view_of(view)?;
+        let handle = match is_pointer {
+            true => m.follow_descriptor(m.pointer(image, lane))?.map_or(0, handle_of),
+            false => m.operand(inst, 0, lane),
+        };
+        let view = m.view_of(handle)?;
         let texel = view.texel(m.ints(Some(inst.operands()[1]), lane));
         Ok(texel.unwrap_or(view.start.stray_if(true)).0)
     })
