@@ -8,6 +8,8 @@ mod aggregates;
 mod barrier;
 pub mod dispatch;
 pub mod interp;
+#[cfg(feature = "job")]
+pub mod job;
 pub mod llvm;
 pub mod pictures;
 mod printf;

@@ -7,20 +7,16 @@
 //! ```
 
 mod driver;
-// The command's own reader of jobs.
-#[expect(dead_code, reason = "only the command underlines a mistake")]
-#[path = "../../src/cli/run/job/mod.rs"]
-mod job;
 
 use std::ffi::CString;
 use std::path::Path;
 use std::process::ExitCode;
 use std::{env, fs};
 
+use spv2ir::backends::job::Job;
 use spv2ir::backends::llvm::{self, Staging, Target};
 
 use driver::Cuda;
-use job::Job;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -36,7 +32,11 @@ fn run() -> Result {
         return Err("usage: cuda_launch JOB.json KERNEL.ptx".into());
     };
     let mut job = Job::parse(&fs::read_to_string(job)?, Path::new(job))?;
-    let module = spv2ir::translate_bytes(&fs::read(&job.module)?, &job.options())?.module;
+    let mut options = spv2ir::Options::default();
+    for (id, bytes) in &job.spec {
+        options = options.specialize_bytes(*id, bytes);
+    }
+    let module = spv2ir::translate_bytes(&fs::read(&job.module)?, &options)?.module;
     let launch = job.dispatch.launch(&module)?;
 
     // The PTX came from this same call, which also says how to launch it.

@@ -2,16 +2,15 @@
 
 mod compiler;
 mod interpreter;
-mod job;
 
 use std::path::{Path, PathBuf};
 
 use spv2ir::Options;
+use spv2ir::backends::job::Job;
 use spv2ir::ir::{Module, PrintOptions};
 
 use self::compiler::CompilerArgs;
 use self::interpreter::InterpreterArgs;
-use self::job::Job;
 use super::console::Console;
 use super::link::Libraries;
 use super::load::load;
@@ -79,7 +78,7 @@ fn read_job(path: &Path) -> Result<Job> {
     })?;
     Job::parse(&text, path).map_err(|error| {
         let message = Message::error("job", &error);
-        error.span.into_iter().fold(message, |message, span| message.in_text(&text, span))
+        error.span().into_iter().fold(message, |message, span| message.in_text(&text, span))
     })
 }
 
@@ -106,12 +105,11 @@ impl RunArgs {
     }
 
     fn module(&self, job: &Job, libraries: &Libraries, log: &mut Log) -> Result<Module> {
-        let options = job
-            .dispatch
-            .entry
-            .iter()
-            .fold(job.options(), Options::entry_point)
-            .memory_limit(self.memory.bytes());
+        let mut options = Options::default().memory_limit(self.memory.bytes());
+        for (id, bytes) in &job.spec {
+            options = options.specialize_bytes(*id, bytes);
+        }
+        let options = job.dispatch.entry.iter().fold(options, Options::entry_point);
         let mut loaded = load(&job.module, &options, log)?;
         if loaded.is_from_ir_text() && !job.spec.is_empty() {
             return Err(Message::error(

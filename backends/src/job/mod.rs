@@ -1,50 +1,85 @@
-//! A job as a dispatch and what is expected of it.
+//! Job files: JSON that names a module, and gives a dispatch and what is expected of it.
 //!
-//! Nothing here depends on an engine or on the rest of the command: `examples/cuda_launch` reads
-//! its jobs with this module too.
+//! This module needs the `job` feature. `docs/run.md` lists the fields. A job knows no engine: give
+//! its dispatch to any, then check it.
+//!
+//! ```
+//! # use spv2ir_backends as backends;
+//! use backends::{interp, job::Job};
+//!
+//! let text = r#"{
+//!     "module": "seven.ir",
+//!     "buffers": [{"set": 0, "binding": 0, "type": "u32", "data": [0], "expect": [7]}]
+//! }"#;
+//! let mut job = Job::parse(text, "jobs/seven.json".as_ref())?;
+//! assert_eq!(job.module, std::path::Path::new("jobs/seven.ir"));
+//! # let module = r#"
+//! #     struct $Data block { value: u32 offset=0 }
+//! #     var @data: storage $Data set=0 binding=0
+//! #     entry compute "main" @main workgroup_size=1x1x1
+//! #     fn @main() {
+//! #       %value: ptr<storage u32> = member @data index=0
+//! #       store %value, i32 7
+//! #     }"#
+//! # .parse()?;
+//! # assert!(job.check().is_err());
+//!
+//! interp::run(&module, &mut job.dispatch, &interp::Options::default(), &mut std::io::stderr())?;
+//! job.check()?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod element;
 mod file;
 
-use std::fmt::{self, Display};
+use std::fmt::Display;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use spv2ir::Options;
-use spv2ir::backends::dispatch::{Buffer, Dispatch, Place, Texels};
-use spv2ir::ir::LiteralSampler;
+use spv2ir_ir::LiteralSampler;
 
 use self::element::{Element, ElementType};
 use self::file::{BufferFields, JobFile, Sampler};
+use crate::dispatch::{Buffer, Dispatch, Place, Texels};
 
-/// Why a text is no job.
-#[derive(Debug)]
-pub struct JobError {
+/// Why a text is no job. The message names the field at fault.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct ParseError {
     message: String,
-    /// The bytes at fault, for a mistake in the JSON or in the type of a field.
-    pub span: Option<Range<usize>>,
+    span: Option<Range<usize>>,
 }
 
-impl Display for JobError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
+impl ParseError {
+    /// The bytes at fault, for a mistake in the JSON or in the type of a field.
+    pub fn span(&self) -> Option<Range<usize>> {
+        self.span.clone()
     }
 }
 
-impl std::error::Error for JobError {}
+/// A result that is not as the job expects. The message names the first wrong element.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Miss(String);
 
-type Result<T, E = JobError> = std::result::Result<T, E>;
+type Result<T, E = ParseError> = std::result::Result<T, E>;
 
+/// What a job file says.
+#[derive(Clone, Debug)]
 pub struct Job {
+    /// The file of the module to run.
     pub module: PathBuf,
-    /// The id and the bytes of each specialization constant.
+    /// The id and the bytes of each specialization constant, as `Options::specialize_bytes` takes
+    /// them.
     pub spec: Vec<(u32, Vec<u8>)>,
+    /// What to run. Its buffers must keep their order and sizes, as results are read by position.
     pub dispatch: Dispatch,
     /// One for each buffer of the dispatch.
     outcomes: Vec<Outcome>,
 }
 
 /// How to read a buffer after the run.
+#[derive(Clone, Debug)]
 struct Outcome {
     ty: ElementType,
     /// The bits of each element, or none for any value. It is empty when nothing is expected.
@@ -52,13 +87,16 @@ struct Outcome {
     tolerance: f64,
 }
 
-fn invalid(field: impl Display, problem: impl Display) -> JobError {
-    JobError { message: format!("{field}: {problem}"), span: None }
+fn invalid(field: impl Display, problem: impl Display) -> ParseError {
+    ParseError { message: format!("{field}: {problem}"), span: None }
 }
 
 impl Job {
-    /// `path` is where the text is from, which the module's path is relative to.
-    pub fn parse(text: &str, path: &Path) -> Result<Self> {
+    /// Reads a job, and opens no file. `path` is the job's own, which the module's is relative to.
+    ///
+    /// # Errors
+    /// The text is not JSON, or a field is unknown, missing or out of range.
+    pub fn parse(text: &str, path: &Path) -> Result<Self, ParseError> {
         let file = JobFile::parse(text)?;
         let mut dispatch = Dispatch::default();
         if let Some(groups) = &file.groups {
@@ -96,14 +134,7 @@ impl Job {
         Ok(Self { module, spec, dispatch, outcomes })
     }
 
-    /// The options that give the job's specialization.
-    pub fn options(&self) -> Options {
-        let specialize =
-            |options: Options, (id, bytes): &(u32, Vec<u8>)| options.specialize_bytes(*id, bytes);
-        self.spec.iter().fold(Options::default(), specialize)
-    }
-
-    /// The buffers as JSON, one on a line.
+    /// The buffers as JSON, one on a line, as `spv2ir run` prints them.
     pub fn output(&self) -> String {
         let line = |(buffer, outcome): (&Buffer, &Outcome)| {
             let data: Vec<_> =
@@ -114,8 +145,11 @@ impl Job {
         format!("{{\"buffers\": [{}\n]}}\n", lines.join(","))
     }
 
-    /// Names the first element that is not as expected.
-    pub fn check(&self) -> Result<(), String> {
+    /// Compares the buffers with what the job expects, after an engine has run the dispatch.
+    ///
+    /// # Errors
+    /// An element differs by more than its tolerance.
+    pub fn check(&self) -> Result<(), Miss> {
         for (position, (buffer, outcome)) in
             self.dispatch.buffers.iter().zip(&self.outcomes).enumerate()
         {
@@ -126,10 +160,10 @@ impl Job {
             });
             if let Some((index, got, want)) = misses.next() {
                 let (got, want, wrong) = (ty.decode(got), ty.decode(want), 1 + misses.count());
-                return Err(format!(
+                return Err(Miss(format!(
                     "buffers[{position}][{index}]: got {got}, want {want} ({wrong} of {} elements wrong)",
                     expect.len()
-                ));
+                )));
             }
         }
         Ok(())

@@ -1,10 +1,10 @@
 //! The fields of a job file, as `docs/run.md` lists them.
 
 use serde::{Deserialize, Deserializer, de};
-use spv2ir::ir::{ImageFormat, SamplerAddressing};
+use spv2ir_ir::{ImageFormat, SamplerAddressing};
 
 use super::element::{Element, ElementType};
-use super::{JobError, Result};
+use super::{ParseError, Result};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a job")]
@@ -125,7 +125,7 @@ impl JobFile {
         // The byte-order mark and comments turn into spaces, so every byte keeps its offset.
         let body = text.trim_start_matches('\u{feff}');
         let mut plain = " ".repeat(text.len() - body.len()) + body;
-        json_strip_comments::strip(&mut plain).map_err(|_| JobError {
+        json_strip_comments::strip(&mut plain).map_err(|_| ParseError {
             message: "a comment in the job is malformed".into(),
             span: None,
         })?;
@@ -147,7 +147,7 @@ const NOT_JSON: [(&str, &str); 4] = [
     ("version https:", "this is a Git LFS pointer; fetch the job with `git lfs pull`"),
 ];
 
-fn syntax(plain: &str, field: &str, error: &serde_json::Error) -> JobError {
+fn syntax(plain: &str, field: &str, error: &serde_json::Error) -> ParseError {
     let cause = error.to_string();
     let cause = cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause);
     let lines = plain.split_inclusive('\n').take(error.line().saturating_sub(1));
@@ -159,5 +159,5 @@ fn syntax(plain: &str, field: &str, error: &serde_json::Error) -> JobError {
         None if plain.trim().is_empty() => "the job is empty",
         None => cause,
     };
-    JobError { message: format!("{field}{cause}"), span: Some(at..at + 1) }
+    ParseError { message: format!("{field}{cause}"), span: Some(at..at + 1) }
 }
