@@ -13,6 +13,7 @@ mod pictures;
 mod pointers;
 mod promises;
 mod reflection;
+mod runner;
 mod sandbox;
 mod spirv_output;
 mod tolerated;

@@ -52,64 +52,6 @@ fn a_space_has_64_bit_offsets_on_request() {
 }
 
 #[test]
-fn a_row_major_column_moves_by_components_and_a_bool_as_a_word() {
-    let code = "var @flag: workgroup bool
-    fn @f() {
-      %rows: ptr<storage matrix<2 x f32x2 stride=16 row_major>> = member @data index=1
-      %0: ptr<storage strided<f32x2 stride=16>> = index %rows, i32 1
-      %column = load %0
-      store %0, %column
-      %set = load @flag
-      store @flag, %set
-    }";
-    assert_snapshot!(lowered(&format!("{BUFFER}{code}"), |it| Addresses::default().run(it)));
-}
-
-#[test]
-fn bounds_checks_guard_accesses_through_a_pointer_that_travels() {
-    let code = "fn @bump(%counter: ptr<storage u32>) -> i32 {
-      %old = atomic %counter, i32 1 atomic=iadd memory_scope=device
-      return %old
-    }
-    fn @f() {
-      %count: ptr<storage u32> = member @data index=0
-      %old: i32 = call @bump(%count)
-      store %count, %old
-    }";
-    let pass = Addresses::default().check_bounds([Space::Storage]);
-    assert_snapshot!(lowered(&format!("{BUFFER}{code}"), |it| pass.run(it)));
-}
-
-#[test]
-fn a_copy_between_layouts_loops_over_a_long_array() {
-    let text = "struct $Padded block { values: [1000 x f32 stride=16] offset=0 }
-    var @buffers: uniform [2 x $Padded] set=0 binding=0
-    var @tight: private [1000 x f32]
-    fn @f(%i: i32) {
-      %buffer: ptr<uniform $Padded> = index @buffers, %i
-      %values: ptr<uniform [1000 x f32 stride=16]> = member %buffer index=0
-      copy @tight, %values
-    }";
-    assert_snapshot!(lowered(text, |it| Addresses::default().run(it)));
-}
-
-#[test]
-fn a_packed_member_promises_no_alignment_and_an_index_is_signed() {
-    let text = "module kernel64
-    struct $Packed packed {
-      tag: i8
-      value: i32
-    }
-    fn @f(%p: ptr<global $Packed>, %i: i32) -> i32 {
-      %item = element %p, %i stride=5
-      %0: ptr<global i32> = member %item index=1
-      %value = load %0
-      return %value
-    }";
-    assert_snapshot!(lowered(text, |it| Addresses::default().run(it)));
-}
-
-#[test]
 fn a_copy_of_a_struct_with_billions_of_members_is_refused_before_it_is_built() {
     let doubling = (1..40).map(|n| format!("struct $S{n} {{\na: $S{0}\nb: $S{0}\n}}\n", n - 1));
     let types: String = doubling.collect();

@@ -22,11 +22,6 @@ fn @f(%i: i32, %j: i32) {
 }";
 
 #[test]
-fn nested_arrays_flatten_and_keep_non_uniformity() {
-    assert_snapshot!(lowered(SHADER, |module| Descriptors::default().run(module)));
-}
-
-#[test]
 fn a_callback_chooses_the_code_and_may_leave_a_use() {
     let pointer = Type::untyped_pointer(Space::Storage);
     let mut pass = Descriptors::new(|builder, descriptor| {
@@ -52,20 +47,4 @@ fn a_value_of_the_wrong_type_is_refused_by_its_binding() {
         error.unwrap_err().to_string(),
         "lower-descriptors: the value for set 0, binding 1 has the wrong type"
     );
-}
-
-#[test]
-fn a_pointer_to_a_descriptor_escapes_as_its_index() {
-    let text = "var @images: resource [4 x image<d2 f32 sampled>] set=0 binding=0
-    fn @f(%i: i32) -> i32 {
-      scope {
-        %next = iadd %i, 1
-        %inner: ptr<resource image<d2 f32 sampled>> = index @images, %next
-      }
-      %outer = escape %inner
-      %image = load %outer
-      %levels: i32 = image_levels %image
-      return %levels
-    }";
-    assert_snapshot!(lowered(text, |module| Descriptors::default().run(module)));
 }

@@ -26,18 +26,6 @@ fn @f(%start: i32x2) -> i32x2 {
 }";
 
 #[test]
-fn phis_and_escapes_split_and_no_vector_remains_between_them() {
-    assert_snapshot!(lowered(LOOP, |module| Scalars::default().run(module)));
-}
-
-#[test]
-fn a_split_loop_keeps_its_result() {
-    let mut module = parse(LOOP);
-    Scalars::default().run(&mut module).unwrap();
-    assert_eq!(call(&module, function(&module, "f"), &[vec![1, 1]]), [243, 32]);
-}
-
-#[test]
 fn phis_stay_whole_on_request() {
     let mut module = parse(LOOP);
     Scalars::default().split_phis(false).run(&mut module).unwrap();

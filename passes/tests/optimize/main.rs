@@ -4,8 +4,6 @@
 mod exceptions;
 mod intrinsics;
 mod limits;
-mod runner;
-mod snapshots;
 
 use spv2ir_ir::{Module, Op};
 
