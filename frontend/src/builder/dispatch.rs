@@ -2,15 +2,15 @@
 
 use spv2ir_ir::{FastMath, Rounding};
 
-use super::fail::spaced_words;
 use super::prelude::*;
 use super::rules::Stages;
+use super::state::fail::spaced_words;
 use crate::decode::Instruction;
 use crate::grammar::{self, OPCODES, OpcodeInfo};
 
 /// The parts of a module, in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Section {
+pub enum Section {
     Capabilities,
     Extensions,
     Imports,
@@ -30,10 +30,10 @@ pub(super) enum Section {
 }
 
 /// Reads the operands that follow the result id. The number is the opcode's place in its [`Entry`].
-pub(super) type Handler = for<'w> fn(&mut Builder<'w>, &mut Operands<'w>, usize) -> Result;
+pub type Handler = for<'w> fn(&mut Builder<'w>, &mut Operands<'w>, usize) -> Result;
 
 /// The opcodes that share a handler.
-pub(super) struct Entry {
+pub struct Entry {
     pub section: Section,
     pub opcodes: &'static [u16],
     pub handler: Handler,
@@ -45,7 +45,7 @@ macro_rules! handlers {
     ($($section:ident {
         $($($name:ident)|+ $(in $pairs:path)? => $method:ident $(::<$count:literal>)? ($($argument:expr),*),)*
     })*) => {
-        pub(in crate::builder) const HANDLERS: &[$crate::builder::dispatch::Entry] = &[$($(
+        pub const HANDLERS: &[$crate::builder::dispatch::Entry] = &[$($(
             $crate::builder::dispatch::Entry {
                 section: $crate::builder::dispatch::Section::$section,
                 opcodes: handlers!(@opcodes $($name)|+ $(=> $pairs)?),
@@ -64,7 +64,7 @@ macro_rules! handlers {
     (@counterpart $place:ident $name:ident => $pairs:path) => { let $name = $pairs[$place].1; };
 }
 
-pub(super) const fn opcodes_of<T, const N: usize>(pairs: &[(Spv, T)]) -> [u16; N] {
+pub const fn opcodes_of<T, const N: usize>(pairs: &[(Spv, T)]) -> [u16; N] {
     let (mut opcodes, mut place) = ([0; N], 0);
     while place < N {
         opcodes[place] = pairs[place].0 as u16;
@@ -76,33 +76,33 @@ pub(super) const fn opcodes_of<T, const N: usize>(pairs: &[(Spv, T)]) -> [u16; N
 const SUBJECTS: &[&[Entry]] = {
     use super::*;
     &[
-        preamble::HANDLERS,
-        entry_points::HANDLERS,
-        debug::HANDLERS,
-        decorations::HANDLERS,
-        types::HANDLERS,
-        structs::HANDLERS,
-        constants::HANDLERS,
-        variables::HANDLERS,
-        functions::HANDLERS,
+        declare::preamble::HANDLERS,
+        declare::entry_points::HANDLERS,
+        declare::debug::HANDLERS,
+        declare::decorations::HANDLERS,
+        declare::types::HANDLERS,
+        declare::structs::HANDLERS,
+        declare::constants::HANDLERS,
+        declare::variables::HANDLERS,
+        flow::functions::HANDLERS,
         flow::HANDLERS,
-        pointers::HANDLERS,
-        memory::HANDLERS,
-        composites::HANDLERS,
-        alu::HANDLERS,
-        matrix::HANDLERS,
-        texture::HANDLERS,
-        atomics::HANDLERS,
-        groups::HANDLERS,
-        stages::HANDLERS,
-        rays::HANDLERS,
-        cooperative::HANDLERS,
-        intel::HANDLERS,
-        ext::HANDLERS,
+        code::pointers::HANDLERS,
+        code::memory::HANDLERS,
+        code::composites::HANDLERS,
+        code::alu::HANDLERS,
+        code::matrix::HANDLERS,
+        code::texture::HANDLERS,
+        code::atomics::HANDLERS,
+        code::groups::HANDLERS,
+        code::graphics::HANDLERS,
+        code::rays::HANDLERS,
+        code::cooperative::HANDLERS,
+        code::intel::HANDLERS,
+        code::ext::HANDLERS,
     ]
 };
 
-pub(super) struct Row {
+pub struct Row {
     pub info: &'static OpcodeInfo,
     handler: Handler,
     /// The opcode's place in its [`Entry`].
@@ -151,13 +151,13 @@ const fn add_rows(rows: &mut [Option<Row>], entry: &Entry) {
 
 /// The row of an opcode that is translated.
 #[inline]
-pub(super) fn row_of(opcode: u16) -> Option<&'static Row> {
+pub fn row_of(opcode: u16) -> Option<&'static Row> {
     ROWS.get(grammar::opcode_place(opcode))?.as_ref()
 }
 
 /// The result that the current instruction is to define, and what its decorations ask.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Outcome {
+pub struct Outcome {
     pub id: Id,
     pub ty: TypeId,
     pub flags: Flags,
@@ -170,7 +170,7 @@ pub(super) struct Outcome {
 impl<'w> Builder<'w> {
     /// Translates an instruction that comes before the functions.
     #[inline(always)]
-    pub(super) fn translate_global(&mut self, instruction: Instruction<'w>) -> Result {
+    pub fn translate_global(&mut self, instruction: Instruction<'w>) -> Result {
         let row = self.row(instruction.opcode)?;
         let section =
             if row.section == Section::Either { Section::Declarations } else { row.section };
@@ -189,7 +189,7 @@ impl<'w> Builder<'w> {
 
     /// Translates an instruction of a block.
     #[inline(always)]
-    pub(super) fn translate_local(&mut self, instruction: Instruction<'w>) -> Result {
+    pub fn translate_local(&mut self, instruction: Instruction<'w>) -> Result {
         let row = self.row(instruction.opcode)?;
         if !matches!(row.section, Section::Either | Section::Functions) {
             return Err(self.misplaced(instruction.opcode, "inside a block"));
@@ -200,7 +200,7 @@ impl<'w> Builder<'w> {
 
     /// The row of an opcode that is translated, and that this module may use.
     #[inline(always)]
-    pub(super) fn row(&mut self, opcode: u16) -> Result<&'static Row> {
+    pub fn row(&mut self, opcode: u16) -> Result<&'static Row> {
         let Some(row) = row_of(opcode) else { return Err(self.fail_with_opcode(opcode)) };
         if !self.declared.suffices(row.sufficient) {
             self.require_opcode(&row.info.requirement)?;
@@ -233,13 +233,13 @@ impl<'w> Builder<'w> {
     }
 
     #[inline(always)]
-    pub(super) fn run_handler(&mut self, row: &Row, operands: &mut Operands<'w>) -> Result {
+    pub fn run_handler(&mut self, row: &Row, operands: &mut Operands<'w>) -> Result {
         (row.handler)(self, operands, row.place.into())?;
         operands.end()
     }
 
     #[inline(always)]
-    pub(super) fn start_result(&mut self, id: Id) -> Result {
+    pub fn start_result(&mut self, id: Id) -> Result {
         self.outcome.id = id;
         if self.ids.get(id).notes != 0 {
             self.read_result_decorations(id)?;
@@ -271,7 +271,7 @@ impl<'w> Builder<'w> {
     }
 
     /// For an instruction that changes nothing about the program's meaning.
-    pub(super) fn ignore(&mut self, _: &mut Operands<'w>) -> Result {
+    pub fn ignore(&mut self, _: &mut Operands<'w>) -> Result {
         Ok(())
     }
 }

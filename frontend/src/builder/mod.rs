@@ -7,59 +7,20 @@
 #[macro_use]
 mod dispatch;
 
-mod aggregates;
-mod alu;
-mod atomics;
-mod budget;
-mod composites;
-mod constant_addresses;
-mod constants;
-mod cooperative;
-mod debug;
-mod decorations;
-mod emit;
-mod entry_points;
-mod ext;
-mod fail;
+mod code;
+mod declare;
 mod flow;
-mod functions;
-mod groups;
-mod ids;
-mod inner_flow;
-mod intel;
-mod matrix;
-mod matrix_pointers;
-mod memory;
-mod modes;
-mod open_regions;
-mod pointer_types;
-mod pointers;
-mod preamble;
-mod prune;
-mod qualifiers;
-mod rays;
-mod repair;
-mod requirements;
 mod rules;
 mod shortcuts;
-mod specialization;
-mod stages;
-mod strides;
-mod structs;
-mod texture;
-mod type_info;
-mod types;
-mod values;
-mod variables;
-mod zero_sizes;
+mod state;
 
 use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
 use spv2ir_ir::{Environment, Module, Origin, Region, Value};
 
 use self::dispatch::{Outcome, Section};
-use self::ids::{Entry, IdTable};
 use self::shortcuts::Shortcuts;
+use self::state::ids::{Entry, IdTable};
 use crate::decode::{HEADER_WORDS, Header, Instruction, Version, instructions};
 use crate::diagnostic::{Result, ensure};
 use crate::{Diagnostic, Options, Translation};
@@ -72,9 +33,9 @@ mod prelude {
         Access, Attr, Flags, NewInst, Op, Scalar, Space, Type, TypeKind, Value,
     };
 
-    pub(super) use super::ids::Meaning;
-    pub(super) use super::type_info::{Kind, TypeId};
-    pub(super) use super::values::{Object, Repr};
+    pub(super) use super::state::ids::Meaning;
+    pub(super) use super::state::objects::{Object, Repr};
+    pub(super) use super::state::type_info::{Kind, TypeId};
     pub(super) use super::{Attrs, Builder, Values};
     pub(super) use crate::decode::{Id, Operands};
     pub(super) use crate::diagnostic::{Result, ensure, error, invalid};
@@ -89,18 +50,18 @@ struct Builder<'w> {
     version: Version,
     module: Module,
     warnings: Vec<Diagnostic>,
-    budget: budget::Budget,
+    budget: state::budget::Budget,
 
     section: Section,
-    declared: requirements::Declared,
+    declared: rules::requirements::Declared,
     addressing: spirv::AddressingModel,
     ids: IdTable<'w>,
-    notes: Vec<decorations::Note<'w>>,
-    strings: Vec<debug::DebugString<'w>>,
-    types: Vec<type_info::TypeInfo>,
+    notes: Vec<declare::decorations::Note<'w>>,
+    strings: Vec<declare::debug::DebugString<'w>>,
+    types: Vec<state::type_info::TypeInfo>,
     /// The members of structs and the parameters of function types.
-    type_lists: SmallVec<[type_info::TypeId; 32]>,
-    entry_points: SmallVec<[entry_points::DeclaredEntry<'w>; 1]>,
+    type_lists: SmallVec<[state::type_info::TypeId; 32]>,
+    entry_points: SmallVec<[declare::entry_points::DeclaredEntry<'w>; 1]>,
     /// The constant that is the built-in WorkgroupSize.
     workgroup_size: Option<[u32; 3]>,
     /// The leaves of split aggregates.
@@ -110,16 +71,16 @@ struct Builder<'w> {
     /// The variable that holds each large constant.
     constant_memory: HashMap<Value, Value>,
     /// The storage class that a pointer really has, where its type names another.
-    repaired: HashMap<u32, type_info::TypeId>,
+    repaired: HashMap<u32, state::type_info::TypeId>,
     /// The values of the ids that are decorated NonUniform.
     non_uniform: HashSet<Value>,
-    workgroup_layout: std::cell::OnceCell<strides::WorkgroupLayout>,
-    matrix_layouts: std::cell::OnceCell<matrix_pointers::MatrixLayouts>,
-    spec_operands: std::cell::OnceCell<zero_sizes::SpecOperands<'w>>,
+    workgroup_layout: std::cell::OnceCell<code::strides::WorkgroupLayout>,
+    matrix_layouts: std::cell::OnceCell<declare::matrix_pointers::MatrixLayouts>,
+    spec_operands: std::cell::OnceCell<declare::zero_sizes::SpecOperands<'w>>,
 
-    functions: SmallVec<[functions::DeclaredFunction; 1]>,
+    functions: SmallVec<[flow::functions::DeclaredFunction; 1]>,
     graph: flow::Graph,
-    body: functions::Body,
+    body: flow::functions::Body,
     rules: rules::Rules,
 
     /// The instruction being read.
@@ -170,11 +131,15 @@ impl<'w> Builder<'w> {
             words,
             options,
             version: header.version,
-            module: budget::empty_module(preamble::environment(words), words.len(), options),
+            module: state::budget::empty_module(
+                declare::preamble::environment(words),
+                words.len(),
+                options,
+            ),
             warnings: Vec::new(),
-            budget: budget::Budget::default(),
+            budget: state::budget::Budget::default(),
             section: Section::Capabilities,
-            declared: requirements::Declared::default(),
+            declared: rules::requirements::Declared::default(),
             addressing: spirv::AddressingModel::Logical,
             ids: IdTable::new(header.bound, ids),
             notes: with_room(words.len() / 32),
@@ -193,7 +158,7 @@ impl<'w> Builder<'w> {
             spec_operands: Default::default(),
             functions: SmallVec::new(),
             graph: flow::Graph::default(),
-            body: functions::Body::default(),
+            body: flow::functions::Body::default(),
             rules: rules::Rules::default(),
             origin: Origin::default(),
             outcome: Outcome::default(),

@@ -8,14 +8,14 @@ use crate::builder::prelude::*;
 use crate::decode::instructions;
 
 impl Builder<'_> {
-    pub(super) fn stand_at_terminator(&mut self, block: NodeId) {
+    pub fn stand_at_terminator(&mut self, block: NodeId) {
         self.body.block = self.graph.blocks.start + block;
         self.origin.word = self.graph.span(block).terminator;
         self.outcome = Outcome::default();
     }
 
     /// Translates a block up to its merge instruction or terminator.
-    pub(super) fn translate_instructions(&mut self, block: NodeId) -> Result {
+    pub fn translate_instructions(&mut self, block: NodeId) -> Result {
         let span = self.graph.span(block);
         (self.body.block, self.origin.line) = (self.graph.blocks.start + block, None);
         for (at, instruction) in instructions(&self.words[..span.end as usize], span.start) {
@@ -27,7 +27,7 @@ impl Builder<'_> {
         Ok(())
     }
 
-    pub(super) fn leave_function(&mut self, block: NodeId) -> Result {
+    pub fn leave_function(&mut self, block: NodeId) -> Result {
         let instruction = self.read(self.graph.span(block).terminator)?;
         if self.take_shortcut(self.shortcuts.in_blocks, instruction).is_none() {
             self.translate_local(instruction)?;
@@ -37,7 +37,7 @@ impl Builder<'_> {
     }
 
     /// The condition or selector of a block's branch.
-    pub(super) fn chooser(&mut self, block: NodeId) -> Result<Option<Value>> {
+    pub fn chooser(&mut self, block: NodeId) -> Result<Option<Value>> {
         self.stand_at_terminator(block);
         let ending = self.graph[block].ending;
         if ending == Ending::Branch {
@@ -55,7 +55,7 @@ impl Builder<'_> {
     }
 
     /// Type-checks the blocks that nothing leads to, in a scope that is then removed.
-    pub(super) fn check_unreachable_blocks(&mut self) -> Result {
+    pub fn check_unreachable_blocks(&mut self) -> Result {
         let blocks = 0..self.graph.blocks.len() as NodeId;
         let unreachable: SmallVec<[NodeId; 16]> =
             blocks.filter(|&block| self.graph[block].rank.is_none()).collect();

@@ -6,7 +6,7 @@
 use hashbrown::HashMap;
 
 use super::graph::{Graph, NodeId, slice};
-use crate::builder::memory::MemoryAccess;
+use crate::builder::code::memory::MemoryAccess;
 use crate::builder::prelude::*;
 
 /// The most jumps that carry a slot for each one that fills it.
@@ -19,7 +19,7 @@ enum Slot {
     Local(Value),
 }
 
-pub(super) struct Dispatcher {
+pub struct Dispatcher {
     /// The types of what a jump carries, the selector's first.
     pub types: Vec<Type>,
     /// For each case, the slot of each leaf of its entry's phis.
@@ -30,7 +30,7 @@ pub(super) struct Dispatcher {
 type Key = (Type, usize);
 
 impl Graph {
-    pub(super) fn dispatcher(&self, node: NodeId) -> &Dispatcher {
+    pub fn dispatcher(&self, node: NodeId) -> &Dispatcher {
         &self.dispatchers[node as usize - self.blocks.len()]
     }
 
@@ -41,7 +41,7 @@ impl Graph {
 }
 
 impl Builder<'_> {
-    pub(super) fn plan_dispatcher(&mut self, node: NodeId) -> Result<Dispatcher> {
+    pub fn plan_dispatcher(&mut self, node: NodeId) -> Result<Dispatcher> {
         let graph = &self.graph;
         let keys: Vec<Vec<Key>> = graph.successors(node).map(|entry| self.keys(entry)).collect();
         let jumps = slice(&graph.incoming, &graph[node].incoming);
@@ -80,7 +80,7 @@ impl Builder<'_> {
 
     /// Adds what a jump carries along an edge that a dispatcher has taken over.
     #[cold]
-    pub(super) fn push_dispatched(&mut self, number: u32, out: &mut Values) -> Result {
+    pub fn push_dispatched(&mut self, number: u32, out: &mut Values) -> Result {
         let (edge, start, mut leaves) = (self.graph.edge(number), out.len(), Values::new());
         let case = self.graph.case_of(edge.to, edge.block);
         self.push_phi_operands(number, &mut leaves)?;
@@ -100,7 +100,7 @@ impl Builder<'_> {
 
     /// The values of the phis at the end of a dispatcher's edge, given the body of its loop.
     #[cold]
-    pub(super) fn dispatched(&mut self, number: u32, body: spv2ir_ir::Region) -> Result<Values> {
+    pub fn dispatched(&mut self, number: u32, body: spv2ir_ir::Region) -> Result<Values> {
         let edge = self.graph.edge(number);
         let case = self.graph.case_of(edge.from, edge.to);
         let slots = self.graph.dispatcher(edge.from).slots[case].clone();

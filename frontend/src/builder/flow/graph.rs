@@ -9,20 +9,20 @@ use spirv::Capability;
 use super::dispatchers::Dispatcher;
 use super::phis::Phi;
 use super::placement::Placement;
-use super::rules::Enclosing;
 use super::skim::{Call, Span};
 use super::structure::{Jump, Task};
 use crate::builder::prelude::*;
+use crate::builder::rules::control_flow::Enclosing;
 use crate::limits;
 use spv2ir_ir::tree::Tree;
 
 /// A block's place in its function, or a dispatcher, which comes after all blocks.
-pub(super) type NodeId = u32;
+pub type NodeId = u32;
 
-pub(super) const NONE: u32 = u32::MAX;
+pub const NONE: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum Ending {
+pub enum Ending {
     #[default]
     Leave,
     Branch,
@@ -35,33 +35,33 @@ pub(super) enum Ending {
 }
 
 #[derive(Clone, Default)]
-pub(in crate::builder) struct Node {
-    pub(super) ending: Ending,
+pub struct Node {
+    pub ending: Ending,
     /// Its part of [`Graph::edges`], [`Graph::incoming`], [`Graph::phis`] and [`Graph::cases`].
-    pub(super) edges: Range<u32>,
-    pub(super) incoming: Range<u32>,
-    pub(super) phis: Range<u32>,
-    pub(super) cases: Range<u32>,
-    pub(super) merge: Option<NodeId>,
-    pub(super) continue_target: Option<NodeId>,
+    pub edges: Range<u32>,
+    pub incoming: Range<u32>,
+    pub phis: Range<u32>,
+    pub cases: Range<u32>,
+    pub merge: Option<NodeId>,
+    pub continue_target: Option<NodeId>,
     /// Its place in [`Graph::order`], if it is reachable.
-    pub(super) rank: Option<u32>,
+    pub rank: Option<u32>,
     /// The numbers of the nodes that it dominates, its own first.
-    pub(super) dominated: Range<u32>,
+    pub dominated: Range<u32>,
     /// A reachable edge leads back to it.
-    pub(super) is_loop: bool,
-    pub(super) placement: Placement,
-    pub(super) enclosing: Enclosing,
+    pub is_loop: bool,
+    pub placement: Placement,
+    pub enclosing: Enclosing,
     /// How to get to it, while the construct that allows that is open.
-    pub(super) jump: Option<Jump>,
+    pub jump: Option<Jump>,
     /// The same for an edge that leads back to it.
-    pub(super) back_jump: Option<Jump>,
+    pub back_jump: Option<Jump>,
     /// Scratch for one step of an algorithm.
-    pub(super) mark: u32,
+    pub mark: u32,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Edge {
+pub struct Edge {
     pub from: NodeId,
     pub to: NodeId,
     /// The block whose phis it feeds: `to`, unless that is a dispatcher.
@@ -71,31 +71,31 @@ pub(super) struct Edge {
 }
 
 #[derive(Default)]
-pub(in crate::builder) struct Graph {
+pub struct Graph {
     /// The blocks and calls of all functions.
-    pub(super) spans: SmallVec<[Span; 16]>,
+    pub spans: SmallVec<[Span; 16]>,
     pub calls: Vec<Call>,
     /// The current function's part of `spans`.
-    pub(super) blocks: Range<u32>,
-    pub(super) nodes: Vec<Node>,
-    pub(super) edges: Vec<Edge>,
+    pub blocks: Range<u32>,
+    pub nodes: Vec<Node>,
+    pub edges: Vec<Edge>,
     /// Edges, grouped by the node that they lead to.
-    pub(super) incoming: Vec<u32>,
+    pub incoming: Vec<u32>,
     /// Each literal of a switch with its edge, sorted by edge.
-    pub(super) cases: Vec<(u32, u64)>,
-    pub(super) phis: Vec<Phi>,
-    pub(super) phi_operands: Vec<Id>,
+    pub cases: Vec<(u32, u64)>,
+    pub phis: Vec<Phi>,
+    pub phi_operands: Vec<Id>,
     /// One for each node after the blocks.
-    pub(super) dispatchers: Vec<Dispatcher>,
+    pub dispatchers: Vec<Dispatcher>,
     /// The reachable nodes, each after all that have a forward edge to it.
-    pub(super) order: Vec<NodeId>,
+    pub order: Vec<NodeId>,
     /// The dominator tree, and later the tree of placements.
-    pub(super) tree: Tree,
-    pub(super) tasks: SmallVec<[Task; 8]>,
+    pub tree: Tree,
+    pub tasks: SmallVec<[Task; 8]>,
     /// What the jump into the current block carried, and how much of it phis have taken.
-    pub(super) carried: Values,
-    pub(super) taken: usize,
-    pub(super) next_phi: u32,
+    pub carried: Values,
+    pub taken: usize,
+    pub next_phi: u32,
 }
 
 impl Index<NodeId> for Graph {
@@ -114,12 +114,12 @@ impl IndexMut<NodeId> for Graph {
     }
 }
 
-pub(super) fn slice<'a, T>(items: &'a [T], range: &Range<u32>) -> &'a [T] {
+pub fn slice<'a, T>(items: &'a [T], range: &Range<u32>) -> &'a [T] {
     &items[range.start as usize..range.end as usize]
 }
 
 impl Graph {
-    pub(super) fn start_function(&mut self, blocks: Range<u32>) {
+    pub fn start_function(&mut self, blocks: Range<u32>) {
         self.blocks = blocks;
         self.nodes.clear();
         self.edges.clear();
@@ -129,11 +129,11 @@ impl Graph {
     }
 
     /// Whether the function is one block, which needs no graph.
-    pub(super) fn is_straight(&self) -> bool {
+    pub fn is_straight(&self) -> bool {
         self.blocks.len() == 1 && !self.span(0).branches && self.span(0).phis == 0
     }
 
-    pub(super) fn span(&self, block: NodeId) -> Span {
+    pub fn span(&self, block: NodeId) -> Span {
         self.spans[(self.blocks.start + block) as usize]
     }
 
@@ -142,19 +142,19 @@ impl Graph {
         self.spans[block as usize].start
     }
 
-    pub(super) fn edge(&self, edge: u32) -> Edge {
+    pub fn edge(&self, edge: u32) -> Edge {
         self.edges[edge as usize]
     }
 
-    pub(super) fn successors(&self, node: NodeId) -> impl DoubleEndedIterator<Item = NodeId> {
+    pub fn successors(&self, node: NodeId) -> impl DoubleEndedIterator<Item = NodeId> {
         slice(&self.edges, &self[node].edges).iter().map(|edge| edge.to)
     }
 
-    pub(super) fn predecessors(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+    pub fn predecessors(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
         slice(&self.incoming, &self[node].incoming).iter().map(|&edge| self.edge(edge).from)
     }
 
-    pub(super) fn is_back_edge(&self, from: NodeId, to: NodeId) -> bool {
+    pub fn is_back_edge(&self, from: NodeId, to: NodeId) -> bool {
         self[from].rank >= self[to].rank
     }
 
@@ -176,7 +176,7 @@ impl Graph {
     }
 
     /// Adds an edge from the node being read, or finds the one that it already has.
-    pub(super) fn add_edge(&mut self, from: NodeId, to: NodeId) -> u32 {
+    pub fn add_edge(&mut self, from: NodeId, to: NodeId) -> u32 {
         let latest = self[to].mark;
         if self.edges.get(latest as usize).is_some_and(|edge| edge.from == from && edge.to == to) {
             return latest;
@@ -187,7 +187,7 @@ impl Graph {
     }
 
     /// Groups the edges by target, with a counting sort.
-    pub(super) fn index_incoming(&mut self) {
+    pub fn index_incoming(&mut self) {
         self.nodes.iter_mut().for_each(|node| node.incoming = 0..0);
         self.edges.iter().for_each(|edge| self.nodes[edge.to as usize].incoming.end += 1);
         let mut start = 0;
@@ -204,7 +204,7 @@ impl Graph {
 }
 
 impl<'w> Builder<'w> {
-    pub(super) fn node_of(&self, label: Id) -> Result<NodeId> {
+    pub fn node_of(&self, label: Id) -> Result<NodeId> {
         match self.ids.get(label).meaning {
             Meaning::Label(block) if self.graph.is_in_function(block) => {
                 Ok(block - self.graph.blocks.start)
@@ -219,7 +219,7 @@ impl<'w> Builder<'w> {
         Ok(node)
     }
 
-    pub(super) fn read_graph(&mut self, function: usize) -> Result {
+    pub fn read_graph(&mut self, function: usize) -> Result {
         let count = self.graph.blocks.len();
         self.graph.nodes.resize(count, Node::default());
         self.graph.edges.reserve(count * 3 / 2);

@@ -12,19 +12,19 @@ impl Builder<'_> {
     /// For a merge instruction that does not fit its block. A kernel's is only a hint, which the
     /// LLVM translator repeats and misplaces, so that one is left out with a warning.
     #[cold]
-    pub(super) fn reject_merge(&mut self, problem: &str) -> Result {
+    pub fn reject_merge(&mut self, problem: &str) -> Result {
         let error = error!(Invalid, "{problem}");
         if self.is_kernel() { self.tolerate(error) } else { Err(error) }
     }
 
     /// Only a merge instruction that has been rejected is left among a block's code.
-    pub(super) fn rejected_merge(&mut self, operands: &mut Operands<'_>) -> Result {
+    pub fn rejected_merge(&mut self, operands: &mut Operands<'_>) -> Result {
         operands.rest();
         Ok(())
     }
 
     /// Also checks the hints of a loop that never repeats, which have nothing to go on.
-    pub(super) fn selection_hints(&mut self, block: NodeId) -> Result<Attrs> {
+    pub fn selection_hints(&mut self, block: NodeId) -> Result<Attrs> {
         let (node, at) = (&self.graph[block], self.origin.word);
         let hints = match (node.merge, node.continue_target) {
             (Some(_), None) => self.read_hints(block, false)?,
@@ -37,7 +37,7 @@ impl Builder<'_> {
         Ok(hints)
     }
 
-    pub(super) fn loop_hints(&mut self, header: NodeId) -> Result<Attrs> {
+    pub fn loop_hints(&mut self, header: NodeId) -> Result<Attrs> {
         if self.graph[header].ending != Ending::Dispatch {
             self.origin.word = self.graph.span(header).end;
         }

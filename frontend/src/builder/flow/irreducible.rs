@@ -82,7 +82,7 @@ impl Graph {
 
 impl Builder<'_> {
     /// Needs the ranks of an attempt to find dominators, which tell what is reachable.
-    pub(super) fn add_dispatchers(&mut self) -> Result {
+    pub fn add_dispatchers(&mut self) -> Result {
         let mut visits =
             vec![Visit { number: NONE, low: NONE, is_free: false }; self.graph.nodes.len()];
         let mut is_member = vec![false; visits.len()];

@@ -6,22 +6,23 @@
 
 mod blocks;
 mod dispatchers;
-mod graph;
+pub mod functions;
+pub mod graph;
 mod hints;
 mod irreducible;
 mod order;
 mod phis;
-mod placement;
-mod rules;
+pub mod placement;
 mod skim;
 mod structure;
+mod translate_functions;
 
-pub(super) use graph::Graph;
+pub use graph::Graph;
 
 use super::prelude::*;
 
 /// Stands for the block of a constant or of a module's variable.
-pub(super) const MODULE_LEVEL: u32 = u32::MAX;
+pub const MODULE_LEVEL: u32 = u32::MAX;
 
 handlers! {
     Functions {
@@ -33,7 +34,7 @@ handlers! {
 }
 
 impl Builder<'_> {
-    pub(super) fn translate_blocks(&mut self, function: usize) -> Result {
+    pub fn translate_blocks(&mut self, function: usize) -> Result {
         self.graph.start_function(self.functions[function].blocks.clone());
         if self.graph.is_straight() {
             self.translate_instructions(0)?;

@@ -92,7 +92,7 @@ impl Graph {
 
 impl Builder<'_> {
     /// Sorts the blocks, and tells whether their merge instructions are to be honoured.
-    pub(super) fn sort_blocks(&mut self) -> Result<bool> {
+    pub fn sort_blocks(&mut self) -> Result<bool> {
         let is_structured = !self.is_kernel() && self.sort_structured()?;
         if !is_structured {
             self.graph.sort(false);

@@ -4,12 +4,12 @@
 //! copies it on, so that phis which feed each other all see the old values.
 
 use super::graph::{Ending, NONE, NodeId, slice};
-use crate::builder::aggregates::LeafTypes;
-use crate::builder::memory::MemoryAccess;
+use crate::builder::code::memory::MemoryAccess;
 use crate::builder::prelude::*;
+use crate::builder::state::aggregates::LeafTypes;
 
 #[derive(Clone, Copy)]
-pub(super) struct Phi {
+pub struct Phi {
     at: u32,
     ty: TypeId,
     memory: Type,
@@ -18,7 +18,7 @@ pub(super) struct Phi {
 
 impl<'w> Builder<'w> {
     /// Files the operands of a block's phis by edge, so that no jump has to search them.
-    pub(super) fn read_phis(&mut self, block: NodeId) -> Result {
+    pub fn read_phis(&mut self, block: NodeId) -> Result {
         let (span, first) = (self.graph.span(block), self.graph.phis.len() as u32);
         self.graph[block].phis = first..first + span.phis;
         if span.phis == 0 {
@@ -96,7 +96,7 @@ impl<'w> Builder<'w> {
     }
 
     /// The types of what a jump to this node carries.
-    pub(super) fn carried_types(&self, node: NodeId) -> LeafTypes {
+    pub fn carried_types(&self, node: NodeId) -> LeafTypes {
         if self.graph[node].ending == Ending::Dispatch {
             return LeafTypes::from_slice(&self.graph.dispatcher(node).types);
         }
@@ -110,7 +110,7 @@ impl<'w> Builder<'w> {
     }
 
     /// Adds what a jump along this edge carries.
-    pub(super) fn push_carried(&mut self, number: u32, out: &mut Values) -> Result {
+    pub fn push_carried(&mut self, number: u32, out: &mut Values) -> Result {
         let edge = self.graph.edge(number);
         if edge.to == edge.block {
             self.push_phi_operands(number, out)
@@ -119,7 +119,7 @@ impl<'w> Builder<'w> {
         }
     }
 
-    pub(super) fn push_phi_operands(&mut self, edge: u32, out: &mut Values) -> Result {
+    pub fn push_phi_operands(&mut self, edge: u32, out: &mut Values) -> Result {
         let (edge, at) = (self.graph.edge(edge), self.origin.word);
         for (place, column) in self.graph[edge.block].phis.clone().zip(0..) {
             let phi = self.graph.phis[place as usize];
@@ -147,7 +147,7 @@ impl<'w> Builder<'w> {
         Ok(inbox)
     }
 
-    pub(super) fn phi(&mut self, operands: &mut Operands<'w>) -> Result {
+    pub fn phi(&mut self, operands: &mut Operands<'w>) -> Result {
         operands.rest();
         let (ty, place) = (self.memory_type(self.outcome.ty)?, self.graph.next_phi);
         self.graph.next_phi += 1;

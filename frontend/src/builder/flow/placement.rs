@@ -13,7 +13,7 @@ use crate::builder::prelude::*;
 use crate::limits;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum Place {
+pub enum Place {
     /// Where the one jump to it would be.
     #[default]
     Inline,
@@ -28,7 +28,7 @@ pub(super) enum Place {
 }
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Placement {
+pub struct Placement {
     pub place: Place,
     /// The outermost of its followers, and of the blocks after its loop.
     pub followers: Option<NodeId>,
@@ -118,7 +118,7 @@ impl Graph {
 }
 
 impl Builder<'_> {
-    pub(super) fn place_blocks(&mut self, is_structured: bool) -> Result {
+    pub fn place_blocks(&mut self, is_structured: bool) -> Result {
         if !is_structured {
             self.graph.find_loops();
             self.check_loop_nesting()?;

@@ -9,7 +9,7 @@ use crate::grammar::numbers::op;
 
 /// Where a block's parts are, as word offsets.
 #[derive(Clone, Copy)]
-pub(super) struct Span {
+pub struct Span {
     pub label: Id,
     /// Its first instruction after the label.
     pub start: u32,
@@ -20,7 +20,7 @@ pub(super) struct Span {
     pub branches: bool,
 }
 
-pub(in crate::builder) struct Call {
+pub struct Call {
     pub caller: Function,
     pub callee: Id,
     pub at: u32,
@@ -82,7 +82,7 @@ fn skip_plain(words: &[u32], at: u32) -> u32 {
 
 impl<'w> Builder<'w> {
     #[inline(never)]
-    pub(in crate::builder) fn skim_functions(&mut self, mut at: u32) -> Result {
+    pub fn skim_functions(&mut self, mut at: u32) -> Result {
         while (at as usize) < self.words.len() {
             let instruction = self.read(at)?;
             at = if instruction.is(Spv::Function) {
@@ -105,7 +105,7 @@ impl<'w> Builder<'w> {
         Ok(instruction.next)
     }
 
-    pub(in crate::builder) fn is_debug_only(&self, instruction: Instruction<'w>) -> bool {
+    pub fn is_debug_only(&self, instruction: Instruction<'w>) -> bool {
         instruction.is(Spv::Line)
             || instruction.is(Spv::NoLine)
             || self.is_non_semantic(instruction)
@@ -157,7 +157,7 @@ impl<'w> Builder<'w> {
                 Role::Merge if self.starts_with_branch(instruction.next) => merge = Some(at),
                 Role::Merge => self.reject_merge("it must be just before a branch")?,
                 Role::Call => {
-                    let callee = crate::builder::functions::callee_of(instruction);
+                    let callee = super::functions::callee_of(instruction);
                     self.graph.calls.push(Call { caller: self.functions[function].ir, callee, at });
                 }
                 Role::Boundary => invalid!("the block %{label} before it has no terminator"),
@@ -203,7 +203,7 @@ impl<'w> Builder<'w> {
     }
 
     /// Visits the opcode, type, id and other operands of each result in a function's blocks.
-    pub(in crate::builder) fn for_each_result(
+    pub fn for_each_result(
         &mut self,
         function: usize,
         mut visit: impl FnMut(&Self, Spv, TypeId, Id, &'w [u32]),

@@ -28,7 +28,7 @@ impl Site {
 
 /// The instruction that leads to a block.
 #[derive(Clone, Copy)]
-pub(super) struct Jump {
+pub struct Jump {
     op: Op,
     construct: Inst,
     /// As in [`Site`]: no jump leaves a continuing region.
@@ -49,14 +49,14 @@ enum Work {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Task {
+pub struct Task {
     work: Work,
     site: Site,
     line: Option<spv2ir_ir::SourceLineId>,
 }
 
 impl Builder<'_> {
-    pub(super) fn write_structure(&mut self) -> Result {
+    pub fn write_structure(&mut self) -> Result {
         let mut site = Site { region: self.region, depth: 0, continuing: None };
         let mut next = Some(0);
         self.graph.carried.clear();

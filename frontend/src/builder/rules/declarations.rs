@@ -16,7 +16,7 @@ fn may_have_twin(kind: Kind) -> bool {
 impl Builder<'_> {
     /// Notes the current instruction, if no other may declare the same type.
     #[inline(always)]
-    pub(in crate::builder) fn note_type(&mut self, kind: Kind, memory: Option<Type>) {
+    pub fn note_type(&mut self, kind: Kind, memory: Option<Type>) {
         let key = match kind {
             _ if may_have_twin(kind) => return,
             Kind::Function(result, params) => {
@@ -31,7 +31,7 @@ impl Builder<'_> {
     }
 
     /// For when all types and constants have been read.
-    pub(in crate::builder) fn finish_declarations(&mut self, end: u32) -> Result {
+    pub fn finish_declarations(&mut self, end: u32) -> Result {
         self.rules.negative_constants.sort_unstable();
         if self.rules.unique_types.may_repeat { self.check_unique_types(end) } else { Ok(()) }
     }
@@ -54,14 +54,14 @@ impl Builder<'_> {
         Ok(())
     }
 
-    pub(in crate::builder) fn check_signedness(&mut self, signedness: u32) -> Result {
+    pub fn check_signedness(&mut self, signedness: u32) -> Result {
         if signedness == 0 || !self.declared.has(Capability::Kernel) {
             return Ok(());
         }
         self.tolerate(error!(Invalid, "with the capability Kernel the signedness must be 0"))
     }
 
-    pub(in crate::builder) fn check_built_in_members(&mut self, members: &[Member]) -> Result {
+    pub fn check_built_in_members(&mut self, members: &[Member]) -> Result {
         let count = members.iter().filter(|member| member.qualifiers.builtin.is_some()).count();
         if count == 0 || count == members.len() {
             return Ok(());
@@ -70,7 +70,7 @@ impl Builder<'_> {
     }
 
     /// Checks that only variables and debug information come before the current instruction.
-    pub(in crate::builder) fn check_variable_is_first(&mut self) -> Result {
+    pub fn check_variable_is_first(&mut self) -> Result {
         let mut at = self.rules.variables_end;
         while at <= self.origin.word {
             let instruction = Instruction::read(self.words, at)?;
@@ -89,7 +89,7 @@ impl Builder<'_> {
 
     /// Only a pointer that is an address may step back from the start of an array.
     #[inline]
-    pub(in crate::builder) fn check_index(&mut self, id: Id, base: Value) -> Result {
+    pub fn check_index(&mut self, id: Id, base: Value) -> Result {
         if self.is_negative_constant(id) && self.check_has_address(self.type_of(base)).is_err() {
             return self.tolerate(error!(Invalid, "the index %{id} must not be negative"));
         }
@@ -97,18 +97,18 @@ impl Builder<'_> {
     }
 
     #[inline]
-    pub(in crate::builder) fn is_negative_constant(&self, id: Id) -> bool {
+    pub fn is_negative_constant(&self, id: Id) -> bool {
         self.rules.negative_constants.binary_search(&id).is_ok()
     }
 
     /// Notes the current instruction, which is an OpName with this many operands.
     #[inline(always)]
-    pub(in crate::builder) fn note_name(&mut self, operands: usize) {
+    pub fn note_name(&mut self, operands: usize) {
         let (at, names) = (self.origin.word, &mut self.rules.names);
         *names = if names.end == 0 { at } else { names.start }..at + 1 + operands as u32;
     }
 
-    pub(in crate::builder) fn check_names(&mut self) -> Result {
+    pub fn check_names(&mut self) -> Result {
         let names = &self.rules.names;
         let is_dangling = |&(_, mut name): &(u32, Instruction<'_>)| {
             let target = name.operands.optional().filter(|_| name.is(Spv::Name));
@@ -125,7 +125,7 @@ impl Builder<'_> {
     }
 
     /// The operands of a non-semantic instruction are ids, which need not be defined yet.
-    pub(in crate::builder) fn note_non_semantic_uses(&mut self, mut operands: Operands<'_>) {
+    pub fn note_non_semantic_uses(&mut self, mut operands: Operands<'_>) {
         for &id in operands.rest() {
             if matches!(self.ids.get(id).meaning, Meaning::Undefined) {
                 self.rules.forward_uses.push((self.origin.word, id));
@@ -133,7 +133,7 @@ impl Builder<'_> {
         }
     }
 
-    pub(in crate::builder) fn check_non_semantic_uses(&mut self) -> Result {
+    pub fn check_non_semantic_uses(&mut self) -> Result {
         let mut uses =
             self.rules.forward_uses.iter().filter(|_| !self.options.picks_entry_points());
         let dangling = uses.find(|(_, id)| matches!(self.ids.get(*id).meaning, Meaning::Undefined));

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use spirv::Decoration;
 
-use crate::builder::decorations::{Note, NoteKind};
+use crate::builder::declare::decorations::{Note, NoteKind};
 use crate::builder::prelude::*;
 
 /// The decorations that exclude one another share a number. Some may repeat freely.
@@ -21,7 +21,7 @@ fn family(decoration: Decoration) -> Option<u16> {
 
 impl<'w> Builder<'w> {
     /// Needs each note's member to have been checked.
-    pub(in crate::builder) fn check_repeated_decorations(&mut self, notes: &[Note<'w>]) -> Result {
+    pub fn check_repeated_decorations(&mut self, notes: &[Note<'w>]) -> Result {
         let keyed = |(note, place): (&Note<'_>, u32)| {
             let NoteKind::Decoration(decoration) = note.kind else { return None };
             let member = note.member.map_or(u16::MAX, |member| member as u16);

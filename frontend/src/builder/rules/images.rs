@@ -41,12 +41,7 @@ fn storage_capability(image: Image) -> Option<Capability> {
 }
 
 impl Builder<'_> {
-    pub(in crate::builder) fn check_image_use(
-        &mut self,
-        image: Image,
-        op: Op,
-        roles: Roles,
-    ) -> Result {
+    pub fn check_image_use(&mut self, image: Image, op: Op, roles: Roles) -> Result {
         if let Some(need) = unmet_need(image, op, roles) {
             self.tolerate(error!(Invalid, "the image must {need}"))?;
         }
@@ -55,12 +50,7 @@ impl Builder<'_> {
         self.require_any(needed.as_slice(), &"this storage image")
     }
 
-    pub(in crate::builder) fn check_coordinate(
-        &mut self,
-        image: Image,
-        op: Op,
-        coordinate: Value,
-    ) -> Result {
+    pub fn check_coordinate(&mut self, image: Image, op: Op, coordinate: Value) -> Result {
         let samples = !matches!(op, Op::TexFetch | Op::ImageLoad);
         if samples && self.type_of(coordinate).element().is_some_and(|it| it.bits() != 32) {
             return self.tolerate(error!(Invalid, "the coordinate must have 32-bit components"));

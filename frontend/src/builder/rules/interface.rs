@@ -15,7 +15,7 @@ impl Builder<'_> {
         matches!(space, Space::Input | Space::Output) || self.version >= Version::new(1, 4)
     }
 
-    pub(in crate::builder) fn check_listed_variables(&mut self, listed: &[Variable]) -> Result {
+    pub fn check_listed_variables(&mut self, listed: &[Variable]) -> Result {
         if listed.iter().all(|&it| self.belongs_in_interface(self.module.variable(it).space())) {
             return Ok(());
         }
@@ -26,7 +26,7 @@ impl Builder<'_> {
         ))
     }
 
-    pub(in crate::builder) fn check_entry_point_names(&mut self) -> Result {
+    pub fn check_entry_point_names(&mut self) -> Result {
         if self.entry_points.len() > 1 {
             let mut seen = HashSet::new();
             for entry in &self.entry_points {
@@ -47,7 +47,7 @@ impl Builder<'_> {
     ///
     /// Entry points can share code, so the search stops when it has done work in proportion to the
     /// module's size.
-    pub(in crate::builder) fn complete_interfaces(&mut self, declared: usize) -> Result {
+    pub fn complete_interfaces(&mut self, declared: usize) -> Result {
         let mut steps = limits::FREE_WORK + self.words.len();
         for place in 0..self.module.entry_points.len() {
             if steps == 0 {
@@ -82,7 +82,7 @@ impl Builder<'_> {
 
     /// Counts a variable of the module, if an interface should list it.
     #[inline]
-    pub(in crate::builder) fn note_variable(&mut self, space: Space) {
+    pub fn note_variable(&mut self, space: Space) {
         self.rules.interface_variables += usize::from(self.belongs_in_interface(space));
     }
 

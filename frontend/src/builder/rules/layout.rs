@@ -9,7 +9,7 @@ use crate::builder::prelude::*;
 impl Builder<'_> {
     /// Checks the type of a variable, which may be an array of buffers.
     #[inline(always)]
-    pub(in crate::builder) fn check_buffer_layout(&mut self, space: Space, ty: TypeId) {
+    pub fn check_buffer_layout(&mut self, space: Space, ty: TypeId) {
         let is_buffer = matches!(
             space,
             Space::Uniform | Space::Storage | Space::PushConstant | Space::ShaderRecord

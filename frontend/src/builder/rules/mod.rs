@@ -1,22 +1,24 @@
 //! Rules that translating an instruction does not check by itself. The handlers call them.
 
+pub mod control_flow;
 mod declarations;
 mod decorations;
 mod images;
 mod interface;
 mod layout;
 mod repeats;
+pub mod requirements;
 mod stages;
 
-pub(super) use repeats::may_repeat;
+pub use repeats::may_repeat;
 use smallvec::SmallVec;
-pub(super) use stages::Stages;
+pub use stages::Stages;
 
 use super::prelude::*;
 
 /// What the rules remember from one instruction to a later one.
 #[derive(Default)]
-pub(super) struct Rules {
+pub struct Rules {
     /// The types that may be declared only once.
     unique_types: repeats::Sieve,
     /// The offset of a non-semantic instruction, and an id that it uses ahead of its definition.

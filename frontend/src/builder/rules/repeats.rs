@@ -1,7 +1,7 @@
 //! A quick proof that a short list has no repeats, which spares most modules a sort.
 
 #[derive(Default)]
-pub(in crate::builder) struct Sieve {
+pub struct Sieve {
     seen: [u64; 32],
     /// False only while the keys all differ.
     pub may_repeat: bool,
@@ -18,7 +18,7 @@ impl Sieve {
 
 /// False only when the keys all differ.
 #[inline]
-pub(in crate::builder) fn may_repeat(keys: impl Iterator<Item = u64>) -> bool {
+pub fn may_repeat(keys: impl Iterator<Item = u64>) -> bool {
     let mut sieve = Sieve::default();
     keys.for_each(|key| sieve.add(key));
     sieve.may_repeat

@@ -3,13 +3,13 @@
 use spirv::ExecutionMode;
 use spv2ir_ir::{CallGraph, EntryPoint, Function, Modes, Stage};
 
-use crate::builder::decorations::NoteKind;
+use crate::builder::declare::decorations::NoteKind;
 use crate::builder::prelude::*;
 use crate::grammar::OpcodeInfo;
 
 /// A set of stages, and of what one of them lacks.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(in crate::builder) struct Stages(u32);
+pub struct Stages(u32);
 
 impl Stages {
     /// It runs where invocations are not arranged in quads.
@@ -134,7 +134,7 @@ fn missing_mode(entry: &EntryPoint) -> Option<&'static str> {
 
 impl Builder<'_> {
     /// Checks an entry point's modes against its stage, and notes that its function runs there.
-    pub(in crate::builder) fn check_stage(&mut self, entry: &EntryPoint, place: usize) -> Result {
+    pub fn check_stage(&mut self, entry: &EntryPoint, place: usize) -> Result {
         let (at, stage, mut origin) = (self.origin.word, entry.stage, None);
         self.for_each_note(self.functions[place].id, |builder, note| {
             let NoteKind::Mode(mode) = note.kind else { return Ok(()) };
@@ -167,11 +167,7 @@ impl Builder<'_> {
     }
 
     /// Gives each function the stages of its callers.
-    pub(in crate::builder) fn spread_stages(
-        &mut self,
-        calls: &CallGraph,
-        callees_first: &[Function],
-    ) {
+    pub fn spread_stages(&mut self, calls: &CallGraph, callees_first: &[Function]) {
         // Functions are made in the order of their places, and none is removed yet.
         let functions = &mut self.functions;
         for &caller in callees_first.iter().rev() {
@@ -184,14 +180,14 @@ impl Builder<'_> {
         }
     }
 
-    pub(in crate::builder) fn start_function_rules(&mut self, place: usize) {
+    pub fn start_function_rules(&mut self, place: usize) {
         let function = &self.functions[place];
         (self.rules.stages, self.rules.variables_end) =
             (function.stages, self.graph.start_of(function.blocks.start));
     }
 
     #[inline]
-    pub(in crate::builder) fn check_runs_outside(&mut self, forbidden: Stages) -> Result {
+    pub fn check_runs_outside(&mut self, forbidden: Stages) -> Result {
         if self.rules.stages.meets(forbidden) { self.wrong_stage(forbidden) } else { Ok(()) }
     }
 

@@ -4,7 +4,7 @@
 use spv2ir_ir::{Lanes, Rule};
 
 use super::{Shortcut, Take, given};
-use crate::builder::ext::{Set, glsl_op};
+use crate::builder::code::ext::{Set, glsl_op};
 use crate::builder::prelude::*;
 use crate::grammar::{OPCODES, Requirement, opcode_place};
 

@@ -4,11 +4,11 @@ use spirv::{Capability, Decoration, StorageClass};
 use spv2ir_ir::{BuiltIn, Constant, Qualifiers, Sign};
 
 use super::{Fresh, given};
-use crate::builder::decorations::NoteKind;
+use crate::builder::declare::decorations::NoteKind;
+use crate::builder::declare::variables::can_hold_variable;
 use crate::builder::dispatch::Section;
 use crate::builder::prelude::*;
-use crate::builder::type_info::{PointerType, TypeInfo, TypeList};
-use crate::builder::variables::can_hold_variable;
+use crate::builder::state::type_info::{PointerType, TypeInfo, TypeList};
 
 impl Builder<'_> {
     /// For a type that is not an aggregate.

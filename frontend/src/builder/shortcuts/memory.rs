@@ -4,9 +4,9 @@ use spirv::StorageClass;
 use spv2ir_ir::Cursor;
 
 use super::given;
+use crate::builder::declare::qualifiers::INHERITED;
 use crate::builder::prelude::*;
-use crate::builder::qualifiers::INHERITED;
-use crate::builder::type_info::PointerType;
+use crate::builder::state::type_info::PointerType;
 
 /// The most indices of an access chain that takes the shortcut.
 const STEPS: usize = 4;

@@ -15,8 +15,8 @@ mod preamble;
 
 use spv2ir_ir::Name;
 
-use super::ids::Entry;
 use super::prelude::*;
+use super::state::ids::Entry;
 use crate::decode::Instruction;
 
 /// Takes all of an instruction's operands, and the ALU op that it is.

@@ -5,7 +5,7 @@ use spirv::{AddressingModel, Capability, Decoration, ExecutionMode, MemoryModel,
 use spv2ir_ir::BuiltIn;
 
 use super::given;
-use crate::builder::decorations::NoteKind;
+use crate::builder::declare::decorations::NoteKind;
 use crate::builder::dispatch::Section;
 use crate::builder::prelude::*;
 use crate::decode::Text;

@@ -1,0 +1,189 @@
+//! Arithmetic, logic, comparisons and conversions.
+
+use rspirv::grammar::OperandKind;
+use spirv::Capability;
+
+use crate::builder::prelude::*;
+
+handlers! {
+    Functions {
+        op in pairs::Alu::ALL => direct_alu(op),
+        Ordered => direct_alu(Op::Ordered),
+        Unordered => direct_alu(Op::Unordered),
+        IsFinite => direct_alu(Op::IsFinite),
+        IsNormal => direct_alu(Op::IsNormal),
+        SignBitSet => direct_alu(Op::SignBit),
+        SatConvertSToU => direct_alu(Op::SToUSat),
+        SatConvertUToS => direct_alu(Op::UToSSat),
+
+        Dot => dot(),
+        FDot2MixAcc32VALVE | FDot2MixAcc16VALVE => mixed_dot(2),
+        FDot4MixAcc32VALVE => mixed_dot(4),
+        VectorTimesScalar => vector_times_scalar(),
+        high in pairs::HighHalves::ALL => two_results(high),
+        op in pairs::IntegerDots::ALL => integer_dot::<2>(op),
+        op in pairs::AccumulatingDots::ALL => integer_dot::<3>(op),
+
+        op in pairs::Bitwise::ALL => bitwise(op, false),
+        op in pairs::Logical::ALL => bitwise(op, true),
+        op in pairs::BoolReductions::ALL => reduce_bools(op),
+
+        UGreaterThan => swapped(Op::ULt),
+        UGreaterThanEqual => swapped(Op::ULe),
+        SGreaterThan => swapped(Op::SLt),
+        SGreaterThanEqual => swapped(Op::SLe),
+        FOrdGreaterThan => swapped(Op::FLt),
+        FUnordGreaterThan => swapped(Op::FLtU),
+        FOrdGreaterThanEqual => swapped(Op::FLe),
+        FUnordGreaterThanEqual => swapped(Op::FLeU),
+
+        op in pairs::Resizes::ALL => resize_conversion(op),
+        Bitcast => bitcast(),
+
+        op in pairs::Assumptions::ALL => direct(op),
+    }
+}
+
+impl<'w> Builder<'w> {
+    /// Defines the result as one ALU op, which on cooperative matrices applies to each component.
+    #[inline(never)]
+    pub fn define_alu(&mut self, op: Op, operands: &[Value]) -> Result {
+        let ty = self.result_type()?;
+        if !ty.is_numeric() && matches!(self.kind(self.outcome.ty), Kind::CooperativeMatrix(_)) {
+            return self.define_matrix_map(op, operands);
+        }
+        let value = self.alu(op, operands, ty)?;
+        self.define_repr(Repr::One(value))
+    }
+
+    /// For an opcode that is one ALU op with the same operands in the same order.
+    pub fn direct_alu(&mut self, operands: &mut Operands<'w>, op: Op) -> Result {
+        let values = self.remaining_values(operands)?;
+        self.define_alu(op, &values)
+    }
+
+    fn swapped(&mut self, operands: &mut Operands<'w>, op: Op) -> Result {
+        let [a, b] = self.values(operands)?;
+        self.define_alu(op, &[b, a])
+    }
+
+    /// The IR has one op for integers and bools, where SPIR-V has one for each.
+    fn bitwise(&mut self, operands: &mut Operands<'w>, op: Op, on_bools: bool) -> Result {
+        let first = self.value(operands.id()?)?;
+        let values: &[Value] = match op {
+            Op::Not => &[first],
+            _ => &[first, self.value(operands.id()?)?],
+        };
+        ensure!(
+            self.type_of(first).is_bool() == on_bools,
+            "the operands must be {}",
+            if on_bools { "bools" } else { "integers" }
+        );
+        self.define_alu(op, values)
+    }
+
+    fn reduce_bools(&mut self, operands: &mut Operands<'w>, op: Op) -> Result {
+        let [vector] = self.values(operands)?;
+        ensure!(self.can_be_vector(self.type_of(vector)), "the operand must be a vector");
+        self.define_alu(op, &[vector])
+    }
+
+    fn dot(&mut self, operands: &mut Operands<'w>) -> Result {
+        let [a, b] = self.values(operands)?;
+        ensure!(self.can_be_vector(self.type_of(a)), "the operands must be vectors");
+        self.define_alu(Op::Dot, &[a, b])
+    }
+
+    fn mixed_dot(&mut self, operands: &mut Operands<'w>, count: u32) -> Result {
+        let ([mut a, mut b, sum], ty) = (self.values(operands)?, self.result_type()?);
+        ensure!(ty.is_scalar() && ty.is_float(), "the result type must be a float scalar");
+        for vector in [&mut a, &mut b] {
+            if self.type_of(*vector) != ty.with_count(count) {
+                *vector = self.alu(Op::FConvert, &[*vector], ty.with_count(count))?;
+            }
+        }
+        let product = self.compute(Op::Dot, &[a, b])?;
+        self.define_alu(Op::FAdd, &[product, sum])
+    }
+
+    fn vector_times_scalar(&mut self, operands: &mut Operands<'w>) -> Result {
+        let [vector, scalar] = self.values(operands)?;
+        ensure!(
+            self.can_be_vector(self.type_of(vector)) && self.type_of(scalar).is_scalar(),
+            "the operands must be a vector and a scalar"
+        );
+        let factor = self.splat(scalar, self.type_of(vector).count())?;
+        self.define_alu(Op::FMul, &[vector, factor])
+    }
+
+    fn two_results(&mut self, operands: &mut Operands<'w>, high: Op) -> Result {
+        let low = match high {
+            Op::UAddCarry => Op::IAdd,
+            Op::USubBorrow => Op::ISub,
+            _ => Op::IMul,
+        };
+        let values = self.values::<2>(operands)?;
+        let results = [self.compute(low, &values)?, self.compute(high, &values)?];
+        self.define_pair(results)
+    }
+
+    /// Defines the result as a struct of two members.
+    pub fn define_pair(&mut self, members: [Value; 2]) -> Result {
+        ensure!(
+            matches!(self.kind(self.outcome.ty), Kind::Struct(list) if list.len == 2),
+            "the result type must be a struct of two members"
+        );
+        self.define_leaves(&members)
+    }
+
+    fn integer_dot<const N: usize>(&mut self, operands: &mut Operands<'w>, op: Op) -> Result {
+        let (values, format) = (self.values::<N>(operands)?, operands.optional());
+        ensure!(
+            format.is_some() == self.type_of(values[0]).is_scalar(),
+            "scalar operands, and only those, need a packed vector format"
+        );
+        if let Some(format) = format {
+            self.enumerant(OperandKind::PackedVectorFormat, format)?;
+            self.require_any(&[Capability::DotProductInput4x8BitPacked], &"a packed operand")?;
+        }
+        self.define_alu(op, &values)
+    }
+
+    fn resize_conversion(&mut self, operands: &mut Operands<'w>, op: Op) -> Result {
+        let [value] = self.values(operands)?;
+        if self.type_of(value) == self.result_type()? {
+            self.tolerate(error!(Invalid, "the result must have another width than the operand"))?;
+        }
+        self.define_alu(op, &[value])
+    }
+
+    fn bitcast(&mut self, operands: &mut Operands<'w>) -> Result {
+        let ((value, object), to) = (self.typed_value(operands.id()?)?, self.result_type()?);
+        let (from, address) = (self.type_of(value), self.module.environment().address_type());
+        let result = match (self.kind(object.ty), self.kind(self.outcome.ty)) {
+            (Kind::Pointer(source), Kind::Pointer(target)) => {
+                ensure!(source.class == target.class, "both pointers must have one storage class");
+                self.outcome.access |= object.access();
+                let to = to.in_space(from.space().unwrap_or(Space::Function));
+                if from == to { value } else { self.produce(Op::Cast, &[value], &[], to)? }
+            }
+            (Kind::Pointer(_), _) => {
+                self.check_has_address(from)?;
+                ensure!(to.is_int(), "a pointer can become only a pointer or integers");
+                let bits = self.produce(Op::PtrToInt, &[value], &[], address)?;
+                self.reinterpret(bits, to)?
+            }
+            (_, Kind::Pointer(_)) => {
+                self.check_has_address(to)?;
+                ensure!(from.is_int(), "only a pointer or integers can become a pointer");
+                let bits = self.reinterpret(value, address)?;
+                self.produce(Op::IntToPtr, &[bits], &[], to)?
+            }
+            (_, Kind::CooperativeMatrix(_)) => {
+                return self.define_matrix_map(Op::Bitcast, &[value]);
+            }
+            _ => self.reinterpret(value, to)?,
+        };
+        self.define_repr(Repr::One(result))
+    }
+}

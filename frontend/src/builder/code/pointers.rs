@@ -1,0 +1,373 @@
+//! Access chains, and the casts and comparisons of pointers.
+
+use rspirv::grammar::OperandKind;
+use spirv::{MemorySemantics, StorageClass};
+use spv2ir_ir::Constant;
+
+use super::composites::check_index_count;
+use crate::builder::declare::qualifiers::INHERITED;
+use crate::builder::prelude::*;
+use crate::builder::state::type_info::PointerType;
+
+handlers! {
+    Functions {
+        AccessChain | InBoundsAccessChain => access_chain(true, false),
+        PtrAccessChain | InBoundsPtrAccessChain => access_chain(true, true),
+        UntypedAccessChainKHR | UntypedInBoundsAccessChainKHR => access_chain(false, false),
+        UntypedPtrAccessChainKHR | UntypedInBoundsPtrAccessChainKHR => access_chain(false, true),
+        RawAccessChainNV => raw_access_chain(),
+        ArrayLength => array_length(true),
+        UntypedArrayLengthKHR => array_length(false),
+        BufferPointerEXT => buffer_pointer(),
+        PtrEqual => compare_pointers(true),
+        PtrNotEqual => compare_pointers(false),
+        PtrDiff => pointer_difference(),
+        ConvertPtrToU => address_conversion(Op::PtrToInt),
+        ConvertUToPtr => address_conversion(Op::IntToPtr),
+        PtrCastToGeneric => generic_cast(Op::Cast, true),
+        GenericCastToPtr => generic_cast(Op::Cast, false),
+        GenericCastToPtrExplicit => generic_cast(Op::TryCast, false),
+        GenericPtrMemSemantics => generic_semantics(),
+        SizeOf => size_of(),
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Pointer {
+    pub value: Value,
+    pub ty: PointerType,
+    pub access: Access,
+}
+
+impl<'w> Builder<'w> {
+    #[inline(always)]
+    pub fn pointer(&mut self, id: Id) -> Result<Pointer> {
+        let (mut value, object) = self.typed_value(id)?;
+        let Kind::Pointer(ty) = self.kind(object.ty) else {
+            return Err(self.not_a(id, "a pointer"));
+        };
+        // It came from memory whose type was declared before its own.
+        if ty.pointee.is_some() && self.type_of(value).is_untyped_pointer() {
+            value = self.coerce(value, self.value_type(object.ty)?)?;
+        }
+        Ok(Pointer { value, ty, access: object.access() })
+    }
+
+    /// A pointer through which an object of this type is accessed.
+    #[inline]
+    pub fn pointer_to(&mut self, pointer: Pointer, ty: TypeId, what: &str) -> Result<Value> {
+        match pointer.ty.pointee {
+            Some(pointee) => self.check_type(ty, pointee, what).map(|()| pointer.value),
+            None => self.view_as(pointer.value, self.memory_type(ty)?),
+        }
+    }
+
+    /// The same address with this pointee. A matrix keeps the layout of the member that it is in.
+    #[inline(never)]
+    pub fn view_as(&mut self, pointer: Value, pointee: Type) -> Result<Value> {
+        let (ty, types) = (self.type_of(pointer), &mut self.module.types);
+        let keeps_layout = |current: Type| {
+            matches!(types.kind(current), TypeKind::Matrix(_) | TypeKind::Strided(..))
+        };
+        if types.pointee(ty).is_some_and(|current| {
+            current == pointee || keeps_layout(current) && types.same_shape(current, pointee)
+        }) {
+            return Ok(pointer);
+        }
+        let cast = types.pointer(ty.space().unwrap_or(Space::Function), pointee)?;
+        self.produce(Op::Cast, &[pointer], &[], cast)
+    }
+
+    /// A value as exactly this type, which only a pointer's pointee may differ from.
+    #[inline(always)]
+    pub fn coerce(&mut self, value: Value, ty: Type) -> Result<Value> {
+        let found = self.type_of(value);
+        if found == ty || self.module.types.value_type(ty) == Some(found) {
+            Ok(value)
+        } else {
+            self.recast(value, ty)
+        }
+    }
+
+    #[inline(never)]
+    fn recast(&mut self, value: Value, ty: Type) -> Result<Value> {
+        let (found, types) = (self.type_of(value), &self.module.types);
+        let names = (self.module.display_type(found), self.module.display_type(ty));
+        ensure!(
+            found.is_pointer() && found.space() == ty.space(),
+            "a value has the type {}, where {} is needed",
+            names.0,
+            names.1
+        );
+        let has_layout = |ty| types.pointee(ty).is_some_and(|it| self.has_matrix_layout(it));
+        if has_layout(found) || has_layout(ty) {
+            return Err(error!(
+                Unsupported,
+                "Unhandled pointer: {} would lose its matrix layout as {}", names.0, names.1
+            ));
+        }
+        drop(names);
+        match self.module.as_constant(value) {
+            Some(Constant::Zero | Constant::Undef) => {
+                self.fold(NewInst::new(Op::Cast, &[value], &[ty]))
+            }
+            _ => self.produce(Op::Cast, &[value], &[], ty),
+        }
+    }
+
+    fn has_matrix_layout(&self, ty: Type) -> bool {
+        match self.module.types.kind(ty) {
+            TypeKind::Array(array) => self.has_matrix_layout(array.element),
+            TypeKind::Matrix(matrix) => matrix.layout.is_some(),
+            kind => matches!(kind, TypeKind::Strided(..)),
+        }
+    }
+
+    #[inline]
+    pub fn member_access(&self, ty: Type, index: u32) -> Access {
+        self.module
+            .types
+            .members(ty)
+            .get(index as usize)
+            .map_or(Access::empty(), |member| member.qualifiers.access & INHERITED)
+    }
+
+    /// A pointer to a member, element, column or component, by a literal index.
+    pub fn child_pointer(&mut self, pointer: Value, index: u32) -> Result<Value> {
+        match self.module.types.members(self.pointee(pointer)?).get(index as usize) {
+            Some(member) => self.deref(Op::Member, &[pointer], &[Attr::Index(index)], member.ty),
+            None => {
+                let index = self.int32(index);
+                self.element_pointer(pointer, index)
+            }
+        }
+    }
+
+    pub fn element_pointer(&mut self, pointer: Value, index: Value) -> Result<Value> {
+        let whole = self.pointee(pointer)?;
+        // A vector of one component is a scalar in the IR.
+        if whole.is_scalar() {
+            return Ok(pointer);
+        }
+        let Some(element) = self.module.types.element(whole) else {
+            invalid!("it indexes what has no elements")
+        };
+        self.deref(Op::Index, &[pointer, index], &[], element)
+    }
+
+    #[inline(always)]
+    fn deref(
+        &mut self,
+        op: Op,
+        operands: &[Value],
+        attrs: &[Attr],
+        pointee: Type,
+    ) -> Result<Value> {
+        let space = self.type_of(operands[0]).space().unwrap_or(Space::Function);
+        let ty = self.module.types.pointer(space, pointee)?;
+        let is_index =
+            |&index: &Value| self.type_of(index).is_scalar() && self.type_of(index).is_int();
+        if self.folding || !operands[1..].iter().all(is_index) {
+            return self.produce(op, operands, attrs, ty);
+        }
+        Ok(self.append_value(op, operands, attrs, Flags::empty(), ty))
+    }
+
+    /// The pointer `index` strides further on.
+    pub fn step_pointer(&mut self, pointer: Value, index: Value, stride: u32) -> Result<Value> {
+        if self.module.as_scalar(index) == Some(0) && self.type_of(index).is_int() {
+            return Ok(pointer);
+        }
+        self.produce(Op::Element, &[pointer, index], &[Attr::Stride(stride)], self.type_of(pointer))
+    }
+
+    /// The base of an access, and the type that it starts from. An untyped form names that first.
+    #[inline]
+    fn chain_base(
+        &mut self,
+        operands: &mut Operands<'w>,
+        is_typed: bool,
+    ) -> Result<(Pointer, TypeId)> {
+        let named = if is_typed { None } else { Some(self.type_id(operands.id()?)?) };
+        let mut base = self.pointer(operands.id()?)?;
+        let Some(ty) = named.or(base.ty.pointee) else {
+            invalid!("the base must be a typed pointer")
+        };
+        if !is_typed {
+            base.value = self.view_as(base.value, self.memory_type(ty)?)?;
+        }
+        Ok((base, ty))
+    }
+
+    fn access_chain(
+        &mut self,
+        operands: &mut Operands<'w>,
+        is_typed: bool,
+        has_element: bool,
+    ) -> Result {
+        let result = self.pointer_type(self.outcome.ty)?;
+        let (mut base, mut ty) = self.chain_base(operands, is_typed)?;
+        if self.folding && has_element && operands.len() == 1 {
+            self.retype_constant_step(&mut base, &mut ty, result)?;
+        }
+        if base.ty.class != result.class {
+            return Err(self.class_mismatch(base.ty.class, result.class, "the base"));
+        }
+        let mut pointer = base.value;
+        self.outcome.access |= base.access;
+        if has_element {
+            let element = self.value(operands.id()?)?;
+            pointer =
+                self.step_pointer(pointer, element, self.pointer_stride(pointer, base.ty.stride)?)?;
+        }
+        check_index_count(operands.len())?;
+        while let Some(id) = operands.optional() {
+            if let Kind::Struct(_) = self.kind(ty) {
+                let member = self.constant_int(id)?.try_into().unwrap_or(u32::MAX);
+                ty = self.child_type(ty, member)?;
+                self.outcome.access |= self.member_access(self.pointee(pointer)?, member);
+                pointer = self.child_pointer(pointer, member)?;
+            } else {
+                let mut index = self.value(id)?;
+                self.check_index(id, base.value)?;
+                if self.info(ty).is_empty_array {
+                    index = self.module.zero(self.type_of(index));
+                }
+                ty = self.child_type(ty, 0)?;
+                pointer = self.element_pointer(pointer, index)?;
+            }
+        }
+        match result.pointee {
+            Some(pointee) if is_typed => {
+                self.check_type(pointee, ty, "what the result points to")?
+            }
+            None if !is_typed => {}
+            _ => invalid!(
+                "the result type must be {} pointer",
+                if is_typed { "a typed" } else { "an untyped" }
+            ),
+        }
+        self.define_repr(Repr::One(pointer))
+    }
+
+    /// The IR has no bounds checks for one access alone, so those are refused.
+    fn raw_access_chain(&mut self, operands: &mut Operands<'w>) -> Result {
+        let (base, stride) = (self.pointer(operands.id()?)?, self.constant_u32(operands.id()?)?);
+        let ([index, offset], result) =
+            (self.values(operands)?, self.pointer_type(self.outcome.ty)?);
+        self.check_mask(OperandKind::RawAccessChainOperands, operands.optional().unwrap_or(0), 0)?;
+        if base.ty.class != result.class {
+            return Err(self.class_mismatch(base.ty.class, result.class, "the base"));
+        }
+        let Some(pointee) = result.pointee else {
+            invalid!("the result type must be a typed pointer")
+        };
+        let (start, stride) =
+            (self.view_as(base.value, self.memory_type(pointee)?)?, self.int32(stride));
+        let element = self.compute(Op::IMul, &[index, stride])?;
+        let mut bytes = self.compute(Op::IAdd, &[element, offset])?;
+        if result.class == StorageClass::PhysicalStorageBuffer {
+            bytes = self.resize(bytes, Type::I64)?;
+        }
+        self.outcome.access |= base.access;
+        let pointer = self.step_pointer(start, bytes, 1)?;
+        self.define_repr(Repr::One(pointer))
+    }
+
+    fn array_length(&mut self, operands: &mut Operands<'w>, is_typed: bool) -> Result {
+        let (block, _) = self.chain_base(operands, is_typed)?;
+        self.define_op(Op::ArrayLength, &[block.value], &[Attr::Index(operands.literal()?)])
+    }
+
+    fn buffer_pointer(&mut self, operands: &mut Operands<'w>) -> Result {
+        let descriptor = self.pointer(operands.id()?)?;
+        self.outcome.access |= descriptor.access;
+        self.define_op(Op::BufferPointer, &[descriptor.value], &[])
+    }
+
+    /// Two pointers as one type, and the first as it was declared.
+    fn pointer_pair(&mut self, operands: &mut Operands<'w>) -> Result<([Value; 2], Pointer)> {
+        let (a, b) = (self.pointer(operands.id()?)?, self.pointer(operands.id()?)?);
+        let is_alike = a.ty.pointee.zip(b.ty.pointee).is_none_or(|(a, b)| a == b);
+        ensure!(a.ty.class == b.ty.class && is_alike, "both pointers must have one type");
+        let ty = self.type_of(a.value);
+        let is_same = self.type_of(b.value) == ty;
+        let b = if is_same { b.value } else { self.produce(Op::Cast, &[b.value], &[], ty)? };
+        Ok(([a.value, b], a))
+    }
+
+    fn compare_pointers(&mut self, operands: &mut Operands<'w>, wants_equal: bool) -> Result {
+        let (pointers, _) = self.pointer_pair(operands)?;
+        let is_equal = self.produce(Op::PtrEq, &pointers, &[], Type::BOOL)?;
+        let result = if wants_equal { is_equal } else { self.compute(Op::Not, &[is_equal])? };
+        self.define(result)
+    }
+
+    fn pointer_difference(&mut self, operands: &mut Operands<'w>) -> Result {
+        let (pointers, first) = self.pointer_pair(operands)?;
+        // Untyped pointers are into an array of bytes, whatever their ArrayStride.
+        let stride = match first.ty.pointee {
+            Some(_) => self.pointer_stride(first.value, first.ty.stride)?,
+            None => 1,
+        };
+        self.define_op(Op::PtrDiff, &pointers, &[Attr::Stride(stride)])
+    }
+
+    pub fn check_has_address(&self, ty: Type) -> Result {
+        ensure!(
+            self.has_physical_addressing() || ty.space().is_none_or(|space| space == Space::Global),
+            "a logical pointer has no address"
+        );
+        Ok(())
+    }
+
+    fn address_conversion(&mut self, operands: &mut Operands<'w>, op: Op) -> Result {
+        let value = self.value(operands.id()?)?;
+        self.check_has_address(self.type_of(value))?;
+        self.check_has_address(self.result_type()?)?;
+        self.define_op(op, &[value], &[])
+    }
+
+    fn generic_cast(&mut self, operands: &mut Operands<'w>, op: Op, to_generic: bool) -> Result {
+        let (from, to) = (self.pointer(operands.id()?)?, self.pointer_type(self.outcome.ty)?);
+        let is_generic = |class: StorageClass| class == StorageClass::Generic;
+        let direction = if to_generic { "to" } else { "from" };
+        ensure!(
+            is_generic(to.class) == to_generic && is_generic(from.ty.class) != to_generic,
+            "it must cast {direction} the storage class Generic"
+        );
+        if let Some((from, to)) = from.ty.pointee.zip(to.pointee) {
+            self.check_type(to, from, "what the result points to")?;
+        }
+        ensure!(
+            op != Op::TryCast || operands.literal()? == to.class as u32,
+            "the storage class must be that of the result type"
+        );
+        self.outcome.access |= from.access;
+        self.define_op(op, &[from.value], &[])
+    }
+
+    fn generic_semantics(&mut self, operands: &mut Operands<'w>) -> Result {
+        let pointer = self.pointer(operands.id()?)?.value;
+        let mut semantics = self.int32(0);
+        for (space, mask) in [
+            (Space::Workgroup, MemorySemantics::WORKGROUP_MEMORY),
+            (Space::Global, MemorySemantics::CROSS_WORKGROUP_MEMORY),
+        ] {
+            let ty = self.type_of(pointer).in_space(space);
+            let (cast, null) =
+                (self.produce(Op::TryCast, &[pointer], &[], ty)?, self.module.zero(ty));
+            let (is_elsewhere, mask) =
+                (self.produce(Op::PtrEq, &[cast, null], &[], Type::BOOL)?, self.int32(mask.bits()));
+            semantics = self.alu(Op::Select, &[is_elsewhere, semantics, mask], Type::I32)?;
+        }
+        self.define(semantics)
+    }
+
+    fn size_of(&mut self, operands: &mut Operands<'w>) -> Result {
+        let pointer = self.pointer(operands.id()?)?.value;
+        self.pointee(pointer)?;
+        let size = self.int32(self.pointee_size(pointer)?);
+        self.define(size)
+    }
+}

@@ -1,0 +1,181 @@
+//! Entry points, and the choice among them.
+
+use rspirv::grammar::OperandKind;
+use spirv::{Capability, ExecutionMode, ExecutionModel};
+use spv2ir_ir::{EntryPoint, Modes, Stage};
+
+use super::decorations::NoteKind;
+use crate::builder::prelude::*;
+use crate::decode::Text;
+use crate::grammar::numbers::execution_mode;
+
+handlers! {
+    EntryPoints { EntryPoint => entry_point(), }
+    Modes {
+        ExecutionMode => execution_mode(false),
+        ExecutionModeId => execution_mode(true),
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct DeclaredEntry<'w> {
+    pub at: u32,
+    model: ExecutionModel,
+    pub stage: Stage,
+    function: Id,
+    pub name: Text<'w>,
+    interface: &'w [Id],
+}
+
+impl<'w> Builder<'w> {
+    fn entry_point(&mut self, operands: &mut Operands<'w>) -> Result {
+        let with_stage = |number| {
+            let model = ExecutionModel::from_u32(number)?;
+            Some((model, pairs::Stages::to_ir(model)?))
+        };
+        let (model, stage) =
+            self.enum_value(OperandKind::ExecutionModel, operands.literal()?, with_stage)?;
+        let at = self.origin.word;
+        let (function, name, interface) = (operands.id()?, operands.string()?, operands.rest());
+        self.entry_points.push(DeclaredEntry { at, model, stage, function, name, interface });
+        Ok(())
+    }
+
+    fn execution_mode(&mut self, operands: &mut Operands<'w>, takes_ids: bool) -> Result {
+        let (function, number) = (operands.id()?, operands.literal()?);
+        // Arithmetic in the IR always gives some value.
+        if number == execution_mode::ArithmeticPoisonKHR {
+            return self.enumerant(OperandKind::ExecutionMode, number).map(drop);
+        }
+        let mode = ExecutionMode::from_u32(number)
+            .ok_or_else(|| self.fail_with_enum(OperandKind::ExecutionMode, number))?;
+        let enumerant = self.enumerant(OperandKind::ExecutionMode, number)?;
+        self.add_note(function, None, NoteKind::Mode(mode), *operands)?;
+        self.check_parameters(enumerant, operands, takes_ids)
+    }
+
+    /// Checks every entry point, and adds those that the options pick.
+    pub fn add_entry_points(&mut self) -> Result {
+        self.origin = spv2ir_ir::Origin::default();
+        let is_library = self.declared.has(Capability::Linkage);
+        ensure!(
+            is_library || !self.entry_points.is_empty(),
+            "the module has no OpEntryPoint, and does not declare the capability Linkage"
+        );
+        let mut around_kernels = Vec::new();
+        self.module.entry_points = Vec::with_capacity(self.entry_points.len());
+        for place in 0..self.entry_points.len() {
+            let declared = self.entry_points[place];
+            let entry = self.checked_entry_point(declared)?;
+            let has_name = |name: &String| self.module.text(entry.name) == name;
+            if self.options.entry_point.as_ref().is_none_or(has_name)
+                && self.options.stage.is_none_or(|stage| stage == entry.stage)
+            {
+                self.module.entry_points.push(entry);
+            } else if entry.info.modes.intersects(Modes::INITIALIZER | Modes::FINALIZER) {
+                around_kernels.push(entry);
+            }
+        }
+        self.check_mode_targets()?;
+        self.check_entry_point_names()?;
+        self.origin.word = 0;
+        if self.options.picks_entry_points() && self.module.entry_points.is_empty() {
+            return Err(self.no_such_entry_point());
+        }
+        self.module.entry_points.append(&mut around_kernels);
+        Ok(())
+    }
+
+    fn checked_entry_point(&mut self, declared: DeclaredEntry<'w>) -> Result<EntryPoint> {
+        self.origin.word = declared.at;
+        if (declared.stage == Stage::Kernel) != self.is_kernel() {
+            let (stage, family) =
+                (declared.stage, if self.is_kernel() { "OpenCL" } else { "shaders" });
+            return Err(error!(Unsupported, "Unhandled stage in a module for {family}: {stage}"));
+        }
+        let place = self.function_place(declared.function)?;
+        self.functions[place].is_entry_point = true;
+        let function = self.functions[place].ir;
+        let signature = self.module.function(function);
+        ensure!(
+            self.functions[place].has_body(),
+            "the function %{} has no body",
+            declared.function
+        );
+        ensure!(signature.result.is_none(), "the function %{} must return void", declared.function);
+        ensure!(
+            declared.stage == Stage::Kernel || signature.params.is_empty(),
+            "the function %{} must have no parameters",
+            declared.function
+        );
+        let mut entry = EntryPoint::new(self.add_text(declared.name), declared.stage, function);
+        entry.interface = Vec::with_capacity(declared.interface.len());
+        for &id in declared.interface {
+            entry.interface.push(self.module_variable_of(id)?);
+        }
+        if !declared.interface.is_sorted_by(|a, b| a < b)
+            && crate::builder::rules::may_repeat(declared.interface.iter().map(|&id| id.into()))
+        {
+            self.remove_repeats(&mut entry)?;
+        }
+        self.check_listed_variables(&entry.interface)?;
+        if matches!(declared.model, ExecutionModel::TaskNV | ExecutionModel::MeshNV) {
+            entry.info.modes |= Modes::NV_MESH;
+        }
+        self.for_each_note(declared.function, |builder, note| {
+            builder.charge(1)?;
+            let NoteKind::Mode(mode) = note.kind else { return Ok(()) };
+            builder.origin.word = note.at;
+            builder.apply_mode(&mut entry.info, mode, note.operands)
+        })?;
+        self.origin.word = declared.at;
+        self.check_stage(&entry, place)?;
+        if matches!(entry.stage, Stage::Compute | Stage::Kernel | Stage::Task | Stage::Mesh) {
+            entry.info.workgroup_size = self.workgroup_size.or(entry.info.workgroup_size);
+            ensure!(
+                entry.info.workgroup_size.is_none_or(|size| !size.contains(&0)),
+                "the workgroup size must not be 0 in any dimension"
+            );
+        }
+        Ok(entry)
+    }
+
+    /// An interface may list a variable twice before SPIR-V 1.4.
+    fn remove_repeats(&mut self, entry: &mut EntryPoint) -> Result {
+        let mut sorted: smallvec::SmallVec<[_; 16]> = entry.interface.iter().copied().collect();
+        sorted.sort_unstable();
+        if sorted.windows(2).any(|pair| pair[0] == pair[1]) {
+            let mut seen = hashbrown::HashSet::new();
+            entry.interface.retain(|&variable| seen.insert(variable));
+            if self.version >= crate::decode::Version::new(1, 4) {
+                self.tolerate(error!(Invalid, "the interface lists a variable twice"))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn check_mode_targets(&mut self) -> Result {
+        for note in self.notes.iter().take_while(|note| matches!(note.kind, NoteKind::Mode(_))) {
+            self.origin.word = note.at;
+            let is_entry_point = self
+                .function_place(note.target)
+                .is_ok_and(|place| self.functions[place].is_entry_point);
+            ensure!(is_entry_point, "%{} is not the function of an OpEntryPoint", note.target);
+            self.rules.settled_notes += 1;
+        }
+        Ok(())
+    }
+
+    fn no_such_entry_point(&self) -> crate::Error {
+        let known: Vec<String> = self
+            .entry_points
+            .iter()
+            .map(|entry| format!("{} ({})", entry.name, entry.stage))
+            .collect();
+        let known = if known.is_empty() { "none".into() } else { known.join(", ") };
+        let stage = self.options.stage.map(|stage| format!("{stage} ")).unwrap_or_default();
+        let name =
+            self.options.entry_point.as_ref().map(|name| format!(" {name:?}")).unwrap_or_default();
+        error!(Options, "the module has no {stage}entry point{name}; it has {known}")
+    }
+}

@@ -1,0 +1,135 @@
+//! Capabilities, extensions and the memory model.
+
+use rspirv::grammar::OperandKind;
+use spirv::{AddressingModel, Capability};
+use spv2ir_ir::{Environment, MemoryModel};
+
+use crate::builder::prelude::*;
+use crate::builder::rules::requirements::Subject;
+use crate::decode::{HEADER_WORDS, Version, instructions};
+use crate::grammar;
+
+handlers! {
+    Capabilities { Capability => capability(), }
+    Extensions { Extension => extension(), }
+    MemoryModel { MemoryModel => memory_model(), }
+}
+
+/// Looks ahead to the memory model and the first entry point, as the size of a pointer is fixed
+/// when the module is made.
+pub fn environment(words: &[u32]) -> Environment {
+    let mut rest = instructions(words, HEADER_WORDS as u32).map(|(_, instruction)| instruction);
+    let model = rest.find(|instruction| instruction.is(Spv::MemoryModel));
+    let Some(&[addressing, memory]) = model.map(|mut instruction| instruction.operands.rest())
+    else {
+        return Environment::Shader;
+    };
+    let starts_kernel = rest.next().is_some_and(|mut next| {
+        next.is(Spv::EntryPoint)
+            && next.operands.rest().first() == Some(&(spirv::ExecutionModel::Kernel as u32))
+    });
+    match AddressingModel::from_u32(addressing) {
+        Some(AddressingModel::Physical32) => Environment::Kernel32,
+        _ if starts_kernel || memory == spirv::MemoryModel::OpenCL as u32 => Environment::Kernel64,
+        _ => Environment::Shader,
+    }
+}
+
+/// What a capability brings is refused where it is used. Of those that the `spirv` crate lacks,
+/// only these are sure to bring nothing that a handler would pass over.
+fn may_be_declared(capability: u32) -> bool {
+    use grammar::numbers::capability::*;
+    const OTHERS: &[u32] = &[
+        AbortKHR,
+        ConstantDataKHR,
+        CooperativeMatrixConversionsEXT,
+        CooperativeMatrixGetCoordinateEXT,
+        DotProductBFloat16AccVALVE,
+        DotProductFloat8AccFloat32VALVE,
+        DotProductFloat16AccFloat16VALVE,
+        DotProductFloat16AccFloat32VALVE,
+        PoisonFreezeKHR,
+    ];
+    Capability::from_u32(capability).is_some() || OTHERS.contains(&capability)
+}
+
+impl<'w> Builder<'w> {
+    fn capability(&mut self, operands: &mut Operands<'w>) -> Result {
+        let number = operands.literal()?;
+        if !may_be_declared(number) {
+            return Err(self.fail_with_enum(OperandKind::Capability, number));
+        }
+        self.check_driver_has(&[number]);
+        self.declared.add(number);
+        Ok(())
+    }
+
+    /// An unknown extension is harmless by itself: what it adds is refused where it is used.
+    fn extension(&mut self, operands: &mut Operands<'w>) -> Result {
+        let Some(extension) = operands.string()?.read(grammar::extension) else {
+            return Ok(());
+        };
+        self.declared.add_extension(extension.name);
+        if self.version.0 < extension.since {
+            self.tolerate(error!(
+                Invalid,
+                "{} needs SPIR-V {}",
+                extension.name,
+                Version(extension.since)
+            ))?;
+        }
+        Ok(())
+    }
+
+    fn memory_model(&mut self, operands: &mut Operands<'w>) -> Result {
+        let at = self.origin.word;
+        ensure!(
+            !std::mem::replace(&mut self.rules.has_memory_model, true),
+            "a module has only one"
+        );
+        if self.declared.has_later_feature {
+            self.check_capability_versions(at)?;
+        }
+        self.origin.word = at;
+        self.addressing = self.enum_value(
+            OperandKind::AddressingModel,
+            operands.literal()?,
+            AddressingModel::from_u32,
+        )?;
+        let model = self.enum_value(OperandKind::MemoryModel, operands.literal()?, |number| {
+            pairs::MemoryModels::to_ir(spirv::MemoryModel::from_u32(number)?)
+        })?;
+        self.module.memory_model = model;
+        if self.declared.has(Capability::VulkanMemoryModel) && model != MemoryModel::Vulkan {
+            self.tolerate(error!(
+                Invalid,
+                "the capability VulkanMemoryModel needs the Vulkan memory model"
+            ))?;
+        }
+        Ok(())
+    }
+
+    /// A capability may come with an extension, and those are declared after it.
+    fn check_capability_versions(&mut self, end: u32) -> Result {
+        for (at, mut instruction) in
+            instructions(self.words, HEADER_WORDS as u32).take_while(|&(at, _)| at < end)
+        {
+            if instruction.is(Spv::Capability) {
+                let number = instruction.operands.literal()?;
+                if let Some(enumerant) = grammar::enumerant(OperandKind::Capability, number) {
+                    self.origin.word = at;
+                    self.require_version(
+                        &enumerant.requirement,
+                        &Subject(OperandKind::Capability, number),
+                    )?;
+                    self.origin.word = end;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn has_physical_addressing(&self) -> bool {
+        matches!(self.addressing, AddressingModel::Physical32 | AddressingModel::Physical64)
+    }
+}

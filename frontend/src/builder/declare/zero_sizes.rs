@@ -1,0 +1,159 @@
+//! Array lengths, matrix sizes and workgroup sizes that specialization makes 0, or less.
+//!
+//! No pipeline may run such a module, but its defaults are often placeholders that the real values
+//! replace. The IR has no size of 0, so 1 stands in. An array's stand-in element may have no room in
+//! a declared layout, so every index picks it and no copy of a whole object touches it.
+
+use std::collections::BTreeSet;
+
+use hashbrown::{HashMap, HashSet};
+
+use super::decorations::NoteKind;
+use crate::builder::code::memory::MemoryAccess;
+use crate::builder::prelude::*;
+use crate::decode::{HEADER_WORDS, instructions};
+
+/// The ids that each specialization constant is made from.
+pub type SpecOperands<'w> = HashMap<Id, &'w [Id]>;
+
+fn spec_operands(words: &[u32]) -> SpecOperands<'_> {
+    use Spv::*;
+    let op = |number: u32| Spv::from_u32(number);
+    let all = instructions(words, HEADER_WORDS as u32).map(|(_, instruction)| instruction);
+    let constants = all.take_while(|it| !it.is(Function)).filter_map(|mut instruction| {
+        let &[_, id, ref rest @ ..] = instruction.operands.rest() else { return None };
+        let ids = match (op(instruction.opcode.into())?, rest) {
+            (SpecConstant | SpecConstantTrue | SpecConstantFalse, _) => &[],
+            (SpecConstantComposite | SpecConstantCompositeReplicateEXT, _) => rest,
+            (SpecConstantOp, &[operation, ref operands @ ..]) => match op(operation)? {
+                CompositeExtract => operands.get(..1)?,
+                CompositeInsert | VectorShuffle => operands.get(..2)?,
+                _ => operands,
+            },
+            _ => return None,
+        };
+        Some((id, ids))
+    });
+    constants.collect()
+}
+
+impl<'w> Builder<'w> {
+    /// None unless `id` is a specialization constant.
+    fn spec_operands_of(&self, id: Id) -> Option<&'w [Id]> {
+        self.spec_operands.get_or_init(|| spec_operands(self.words)).get(&id).copied()
+    }
+
+    /// The SpecIds that a constant depends on.
+    fn spec_ids_behind(&mut self, id: Id) -> Result<BTreeSet<u32>> {
+        let (mut spec_ids, mut seen, mut pending) = (BTreeSet::new(), HashSet::new(), vec![id]);
+        while let Some(id) = pending.pop() {
+            self.charge(1)?;
+            if let Some(operands) = self.spec_operands_of(id).filter(|_| seen.insert(id)) {
+                spec_ids.extend(self.spec_id_of(id)?);
+                pending.extend(operands);
+            }
+        }
+        Ok(spec_ids)
+    }
+
+    /// Whether the unsigned length of the current array, whose top bit is set, comes from a
+    /// subtraction that went below 0. In a shader, only a buffer could hold an array that long.
+    pub fn has_wrapped(&self, id: Id) -> bool {
+        let is_computed = self.spec_operands_of(id).is_some_and(|operands| !operands.is_empty());
+        let is_in_buffer = self
+            .notes_from(self.ids.get(self.outcome.id).notes)
+            .any(|note| note.kind == NoteKind::Decoration(spirv::Decoration::ArrayStride));
+        is_computed && !is_in_buffer && !self.is_kernel()
+    }
+
+    /// Whether 1 may stand in for a constant that is below it, which it does with a warning.
+    #[cold]
+    pub fn excuse_size(&mut self, id: Id, what: &str, size: i64) -> Result<bool> {
+        if self.spec_operands_of(id).is_none() {
+            return Ok(false);
+        }
+        if self.warnings.len() < crate::limits::WARNINGS {
+            let spec_ids: Vec<_> = self.spec_ids_behind(id)?.iter().map(u32::to_string).collect();
+            let cause = match &spec_ids[..] {
+                [] => "and no SpecId can change it".into(),
+                [only] => format!("with the present value of SpecId {only}"),
+                all => format!("with the present values of SpecIds {}", all.join(", ")),
+            };
+            self.warn(error!(Invalid, "the {what} %{id} is {size} {cause}, so 1 stands in for it"));
+        }
+        Ok(true)
+    }
+
+    /// A size that the constant `id` gives, or the 1 that stands in for it.
+    pub fn size_or_one(&mut self, id: Id, what: &str, size: u32) -> Result<u32> {
+        Ok(if size == 0 && self.excuse_size(id, what, 0)? { 1 } else { size })
+    }
+
+    /// The workgroup size that the current instruction's result stands for.
+    pub fn workgroup_extents(&mut self, mut size: [u32; 3]) -> Result<[u32; 3]> {
+        if size.contains(&0) {
+            let whole = self.outcome.id;
+            let is_composite = self.read(self.origin.word)?.is(Spv::SpecConstantComposite);
+            let parts = self.spec_operands_of(whole).filter(|_| is_composite).unwrap_or_default();
+            for (axis, extent) in size.iter_mut().enumerate() {
+                *extent = self.size_or_one(
+                    *parts.get(axis).unwrap_or(&whole),
+                    "workgroup size",
+                    *extent,
+                )?;
+            }
+        }
+        Ok(size)
+    }
+
+    /// As [`Self::load_object`], for memory of a type that holds an empty array.
+    #[cold]
+    pub fn load_around_empty_arrays(
+        &mut self,
+        from: Value,
+        ty: TypeId,
+        access: MemoryAccess,
+    ) -> Result<Repr> {
+        let (memory, plain) = (self.memory_type(ty)?, MemoryAccess::default());
+        ensure!(!self.has_runtime_length(memory), "an object cannot hold a runtime array");
+        let temporary = self.temporary(memory)?;
+        self.copy_around_empty_arrays([(temporary, plain), (from, access)], ty)?;
+        self.load_object(temporary, plain)
+    }
+
+    /// As [`Self::store_object`], for memory of a type that holds an empty array.
+    #[cold]
+    pub fn store_around_empty_arrays(
+        &mut self,
+        to: Value,
+        ty: TypeId,
+        repr: Repr,
+        access: MemoryAccess,
+    ) -> Result {
+        let from = self.spill(repr, self.memory_type(ty)?)?;
+        self.copy_around_empty_arrays([(to, access), (from, MemoryAccess::default())], ty)
+    }
+
+    /// Copies all but the stand-in elements. The target's side comes first.
+    pub fn copy_around_empty_arrays(
+        &mut self,
+        sides: [(Value, MemoryAccess); 2],
+        ty: TypeId,
+    ) -> Result {
+        let info = *self.info(ty);
+        if !info.holds.empty_array {
+            let [(to, write), (from, read)] = sides;
+            return self.effect(Op::Copy, &[to, from], &write.copying_from(read));
+        }
+        let count = self.module.types.child_count(self.memory_type(ty)?);
+        for index in 0..count.filter(|_| !info.is_empty_array).unwrap_or(0) {
+            self.charge(1)?;
+            let mut parts = sides;
+            for (pointer, access) in &mut parts {
+                (*pointer, *access) = self.child_access(*pointer, *access, index)?;
+            }
+            self.copy_around_empty_arrays(parts, self.child_type(ty, index)?)?;
+        }
+        Ok(())
+    }
+}

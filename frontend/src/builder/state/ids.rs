@@ -1,0 +1,167 @@
+//! The table from an id to what it means.
+
+use hashbrown::HashMap;
+use spv2ir_ir::Name;
+
+use super::objects::Plain;
+use crate::builder::code::ext::Set;
+use crate::builder::prelude::*;
+use crate::decode::Text;
+
+#[derive(Clone, Copy, Default)]
+pub enum Meaning {
+    #[default]
+    Undefined,
+    /// With its [`TypeInfo::value`](super::type_info::TypeInfo::value), which most uses want.
+    Type(TypeId, Option<Type>),
+    Plain(Plain),
+    /// Any other object.
+    Object(Object),
+    /// A place in [`Builder::functions`].
+    Function(u32),
+    /// A parameter of a function that has no body, or is not translated so far.
+    Parameter(TypeId),
+    /// A block's number among those of all functions.
+    Label(u32),
+    /// A place in [`Builder::strings`].
+    String(u32),
+    /// A source file of a debug set, by the place of its path in [`Builder::strings`].
+    DebugSource(u32),
+    Set(Set),
+    DecorationGroup,
+    /// The result of a void call or a non-semantic instruction.
+    Nothing,
+}
+
+impl Meaning {
+    #[inline(always)]
+    pub fn object(self) -> Option<Object> {
+        match self {
+            Self::Plain(plain) => Some(plain.into()),
+            Self::Object(object) => Some(object),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Entry {
+    pub meaning: Meaning,
+    pub name: Name,
+    /// One more than the place of its latest note, or 0.
+    pub notes: u32,
+}
+
+const _: () = assert!(size_of::<Entry>() <= 32);
+
+impl Entry {
+    pub const BLANK: Self = Self { meaning: Meaning::Undefined, name: Name::EMPTY, notes: 0 };
+}
+
+/// Dense for as many ids as the module has words, so a huge bound costs nothing.
+pub struct IdTable<'w> {
+    bound: u32,
+    dense: &'w mut [Entry],
+    sparse: HashMap<Id, Entry>,
+}
+
+impl<'w> IdTable<'w> {
+    pub fn new(bound: u32, dense: &'w mut [Entry]) -> Self {
+        Self { bound, dense, sparse: HashMap::new() }
+    }
+
+    #[inline(always)]
+    pub fn dense(&self, id: Id) -> Option<&Entry> {
+        self.dense.get(id as usize)
+    }
+
+    #[inline(always)]
+    pub fn dense_mut(&mut self, id: Id) -> Option<&mut Entry> {
+        self.dense.get_mut(id as usize)
+    }
+
+    #[inline]
+    pub fn get(&self, id: Id) -> &Entry {
+        self.dense(id).unwrap_or_else(|| self.get_sparse(id))
+    }
+
+    #[cold]
+    fn get_sparse(&self, id: Id) -> &Entry {
+        self.sparse.get(&id).unwrap_or(&Entry::BLANK)
+    }
+
+    #[inline(always)]
+    pub fn get_mut(&mut self, id: Id) -> Result<&mut Entry> {
+        if id != 0 && (id as usize) < self.dense.len() {
+            Ok(&mut self.dense[id as usize])
+        } else {
+            self.get_sparse_mut(id)
+        }
+    }
+
+    #[cold]
+    fn get_sparse_mut(&mut self, id: Id) -> Result<&mut Entry> {
+        ensure!(
+            id != 0 && id < self.bound,
+            "the id {id} is not between 0 and the bound {}",
+            self.bound
+        );
+        Ok(self.sparse.entry(id).or_insert(Entry::BLANK))
+    }
+}
+
+impl Builder<'_> {
+    /// Defines an id, and returns its name.
+    #[inline(always)]
+    pub fn bind(&mut self, id: Id, meaning: Meaning) -> Result<Name> {
+        let entry = self.ids.get_mut(id)?;
+        if !matches!(entry.meaning, Meaning::Undefined) {
+            return Err(defined_twice(id));
+        }
+        entry.meaning = meaning;
+        Ok(entry.name)
+    }
+
+    /// A pointer type that is only announced has yet to be defined.
+    #[inline(always)]
+    pub fn check_undefined(&self, id: Id) -> Result {
+        match self.ids.get(id).meaning {
+            Meaning::Undefined => Ok(()),
+            Meaning::Type(ty, _) if matches!(self.kind(ty), Kind::Forward(..)) => Ok(()),
+            _ => Err(defined_twice(id)),
+        }
+    }
+
+    /// Defines the current instruction's result as something that is not an object.
+    #[inline]
+    pub fn define_as(&mut self, meaning: Meaning) -> Result {
+        self.bind(self.outcome.id, meaning).map(drop)
+    }
+
+    #[cold]
+    pub fn not_a(&self, id: Id, expected: &str) -> crate::Error {
+        match self.ids.get(id).meaning {
+            Meaning::Undefined => error!(Invalid, "%{id} is not defined before this use"),
+            _ => error!(Invalid, "%{id} is not {expected}"),
+        }
+    }
+
+    #[inline]
+    pub fn name_of(&self, id: Id) -> Name {
+        self.ids.get(id).name
+    }
+
+    /// Stores a string in the module.
+    #[inline]
+    pub fn add_text(&mut self, text: Text<'_>) -> Name {
+        match text.is_ascii() {
+            true => text.store(&mut self.module),
+            false => text.read(|text| self.module.add_name(text)),
+        }
+    }
+}
+
+#[cold]
+fn defined_twice(id: Id) -> crate::Error {
+    error!(Invalid, "%{id} is defined twice")
+}
