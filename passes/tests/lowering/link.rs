@@ -129,3 +129,23 @@ fn a_library_s_constant_addresses_come_with_their_variables() {
     let text = linked(module, &[library]).unwrap();
     assert!(text.contains("i64 address(@table, 4)") && text.contains("absolute(0x1)"), "{text}");
 }
+
+#[test]
+fn an_intrinsic_is_shared_only_with_an_equal_declaration() {
+    let declaration = "intrinsic @swap<lanes>(any) -> same convergent takes=scope";
+    let library = format!(
+        r#"{declaration}
+        fn @f(%x: f32) -> f32 export="f" {{
+          %y = intrinsic @swap<lanes=2>(%x) scope=subgroup
+          return %y
+        }}"#
+    );
+    for (own, name) in [(declaration, "@swap"), (&declaration.replace("lanes", "rows"), "@swap#2")]
+    {
+        let text = linked(&format!("{own}{CALLER}"), &[&library]).unwrap();
+        assert!(
+            text.contains(&format!("= intrinsic {name}<lanes=2>(%x) scope=subgroup")),
+            "{text}"
+        );
+    }
+}
