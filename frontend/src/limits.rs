@@ -2,6 +2,9 @@
 
 /// The words of a module: 256 MiB.
 pub const MODULE_WORDS: usize = 1 << 26;
+/// What a byte of the input counts as against the memory limit, for the tables that are kept about it.
+#[doc(hidden)]
+pub const MEMORY_PER_BYTE: usize = 4;
 /// The id bound, as in the specification.
 pub const ID_BOUND: u32 = 4_194_303;
 /// The constructs around an instruction of the IR.

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use spv2ir::ir::{Modes, Module, Stage};
-use spv2ir::{Diagnostic, Options, SpecValue};
+use spv2ir::{Diagnostic, Options, SpecValue, limits};
 
 use super::memory::{MemoryArgs, over_limit};
 use super::message::{Log, Message, Result, Severity, SourcePosition};
@@ -138,6 +138,9 @@ fn load_bytes(path: &Path, bytes: &[u8], options: &Options, log: &mut Log) -> Re
                 message
             })?;
             Ok(Loaded { module, words })
+        }
+        Content::Assembly(text) if text.len() > options.max_bytes() / limits::MEMORY_PER_BYTE => {
+            Err(over_limit("the assembly is too long for the memory limit"))
         }
         Content::Assembly(text) => {
             let assembly = spv2ir::assemble(&text).map_err(|error| {

@@ -173,7 +173,7 @@ impl<'w> Builder<'w> {
     }
 
     fn run(&mut self) -> Result {
-        self.module.check_size(size_of_val(self.words))?;
+        self.module.check_size(size_of_val(self.words) * crate::limits::MEMORY_PER_BYTE)?;
         let at = self.translate_globals()?;
         self.origin = Origin::default();
         ensure!(self.section >= Section::MemoryModel, "the module has no OpMemoryModel");

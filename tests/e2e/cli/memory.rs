@@ -55,6 +55,18 @@ fn translation_stops_at_the_limit() {
 }
 
 #[test]
+fn an_input_may_take_a_quarter_of_the_limit() {
+    let text = struct_stores(0).replace("OpReturn", &("OpNop\n".repeat(70_000) + "OpReturn"));
+    let words = spv2ir::assemble(&text).unwrap().into_words();
+    let binary: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
+    let sandbox = Sandbox::new().with("long.spvasm", text).with("long.spv", binary);
+    assert_needs_over_a_mebibyte(&sandbox, "long.spv");
+    assert!(
+        sandbox.run("long.spvasm --memory-limit 1").failure(1).contains("too long for the memory")
+    );
+}
+
+#[test]
 fn reading_ir_text_stops_at_the_limit() {
     let text = repeating("module shader\nvar @a: private i32", "store @a, 1", 20_000);
     assert_needs_over_a_mebibyte(&Sandbox::new().with("long.ir", text), "long.ir");
