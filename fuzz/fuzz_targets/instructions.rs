@@ -1,9 +1,9 @@
 //! SPIR-V binaries, changed by whole instructions.
 #![no_main]
 
-use spv2ir_fuzz::{mutator, oracle, words_of};
+use spv2ir_fuzz::{mutator, targets, words_of};
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| oracle::check_spirv(&words_of(bytes)));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| targets::instructions(bytes));
 
 libfuzzer_sys::fuzz_mutator!(|bytes: &mut [u8], size: usize, max_size: usize, seed: u32| {
     match mutator::mutate(&words_of(&bytes[..size]), seed.into()) {

@@ -2,6 +2,7 @@
 
 pub mod mutator;
 pub mod oracle;
+pub mod targets;
 
 /// The whole words in a file, least significant byte first.
 pub fn words_of(bytes: &[u8]) -> Vec<u32> {

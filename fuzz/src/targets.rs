@@ -1,0 +1,33 @@
+//! What each target does with an input.
+
+use crate::{oracle, words_of};
+
+/// Any bytes, as a SPIR-V binary.
+pub fn binary(bytes: &[u8]) {
+    if let Ok(words) = spv2ir_frontend::words_from_bytes(bytes) {
+        oracle::check_spirv(&words);
+    }
+}
+
+/// A SPIR-V binary that was changed by whole instructions.
+pub fn instructions(bytes: &[u8]) {
+    oracle::check_spirv(&words_of(bytes));
+}
+
+/// Any text, as SPIR-V assembly.
+pub fn assembly(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    match spv2ir_frontend::assemble(&text) {
+        Ok(assembly) => oracle::check_spirv(assembly.words()),
+        Err(error) => assert!(text.get(error.position().byte_range()).is_some(), "{error}"),
+    }
+}
+
+/// Any text, as IR.
+pub fn ir_text(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    match text.parse() {
+        Ok(module) => oracle::check_module(module),
+        Err(error) => assert!(text.get(error.span()).is_some(), "{error}"),
+    }
+}
