@@ -62,5 +62,6 @@ pub fn print_growth(folder: &Path, cost: impl Fn(&Sample, bool) -> f64) -> Resul
         println!("{shape:<14}{plain:>11.1}x{optimized:>11.1}x");
         worst = worst.max(plain).max(optimized);
     }
+    ensure!(worst > 0.0, "there is no SHAPE-small.spv in {}", folder.display());
     Ok(worst)
 }
