@@ -18,7 +18,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-REPEATS = int(os.environ.get("REPEATS", 5))
+REPEATS = int(os.environ.get("REPEATS", "5"))
 CELLS = 128 * 128
 
 # The workgroups, the rounds, and the type and content of each buffer.
@@ -78,4 +78,4 @@ if __name__ == "__main__":
     if len(sys.argv) != 3:
         sys.exit(__doc__)
     with tempfile.TemporaryDirectory() as scratch:
-        main(*sys.argv[1:], Path(scratch))
+        main(sys.argv[1], sys.argv[2], Path(scratch))

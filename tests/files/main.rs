@@ -24,7 +24,7 @@ fn main() -> Result<ExitCode> {
     let paths = find(Path::new("tests/files"))?;
     let renews = env::var_os("UPDATE_FILES").is_some_and(|value| value == "1");
     let mut trials = Vec::new();
-    for path in paths.iter().cloned() {
+    for path in paths.clone() {
         trials.push(trial(path.display().to_string(), move || test(&path, renews)));
     }
     trials.push(trial("each_pass_has_a_file", move || each_pass_has_a_file(&paths)));

@@ -1,6 +1,7 @@
 "use strict";
 // Text from the module reaches the page only through `textContent` and `append`.
 
+/** @type {(id: string) => any} Each id is that of an element of its own kind. */
 const byId = (id) => document.getElementById(id);
 
 function element(tag, className, ...content) {
@@ -136,7 +137,7 @@ class Pane {
       line.parent = open.at(-1);
       if (line.parent && !line.parent.fold) this.addFold(line.parent);
       open.push(line);
-      scope += line.level === 0;
+      if (line.level === 0) scope++;
       this.colour(line, scope);
       const declared = this.language.declares(line.text);
       line.key = declared ? `name ${declared}` : line.word;
