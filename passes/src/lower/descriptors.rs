@@ -7,8 +7,8 @@ use spv2ir_ir::{
 };
 
 use crate::Error;
-use crate::rewrite::query::{bodies, is_buffer, is_descriptor_array};
-use crate::rewrite::{copy, remove_unused, try_rewrite};
+use crate::rewrite::query::{bodies, is_buffer, is_descriptor_array, uses_pointer};
+use crate::rewrite::{Rewriter, copy, remove_unused};
 
 const NAME: &str = "lower-descriptors";
 
@@ -69,7 +69,8 @@ impl<'c> Descriptors<'c> {
         copy::check_room(module, |it| module.type_of(it).space() == Some(Space::Resource))?;
         let mut lowering =
             Lowering { callback: &mut self.callback, picks: HashMap::new(), progress: false };
-        let replaced = try_rewrite(module, |b, inst| lowering.inst(b, inst))?;
+        let replaced =
+            Rewriter::only(&uses_pointer).run(module, |b, inst| lowering.inst(b, inst))?;
         if lowering.progress {
             remove_unused(module, &bodies(module));
         }

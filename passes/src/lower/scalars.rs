@@ -7,7 +7,7 @@ use spv2ir_ir::{Builder, InstBuf, InstRef, Module, Op, Properties, Type, Value, 
 use super::Alu;
 use crate::Error;
 use crate::rewrite::query::moves_between_invocations;
-use crate::rewrite::{Splitting, rewrite, split_phis};
+use crate::rewrite::{Rewriter, Splitting, split_phis};
 
 /// Splits arithmetic, derivatives, subgroup ops and phis on vectors into one for each component.
 ///
@@ -45,16 +45,18 @@ impl<K: Fn(&Module, InstRef<'_>) -> bool> Scalars<K> {
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
         let split = self.splits_phis && split_phis(module, &Components)?;
-        let lowered = rewrite(module, |b, inst| {
-            let is_kept = (self.keeps)(b.module, b.module.inst(inst.id()));
-            if is_kept { None } else { Scalars::split(b, inst) }
-        })?;
+        let is_split = |module: &Module, inst: InstRef<'_>| {
+            let mut values = inst.operands().iter().chain(inst.results());
+            values.any(|&value| module.type_of(value).is_vector()) && !(self.keeps)(module, inst)
+        };
+        let lowered =
+            Rewriter::only(&is_split).run(module, |b, inst| Ok(Scalars::split(b, inst)))?;
         Ok(split || lowered)
     }
 }
 
 impl Scalars {
-    /// Splits one instruction, if it works on vectors, for use in a [`rewrite`].
+    /// Splits one instruction, if it works on vectors, for use in a [`Rewriter`].
     pub fn split(b: &mut Builder<'_>, inst: &InstBuf) -> Option<Value> {
         let (&[ty], operands) = (inst.types(), inst.operands()) else { return None };
         let has_vector = operands.iter().any(|&it| b.module.type_of(it).is_vector());

@@ -6,7 +6,7 @@ use spv2ir_ir::{
 };
 
 use crate::Error;
-use crate::rewrite::{Formula, Term, formula, try_rewrite};
+use crate::rewrite::{Formula, Rewriter, Term, formula};
 
 /// Folds a texture op's projector and offsets into its coordinate, where that gives the same result.
 #[derive(Clone, Debug)]
@@ -49,7 +49,8 @@ impl Textures {
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
-        try_rewrite(module, |b, inst| self.lower(b.module, inst))
+        Rewriter::only(&|_, inst| inst.roles().is_some())
+            .run(module, |b, inst| self.lower(b.module, inst))
     }
 
     fn lower(&self, module: &mut Module, inst: &InstBuf) -> Result<Option<Values>, Error> {

@@ -62,21 +62,28 @@ pub fn try_rewrite<R: Into<Values>>(
 /// # use spv2ir_ir::{Module, Op};
 /// # use spv2ir_passes::rewrite::Rewriter;
 /// let mut module: Module = "fn @f(%x: f32) -> f32 {\n %y = sqrt %x\n return %y\n}".parse()?;
-/// Rewriter::default().revisit(false).run(&mut module, |b, inst| {
-///     let (Op::Sqrt, &[x]) = (inst.op(), inst.operands()) else { return Ok(None) };
-///     let magnitude = b.fabs(x);
+/// Rewriter::only(&|_, inst| inst.op() == Op::Sqrt).revisit(false).run(&mut module, |b, inst| {
+///     let magnitude = b.fabs(inst.operands()[0]);
 ///     Ok(Some(b.sqrt(magnitude)))
 /// })?;
 /// # assert_eq!(module.inst_count(), 3);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Default)]
 pub struct Rewriter<'r> {
+    filter: Option<&'r Filter<'r>>,
     bodies: Option<&'r [Region]>,
     skips_new: bool,
 }
 
+type Filter<'r> = dyn Fn(&Module, InstRef<'_>) -> bool + 'r;
+
 impl<'r> Rewriter<'r> {
+    /// Offers only the instructions that `filter` accepts, which saves copying the others.
+    pub fn only(filter: &'r impl Fn(&Module, InstRef<'_>) -> bool) -> Self {
+        Self { filter: Some(filter), ..Self::default() }
+    }
+
     /// Visits only the functions that have these bodies.
     pub fn within(self, bodies: &'r [Region]) -> Self {
         Self { bodies: Some(bodies), ..self }
@@ -105,7 +112,11 @@ impl<'r> Rewriter<'r> {
                     None => break,
                 };
                 substitution.apply(module, inst);
-                let (old, before) = (module.inst(inst).to_buf(), module.inst(inst).prev());
+                let view = module.inst(inst);
+                if self.filter.is_some_and(|filter| !filter(module, view)) {
+                    continue;
+                }
+                let (old, before) = (view.to_buf(), view.prev());
                 let Some(new) = lower(&mut Builder::replacing(module, inst), &old)? else {
                     continue;
                 };

@@ -96,6 +96,12 @@ pub fn signed_index(module: &Module, index: Value) -> Option<u32> {
     module.type_of(index).element()?.sign_extend(module.as_scalar(index)?).try_into().ok()
 }
 
+/// Whether an instruction has a pointer among its operands.
+#[inline]
+pub fn uses_pointer(module: &Module, inst: InstRef<'_>) -> bool {
+    inst.operands().iter().any(|&operand| module.type_of(operand).is_pointer())
+}
+
 /// Whether a pointer type is one into a uniform or storage buffer.
 pub fn is_buffer(pointer: Type) -> bool {
     matches!(pointer.space(), Some(Space::Uniform | Space::Storage))

@@ -9,7 +9,8 @@ use hashbrown::HashMap;
 use spv2ir_ir::{Builder, Inst, InstBuf, Modes, Module, Op, Scalar, Space, Value, Values};
 
 use crate::Error;
-use crate::rewrite::{copy, try_rewrite};
+use crate::rewrite::query::uses_pointer;
+use crate::rewrite::{Rewriter, copy};
 use place::Place;
 
 /// Replaces derefs with byte offsets, and loads, stores and atomics with their `_at` forms, which
@@ -99,7 +100,8 @@ impl Addresses {
             && self.spaces.contains(&Space::Private)
             && private::store_initializers(module)?;
         copy::check_room(module, |pointer| lowering.is_lowered(module, pointer))?;
-        Ok(try_rewrite(module, |b, inst| lowering.inst(b, inst))? || initialized)
+        Ok(Rewriter::only(&uses_pointer).run(module, |b, inst| lowering.inst(b, inst))?
+            || initialized)
     }
 }
 

@@ -10,7 +10,7 @@ mod vector;
 use spv2ir_ir::{Builder, Flags, InstBuf, Module, Op, Rounding, Scalar, Type, Value};
 
 use crate::Error;
-use crate::rewrite::{Term, formula, rewrite};
+use crate::rewrite::{Rewriter, Term, formula};
 
 /// Expands composite ops, such as `smoothstep`, `uadd_sat` and `asin`, into basic ones.
 ///
@@ -65,21 +65,23 @@ impl Alu {
     /// The ops that it can expand. A conversion is expanded only to drop its saturation, or the
     /// rounding of a float to an integer.
     pub fn ops() -> impl Iterator<Item = Op> {
-        let expands = |&op: &Op| exact(op).or_else(|| approximate::expansion(op)).is_some();
-        Op::ALL.iter().copied().filter(expands)
+        Op::ALL.iter().copied().filter(|&op| is_composite(op))
     }
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
-        rewrite(module, |b, inst| {
-            let is_picked = self.listed.contains(&inst.op()) != self.lowers_rest;
-            is_picked.then_some(())?;
-            Self::expand(b, inst)
-                .or_else(|| apply(b, inst, self.relies_on_c.then(|| precise::expansion(inst))??))
-        })
+        let is_picked = |op| self.listed.contains(&op) != self.lowers_rest;
+        let may_expand = |op| self.relies_on_c || is_composite(op);
+        Rewriter::only(&|_, inst| is_picked(inst.op()) && may_expand(inst.op())).run(
+            module,
+            |b, inst| {
+                let with_c = || self.relies_on_c.then(|| precise::expansion(inst))?;
+                Ok(Self::expand(b, inst).or_else(|| apply(b, inst, with_c()?)))
+            },
+        )
     }
 
-    /// Expands one instruction by one step, if it is composite, for use in a [`rewrite`].
+    /// Expands one instruction by one step, if it is composite, for use in a [`Rewriter`].
     pub fn expand(b: &mut Builder<'_>, inst: &InstBuf) -> Option<Value> {
         let is_loose = !b.module.environment().is_kernel() || inst.flags().contains(Flags::NATIVE);
         let expansion = match inst.op() {
@@ -102,6 +104,10 @@ struct Wanted {
 
 /// An op's formula. Operands that the op lacks repeat its first.
 type Expansion = for<'e> fn([Term<'e>; 4], Wanted) -> Term<'e>;
+
+fn is_composite(op: Op) -> bool {
+    exact(op).or_else(|| approximate::expansion(op)).is_some()
+}
 
 fn exact(op: Op) -> Option<Expansion> {
     [integer::expansion, float::expansion, vector::expansion, convert::expansion]

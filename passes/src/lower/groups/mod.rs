@@ -4,11 +4,13 @@ mod ids;
 mod subgroup;
 mod workgroup;
 
-use spv2ir_ir::{Builder, BuiltIn, Class, InstBuf, Module, Op, Scalar, Type, Value, Values};
+use spv2ir_ir::{
+    Builder, BuiltIn, Class, InstBuf, InstRef, Module, Op, Scalar, Type, Value, Values,
+};
 
 use super::Scalars;
 use crate::Error;
-use crate::rewrite::{Formula, Term, formula, try_rewrite};
+use crate::rewrite::{Formula, Rewriter, Term, formula};
 
 /// Builds the ops that work across a subgroup or a workgroup from `subgroup_ballot`, `barrier` and
 /// a `subgroup_shuffle` of an `i32`, for subgroups that take invocations in the order of their
@@ -52,8 +54,16 @@ impl Groups {
         }
         let zeroed = workgroup::zero_variables(module, size);
         let mut lowering = Lowering { options: self.clone(), scratch: None };
-        Ok(try_rewrite(module, |b, inst| lowering.inst(b, inst))? || zeroed)
+        Ok(Rewriter::only(&is_lowered).run(module, |b, inst| lowering.inst(b, inst))? || zeroed)
     }
+}
+
+fn is_lowered(_: &Module, inst: InstRef<'_>) -> bool {
+    inst.info().class == Class::Group
+        || matches!(
+            inst.op(),
+            Op::SystemValue | Op::SystemValueNow | Op::AsyncCopy | Op::WaitEvents
+        )
 }
 
 struct Lowering {
@@ -66,10 +76,6 @@ impl Lowering {
     fn inst(&mut self, b: &mut Builder<'_>, inst: &InstBuf) -> Result<Option<Values>, Error> {
         use Op::*;
         let (op, size) = (inst.op(), self.options.subgroup_size);
-        let is_group = op.info().class == Class::Group;
-        if !is_group && !matches!(op, SystemValue | SystemValueNow | AsyncCopy | WaitEvents) {
-            return Ok(None);
-        }
         if let Some(parts) = Scalars::split(b, inst) {
             return Ok(Some(parts.into()));
         }

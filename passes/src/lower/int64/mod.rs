@@ -9,7 +9,7 @@ use spv2ir_ir::{Builder, Class, Inst, InstBuf, InstRef, Module, Op, Scalar, Type
 use super::{Alu, Scalars};
 use crate::Error;
 use crate::rewrite::query::moves_between_invocations;
-use crate::rewrite::{Formula, Splitting, Term, formula, rewrite, split_phis};
+use crate::rewrite::{Formula, Rewriter, Splitting, Term, formula, split_phis};
 
 /// Replaces arithmetic, conversions, switches, shuffles and phis on 64-bit integers with 32-bit ones.
 ///
@@ -29,14 +29,17 @@ impl Int64 {
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
         let mut progress = self.kept.is_empty() && split_phis(module, &Halves)?;
-        let lowered = rewrite(module, |b, inst| match inst.op() {
-            op if self.kept.contains(&op) => None,
-            Op::Switch if is_wide(b.module, inst.operands()[0]) => {
+        let is_lowered = |module: &Module, inst: InstRef<'_>| {
+            let mut values = inst.operands().iter().chain(inst.results());
+            (is_glue(inst.op()) || values.any(|&value| is_wide(module, value)))
+                && !self.kept.contains(&inst.op())
+        };
+        let lowered = Rewriter::only(&is_lowered).run(module, |b, inst| {
+            if inst.op() == Op::Switch && is_wide(b.module, inst.operands()[0]) {
                 progress = true;
                 formula(b, |f| narrow_switch(f, inst.id()));
-                None
             }
-            _ => lower(b, inst),
+            Ok(lower(b, inst))
         })?;
         Ok(progress || lowered)
     }
@@ -74,19 +77,20 @@ fn is_wide(module: &Module, value: Value) -> bool {
     module.type_of(value).element() == Some(Scalar::I64)
 }
 
+/// Whether an op may be part of the joining and splitting that stands between two lowered ops.
+fn is_glue(op: Op) -> bool {
+    matches!(op, Op::Extract | Op::Bitcast | Op::Vector)
+}
+
 fn lower(b: &mut Builder<'_>, inst: &InstBuf) -> Option<Value> {
     let (op, operands) = (inst.op(), inst.operands());
-    if matches!(op, Op::Extract | Op::Bitcast | Op::Vector) {
-        // Sees through the joining and splitting that stands between two lowered ops.
+    if is_glue(op) {
         let source = b.module.producer(operands[0]).map(InstRef::op);
         matches!(source, Some(Op::Bitcast | Op::Vector)).then_some(())?;
         return b.module.known_result(&inst.as_new());
     }
-    let gives_wide = inst.types().iter().any(|ty| ty.element() == Some(Scalar::I64));
-    let is_moved = gives_wide && moves_between_invocations(op);
-    let is_computed = op.info().class == Class::Alu
-        && (gives_wide || operands.iter().any(|&operand| is_wide(b.module, operand)));
-    (is_moved || is_computed).then_some(())?;
+    let is_moved = moves_between_invocations(op) && inst.ty().element() == Some(Scalar::I64);
+    (is_moved || op.info().class == Class::Alu).then_some(())?;
     Scalars::split(b, inst).or_else(|| Alu::expand(b, inst)).or_else(|| {
         formula(b, |f| {
             let terms: Vec<Term<'_>> = operands.iter().map(|&operand| f.term(operand)).collect();

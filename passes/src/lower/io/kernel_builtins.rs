@@ -13,8 +13,8 @@ use spv2ir_ir::{
 
 use super::{SYSTEM_VALUES, component, refusal};
 use crate::Error;
-use crate::rewrite::query::{bodies, pointee};
-use crate::rewrite::{Term, copy, formula, remove_unused, try_rewrite};
+use crate::rewrite::query::{bodies, pointee, uses_pointer};
+use crate::rewrite::{Rewriter, Term, copy, formula, remove_unused};
 
 const PAGE: u64 = 4096;
 /// The size of the largest built-in, which is four 64-bit integers.
@@ -47,7 +47,7 @@ pub(super) fn lower(module: &mut Module, picks: impl Fn(BuiltIn) -> bool) -> Res
     }
     check_initializers(module, &sources)?;
     let mut traced = Traced { sources: &sources, places: HashMap::new() };
-    let progress = try_rewrite(module, |b, inst| traced.inst(b, inst))?;
+    let progress = Rewriter::only(&uses_pointer).run(module, |b, inst| traced.inst(b, inst))?;
     if !traced.places.is_empty() {
         remove_unused(module, &bodies(module));
     }
@@ -59,7 +59,7 @@ pub(super) fn lower(module: &mut Module, picks: impl Fn(BuiltIn) -> bool) -> Res
         |def: &VariableDef| def.space() == Space::Input && !sources.contains_key(&def.pointer());
     let keeps_inputs = module.variables().any(|(_, def)| is_kept(def));
     let mut tested = Tested { slots, keeps_inputs, done: HashSet::new() };
-    try_rewrite(module, |b, inst| tested.inst(b, inst))?;
+    Rewriter::only(&uses_pointer).run(module, |b, inst| tested.inst(b, inst))?;
     Ok(true)
 }
 

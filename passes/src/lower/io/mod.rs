@@ -9,7 +9,8 @@ use spv2ir_ir::{Builder, BuiltIn, Module, Op, Space, Stage, Value, Variable};
 
 use crate::Error;
 use crate::analysis::slots::{Counts, Slot, is_arrayed, is_placed, path};
-use crate::rewrite::{copy, try_rewrite};
+use crate::rewrite::query::uses_pointer;
+use crate::rewrite::{Rewriter, copy};
 
 const SYSTEM_VALUES: &str = "lower-system-values";
 
@@ -124,7 +125,7 @@ fn lower(
     let mut lowering = Lowering { pass, ports, counts: Counts::default() };
     copy::check_room(module, |pointer| lowering.is_port(module, pointer))?;
     let initialized = lowering.store_initializers(module)?;
-    let lowered = try_rewrite(module, |b, inst| match inst.op() {
+    let lowered = Rewriter::only(&uses_pointer).run(module, |b, inst| match inst.op() {
         Op::Member | Op::Index => Ok(None),
         _ if !inst.operands().iter().any(|&it| lowering.is_port(b.module, it)) => Ok(None),
         Op::Copy => copy::expand(b, inst).map(Some),
