@@ -14,7 +14,7 @@ pub mod rewrite;
 mod runner;
 
 pub use error::Error;
-pub use link::{LinkError, link};
+pub use link::{LinkError, Linker, link};
 pub use lower::exits::lower_exits;
 pub use opt::{
     InlineOptions, UnrollOptions, fold_constants, inline, localize_variables,

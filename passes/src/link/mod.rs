@@ -91,14 +91,16 @@ pub fn link(module: &mut Module, libraries: &[&Module]) -> Result<bool, LinkErro
     Ok(true)
 }
 
-/// Copies from libraries into one module. It never copies anything twice.
-pub(crate) struct Linker<'l> {
+/// Copies from libraries into one module, for a pass that turns ops into calls. It never copies
+/// anything twice.
+pub struct Linker<'l> {
     libraries: Vec<Copier<'l>>,
     symbols: Symbols,
     own: Redirections,
 }
 
 impl<'l> Linker<'l> {
+    /// A linker for `module`, which draws on the libraries that have its environment.
     pub fn new(module: &Module, libraries: &[&'l Module]) -> Self {
         let mut symbols = Symbols::default();
         for (position, library) in libraries.iter().enumerate() {
