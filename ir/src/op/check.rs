@@ -2,7 +2,7 @@
 //!
 //! The verifier and a frontend share this, so what a frontend accepts also verifies.
 
-use super::particular::Check;
+use super::relations::Check;
 use crate::{Attr, AttrKey, Class, Module, NewInst, OpInfo, Roles, Rule, Type};
 
 /// How an instruction departs from its op's signature.

@@ -1,7 +1,7 @@
 //! Checks a use of an intrinsic against its declaration.
 
 use super::check::{Checked, require};
-use super::particular::{Check, attr};
+use super::relations::{Check, attr};
 use crate::{Attr, AttrKey, Rule, SignatureError, Type};
 
 impl Check<'_> {

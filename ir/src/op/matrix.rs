@@ -1,7 +1,7 @@
 //! The rules of the signatures of cooperative matrix ops.
 
 use super::check::{Checked, require};
-use super::particular::{Check, attr, bit_size};
+use super::relations::{Check, attr, bit_size};
 use crate::{
     Attr, CooperativeMatrix, MatrixReduction, MatrixUse, Op, Properties, Rule, Scope, Type,
     TypeKind,

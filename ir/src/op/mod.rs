@@ -4,8 +4,8 @@
 mod check;
 mod declared;
 mod matrix;
-mod particular;
 mod reference;
+mod relations;
 mod rule;
 mod table;
 

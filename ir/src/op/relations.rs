@@ -1,4 +1,4 @@
-//! The rules of a signature that the op table cannot express.
+//! How the operands, attributes and results of an op must relate, where its row cannot say.
 
 use super::check::{Checked, require};
 use crate::{
