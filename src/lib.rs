@@ -33,8 +33,8 @@ pub use spv2ir_backends as backends;
 #[doc(inline)]
 pub use spv2ir_frontend::{
     Assembly, AssemblyError, Diagnostic, DiagnosticKind, Error, Options, ParseSpecValueError,
-    Severity, SourcePosition, SpecValue, TextPosition, Translation, assemble, disassemble,
-    disassemble_instruction, limits, translate, translate_bytes, words_from_bytes,
+    Severity, SourcePosition, SpecValue, TargetEnv, TextPosition, Translation, assemble,
+    disassemble, disassemble_instruction, limits, translate, translate_bytes, words_from_bytes,
 };
 #[doc(inline)]
 pub use spv2ir_ir as ir;

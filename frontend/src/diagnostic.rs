@@ -72,6 +72,9 @@ pub struct Diagnostic {
     pub function: Option<String>,
     /// The source line that it came from.
     pub source: Option<SourcePosition>,
+    /// With a target environment, the name of the rule in the Vulkan specification, such as
+    /// `VUID-StandaloneSpirv-None-04633`. The message ends with it too.
+    pub vuid: Option<String>,
 }
 
 impl fmt::Display for Diagnostic {
@@ -80,10 +83,16 @@ impl fmt::Display for Diagnostic {
     }
 }
 
-/// Why a module is refused.
+/// Why a module is refused. It displays as its first diagnostic.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct Error(pub(crate) Box<Diagnostic>);
+#[error("{}", .0.first)]
+pub struct Error(pub(crate) Box<Errors>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Errors {
+    pub first: Diagnostic,
+    others: Vec<Diagnostic>,
+}
 
 impl Error {
     /// The builder adds the place as the error leaves it.
@@ -91,25 +100,49 @@ impl Error {
     #[inline(never)]
     pub(crate) fn new(kind: DiagnosticKind, message: fmt::Arguments<'_>) -> Self {
         let (severity, message) = (Severity::Error, message.to_string());
-        Self(Box::new(Diagnostic {
+        let first = Diagnostic {
             severity,
             kind,
             message,
             word_offset: None,
             function: None,
             source: None,
-        }))
+            vuid: None,
+        };
+        Self(Box::new(Errors { first, others: Vec::new() }))
     }
 
-    /// The problem and its place.
+    /// Names the rule of Vulkan's that is broken: in full, or as `None-04633` for one of
+    /// StandaloneSpirv. The name is shown only with a target environment.
+    #[cold]
+    pub(crate) fn with_vuid(mut self, vuid: impl fmt::Display) -> Self {
+        let vuid = vuid.to_string();
+        let family = if vuid.starts_with("VUID-") { "" } else { "VUID-StandaloneSpirv-" };
+        self.0.first.vuid = Some(format!("{family}{vuid}"));
+        self
+    }
+
+    /// None if there are no errors.
+    pub(crate) fn from_all(errors: Vec<Diagnostic>) -> Option<Self> {
+        let mut errors = errors.into_iter().take(crate::limits::ERRORS);
+        Some(Self(Box::new(Errors { first: errors.next()?, others: errors.collect() })))
+    }
+
+    /// The first problem and its place.
     pub fn diagnostic(&self) -> &Diagnostic {
-        &self.0
+        &self.0.first
+    }
+
+    /// Every problem that was found. Only [strict](crate::Options::strict) mode looks for more than
+    /// one, and it stops at [`limits::ERRORS`](crate::limits::ERRORS).
+    pub fn diagnostics(&self) -> impl Iterator<Item = &Diagnostic> {
+        std::iter::once(&self.0.first).chain(&self.0.others)
     }
 }
 
 impl From<Error> for Diagnostic {
     fn from(error: Error) -> Self {
-        *error.0
+        error.0.first
     }
 }
 

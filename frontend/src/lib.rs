@@ -8,6 +8,7 @@ mod asm;
 mod builder;
 mod decode;
 mod diagnostic;
+mod environment;
 pub mod limits;
 mod options;
 #[cfg(test)]
@@ -20,6 +21,7 @@ pub use asm::{
 };
 pub use decode::words_from_bytes;
 pub use diagnostic::{Diagnostic, DiagnosticKind, Error, Severity, SourcePosition};
+pub use environment::TargetEnv;
 pub use options::{Options, ParseSpecValueError, SpecValue};
 
 /// A translated module, and what was odd about its input.

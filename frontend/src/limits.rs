@@ -25,3 +25,5 @@ pub const WORK_PER_WORD: usize = 32;
 pub const FREE_WORK: usize = 1 << 16;
 /// The warnings that are kept. Later ones are dropped, and the module is not refused.
 pub const WARNINGS: usize = 100;
+/// The errors that strict mode reports about one module.
+pub const ERRORS: usize = 20;

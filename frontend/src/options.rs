@@ -5,6 +5,8 @@ use std::str::FromStr;
 
 use spv2ir_ir::{Module, Stage};
 
+use crate::TargetEnv;
+
 /// The choices for [`translate`](crate::translate). The default takes every entry point and export.
 ///
 /// ```
@@ -34,6 +36,8 @@ pub struct Options {
     pub(crate) buffer_descriptor_size: u32,
     pub(crate) fix_storage_class: bool,
     pub(crate) strict: bool,
+    pub(crate) target_env: Option<TargetEnv>,
+    pub(crate) features: Features,
     pub(crate) memory_limit: usize,
     pub(crate) takes_shortcuts: bool,
 }
@@ -56,6 +60,8 @@ impl Default for Options {
             buffer_descriptor_size: 64,
             fix_storage_class: false,
             strict: false,
+            target_env: None,
+            features: Features::default(),
             memory_limit: Module::DEFAULT_MEMORY_LIMIT,
             takes_shortcuts: true,
         }
@@ -129,10 +135,17 @@ impl Options {
         Self { fix_storage_class, ..self }
     }
 
-    /// Refuses the invalid modules that otherwise get a warning.
+    /// Checks all of SPIR-V's rules, refuses the invalid modules that otherwise get a warning, and
+    /// looks for [more than one error](crate::Error::diagnostics).
     #[must_use]
     pub fn strict(self, strict: bool) -> Self {
-        Self { strict, ..self }
+        Self { strict: strict || self.target_env.is_some(), ..self }
+    }
+
+    /// Adds the rules of a version of Vulkan to those of [strict](Self::strict) mode, which it implies.
+    #[must_use]
+    pub fn target_env(self, target_env: TargetEnv) -> Self {
+        Self { target_env: Some(target_env), strict: true, ..self }
     }
 
     /// Sets the most bytes that the IR may take, in translation and in the passes and backends that
@@ -151,6 +164,46 @@ impl Options {
     pub(crate) fn picks_entry_points(&self) -> bool {
         self.entry_point.is_some() || self.stage.is_some()
     }
+}
+
+macro_rules! features {
+    ($($(#[$doc:meta])* $name:ident,)*) => {
+        /// What the device takes beyond its target environment.
+        #[derive(Clone, Copy, Debug, Default)]
+        pub(crate) struct Features {
+            $(pub $name: bool,)*
+        }
+
+        /// These loosen the rules of a [target environment](Self::target_env), as spirv-val's flags
+        /// of the same names do. All are off by default.
+        impl Options {
+            $($(#[$doc])*
+            #[must_use]
+            pub fn $name(mut self, is_on: bool) -> Self {
+                self.features.$name = is_on;
+                self
+            })*
+        }
+    };
+}
+
+features! {
+    /// Lets a vector in a block be aligned as its components are, as Vulkan 1.1 and later do.
+    relax_block_layout,
+    /// Lets a uniform buffer be laid out as a storage buffer is.
+    uniform_buffer_standard_layout,
+    /// Lets the members of buffers and push constants be aligned as their scalars are.
+    scalar_block_layout,
+    /// Lets the members of workgroup blocks be aligned as their scalars are.
+    workgroup_scalar_block_layout,
+    /// Leaves out Vulkan's rules for the layout of blocks.
+    skip_block_layout,
+    /// Allows the mode LocalSizeId, as Vulkan 1.3 and later do.
+    allow_localsizeid,
+    /// Allows the image operand Offset outside gathers.
+    allow_offset_texture_operand,
+    /// Allows bit counts, reversals and fields of integers that do not have 32 bits.
+    allow_vulkan_32_bit_bitwise,
 }
 
 /// A value for a specialization constant. It parses from `true`, `-3`, `0xff` or `2.5`.

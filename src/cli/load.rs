@@ -9,6 +9,7 @@ use spv2ir::{Diagnostic, Options, SpecValue, limits};
 use super::memory::{MemoryArgs, over_limit};
 use super::message::{Log, Message, Result, Severity, SourcePosition};
 use super::sniff::{Content, sniff};
+use super::validation::ValidationArgs;
 use super::{damage, input};
 
 #[derive(clap::Args)]
@@ -26,11 +27,10 @@ pub struct LoadArgs {
     /// Give each pointer the storage class of the variable that it derives from
     #[arg(long)]
     fix_storage_class: bool,
-    /// Refuse the invalid modules that otherwise get a warning
-    #[arg(long)]
-    strict: bool,
     #[command(flatten)]
     memory: MemoryArgs,
+    #[command(flatten)]
+    validation: ValidationArgs,
 }
 
 fn stages() -> impl TypedValueParser<Value = Stage> {
@@ -47,8 +47,8 @@ fn specialization(text: &str) -> anyhow::Result<(u32, SpecValue)> {
 impl LoadArgs {
     /// How strictly to read. A library takes these alone, as it has no entry point to choose.
     pub fn library_options(&self) -> Options {
-        Options::default()
-            .strict(self.strict)
+        self.validation
+            .options()
             .fix_storage_class(self.fix_storage_class)
             .memory_limit(self.memory.bytes())
     }
@@ -169,14 +169,20 @@ fn translate(
     let placed = |diagnostic: Diagnostic| {
         diagnostic.word_offset.into_iter().fold(describe(diagnostic), &point)
     };
-    let translation = spv2ir::translate(words, options).map_err(|error| placed(error.into()))?;
+    let translation = spv2ir::translate(words, options).map_err(|error| {
+        let mut errors = error.diagnostics().cloned().map(placed);
+        let mut first = errors.next().unwrap_or_default();
+        first.others = errors.map(|other| *other).collect();
+        first
+    })?;
     log.messages.extend(translation.warnings.into_iter().map(|warning| *placed(warning)));
     verify(&translation.module, "translation")?;
     Ok(translation.module)
 }
 
 fn describe(diagnostic: Diagnostic) -> Box<Message> {
-    let Diagnostic { severity, kind, message, word_offset, function, source, .. } = diagnostic;
+    let Diagnostic { severity, kind, message, word_offset, function, source, vuid, .. } =
+        diagnostic;
     let severity =
         if severity == spv2ir::Severity::Warning { Severity::Warning } else { Severity::Error };
     let source = source.map(|spv2ir::SourcePosition { file, line, column, .. }| SourcePosition {
@@ -191,6 +197,7 @@ fn describe(diagnostic: Diagnostic) -> Box<Message> {
         word_offset,
         function,
         source,
+        vuid,
         ..Message::default()
     })
 }

@@ -26,6 +26,7 @@ pub struct Message {
     pub severity: Severity,
     pub kind: &'static str,
     pub message: String,
+    pub vuid: Option<String>,
     pub file: Option<String>,
     pub line: Option<usize>,
     pub column: Option<usize>,
@@ -37,6 +38,9 @@ pub struct Message {
     /// The characters of the excerpt to underline.
     #[serde(skip)]
     pub underline: Range<usize>,
+    /// The input's further errors, which [`Log::finish`] puts after this one.
+    #[serde(skip)]
+    pub others: Vec<Message>,
 }
 
 /// A place in the source that a module was compiled from.
@@ -81,6 +85,7 @@ impl Message {
         if self.file.is_none() {
             self.file = Some(super::input::name(path));
         }
+        self.others.iter_mut().for_each(|other| other.attribute_to(path));
     }
 
     /// Points at these bytes of the input's text.
@@ -116,7 +121,11 @@ pub struct Log {
 impl Log {
     /// Records the error that ended the work, if one did.
     pub fn finish<T>(&mut self, result: Result<T>) -> Option<T> {
-        result.map_err(|error| self.messages.push(*error)).ok()
+        let record = |mut error: Box<Message>| {
+            let others = std::mem::take(&mut error.others);
+            self.messages.extend(std::iter::once(*error).chain(others));
+        };
+        result.map_err(record).ok()
     }
 
     /// Says which input the messages so far are about, where they do not.

@@ -18,6 +18,7 @@ mod render;
 mod run;
 mod sniff;
 mod transform;
+mod validation;
 
 use std::process::ExitCode;
 

@@ -113,9 +113,8 @@ pub(crate) fn translate(words: &[u32], options: &Options) -> Result<Translation>
         }
     };
     let mut builder = Builder::new(words, options, header, ids);
-    if let Err(error) = builder.run() {
-        return Err(builder.locate(error));
-    }
+    let outcome = builder.run().map_err(|error| builder.locate(error));
+    if options.strict { builder.check_strictly(outcome) } else { outcome }?;
     Ok(Translation { module: builder.module, warnings: builder.warnings })
 }
 

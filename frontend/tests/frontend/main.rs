@@ -8,4 +8,5 @@ mod diagnostics;
 mod limits;
 mod shortcuts;
 mod shorthand;
+mod strict;
 mod translation;

@@ -9,6 +9,10 @@ mod layout;
 mod repeats;
 pub mod requirements;
 mod stages;
+mod strict;
+#[allow(dead_code)]
+mod survey;
+mod vulkan;
 
 pub use repeats::may_repeat;
 use smallvec::SmallVec;
@@ -19,6 +23,8 @@ use super::prelude::*;
 /// What the rules remember from one instruction to a later one.
 #[derive(Default)]
 pub struct Rules {
+    /// In strict mode, the errors that translation has gone on from.
+    pub errors: Vec<crate::Diagnostic>,
     /// The types that may be declared only once.
     unique_types: repeats::Sieve,
     /// The offset of a non-semantic instruction, and an id that it uses ahead of its definition.

@@ -71,13 +71,20 @@ impl Builder<'_> {
         error!(Invalid, "{} cannot stand {place}", named(opcode_name(opcode), opcode.into()))
     }
 
-    /// Reports a broken rule whose meaning is plain: a warning, or in strict mode an error.
+    /// Reports a broken rule whose meaning is plain: a warning, or in strict mode one of the
+    /// module's errors. Translation goes on until it has enough of those.
     #[cold]
     pub fn tolerate(&mut self, error: Error) -> Result {
-        if self.options.strict {
+        if !self.options.strict {
+            self.warn(error);
+        } else if self.rules.errors.len() + 1 >= limits::ERRORS {
             return Err(error);
+        } else {
+            let error = self.locate(error).into();
+            if !self.rules.errors.contains(&error) {
+                self.rules.errors.push(error);
+            }
         }
-        self.warn(error);
         Ok(())
     }
 
@@ -85,8 +92,8 @@ impl Builder<'_> {
     pub fn warn(&mut self, error: Error) {
         if self.warnings.len() < limits::WARNINGS {
             let error = self.with_opcode(error);
-            if self.warnings.iter().all(|earlier| earlier.message != error.0.message) {
-                let mut warning = *self.with_place(error).0;
+            if self.warnings.iter().all(|earlier| earlier.message != error.0.first.message) {
+                let mut warning = crate::Diagnostic::from(self.with_place(error));
                 warning.severity = Severity::Warning;
                 self.warnings.push(warning);
             }
@@ -103,10 +110,14 @@ impl Builder<'_> {
         let first_word =
             self.words.get(self.origin.word as usize).filter(|_| self.origin.word != 0);
         if let Some(name) = first_word.and_then(|&word| opcode_name(word as u16))
-            && matches!(error.0.kind, DiagnosticKind::Invalid | DiagnosticKind::Limit)
-            && !error.0.message.starts_with(&name)
+            && matches!(error.0.first.kind, DiagnosticKind::Invalid | DiagnosticKind::Limit)
+            && !error.0.first.message.starts_with(&name)
         {
-            error.0.message.insert_str(0, &format!("{name}: "));
+            error.0.first.message.insert_str(0, &format!("{name}: "));
+        }
+        error.0.first.vuid.take_if(|_| self.options.target_env.is_none());
+        if let Some(vuid) = &error.0.first.vuid {
+            error.0.first.message = format!("{} [{vuid}]", error.0.first.message);
         }
         error
     }
@@ -115,16 +126,16 @@ impl Builder<'_> {
         if self.origin.word == 0 {
             return error;
         }
-        error.0.word_offset = Some(self.origin.word as usize);
+        error.0.first.word_offset = Some(self.origin.word as usize);
         let function = self
             .functions
             .iter()
             .find(|function| (function.at..=function.end).contains(&self.origin.word));
-        error.0.function = function.map(|function| match self.name_of(function.id) {
+        error.0.first.function = function.map(|function| match self.name_of(function.id) {
             name if name.is_empty() => format!("%{}", function.id),
             name => self.module.text(name).to_owned(),
         });
-        error.0.source = self.origin.line.map(|id| {
+        error.0.first.source = self.origin.line.map(|id| {
             let line = self.module.source_line(id);
             SourcePosition {
                 file: self.module.source_path(line.file).into(),

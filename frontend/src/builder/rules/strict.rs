@@ -1,0 +1,61 @@
+//! The rules that only strict mode or a target environment checks, and the errors that they find.
+//!
+//! They read a [`Survey`] of the whole module, whichever entry points are chosen. The survey rests
+//! on nothing that translation has checked, so it also finds the other errors of a module that
+//! translation has refused.
+
+use spv2ir_ir::Origin;
+
+use super::survey::Survey;
+use super::*;
+use crate::{Diagnostic, DiagnosticKind, Error};
+
+type Subject = fn(&Survey<'_>);
+
+/// What SPIR-V asks of every module.
+const UNIVERSAL: &[Subject] = &[];
+
+/// What Vulkan adds.
+const VULKAN: &[Subject] = &[vulkan::environment::check];
+
+impl Builder<'_> {
+    /// Ends a strict translation, which has come to `outcome`, with all of the module's errors.
+    #[inline(never)]
+    pub fn check_strictly(&mut self, outcome: Result) -> Result {
+        let stop = outcome.err().map(Diagnostic::from);
+        // The rules know only the features that are translated.
+        let goes_on = stop.as_ref().is_none_or(|error| error.kind == DiagnosticKind::Invalid);
+        self.rules.errors.extend(stop);
+        if goes_on {
+            self.check_survey();
+        }
+        Error::from_all(std::mem::take(&mut self.rules.errors)).map_or(Ok(()), Err)
+    }
+
+    fn check_survey(&mut self) {
+        let survey = Survey::new(self.words, self.version, self.options);
+        let vulkan = if self.options.target_env.is_some() { VULKAN } else { &[] };
+        UNIVERSAL.iter().chain(vulkan).for_each(|check| check(&survey));
+        let translation = self.rules.errors.len();
+        for (at, error) in survey.into_errors() {
+            self.origin = self.origin_of(at);
+            let found = Diagnostic::from(self.locate(error));
+            // Translation may have met the same fault, which it knows no VUID for.
+            let mut earlier = self.rules.errors[..translation].iter_mut();
+            match earlier.find(|it| it.word_offset == found.word_offset && it.vuid.is_none()) {
+                Some(same) if found.vuid.is_some() => *same = found,
+                Some(_) => {}
+                None => self.rules.errors.push(found),
+            }
+        }
+    }
+
+    /// The place of an instruction, with its source line if it has left code.
+    fn origin_of(&self, at: u32) -> Origin {
+        let bodies = self.module.functions().filter_map(|(_, function)| function.body());
+        let mut origins = bodies.flat_map(|body| self.module.insts_in(body)).map(|it| it.origin());
+        let mut bare = Origin::default();
+        bare.word = at;
+        origins.find(|origin| origin.word == at).unwrap_or(bare)
+    }
+}

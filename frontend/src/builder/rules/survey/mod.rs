@@ -1,0 +1,272 @@
+//! An index of a module's words, for the rules that only strict mode checks.
+//!
+//! The words may be anything, so every question has an answer: a missing operand reads as 0, and an
+//! id that is not defined as an OpNop without operands. Ids may form cycles, so a rule that follows
+//! them without a fixed bound asks [`Survey::spend`] at each step.
+
+mod decorations;
+mod operands;
+mod reach;
+mod types;
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::fmt;
+
+use hashbrown::HashMap;
+use spirv::{Capability, Op as Spv};
+
+pub use self::decorations::Decorated;
+pub use self::reach::{EntryPoint, StageSet};
+use super::requirements::Declared;
+use crate::decode::{HEADER_WORDS, Id, Operands, Text, Version, instructions};
+use crate::diagnostic::error;
+use crate::grammar::{self, OPCODES};
+use crate::{Error, Options, TargetEnv, limits};
+
+/// What a file of strict rules uses.
+pub mod prelude {
+    #![allow(unused_imports)]
+    pub use spirv::{Capability, Decoration, ExecutionMode, Op as Spv, StorageClass};
+    pub use spv2ir_ir::Stage;
+
+    pub(crate) use super::{Decorated, EntryPoint, Inst, StageSet, Survey, require};
+    pub(crate) use crate::TargetEnv;
+    pub(crate) use crate::decode::{Id, Version};
+}
+
+/// Reports a broken rule at an instruction unless the condition holds, and goes on. A VUID may
+/// stand in brackets before the message, as [`Error::with_vuid`] takes it.
+macro_rules! require {
+    ($survey:expr, $inst:expr, $holds:expr, [$vuid:expr], $($message:tt)*) => {{
+        let holds: bool = $holds;
+        if !holds {
+            $survey.report($inst.at, Some(&$vuid), format_args!($($message)*));
+        }
+    }};
+    ($survey:expr, $inst:expr, $holds:expr, $($message:tt)*) => {{
+        let holds: bool = $holds;
+        if !holds {
+            $survey.report($inst.at, None, format_args!($($message)*));
+        }
+    }};
+}
+pub(crate) use require;
+
+/// No place in a list.
+const NONE: u32 = u32::MAX;
+
+/// One instruction.
+#[derive(Clone, Copy)]
+pub struct Inst<'w> {
+    /// OpNop for an opcode that the `spirv` crate lacks.
+    pub op: Spv,
+    pub opcode: u16,
+    /// Its word offset.
+    pub at: u32,
+    /// Its result type, or 0.
+    pub ty: Id,
+    /// Its result, or 0.
+    pub id: Id,
+    /// The operands that follow those.
+    pub args: &'w [u32],
+    /// The number of the function that it is in.
+    function: u32,
+    /// The place of the next instruction that has this opcode.
+    next_alike: u32,
+}
+
+impl<'w> Inst<'w> {
+    /// Stands for an id that is not defined, and as a place for the module as a whole.
+    pub const NOTHING: &'static Inst<'static> = &Inst {
+        op: Spv::Nop,
+        opcode: 0,
+        at: 0,
+        ty: 0,
+        id: 0,
+        args: &[],
+        function: NONE,
+        next_alike: NONE,
+    };
+
+    /// One of [`Self::args`], or 0.
+    pub fn arg(&self, place: usize) -> u32 {
+        self.args.get(place).copied().unwrap_or(0)
+    }
+
+    /// The operands from this one on.
+    pub fn args_from(&self, place: usize) -> &'w [u32] {
+        self.args.get(place..).unwrap_or_default()
+    }
+
+    /// The string that starts at this operand.
+    pub fn text(&self, place: usize) -> Text<'w> {
+        Operands::from(self.args_from(place)).string().unwrap_or_default()
+    }
+
+    pub fn is_in_function(&self) -> bool {
+        self.function != NONE
+    }
+}
+
+pub struct Survey<'w> {
+    pub options: &'w Options,
+    pub version: Version,
+    pub insts: Vec<Inst<'w>>,
+    pub entry_points: Vec<EntryPoint<'w>>,
+    declared: Declared,
+    /// For each of [`OPCODES`], the place of its first instruction.
+    firsts: [u32; OPCODES.len()],
+    /// The place of each id's definition: dense for as many ids as the module has words.
+    dense: Vec<u32>,
+    sparse: HashMap<Id, u32>,
+    decorations: Vec<Decorated<'w>>,
+    functions: Vec<reach::Function>,
+    uses: OnceCell<operands::Uses>,
+    reach: OnceCell<reach::Reach>,
+    steps_left: Cell<usize>,
+    errors: RefCell<Vec<(u32, Error)>>,
+}
+
+impl<'w> Survey<'w> {
+    pub fn new(words: &'w [u32], version: Version, options: &'w Options) -> Self {
+        let bound = words.get(HEADER_WORDS - 2).map_or(0, |&bound| bound as usize);
+        let mut survey = Self {
+            options,
+            version,
+            insts: Vec::with_capacity(words.len() / 4),
+            entry_points: Vec::new(),
+            declared: Declared::default(),
+            firsts: [NONE; OPCODES.len()],
+            dense: vec![NONE; bound.min(words.len())],
+            sparse: HashMap::new(),
+            decorations: Vec::new(),
+            functions: Vec::new(),
+            uses: OnceCell::new(),
+            reach: OnceCell::new(),
+            steps_left: Cell::new(limits::FREE_WORK + limits::WORK_PER_WORD * words.len()),
+            errors: RefCell::default(),
+        };
+        survey.read_instructions(words);
+        survey.read_features();
+        survey.read_decorations();
+        survey.read_entry_points();
+        survey
+    }
+
+    fn read_instructions(&mut self, words: &'w [u32]) {
+        let (mut lasts, mut function) = ([NONE; OPCODES.len()], NONE);
+        for (at, mut instruction) in instructions(words, HEADER_WORDS as u32) {
+            let (opcode, place) = (instruction.opcode, self.insts.len() as u32);
+            let row = grammar::opcode_place(opcode);
+            let Some(info) = OPCODES.get(row) else { continue };
+            let mut take = |has: bool| has.then(|| instruction.operands.optional()).flatten();
+            let (ty, id) = (take(info.has_type).unwrap_or(0), take(info.has_result).unwrap_or(0));
+            let (op, args) =
+                (Spv::from_u32(opcode.into()).unwrap_or(Spv::Nop), instruction.operands.rest());
+            if op == Spv::Function {
+                function = self.functions.len() as u32;
+                self.functions.push(reach::Function::starting_at(place));
+            }
+            match self.insts.get_mut(std::mem::replace(&mut lasts[row], place) as usize) {
+                Some(last) => last.next_alike = place,
+                None => self.firsts[row] = place,
+            }
+            self.insts.push(Inst { op, opcode, at, ty, id, args, function, next_alike: NONE });
+            if id != 0 {
+                let slot = self.dense.get_mut(id as usize);
+                let slot = slot.unwrap_or_else(|| self.sparse.entry(id).or_insert(NONE));
+                *slot = place.min(*slot);
+            }
+            if op == Spv::FunctionEnd
+                && let Some(ended) = self.functions.get_mut(function as usize)
+            {
+                (ended.insts.end, function) = (place + 1, NONE);
+            }
+        }
+    }
+
+    fn read_features(&mut self) {
+        let mut declared = Declared::default();
+        let known = |inst: &&Inst<'_>| {
+            grammar::enumerant(grammar::OperandKind::Capability, inst.arg(0)).is_some()
+        };
+        self.each(&[Spv::Capability]).filter(known).for_each(|inst| declared.add(inst.arg(0)));
+        for inst in self.each(&[Spv::Extension]) {
+            if let Some(extension) = inst.text(0).read(grammar::extension) {
+                declared.add_extension(extension.name);
+            }
+        }
+        self.declared = declared;
+    }
+
+    /// The instructions that have one of these opcodes, opcode by opcode. It visits no others.
+    pub fn each(&self, ops: &[Spv]) -> impl Iterator<Item = &Inst<'w>> {
+        ops.iter().flat_map(|&op| self.each_numbered(op as u16))
+    }
+
+    /// As [`Self::each`], for any opcode of the grammar.
+    pub fn each_numbered(&self, opcode: u16) -> impl Iterator<Item = &Inst<'w>> {
+        let first = self.firsts.get(grammar::opcode_place(opcode)).copied().unwrap_or(NONE);
+        let at = |place: u32| self.insts.get(place as usize);
+        std::iter::successors(at(first), move |inst| at(inst.next_alike))
+    }
+
+    fn place_of(&self, id: Id) -> u32 {
+        *self.dense.get(id as usize).or_else(|| self.sparse.get(&id)).unwrap_or(&NONE)
+    }
+
+    /// The instruction that defines an id.
+    pub fn def(&self, id: Id) -> &Inst<'w> {
+        self.insts.get(self.place_of(id) as usize).unwrap_or(Inst::NOTHING)
+    }
+
+    /// Whether the module declares a capability, or one that implies it.
+    pub fn has(&self, capability: Capability) -> bool {
+        self.declared.has(capability)
+    }
+
+    pub fn has_numbered(&self, capability: u32) -> bool {
+        self.declared.has_number(capability)
+    }
+
+    pub fn has_extension(&self, name: &str) -> bool {
+        self.declared.has_extension(name)
+    }
+
+    /// Whether the target is this version of Vulkan, or a later one.
+    pub fn targets(&self, oldest: TargetEnv) -> bool {
+        self.options.target_env >= Some(oldest)
+    }
+
+    /// Takes steps from an allowance that is in proportion to the module's size. When it runs out
+    /// the module is refused, and the rule should stop.
+    pub fn spend(&self, steps: usize) -> bool {
+        self.steps_left.set(self.steps_left.get().saturating_sub(steps));
+        self.steps_left.get() > 0
+    }
+
+    /// What [`require`] calls.
+    #[cold]
+    #[inline(never)]
+    pub fn report(&self, at: u32, vuid: Option<&dyn fmt::Display>, message: fmt::Arguments<'_>) {
+        let mut errors = self.errors.borrow_mut();
+        // A rule that has been cut short may have seen only part of what it needs.
+        if errors.len() < limits::ERRORS && self.spend(0) {
+            let error = vuid.into_iter().fold(error!(Invalid, "{message}"), Error::with_vuid);
+            if !errors.iter().any(|earlier| earlier.0 == at && earlier.1 == error) {
+                errors.push((at, error));
+            }
+        }
+    }
+
+    /// The errors and their word offsets, in the module's order.
+    pub fn into_errors(self) -> Vec<(u32, Error)> {
+        let is_cut_short = !self.spend(0);
+        let mut errors = self.errors.into_inner();
+        errors.sort_by_key(|error| error.0);
+        if is_cut_short {
+            errors.push((0, error!(Limit, "checking the module takes too long for its size")));
+        }
+        errors
+    }
+}

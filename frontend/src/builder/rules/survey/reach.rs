@@ -1,0 +1,218 @@
+//! Entry points, and the functions and variables that each reaches.
+
+use std::ops::Range;
+
+use spirv::ExecutionModel;
+
+use super::NONE;
+use super::prelude::*;
+use crate::decode::{Operands, Text};
+use crate::grammar::pairs;
+
+/// A set of stages.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct StageSet(u32);
+
+impl StageSet {
+    pub const fn of(mut stages: &[Stage]) -> Self {
+        let mut bits = 0;
+        while let [stage, later @ ..] = stages {
+            (bits, stages) = (bits | 1 << *stage as u32, later);
+        }
+        Self(bits)
+    }
+
+    pub fn contains(self, stage: Stage) -> bool {
+        self.0 >> stage as u32 & 1 != 0
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = Stage> {
+        Stage::ALL.iter().copied().filter(move |&stage| self.contains(stage))
+    }
+
+    /// The first of these stages that is not among `allowed`.
+    pub fn outside(self, allowed: &[Stage]) -> Option<Stage> {
+        Self(self.0 & !Self::of(allowed).0).iter().next()
+    }
+}
+
+pub struct EntryPoint<'w> {
+    /// The offset of its OpEntryPoint.
+    pub at: u32,
+    pub model: ExecutionModel,
+    pub stage: Stage,
+    pub function: Id,
+    pub name: Text<'w>,
+    pub interface: &'w [Id],
+    /// Its place in [`Survey::entry_points`].
+    number: usize,
+}
+
+pub struct Function {
+    /// From its OpFunction to its OpFunctionEnd.
+    pub insts: Range<u32>,
+    callees: Vec<u32>,
+    stages: StageSet,
+    /// The places of its execution modes.
+    modes: Vec<u32>,
+}
+
+impl Function {
+    pub fn starting_at(place: u32) -> Self {
+        let (callees, stages, modes) = Default::default();
+        Self { insts: place..place + 1, callees, stages, modes }
+    }
+}
+
+pub struct Reach {
+    /// For each function, the entry points that reach it.
+    entry_points: Vec<Vec<u32>>,
+    /// For each entry point, the global variables that it uses, sorted.
+    variables: Vec<Vec<Id>>,
+}
+
+impl<'w> Survey<'w> {
+    pub(super) fn read_entry_points(&mut self) {
+        let mut entry_points = Vec::new();
+        for inst in self.each(&[Spv::EntryPoint]) {
+            let mut rest = Operands::from(inst.args_from(2));
+            if let Some(model) = ExecutionModel::from_u32(inst.arg(0))
+                && let Some(stage) = pairs::Stages::to_ir(model)
+                && let Ok(name) = rest.string()
+            {
+                let (at, function, number) = (inst.at, inst.arg(1), entry_points.len());
+                let interface = rest.rest();
+                entry_points.push(EntryPoint {
+                    at,
+                    model,
+                    stage,
+                    function,
+                    name,
+                    interface,
+                    number,
+                });
+            }
+        }
+        self.entry_points = entry_points;
+
+        let mut functions = std::mem::take(&mut self.functions);
+        for mode in self.each(&[Spv::ExecutionMode, Spv::ExecutionModeId]) {
+            if let Some(function) = functions.get_mut(self.function_numbered(mode.arg(0)) as usize)
+            {
+                function.modes.push(self.insts.partition_point(|inst| inst.at < mode.at) as u32);
+            }
+        }
+        for (op, callee) in CALLS {
+            for call in self.each_numbered(op as u16) {
+                if let Some(caller) = functions.get_mut(call.function as usize) {
+                    caller.callees.push(self.function_numbered(call.arg(callee)));
+                }
+            }
+        }
+        let mut pending = Vec::new();
+        for entry in &self.entry_points {
+            pending.push(self.function_numbered(entry.function));
+            while let Some(number) = pending.pop() {
+                if let Some(function) = functions.get_mut(number as usize)
+                    && !function.stages.contains(entry.stage)
+                {
+                    function.stages.0 |= StageSet::of(&[entry.stage]).0;
+                    pending.extend(&function.callees);
+                }
+            }
+        }
+        self.functions = functions;
+    }
+
+    fn function_numbered(&self, id: Id) -> u32 {
+        let def = self.def(id);
+        if def.op == Spv::Function { def.function } else { NONE }
+    }
+
+    /// The whole of the function that an instruction is in, from OpFunction to OpFunctionEnd.
+    pub fn function_around(&self, inst: &Inst<'w>) -> &[Inst<'w>] {
+        self.functions.get(inst.function as usize).map_or(&[], |function| self.code(function))
+    }
+
+    fn code(&self, function: &Function) -> &[Inst<'w>] {
+        &self.insts[function.insts.start as usize..function.insts.end as usize]
+    }
+
+    /// The stages that run an instruction.
+    pub fn stages(&self, inst: &Inst<'w>) -> StageSet {
+        self.functions.get(inst.function as usize).map(|it| it.stages).unwrap_or_default()
+    }
+
+    /// An entry point's OpExecutionMode and OpExecutionModeId instructions.
+    pub fn modes(&self, entry: &EntryPoint<'w>) -> impl Iterator<Item = &Inst<'w>> {
+        let function = self.functions.get(self.function_numbered(entry.function) as usize);
+        let places = function.into_iter().flat_map(|function| &function.modes);
+        places.take_while(|_| self.spend(1)).map(|&place| &self.insts[place as usize])
+    }
+
+    /// The instruction that gives an entry point this mode, whose operands start at its third.
+    pub fn mode(&self, entry: &EntryPoint<'w>, mode: ExecutionMode) -> Option<&Inst<'w>> {
+        self.modes(entry).find(|inst| inst.arg(1) == mode as u32)
+    }
+
+    /// The entry points that run an instruction. [`Self::stages`] costs less.
+    pub fn entry_points_running(&self, inst: &Inst<'w>) -> impl Iterator<Item = &EntryPoint<'w>> {
+        let numbers = self.reach().entry_points.get(inst.function as usize).into_iter().flatten();
+        numbers.take_while(|_| self.spend(1)).map(|&number| &self.entry_points[number as usize])
+    }
+
+    /// The global variables that an entry point's code names, sorted.
+    pub fn variables_used(&self, entry: &EntryPoint<'w>) -> &[Id] {
+        self.reach().variables.get(entry.number).map_or(&[], Vec::as_slice)
+    }
+
+    fn reach(&self) -> &Reach {
+        self.reach.get_or_init(|| self.find_reach())
+    }
+
+    fn find_reach(&self) -> Reach {
+        let globals: Vec<_> = self.functions.iter().map(|it| self.globals_named(it)).collect();
+        let mut entry_points = vec![Vec::new(); self.functions.len()];
+        let mut walk = |entry: &EntryPoint<'w>| {
+            let (mut pending, mut used) =
+                (vec![self.function_numbered(entry.function)], Vec::new());
+            while let Some(function) = pending.pop().map(|number| number as usize) {
+                if let Some(reaching) = entry_points.get_mut(function)
+                    && reaching.last() != Some(&(entry.number as u32))
+                    && self
+                        .spend(1 + self.functions[function].callees.len() + globals[function].len())
+                {
+                    reaching.push(entry.number as u32);
+                    pending.extend(&self.functions[function].callees);
+                    used.extend(&globals[function]);
+                }
+            }
+            sorted_set(used)
+        };
+        let variables = self.entry_points.iter().map(&mut walk).collect();
+        Reach { entry_points, variables }
+    }
+
+    fn globals_named(&self, function: &Function) -> Vec<Id> {
+        let is_global = |&id: &Id| self.def(id).is_variable() && !self.def(id).is_in_function();
+        let mut named = Vec::new();
+        // Most instructions have no word that could be one, which spares them the grammar.
+        for inst in self.code(function).iter().filter(|inst| inst.args.iter().any(is_global)) {
+            self.for_each_id(inst, |id, _| named.extend(Some(id).filter(is_global)));
+        }
+        sorted_set(named)
+    }
+}
+
+/// The opcodes that call a function, and the operand that names it.
+const CALLS: [(Spv, usize); 3] = [
+    (Spv::FunctionCall, 0),
+    (Spv::CooperativeMatrixPerElementOpNV, 1),
+    (Spv::CooperativeMatrixReduceNV, 2),
+];
+
+fn sorted_set(mut ids: Vec<Id>) -> Vec<Id> {
+    ids.sort_unstable();
+    ids.dedup();
+    ids
+}

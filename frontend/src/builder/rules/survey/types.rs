@@ -1,0 +1,120 @@
+//! Questions about types and constants.
+
+use super::prelude::*;
+
+impl<'w> Survey<'w> {
+    /// The declaration of an object's type.
+    pub fn type_of(&self, object: Id) -> &Inst<'w> {
+        self.def(self.def(object).ty)
+    }
+
+    /// The type of a vector's, matrix's or cooperative matrix's components, or else the type itself.
+    pub fn scalar_of(&self, ty: Id) -> &Inst<'w> {
+        let ty = self.def(ty);
+        let ty = if ty.op == Spv::TypeMatrix { self.def(ty.arg(0)) } else { ty };
+        match ty.op {
+            Spv::TypeVector
+            | Spv::TypeVectorIdEXT
+            | Spv::TypeCooperativeMatrixKHR
+            | Spv::TypeCooperativeMatrixNV => self.def(ty.arg(0)),
+            _ => ty,
+        }
+    }
+
+    /// The types that a composite type is made of: its members, or its one element type.
+    pub fn parts_of(&self, ty: Id) -> &'w [Id] {
+        let ty = self.def(ty);
+        match ty.op {
+            Spv::TypeStruct => ty.args,
+            Spv::TypeArray
+            | Spv::TypeRuntimeArray
+            | Spv::TypeMatrix
+            | Spv::TypeVector
+            | Spv::TypeVectorIdEXT
+            | Spv::TypeCooperativeMatrixKHR
+            | Spv::TypeCooperativeMatrixNV => ty.args.get(..1).unwrap_or_default(),
+            _ => &[],
+        }
+    }
+
+    /// The type itself, unless it is an array.
+    pub fn without_arrays(&self, ty: Id) -> &Inst<'w> {
+        let mut ty = self.def(ty);
+        while ty.is_array() && self.spend(1) {
+            ty = self.def(ty.arg(0));
+        }
+        ty
+    }
+
+    /// The types that pass a test or have a part that does, at any depth but not behind a pointer.
+    /// It reads every declaration, so a rule asks once and keeps the answer.
+    pub fn types_holding(&self, test: impl Fn(&Inst<'w>) -> bool) -> hashbrown::HashSet<Id> {
+        let mut found = hashbrown::HashSet::new();
+        let globals = self.insts.iter().take_while(|inst| !inst.is_in_function());
+        for ty in globals.filter(|inst| inst.id != 0 && inst.ty == 0) {
+            let is_found = |part| found.contains(part);
+            if test(ty) || !found.is_empty() && self.parts_of(ty.id).iter().any(is_found) {
+                found.insert(ty.id);
+            }
+        }
+        found
+    }
+
+    /// The global and local variables, typed or not.
+    pub fn variables(&self) -> impl Iterator<Item = &Inst<'w>> {
+        self.each(&[Spv::Variable, Spv::UntypedVariableKHR])
+    }
+
+    /// The type of what a variable holds, or 0.
+    pub fn data_type(&self, variable: &Inst<'w>) -> Id {
+        match variable.op {
+            Spv::UntypedVariableKHR => variable.arg(1),
+            _ => self.def(variable.ty).pointee().unwrap_or(0),
+        }
+    }
+
+    /// The bits of an integer constant that cannot be specialized.
+    pub fn constant(&self, id: Id) -> Option<u64> {
+        let constant = self.def(id);
+        match constant.op {
+            _ if self.def(constant.ty).op != Spv::TypeInt => None,
+            Spv::Constant => Some(u64::from(constant.arg(0)) | u64::from(constant.arg(1)) << 32),
+            Spv::ConstantNull => Some(0),
+            _ => None,
+        }
+    }
+}
+
+impl Inst<'_> {
+    pub fn is_array(&self) -> bool {
+        matches!(self.op, Spv::TypeArray | Spv::TypeRuntimeArray)
+    }
+
+    pub fn is_variable(&self) -> bool {
+        matches!(self.op, Spv::Variable | Spv::UntypedVariableKHR)
+    }
+
+    pub fn is_pointer_type(&self) -> bool {
+        matches!(self.op, Spv::TypePointer | Spv::TypeUntypedPointerKHR)
+    }
+
+    /// The storage class of a pointer type or a variable.
+    pub fn class(&self) -> Option<StorageClass> {
+        StorageClass::from_u32(self.arg(0)).filter(|_| self.is_pointer_type() || self.is_variable())
+    }
+
+    /// What a typed pointer type points to.
+    pub fn pointee(&self) -> Option<Id> {
+        (self.op == Spv::TypePointer).then(|| self.arg(1))
+    }
+
+    /// Whether it is the integer type of this many bits.
+    pub fn is_int(&self, bits: u32) -> bool {
+        self.op == Spv::TypeInt && self.arg(0) == bits
+    }
+
+    /// Whether it is a float type of this many bits.
+    pub fn is_float(&self, bits: u32) -> bool {
+        self.op == Spv::TypeFloat && self.arg(0) == bits
+    }
+}

@@ -1,0 +1,3 @@
+//! The rules of Vulkan's environment for SPIR-V.
+
+pub mod environment;

@@ -1,0 +1,72 @@
+//! The rules that only strict mode or a target environment checks, on modules that are written in
+//! [`shorthand`](crate::shorthand).
+
+mod environment;
+
+use spv2ir_frontend::{DiagnosticKind, Options, TargetEnv, assemble, translate};
+
+use crate::shorthand::expand;
+
+/// What most cases of a compute shader have in common.
+const COMPUTE: &str =
+    r#"OpEntryPoint GLCompute %main "main"; OpExecutionMode %main LocalSize 1 1 1"#;
+
+/// Checks each case under these flags, which are spelt as spirv-val's are.
+///
+/// A case starts a line with what it must draw and a colon, and gets `common` before it. That is
+/// `valid`, or a part of an error's message, such as a whole VUID. In both texts `; ` separates
+/// instructions and `#` starts a comment.
+///
+/// If `STRICT_CASES` names a folder, each module is also written there, for comparing with spirv-val.
+#[track_caller]
+fn check(flags: &str, common: &str, cases: &str) {
+    let mut texts: Vec<(&str, String)> = Vec::new();
+    for line in cases.trim().lines().map(str::trim) {
+        match (line.split_once(": ").filter(|it| !it.0.contains('#')), texts.last_mut()) {
+            (None, Some((_, text))) => text.extend(["\n", line]),
+            (case, _) => texts.extend(case.map(|(draws, text)| (draws, text.to_owned()))),
+        }
+    }
+    let mut failures = String::new();
+    for (draws, case) in texts {
+        let text = expand(&format!("{common}\n{case}").replace("; ", "\n").replace('#', "; "));
+        let assembly = assemble(&text).unwrap_or_else(|error| panic!("{error}\n{text}"));
+        export(flags, draws, &case, assembly.words());
+        let errors = translate(assembly.words(), &options(flags)).err();
+        let errors: Vec<_> = errors.iter().flat_map(|error| error.diagnostics()).collect();
+        let is_drawn = errors
+            .iter()
+            .any(|error| error.kind == DiagnosticKind::Invalid && error.message.contains(draws));
+        if !(is_drawn || draws == "valid" && errors.is_empty()) {
+            let said: Vec<_> = errors.iter().map(|error| &error.message).collect();
+            failures += &format!("{draws}: {case}\n    drew {said:?}\n");
+        }
+    }
+    assert!(failures.is_empty(), "{failures}");
+}
+
+fn options(flags: &str) -> Options {
+    flags.split_whitespace().fold(Options::default().strict(true), |options, flag| match flag {
+        "--target-env" => options,
+        "--relax-block-layout" => options.relax_block_layout(true),
+        "--uniform-buffer-standard-layout" => options.uniform_buffer_standard_layout(true),
+        "--scalar-block-layout" => options.scalar_block_layout(true),
+        "--workgroup-scalar-block-layout" => options.workgroup_scalar_block_layout(true),
+        "--skip-block-layout" => options.skip_block_layout(true),
+        "--allow-localsizeid" => options.allow_localsizeid(true),
+        "--allow-offset-texture-operand" => options.allow_offset_texture_operand(true),
+        "--allow-vulkan-32-bit-bitwise" => options.allow_vulkan_32_bit_bitwise(true),
+        name => options.target_env(TargetEnv::from_name(name).unwrap()),
+    })
+}
+
+/// Writes `NAME.spv`, and `NAME.txt` with the flags, what the case draws, and its text.
+fn export(flags: &str, draws: &str, case: &str, words: &[u32]) {
+    use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+    let Some(folder) = std::env::var_os("STRICT_CASES") else { return };
+    let name = BuildHasherDefault::<DefaultHasher>::default().hash_one((flags, words));
+    let path = std::path::Path::new(&folder).join(format!("{name:016x}"));
+    let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
+    std::fs::write(path.with_extension("spv"), bytes).unwrap();
+    std::fs::write(path.with_extension("txt"), format!("{flags}\n{draws}\n{case}\n")).unwrap();
+}
