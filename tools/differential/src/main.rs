@@ -1,5 +1,5 @@
 //! The differential test: runs a shader and its rewritten form on a Vulkan device with the same
-//! seeded inputs, and compares what they write. `docs/spirv.md` describes the method.
+//! seeded inputs, and compares what they write. `docs/testing.md` describes the method.
 
 mod capture;
 mod compare;
