@@ -187,7 +187,7 @@ impl<'w> Builder<'w> {
             return Ok(scope);
         }
         self.tolerate(error!(
-            Invalid,
+            Unsupported,
             "a shader cannot wait for the scope Device, only for its Workgroup"
         ))?;
         Ok(Scope::Workgroup)

@@ -54,13 +54,7 @@ impl Builder<'_> {
         let calls = CallGraph::from_calls(calls);
         let order = calls
             .callees_first(self.functions.iter().map(|function| function.ir))
-            .map_err(|recursive| {
-                self.point_at(recursive);
-                error!(
-                    Invalid,
-                    "the function calls itself, directly or not, and recursion is not allowed"
-                )
-            })?;
+            .map_err(|recursive| self.recursion(&calls, recursive))?;
         self.spread_stages(&calls, &order);
         if order.len() > limits::CALL_DEPTH as usize {
             let mut depths: HashMap<Function, u32> = HashMap::new();
@@ -82,6 +76,22 @@ impl Builder<'_> {
             }
         }
         Ok(calls)
+    }
+
+    /// SPIR-V leaves recursion to the client API, and Vulkan forbids it only under an entry point.
+    #[cold]
+    fn recursion(&mut self, calls: &CallGraph, recursive: Function) -> crate::Error {
+        let roots = self.functions.iter().filter(|it| it.is_entry_point).map(|it| it.ir);
+        let forbidden =
+            calls.callees_first(roots).err().filter(|_| self.options.target_env.is_some());
+        self.point_at(forbidden.unwrap_or(recursive));
+        let fault = "the function calls itself, directly or not";
+        match forbidden {
+            Some(_) => {
+                error!(Invalid, "{fault}, and recursion is not allowed").with_vuid("None-04634")
+            }
+            None => error!(Unsupported, "Unhandled recursion: {fault}"),
+        }
     }
 
     fn point_at(&mut self, function: Function) {

@@ -3,6 +3,8 @@
 pub mod control_flow;
 mod declarations;
 mod decorations;
+mod group_operands;
+mod image_operands;
 mod images;
 mod interface;
 mod layout;

@@ -13,26 +13,32 @@ use crate::{Diagnostic, DiagnosticKind, Error};
 type Subject = fn(&Survey<'_>);
 
 /// What SPIR-V asks of every module.
-const UNIVERSAL: &[Subject] = &[];
+const UNIVERSAL: &[Subject] = &[image_operands::check, group_operands::check];
 
 /// What Vulkan adds.
-const VULKAN: &[Subject] = &[vulkan::environment::check];
+const VULKAN: &[Subject] = &[
+    vulkan::environment::check,
+    vulkan::images::check,
+    vulkan::objects::check,
+    vulkan::scopes::check,
+];
 
 impl Builder<'_> {
     /// Ends a strict translation, which has come to `outcome`, with all of the module's errors.
     #[inline(never)]
     pub fn check_strictly(&mut self, outcome: Result) -> Result {
         let stop = outcome.err().map(Diagnostic::from);
-        // The rules know only the features that are translated.
-        let goes_on = stop.as_ref().is_none_or(|error| error.kind == DiagnosticKind::Invalid);
+        let kind = stop.as_ref().map_or(DiagnosticKind::Invalid, |error| error.kind);
         self.rules.errors.extend(stop);
-        if goes_on {
-            self.check_survey();
+        if matches!(kind, DiagnosticKind::Invalid | DiagnosticKind::Unsupported) {
+            self.check_survey(kind == DiagnosticKind::Invalid);
         }
         Error::from_all(std::mem::take(&mut self.rules.errors)).map_or(Ok(()), Err)
     }
 
-    fn check_survey(&mut self) {
+    /// The rules know only the features that are translated. So in a module that has others, they
+    /// may only say that Vulkan forbids what translation has refused.
+    fn check_survey(&mut self, knows_all_features: bool) {
         let survey = Survey::new(self.words, self.version, self.options);
         let vulkan = if self.options.target_env.is_some() { VULKAN } else { &[] };
         UNIVERSAL.iter().chain(vulkan).for_each(|check| check(&survey));
@@ -44,8 +50,8 @@ impl Builder<'_> {
             let mut earlier = self.rules.errors[..translation].iter_mut();
             match earlier.find(|it| it.word_offset == found.word_offset && it.vuid.is_none()) {
                 Some(same) if found.vuid.is_some() => *same = found,
-                Some(_) => {}
-                None => self.rules.errors.push(found),
+                None if knows_all_features => self.rules.errors.push(found),
+                _ => {}
             }
         }
     }

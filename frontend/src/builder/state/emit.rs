@@ -69,6 +69,20 @@ impl Builder<'_> {
 
     #[cold]
     fn mismatch(&self, new: &NewInst<'_>, error: SignatureError) -> crate::Error {
+        // Only Vulkan says that a uniform block is read-only.
+        if matches!(
+            new.op,
+            Op::Store | Op::Copy | Op::Atomic | Op::AtomicStore | Op::AtomicCompareExchange
+        ) && new
+            .operands
+            .first()
+            .is_some_and(|&to| self.type_of(to).space() == Some(Space::Uniform))
+        {
+            return error!(
+                Unsupported,
+                "Unhandled write to a Uniform block, which is read-only memory"
+            );
+        }
         let list = |types: &mut dyn Iterator<Item = Type>| {
             types
                 .take(16)

@@ -2,14 +2,26 @@
 //! [`shorthand`](crate::shorthand).
 
 mod environment;
+mod images;
+mod objects;
+mod scopes;
 
 use spv2ir_frontend::{DiagnosticKind, Options, TargetEnv, assemble, translate};
 
 use crate::shorthand::expand;
 
-/// What most cases of a compute shader have in common.
+// What most cases of a stage have in common.
 const COMPUTE: &str =
     r#"OpEntryPoint GLCompute %main "main"; OpExecutionMode %main LocalSize 1 1 1"#;
+
+const FRAGMENT: &str =
+    r#"OpEntryPoint Fragment %main "main"; OpExecutionMode %main OriginUpperLeft"#;
+const MESH: &str = r#"OpCapability MeshShadingEXT; OpEntryPoint MeshEXT %main "main"
+    OpExecutionMode %main LocalSize 1 1 1; OpExecutionMode %main OutputPoints"#;
+const RAY_GENERATION: &str =
+    r#"OpCapability RayTracingKHR; OpEntryPoint RayGenerationKHR %main "main""#;
+
+const VULKAN: &str = "--target-env vulkan1.3";
 
 /// Checks each case under these flags, which are spelt as spirv-val's are.
 ///

@@ -5,6 +5,7 @@
 //! them without a fixed bound asks [`Survey::spend`] at each step.
 
 mod decorations;
+mod images;
 mod operands;
 mod reach;
 mod types;
@@ -16,11 +17,12 @@ use hashbrown::HashMap;
 use spirv::{Capability, Op as Spv};
 
 pub use self::decorations::Decorated;
+pub use self::images::{ImageType, TexelAccess};
 pub use self::reach::{EntryPoint, StageSet};
 use super::requirements::Declared;
 use crate::decode::{HEADER_WORDS, Id, Operands, Text, Version, instructions};
 use crate::diagnostic::error;
-use crate::grammar::{self, OPCODES};
+use crate::grammar::{self, OPCODES, OpcodeInfo};
 use crate::{Error, Options, TargetEnv, limits};
 
 /// What a file of strict rules uses.
@@ -116,6 +118,8 @@ pub struct Survey<'w> {
     declared: Declared,
     /// For each of [`OPCODES`], the place of its first instruction.
     firsts: [u32; OPCODES.len()],
+    /// The opcodes that the module has.
+    opcodes: Vec<&'static OpcodeInfo>,
     /// The place of each id's definition: dense for as many ids as the module has words.
     dense: Vec<u32>,
     sparse: HashMap<Id, u32>,
@@ -137,6 +141,7 @@ impl<'w> Survey<'w> {
             entry_points: Vec::new(),
             declared: Declared::default(),
             firsts: [NONE; OPCODES.len()],
+            opcodes: Vec::with_capacity(64),
             dense: vec![NONE; bound.min(words.len())],
             sparse: HashMap::new(),
             decorations: Vec::new(),
@@ -169,7 +174,10 @@ impl<'w> Survey<'w> {
             }
             match self.insts.get_mut(std::mem::replace(&mut lasts[row], place) as usize) {
                 Some(last) => last.next_alike = place,
-                None => self.firsts[row] = place,
+                None => {
+                    self.firsts[row] = place;
+                    self.opcodes.push(info);
+                }
             }
             self.insts.push(Inst { op, opcode, at, ty, id, args, function, next_alike: NONE });
             if id != 0 {
@@ -209,6 +217,17 @@ impl<'w> Survey<'w> {
         let first = self.firsts.get(grammar::opcode_place(opcode)).copied().unwrap_or(NONE);
         let at = |place: u32| self.insts.get(place as usize);
         std::iter::successors(at(first), move |inst| at(inst.next_alike))
+    }
+
+    /// As [`Self::each`], for the opcodes that pass a test.
+    pub fn each_where(
+        &self,
+        test: impl Fn(&OpcodeInfo) -> bool,
+    ) -> impl Iterator<Item = &Inst<'w>> {
+        self.opcodes
+            .iter()
+            .filter(move |info| test(info))
+            .flat_map(|info| self.each_numbered(info.number))
     }
 
     fn place_of(&self, id: Id) -> u32 {

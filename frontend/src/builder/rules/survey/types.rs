@@ -73,6 +73,29 @@ impl<'w> Survey<'w> {
         }
     }
 
+    /// The variable that a pointer is into, if only access chains and copies lie between.
+    pub fn variable_behind(&self, pointer: Id) -> Option<&Inst<'w>> {
+        use Spv::*;
+        let mut step = self.def(pointer);
+        // A longer chain would make the rules that ask take quadratic time.
+        for _ in 0..crate::limits::WORK_PER_WORD {
+            step = self.def(match step.op {
+                Variable | UntypedVariableKHR => return Some(step),
+                AccessChain
+                | InBoundsAccessChain
+                | PtrAccessChain
+                | InBoundsPtrAccessChain
+                | CopyObject => step.arg(0),
+                UntypedAccessChainKHR
+                | UntypedInBoundsAccessChainKHR
+                | UntypedPtrAccessChainKHR
+                | UntypedInBoundsPtrAccessChainKHR => step.arg(1),
+                _ => break,
+            });
+        }
+        None
+    }
+
     /// The bits of an integer constant that cannot be specialized.
     pub fn constant(&self, id: Id) -> Option<u64> {
         let constant = self.def(id);
@@ -88,6 +111,13 @@ impl<'w> Survey<'w> {
 impl Inst<'_> {
     pub fn is_array(&self) -> bool {
         matches!(self.op, Spv::TypeArray | Spv::TypeRuntimeArray)
+    }
+
+    /// Whether it defines a constant, which may be one that can be specialized.
+    pub fn is_constant(&self) -> bool {
+        crate::grammar::opcode(self.opcode).is_some_and(|info| {
+            info.name.starts_with("Constant") || info.name.starts_with("SpecConstant")
+        })
     }
 
     pub fn is_variable(&self) -> bool {

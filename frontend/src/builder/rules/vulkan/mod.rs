@@ -1,3 +1,6 @@
 //! The rules of Vulkan's environment for SPIR-V.
 
 pub mod environment;
+pub mod images;
+pub mod objects;
+pub mod scopes;
