@@ -52,9 +52,6 @@ fn needs(s: &Survey<'_>, inst: &Inst<'_>, capability: Capability, what: &str) {
 }
 
 fn image_type(s: &Survey<'_>, ty: &Inst<'_>, image: ImageType) {
-    if s.def(image.texel).is_int(64) {
-        needs(s, ty, Capability::Int64ImageEXT, "an image of 64-bit integers");
-    }
     if is_attachment(image) {
         require!(s, ty, image.sampled == 2, "an attachment's Sampled must be 2");
         require!(

@@ -23,6 +23,10 @@ const VULKAN: &[Subject] = &[
     vulkan::scopes::check,
 ];
 
+/// The numbers of the VUIDs that spirv-val does not enforce. Shaders that break them are in use, so
+/// they draw only a warning.
+const UNENFORCED: &[&str] = &["09565", "12464"];
+
 impl Builder<'_> {
     /// Ends a strict translation, which has come to `outcome`, with all of the module's errors.
     #[inline(never)]
@@ -45,6 +49,11 @@ impl Builder<'_> {
         let translation = self.rules.errors.len();
         for (at, error) in survey.into_errors() {
             self.origin = self.origin_of(at);
+            let vuid = error.diagnostic().vuid.as_deref().unwrap_or_default();
+            if UNENFORCED.iter().any(|number| vuid.ends_with(number)) {
+                self.warn(error);
+                continue;
+            }
             let found = Diagnostic::from(self.locate(error));
             // Translation may have met the same fault, which it knows no VUID for.
             let mut earlier = self.rules.errors[..translation].iter_mut();

@@ -19,8 +19,7 @@ fn an_image_type_is_consistent() {
     check(
         "",
         "OpCapability {InputAttachment TileImageColorReadAccessEXT}",
-        "Int64ImageEXT: %t = OpTypeImage %u64 2D 0 0 0 2 Unknown
-         StorageImageMultisample: %t = OpTypeImage %f32 2D 0 0 1 2 Unknown
+        "StorageImageMultisample: %t = OpTypeImage %f32 2D 0 0 1 2 Unknown
          Sampled must be 2: %t = OpTypeImage %f32 SubpassData 0 0 0 0 Unknown
          format must be Unknown: %t = OpTypeImage %f32 SubpassData 0 0 0 2 R32f
          a tile image needs: %t = OpTypeImage %f32 TileImageDataEXT 1 0 0 2 Unknown

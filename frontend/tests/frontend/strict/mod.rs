@@ -26,7 +26,8 @@ const VULKAN: &str = "--target-env vulkan1.3";
 /// Checks each case under these flags, which are spelt as spirv-val's are.
 ///
 /// A case starts a line with what it must draw and a colon, and gets `common` before it. That is
-/// `valid`, or a part of an error's message, such as a whole VUID. In both texts `; ` separates
+/// `valid`, or a part of an error's message, such as a whole VUID, or `warns` and a part of a
+/// warning. In both texts `; ` separates
 /// instructions and `#` starts a comment.
 ///
 /// If `STRICT_CASES` names a folder, each module is also written there, for comparing with spirv-val.
@@ -44,13 +45,20 @@ fn check(flags: &str, common: &str, cases: &str) {
         let text = expand(&format!("{common}\n{case}").replace("; ", "\n").replace('#', "; "));
         let assembly = assemble(&text).unwrap_or_else(|error| panic!("{error}\n{text}"));
         export(flags, draws, &case, assembly.words());
-        let errors = translate(assembly.words(), &options(flags)).err();
-        let errors: Vec<_> = errors.iter().flat_map(|error| error.diagnostics()).collect();
-        let is_drawn = errors
-            .iter()
-            .any(|error| error.kind == DiagnosticKind::Invalid && error.message.contains(draws));
-        if !(is_drawn || draws == "valid" && errors.is_empty()) {
-            let said: Vec<_> = errors.iter().map(|error| &error.message).collect();
+        let (said, is_refused) = match translate(assembly.words(), &options(flags)) {
+            Ok(translation) => (translation.warnings, false),
+            Err(error) => (error.diagnostics().cloned().collect(), true),
+        };
+        let says = |part| {
+            said.iter().any(|it| it.kind == DiagnosticKind::Invalid && it.message.contains(part))
+        };
+        let is_right = match draws.strip_prefix("warns ") {
+            _ if draws == "valid" => !is_refused,
+            Some(part) => !is_refused && says(part),
+            None => is_refused && says(draws),
+        };
+        if !is_right {
+            let said: Vec<_> = said.iter().map(|it| &it.message).collect();
             failures += &format!("{draws}: {case}\n    drew {said:?}\n");
         }
     }

@@ -20,7 +20,7 @@ fn a_type_is_one_that_vulkan_has() {
              valid: OpCapability DescriptorHeapEXT; {UNTYPED}; %t = OpTypeSampler; %s = OpTypeStruct %t
              VUID-StandaloneSpirv-DescriptorHeapEXT-11482: OpCapability DescriptorHeapEXT; {UNTYPED}
                 %i = OpTypeImage %f32 2D 0 0 0 1 Unknown; %t = OpTypeSampledImage %i; %s = OpTypeStruct %t
-             VUID-StandaloneSpirv-OpUndef-12464: %t = OpTypeSampler; %u = OpUndef %t; #spirv-val takes it"
+             warns VUID-StandaloneSpirv-OpUndef-12464: %t = OpTypeSampler; %u = OpUndef %t"
         ),
     );
 }
