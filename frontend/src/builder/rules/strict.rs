@@ -25,7 +25,7 @@ const VULKAN: &[Subject] = &[
 
 /// The numbers of the VUIDs that spirv-val does not enforce. Shaders that break them are in use, so
 /// they draw only a warning.
-const UNENFORCED: &[&str] = &["09565", "12464"];
+const UNENFORCED: &[&str] = &["12464"];
 
 impl Builder<'_> {
     /// Ends a strict translation, which has come to `outcome`, with all of the module's errors.
