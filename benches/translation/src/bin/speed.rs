@@ -1,17 +1,22 @@
 //! Times translation in process, freeing included, as the best of several runs of each module.
 
+use std::hint::black_box;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::Parser;
 use rayon::prelude::*;
+use spv2ir::{Options, TargetEnv};
 use spv2ir_bench::{Sample, print_growth, read_samples};
 
 const RUNS: usize = 20;
 /// Mesa is timed in batches between our own, so that a change in the machine's load falls on both.
 const BATCH: usize = 64;
+
+/// A name, and our seconds and theirs for each module.
+type Rival = (&'static str, Vec<(f64, f64)>);
 
 #[derive(Parser)]
 enum Benchmark {
@@ -20,6 +25,15 @@ enum Benchmark {
         /// The script that times Mesa
         #[arg(long, default_value = "../shared/tools/mesa-time")]
         mesa_time: PathBuf,
+        /// Modules, or folders of them
+        #[arg(required = true)]
+        paths: Vec<PathBuf>,
+    },
+    /// Our time to validate and translate, beside that of SPIRV-Tools' validator alone
+    Validator {
+        /// The script that times the validator
+        #[arg(long, default_value = "benches/validator/time")]
+        timer: PathBuf,
         /// Modules, or folders of them
         #[arg(required = true)]
         paths: Vec<PathBuf>,
@@ -43,8 +57,8 @@ fn best_time(runs: usize, mut work: impl FnMut()) -> f64 {
     (0..runs).map(once).min().unwrap_or(Duration::ZERO).as_secs_f64()
 }
 
-/// Mesa's seconds without and with its passes, for each module that it accepts.
-fn time_mesa(script: &Path, samples: &[Sample]) -> Result<Vec<Option<[f64; 2]>>> {
+/// The row that a script prints for each of these modules, in which tabs separate the columns.
+fn run_timer(script: &Path, samples: &[Sample]) -> Result<Vec<String>> {
     let output = Command::new(script)
         .arg(RUNS.to_string())
         .args(samples.iter().map(|sample| &sample.path))
@@ -56,23 +70,29 @@ fn time_mesa(script: &Path, samples: &[Sample]) -> Result<Vec<Option<[f64; 2]>>>
         script.display(),
         String::from_utf8_lossy(&output.stderr)
     );
-    let seconds = |nanoseconds: &str| nanoseconds.parse::<f64>().ok().map(|time| time / 1e9);
-    let row = |line: &str| match *line.split('\t').collect::<Vec<_>>() {
+    let rows: Vec<_> = String::from_utf8_lossy(&output.stdout).lines().map(String::from).collect();
+    ensure!(rows.len() == samples.len(), "{} did not give a row for each module", script.display());
+    Ok(rows)
+}
+
+fn seconds(nanoseconds: &str) -> Option<f64> {
+    nanoseconds.parse::<f64>().ok().map(|time| time / 1e9)
+}
+
+/// Mesa's seconds without and with its passes, for each module that it accepts.
+fn time_mesa(script: &Path, samples: &[Sample]) -> Result<Vec<Option<[f64; 2]>>> {
+    let row = |line: String| match *line.split('\t').collect::<Vec<_>>() {
         [_path, "ok", plain, optimized] => Some([seconds(plain)?, seconds(optimized)?]),
         _ => None,
     };
-    let rows: Vec<_> = String::from_utf8_lossy(&output.stdout).lines().map(row).collect();
-    ensure!(rows.len() == samples.len(), "{} did not give a row for each module", script.display());
-    Ok(rows)
+    Ok(run_timer(script, samples)?.into_iter().map(row).collect())
 }
 
 #[cfg(feature = "naga")]
 fn time_naga(sample: &Sample) -> Option<f64> {
     use naga::front::spv::{Frontend, Options};
     let options = Options { strict_capabilities: false, ..Options::default() };
-    let parse = || {
-        std::hint::black_box(Frontend::new(sample.words.iter().copied(), &options).parse()).is_ok()
-    };
+    let parse = || black_box(Frontend::new(sample.words.iter().copied(), &options).parse()).is_ok();
     // It panics on some valid modules, which counts as refusing them.
     std::panic::catch_unwind(parse).unwrap_or(false).then(|| best_time(RUNS, || _ = parse()))
 }
@@ -83,7 +103,7 @@ fn time_naga(_: &Sample) -> Option<f64> {
 }
 
 fn compare(script: &Path, samples: &[Sample]) -> Result<()> {
-    let mut rivals: [(&str, Vec<(f64, f64)>); 3] =
+    let mut rivals: [Rival; 3] =
         ["Mesa", "Mesa with passes, against -O", "naga"].map(|name| (name, Vec::new()));
     std::panic::set_hook(Box::new(|_| {}));
     for batch in samples.chunks(BATCH) {
@@ -99,6 +119,37 @@ fn compare(script: &Path, samples: &[Sample]) -> Result<()> {
             rivals.iter_mut().zip(times).for_each(|((_, pairs), pair)| pairs.extend(pair));
         }
     }
+    print_ratios(&rivals);
+    Ok(())
+}
+
+/// Both sides check each module under the strictest rules that the validator finds it to keep.
+fn validator(script: &Path, samples: &[Sample]) -> Result<()> {
+    let strict = Options::default().strict(true);
+    let vulkan = strict.clone().target_env(TargetEnv::Vulkan1_3).scalar_block_layout(true);
+    let mut rivals: [Rival; 3] =
+        ["SPIRV-Tools, for Vulkan 1.3", "SPIRV-Tools, for SPIR-V alone", "SPIRV-Tools, in all"]
+            .map(|name| (name, Vec::new()));
+    for sample in samples {
+        let (row, path) =
+            (run_timer(script, std::slice::from_ref(sample))?.concat(), sample.path.display());
+        let (place, options, theirs) =
+            match row.split_once('\t').map(|(rules, time)| (rules, seconds(time))) {
+                Some(("vulkan", Some(time))) => (0, &vulkan, time),
+                Some(("universal", Some(time))) => (1, &strict, time),
+                _ => bail!("the validator refuses {path}"),
+            };
+        let translate = || black_box(spv2ir::translate(black_box(&sample.words), options));
+        translate().with_context(|| path.to_string())?;
+        let pair = (best_time(RUNS, || _ = translate()), theirs);
+        rivals[place].1.push(pair);
+        rivals[2].1.push(pair);
+    }
+    print_ratios(&rivals);
+    Ok(())
+}
+
+fn print_ratios(rivals: &[Rival]) {
     println!(
         "{:<30}{:>8}{:>11}{:>11}{:>9}{:>9}",
         "against", "modules", "ours, ms", "theirs, ms", "total", "geomean"
@@ -117,7 +168,6 @@ fn compare(script: &Path, samples: &[Sample]) -> Result<()> {
             theirs / ours
         );
     }
-    Ok(())
 }
 
 fn threads(samples: &[Sample]) -> Result<()> {
@@ -142,6 +192,7 @@ fn threads(samples: &[Sample]) -> Result<()> {
 fn main() -> Result<()> {
     match Benchmark::parse() {
         Benchmark::Compare { mesa_time, paths } => compare(&mesa_time, &read_samples(&paths)?),
+        Benchmark::Validator { timer, paths } => validator(&timer, &read_samples(&paths)?),
         Benchmark::Growth { folder } => print_growth(&folder, |sample, optimizes| {
             best_time(RUNS, || sample.translate(optimizes))
         })
