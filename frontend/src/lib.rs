@@ -13,6 +13,8 @@ pub mod limits;
 mod options;
 #[cfg(test)]
 mod support_page;
+#[cfg(test)]
+mod vuid_page;
 
 use spv2ir_grammar as grammar;
 

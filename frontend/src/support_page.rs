@@ -246,15 +246,20 @@ fn whatever_is_refused_and_is_core_khr_or_ext_has_a_reason() {
 #[test]
 #[ignore = "needs the repository's docs, which the packaged crate lacks"]
 fn the_support_page_is_current() {
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/support.md");
-    let text = std::fs::read_to_string(path).unwrap().replace("\r\n", "\n");
-    let current = format!("{}{MARKER}{}", text.split_once(MARKER).unwrap().0, page());
+    check_page("support.md", &page());
+}
+
+/// Checks or renews the generated part of a page of the manual.
+pub fn check_page(name: &str, generated: &str) {
+    let path = format!("{}/../docs/{name}", env!("CARGO_MANIFEST_DIR"));
+    let text = std::fs::read_to_string(&path).unwrap().replace("\r\n", "\n");
+    let current = format!("{}{MARKER}{generated}", text.split_once(MARKER).unwrap().0);
     if std::env::var_os("UPDATE_DOCS").is_some() {
         std::fs::write(path, current).unwrap();
     } else {
         assert!(
             text == current,
-            "docs/support.md is stale: run `UPDATE_DOCS=1 .ci/checks/support-page`"
+            "docs/{name} is stale: run `UPDATE_DOCS=1 .ci/checks/support-page`"
         );
     }
 }

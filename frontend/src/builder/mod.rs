@@ -18,6 +18,9 @@ use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
 use spv2ir_ir::{Environment, Module, Origin, Region, Value};
 
+#[cfg(test)]
+pub(crate) use self::rules::strict::is_unenforced;
+
 use self::dispatch::{Outcome, Section};
 use self::shortcuts::Shortcuts;
 use self::state::ids::{Entry, IdTable};

@@ -11,7 +11,7 @@ mod layout;
 mod repeats;
 pub mod requirements;
 mod stages;
-mod strict;
+pub mod strict;
 #[allow(dead_code)]
 mod survey;
 mod vulkan;

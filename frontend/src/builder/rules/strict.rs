@@ -8,7 +8,7 @@ use spv2ir_ir::Origin;
 
 use super::survey::Survey;
 use super::*;
-use crate::{Diagnostic, DiagnosticKind, Error};
+use crate::{Diagnostic, DiagnosticKind, Error, Severity};
 
 type Subject = fn(&Survey<'_>);
 
@@ -17,6 +17,7 @@ const UNIVERSAL: &[Subject] = &[image_operands::check, group_operands::check];
 
 /// What Vulkan adds.
 const VULKAN: &[Subject] = &[
+    vulkan::accesses::check,
     vulkan::environment::check,
     vulkan::images::check,
     vulkan::objects::check,
@@ -25,7 +26,16 @@ const VULKAN: &[Subject] = &[
 
 /// The numbers of the VUIDs that spirv-val does not enforce. Shaders that break them are in use, so
 /// they draw only a warning.
-const UNENFORCED: &[&str] = &["12464"];
+const UNENFORCED: &[&str] = &[
+    "04326", "04342", "04343", "04344", "04415", "04417", "04678", "04679", "04681", "04709",
+    "08723", "08724", "10127", "10128", "10129", "10130", "10131", "10132", "10133", "12294",
+    "12464",
+];
+
+/// Whether a rule of this name draws only a warning.
+pub fn is_unenforced(vuid: &str) -> bool {
+    UNENFORCED.iter().any(|number| vuid.ends_with(number))
+}
 
 impl Builder<'_> {
     /// Ends a strict translation, which has come to `outcome`, with all of the module's errors.
@@ -49,8 +59,7 @@ impl Builder<'_> {
         let translation = self.rules.errors.len();
         for (at, error) in survey.into_errors() {
             self.origin = self.origin_of(at);
-            let vuid = error.diagnostic().vuid.as_deref().unwrap_or_default();
-            if UNENFORCED.iter().any(|number| vuid.ends_with(number)) {
+            if error.diagnostic().severity == Severity::Warning {
                 self.warn(error);
                 continue;
             }

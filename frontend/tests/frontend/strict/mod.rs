@@ -1,6 +1,7 @@
 //! The rules that only strict mode or a target environment checks, on modules that are written in
 //! [`shorthand`](crate::shorthand).
 
+mod accesses;
 mod environment;
 mod images;
 mod objects;

@@ -23,7 +23,7 @@ use super::requirements::Declared;
 use crate::decode::{HEADER_WORDS, Id, Operands, Text, Version, instructions};
 use crate::diagnostic::error;
 use crate::grammar::{self, OPCODES, OpcodeInfo};
-use crate::{Error, Options, TargetEnv, limits};
+use crate::{Error, Options, Severity, TargetEnv, limits};
 
 /// What a file of strict rules uses.
 pub mod prelude {
@@ -270,15 +270,22 @@ impl<'w> Survey<'w> {
     pub fn report(&self, at: u32, vuid: Option<&dyn fmt::Display>, message: fmt::Arguments<'_>) {
         let mut errors = self.errors.borrow_mut();
         // A rule that has been cut short may have seen only part of what it needs.
-        if errors.len() < limits::ERRORS && self.spend(0) {
-            let error = vuid.into_iter().fold(error!(Invalid, "{message}"), Error::with_vuid);
-            if !errors.iter().any(|earlier| earlier.0 == at && earlier.1 == error) {
-                errors.push((at, error));
-            }
+        if errors.len() == 2 * limits::ERRORS || !self.spend(0) {
+            return;
+        }
+        let mut error = vuid.into_iter().fold(error!(Invalid, "{message}"), Error::with_vuid);
+        if error.diagnostic().vuid.as_deref().is_some_and(super::strict::is_unenforced) {
+            error.0.first.severity = Severity::Warning;
+        }
+        // Warnings must not crowd out an error.
+        let alike =
+            errors.iter().filter(|it| it.1.diagnostic().severity == error.diagnostic().severity);
+        if alike.count() < limits::ERRORS && !errors.iter().any(|it| it.0 == at && it.1 == error) {
+            errors.push((at, error));
         }
     }
 
-    /// The errors and their word offsets, in the module's order.
+    /// The errors and warnings, and their word offsets, in the module's order.
     pub fn into_errors(self) -> Vec<(u32, Error)> {
         let is_cut_short = !self.spend(0);
         let mut errors = self.errors.into_inner();
