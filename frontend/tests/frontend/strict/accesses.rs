@@ -46,7 +46,7 @@ fn a_block_has_no_part_whose_size_is_specialized() {
         &format!("{COMPUTE}; %n = OpSpecConstant %u32 2; OpDecorate %s Block; OpMemberDecorate %s 0 Offset 0"),
         "warns VUID-StandaloneSpirv-Function-04681: %t = OpTypeArray %u32 %n; OpDecorate %t ArrayStride 4
             %s = OpTypeStruct %t; %v = OpVariable %PushConstant.s PushConstant
-         warns VUID-StandaloneSpirv-Function-12294: OpCapability LongVectorEXT; %t = OpTypeVectorIdEXT %u32 %n
+         VUID-StandaloneSpirv-Function-12294: OpCapability LongVectorEXT; %t = OpTypeVectorIdEXT %u32 %n
             %s = OpTypeStruct %t; %v = OpVariable %PushConstant.s PushConstant",
     );
 }
@@ -86,8 +86,8 @@ fn a_tile_image_is_an_image_at_a_location() {
         VULKAN,
         &format!("{FRAGMENT}; OpCapability TileImageColorReadAccessEXT; %t = OpTypeImage %f32 TileImageDataEXT 0 0 0 2 Unknown"),
         "valid: %v = OpVariable %TileImageEXT.t TileImageEXT; OpDecorate %v Location 0
-         warns VUID-StandaloneSpirv-TileImageEXT-08723: %v = OpVariable %TileImageEXT.t TileImageEXT
-         warns VUID-StandaloneSpirv-None-08724: %s = OpTypeSampler; %v = OpVariable %TileImageEXT.s TileImageEXT; OpDecorate %v Location 0",
+         VUID-StandaloneSpirv-TileImageEXT-08723: %v = OpVariable %TileImageEXT.t TileImageEXT
+         VUID-StandaloneSpirv-None-08724: %s = OpTypeSampler; %v = OpVariable %TileImageEXT.s TileImageEXT; OpDecorate %v Location 0",
     );
 }
 
