@@ -34,8 +34,8 @@ fn tested() -> BTreeSet<String> {
     words.filter(|word| word.starts_with("VUID-")).map(String::from).collect()
 }
 
-#[test]
-fn a_rule_is_listed_as_tested_exactly_if_a_test_names_it() {
+/// A rule is listed as tested exactly if a test names it.
+fn check_tests() {
     let tested = tested();
     let is_wrong = |rule: &Rule| tested.contains(rule.vuid) != (rule.status == "tested");
     let wrong: Vec<_> = rules().into_iter().filter(is_wrong).map(|rule| rule.vuid).collect();
@@ -45,6 +45,7 @@ fn a_rule_is_listed_as_tested_exactly_if_a_test_names_it() {
 #[test]
 #[ignore = "needs the repository's docs, which the packaged crate lacks"]
 fn the_vuid_page_is_current() {
+    check_tests();
     let rules = rules();
     let count = |status| rules.iter().filter(|rule| rule.status == status).count();
     let (all, applying) = (rules.len(), rules.len() - count("refused"));
