@@ -43,6 +43,12 @@ impl Substitution {
         self.replacements[old.index()] = Some(new).filter(|&new| new != old);
     }
 
+    /// Notes that each of `new` stands for the one of `old` at its position.
+    #[inline]
+    pub fn replace_all(&mut self, old: &[Value], new: &[Value]) {
+        old.iter().zip(new).for_each(|(&old, &new)| self.replace(old, new));
+    }
+
     #[inline]
     fn step(&self, value: Value) -> Option<Value> {
         *self.replacements.get(value.index())?

@@ -104,9 +104,7 @@ fn dissolve(module: &mut Module, scope: Inst, substitution: &mut Substitution) {
     let region = module.inst(scope).regions()[0];
     let Some(end) = module.region(region).last() else { return };
     move_content(module, region, Cursor::Before(scope));
-    for (&result, &value) in module.inst(scope).results().iter().zip(module.inst(end).operands()) {
-        substitution.replace(result, value);
-    }
+    substitution.replace_all(module.inst(scope).results(), module.inst(end).operands());
     module.remove(end);
 }
 
@@ -124,9 +122,7 @@ fn add_loop(module: &mut Module, at: Cursor, results: &[Type]) -> (Inst, Region)
 fn wrap_construct(module: &mut Module, construct: Inst, substitution: &mut Substitution) -> Inst {
     let types = types_of(module, module.inst(construct).results());
     let (once, body) = add_loop(module, Cursor::Before(construct), &types);
-    for (&old, &new) in module.inst(construct).results().iter().zip(module.inst(once).results()) {
-        substitution.replace(old, new);
-    }
+    substitution.replace_all(module.inst(construct).results(), module.inst(once).results());
     module.retain_results(construct, |_, _| false);
     if module.inst(construct).op() == Op::Scope {
         move_content(module, module.inst(construct).regions()[0], Cursor::End(body));

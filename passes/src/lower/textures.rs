@@ -54,7 +54,6 @@ impl Textures {
     }
 
     fn lower(&self, module: &mut Module, inst: &InstBuf) -> Result<Option<Values>, Error> {
-        let Some(roles) = inst.roles() else { return Ok(None) };
         let Some(TypeKind::Image(image) | TypeKind::SampledImage(image)) =
             inst.operands().first().map(|&it| module.types.kind(module.type_of(it)))
         else {
@@ -68,10 +67,9 @@ impl Textures {
             (splits, Roles::OFFSETS, gather_each),
             (displaces, Roles::OFFSET, displace),
         ];
-        let step =
-            steps.into_iter().find(|&(is_wanted, role, _)| is_wanted && roles.contains(role));
-        let Some((_, role, step)) = step else { return Ok(None) };
-        let Some(removed) = inst.operand(role) else { return Ok(None) };
+        let mut wanted = steps.into_iter().filter(|&(is_wanted, ..)| is_wanted);
+        let found = wanted.find_map(|(_, role, step)| Some((role, step, inst.operand(role)?)));
+        let Some((role, step, removed)) = found else { return Ok(None) };
         let mut new = inst.clone();
         new.set_operand(role, None);
         // The op's precision is that of its texels, and must not reach the coordinate.
@@ -104,11 +102,6 @@ struct Texture<'f> {
     f: Formula<'f>,
     old: Inst,
     image: Image,
-}
-
-/// A float in the format of `like`.
-fn in_format<'f>(float: Term<'f>, like: Term<'f>) -> Term<'f> {
-    if float.scalar() == like.scalar() { float } else { float.to(Op::FConvert, like.scalar()) }
 }
 
 /// A half has too few bits to hold a quotient, or a texel of a large image.
@@ -163,7 +156,7 @@ impl<'f> Texture<'f> {
             self.position(self.query(Op::ImageSize, &[image, level], ty)).to(Op::SToF, Scalar::F32)
         };
         let base = self.f.constant(Type::I32, 0);
-        let single = |float: Term<'f>| in_format(float, self.f.constant(Type::F32, 0));
+        let single = |float: Term<'f>| float.convert(Scalar::F32);
         let lod =
             match (self.operand(Roles::LOD), self.operand(Roles::DDX), self.operand(Roles::DDY)) {
                 (Some(lod), ..) => single(lod),
@@ -174,12 +167,12 @@ impl<'f> Texture<'f> {
                     x.nmax(y).apply(Op::Log2) * 0.5
                 }
                 _ if new.op() == Op::TexGather && self.operand(Roles::BIAS).is_none() => {
-                    return Ok(in_format(size_at(base), coordinate));
+                    return Ok(size_at(base).convert(coordinate.scalar()));
                 }
                 _ => {
                     let mut position = self.position(coordinate);
                     if let Some(projector) = self.operand(Roles::PROJECTOR) {
-                        position = position / in_format(projector, position);
+                        position = position / projector.convert(position.scalar());
                     }
                     let lod =
                         self.query(Op::TexQueryLod, &[texture, position], Type::F32.with_count(2));
@@ -189,7 +182,7 @@ impl<'f> Texture<'f> {
         let lod = self.operand(Roles::MIN_LOD).map_or(lod, |least| lod.nmax(single(least)));
         let last = self.query(Op::ImageLevels, &[image], Type::I32) - 1;
         let level = (lod.nmax(0.0).nmin(31.0) + 0.5).to(Op::FToS, Scalar::I32).smin(last);
-        Ok(in_format(size_at(level), coordinate))
+        Ok(size_at(level).convert(coordinate.scalar()))
     }
 }
 
@@ -198,9 +191,12 @@ fn project<'f>(
     mut new: InstBuf,
     projector: Term<'f>,
 ) -> Result<Values, TypeError> {
-    texture.change(&mut new, |position| position / in_format(projector, position));
+    texture.change(&mut new, |position| position / projector.convert(position.scalar()));
     if let Some(reference) = texture.operand(Roles::COMPARE).map(widened) {
-        new.set_operand(Roles::COMPARE, Some((reference / in_format(projector, reference)).value));
+        new.set_operand(
+            Roles::COMPARE,
+            Some((reference / projector.convert(reference.scalar())).value),
+        );
     }
     Ok(texture.f.builder().results(new.as_new()))
 }
@@ -220,7 +216,7 @@ fn displace<'f>(
         step = step / texture.size(&new)?;
     }
     if let Some(projector) = texture.operand(Roles::PROJECTOR) {
-        step = step * in_format(projector, step);
+        step = step * projector.convert(step.scalar());
     }
     texture.change(&mut new, |position| position + step);
     Ok(texture.f.builder().results(new.as_new()))

@@ -202,10 +202,7 @@ impl Inliner {
         module.set_flags(call, Flags::empty());
         let inlined = module.add_regions(call, 1)[0];
         if callee.uses == 1 {
-            params
-                .into_iter()
-                .zip(arguments)
-                .for_each(|(old, new)| self.substitution.replace(old, new));
+            self.substitution.replace_all(&params, &arguments);
             move_content(module, code, Cursor::End(inlined));
             module.remove_function(function);
             self.callees.remove(function);
@@ -256,9 +253,7 @@ impl Inliner {
         if module.inst(exit).op() != Op::Exit {
             return scope;
         }
-        for (&result, &value) in view.results().iter().zip(module.inst(exit).operands()) {
-            self.substitution.replace(result, value);
-        }
+        self.substitution.replace_all(view.results(), module.inst(exit).operands());
         module.move_run(first, exit, Cursor::Before(scope));
         module.remove(exit);
         module.remove(scope);

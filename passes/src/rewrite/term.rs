@@ -86,6 +86,11 @@ impl Term<'_> {
         self.to(if sign == Sign::Signed { Op::SConvert } else { Op::UConvert }, scalar)
     }
 
+    /// A float in this format, which it may already have.
+    pub fn convert(self, scalar: Scalar) -> Self {
+        if self.scalar() == scalar { self } else { self.to(Op::FConvert, scalar) }
+    }
+
     /// The same bits as another type.
     pub fn bitcast(self, ty: Type) -> Self {
         self.formula.build(|b| b.bitcast(self, ty))

@@ -8,8 +8,8 @@ use spv2ir_ir::{
 
 use crate::Error;
 use crate::analysis::Usage;
-use crate::rewrite::copy::store_constant;
 use crate::rewrite::query::is_undef;
+use crate::rewrite::{copy::store_constant, use_counts};
 
 /// Has each entry point start by storing the initializers of the private variables that it uses.
 pub(super) fn store_initializers(module: &mut Module) -> Result<bool, Error> {
@@ -75,19 +75,15 @@ fn store_in_place_of_copies(module: &mut Module) -> Result<bool, Error> {
     let sources: HashMap<Value, Value> = internal
         .filter_map(|(variable, def)| Some((def.pointer(), initial_value(module, variable)?)))
         .collect();
-    let mut uses: HashMap<Value, usize> = HashMap::new();
-    let mut count = |values: &[Value]| {
-        let named = values.iter().filter(|&it| sources.contains_key(it));
-        named.for_each(|&it| *uses.entry(it).or_default() += 1);
-    };
-    module.insts().for_each(|inst| count(inst.operands()));
+    let mut uses = use_counts(module);
+    let mut count = |values: &[Value]| values.iter().for_each(|&value| uses[value] += 1);
     module.variables().for_each(|(_, def)| count(def.initializer.as_slice()));
     module.constants().filter_map(|it| module.as_constant(it)).for_each(|it| count(it.parts()));
     let plain = module.insts().filter(|inst| inst.op() == Op::Copy && inst.attrs().is_empty());
     let copies: Vec<(Inst, Value, Value)> = plain
         .map(|inst| (inst.id(), inst.operands()[0], inst.operands()[1]))
         .filter(|&(_, to, _)| module.type_of(to).space() == Some(Space::Function))
-        .filter(|(_, _, from)| uses.get(from) == Some(&1))
+        .filter(|&(_, _, from)| uses[from] == 1 && sources.contains_key(&from))
         .collect();
     for &(copy, to, from) in &copies {
         store_constant(&mut Builder::replacing(module, copy), to, sources[&from], true)?;

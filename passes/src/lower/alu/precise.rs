@@ -21,7 +21,7 @@ pub(super) fn expansion(inst: &InstBuf) -> Option<Expansion> {
     Some(match inst.op() {
         Op::Length => |[a, ..], to| {
             let (scaled, undo) = scaled(at_least(a.exact(), Scalar::F32));
-            convert(scaled.dot(scaled).apply(Op::Sqrt) * undo, to.scalar)
+            (scaled.dot(scaled).apply(Op::Sqrt) * undo).convert(to.scalar)
         },
         Op::Distance => |[a, b, ..], _| (a - b).apply(Op::Length),
         Op::Normalize => |[a, ..], to| {
@@ -30,7 +30,7 @@ pub(super) fn expansion(inst: &InstBuf) -> Option<Expansion> {
             let direction = a.constant(1.0).copysign(a).or_else(is_infinite, a * 0.0);
             let (a, _) = scaled(a.except(is_infinite.reduce(Op::Or), direction));
             let square = a.dot(a);
-            convert((a / square.apply(Op::Sqrt)).except(square.eq(0.0), a), to.scalar)
+            (a / square.apply(Op::Sqrt)).except(square.eq(0.0), a).convert(to.scalar)
         },
         Op::FMod => |[a, b, ..], _| {
             let rest = a.exact().with(Op::FRem, b);
@@ -52,10 +52,10 @@ pub(super) fn expansion(inst: &InstBuf) -> Option<Expansion> {
             a.abs().with(Op::Pow, b).except(is_nan, f64::NAN)
         },
         Op::Pown => |[a, n, ..], to| {
-            let power = convert(a, Scalar::F64).with(Op::Pow, n.to(Op::SToF, Scalar::F64));
-            convert(power, to.scalar)
+            let power = a.convert(Scalar::F64).with(Op::Pow, n.to(Op::SToF, Scalar::F64));
+            power.convert(to.scalar)
         },
-        Op::Rootn => |[a, n, ..], to| convert(root(convert(a.exact(), Scalar::F64), n), to.scalar),
+        Op::Rootn => |[a, n, ..], to| root(a.exact().convert(Scalar::F64), n).convert(to.scalar),
         Op::LgammaSign => |[a, ..], to| {
             let floor = a.exact().apply(Op::Floor);
             let is_odd = (floor * 0.5).apply(Op::Floor).lt(floor * 0.5);
@@ -73,12 +73,8 @@ pub(super) fn expansion(inst: &InstBuf) -> Option<Expansion> {
     })
 }
 
-fn convert(a: Term<'_>, scalar: Scalar) -> Term<'_> {
-    if a.scalar() == scalar { a } else { a.to(Op::FConvert, scalar) }
-}
-
 fn at_least(a: Term<'_>, scalar: Scalar) -> Term<'_> {
-    if a.scalar().bits() < scalar.bits() { convert(a, scalar) } else { a }
+    if a.scalar().bits() < scalar.bits() { a.convert(scalar) } else { a }
 }
 
 /// `a`, scaled so that the sum of its squares neither overflows nor loses bits, and the factor
@@ -103,7 +99,7 @@ fn quarter_turns(a: Term<'_>, turns: i64) -> Term<'_> {
     let quadrant = halves.to(Op::FToS, Scalar::I32) + turns;
     let value = angle.apply(Op::Sin).or_else((quadrant & 1).eq(0), angle.apply(Op::Cos));
     // Subtracting from 0, unlike negating, leaves a zero positive.
-    convert(value.or_else((quadrant & 2).eq(0), value.constant(0.0) - value), a.scalar())
+    value.or_else((quadrant & 2).eq(0), value.constant(0.0) - value).convert(a.scalar())
 }
 
 /// One Newton step repairs what the rounding of `1 / n` costs.
@@ -117,8 +113,8 @@ fn root<'e>(a: Term<'e>, n: Term<'e>) -> Term<'e> {
 }
 
 fn narrow_float(a: Term<'_>, to: Wanted) -> Term<'_> {
-    let nearest = convert(a.exact(), to.scalar);
-    let back = convert(nearest, a.scalar());
+    let nearest = a.exact().convert(to.scalar);
+    let back = nearest.convert(a.scalar());
     redirect(nearest, back.lt(a), back.gt(a), to)
 }
 

@@ -113,11 +113,9 @@ impl Lowering {
         } else if fixed.is_none() {
             let skipped = b.imul(index, i64::from(stride));
             target.offset = b.iadd(target.offset, skipped);
-            let end = array
-                .qualifiers
-                .location
-                .map(|it| it.saturating_add(length.saturating_mul(stride)));
-            target.end = target.end.or(end);
+            let reach = length.saturating_mul(stride);
+            target.end =
+                target.end.or(array.qualifiers.location.map(|it| it.saturating_add(reach)));
         }
         Some(())
     }

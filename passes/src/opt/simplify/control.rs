@@ -4,8 +4,7 @@
 //! taken, and no `escape` outlives the value that it names.
 
 use spv2ir_ir::{
-    Builder, Cursor, Destination, Event, Hints, Inst, InstRef, Module, NewInst, Op, Region, Value,
-    Values,
+    Builder, Cursor, Destination, Event, Hints, Inst, InstRef, Module, Op, Region, Value, Values,
 };
 
 use super::Simplifier;
@@ -121,14 +120,9 @@ impl Simplifier {
         let mut first = None;
         for ((result, a), b) in results.into_iter().zip(then).zip(otherwise) {
             let value = either(module, a, b).unwrap_or_else(|| {
-                let new = [module.type_of(result)];
-                let select = Builder::new(module, Cursor::Before(branch)).inst(NewInst::new(
-                    Op::Select,
-                    &[condition, a, b],
-                    &new,
-                ));
-                first.get_or_insert(select);
-                let value = module.inst(select).result();
+                let mut builder = Builder::new(module, Cursor::Before(branch));
+                let value = builder.alu(Op::Select, &[condition, a, b]);
+                first = first.or(module.inst(branch).prev());
                 module.set_value_name(value, module.value_name(result));
                 value
             });

@@ -251,18 +251,9 @@ fn escape(module: &mut Module, inst: Inst, visibility: &Visibility) -> Option<Ch
     let (op, flags) = (source.op(), source.flags());
     let (mut operands, attrs) =
         (Values::from_slice(source.operands()), SmallVec::<[Attr; 2]>::from(source.attrs()));
-    let mut first = None;
-    for operand in &mut operands {
-        let ty = module.type_of(*operand);
-        let escape = Builder::new(module, Cursor::Before(inst)).inst(NewInst::new(
-            Op::Escape,
-            &[*operand],
-            &[ty],
-        ));
-        *operand = module.inst(escape).result();
-        first.get_or_insert(escape);
-    }
+    let mut b = Builder::new(module, Cursor::Before(inst));
+    operands.iter_mut().for_each(|operand| *operand = b.alu(Op::Escape, &[*operand]));
     module.rewrite(inst, op, &operands, &attrs);
     module.set_flags(inst, flags);
-    first.map(Change::Revisit)
+    Some(Change::Revisit(module.producer(*operands.first()?)?.id()))
 }

@@ -243,12 +243,8 @@ impl Splitter<'_> {
         }
         let pointer = module.types.pointer(Space::Function, ty)?;
         let align = module.inst(root).align().map(Attr::Align);
-        let local = Builder::new(module, Cursor::Before(root)).value(
-            Op::Local,
-            &[],
-            align.as_slice(),
-            pointer,
-        );
+        let mut b = Builder::new(module, Cursor::Before(root));
+        let local = b.value(Op::Local, &[], align.as_slice(), pointer);
         module.set_value_name(local, name);
         self.parts[child as usize].local = Some(local);
         Ok(Side::Memory(copy::Part::whole(local)))

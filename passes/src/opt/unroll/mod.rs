@@ -152,9 +152,7 @@ fn unroll(
         module.check_room(0)?;
     }
     Builder::new(module, Cursor::End(code)).effect(Op::Unreachable, &[], &[]);
-    for (&old, &new) in module.inst(head).results().iter().zip(module.inst(whole).results()) {
-        substitution.replace(old, new);
-    }
+    substitution.replace_all(module.inst(head).results(), module.inst(whole).results());
     module.remove(head);
     Ok(())
 }
