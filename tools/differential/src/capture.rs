@@ -36,6 +36,7 @@ pub struct Capture {
     pub cells: Vec<Cell>,
 }
 
+#[derive(Default)]
 struct Binary<'a> {
     /// Each instruction's opcode and words.
     instructions: Vec<(Op, &'a [u32])>,
@@ -47,12 +48,7 @@ struct Binary<'a> {
 
 impl<'a> Binary<'a> {
     fn new(words: &'a [u32]) -> Result<Self> {
-        let mut binary = Self {
-            instructions: Vec::new(),
-            definitions: HashMap::new(),
-            variable_types: HashMap::new(),
-            decorations: HashMap::new(),
-        };
+        let mut binary = Self::default();
         let mut rest = words.get(HEADER_WORDS..).unwrap_or_default();
         while let Some(&first) = rest.first() {
             let own;
@@ -246,23 +242,23 @@ impl Capture {
         for (key, &offset) in &self.offsets {
             let Output { variable, member, .. } =
                 *outputs.get(key).with_context(|| format!("the output {key:?} is missing"))?;
+            let mut decorate = |op, target: &[u32], decoration: Decoration, number: u32| {
+                encode(&mut out, op, &[target, &[decoration as u32, number]].concat());
+            };
             if variables.insert(variable) {
-                encode(&mut out, Op::Decorate, &[variable, Decoration::XfbBuffer as u32, 0]);
-                encode(
-                    &mut out,
+                decorate(Op::Decorate, &[variable], Decoration::XfbBuffer, 0);
+                decorate(
                     Op::Decorate,
-                    &[variable, Decoration::XfbStride as u32, 4 * self.cells.len() as u32],
+                    &[variable],
+                    Decoration::XfbStride,
+                    4 * self.cells.len() as u32,
                 );
             }
             match member {
-                Some((block, at)) => encode(
-                    &mut out,
-                    Op::MemberDecorate,
-                    &[block, at, Decoration::Offset as u32, offset],
-                ),
-                None => {
-                    encode(&mut out, Op::Decorate, &[variable, Decoration::Offset as u32, offset])
+                Some((block, at)) => {
+                    decorate(Op::MemberDecorate, &[block, at], Decoration::Offset, offset)
                 }
+                None => decorate(Op::Decorate, &[variable], Decoration::Offset, offset),
             }
         }
         Ok(out)

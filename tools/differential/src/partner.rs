@@ -3,10 +3,11 @@
 
 use anyhow::Result;
 use spv2ir_ir::{
-    Access, Array, Attr, Builder, BuiltIn, Cursor, EntryPoint, Member, Module, Name, Op, Primitive,
-    QualifierFlags, Qualifiers, Region, Scalar, ShaderInfo, Sign, Space, Spacing, Stage,
+    Access, Argument, Array, Builder, BuiltIn, Cursor, EntryPoint, Member, Module, Name, Op,
+    Primitive, QualifierFlags, Qualifiers, Region, Scalar, ShaderInfo, Sign, Space, Spacing, Stage,
     StructFlags, Type, TypeKind, Value, Winding,
 };
+use spv2ir_passes::rewrite::query;
 
 use crate::data::Cell;
 use crate::stages::Subject;
@@ -94,9 +95,8 @@ pub fn control(
     let mut writer = Writer::new(subject.module, Stage::TessControl, binding)?;
     let (patch, invocation) =
         (writer.index(BuiltIn::PrimitiveId)?, writer.index(BuiltIn::InvocationId)?);
-    let size = writer.number(patch_size);
-    let first = writer.at_end().alu(Op::IMul, &[patch, size]);
-    let own = writer.at_end().alu(Op::IAdd, &[first, invocation]);
+    let first = writer.at_end().imul(patch, i64::from(patch_size));
+    let own = writer.at_end().iadd(first, invocation);
     let mut varyings = varyings.to_vec();
     for (builtin, length) in [(BuiltIn::TessLevelOuter, 4), (BuiltIn::TessLevelInner, 2)] {
         let mut level = Varying::builtin(builtin, writer.array(Type::F32, Some(length), None)?);
@@ -125,8 +125,7 @@ pub fn evaluation(subject: &Subject<'_>, varyings: &[Varying], binding: u32) -> 
         let mut pointer = writer.declare(Space::Input, varying, varying.vertices)?;
         // Every domain has the first outer level, and all but one the first inner.
         if varying.is_level() {
-            let first = writer.number(0);
-            pointer = writer.element(pointer, first)?;
+            pointer = writer.element(pointer, 0)?;
         }
         writer.transfer(pointer, patch, varying.qualifiers.builtin)?;
     }
@@ -182,10 +181,6 @@ impl Writer {
         Builder::new(&mut self.module, Cursor::End(self.body))
     }
 
-    fn number(&mut self, number: u32) -> Value {
-        self.module.splat(Type::I32, number.into())
-    }
-
     fn array(&mut self, element: Type, length: Option<u32>, stride: Option<u32>) -> Result<Type> {
         Ok(self.module.types.intern(TypeKind::Array(Array::new(element, length, stride)))?)
     }
@@ -205,11 +200,11 @@ impl Writer {
             &Varying::builtin(builtin, Type::I32.with_sign(Sign::Signed)),
             None,
         )?;
-        Ok(self.at_end().value(Op::Load, &[pointer], &[], Type::I32))
+        Ok(self.at_end().load(pointer))
     }
 
     fn pointee(&self, pointer: Value) -> Type {
-        self.module.types.pointee(self.module.type_of(pointer)).unwrap_or(Type::I32)
+        query::pointee(&self.module, pointer).unwrap_or(Type::I32)
     }
 
     fn pointer_to(&mut self, base: Value, position: u32) -> Result<Type> {
@@ -222,14 +217,14 @@ impl Writer {
         Ok(self.module.types.pointer(space, child)?)
     }
 
-    fn element(&mut self, base: Value, index: Value) -> Result<Value> {
+    fn element(&mut self, base: Value, index: impl Into<Argument>) -> Result<Value> {
         let ty = self.pointer_to(base, 0)?;
-        Ok(self.at_end().value(Op::Index, &[base, index], &[], ty))
+        Ok(self.at_end().index(base, index, ty))
     }
 
     fn member(&mut self, base: Value, position: u32) -> Result<Value> {
         let ty = self.pointer_to(base, position)?;
-        Ok(self.at_end().value(Op::Member, &[base], &[Attr::Index(position)], ty))
+        Ok(self.at_end().member(base, position, ty))
     }
 
     /// Moves all that `pointer` points to between it and the record with this number.
@@ -240,18 +235,15 @@ impl Writer {
         }
         let members = self.module.types.members(ty).to_vec();
         for position in 0..self.module.types.child_count(ty).unwrap_or(ty.count()) {
-            let (child, builtin) =
-                match members.get(position as usize).map(|member| member.qualifiers.builtin) {
-                    None => {
-                        let index = self.number(position);
-                        (self.element(pointer, index)?, builtin)
-                    }
-                    Some(own @ (None | Some(BuiltIn::Position))) => {
-                        (self.member(pointer, position)?, own)
-                    }
-                    // Compilers declare the other built-ins whether or not anything writes them.
-                    Some(_) => continue,
-                };
+            let member = members.get(position as usize);
+            let (child, builtin) = match member.map(|member| member.qualifiers.builtin) {
+                None => (self.element(pointer, i64::from(position))?, builtin),
+                Some(own @ (None | Some(BuiltIn::Position))) => {
+                    (self.member(pointer, position)?, own)
+                }
+                // Compilers declare the other built-ins whether or not anything writes them.
+                Some(_) => continue,
+            };
             self.transfer(child, record, builtin)?;
         }
         Ok(())
@@ -270,33 +262,32 @@ impl Writer {
             }
             _ => (Cell::Int(4), Type::I32, Op::UConvert),
         };
-        let offset = self.number(self.record.len() as u32);
+        let offset = self.record.len() as i64;
         let component =
             self.record.iter().rev().take_while(|field| field.builtin == builtin).count();
         self.record.push(Field { cell, builtin, component });
         let start = self.at_end().alu(Op::IMul, &[record, record]);
         self.strides.push(start);
-        let (index, words) =
-            (self.at_end().alu(Op::IAdd, &[start, offset]), self.member(self.buffer, 0)?);
+        let (index, words) = (self.at_end().iadd(start, offset), self.member(self.buffer, 0)?);
         let word = self.element(words, index)?;
 
-        let (from, to, loaded, steps) =
-            if self.module.type_of(pointer).space() == Some(Space::Output) {
-                (word, pointer, Type::I32, [(Op::Bitcast, word_type), (convert, ty)])
-            } else {
-                (pointer, word, ty, [(convert, word_type), (Op::Bitcast, Type::I32)])
-            };
+        let is_output = self.module.type_of(pointer).space() == Some(Space::Output);
+        let (from, to, steps) = if is_output {
+            (word, pointer, [(Op::Bitcast, word_type), (convert, ty)])
+        } else {
+            (pointer, word, [(convert, word_type), (Op::Bitcast, Type::I32)])
+        };
         let mut builder = self.at_end();
-        let loaded = builder.value(Op::Load, &[from], &[], loaded);
+        let loaded = builder.load(from);
         let value =
             steps.into_iter().fold(loaded, |value, (op, ty)| builder.value(op, &[value], &[], ty));
-        builder.effect(Op::Store, &[to, value], &[]);
+        builder.store(to, value);
         Ok(())
     }
 
     fn finish(mut self, info: ShaderInfo) -> Result<Partner> {
         self.at_end().effect(Op::Return, &[], &[]);
-        let length = self.number(self.record.len() as u32);
+        let length = self.module.splat(Type::I32, self.record.len() as u64);
         for &product in &self.strides {
             if let Some(inst) = self.module.producer(product).map(|inst| inst.id()) {
                 self.module.operands_mut(inst)[1] = length;

@@ -1,17 +1,17 @@
 //! What to make and bind for one entry point, worked out from its interface.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 
 use anyhow::{Context, Result, bail, ensure};
 use ash::vk::{self, DescriptorType};
 use spv2ir_ir::{
-    CallGraph, Def, Dim, EntryPoint, Image, ImageFlags, Module, Op, Roles, Space, Stage, Type,
-    TypeKind, Value, Variable, VariableDef,
+    Dim, EntryPoint, Image, ImageFlags, Module, Space, Stage, Type, TypeKind, VariableDef,
 };
+use spv2ir_passes::analysis::{Usage, Uses};
 
 use crate::data::{Block, Cell};
 use crate::image::{Shape, Texel};
-use crate::stages::Graphics;
+use crate::stages::{Graphics, Subject};
 
 /// The elements of a runtime array in a buffer.
 const RUNTIME_LENGTH: u64 = 1024;
@@ -54,29 +54,6 @@ pub struct Plan {
     pointees: HashMap<Option<Type>, usize>,
 }
 
-/// The variables that an entry point's code names, and those among them that sample with a reference.
-fn usage(module: &Module, entry: &EntryPoint) -> (HashSet<Variable>, HashSet<Variable>) {
-    let variable = |value: Value| match module.def(value) {
-        Def::Variable(variable) => Some(variable),
-        _ => None,
-    };
-    let functions = CallGraph::of(module).callees_first([entry.function]).unwrap_or_default();
-    let bodies = functions.into_iter().filter_map(|function| module.function(function).body());
-    let (mut used, mut compared) = (HashSet::new(), HashSet::new());
-    for inst in bodies.flat_map(|body| module.insts_in(body)) {
-        used.extend(inst.operands().iter().copied().filter_map(variable));
-        let mut sources = Vec::from_iter(inst.operand(Roles::COMPARE).map(|_| inst.operands()[0]));
-        while let Some(source) = sources.pop() {
-            compared.extend(variable(source));
-            if let Some(producer) = module.producer(source) {
-                let count = if producer.op() == Op::SampledImage { 2 } else { 1 };
-                sources.extend(producer.operands().iter().take(count));
-            }
-        }
-    }
-    (used, compared)
-}
-
 impl Plan {
     /// The plan for an entry point of `module`, which is the translation of `original`.
     ///
@@ -88,22 +65,24 @@ impl Plan {
             matches!(entry.stage, Vertex | TessControl | TessEval | Geometry | Fragment | Compute);
         ensure!(is_supported, "the stage is not one that the test runs");
         let mut plan = Self { entry_name: module.text(entry.name).into(), ..Self::default() };
-        let (used, compared) = usage(module, entry);
-        for (variable, def) in module.variables().filter(|(variable, _)| used.contains(variable)) {
+        let usage = Usage::of(module, entry);
+        for &(variable, uses) in usage.variables() {
+            let def = module.variable(variable);
             match def.space() {
                 Space::PushConstant => {
                     plan.push_constants =
                         Some(plan.memory(module, "the push constants".into(), def.ty(), false)?);
                 }
                 Space::Uniform | Space::Storage | Space::Resource => {
-                    plan.descriptors(module, def, compared.contains(&variable))?;
+                    plan.descriptors(module, def, uses.contains(Uses::COMPARE))?;
                 }
                 Space::AtomicCounter => bail!("it is for OpenGL"),
                 _ => {}
             }
         }
         if entry.stage != Compute {
-            plan.graphics = Some(Graphics::new(&mut plan, module, entry, &used, original)?);
+            let subject = Subject { module, entry, usage };
+            plan.graphics = Some(Graphics::new(&mut plan, &subject, original)?);
         }
         Ok(plan)
     }

@@ -8,13 +8,12 @@
 //! | geometry | a partner vertex shader | transform feedback |
 //! | fragment | a partner vertex shader | render targets |
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, ensure};
 use ash::vk::{self, PrimitiveTopology as Topology};
-use spv2ir_ir::{
-    BuiltIn, EntryPoint, Modes, Module, Primitive, Space, Stage, Type, Variable, VariableDef,
-};
+use spv2ir_ir::{BuiltIn, EntryPoint, Modes, Module, Primitive, Space, Stage, Type, VariableDef};
+use spv2ir_passes::analysis::Usage;
 
 use crate::capture::Capture;
 use crate::data::{Block, Cell};
@@ -68,17 +67,17 @@ pub struct Graphics {
 pub struct Subject<'a> {
     pub module: &'a Module,
     pub entry: &'a EntryPoint,
-    used: &'a HashSet<Variable>,
+    pub usage: Usage,
 }
 
 impl Subject<'_> {
     /// Its inputs or its outputs, without those that it neither names nor initializes.
     pub fn variables(&self, space: Space) -> impl Iterator<Item = &VariableDef> {
-        let all =
-            self.entry.interface.iter().map(|variable| (variable, self.module.variable(*variable)));
-        let live =
-            all.filter(|(variable, def)| self.used.contains(variable) || def.initializer.is_some());
-        live.map(|(_, def)| def).filter(move |def| def.space() == space)
+        self.entry.interface.iter().filter_map(move |&variable| {
+            let def = self.module.variable(variable);
+            let is_live = self.usage.uses(variable).is_some() || def.initializer.is_some();
+            (is_live && def.space() == space).then_some(def)
+        })
     }
 
     /// The location, the first component and the type of each vector in a variable.
@@ -109,16 +108,10 @@ impl Subject<'_> {
 }
 
 impl Graphics {
-    pub fn new(
-        plan: &mut Plan,
-        module: &Module,
-        entry: &EntryPoint,
-        used: &HashSet<Variable>,
-        original: &[u32],
-    ) -> Result<Self> {
-        let subject = Subject { module, entry, used };
+    pub fn new(plan: &mut Plan, subject: &Subject<'_>, original: &[u32]) -> Result<Self> {
+        let stage = subject.entry.stage;
         let mut graphics = Self {
-            stage: entry.stage,
+            stage,
             partners: Vec::new(),
             topology: Topology::POINT_LIST,
             patch_size: 0,
@@ -128,14 +121,14 @@ impl Graphics {
             depth: None,
             capture: None,
         };
-        match entry.stage {
-            Stage::Vertex => graphics.attributes(plan, &subject)?,
-            Stage::Geometry => graphics.geometry(plan, &subject)?,
-            Stage::Fragment => graphics.fragment(plan, &subject)?,
-            _ => graphics.tessellation(plan, &subject)?,
+        match stage {
+            Stage::Vertex => graphics.attributes(plan, subject)?,
+            Stage::Geometry => graphics.geometry(plan, subject)?,
+            Stage::Fragment => graphics.fragment(plan, subject)?,
+            _ => graphics.tessellation(plan, subject)?,
         }
-        if matches!(entry.stage, Stage::Vertex | Stage::TessEval | Stage::Geometry) {
-            let capture = Capture::of(original, entry.stage, &plan.entry_name)?;
+        if matches!(stage, Stage::Vertex | Stage::TessEval | Stage::Geometry) {
+            let capture = Capture::of(original, stage, &plan.entry_name)?;
             if !capture.cells.is_empty() {
                 let cells = capture.cells.repeat(CAPTURED_VERTICES);
                 let block =
