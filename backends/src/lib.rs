@@ -4,9 +4,8 @@
 //! other crates of spv2ir, and may change in any release.
 #![forbid(unsafe_code)]
 
-mod aggregates;
-mod barrier;
 pub mod dispatch;
+mod inspect;
 pub mod interp;
 #[cfg(feature = "job")]
 pub mod job;

@@ -85,6 +85,12 @@ impl<'a> Conversion<'a> {
         Some((Self { flags, width, precision, length, letter }, &text[1..]))
     }
 
+    /// The text that `%s` makes of a string.
+    pub fn string(&self, string: &str) -> String {
+        let kept: String = string.chars().take(self.precision.unwrap_or(usize::MAX)).collect();
+        self.pad("", &kept, false)
+    }
+
     pub fn pad(&self, prefix: &str, body: &str, allows_zeros: bool) -> String {
         let room = self.width.saturating_sub(prefix.len() + body.chars().count());
         if self.flags.contains('-') {

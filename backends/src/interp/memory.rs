@@ -106,6 +106,7 @@ struct Extent {
     address: u64,
 }
 
+#[derive(Default)]
 pub(super) struct Memory {
     /// The device's memory, the current workgroup's, and each of its invocations' in turn.
     pub bytes: Vec<u8>,
@@ -125,16 +126,13 @@ impl Memory {
     pub fn new(invocations: usize, has_short_addresses: bool, limit: u64) -> Self {
         let nothing = Object { name: String::new(), space: Space::Generic, role: Role::Data };
         Self {
-            bytes: Vec::new(),
-            templates: Default::default(),
-            device_bytes: 0,
             extents: vec![Extent { start: 0, size: 0, pitch: 0, home: Home::Device, address: 0 }],
             objects: vec![nothing],
-            descriptors: HashMap::new(),
+
             invocations,
             has_short_addresses,
             limit,
-            used: 0,
+            ..Self::default()
         }
     }
 
@@ -376,7 +374,13 @@ impl Memory {
     /// One component of a value.
     #[inline]
     pub fn read(&self, position: usize, shape: Shape) -> u64 {
-        let bits = read_bits(&self.bytes[position..], shape.bytes);
+        self.read_from(&self.bytes[position..], shape)
+    }
+
+    /// The component that starts `bytes`.
+    #[inline]
+    pub fn read_from(&self, bytes: &[u8], shape: Shape) -> u64 {
+        let bits = read_bits(bytes, shape.bytes);
         match shape.content {
             Content::Bits => bits,
             Content::Bool => (bits != 0).into(),
@@ -386,14 +390,19 @@ impl Memory {
 
     #[inline]
     pub fn write(&mut self, position: usize, shape: Shape, word: u64) {
-        let bits =
-            if shape.content == Content::Pointer { self.address(Pointer(word)) } else { word };
+        let bits = self.stored_bits(word, shape);
         write_bits(&mut self.bytes[position..], shape.bytes, bits);
+    }
+
+    /// A component as memory holds it.
+    #[inline]
+    pub fn stored_bits(&self, word: u64, shape: Shape) -> u64 {
+        if shape.content == Content::Pointer { self.address(Pointer(word)) } else { word }
     }
 }
 
 #[inline]
-pub(super) fn read_bits(from: &[u8], bytes: u32) -> u64 {
+fn read_bits(from: &[u8], bytes: u32) -> u64 {
     let word = from.first_chunk().map_or_else(
         || from.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)),
         |&chunk| u64::from_le_bytes(chunk),

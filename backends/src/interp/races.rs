@@ -66,6 +66,7 @@ struct Clock {
     acquired: Time,
 }
 
+#[derive(Default)]
 pub(super) struct Races {
     cells: HashMap<usize, Cell>,
     /// The latest release through each atomic, by position.
@@ -87,19 +88,8 @@ pub(super) struct Races {
 
 impl Races {
     pub fn new(invocations: usize, limit: u64) -> Self {
-        Self {
-            cells: HashMap::new(),
-            signals: HashMap::new(),
-            released: HashMap::new(),
-            released_by_group: HashMap::new(),
-            clocks: vec![Clock::default(); invocations],
-            barriers: [0; 2],
-            fenced: Semantics::empty(),
-            workgroup: u64::MAX,
-            started: 0,
-            now: 1,
-            limit,
-        }
+        let clocks = vec![Clock::default(); invocations];
+        Self { clocks, workgroup: u64::MAX, now: 1, limit, ..Self::default() }
     }
 
     fn tick(&mut self) -> Time {

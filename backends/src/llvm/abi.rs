@@ -8,6 +8,7 @@ use spv2ir_ir::{BuiltIn, EntryPoint, Module, Op, Param, Space, Stage, Type, Type
 use spv2ir_passes::analysis::Usage;
 
 use super::{Options, Result, unsupported};
+use crate::inspect::reached;
 
 /// What a launcher must know of an entry point.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -168,8 +169,7 @@ fn bindings(module: &Module, usage: &Usage) -> Vec<Binding> {
         .filter(|def| def.ty().is_some_and(is_array))
         .map(|def| (def.qualifiers.set.unwrap_or(0), def.qualifiers.binding))
         .collect();
-    let bodies = usage.functions().iter().filter_map(|&it| module.function(it).body());
-    let uses = bodies.flat_map(|body| module.insts_in(body)).filter(|it| it.op() == Op::Descriptor);
+    let uses = reached(module, usage).filter(|it| it.op() == Op::Descriptor);
     let sorted: BTreeSet<_> = uses.filter_map(|inst| inst.set().zip(inst.binding())).collect();
     let binding =
         |(set, binding)| Binding { set, binding, is_array: arrays.contains(&(set, Some(binding))) };

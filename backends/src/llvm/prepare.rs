@@ -7,6 +7,7 @@ use spv2ir_passes::{InlineOptions, inline, lower, remove_dead_code};
 
 use super::{MAX_INVOCATIONS, Options, Result, Target, unsupported, write};
 use crate::dispatch::initializer_or_finalizer;
+use crate::inspect::is_storage_format;
 
 /// What rules out a module, whichever of its entry points is wanted.
 pub(super) fn check_module(module: &Module) -> Result {
@@ -99,7 +100,7 @@ fn check_ops(module: &Module) -> Result {
         }
         for &value in inst.operands().iter().chain(inst.results()) {
             let ty = module.type_of(value);
-            if matches!(ty.element(), Some(Scalar::BF16 | Scalar::E4M3 | Scalar::E5M2)) {
+            if is_storage_format(ty) {
                 return unsupported(format_args!("the type `{ty}`"));
             }
             if let TypeKind::Image(_) | TypeKind::SampledImage(_) = module.types.kind(ty) {

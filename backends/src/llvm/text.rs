@@ -241,6 +241,10 @@ impl Code {
         emit!(self, a.ty, "select {condition}, {a}, {b}")
     }
 
+    pub fn extract(&mut self, vector: Val, index: u32) -> Val {
+        emit!(self, Ty::of(vector.ty.scalar()), "extractelement {vector}, i32 {index}")
+    }
+
     /// A conversion, unless the value already has the type.
     pub fn cast(&mut self, op: &str, value: Val, ty: Ty) -> Val {
         if value.ty == ty { value } else { emit!(self, ty, "{op} {value} to {ty}") }

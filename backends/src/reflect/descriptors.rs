@@ -104,13 +104,19 @@ impl Access {
 impl DescriptorKind {
     /// The kind of a variable, if it is a descriptor.
     pub(super) fn of(types: &ir::Types, variable: &VariableDef) -> Option<Self> {
+        let is_heap = variable.space() == Space::Resource && variable.qualifiers.builtin.is_some();
+        if is_heap { Some(Self::Heap) } else { Self::of_content(types, variable) }
+    }
+
+    /// The kind that a variable's space and type make it.
+    pub(crate) fn of_content(types: &ir::Types, variable: &VariableDef) -> Option<Self> {
         let base = variable.ty().map(|ty| types.kind(types.innermost(ty)));
         let has = |flag| variable.qualifiers.flags.contains(flag);
         Some(match (variable.space(), base) {
             (Space::Uniform, _) => Self::UniformBuffer,
             (Space::Storage, _) => Self::StorageBuffer,
             (Space::AtomicCounter, _) => Self::AtomicCounter,
-            (Space::Resource, _) if variable.qualifiers.builtin.is_some() => Self::Heap,
+
             (Space::Resource, None) => Self::Heap,
             (Space::Resource, Some(TypeKind::Sampler)) => Self::Sampler,
             (Space::Resource, Some(TypeKind::AccelerationStructure)) => Self::AccelerationStructure,

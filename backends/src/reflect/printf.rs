@@ -5,6 +5,7 @@ use spv2ir_ir::{Constant, Def, Module, Op, Scalar, Space, Value, Variable};
 use spv2ir_passes::analysis::Usage;
 
 use super::{Error, RECORD_COST, Reflector};
+use crate::inspect::reached;
 
 /// A format's pointer that takes more steps than this to derive counts as computed.
 const MAX_STEPS: usize = 16;
@@ -21,8 +22,7 @@ impl Reflector<'_> {
     /// Each format once. Where a kernel computes one, all of its constant strings may be formats.
     pub(super) fn printf_formats(&mut self, usage: &Usage) -> Result<Vec<String>, Error> {
         let module = self.module;
-        let bodies = usage.functions().iter().filter_map(|&it| module.function(it).body());
-        let mut sources: Vec<Option<Source>> = (bodies.flat_map(|body| module.insts_in(body)))
+        let mut sources: Vec<Option<Source>> = reached(module, usage)
             .filter_map(|inst| match inst.op() {
                 Op::DebugPrintf => Some(inst.format().map(Source::Name)),
                 Op::Printf => Some(trace(module, inst.operands()[0])),

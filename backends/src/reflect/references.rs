@@ -3,6 +3,7 @@
 
 use hashbrown::HashMap;
 use spv2ir_ir::{self as ir, InstRef, Module, Op};
+use spv2ir_passes::rewrite::query;
 
 use super::{BaseType, Error, Reflector};
 
@@ -43,6 +44,6 @@ fn reference(module: &Module, cast: InstRef<'_>) -> Option<(Place, ir::Type)> {
     }
     let mut steps = std::iter::successors(source(load), |&step| source(step));
     let member = steps.find(|step| step.op() != Op::Index).filter(|it| it.op() == Op::Member)?;
-    let pointee = |pointer| module.types.pointee(module.type_of(pointer));
+    let pointee = |pointer| query::pointee(module, pointer);
     Some(((pointee(member.operands()[0])?, member.index()?), pointee(cast.result())?))
 }

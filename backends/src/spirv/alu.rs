@@ -56,8 +56,7 @@ fn is_in_shaders(op: Op) -> bool {
 
 /// The module, with the ops that shaders lack expanded in a copy if it has any.
 pub(super) fn with_shader_ops(module: &Module) -> Result<Cow<'_, Module>, Error> {
-    let bodies = module.functions().filter_map(|(_, def)| def.body());
-    let mut ops = bodies.flat_map(|body| module.insts_in(body)).map(InstRef::op);
+    let mut ops = module.insts().map(InstRef::op);
     let mut module = Cow::Borrowed(module);
     if ops.any(|op| op.info().class == Class::Alu && !is_in_shaders(op)) {
         let lowering = lower::Alu::except(Op::ALL.iter().copied().filter(|&op| is_in_shaders(op)));

@@ -2,10 +2,10 @@
 
 use hashbrown::HashMap;
 use spirv::{Capability, Decoration, FunctionControl, Op as Spv, StorageClass};
-use spv2ir_grammar::pairs;
+use spv2ir_grammar::{OperandKind, pairs};
 use spv2ir_ir::{
-    Function, FunctionDef, FunctionFlags, InstRef, Param, QualifierFlags, Qualifiers, SourceLine,
-    Space, Type, Value, Variable,
+    Function, FunctionDef, InstRef, Param, QualifierFlags, Qualifiers, SourceLine, Space, Type,
+    Value, Variable,
 };
 
 use super::flow::Flow;
@@ -135,9 +135,7 @@ impl Writer<'_> {
         types.extend(def.params.iter().map(|param| self.computed_type(param.ty)));
         let signature = self.declare_type(Spv::TypeFunction, &types);
         let control = pairs::mask_of(def.flags, pairs::FunctionControls::WRITTEN).bits();
-        if def.flags.contains(FunctionFlags::DONT_OPTIMIZE) {
-            self.needs.capability(Capability::OptNoneEXT);
-        }
+        self.needs.bits(OperandKind::FunctionControl, control);
         self.out.functions.push(Spv::Function, &[types[0], id, control, signature]);
         self.name(id, None, def.name);
         self.linkage(id, def.linkage);

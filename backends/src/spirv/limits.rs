@@ -7,11 +7,7 @@ use spv2ir_ir::{
 };
 
 use super::Writer;
-
-/// Whether a float format is only for storage, conversion and matrix products.
-fn is_storage_format(ty: Type) -> bool {
-    matches!(ty.element(), Some(Scalar::BF16 | Scalar::E4M3 | Scalar::E5M2))
-}
+use crate::inspect::is_storage_format;
 
 /// Whether the instruction for an op takes a first operand of type `ty`.
 fn takes(op: Op, ty: Type) -> bool {

@@ -5,6 +5,7 @@ use spv2ir_grammar::{numbers, pairs};
 use spv2ir_ir::{
     Access, InstRef, MemoryModel, Op, Scalar, Scope, Semantics, Space, Type, TypeKind,
 };
+use spv2ir_passes::rewrite::query::align_after;
 
 use super::pointers::Place;
 use super::section::Words;
@@ -35,8 +36,7 @@ impl Manner {
 
     /// The same for a part, which has only its own alignment at most.
     fn for_part(self, offset: u64) -> Self {
-        let of_offset = 1 << offset.trailing_zeros().min(31);
-        Self { align: self.align.map(|align| align.min(of_offset)), ..self }
+        Self { align: self.align.map(|align| align_after(align, offset)), ..self }
     }
 }
 

@@ -152,7 +152,7 @@ impl<'m> Writer<'m> {
             out: Sections::default(),
             needs: Needs::default(),
             declarations: Declarations::default(),
-            values: Values::new(module),
+            values: Values::default(),
             body: Body::default(),
             function_ids: HashMap::new(),
             uses: HashMap::new(),

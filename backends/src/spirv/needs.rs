@@ -15,6 +15,10 @@ use super::Error;
 pub(super) struct Version(pub u32);
 
 impl Version {
+    fn of_word(word: u32) -> Self {
+        Self(word >> 8 & 0xff)
+    }
+
     pub fn word(self) -> u32 {
         1 << 16 | self.0 << 8
     }
@@ -38,20 +42,19 @@ const PROMOTED: &[(&str, Version)] = &[
     ("SPV_KHR_non_semantic_info", Version(6)),
 ];
 
-/// The first version in which a capability may be declared, whatever the extensions.
+/// The first version in which a capability may be declared. For most, it is that of its extension.
 fn first_version(capability: u32) -> Version {
     use Capability::*;
-    let Some(capability) = Capability::from_u32(capability) else { return Version(0) };
-    Version(match capability {
-        FloatControls2 => 2,
-        GroupNonUniform | VulkanMemoryModel | CooperativeMatrixKHR | QuadControlKHR => 3,
-        GroupNonUniformPartitionedEXT => 3,
-        RayTracingKHR | MeshShadingEXT | WorkgroupMemoryExplicitLayoutKHR => 4,
-        ShaderInvocationReorderEXT | DescriptorHeapEXT => 4,
-        TextureSampleWeightedQCOM | TextureBoxFilterQCOM | TextureBlockMatchQCOM => 4,
-        CooperativeMatrixConversionsNV | CooperativeMatrixReductionsNV => 6,
-        _ => 0,
-    })
+    let extensions = needs_of(capability).into_iter().flat_map(|needs| needs.extensions);
+    let earliest = extensions.filter_map(|name| grammar::extension(name)).map(|it| it.since).min();
+    match Capability::from_u32(capability) {
+        Some(FloatControls2) => Version(2),
+        Some(GroupNonUniform | GroupNonUniformPartitionedEXT) => Version(3),
+        Some(CooperativeMatrixKHR | QuadControlKHR) => Version(3),
+        Some(RayTracingKHR | DescriptorHeapEXT) => Version(4),
+        Some(CooperativeMatrixConversionsNV | CooperativeMatrixReductionsNV) => Version(6),
+        _ => earliest.map_or(Version(0), Version::of_word),
+    }
 }
 
 #[derive(Default)]
@@ -97,11 +100,16 @@ impl Needs {
         self.version = self.version.max(Version(minor));
     }
 
-    /// Needs the version in which each bit of a mask became core.
-    pub fn version_of_bits(&mut self, kind: OperandKind, mask: u32) {
+    /// Needs the capability of each bit of a mask, or else the version in which it became core.
+    pub fn bits(&mut self, kind: OperandKind, mask: u32) {
         let bits = grammar::enumeration(kind).into_iter().flat_map(|it| it.enumerants());
         for bit in bits.filter(|bit| mask & bit.value != 0) {
-            self.version(bit.requirement.since >> 8 & 0xff);
+            match *bit.requirement.capabilities {
+                [] => self.version(Version::of_word(bit.requirement.since).0),
+                [only] => self.numbered_capability(only),
+                // The instruction that takes the mask needs one of these itself.
+                _ => {}
+            }
         }
     }
 

@@ -6,9 +6,10 @@
 use hashbrown::HashSet;
 use spirv::{Capability, Decoration, Op as Spv};
 use spv2ir_ir::{
-    Access, Constant, Def, Flags, InstRef, Module, Op, Roles, Scalar, Space, Type, TypeKind, Types,
+    Access, Constant, Flags, InstRef, Module, Op, Roles, Scalar, Space, Type, TypeKind, Types,
     Value, Variable,
 };
+use spv2ir_passes::rewrite::query;
 
 use super::section::Words;
 use super::types::Form;
@@ -64,10 +65,9 @@ fn are_one_type(types: &Types, a: Type, b: Type) -> bool {
 
 /// The logical spaces that have a pointer with no pointee, or one whose pointee is changed.
 pub(super) fn untyped_spaces(module: &Module) -> HashSet<Space> {
-    let pointee = |value| module.types.pointee(module.type_of(value));
-    let bodies = module.functions().filter_map(|(_, def)| def.body());
+    let pointee = |value| query::pointee(module, value);
     let mut spaces = HashSet::new();
-    for inst in bodies.flat_map(|body| module.insts_in(body)) {
+    for inst in module.insts() {
         let ends = || pointee(inst.operands()[0]).zip(pointee(inst.result()));
         let changes = inst.op() == Op::Cast
             && ends().is_some_and(|(from, to)| !are_one_type(&module.types, from, to));
@@ -138,11 +138,7 @@ impl<'m> Writer<'m> {
             space,
             ty: module.types.pointee(root_type),
             is_non_uniform: self.decorated.contains(&(base, Decoration::NonUniform)),
-            variable: if let Def::Variable(variable) = module.def(root) {
-                Some(variable)
-            } else {
-                None
-            },
+            variable: query::root_variable(module, root),
             declared: Access::empty(),
             base,
             base_ty: module.types.pointee(root_type),

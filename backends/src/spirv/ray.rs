@@ -1,7 +1,7 @@
 //! Ray tracing, ray queries and hit objects, in their KHR and EXT forms.
 
 use spirv::{Capability, Op as Spv};
-use spv2ir_grammar::pairs;
+use spv2ir_grammar::{OperandKind, pairs};
 use spv2ir_ir::{Hit, InstRef, Op, RayProperty, Roles};
 
 use super::Writer;
@@ -23,8 +23,8 @@ impl Writer<'_> {
             return self.unsupported(inst);
         };
         let mut operands = self.operands(inst);
-        let scene = inst.info().operands.iter().position(|operand| operand.name == "scene");
-        if let Some(scene) = scene.filter(|_| inst.is_non_uniform()) {
+        let position = |name| inst.info().operands.iter().position(|operand| operand.name == name);
+        if let Some(scene) = position("scene").filter(|_| inst.is_non_uniform()) {
             self.decorate(operands[scene], spirv::Decoration::NonUniform, &[]);
         }
         if has_time {
@@ -35,24 +35,12 @@ impl Writer<'_> {
                 std::mem::swap(payload, time);
             }
         }
-        self.need_ray_flags(inst);
-        self.with_operands(inst, op, &operands);
-    }
-
-    /// Some ray flags need a capability.
-    fn need_ray_flags(&mut self, inst: InstRef<'_>) {
-        let position = inst.info().operands.iter().position(|operand| operand.name == "flags");
-        let Some(flags) = position.and_then(|at| self.module.as_scalar(inst.operands()[at])) else {
-            return;
-        };
-        let flags = spirv::RayFlags::from_bits_truncate(flags as u32);
-        if flags.intersects(spirv::RayFlags::SKIP_TRIANGLES_KHR | spirv::RayFlags::SKIP_AAB_BS_KHR)
+        if let Some(flags) =
+            position("flags").and_then(|at| self.module.as_scalar(inst.operands()[at]))
         {
-            self.needs.capability(Capability::RayTraversalPrimitiveCullingKHR);
+            self.needs.bits(OperandKind::RayFlags, flags as u32);
         }
-        if flags.contains(spirv::RayFlags::FORCE_OPACITY_MICROMAP2_STATE_EXT) {
-            self.needs.capability(Capability::RayTracingOpacityMicromapEXT);
-        }
+        self.with_operands(inst, op, &operands);
     }
 
     fn ray_property(&mut self, inst: InstRef<'_>, property: RayProperty) {

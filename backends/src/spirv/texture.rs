@@ -3,12 +3,12 @@
 use spirv::{Capability, Decoration, ImageOperands, Op as Spv};
 use spv2ir_grammar::{OperandKind, pairs};
 use spv2ir_ir::{
-    Access, Dim, Flags, Image, ImageFormat, InstRef, Op, Roles, Scalar, Scope, Sign, Type,
-    TypeKind, Value,
+    Access, Dim, Flags, Image, ImageFormat, InstRef, Op, Roles, Scalar, Scope, Sign, Type, Value,
 };
 
 use super::section::Words;
 use super::{Id, Writer};
+use crate::inspect::image_of;
 
 /// The opcode that gives an instruction's texel, with or without a residency code.
 fn texel_opcode(inst: InstRef<'_>, is_sparse: bool) -> Option<Spv> {
@@ -70,7 +70,7 @@ impl Writer<'_> {
 
     /// Writes a filter or a block match.
     fn process(&mut self, inst: InstRef<'_>, op: Spv) {
-        let (Some(image), values) = (self.image_of(inst), inst.operands()) else { return };
+        let (Some(image), values) = (image_of(self.module, inst), inst.operands()) else { return };
         let operands = self.get_all(values);
         for (position, (&value, &id)) in values.iter().zip(&operands).enumerate() {
             match (inst.op(), position) {
@@ -110,13 +110,6 @@ impl Writer<'_> {
         id
     }
 
-    fn image_of(&self, inst: InstRef<'_>) -> Option<Image> {
-        match self.module.types.kind(self.module.type_of(inst.operands()[0])) {
-            TypeKind::Image(image) | TypeKind::SampledImage(image) => Some(image),
-            _ => None,
-        }
-    }
-
     /// A texel's type with the sign of the image's components.
     fn texel_type(&mut self, image: Image, ty: Type) -> Type {
         if let Some(declared) = image.texel.filter(|texel| texel.element() != ty.element()) {
@@ -129,7 +122,7 @@ impl Writer<'_> {
     }
 
     pub(super) fn read_texel(&mut self, inst: InstRef<'_>) {
-        let Some(image) = self.image_of(inst) else { return };
+        let Some(image) = image_of(self.module, inst) else { return };
         let (reference, projector) = (inst.operand(Roles::COMPARE), inst.operand(Roles::PROJECTOR));
         let Some(op) = texel_opcode(inst, false) else { return self.unsupported(inst) };
         if op == Spv::ImageRead && image.format == ImageFormat::Unknown && image.dim != Dim::Subpass
@@ -202,7 +195,7 @@ impl Writer<'_> {
     }
 
     fn write_texel(&mut self, inst: InstRef<'_>) {
-        let Some(image) = self.image_of(inst) else { return };
+        let Some(image) = image_of(self.module, inst) else { return };
         if image.format == ImageFormat::Unknown {
             self.needs.capability(Capability::StorageImageWriteWithoutFormat);
         }
@@ -265,14 +258,11 @@ impl Writer<'_> {
 
     fn need_image_operands(&mut self, op: Op, mask: ImageOperands) {
         use ImageOperands as Has;
+        self.needs.bits(OperandKind::ImageOperands, mask.bits());
+        // The grammar leaves these out.
         let is_storage = matches!(op, Op::ImageLoad | Op::ImageStore);
         for (operands, capability, applies) in [
-            (
-                Has::OFFSET | Has::CONST_OFFSETS | Has::OFFSETS,
-                Capability::ImageGatherExtended,
-                true,
-            ),
-            (Has::MIN_LOD, Capability::MinLod, true),
+            (Has::OFFSETS, Capability::ImageGatherExtended, true),
             (Has::BIAS | Has::LOD, Capability::ImageGatherBiasLodAMD, op == Op::TexGather),
             (Has::LOD, Capability::ImageReadWriteLodAMD, is_storage),
         ] {
@@ -280,9 +270,6 @@ impl Writer<'_> {
                 self.needs.capability(capability);
             }
         }
-        // The memory model's operands come with its extension instead.
-        let versioned = mask & (Has::SIGN_EXTEND | Has::ZERO_EXTEND | Has::NONTEMPORAL);
-        self.needs.version_of_bits(OperandKind::ImageOperands, versioned.bits());
     }
 
     /// The array of a gather's four offsets.

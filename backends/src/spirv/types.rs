@@ -121,7 +121,7 @@ impl Writer<'_> {
                 self.declare_type(Spv::TypeMatrix, &[column, matrix.columns])
             }
             TypeKind::Array(array) => self.array(ty, array, form),
-            TypeKind::Struct(_) => self.structure(ty, form),
+            TypeKind::Struct(_) => self.structure(ty, form, &[]),
             TypeKind::Image(image) => self.image_type(image),
             TypeKind::SampledImage(image) => {
                 let image = self.image_type(image);
@@ -151,19 +151,18 @@ impl Writer<'_> {
             return self.declare_type(Spv::TypeVector, &[component, ty.count()]);
         }
         let scalar = ty.element().unwrap_or(Scalar::Bool);
-        let capability = match scalar {
+        match scalar {
             Scalar::Bool => return self.declare_type(Spv::TypeBool, &[]),
-            Scalar::I64 => Capability::Int64,
-            Scalar::F64 => Capability::Float64,
-            Scalar::BF16 => Capability::BFloat16TypeKHR,
-            Scalar::E4M3 | Scalar::E5M2 => Capability::Float8EXT,
-            _ => Capability::Shader,
-        };
-        self.needs.capability(capability);
-        self.needs.one_of(declaring(scalar));
+            Scalar::I64 => self.needs.capability(Capability::Int64),
+            Scalar::F64 => self.needs.capability(Capability::Float64),
+            _ => self.needs.one_of(declaring(scalar)),
+        }
         let (bits, is_signed) = (scalar.bits(), ty.sign() == Some(Sign::Signed));
         match pairs::FloatEncodings::to_spirv(scalar) {
-            Some(encoding) => self.declare_type(Spv::TypeFloat, &[bits, encoding as u32]),
+            Some(encoding) => {
+                self.needs.capability_of(OperandKind::FPEncoding, encoding as u32);
+                self.declare_type(Spv::TypeFloat, &[bits, encoding as u32])
+            }
             None if scalar.is_float() => self.declare_type(Spv::TypeFloat, &[bits]),
             None => self.declare_type(Spv::TypeInt, &[bits, is_signed.into()]),
         }
@@ -184,10 +183,6 @@ impl Writer<'_> {
         }
     }
 
-    fn structure(&mut self, ty: Type, form: Form) -> Id {
-        self.structure_with(ty, form, &[])
-    }
-
     /// A laid-out struct whose every member has `qualifiers`: the twin of `ty`, or else, as the
     /// second result tells, one that wraps it.
     pub(super) fn qualified_struct(&mut self, ty: Type, qualifiers: &[Decoration]) -> (Id, bool) {
@@ -195,7 +190,7 @@ impl Writer<'_> {
         let mut decorations = vec![(Some(0), Decoration::Offset, Some(0))];
         match types.kind(ty) {
             TypeKind::Struct(_) => {
-                return (self.structure_with(ty, Form::LaidOut, qualifiers), false);
+                return (self.structure(ty, Form::LaidOut, qualifiers), false);
             }
             TypeKind::Array(Array { length: None, .. }) => {
                 decorations.push((None, Decoration::Block, None));
@@ -210,11 +205,11 @@ impl Writer<'_> {
     }
 
     /// A struct whose every member has `added` too.
-    fn structure_with(&mut self, ty: Type, form: Form, added: &[Decoration]) -> Id {
+    fn structure(&mut self, ty: Type, form: Form, added: &[Decoration]) -> Id {
         let (module, members) = (self.module, self.module.types.members(ty));
         let operands = members.iter().map(|member| self.ty(member.ty, form)).collect();
         let mut decorations = Decorations::new();
-        if form != Form::Bare && module.types.is_block(module.types.innermost(ty)) {
+        if form != Form::Bare && module.types.is_block(ty) {
             decorations.push((None, Decoration::Block, None));
         }
         for (index, member) in (0..).zip(members) {

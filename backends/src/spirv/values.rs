@@ -4,7 +4,8 @@
 //! or computed with, and is bitcast only where an instruction insists on another.
 
 use spirv::{Decoration, Op as Spv};
-use spv2ir_ir::{Constant, Def, Flags, InstRef, Module, Op, Sign, Space, Type, Value};
+use spv2ir_ir::{Constant, Def, Flags, InstRef, Op, Sign, Space, Type, Value};
+use spv2ir_passes::rewrite::SideTable;
 
 use super::pointers::ADDRESS_WORDS;
 use super::section::{Section, Words};
@@ -30,24 +31,21 @@ struct Written {
     at: usize,
 }
 
-pub(super) struct Values(Vec<State>);
+#[derive(Default)]
+pub(super) struct Values(SideTable<Value, State>);
 
 impl Values {
-    pub fn new(module: &Module) -> Self {
-        Self(vec![State::Unwritten; module.value_count()])
-    }
-
     /// The value that an alias stands for, or else the value itself.
     pub fn resolve(&self, value: Value) -> Value {
-        if let State::Alias(source) = self.0[value.index()] { source } else { value }
+        if let State::Alias(source) = self.0[value] { source } else { value }
     }
 
     pub fn alias(&mut self, value: Value, source: Value) {
-        self.0[value.index()] = State::Alias(self.resolve(source));
+        self.0[value] = State::Alias(self.resolve(source));
     }
 
     fn written(&self, value: Value) -> Option<Written> {
-        if let State::Written(written) = self.0[value.index()] { Some(written) } else { None }
+        if let State::Written(written) = self.0[value] { Some(written) } else { None }
     }
 
     pub fn id(&self, value: Value) -> Option<Id> {
@@ -70,7 +68,7 @@ impl Writer<'_> {
         let is_untyped = ty.space().is_some_and(|space| self.untyped_spaces.contains(&space));
         let written =
             Written { id, is_signed: is_signed(ty), is_untyped, at: self.body.code.len() };
-        self.values.0[value.index()] = State::Written(written);
+        self.values.0[value] = State::Written(written);
     }
 
     pub(super) fn define(&mut self, value: Value, id: Id) {
@@ -80,7 +78,7 @@ impl Writer<'_> {
     /// Gives the pointer to a variable its id. It is typed if the variable is, in any space.
     pub(super) fn define_variable(&mut self, pointer: Value, id: Id) {
         let is_untyped = self.module.types.pointee(self.module.type_of(pointer)).is_none();
-        self.values.0[pointer.index()] =
+        self.values.0[pointer] =
             State::Written(Written { id, is_signed: false, is_untyped, at: 0 });
     }
 

@@ -1,11 +1,10 @@
 //! Module variables, and the capabilities that their declaration and their use need.
 
 use spirv::{Capability, Op as Spv};
-use spv2ir_ir::{
-    BuiltIn, Constant, Dim, ImageFlags, Module, Space, Stage, TypeKind, Variable, VariableDef,
-};
+use spv2ir_ir::{BuiltIn, Constant, Module, Space, Stage, TypeKind, Variable, VariableDef};
 
 use super::Writer;
+use crate::reflect::DescriptorKind;
 
 pub(super) fn has_workgroup_blocks(module: &Module) -> bool {
     module.variables().any(|(_, def)| {
@@ -105,39 +104,30 @@ impl Writer<'_> {
 
     /// Needs what picking one of `variable`'s descriptors at run time needs.
     pub(super) fn need_descriptor_indexing(&mut self, variable: Variable, non_uniform: bool) {
-        use Capability::*;
-        let (types, def) = (&self.module.types, self.module.variable(variable));
-        let Some(ty) = def.ty() else { return };
-        let sampled = [SampledImageArrayDynamicIndexing, SampledImageArrayNonUniformIndexing];
-        let [dynamic, divergent] = match (def.space(), types.kind(types.innermost(ty))) {
-            (Space::Uniform, _) => {
+        use {Capability::*, DescriptorKind as Kind};
+        let def = self.module.variable(variable);
+        let kind = def.ty().and(Kind::of_content(&self.module.types, def));
+        let [dynamic, divergent] = match kind {
+            Some(Kind::UniformBuffer) => {
                 [UniformBufferArrayDynamicIndexing, UniformBufferArrayNonUniformIndexing]
             }
-            (Space::Storage, _) => {
+            Some(Kind::StorageBuffer) => {
                 [StorageBufferArrayDynamicIndexing, StorageBufferArrayNonUniformIndexing]
             }
-            (Space::Resource, TypeKind::Sampler) => sampled,
-            (Space::Resource, TypeKind::Image(image) | TypeKind::SampledImage(image)) => {
-                match (image.dim, image.flags.contains(ImageFlags::STORAGE)) {
-                    (Dim::Subpass, _) => [
-                        InputAttachmentArrayDynamicIndexing,
-                        InputAttachmentArrayNonUniformIndexing,
-                    ],
-                    (Dim::Buffer, false) => [
-                        UniformTexelBufferArrayDynamicIndexing,
-                        UniformTexelBufferArrayNonUniformIndexing,
-                    ],
-                    (Dim::Buffer, true) => [
-                        StorageTexelBufferArrayDynamicIndexing,
-                        StorageTexelBufferArrayNonUniformIndexing,
-                    ],
-                    (_, true) => {
-                        [StorageImageArrayDynamicIndexing, StorageImageArrayNonUniformIndexing]
-                    }
-                    (_, false) => sampled,
-                }
+            Some(Kind::InputAttachment) => {
+                [InputAttachmentArrayDynamicIndexing, InputAttachmentArrayNonUniformIndexing]
             }
-            _ => return,
+            Some(Kind::UniformTexelBuffer) => {
+                [UniformTexelBufferArrayDynamicIndexing, UniformTexelBufferArrayNonUniformIndexing]
+            }
+            Some(Kind::StorageTexelBuffer) => {
+                [StorageTexelBufferArrayDynamicIndexing, StorageTexelBufferArrayNonUniformIndexing]
+            }
+            Some(Kind::StorageImage) => {
+                [StorageImageArrayDynamicIndexing, StorageImageArrayNonUniformIndexing]
+            }
+            Some(Kind::AccelerationStructure | Kind::AtomicCounter | Kind::Heap) | None => return,
+            Some(_) => [SampledImageArrayDynamicIndexing, SampledImageArrayNonUniformIndexing],
         };
         self.needs.capability(if non_uniform { divergent } else { dynamic });
     }

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 use spv2ir_ir::{Class, Evaluator, InstRef, Op, Scalar, Scope, Space, Type, TypeKind, Value};
+use spv2ir_passes::rewrite::query;
 
 use super::Decoder;
 use crate::interp::error::{Error, Result};
@@ -18,7 +19,7 @@ impl Decoder<'_> {
             self.operation(inst)?;
         }
         for &result in inst.results().iter() {
-            if self.uses[result.index()].escapes {
+            if self.uses[result].escapes {
                 let (from, to) =
                     (self.register(result)?, self.allocate(self.module.type_of(result))?);
                 self.emit(Step::Move { to, from });
@@ -30,8 +31,7 @@ impl Decoder<'_> {
 
     fn operation(&mut self, inst: InstRef<'_>) -> Result {
         let (module, operands) = (self.module, inst.operands());
-        let pointee =
-            |value: Value| module.types.pointee(module.type_of(value)).unwrap_or(Type::BOOL);
+        let pointee = |value| query::pointee(module, value).unwrap_or(Type::BOOL);
         if let Some(&content) = operands.first().and_then(|pointer| self.promoted.get(pointer)) {
             let step = match inst.op() {
                 Op::Load => Step::Copy { to: self.register(inst.result())?, from: content },
@@ -49,19 +49,14 @@ impl Decoder<'_> {
             _ => {}
         }
         let result = self.registers(inst.results())?.first().copied().unwrap_or_default();
+        let shape = |ty| self.program.shape(ty);
         let step = match inst.op() {
             op if op == Op::CmatMap || op.info().class == Class::Alu => {
-                let evaluator = self.evaluator(inst)?;
-                Step::Alu(Box::new(Alu { evaluator, operands: registers.into(), result }))
+                self.alu(inst, registers, result)?
             }
             Op::CmatConvert | Op::CmatTranspose if inst.alu().is_some() => {
-                let (evaluator, result) =
-                    (self.evaluator(inst)?, self.allocate(module.type_of(inst.result()))?);
-                self.emit(Step::Alu(Box::new(Alu {
-                    evaluator,
-                    operands: registers.into(),
-                    result,
-                })));
+                let result = self.allocate(module.type_of(inst.result()))?;
+                self.emit(self.alu(inst, registers, result)?);
                 Step::Other { handler: exec::handler(module, inst)?, pointer: result }
             }
             Op::CmatCoordinate if self.is_padded(operands[0]) => {
@@ -83,7 +78,7 @@ impl Decoder<'_> {
                     module.types.members(pointee(operands[0]))[inst.index().unwrap_or(0) as usize];
                 Step::Offset { base: first, result, bytes: member.offset() }
             }
-            Op::Index if self.is_descriptor_array(module.type_of(operands[0])) => {
+            Op::Index if query::is_descriptor_array(&module.types, module.type_of(operands[0])) => {
                 Step::Other { handler: exec::pick_descriptor, pointer }
             }
             Op::Index | Op::Element => {
@@ -104,23 +99,17 @@ impl Decoder<'_> {
             {
                 Step::Other { handler: exec::load_handle, pointer }
             }
-            Op::Load => {
-                Step::Load { pointer, result, shape: self.program.shape(pointee(operands[0])) }
+            Op::Load => Step::Load { pointer, result, shape: shape(pointee(operands[0])) },
+            Op::LoadAt => {
+                Step::Load { pointer, result, shape: shape(module.type_of(inst.result())) }
             }
-            Op::LoadAt => Step::Load {
-                pointer,
-                result,
-                shape: self.program.shape(module.type_of(inst.result())),
-            },
-            Op::Store => Step::Store {
-                pointer,
-                value: registers[1],
-                shape: self.program.shape(pointee(operands[0])),
-            },
+            Op::Store => {
+                Step::Store { pointer, value: registers[1], shape: shape(pointee(operands[0])) }
+            }
             Op::StoreAt => Step::Store {
                 pointer,
                 value: registers[2],
-                shape: self.program.shape(module.type_of(operands[2])),
+                shape: shape(module.type_of(operands[2])),
             },
             op => match exec::collective(op).filter(|_| inst.scope().is_none_or(spans_workgroup)) {
                 Some(collective) => Step::Collective(collective),
@@ -137,7 +126,7 @@ impl Decoder<'_> {
         if exec::takes_offset(inst.op()) {
             let [base_type, offset_type] =
                 [0, 1].map(|position| self.module.type_of(inst.operands()[position]));
-            let is_unsigned = matches!(base_type.space(), Some(Space::Uniform | Space::Storage));
+            let is_unsigned = query::is_buffer(base_type);
             let signed = offset_type.element().filter(|_| !is_unsigned).unwrap_or(Scalar::I64);
             let index = self.register(inst.operands()[1])?;
             pointer = self.allocate(base_type)?;
@@ -173,15 +162,6 @@ impl Decoder<'_> {
         Some(count.into())
     }
 
-    pub(super) fn is_descriptor_array(&self, pointer: Type) -> bool {
-        let types = &self.module.types;
-        let holds_blocks = |ty| {
-            matches!(types.kind(ty), TypeKind::Array(_)) && types.is_block(types.innermost(ty))
-        };
-        matches!(pointer.space(), Some(Space::Uniform | Space::Storage))
-            && types.pointee(pointer).is_some_and(holds_blocks)
-    }
-
     /// Whether some lanes hold a component that has no place in the matrix.
     fn is_padded(&self, matrix: Value) -> bool {
         matches!(
@@ -191,21 +171,23 @@ impl Decoder<'_> {
         )
     }
 
-    fn evaluator(&self, inst: InstRef<'_>) -> Result<Evaluator> {
+    fn alu(&self, inst: InstRef<'_>, operands: Vec<Register>, result: Register) -> Result<Step> {
         // A matrix is mapped as so many more lanes, and anything else is selected as words.
         let numeric = |value: &Value| match self.module.types.kind(self.module.type_of(*value)) {
             TypeKind::Numeric(ty) => ty,
             TypeKind::CooperativeMatrix(matrix) => matrix.component.signless(),
             _ => Type::I64,
         };
-        let operands: SmallVec<[Type; 4]> = inst.operands().iter().map(numeric).collect();
-        let (op, result) = (inst.alu().unwrap_or(inst.op()), numeric(&inst.result()));
-        Evaluator::new(op, &operands, result, inst.attrs(), inst.flags(), self.program.mode)
-            .ok_or_else(|| Error::unsupported(format_args!("`{op}`")))
+        let types: SmallVec<[Type; 4]> = inst.operands().iter().map(numeric).collect();
+        let (op, ty) = (inst.alu().unwrap_or(inst.op()), numeric(&inst.result()));
+        let evaluator =
+            Evaluator::new(op, &types, ty, inst.attrs(), inst.flags(), self.program.mode)
+                .ok_or_else(|| Error::unsupported(format_args!("`{op}`")))?;
+        Ok(Step::Alu(Box::new(Alu { evaluator, operands: operands.into(), result })))
     }
 
     fn define_local(&mut self, pointer: Value, ty: Type) -> Result {
-        if ty.is_numeric() && !self.uses[pointer.index()].is_addressed {
+        if ty.is_numeric() && !self.uses[pointer].is_addressed {
             let (content, zero) = (self.allocate(ty)?, self.constant(ty, &[0])?);
             self.promoted.insert(pointer, content);
             self.emit(Step::Copy { to: content, from: zero });

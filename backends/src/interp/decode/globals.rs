@@ -1,17 +1,16 @@
 //! Constants, variables, and what the dispatch gives to the entry point.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::smallvec;
 use spv2ir_ir::{BuiltIn, Constant, Def, Linkage, Space, Type, Value, Variable, VariableDef};
+use spv2ir_passes::rewrite::query::is_descriptor_array;
 
 use super::Decoder;
-use crate::aggregates::children;
 use crate::dispatch::{Dispatch, Place};
+use crate::inspect::children;
 use crate::interp::error::{Error, Result};
-use crate::interp::exec;
-use crate::interp::memory::{Home, Object, Pointer, Role, read_bits, write_bits};
-use crate::interp::program::{Content, Step};
-
-type Words = SmallVec<[u64; 4]>;
+use crate::interp::exec::{self, Words};
+use crate::interp::memory::{Home, Object, Pointer, Role, write_bits};
+use crate::interp::program::Step;
 
 impl Decoder<'_> {
     pub(super) fn bind(&mut self, dispatch: &Dispatch) -> Result {
@@ -61,12 +60,8 @@ impl Decoder<'_> {
         let shape = self.program.shape(leaf);
         let component = |index: u32| {
             let start = offset as usize + index as usize * shape.stride as usize;
-            let bits = read_bits(bytes.get(start..).unwrap_or_default(), shape.bytes);
-            match shape.content {
-                Content::Bits => bits,
-                Content::Bool => (bits != 0).into(),
-                Content::Pointer => self.memory.pointer(bits).0,
-            }
+
+            self.memory.read_from(bytes.get(start..).unwrap_or_default(), shape)
         };
         (0..shape.count).map(component).collect()
     }
@@ -86,11 +81,8 @@ impl Decoder<'_> {
                 Def::Constant(Constant::Sampler(sampler)) => {
                     let role = Role::Resource { image: None, sampler: Some(sampler) };
                     let object = Object { name: "a sampler".into(), space: Space::Constant, role };
-                    return Ok(smallvec![exec::handle_of(self.memory.add(
-                        object,
-                        Home::Device,
-                        0
-                    )?)]);
+                    let pointer = self.memory.add(object, Home::Device, 0)?;
+                    return Ok(smallvec![exec::handle_of(pointer)]);
                 }
                 _ => break Pointer::default(),
             }
@@ -131,7 +123,8 @@ impl Decoder<'_> {
             (Space::PushConstant, ..) => Ok(self.push),
             (Space::Uniform | Space::Storage | Space::Resource, _, Some(binding)) => {
                 let set = def.qualifiers.set.unwrap_or(0);
-                let is_array = self.is_descriptor_array(self.module.type_of(def.pointer()));
+                let is_array =
+                    is_descriptor_array(&self.module.types, self.module.type_of(def.pointer()));
                 if def.space() != Space::Resource && !is_array {
                     return self.memory.descriptor(set, binding, 0);
                 }
@@ -229,11 +222,7 @@ impl Decoder<'_> {
         let (shape, words) = (self.program.shape(ty), self.components(value)?);
         self.memory.locate(at, shape.span(), 0)?;
         for (index, &word) in words.iter().cycle().take(shape.count as usize).enumerate() {
-            let bits = if shape.content == Content::Pointer {
-                self.memory.address(Pointer(word))
-            } else {
-                word
-            };
+            let bits = self.memory.stored_bits(word, shape);
             let start = at.offset() as usize + index * shape.stride as usize;
             write_bits(&mut self.memory.initial_bytes(at)[start..], shape.bytes, bits);
         }

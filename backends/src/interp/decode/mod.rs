@@ -10,6 +10,7 @@ use spv2ir_ir::{
     Type, TypeKind, Value, Variable,
 };
 use spv2ir_passes::analysis::Divergence;
+use spv2ir_passes::rewrite::SideTable;
 
 use super::Options;
 use super::error::{Error, Result};
@@ -34,7 +35,7 @@ struct Decoder<'m> {
     printer: std::cell::OnceCell<Printer<'m>>,
     /// The instruction that new steps come from.
     inst: Inst,
-    uses: Vec<Uses>,
+    uses: SideTable<Value, Uses>,
     /// Each lane's last value of a result that escapes its region.
     last_values: HashMap<Value, Register>,
     /// The content of a local that is only loaded and stored whole, and so needs no memory.
@@ -105,7 +106,7 @@ impl<'m> Decoder<'m> {
             divergence: options.check_divergence.then(|| Divergence::of(module)),
             printer: Default::default(),
             inst: Inst::default(),
-            uses: vec![Uses::default(); module.value_count()],
+            uses: SideTable::default(),
             last_values: HashMap::new(),
             promoted: HashMap::new(),
             functions: HashMap::new(),
@@ -123,7 +124,7 @@ impl<'m> Decoder<'m> {
 
     fn note_uses(&mut self, inst: InstRef<'_>) {
         for (position, operand) in inst.operands().iter().enumerate() {
-            let uses = &mut self.uses[operand.index()];
+            let uses = &mut self.uses[*operand];
             uses.escapes |= inst.op() == Op::Escape;
             uses.is_addressed |= position > 0 || !matches!(inst.op(), Op::Load | Op::Store);
         }

@@ -3,7 +3,7 @@
 use spv2ir_ir::{AtomicOp, Evaluator, Flags, InstRef, Op, Scope, Type};
 
 use super::{Machine, Subgroup, Words, takes_offset};
-use crate::barrier;
+use crate::inspect::barrier_semantics;
 use crate::interp::error::{Error, Result};
 use crate::interp::program::{Register, lanes_of};
 use crate::interp::races::Access;
@@ -69,7 +69,7 @@ pub(super) fn atomic(machine: &mut Machine<'_>, inst: InstRef<'_>, pointer: Regi
 }
 
 pub(super) fn memory_barrier(machine: &mut Machine<'_>, inst: InstRef<'_>, _: Register) -> Result {
-    let (semantics, first) = (barrier::semantics(machine.module, inst), machine.current.first);
+    let (semantics, first) = (barrier_semantics(machine.module, inst), machine.current.first);
     if let Some(races) = &mut machine.races {
         lanes_of(machine.current.active).for_each(|lane| races.fence(first + lane, semantics));
     }
@@ -96,7 +96,7 @@ pub(super) fn workgroup_barrier(
     inst: InstRef<'_>,
     _: &mut [Subgroup],
 ) -> Result {
-    let semantics = barrier::semantics(machine.module, inst);
+    let semantics = barrier_semantics(machine.module, inst);
     if let Some(races) = &mut machine.races {
         races.barrier(semantics);
     }

@@ -137,9 +137,8 @@ impl Machine<'_> {
 pub(super) fn system_value(machine: &mut Machine<'_>, inst: InstRef<'_>, _: Register) -> Result {
     let builtin = inst.builtin().unwrap_or(BuiltIn::Position);
     let (source, scalar) = (supplied(builtin)?, machine.scalar(inst.result()));
-    machine.each_lane(|m, lane| {
+    machine.define_components(inst, |m, lane| {
         let components = fit(source(m, m.current.first + lane), builtin, scalar.bytes());
-        m.set(inst.result(), lane, &components.map(|bits| bits & scalar.mask()));
-        Ok(())
+        Ok(components.map(|bits| bits & scalar.mask()))
     })
 }

@@ -22,10 +22,11 @@ pub(super) fn handler(op: Op) -> Option<Handler> {
         },
         Op::SubgroupBallot => |m, inst, condition| {
             let holds = m.current.holds(condition) & m.current.active;
-            m.define_ballot(inst, |_, _| holds)
+            m.define_components(inst, |_, _| Ok(ballot(holds)))
         },
         Op::SubgroupPartition => |m, inst, _| {
-            m.define_ballot(inst, |m, lane| m.equal_to(inst.operands()[0], lane) | 1 << lane)
+            let value = inst.operands()[0];
+            m.define_components(inst, |m, lane| Ok(ballot(m.equal_to(value, lane) | 1 << lane)))
         },
         Op::InverseBallot => {
             |m, inst, _| m.read_ballot(inst, |_, mask, lane| (mask >> lane) as u64)
@@ -48,11 +49,9 @@ pub(super) fn handler(op: Op) -> Option<Handler> {
         },
         Op::SubgroupReduce => subgroup_reduce,
         Op::WriteInvocation => |m, inst, _| {
-            m.each_lane(|m, lane| {
+            m.define_components(inst, |m, lane| {
                 let is_chosen = m.operand(inst, 2, lane) == lane as u64;
-                let words = m.get(inst.operands()[usize::from(is_chosen)], lane);
-                m.set(inst.result(), lane, &words);
-                Ok(())
+                Ok(m.get(inst.operands()[usize::from(is_chosen)], lane))
             })
         },
         _ => return source(op).and(Some(shuffle as Handler)),
@@ -93,15 +92,11 @@ fn source(op: Op) -> Option<Source> {
 
 fn shuffle(machine: &mut Machine<'_>, inst: InstRef<'_>, _: Register) -> Result {
     let Some(source) = source(inst.op()) else { return Ok(()) };
-    machine.each_lane(|m, lane| {
-        let words = match source(m, inst, lane as u64) {
-            from @ 0..128 if m.current.active >> from & 1 == 1 => {
-                m.get(inst.operands()[0], from as usize)
-            }
-            _ => smallvec![0; m.module.type_of(inst.result()).count() as usize],
-        };
-        m.set(inst.result(), lane, &words);
-        Ok(())
+    machine.define_components(inst, |m, lane| match source(m, inst, lane as u64) {
+        from @ 0..128 if m.current.active >> from & 1 == 1 => {
+            Ok(m.get(inst.operands()[0], from as usize))
+        }
+        _ => Ok(smallvec![0; m.module.type_of(inst.result()).count() as usize]),
     })
 }
 
@@ -165,13 +160,6 @@ impl Machine<'_> {
         word: impl Fn(&Self, Mask, usize) -> u64,
     ) -> Result {
         self.define(inst, |m, lane| Ok(word(m, m.mask(inst.operands()[0], lane), lane)))
-    }
-
-    fn define_ballot(&mut self, inst: InstRef<'_>, mask: impl Fn(&Self, usize) -> Mask) -> Result {
-        self.each_lane(|m, lane| {
-            m.set(inst.result(), lane, &ballot(mask(m, lane)));
-            Ok(())
-        })
     }
 
     /// Replaces the values of a group's members, in order, by their results.

@@ -3,12 +3,13 @@
 //! A handle holds the number of an image's object in its low half, and a sampler's in its high half.
 
 use spv2ir_ir::{
-    Dim, Image, ImageFlags, InstRef, LiteralSampler, Module, Op, Roles, SamplerAddressing, Scalar,
-    Type, TypeKind, Value,
+    Dim, ImageFlags, InstRef, LiteralSampler, Module, Op, Roles, SamplerAddressing, Scalar, Type,
+    Value,
 };
 
 use super::{Handler, Machine};
 use crate::dispatch::{Channel, TexelLayout, Texels};
+use crate::inspect::image_of;
 use crate::interp::error::{Error, ErrorKind, Result};
 use crate::interp::memory::{Pointer, Role};
 use crate::interp::program::Register;
@@ -34,16 +35,8 @@ pub(in crate::interp) fn load_handle(
     })
 }
 
-fn image_type(module: &Module, value: Value) -> Option<Image> {
-    let ty = module.type_of(value);
-    match module.types.kind(module.types.pointee(ty).unwrap_or(ty)) {
-        TypeKind::Image(image) | TypeKind::SampledImage(image) => Some(image),
-        _ => None,
-    }
-}
-
 pub(super) fn handler(module: &Module, inst: InstRef<'_>) -> Result<Handler> {
-    let (op, image) = (inst.op(), image_type(module, inst.operands()[0]));
+    let (op, image) = (inst.op(), image_of(module, inst));
     let refuse = |what: &str| Err(Error::unsupported(format_args!("`{op}`{what}")));
     let is_cube = image.is_some_and(|image| image.dim == Dim::Cube);
     Ok(match op {
@@ -148,8 +141,7 @@ impl Machine<'_> {
                 .map(|value| self.ints(value, lane));
         let position = [0, 1, 2].map(|axis| at[axis].saturating_add(offset[axis]));
         let texel = view.texel(position).filter(|_| level[0] == 0);
-        let is_buffer = image_type(self.module, inst.operands()[0])
-            .is_some_and(|image| image.dim == Dim::Buffer);
+        let is_buffer = image_of(self.module, inst).is_some_and(|image| image.dim == Dim::Buffer);
         if texel.is_some() || !is_buffer && !self.module.environment().is_kernel() {
             return Ok(texel);
         }
@@ -177,12 +169,9 @@ impl Machine<'_> {
 }
 
 fn load(machine: &mut Machine<'_>, inst: InstRef<'_>, _: Register) -> Result {
-    machine.each_lane(|m, lane| {
+    machine.define_components(inst, |m, lane| {
         let view = m.view_for(inst, inst.result(), lane)?;
-        let components =
-            m.read_texel(view, m.texel(inst, view, lane)?, m.scalar(inst.result()), lane)?;
-        m.set(inst.result(), lane, &components);
-        Ok(())
+        m.read_texel(view, m.texel(inst, view, lane)?, m.scalar(inst.result()), lane)
     })
 }
 
@@ -219,13 +208,11 @@ pub(super) fn texel_pointer(
 }
 
 fn size(machine: &mut Machine<'_>, inst: InstRef<'_>, _: Register) -> Result {
-    let is_cube =
-        image_type(machine.module, inst.operands()[0]).is_some_and(|image| image.dim == Dim::Cube);
+    let is_cube = image_of(machine.module, inst).is_some_and(|image| image.dim == Dim::Cube);
     let mask = machine.scalar(inst.result()).mask();
-    machine.each_lane(|m, lane| {
+    machine.define_components(inst, |m, lane| {
         let [x, y, z] = m.view(inst, lane)?.size.map(|n| n as u64);
-        m.set(inst.result(), lane, &[x, y, if is_cube { z / 6 } else { z }].map(|n| n & mask));
-        Ok(())
+        Ok([x, y, if is_cube { z / 6 } else { z }].map(|n| n & mask))
     })
 }
 
@@ -249,23 +236,20 @@ fn channel_type(layout: TexelLayout) -> u64 {
 
 fn sample(machine: &mut Machine<'_>, inst: InstRef<'_>, _: Register) -> Result {
     let scalar = machine.scalar(inst.result());
-    machine.each_lane(|m, lane| {
+    machine.define_components(inst, |m, lane| {
         let view = m.view_for(inst, inst.result(), lane)?;
         let taps = taps(m, inst, view, lane)?;
+        if let [(position, _)] = taps[..] {
+            return m.read_texel(view, view.texel(position), scalar, lane);
+        }
         let mut sum = [0.0; 4];
-        for &(position, weight) in &taps {
-            let texel = view.texel(position);
-            if taps.len() == 1 {
-                let components = m.read_texel(view, texel, scalar, lane)?;
-                m.set(inst.result(), lane, &components);
-                return Ok(());
-            }
-            for (sum, bits) in sum.iter_mut().zip(m.read_texel(view, texel, Scalar::F64, lane)?) {
+        for (position, weight) in taps {
+            let components = m.read_texel(view, view.texel(position), Scalar::F64, lane)?;
+            for (sum, bits) in sum.iter_mut().zip(components) {
                 *sum += weight * f64::from_bits(bits);
             }
         }
-        m.set(inst.result(), lane, &sum.map(|x| scalar.encode_float(x)));
-        Ok(())
+        Ok(sum.map(|x| scalar.encode_float(x)))
     })
 }
 
@@ -292,8 +276,7 @@ fn taps(
         };
         machine.get(value, lane).into_iter().map(real)
     };
-    let axes =
-        image_type(machine.module, inst.operands()[0]).map_or(0, |image| image.dim.coordinates());
+    let axes = image_of(machine.module, inst).map_or(0, |image| image.dim.coordinates());
     let projector =
         inst.operand(Roles::PROJECTOR).and_then(|value| reals(value).next()).unwrap_or(1.0);
     let offset = machine.ints(inst.operand(Roles::OFFSET), lane);

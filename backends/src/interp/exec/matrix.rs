@@ -44,11 +44,9 @@ pub(super) fn handler(op: Op) -> Option<Handler> {
         },
         Op::CmatCoordinate => |m, inst, _| {
             let (columns, lanes) = (m.matrix(inst.operands()[0]).columns as u64, m.program.lanes);
-            m.each_lane(|m, lane| {
+            m.define_components(inst, |m, lane| {
                 let index = m.operand(inst, 1, lane) * lanes as u64 + lane as u64;
-                let place = [index / columns, index % columns];
-                m.set(inst.result(), lane, &place.map(|it| it & Scalar::I32.mask()));
-                Ok(())
+                Ok([index / columns, index % columns].map(|it| it & Scalar::I32.mask()))
             })
         },
         Op::CmatConvert | Op::CmatTranspose => change_use,

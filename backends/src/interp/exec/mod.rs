@@ -34,7 +34,7 @@ pub(super) type Handler = fn(&mut Machine<'_>, InstRef<'_>, Register) -> Result;
 pub(super) type Collective = fn(&mut Machine<'_>, InstRef<'_>, &mut [Subgroup]) -> Result;
 
 /// One lane's value.
-type Words = SmallVec<[u64; 4]>;
+pub(super) type Words = SmallVec<[u64; 4]>;
 
 /// The bytes that can be moved for the price of a step.
 const BYTES_PER_STEP: u64 = 256;
@@ -243,18 +243,27 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
+    /// Sets the components of an instruction's result in each active lane.
+    fn define_components<W: AsRef<[u64]>>(
+        &mut self,
+        inst: InstRef<'_>,
+        mut components: impl FnMut(&mut Self, usize) -> Result<W>,
+    ) -> Result {
+        self.each_lane(|machine, lane| {
+            let words = components(machine, lane)?;
+            machine.set(inst.result(), lane, words.as_ref());
+            Ok(())
+        })
+    }
+
     /// Sets an instruction's scalar result in each active lane, cut to its width.
     fn define(
         &mut self,
         inst: InstRef<'_>,
         mut word: impl FnMut(&mut Self, usize) -> Result<u64>,
     ) -> Result {
-        let (result, mask) = (inst.result(), self.scalar(inst.result()).mask());
-        self.each_lane(|machine, lane| {
-            let word = word(machine, lane)? & mask;
-            machine.set(result, lane, &[word]);
-            Ok(())
-        })
+        let mask = self.scalar(inst.result()).mask();
+        self.define_components(inst, |machine, lane| Ok([word(machine, lane)? & mask]))
     }
 
     /// The element of a value, where a pointer or a handle is a word.

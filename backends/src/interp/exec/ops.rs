@@ -92,8 +92,5 @@ fn clock(machine: &mut Machine<'_>, inst: InstRef<'_>, _: Register) -> Result {
         (machine.options.max_steps - machine.steps_left, machine.scalar(inst.result()));
     let parts: Vec<u64> =
         (0..64).step_by(scalar.bits() as usize).map(|shift| now >> shift & scalar.mask()).collect();
-    machine.each_lane(|machine, lane| {
-        machine.set(inst.result(), lane, &parts);
-        Ok(())
-    })
+    machine.define_components(inst, |_, _| Ok(&parts))
 }

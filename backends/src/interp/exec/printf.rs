@@ -57,12 +57,7 @@ impl Machine<'_> {
         }
         let pointer = Pointer(words[0]);
         Ok(match conversion.letter {
-            's' => {
-                let string = self.string(pointer, lane)?;
-                let kept: String =
-                    string.chars().take(conversion.precision.unwrap_or(usize::MAX)).collect();
-                conversion.pad("", &kept, false)
-            }
+            's' => conversion.string(&self.string(pointer, lane)?),
             _ => conversion.number(self.memory.address(pointer), scalar),
         })
     }

@@ -6,7 +6,7 @@ use spv2ir_ir::{Flags, InstRef, Op};
 
 use super::{Writer, refuse};
 use crate::llvm::Result;
-use crate::llvm::text::{Code, Ty, Val, emit};
+use crate::llvm::text::{Code, Ty, Val};
 
 /// Whether an op that has an expansion is better left to LLVM.
 pub(in crate::llvm) fn is_direct(op: Op) -> bool {
@@ -36,7 +36,7 @@ impl Writer<'_> {
         let (a, index) = (operands[0], inst.index().unwrap_or(0));
         Ok(match inst.op() {
             Op::Vector => self.vector(ty, &operands),
-            Op::Extract => emit!(self.code, ty, "extractelement {a}, i32 {index}"),
+            Op::Extract => self.code.extract(a, index),
             Op::Select => self.code.select(a, operands[1], operands[2]),
             Op::Bitcast => self.code.cast("bitcast", a, ty),
             _ if a.ty.scalar().is_float() || ty.scalar().is_float() => {

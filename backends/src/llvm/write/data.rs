@@ -5,9 +5,10 @@ use std::fmt::Write;
 
 use hashbrown::HashMap;
 use spv2ir_ir::{Access, Constant, Def, Linkage, Op, Space, Type, Value, VariableDef};
+use spv2ir_passes::rewrite::query::root_variable;
 
 use super::Writer;
-use crate::aggregates::children;
+use crate::inspect::children;
 use crate::llvm::abi::bounded;
 use crate::llvm::text::{Ty, Val, list};
 use crate::llvm::{Result, unsupported};
@@ -182,11 +183,8 @@ impl Writer<'_> {
             Space::Private => def.qualifiers.access.contains(Access::READ_ONLY),
             space => matches!(space, Space::Global | Space::Constant),
         };
-        let def = match self.module.def(value) {
-            Def::Variable(variable) => Some(self.module.variable(variable)).filter(is_fixed),
-            _ => None,
-        };
-        let Some(def) = def else {
+        let def = root_variable(self.module, value).map(|variable| self.module.variable(variable));
+        let Some(def) = def.filter(is_fixed) else {
             let ty = self.module.display_type(self.module.type_of(value));
             return unsupported(format_args!("a `{ty}` in an initializer"));
         };

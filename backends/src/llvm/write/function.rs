@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::mem;
 
 use hashbrown::HashMap;
-use spv2ir_ir::{Function, Hints, InstRef, Modes, Op, QualifierFlags, Space, Type, Value};
+use spv2ir_ir::{Function, Hints, InstRef, Modes, Op, QualifierFlags, Space, Type};
 use spv2ir_passes::analysis::{Block, BlockRef, Cfg, Terminator};
 
 use super::{Writer, lanes, refuse};
@@ -172,7 +172,12 @@ impl Writer<'_> {
                 format!("br {}, label %{then}, label %{otherwise}", self.value(condition)?)
             }
             Terminator::Switch { selector, cases, default } => {
-                self.switch(selector, &cases, default)?
+                let selector = self.value(selector)?;
+                let mut text = format!("switch {selector}, label %{default} [");
+                for (case, next) in cases {
+                    let _ = write!(text, "\n    {}, label %{next}", selector.ty.constant(case));
+                }
+                text + "\n  ]"
             }
             Terminator::End(inst) if inst.op() == Op::Unreachable => {
                 if self.target == Target::Host {
@@ -195,20 +200,6 @@ impl Writer<'_> {
                 format!("ret {results} {whole}")
             }
         })
-    }
-
-    fn switch(
-        &mut self,
-        selector: Value,
-        cases: &[(u64, Block)],
-        default: Block,
-    ) -> Result<String> {
-        let selector = self.value(selector)?;
-        let mut text = format!("switch {selector}, label %{default} [");
-        for &(case, next) in cases {
-            let _ = write!(text, "\n    {}, label %{next}", selector.ty.constant(case));
-        }
-        Ok(text + "\n  ]")
     }
 
     /// The metadata of a back edge.

@@ -3,8 +3,10 @@
 use spv2ir_ir::{
     Access, BuiltIn, Class, Function, InstRef, Linkage, Param, Space, Type, Variable, VariableDef,
 };
+use spv2ir_passes::rewrite::query::align_after;
 
 use super::{Context, Writer, refuse};
+use crate::inspect::reached;
 use crate::llvm::abi::RANGE_DIMENSIONS;
 use crate::llvm::text::{Ty, Val, emit};
 use crate::llvm::{Argument, ArgumentKind, Result, unsupported};
@@ -60,9 +62,7 @@ impl Writer<'_> {
 
     /// Whether the code depends on the size of a subgroup.
     fn uses_lanes(&self) -> bool {
-        let bodies =
-            self.usage.functions().iter().filter_map(|&it| self.module.function(it).body());
-        bodies.flat_map(|body| self.module.insts_in(body)).any(|inst| {
+        reached(self.module, self.usage).any(|inst| {
             inst.info().class == Class::Group
                 || inst.builtin() == Some(BuiltIn::SubgroupLocalInvocationId)
         })
@@ -112,7 +112,7 @@ impl Writer<'_> {
                 types.for_each_leaf(param.ty, 0, &mut |leaf, offset| leaves.push((leaf, offset)));
                 for (leaf, offset) in leaves {
                     let pointer = self.code.offset(value, Ty::I64.constant(offset));
-                    let align = 1 << (offset | u64::from(argument.align)).trailing_zeros();
+                    let align = align_after(argument.align, offset);
                     params.push(self.read_leaf(leaf, pointer, align)?);
                 }
             }

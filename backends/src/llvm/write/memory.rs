@@ -5,6 +5,7 @@
 //! and fits where memory has room for a pointer. Other pointers are flat while they lie in memory.
 
 use spv2ir_ir::{Access, InstRef, Op, Space, Type, Value};
+use spv2ir_passes::rewrite::query;
 
 use super::{Writer, refuse};
 use crate::llvm::abi::{DESCRIPTOR_BYTES, bounded};
@@ -122,7 +123,7 @@ impl Writer<'_> {
     }
 
     fn is_in_buffer(&self, pointer: Value) -> bool {
-        matches!(self.module.type_of(pointer).space(), Some(Space::Uniform | Space::Storage))
+        query::is_buffer(self.module.type_of(pointer))
     }
 
     /// Whether a pointer type has the same bits as a flat pointer.

@@ -8,7 +8,7 @@ use std::fmt::Write;
 use spv2ir_ir::{InstRef, Op, Scalar, Value};
 
 use super::Writer;
-use crate::llvm::text::{Ty, Val, emit};
+use crate::llvm::text::{Ty, Val};
 use crate::llvm::{Result, unsupported};
 use crate::printf::{Conversion, Piece, pieces, separator};
 
@@ -46,10 +46,7 @@ impl Writer<'_> {
     ) -> Result {
         let ty = self.module.type_of(operand);
         if ty.is_pointer() && conversion.letter == 's' {
-            let string = self.literal(operand)?;
-            let kept: String =
-                string.chars().take(conversion.precision.unwrap_or(usize::MAX)).collect();
-            *text += &conversion.pad("", &kept, false).replace('%', "%%");
+            *text += &conversion.string(&self.literal(operand)?).replace('%', "%%");
             return Ok(());
         }
         let Conversion { flags, width, .. } = *conversion;
@@ -65,14 +62,7 @@ impl Writer<'_> {
 
         let whole = self.value(operand)?;
         for index in 0..ty.count() {
-            let component = match ty.is_vector() {
-                true => emit!(
-                    self.code,
-                    Ty::of(whole.ty.scalar()),
-                    "extractelement {whole}, i32 {index}"
-                ),
-                false => whole,
-            };
+            let component = if ty.is_vector() { self.code.extract(whole, index) } else { whole };
             arguments.push(self.promote(conversion, component));
             let _ = write!(
                 text,

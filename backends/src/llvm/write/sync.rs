@@ -3,7 +3,7 @@
 use spv2ir_ir::{Access, AtomicOp, Flags, InstRef, Op, Scalar, Scope, Semantics, Space, Type};
 
 use super::{Writer, alu, refuse};
-use crate::barrier;
+use crate::inspect::barrier_semantics;
 use crate::llvm::targets::{Action, Atomic, Lanes, Order};
 use crate::llvm::text::{Ty, Val, emit};
 use crate::llvm::{Result, Target, unsupported};
@@ -32,7 +32,7 @@ impl Writer<'_> {
     }
 
     pub(super) fn barrier(&mut self, inst: InstRef<'_>) -> Result {
-        let semantics = barrier::semantics(self.module, inst);
+        let semantics = barrier_semantics(self.module, inst);
         let scope = inst.memory_scope().or(inst.scope()).filter(|&it| it != Scope::Invocation);
         // Older compilers name the memory to order, and no ordering.
         let order = match Order::of(semantics) {

@@ -46,7 +46,7 @@ impl Writer<'_> {
                 words.push(number);
             }
         }
-        self.needs.version_of_bits(OperandKind::LoopControl, words[0]);
+        self.needs.bits(OperandKind::LoopControl, words[0]);
         words
     }
 
