@@ -8,7 +8,7 @@ use std::{fs, io};
 use spv2ir_ir::Module;
 
 use super::abi::MAX_ALIGN;
-use super::{Error, Options, Staging, Target, emit, prepare};
+use super::{Error, Options, Staging, Target, emit, lowering};
 use crate::dispatch::{Dispatch, Mismatch, Place};
 use crate::printf::escape_controls;
 
@@ -81,9 +81,9 @@ impl Engine {
         dispatch: &mut Dispatch,
         scratch: &Path,
     ) -> Result<String, RunError> {
-        prepare::check_module(module)?;
+        lowering::check_module(module)?;
         let launch = dispatch.launch(module)?;
-        prepare::check_workgroup_size(launch.local)?;
+        lowering::check_workgroup_size(launch.local)?;
         let mut chosen = module.clone();
         chosen.entry_points = vec![launch.entry.clone()];
         let options = Options::new(Target::Host)

@@ -1,7 +1,7 @@
 //! Writes compute shaders and kernels as LLVM IR text, for AMD and NVIDIA GPUs and for the CPU.
 //! `docs/llvm.md` gives the launch ABI.
 //!
-//! It is built as a driver would be. `prepare` lowers a copy of the module until only basic ops
+//! It is built as a driver would be. `lowering` changes a copy of the module until only basic ops
 //! are left, `write` walks each function's [`Cfg`](spv2ir_passes::analysis::Cfg), and `targets`
 //! holds all that the three differ in.
 //!
@@ -18,10 +18,10 @@
 
 mod abi;
 mod engine;
-mod prepare;
+mod lowering;
 mod staging;
+mod syntax;
 mod targets;
-mod text;
 mod write;
 
 use spv2ir_ir::Module;
@@ -109,5 +109,5 @@ const MAX_INVOCATIONS: u32 = 1024;
 /// # Panics
 /// May panic when `module` does not pass the verifier.
 pub fn emit(module: &Module, options: &Options) -> Result<Program, Error> {
-    write::program(&prepare::lowered(module, options)?, options)
+    write::program(&lowering::lowered(module, options)?, options)
 }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use spirv::{Capability, Decoration, ExecutionMode, ExecutionModel, Op, StorageClass};
 use spv2ir_ir::Stage;
 
-use crate::data::Cell;
+use crate::blocks::Cell;
 
 pub const HEADER_WORDS: usize = 5;
 

@@ -5,7 +5,7 @@ use std::fmt;
 use anyhow::Result;
 use spv2ir_ir::{EntryPoint, Module};
 
-use crate::data::TRIALS;
+use crate::blocks::TRIALS;
 use crate::judge::{Difference, Memory, differences, evidence};
 use crate::plan::Plan;
 use crate::variant::variant;
@@ -142,7 +142,7 @@ mod tests {
     use std::cell::RefCell;
 
     use super::*;
-    use crate::data::{Block, Cell};
+    use crate::blocks::{Block, Cell};
 
     fn word(number: u32) -> Memory {
         vec![number.to_le_bytes().into()]

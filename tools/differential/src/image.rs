@@ -3,7 +3,7 @@
 use ash::vk::{self, Format};
 use spv2ir_ir::{Dim, Image, ImageFlags, ImageFormat, Scalar, Sign, Type};
 
-use crate::data::{Block, Cell};
+use crate::blocks::{Block, Cell};
 
 /// The width and the height of render targets.
 pub const TARGET_SIZE: u32 = 16;

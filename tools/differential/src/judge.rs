@@ -7,7 +7,7 @@
 
 use std::fmt;
 
-use crate::data::{Block, Cell};
+use crate::blocks::{Block, Cell};
 
 /// The bytes of each block.
 pub type Memory = Vec<Vec<u8>>;

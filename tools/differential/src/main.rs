@@ -1,9 +1,9 @@
 //! The differential test: runs a shader and its rewritten form on a Vulkan device with the same
 //! seeded inputs, and compares what they write. `docs/testing.md` describes the method.
 
+mod blocks;
 mod capture;
 mod compare;
-mod data;
 mod image;
 mod judge;
 mod partner;

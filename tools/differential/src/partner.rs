@@ -9,7 +9,7 @@ use spv2ir_ir::{
 };
 use spv2ir_passes::rewrite::query;
 
-use crate::data::Cell;
+use crate::blocks::Cell;
 use crate::stages::Subject;
 
 /// Something that passes from one stage to the next.

@@ -9,7 +9,7 @@ use spv2ir_ir::{
 };
 use spv2ir_passes::analysis::{Usage, Uses};
 
-use crate::data::{Block, Cell};
+use crate::blocks::{Block, Cell};
 use crate::image::{Shape, Texel};
 use crate::stages::{Graphics, Subject};
 

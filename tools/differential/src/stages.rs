@@ -15,8 +15,8 @@ use ash::vk::{self, PrimitiveTopology as Topology};
 use spv2ir_ir::{BuiltIn, EntryPoint, Modes, Module, Primitive, Space, Stage, Type, VariableDef};
 use spv2ir_passes::analysis::Usage;
 
+use crate::blocks::{Block, Cell};
 use crate::capture::Capture;
-use crate::data::{Block, Cell};
 use crate::image::{DEPTH, Shape, Texel};
 use crate::partner::{self, Partner, Varying};
 use crate::plan::Plan;

@@ -1,8 +1,8 @@
 //! Turns the code that an entry point reaches into a [`Program`].
 
 mod control;
-mod data;
 mod globals;
+mod operations;
 
 use hashbrown::HashMap;
 use spv2ir_ir::{

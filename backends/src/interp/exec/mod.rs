@@ -4,9 +4,9 @@ mod access;
 mod atomic;
 mod builtin;
 mod group;
+mod handlers;
 mod image;
 mod matrix;
-mod ops;
 mod pointer;
 mod printf;
 mod steps;
@@ -24,8 +24,8 @@ use super::memory::{Memory, Pointer};
 use super::program::{Mask, Program, Register, Step, lanes_of};
 use super::races::Races;
 pub(super) use builtin::check_builtin;
+pub(super) use handlers::{collective, handler, takes_offset, unreachable};
 pub(super) use image::{handle_of, load_handle};
-pub(super) use ops::{collective, handler, takes_offset, unreachable};
 pub(super) use pointer::pick_descriptor;
 
 /// Runs an instruction for the current subgroup, given the register of its address.

@@ -3,7 +3,7 @@
 use spv2ir_ir::{BuiltIn, Op, Scalar, Scope, Space};
 
 use super::{Lanes, Machine, c_name, parameters};
-use crate::llvm::text::{Code, Ty, Val};
+use crate::llvm::syntax::{Code, Ty, Val};
 use crate::llvm::{Kernel, MAX_INVOCATIONS};
 
 pub(super) struct Amdgpu;

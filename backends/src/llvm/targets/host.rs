@@ -5,7 +5,7 @@ use spv2ir_ir::{BuiltIn, Op, Scalar, Scope, Space};
 use super::{Lanes, Machine, c_name, parameter};
 use crate::llvm::Kernel;
 use crate::llvm::abi::MAX_ALIGN;
-use crate::llvm::text::{Code, Ty, Val, emit, list};
+use crate::llvm::syntax::{Code, Ty, Val, emit, list};
 
 pub(super) struct Host;
 

@@ -6,7 +6,7 @@ mod nvptx;
 
 use spv2ir_ir::{AtomicOp, BuiltIn, Op, Scalar, Scope, Semantics, Space};
 
-use super::text::{Code, Ty, Val, emit};
+use super::syntax::{Code, Ty, Val, emit};
 use super::{Argument, ArgumentKind, Kernel, Target};
 
 impl Target {
@@ -134,7 +134,7 @@ fn parameters(
         }
         _ => value.to_string(),
     });
-    (super::text::list(declared), values)
+    (super::syntax::list(declared), values)
 }
 
 /// The name of an op in C's math library, and so in the vendors' too.

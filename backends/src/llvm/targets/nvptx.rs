@@ -5,7 +5,7 @@ use spv2ir_ir::{AtomicOp, BuiltIn, Op, Scalar, Scope, Space};
 
 use super::{Action, Atomic, Lanes, Machine, Order, c_name, parameters};
 use crate::llvm::Kernel;
-use crate::llvm::text::{Code, Ty, Val, emit, list};
+use crate::llvm::syntax::{Code, Ty, Val, emit, list};
 
 pub(super) struct Nvptx;
 

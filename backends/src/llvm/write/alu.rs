@@ -6,7 +6,7 @@ use spv2ir_ir::{Flags, InstRef, Op};
 
 use super::{Writer, refuse};
 use crate::llvm::Result;
-use crate::llvm::text::{Code, Ty, Val};
+use crate::llvm::syntax::{Code, Ty, Val};
 
 /// Whether an op that has an expansion is better left to LLVM.
 pub(in crate::llvm) fn is_direct(op: Op) -> bool {

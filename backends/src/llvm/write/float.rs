@@ -3,7 +3,7 @@
 use spv2ir_ir::{FastMath, Flags, FloatControls, InstRef, Modes, Op, Scalar};
 
 use super::{Writer, refuse};
-use crate::llvm::text::{Ty, Val, emit};
+use crate::llvm::syntax::{Ty, Val, emit};
 use crate::llvm::{Result, unsupported};
 
 pub(super) fn is_direct(op: Op) -> bool {

@@ -8,8 +8,8 @@ use spv2ir_ir::{Function, Hints, InstRef, Modes, Op, QualifierFlags, Space, Type
 use spv2ir_passes::analysis::{Block, BlockRef, Cfg, Terminator};
 
 use super::{Writer, lanes, refuse};
+use crate::llvm::syntax::{Name, Ty, Val, emit, list};
 use crate::llvm::targets::Lanes;
-use crate::llvm::text::{Name, Ty, Val, emit, list};
 use crate::llvm::{Result, Target, unsupported};
 
 /// A function that has been written.

@@ -8,7 +8,7 @@ use spv2ir_passes::rewrite::query::align_after;
 use super::{Context, Writer, refuse};
 use crate::inspect::reached;
 use crate::llvm::abi::RANGE_DIMENSIONS;
-use crate::llvm::text::{Ty, Val, emit};
+use crate::llvm::syntax::{Ty, Val, emit};
 use crate::llvm::{Argument, ArgumentKind, Result, unsupported};
 
 /// A private variable that is never written needs no copy for each invocation.

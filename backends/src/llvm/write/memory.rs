@@ -9,7 +9,7 @@ use spv2ir_passes::rewrite::query;
 
 use super::{Writer, refuse};
 use crate::llvm::abi::{DESCRIPTOR_BYTES, bounded};
-use crate::llvm::text::{Name, Ty, Val, emit};
+use crate::llvm::syntax::{Name, Ty, Val, emit};
 use crate::llvm::{Result, Target, unsupported};
 
 const OFFSET_BITS: u64 = 40;

@@ -2,9 +2,9 @@
 //! since they follow its float modes and its descriptor table.
 
 mod alu;
-mod data;
 mod float;
 mod function;
+mod globals;
 mod kernel;
 mod lanes;
 mod memory;
@@ -21,8 +21,8 @@ use spv2ir_passes::analysis::{Divergence, Usage};
 pub(super) use alu::is_direct;
 
 use super::abi::Symbols;
+use super::syntax::{Code, Ty, Val, emit};
 use super::targets::Machine;
-use super::text::{Code, Ty, Val, emit};
 use super::{Kernel, Options, Program, Result, Target, unsupported};
 
 pub(super) fn program(module: &Module, options: &Options) -> Result<Program> {
@@ -64,7 +64,7 @@ struct Writer<'a> {
     target: Target,
     machine: &'static dyn Machine,
     code: &'a mut Code,
-    globals: &'a mut data::Globals,
+    globals: &'a mut globals::Globals,
     info: &'a ShaderInfo,
     kernel: &'a Kernel,
     usage: &'a Usage,

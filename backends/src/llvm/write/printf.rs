@@ -8,7 +8,7 @@ use std::fmt::Write;
 use spv2ir_ir::{InstRef, Op, Scalar, Value};
 
 use super::Writer;
-use crate::llvm::text::{Ty, Val};
+use crate::llvm::syntax::{Ty, Val};
 use crate::llvm::{Result, unsupported};
 use crate::printf::{Conversion, Piece, pieces, separator};
 

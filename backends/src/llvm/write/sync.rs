@@ -4,8 +4,8 @@ use spv2ir_ir::{Access, AtomicOp, Flags, InstRef, Op, Scalar, Scope, Semantics, 
 
 use super::{Writer, alu, refuse};
 use crate::inspect::barrier_semantics;
+use crate::llvm::syntax::{Ty, Val, emit};
 use crate::llvm::targets::{Action, Atomic, Lanes, Order};
-use crate::llvm::text::{Ty, Val, emit};
 use crate::llvm::{Result, Target, unsupported};
 
 impl Writer<'_> {

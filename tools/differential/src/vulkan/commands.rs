@@ -10,7 +10,7 @@ use super::Device;
 use super::descriptors::Descriptors;
 use super::pipeline::{self, AREA, Pass};
 use super::resources::{Buffer, Image};
-use crate::data::{Cell, Trial};
+use crate::blocks::{Cell, Trial};
 use crate::judge::Memory;
 use crate::plan::Plan;
 use crate::stages::Graphics;

@@ -7,7 +7,7 @@ use ash::vk;
 
 use super::Device;
 use super::resources::{Buffer, Image};
-use crate::data::Cell;
+use crate::blocks::Cell;
 use crate::plan::{Binding, Plan, Resource};
 
 pub struct Descriptors {

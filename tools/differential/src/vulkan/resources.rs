@@ -4,7 +4,7 @@ use anyhow::Result;
 use ash::vk;
 
 use super::Device;
-use crate::data::Cell;
+use crate::blocks::Cell;
 use crate::image::Shape;
 
 /// A buffer that the host has mapped, for any use.

@@ -10,7 +10,7 @@ use spv2ir_passes::rewrite::query::root_variable;
 use super::Writer;
 use crate::inspect::children;
 use crate::llvm::abi::bounded;
-use crate::llvm::text::{Ty, Val, list};
+use crate::llvm::syntax::{Ty, Val, list};
 use crate::llvm::{Result, unsupported};
 
 /// The most bytes, up to the last that is not zero, and the most parts of all initializers.

@@ -1,4 +1,4 @@
-//! The instructions that do not change the flow.
+//! Arithmetic, memory accesses and the other instructions that run straight on.
 
 use smallvec::SmallVec;
 use spv2ir_ir::{Class, Evaluator, InstRef, Op, Scalar, Scope, Space, Type, TypeKind, Value};
