@@ -200,16 +200,19 @@ impl<'w> Operands<'w> {
         Ok(if bits > 32 { low | u64::from(self.literal()?) << 32 } else { low })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn string(&mut self) -> Result<Text<'w>> {
-        let last = self
-            .0
-            .iter()
-            .position(|&word| zero_bytes(word) != 0)
-            .ok_or_else(|| error!(Invalid, "a string has no terminating zero"))?;
-        let (text, rest) = self.0.split_at(last + 1);
+        // A byte that is zero or not ASCII leaves a high bit.
+        let is_text = |&&word: &&u32| (word | word.wrapping_sub(0x0101_0101)) & HIGH_BITS == 0;
+        let mut last = self.0.iter().take_while(is_text).count();
+        let is_ascii = self.0.get(last).is_some_and(|word| word & HIGH_BITS == 0);
+        if !is_ascii {
+            let found = self.0.iter().position(|&word| zero_bytes(word) != 0);
+            last = found.ok_or_else(|| error!(Invalid, "a string has no terminating zero"))?;
+        }
+        let (words, rest) = self.0.split_at(last + 1);
         self.0 = rest;
-        Ok(Text(text))
+        Ok(Text { words, is_ascii })
     }
 
     #[inline]
@@ -233,32 +236,22 @@ impl<'w> Operands<'w> {
     }
 }
 
+const HIGH_BITS: u32 = 0x8080_8080;
+
 /// Its lowest set bit is in the word's first zero byte, if there is one.
 #[inline]
 fn zero_bytes(word: u32) -> u32 {
-    word.wrapping_sub(0x0101_0101) & !word & 0x8080_8080
+    word.wrapping_sub(0x0101_0101) & !word & HIGH_BITS
 }
 
 /// A string operand, still packed in its words.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Text<'w>(&'w [u32]);
+pub(crate) struct Text<'w> {
+    words: &'w [u32],
+    pub is_ascii: bool,
+}
 
-impl<'w> Text<'w> {
-    /// The string that these words are, if it is ASCII and ends in the last of them.
-    #[inline(always)]
-    pub fn ascii(words: &'w [u32]) -> Option<Self> {
-        let (&last, whole) = words.split_last()?;
-        // A byte that is zero or not ASCII leaves a high bit.
-        let is_text = |&word: &u32| (word | word.wrapping_sub(0x0101_0101)) & 0x8080_8080 == 0;
-        (whole.iter().all(is_text) && last & 0x8080_8080 == 0 && zero_bytes(last) != 0)
-            .then_some(Self(words))
-    }
-
-    #[inline]
-    pub fn is_ascii(self) -> bool {
-        self.0.iter().all(|word| word & 0x8080_8080 == 0)
-    }
-
+impl Text<'_> {
     /// Calls `with` on the string. What is not UTF-8 is read lossily.
     #[inline]
     pub fn read<T>(self, with: impl FnOnce(&str) -> T) -> T {
@@ -271,21 +264,21 @@ impl<'w> Text<'w> {
     /// Adds a string that is UTF-8 to a module.
     #[inline(always)]
     pub fn store(self, module: &mut Module) -> Name {
-        module.add_packed_name(self.0, self.len())
+        module.add_packed_name(self.words, self.len())
     }
 
     /// In bytes.
     #[inline(always)]
     fn len(self) -> usize {
         let in_last_word = |&word: &u32| zero_bytes(word).trailing_zeros() as usize / 8;
-        self.0.split_last().map_or(0, |(last, whole)| 4 * whole.len() + in_last_word(last))
+        self.words.split_last().map_or(0, |(last, whole)| 4 * whole.len() + in_last_word(last))
     }
 
     #[inline]
     pub fn with_bytes<T>(self, with: impl FnOnce(&[u8]) -> T) -> T {
         let words: Cow<'_, [u32]> = match cfg!(target_endian = "little") {
-            true => self.0.into(),
-            false => self.0.iter().map(|word| word.to_le()).collect(),
+            true => self.words.into(),
+            false => self.words.iter().map(|word| word.to_le()).collect(),
         };
         with(&bytemuck::cast_slice(&words)[..self.len()])
     }

@@ -35,7 +35,6 @@ pub struct Options {
     pub(crate) fix_storage_class: bool,
     pub(crate) strict: bool,
     pub(crate) memory_limit: usize,
-    pub(crate) takes_shortcuts: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -57,7 +56,6 @@ impl Default for Options {
             fix_storage_class: false,
             strict: false,
             memory_limit: Module::DEFAULT_MEMORY_LIMIT,
-            takes_shortcuts: true,
         }
     }
 }
@@ -68,13 +66,6 @@ impl Options {
     #[must_use]
     pub fn entry_point(self, name: impl Into<String>) -> Self {
         Self { entry_point: Some(name.into()), ..self }
-    }
-
-    /// Sends every instruction through its general handler, which gives the same result more slowly.
-    #[doc(hidden)]
-    #[must_use]
-    pub fn without_shortcuts(self) -> Self {
-        Self { takes_shortcuts: false, ..self }
     }
 
     /// Takes only the entry points of this stage, and what they reach.

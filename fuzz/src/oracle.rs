@@ -16,21 +16,9 @@ fn options_for(words: &[u32]) -> Options {
     if choice & 8 != 0 { options.specialize_bytes(0, &[0xff; 4]) } else { options }
 }
 
-/// A module is refused with a diagnostic that can be shown, or it gives sound IR. Shortcuts
-/// change neither.
+/// A module is refused with a diagnostic that can be shown, or it gives sound IR.
 pub fn check_spirv(words: &[u32]) {
-    let result = translate(words, &options_for(words));
-    let [with, without] = [&result, &translate(words, &options_for(words).without_shortcuts())]
-        .map(|result| {
-            result
-                .as_ref()
-                .map(|it| (it.module.to_string(), it.warnings.clone()))
-                .map_err(|error| error.diagnostic().clone())
-        });
-    // Shortcuts do not check the limit on work.
-    let is_limited = without.as_ref().is_err_and(|error| error.kind == DiagnosticKind::Limit);
-    assert!(is_limited || with == without, "shortcuts change the result:\n{with:#?}\n{without:#?}");
-    match result {
+    match translate(words, &options_for(words)) {
         Ok(translation) => check_module(translation.module),
         Err(error) => {
             let diagnostic = error.diagnostic();

@@ -98,11 +98,6 @@ impl<H: Handle, T> Arena<H, T> {
             && matches!(self.slots.get(<Brand>::strip(handle.bits())), Some(Some(_)))
     }
 
-    #[inline(always)]
-    pub fn has_room(&self) -> bool {
-        self.slots.len() < self.slots.capacity()
-    }
-
     pub fn capacity(&self) -> usize {
         self.slots.capacity()
     }

@@ -284,6 +284,17 @@ impl Lanes {
         Self { count, packed: packed.to_le_bytes() }
     }
 
+    /// Whether each index is below `count`, which is from 1 to 16.
+    #[inline]
+    pub(crate) fn are_below(self, count: u32) -> bool {
+        const ONES: u64 = u64::MAX / 0xff;
+        // With a byte for each lane, one that is too large carries into the byte's upper half.
+        let carries =
+            |lanes: u64| ((lanes & (ONES * 15)) + ONES * u64::from(16 - count)) & (ONES * 16);
+        let packed = u64::from_le_bytes(self.packed);
+        carries(packed) | carries(packed >> 4) == 0
+    }
+
     /// The indices, in order.
     pub fn iter(self) -> impl ExactSizeIterator<Item = u32> + Clone {
         let packed = u64::from_le_bytes(self.packed);
@@ -469,5 +480,18 @@ named_flags! {
         RESULT_SIGNED = 3,
         /// The sum with C saturates.
         SATURATING = 4,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Lanes;
+
+    #[test]
+    fn a_lane_in_any_place_is_compared_with_the_count() {
+        for (place, lane) in (0..16).flat_map(|place| (0..16).map(move |lane| (place, lane))) {
+            let lanes = Lanes::new((0..16).map(|it| if it == place { lane } else { 0 }));
+            (1..=16).for_each(|count| assert_eq!(lanes.are_below(count), lane < count));
+        }
     }
 }

@@ -117,8 +117,7 @@ impl Module {
     }
 
     /// As [`Self::constant`], for one component.
-    #[doc(hidden)]
-    pub fn scalar_constant(&mut self, ty: Type, bits: u64) -> Value {
+    fn scalar_constant(&mut self, ty: Type, bits: u64) -> Value {
         self.intern(ty, Constant::Bits(&[bits]), self.hasher.hash_one((ty, bits)) as u32)
     }
 

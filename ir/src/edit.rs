@@ -102,13 +102,6 @@ impl Module {
         (inst, first_result)
     }
 
-    /// Whether an instruction with a result and an attribute can be added without allocating.
-    #[doc(hidden)]
-    #[inline(always)]
-    pub fn has_room(&self) -> bool {
-        self.insts.has_room() && self.values.has_room() && self.attrs.has_room()
-    }
-
     /// Gives a new construct its empty regions.
     pub fn add_regions(&mut self, construct: Inst, count: usize) -> &[Region] {
         self.region_lists.start_with(self.regions.capacity());

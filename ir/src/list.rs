@@ -77,11 +77,6 @@ impl<T: Copy> Pool<T> {
         List { start: start as u32, len: (self.0.len() - start) as u32, item: PhantomData }
     }
 
-    #[inline(always)]
-    pub(crate) fn has_room(&self) -> bool {
-        self.0.len() < self.0.capacity()
-    }
-
     pub(crate) fn bytes(&self) -> usize {
         size_of_val(self.0.as_slice())
     }

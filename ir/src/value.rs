@@ -94,11 +94,6 @@ impl ValueTable {
         self.brand.is_on(value.0) && value.index() < self.data.len()
     }
 
-    #[inline(always)]
-    pub fn has_room(&self) -> bool {
-        self.data.len() < self.data.capacity()
-    }
-
     pub fn bytes(&self) -> usize {
         size_of_val(self.data.as_slice())
     }
@@ -133,7 +128,7 @@ impl Module {
     }
 
     /// What defines a value.
-    #[inline]
+    #[inline(always)]
     pub fn def(&self, value: Value) -> Def<'_> {
         match self.values[value].def {
             StoredDef::Result(inst) => Def::Result(inst),

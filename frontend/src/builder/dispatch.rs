@@ -1,36 +1,12 @@
-//! From an opcode to its handler, with the checks that all instructions share.
-
-use spv2ir_ir::{FastMath, Rounding};
+//! From an opcode to its one handler, with the checks that all instructions share.
 
 use super::prelude::*;
-use super::rules::Stages;
-use super::state::fail::spaced_words;
-use crate::decode::Instruction;
+use super::rules::stages::Stages;
+use crate::decode::{HEADER_WORDS, Instruction, instructions};
 use crate::grammar::{self, OPCODES, OpcodeInfo};
 
-/// The parts of a module, in order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Section {
-    Capabilities,
-    Extensions,
-    Imports,
-    MemoryModel,
-    EntryPoints,
-    Modes,
-    Sources,
-    Names,
-    Processes,
-    Decorations,
-    Declarations,
-    /// Among the declarations, or in a block.
-    Either,
-    Functions,
-    /// Read by the walk over a function's structure, and never through a handler.
-    Structure,
-}
-
 /// Reads the operands that follow the result id. The number is the opcode's place in its [`Entry`].
-pub type Handler = for<'w> fn(&mut Builder<'w>, &mut Operands<'w>, usize) -> Result;
+pub type Handler = for<'w> fn(&mut Builder<'w>, Operands<'w>, usize) -> Result;
 
 /// The opcodes that share a handler.
 pub struct Entry {
@@ -47,11 +23,16 @@ macro_rules! handlers {
     })*) => {
         pub const HANDLERS: &[$crate::builder::dispatch::Entry] = &[$($(
             $crate::builder::dispatch::Entry {
-                section: $crate::builder::dispatch::Section::$section,
+                section: Section::$section,
                 opcodes: handlers!(@opcodes $($name)|+ $(=> $pairs)?),
-                handler: |builder, operands, _place| {
-                    handlers!(@counterpart _place $($name)|+ $(=> $pairs)?);
-                    builder.$method$(::<$count>)?(operands $(, $argument)*)
+                handler: {
+                    #[inline(always)]
+                    fn handler<'w>(builder: &mut Builder<'w>, mut operands: Operands<'w>, _place: usize) -> Result {
+                        handlers!(@counterpart _place $($name)|+ $(=> $pairs)?);
+                        builder.$method$(::<$count>)?(&mut operands $(, $argument)*)?;
+                        operands.end()
+                    }
+                    handler
                 },
             },
         )*)*];
@@ -85,9 +66,11 @@ const SUBJECTS: &[&[Entry]] = {
         declare::constants::HANDLERS,
         declare::variables::HANDLERS,
         flow::functions::HANDLERS,
+        flow::calls::HANDLERS,
         flow::HANDLERS,
         code::pointers::HANDLERS,
         code::memory::HANDLERS,
+        code::async_copies::HANDLERS,
         code::composites::HANDLERS,
         code::alu::HANDLERS,
         code::matrix::HANDLERS,
@@ -102,12 +85,13 @@ const SUBJECTS: &[&[Entry]] = {
     ]
 };
 
+#[derive(Clone, Copy)]
 pub struct Row {
     pub info: &'static OpcodeInfo,
     handler: Handler,
     /// The opcode's place in its [`Entry`].
     place: u8,
-    pub section: Section,
+    section: Section,
     has_type: bool,
     has_result: bool,
     /// As [`Requirement::sufficient`](crate::grammar::Requirement::sufficient).
@@ -117,7 +101,7 @@ pub struct Row {
 
 /// For each of [`OPCODES`], its row if it is translated.
 static ROWS: [Option<Row>; OPCODES.len()] = {
-    let (mut rows, mut subjects) = ([const { None }; OPCODES.len()], SUBJECTS);
+    let (mut rows, mut subjects) = ([None; OPCODES.len()], SUBJECTS);
     while let [subject, later @ ..] = subjects {
         let mut entries = *subject;
         while let [entry, later @ ..] = entries {
@@ -151,123 +135,113 @@ const fn add_rows(rows: &mut [Option<Row>], entry: &Entry) {
 
 /// The row of an opcode that is translated.
 #[inline]
-pub fn row_of(opcode: u16) -> Option<&'static Row> {
-    ROWS.get(grammar::opcode_place(opcode))?.as_ref()
+pub const fn row_of(opcode: u16) -> Option<&'static Row> {
+    let place = grammar::opcode_place(opcode);
+    if place < ROWS.len() { ROWS[place].as_ref() } else { None }
 }
 
-/// The result that the current instruction is to define, and what its decorations ask.
-#[derive(Clone, Copy, Default)]
-pub struct Outcome {
-    pub id: Id,
-    pub ty: TypeId,
-    pub flags: Flags,
-    pub is_non_uniform: bool,
-    pub access: Access,
-    pub rounding: Option<Rounding>,
-    pub fast_math: Option<FastMath>,
+/// Calls a method with an instruction's row and operands. For each listed opcode the row is a
+/// constant, so the compiler drops the shared checks that cannot apply and inlines the handler.
+/// The list changes nothing but speed.
+macro_rules! with_row {
+    ($builder:ident.$method:ident($instruction:ident), commonest: $($op:ident)*) => {
+        match $instruction.opcode {
+            $(opcode if opcode == Spv::$op as u16 => {
+                let row = const { *row_of(Spv::$op as u16).unwrap() };
+                $builder.$method(&row, $instruction.operands)?
+            })*
+            opcode => $builder.$method($builder.row(opcode)?, $instruction.operands)?,
+        }
+    };
 }
 
 impl<'w> Builder<'w> {
-    /// Translates an instruction that comes before the functions.
-    #[inline(always)]
-    pub fn translate_global(&mut self, instruction: Instruction<'w>) -> Result {
-        let row = self.row(instruction.opcode)?;
-        let section =
-            if row.section == Section::Either { Section::Declarations } else { row.section };
-        let last = if self.section < Section::MemoryModel {
-            Section::MemoryModel
-        } else {
-            Section::Declarations
-        };
-        if (self.section..=last).contains(&section) {
-            self.section = section;
-        } else {
-            self.out_of_order(section, instruction.opcode)?;
+    /// Translates all that comes before the first function, and returns that function's offset.
+    #[inline(never)]
+    pub fn translate_globals(&mut self) -> Result<u32> {
+        let mut end = HEADER_WORDS as u32;
+        for (at, instruction) in instructions(self.words, end) {
+            self.origin.word = at;
+            if instruction.is(Spv::Function) {
+                return Ok(at);
+            }
+            with_row!(self.handle_global(instruction), commonest:
+                Capability ExtInstImport MemoryModel EntryPoint ExecutionMode Source Name MemberName
+                Decorate MemberDecorate TypeVoid TypeInt TypeFloat TypeVector TypeArray TypeStruct
+                TypePointer TypeFunction Constant ConstantComposite Variable);
+            end = instruction.next;
         }
-        self.handle(row, instruction.operands)
-    }
-
-    /// Translates an instruction of a block.
-    #[inline(always)]
-    pub fn translate_local(&mut self, instruction: Instruction<'w>) -> Result {
-        let row = self.row(instruction.opcode)?;
-        if !matches!(row.section, Section::Either | Section::Functions) {
-            return Err(self.misplaced(instruction.opcode, "inside a block"));
+        if (end as usize) < self.words.len() {
+            self.read(end)?;
         }
-        self.handle(row, instruction.operands)?;
-        self.charge(0)
+        Ok(end)
     }
 
-    /// The row of an opcode that is translated, and that this module may use.
-    #[inline(always)]
-    pub fn row(&mut self, opcode: u16) -> Result<&'static Row> {
-        let Some(row) = row_of(opcode) else { return Err(self.fail_with_opcode(opcode)) };
-        if !self.declared.suffices(row.sufficient) {
-            self.require_opcode(&row.info.requirement)?;
-        }
-        self.check_runs_outside(row.forbidden)?;
-        Ok(row)
-    }
-
-    #[inline(always)]
-    fn handle(&mut self, row: &Row, mut operands: Operands<'w>) -> Result {
-        self.start_instruction(row.has_type, row.has_result, &mut operands)?;
-        self.run_handler(row, &mut operands)
-    }
-
-    #[inline(always)]
-    fn start_instruction(
-        &mut self,
-        has_type: bool,
-        has_result: bool,
-        operands: &mut Operands<'w>,
-    ) -> Result {
-        let ty = if has_type { self.type_id(operands.id()?)? } else { TypeId::default() };
-        self.outcome = Outcome { ty, ..Outcome::default() };
-        if has_result {
-            self.outcome.id = operands.id()?;
-            // Else the handler would blame it for the decorations of the first definition.
-            self.check_undefined(self.outcome.id)?;
-        }
-        if has_type { self.start_result(self.outcome.id) } else { Ok(()) }
-    }
-
-    #[inline(always)]
-    pub fn run_handler(&mut self, row: &Row, operands: &mut Operands<'w>) -> Result {
-        (row.handler)(self, operands, row.place.into())?;
-        operands.end()
-    }
-
-    #[inline(always)]
-    pub fn start_result(&mut self, id: Id) -> Result {
-        self.outcome.id = id;
-        if self.ids.get(id).notes != 0 {
-            self.read_result_decorations(id)?;
-        }
-        if !self.repaired.is_empty() {
-            self.use_repaired_type(id);
+    /// Translates the instructions of a block that lie between two offsets.
+    #[inline(never)]
+    pub fn translate_locals(&mut self, start: u32, end: u32) -> Result {
+        for (at, instruction) in instructions(&self.words[..end as usize], start) {
+            self.origin.word = at;
+            with_row!(self.handle_local(instruction), commonest:
+                Variable Load Store AccessChain CompositeExtract CompositeConstruct VectorShuffle
+                FAdd FSub FMul FDiv IAdd IMul VectorTimesScalar ExtInst Phi);
         }
         Ok(())
     }
 
-    #[cold]
-    fn use_repaired_type(&mut self, id: Id) {
-        self.outcome.ty = self.repaired.get(&id).copied().unwrap_or(self.outcome.ty);
+    /// Translates one instruction of a function.
+    pub fn translate_local(&mut self, instruction: Instruction<'w>) -> Result {
+        self.handle_local(self.row(instruction.opcode)?, instruction.operands)
     }
 
-    #[cold]
-    fn out_of_order(&mut self, section: Section, opcode: u16) -> Result {
-        if section > Section::Declarations {
-            return Err(self.misplaced(opcode, "outside a function"));
+    #[inline(always)]
+    pub fn row(&self, opcode: u16) -> Result<&'static Row> {
+        row_of(opcode).ok_or_else(|| self.fail_with_opcode(opcode))
+    }
+
+    /// Checks that this module, and the stages that run this function, may use an opcode.
+    #[inline(always)]
+    pub fn check_opcode(&mut self, row: &Row) -> Result {
+        if !self.declared.suffices(row.sufficient) {
+            self.require_opcode(&row.info.requirement)?;
         }
-        if section > self.section {
-            return Err(self.misplaced(opcode, "before OpMemoryModel"));
+        self.check_runs_outside(row.forbidden)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn handle_global(&mut self, row: &Row, operands: Operands<'w>) -> Result {
+        self.check_opcode(row)?;
+        self.enter_section(row.section, row.info)?;
+        self.handle(row, operands)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn handle_local(&mut self, row: &Row, operands: Operands<'w>) -> Result {
+        self.check_opcode(row)?;
+        if !matches!(row.section, Section::Either | Section::Functions) {
+            return Err(self.misplaced(row.info.number, "inside a block"));
         }
-        let latest = spaced_words(&format!("{:?}", self.section));
-        let error = self.misplaced(opcode, &format!("after the module's {latest}"));
-        // Nothing that was read so far depends on these.
-        let is_debug = (Section::Sources..=Section::Processes).contains(&section);
-        if is_debug { self.tolerate(error) } else { Err(error) }
+        self.handle(row, operands)?;
+        self.charge(0)
+    }
+
+    #[inline(always)]
+    fn handle(&mut self, row: &Row, mut operands: Operands<'w>) -> Result {
+        if row.has_type {
+            let (ty, value) = self.type_and_value(operands.id()?)?;
+            self.start_result(operands.id()?, ty, value)?;
+        } else if row.has_result {
+            self.start_declaration(operands.id()?)?;
+        } else if row.section == Section::Functions {
+            // What it writes must not get the decorations of the instruction before.
+            self.outcome = Outcome::default();
+        }
+        self.run_handler(row, operands)
+    }
+
+    #[inline(always)]
+    pub fn run_handler(&mut self, row: &Row, operands: Operands<'w>) -> Result {
+        (row.handler)(self, operands, row.place.into())
     }
 
     /// For an instruction that changes nothing about the program's meaning.

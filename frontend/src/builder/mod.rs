@@ -1,8 +1,15 @@
 //! The walk that checks a module and translates it.
 //!
-//! One [`Builder`] holds what each id means. Its handlers are split by subject, and `dispatch`
-//! joins their tables. An error carries no place while it travels: the builder knows which
-//! instruction it was reading, and adds that on the way out.
+//! One [`Builder`] holds what each id means, and its methods are grouped by role:
+//!
+//! - `state` is what the walk knows and writes. It knows no subject.
+//! - `declare` and `code` have the handlers, for before the functions and for inside a block.
+//!   `dispatch` joins their tables.
+//! - `flow` translates functions, and turns their blocks into structured regions.
+//! - `rules` has what is checked and not translated, including every rule that is tolerated.
+//!
+//! An error carries no place while it travels: the builder knows which instruction it was reading,
+//! and adds that on the way out.
 
 #[macro_use]
 mod dispatch;
@@ -11,18 +18,17 @@ mod code;
 mod declare;
 mod flow;
 mod rules;
-mod shortcuts;
 mod state;
+
+use std::cell::OnceCell;
 
 use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
-use spv2ir_ir::{Environment, Module, Origin, Region, Value};
+use spv2ir_ir::{Environment, Module, Origin, Region};
 
-use self::dispatch::{Outcome, Section};
-use self::shortcuts::Shortcuts;
+use self::prelude::*;
 use self::state::ids::{Entry, IdTable};
-use crate::decode::{HEADER_WORDS, Header, Instruction, Version, instructions};
-use crate::diagnostic::{Result, ensure};
+use crate::decode::{Header, Instruction, Version};
 use crate::{Diagnostic, Options, Translation};
 
 /// What every subject's file uses.
@@ -33,16 +39,22 @@ mod prelude {
         Access, Attr, Flags, NewInst, Op, Scalar, Space, Type, TypeKind, Value,
     };
 
+    pub(super) use super::rules::order::Section;
+    pub(super) use super::state::accesses::MemoryAccess;
+    pub(super) use super::state::derefs::Pointer;
     pub(super) use super::state::ids::Meaning;
+    pub(super) use super::state::notes::{Note, NoteKind};
     pub(super) use super::state::objects::{Object, Repr};
-    pub(super) use super::state::type_info::{Kind, TypeId};
-    pub(super) use super::{Attrs, Builder, Values};
+    pub(super) use super::state::outcome::Outcome;
+    pub(super) use super::state::type_info::{Kind, PointerType, TypeId, TypeList};
+    pub(super) use super::{Attrs, Builder, LeafTypes, Values};
     pub(super) use crate::decode::{Id, Operands};
     pub(super) use crate::diagnostic::{Result, ensure, error, invalid};
 }
 
 type Values = SmallVec<[Value; 16]>;
-type Attrs = SmallVec<[spv2ir_ir::Attr; 6]>;
+type LeafTypes = SmallVec<[Type; 16]>;
+type Attrs = SmallVec<[Attr; 6]>;
 
 struct Builder<'w> {
     words: &'w [u32],
@@ -52,37 +64,6 @@ struct Builder<'w> {
     warnings: Vec<Diagnostic>,
     budget: state::budget::Budget,
 
-    section: Section,
-    declared: rules::requirements::Declared,
-    addressing: spirv::AddressingModel,
-    ids: IdTable<'w>,
-    notes: Vec<declare::decorations::Note<'w>>,
-    strings: Vec<declare::debug::DebugString<'w>>,
-    types: Vec<state::type_info::TypeInfo>,
-    /// The members of structs and the parameters of function types.
-    type_lists: SmallVec<[state::type_info::TypeId; 32]>,
-    entry_points: SmallVec<[declare::entry_points::DeclaredEntry<'w>; 1]>,
-    /// The constant that is the built-in WorkgroupSize.
-    workgroup_size: Option<[u32; 3]>,
-    /// The leaves of split aggregates.
-    leaves: SmallVec<[Value; 128]>,
-    /// The constants that number a matrix's columns.
-    small_ints: [Option<Value>; 4],
-    /// The variable that holds each large constant.
-    constant_memory: HashMap<Value, Value>,
-    /// The storage class that a pointer really has, where its type names another.
-    repaired: HashMap<u32, state::type_info::TypeId>,
-    /// The values of the ids that are decorated NonUniform.
-    non_uniform: HashSet<Value>,
-    workgroup_layout: std::cell::OnceCell<code::strides::WorkgroupLayout>,
-    matrix_layouts: std::cell::OnceCell<declare::matrix_pointers::MatrixLayouts>,
-    spec_operands: std::cell::OnceCell<declare::zero_sizes::SpecOperands<'w>>,
-
-    functions: SmallVec<[flow::functions::DeclaredFunction; 1]>,
-    graph: flow::Graph,
-    body: flow::functions::Body,
-    rules: rules::Rules,
-
     /// The instruction being read.
     origin: Origin,
     outcome: Outcome,
@@ -90,7 +71,44 @@ struct Builder<'w> {
     region: Region,
     /// Whether it is the operation of an OpSpecConstantOp, which gives a constant and no code.
     folding: bool,
-    shortcuts: Shortcuts,
+
+    ids: IdTable<'w>,
+    notes: Vec<Note<'w>>,
+    types: Vec<state::type_info::TypeInfo>,
+    /// The members of structs and the parameters of function types.
+    type_lists: SmallVec<[TypeId; 32]>,
+    /// The leaves of split aggregates.
+    leaves: SmallVec<[Value; 128]>,
+    /// The constants that number a matrix's columns.
+    small_ints: [Option<Value>; 4],
+    /// The variable that holds each large constant.
+    constant_memory: HashMap<Value, Value>,
+    /// The values of the ids that are decorated NonUniform.
+    non_uniform: HashSet<Value>,
+    body: state::body::Body,
+
+    // What subjects remember.
+    addressing: Option<spirv::AddressingModel>,
+    strings: Vec<declare::debug::DebugString<'w>>,
+    entry_points: SmallVec<[declare::entry_points::DeclaredEntry<'w>; 1]>,
+    /// The constant that is the built-in WorkgroupSize.
+    workgroup_size: Option<[u32; 3]>,
+    matrix_layouts: OnceCell<declare::matrix_pointers::MatrixLayouts>,
+    spec_operands: OnceCell<declare::zero_sizes::SpecOperands<'w>>,
+    workgroup_layout: OnceCell<code::strides::WorkgroupLayout>,
+    functions: SmallVec<[flow::functions::DeclaredFunction; 1]>,
+    graph: flow::graph::Graph,
+
+    // What rules remember. Only a rule's own file can look inside its type.
+    section: Section,
+    leading_variables: rules::order::LeadingVariables,
+    declared: rules::requirements::Declared,
+    running_stages: rules::stages::Stages,
+    interfaces: rules::interface::Interfaces,
+    unique_types: rules::types::UniqueTypes,
+    negative_constants: rules::memory::NegativeConstants,
+    transposed: rules::conversions::Transposed,
+    forward_uses: rules::forward_uses::ForwardUses,
 }
 
 pub(crate) fn translate(words: &[u32], options: &Options) -> Result<Translation> {
@@ -137,38 +155,38 @@ impl<'w> Builder<'w> {
                 options,
             ),
             warnings: Vec::new(),
-            budget: state::budget::Budget::default(),
-            section: Section::Capabilities,
-            declared: rules::requirements::Declared::default(),
-            addressing: spirv::AddressingModel::Logical,
+            budget: Default::default(),
+            origin: Default::default(),
+            outcome: Default::default(),
+            region: Default::default(),
+            folding: false,
             ids: IdTable::new(header.bound, ids),
             notes: with_room(words.len() / 32),
-            strings: Vec::new(),
             types: with_room(words.len() / 24),
             type_lists: SmallVec::new(),
-            entry_points: SmallVec::new(),
-            workgroup_size: None,
             leaves: SmallVec::new(),
             small_ints: [None; 4],
             constant_memory: HashMap::new(),
-            repaired: HashMap::new(),
             non_uniform: HashSet::new(),
-            workgroup_layout: Default::default(),
-            matrix_layouts: Default::default(),
-            spec_operands: Default::default(),
+            body: Default::default(),
+            addressing: None,
+            strings: Vec::new(),
+            entry_points: SmallVec::new(),
+            workgroup_size: None,
+            matrix_layouts: OnceCell::new(),
+            spec_operands: OnceCell::new(),
+            workgroup_layout: OnceCell::new(),
             functions: SmallVec::new(),
-            graph: flow::Graph::default(),
-            body: flow::functions::Body::default(),
-            rules: rules::Rules::default(),
-            origin: Origin::default(),
-            outcome: Outcome::default(),
-            region: Region::default(),
-            folding: false,
-            shortcuts: if options.takes_shortcuts {
-                Shortcuts::all()
-            } else {
-                Shortcuts::default()
-            },
+            graph: Default::default(),
+            section: Section::Capabilities,
+            leading_variables: Default::default(),
+            declared: Default::default(),
+            running_stages: Default::default(),
+            interfaces: Default::default(),
+            unique_types: Default::default(),
+            negative_constants: Default::default(),
+            transposed: Default::default(),
+            forward_uses: Default::default(),
         }
     }
 
@@ -179,39 +197,19 @@ impl<'w> Builder<'w> {
         ensure!(self.section >= Section::MemoryModel, "the module has no OpMemoryModel");
         self.section = Section::Functions;
         self.check_forward_pointers()?;
-        self.finish_declarations(at)?;
+        self.check_unique_types(at)?;
+        self.negative_constants.finish();
         self.skim_functions(at)?;
         self.add_entry_points()?;
         let declared = self.module.value_count();
         self.translate_functions()?;
         self.complete_interfaces(declared)?;
         self.check_notes()?;
-        self.flag_non_uniform();
-
         self.check_non_semantic_uses()?;
+        self.flag_non_uniform();
         self.origin = Origin::default();
         self.module.check_room(0)?;
         self.check_specialization_was_used()
-    }
-
-    /// Translates all that comes before the first function, and returns that function's offset.
-    #[inline(never)]
-    fn translate_globals(&mut self) -> Result<u32> {
-        let mut end = HEADER_WORDS as u32;
-        for (at, instruction) in instructions(self.words, end) {
-            self.origin.word = at;
-            if self.take_shortcut(self.shortcuts.before_functions, instruction).is_none() {
-                if instruction.is(spirv::Op::Function) {
-                    return Ok(at);
-                }
-                self.translate_global(instruction)?;
-            }
-            end = instruction.next;
-        }
-        if (end as usize) < self.words.len() {
-            self.read(end)?;
-        }
-        Ok(end)
     }
 
     /// Makes the instruction at this offset the one that errors point to.

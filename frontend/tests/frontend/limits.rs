@@ -273,3 +273,15 @@ fn warnings_stop_at_their_limit() {
     let words = module(&levels(1000, "OpDecorate %missing# RelaxedPrecision"), "", "");
     assert_eq!(translate(&words, &Options::default()).unwrap().warnings.len(), limits::WARNINGS);
 }
+
+#[test]
+fn the_memory_limit_stops_a_long_block_of_common_instructions_before_its_end() {
+    let cell = "%pointer = OpTypePointer Private %u32 %cell = OpVariable %pointer Private";
+    for line in ["%v# = OpIAdd %u32 %one %one", "%v# = OpLoad %u32 %cell", "OpStore %cell %one"] {
+        let words = module("", cell, &levels(20_000, line));
+        let least = size_of_val(words.as_slice()) * limits::MEMORY_PER_BYTE;
+        let error = translate(&words, &Options::default().memory_limit(least)).unwrap_err();
+        assert_eq!(error.diagnostic().kind, DiagnosticKind::Limit, "{error}");
+        assert!(error.diagnostic().word_offset.unwrap() < words.len() * 9 / 10, "{line}");
+    }
+}

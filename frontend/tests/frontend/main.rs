@@ -5,7 +5,7 @@ mod allocations;
 mod coverage;
 mod damage;
 mod diagnostics;
+mod edge_cases;
 mod limits;
-mod shortcuts;
 mod shorthand;
 mod translation;

@@ -3,7 +3,8 @@
 //! The verifier and a frontend share this, so what a frontend accepts also verifies.
 
 use super::relations::Check;
-use crate::{Attr, AttrKey, Class, Module, NewInst, OpInfo, Roles, Rule, Type};
+use super::table::ROWS;
+use crate::{Attr, AttrKey, Class, Module, NewInst, Op, OpInfo, Roles, Rule, Type, Value};
 
 /// How an instruction departs from its op's signature.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -43,6 +44,7 @@ pub enum SignatureError {
 
 pub(super) type Checked = Result<(), SignatureError>;
 
+#[inline(always)]
 pub(super) fn require(holds: bool, rule: &'static str) -> Checked {
     if holds { Ok(()) } else { Err(SignatureError::Particular(rule)) }
 }
@@ -52,7 +54,20 @@ impl Module {
     /// carries is left to [`Self::verify`].
     #[inline(always)]
     pub fn check_signature(&self, inst: &NewInst<'_>) -> Result<(), SignatureError> {
-        if self.is_plain_arithmetic(inst) { Ok(()) } else { self.check_each_rule(inst) }
+        // Each listed op gets a copy of the rules that is compiled for its row alone.
+        macro_rules! commonest {
+            ($($op:ident)*) => {
+                match inst.op {
+                    $(Op::$op => self.check_rules(Op::$op, &const { ROWS[Op::$op as usize] }, inst),)*
+                    _ if self.is_plain_arithmetic(inst) => Ok(()),
+                    op => self.check_any_op(op, inst.operands, inst.results, inst.attrs),
+                }
+            };
+        }
+        commonest!(
+            Local Load Store Member Index Element Return
+            Extract Insert Swizzle Splat Vector Select Bitcast Escape
+        )
     }
 
     #[inline(always)]
@@ -65,17 +80,25 @@ impl Module {
             && rest.iter().all(|&other| self.type_of(other) == ty)
     }
 
-    fn check_each_rule(&self, inst: &NewInst<'_>) -> Checked {
-        let info = inst.op.info();
+    /// It takes the parts of an instruction, so that its callers need not put one in memory.
+    #[inline(never)]
+    fn check_any_op(
+        &self,
+        op: Op,
+        operands: &[Value],
+        results: &[Type],
+        attrs: &[Attr],
+    ) -> Checked {
+        self.check_rules(op, op.info(), &NewInst::new(op, operands, results).attrs(attrs))
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn check_rules(&self, op: Op, info: &OpInfo, inst: &NewInst<'_>) -> Checked {
         let mut roles = Roles::empty();
         if !(inst.attrs.is_empty() && info.needs.is_empty()) {
             roles = check_attrs(info, inst.attrs)?;
         }
         let first = inst.operands.first().map_or(Type::BOOL, |&value| self.type_of(value));
-        let allows = |rule: Rule, ty: Type| match rule {
-            Rule::SameAs(position) => ty == self.type_of(inst.operands[usize::from(position)]),
-            _ => rule.allows(&self.types, ty, first),
-        };
         let open_ended = info.operands.last().is_some_and(|last| last.rule == Rule::Many);
         let fixed = info.operands.len() - usize::from(open_ended);
         let extra = inst.operands.len().checked_sub(fixed);
@@ -84,7 +107,7 @@ impl Module {
         }
         for (position, &value) in inst.operands.iter().enumerate() {
             let rule = info.operands.get(position).map_or(Rule::Any, |operand| operand.rule);
-            if !allows(rule, self.type_of(value)) {
+            if !self.allows(rule, self.type_of(value), first, inst) {
                 return Err(SignatureError::Operand { position, rule });
             }
         }
@@ -98,15 +121,24 @@ impl Module {
         }
         for (position, &ty) in inst.results.iter().enumerate() {
             let rule = info.results.get(position).copied().unwrap_or(Rule::Any);
-            if !allows(rule, ty) || ty != ty.signless() {
+            if !self.allows(rule, ty, first, inst) || ty != ty.signless() {
                 return Err(SignatureError::Result(rule));
             }
         }
         let result = inst.results.first().copied().unwrap_or(first);
-        Check { module: self, inst, first, result, roles }.run(info.class)
+        Check { module: self, inst, first, result, roles }.run(op, info.class)
+    }
+
+    #[inline(always)]
+    fn allows(&self, rule: Rule, ty: Type, first: Type, inst: &NewInst<'_>) -> bool {
+        match rule {
+            Rule::SameAs(position) => ty == self.type_of(inst.operands[usize::from(position)]),
+            _ => rule.allows(&self.types, ty, first),
+        }
     }
 }
 
+#[inline(always)]
 fn check_attrs(info: &OpInfo, attrs: &[Attr]) -> Result<Roles, SignatureError> {
     let mut roles = Roles::empty();
     for &attr in attrs {

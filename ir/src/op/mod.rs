@@ -148,9 +148,8 @@ impl OpInfo {
     }
 
     /// Whether it is plain arithmetic whose operands may have this type.
-    #[doc(hidden)]
     #[inline(always)]
-    pub fn is_plain_on(&self, ty: Type) -> bool {
+    fn is_plain_on(&self, ty: Type) -> bool {
         self.plain.is_some_and(|plain| ty.has_element_in(plain.elements.0, plain.elements.1))
     }
 

@@ -27,12 +27,13 @@ pub(super) struct Check<'a> {
 }
 
 impl Check<'_> {
-    #[inline]
-    pub fn run(&self, class: Class) -> Checked {
+    /// `op` is the instruction's own. Where it is a constant, the rules of other ops compile away.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn run(&self, op: Op, class: Class) -> Checked {
         match class {
-            Class::Alu => self.alu(),
-            Class::Deref => self.deref(),
-            Class::Memory => self.memory(),
+            Class::Alu => self.alu(op),
+            Class::Deref => self.deref(op),
+            Class::Memory => self.memory(op),
             Class::Texture => self.texture(),
             Class::Matrix => self.matrix(),
             _ => self.other(),
@@ -52,14 +53,15 @@ impl Check<'_> {
         self.roles.iter().zip(self.inst.operands.iter().skip(fixed).copied())
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn index(&self) -> u32 {
         attr!(self.inst, Index).unwrap_or(0)
     }
 
-    #[inline]
-    fn alu(&self) -> Checked {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn alu(&self, op: Op) -> Checked {
         let Self { first, result, .. } = *self;
-        match self.inst.op {
+        match op {
             Op::Extract | Op::Insert => {
                 require(self.index() < first.count(), "the index is past the vector's end")
             }
@@ -73,13 +75,10 @@ impl Check<'_> {
                 "the operand must be of the result's component type",
             ),
             Op::Swizzle => {
-                let lanes = attr!(self.inst, Lanes).unwrap_or_default().iter();
-                require(
-                    lanes.clone().all(|lane| lane < first.count()),
-                    "a component is past the vector's end",
-                )?;
-                let fits =
-                    lanes.len() == result.count() as usize && first.element() == result.element();
+                let lanes = attr!(self.inst, Lanes).unwrap_or_default();
+                require(lanes.are_below(first.count()), "a component is past the vector's end")?;
+                let fits = lanes.iter().len() == result.count() as usize
+                    && first.with_count(1).signless() == result.with_count(1);
                 require(fits, "the result must have the chosen components")
             }
             Op::Select => require(
@@ -105,49 +104,50 @@ impl Check<'_> {
         }
     }
 
-    #[inline]
-    fn deref(&self) -> Checked {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn deref(&self, op: Op) -> Checked {
         let types = &self.module.types;
-        let (from, to) = (self.first.space(), self.result.space());
         let (base, target) = (types.pointee(self.first), types.pointee(self.result));
-        let leads_to = |child: Option<Type>| child.is_some() && child == target && from == to;
+        let keeps_space = self.result.is_in_space_of(self.first);
+        let (from, to) = (|| self.first.space(), || self.result.space());
         let is_in_generic =
             |space| matches!(space, Some(Space::Function | Space::Workgroup | Space::Global));
-        match self.inst.op {
+        match op {
             Op::Local => require(
-                to == Some(Space::Function) && target.is_some(),
+                to() == Some(Space::Function) && target.is_some(),
                 "the result must be a typed function pointer",
             ),
             Op::Member => {
-                let member = base.and_then(|ty| types.members(ty).get(self.index() as usize));
+                let members = base.map_or(&[][..], |ty| types.members(ty));
+                let member = members.get(self.index() as usize);
                 require(
-                    leads_to(member.map(|member| member.ty)),
+                    keeps_space && member.is_some_and(|member| target == Some(member.ty)),
                     "the result must point to that member of a struct",
                 )
             }
             Op::Index => require(
-                leads_to(base.and_then(|ty| types.element(ty))),
+                keeps_space && target.is_some() && base.and_then(|ty| types.element(ty)) == target,
                 "the result must point to an element of the base",
             ),
             Op::Cast => require(
-                from == to
-                    || from == Some(Space::Generic) && is_in_generic(to)
-                    || to == Some(Space::Generic) && is_in_generic(from),
+                keeps_space
+                    || from() == Some(Space::Generic) && is_in_generic(to())
+                    || to() == Some(Space::Generic) && is_in_generic(from()),
                 "the address space may change only between generic and function, workgroup or global",
             ),
             Op::TryCast => require(
-                from == Some(Space::Generic) && is_in_generic(to),
+                from() == Some(Space::Generic) && is_in_generic(to()),
                 "it must go from the generic space to function, workgroup or global",
             ),
             Op::BufferPointer => require(
-                matches!(to, Some(Space::Uniform | Space::Storage)),
+                matches!(to(), Some(Space::Uniform | Space::Storage)),
                 "the result must point to a buffer",
             ),
-            Op::PointerAt => require(from == to, "the result must be in the base's address space"),
+            Op::PointerAt => require(keeps_space, "the result must be in the base's address space"),
             Op::BufferStart => require(is_buffer(self.first), "it needs a pointer into a buffer"),
             Op::Descriptor => require(
                 is_buffer(self.result)
-                    || to == Some(Space::Resource)
+                    || to() == Some(Space::Resource)
                     || !self.result.is_numeric() && !self.result.is_pointer(),
                 "the result must be a handle, or a pointer to a buffer or to a descriptor",
             ),
@@ -155,7 +155,7 @@ impl Check<'_> {
                 let TypeKind::Image(image) = types.kind(base.unwrap_or(self.first)) else {
                     return require(false, "the first operand must point to an image");
                 };
-                require(to == Some(Space::Texel), "the result must point to a texel")?;
+                require(to() == Some(Space::Texel), "the result must point to a texel")?;
                 self.coordinate(image.texel_coordinates())?;
                 self.image_roles(image)
             }
@@ -163,8 +163,8 @@ impl Check<'_> {
         }
     }
 
-    #[inline]
-    fn memory(&self) -> Checked {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn memory(&self, op: Op) -> Checked {
         let types = &self.module.types;
         let pointee = |position: usize| types.pointee(self.operand(position));
         let is_int = || self.result.is_int() && self.result.is_scalar();
@@ -174,7 +174,7 @@ impl Check<'_> {
                 "it writes to read-only memory",
             )
         };
-        match self.inst.op {
+        match op {
             Op::Store | Op::CopyBytes | Op::StoreAt | Op::AtomicStoreAt => writable(),
             Op::BufferSize => require(is_buffer(self.first), "it needs a pointer to a buffer"),
             Op::Copy => {

@@ -122,6 +122,7 @@ impl Rule {
     }
 
     /// The one type that it allows when the first operand has type `first`, if there is just one.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn implied(self, types: &Types, first: Type) -> Option<Type> {
         match self {
             Self::Is(ty) => Some(ty),
@@ -135,7 +136,7 @@ impl Rule {
     }
 
     /// Whether it allows `ty`. [`Self::SameAs`] is for the caller to check.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn allows(self, types: &Types, ty: Type, first: Type) -> bool {
         let points_to = |kind: TypeKind| types.pointee(ty).is_some_and(|to| types.kind(to) == kind);
         match self {

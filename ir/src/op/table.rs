@@ -41,7 +41,7 @@ macro_rules! ops {
         }
         pub(crate) use for_each_op;
 
-        static TABLE: [OpInfo; Op::ALL.len()] =
+        pub(super) const ROWS: [OpInfo; Op::ALL.len()] =
             [$($(info!($name $summary $class $properties $operands $results $extras),)*)*];
 
         impl Op {
@@ -58,6 +58,8 @@ macro_rules! ops {
         }
     };
 }
+
+static TABLE: [OpInfo; Op::ALL.len()] = ROWS;
 
 impl Op {
     /// Its name, signature and properties.

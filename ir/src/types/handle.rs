@@ -186,14 +186,6 @@ impl Type {
         self.0 & BASE_MASK == UNTYPED
     }
 
-    /// Whether it is a pointer through which a value of type `ty` is loaded and stored as it is. It
-    /// is false for some that are: those to pointers, and to the columns of row-major matrices.
-    #[doc(hidden)]
-    #[inline]
-    pub const fn points_to_plain(self, ty: Self) -> bool {
-        self.is_pointer() && Self(self.0 & BASE_MASK).signless().0 == ty.0
-    }
-
     /// The element of a scalar or vector.
     pub const fn element(self) -> Option<Scalar> {
         if self.is_numeric() { Some(Scalar::ALL[(self.0 & SCALAR_MASK) as usize]) } else { None }
@@ -252,6 +244,11 @@ impl Type {
     /// The same pointee in another address space. Any other type stays as it is.
     pub const fn in_space(self, space: Space) -> Self {
         if self.is_pointer() { self.behind(space) } else { self }
+    }
+
+    /// Whether both are pointers into one space, or neither is a pointer.
+    pub(crate) const fn is_in_space_of(self, other: Self) -> bool {
+        self.0 >> SPACE_SHIFT == other.0 >> SPACE_SHIFT
     }
 
     pub(super) const fn behind(self, space: Space) -> Self {

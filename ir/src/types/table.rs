@@ -191,7 +191,7 @@ impl Types {
     }
 
     /// What a typed pointer points to.
-    #[inline]
+    #[inline(always)]
     pub fn pointee(&self, ty: Type) -> Option<Type> {
         let base = ty.base()?;
         match self.entry(base) {
@@ -201,7 +201,7 @@ impl Types {
     }
 
     /// The members of a struct; none for any other type.
-    #[inline]
+    #[inline(always)]
     pub fn members(&self, ty: Type) -> &[Member] {
         match self.entry(ty) {
             Some(Entry { kind: TypeKind::Struct(declared), .. }) => &self.members[declared.members],
@@ -210,7 +210,7 @@ impl Types {
     }
 
     /// What indexing a vector, matrix, array or cooperative matrix gives.
-    #[inline]
+    #[inline(always)]
     pub fn element(&self, ty: Type) -> Option<Type> {
         match self.entry(ty) {
             Some(entry) => entry.child,
@@ -261,7 +261,7 @@ impl Types {
     }
 
     /// The type of the value that loading a memory type gives; none for an aggregate.
-    #[inline]
+    #[inline(always)]
     pub fn value_type(&self, ty: Type) -> Option<Type> {
         match self.entry(ty).map(|entry| entry.kind) {
             None => Some(ty.signless()),

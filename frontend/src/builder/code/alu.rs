@@ -7,7 +7,7 @@ use crate::builder::prelude::*;
 
 handlers! {
     Functions {
-        op in pairs::Alu::ALL => direct_alu(op),
+        op in pairs::Alu::ALL => arithmetic(op),
         Ordered => direct_alu(Op::Ordered),
         Unordered => direct_alu(Op::Unordered),
         IsFinite => direct_alu(Op::IsFinite),
@@ -45,21 +45,13 @@ handlers! {
 }
 
 impl<'w> Builder<'w> {
-    /// Defines the result as one ALU op, which on cooperative matrices applies to each component.
-    #[inline(never)]
-    pub fn define_alu(&mut self, op: Op, operands: &[Value]) -> Result {
-        let ty = self.result_type()?;
-        if !ty.is_numeric() && matches!(self.kind(self.outcome.ty), Kind::CooperativeMatrix(_)) {
-            return self.define_matrix_map(op, operands);
+    /// Most arithmetic has two operands, so that case is compiled into the caller.
+    #[inline(always)]
+    fn arithmetic(&mut self, operands: &mut Operands<'w>, op: Op) -> Result {
+        match operands.len() {
+            2 => self.alu_of::<2>(operands, op),
+            _ => self.direct_alu(&mut operands.rest().into(), op),
         }
-        let value = self.alu(op, operands, ty)?;
-        self.define_repr(Repr::One(value))
-    }
-
-    /// For an opcode that is one ALU op with the same operands in the same order.
-    pub fn direct_alu(&mut self, operands: &mut Operands<'w>, op: Op) -> Result {
-        let values = self.remaining_values(operands)?;
-        self.define_alu(op, &values)
     }
 
     fn swapped(&mut self, operands: &mut Operands<'w>, op: Op) -> Result {
@@ -106,6 +98,7 @@ impl<'w> Builder<'w> {
         self.define_alu(Op::FAdd, &[product, sum])
     }
 
+    #[inline(always)]
     fn vector_times_scalar(&mut self, operands: &mut Operands<'w>) -> Result {
         let [vector, scalar] = self.values(operands)?;
         ensure!(
@@ -113,7 +106,7 @@ impl<'w> Builder<'w> {
             "the operands must be a vector and a scalar"
         );
         let factor = self.splat(scalar, self.type_of(vector).count())?;
-        self.define_alu(Op::FMul, &[vector, factor])
+        self.define_alu_inlined(Op::FMul, &[vector, factor])
     }
 
     fn two_results(&mut self, operands: &mut Operands<'w>, high: Op) -> Result {
@@ -125,15 +118,6 @@ impl<'w> Builder<'w> {
         let values = self.values::<2>(operands)?;
         let results = [self.compute(low, &values)?, self.compute(high, &values)?];
         self.define_pair(results)
-    }
-
-    /// Defines the result as a struct of two members.
-    pub fn define_pair(&mut self, members: [Value; 2]) -> Result {
-        ensure!(
-            matches!(self.kind(self.outcome.ty), Kind::Struct(list) if list.len == 2),
-            "the result type must be a struct of two members"
-        );
-        self.define_leaves(&members)
     }
 
     fn integer_dot<const N: usize>(&mut self, operands: &mut Operands<'w>, op: Op) -> Result {
@@ -151,9 +135,7 @@ impl<'w> Builder<'w> {
 
     fn resize_conversion(&mut self, operands: &mut Operands<'w>, op: Op) -> Result {
         let [value] = self.values(operands)?;
-        if self.type_of(value) == self.result_type()? {
-            self.tolerate(error!(Invalid, "the result must have another width than the operand"))?;
-        }
+        self.check_changes_width(value)?;
         self.define_alu(op, &[value])
     }
 
@@ -184,6 +166,6 @@ impl<'w> Builder<'w> {
             }
             _ => self.reinterpret(value, to)?,
         };
-        self.define_repr(Repr::One(result))
+        self.define_value(result)
     }
 }

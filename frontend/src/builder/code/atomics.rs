@@ -2,9 +2,8 @@
 
 use rspirv::grammar::OperandKind;
 use spirv::{Capability, MemorySemantics as Mask};
-use spv2ir_ir::{AtomicOp, Scope, Semantics};
+use spv2ir_ir::{AtomicOp, Semantics};
 
-use super::pointers::Pointer;
 use crate::builder::prelude::*;
 
 handlers! {
@@ -31,40 +30,12 @@ const STRONGEST: Mask = Mask::SEQUENTIALLY_CONSISTENT
     .union(Mask::IMAGE_MEMORY);
 
 impl<'w> Builder<'w> {
-    /// A 32-bit integer operand. Only a kernel may leave it open until run time.
-    fn setting(&mut self, id: Id) -> Result<Option<u32>> {
-        let value = self.value(id)?;
-        let bits = self.module.as_scalar(value).map(|bits| bits as u32);
-        if self.type_of(value) == Type::I32 && (bits.is_some() || self.is_kernel()) {
-            Ok(bits)
-        } else {
-            Err(self.not_a(id, "a 32-bit integer constant"))
-        }
-    }
-
-    pub fn execution_scope(&mut self, id: Id) -> Result<Scope> {
-        let number = self.setting(id)?.ok_or_else(|| {
-            error!(Unsupported, "Unhandled execution scope: %{id} is not a constant")
-        })?;
-        self.enum_value(OperandKind::Scope, number, Scope::from_code)
-    }
-
-    pub fn memory_scope(&mut self, id: Id) -> Result<Scope> {
-        self.setting(id)?.map_or(Ok(Scope::CrossDevice), |number| {
-            self.enum_value(OperandKind::Scope, number, Scope::from_code)
-        })
-    }
-
     fn semantics(&mut self, id: Id) -> Result<Semantics> {
         let mask = self.setting(id)?.unwrap_or(STRONGEST.bits());
         // Compilers set these two in every full barrier, whatever the capabilities.
         let exempt = Mask::ATOMIC_COUNTER_MEMORY | Mask::UNIFORM_MEMORY;
         self.check_mask(OperandKind::MemorySemantics, mask & !exempt.bits(), Mask::all().bits())?;
-        let orders =
-            Mask::ACQUIRE | Mask::RELEASE | Mask::ACQUIRE_RELEASE | Mask::SEQUENTIALLY_CONSISTENT;
-        if (mask & orders.bits()).count_ones() > 1 {
-            self.tolerate(error!(Invalid, "the memory semantics name more than one order"))?;
-        }
+        self.check_one_order(mask)?;
         Ok(pairs::flags_of(mask, pairs::MEMORY_ORDERS)
             | pairs::flags_of(mask, pairs::MemoryKinds::ALL))
     }
@@ -110,26 +81,16 @@ impl<'w> Builder<'w> {
         self.define_op(op, &operands, attrs)
     }
 
-    /// A sequentially consistent order suits every access.
-    fn check_order(&mut self, attrs: &[Attr], unsuited: Semantics, rule: &str) -> Result {
-        match attrs.get(1) {
-            Some(&Attr::Semantics(it)) if it & (unsuited | Semantics::SEQUENTIAL) == unsuited => {
-                self.tolerate(error!(Invalid, "{rule}"))
-            }
-            _ => Ok(()),
-        }
-    }
-
     fn atomic_load(&mut self, operands: &mut Operands<'w>) -> Result {
         let (pointer, attrs) = self.atomic_target(operands)?;
-        self.check_order(&attrs, Semantics::RELEASE, "a load cannot release")?;
+        self.check_load_order(&attrs)?;
         self.define_atomic(Op::AtomicLoad, pointer, &[], &attrs)
     }
 
     fn atomic_store(&mut self, operands: &mut Operands<'w>) -> Result {
         let ((pointer, attrs), (value, object)) =
             (self.atomic_target(operands)?, self.typed_value(operands.id()?)?);
-        self.check_order(&attrs, Semantics::ACQUIRE, "a store cannot acquire")?;
+        self.check_store_order(&attrs)?;
         let pointer = self.atomic_pointer(pointer, object.ty)?;
         self.effect(Op::AtomicStore, &[pointer, value], &attrs)
     }
@@ -178,19 +139,6 @@ impl<'w> Builder<'w> {
         let ((pointer, attrs), clear) = (self.atomic_target(operands)?, self.int32(0));
         let flag = self.flag_pointer(pointer)?;
         self.effect(Op::AtomicStore, &[flag, clear], &attrs)
-    }
-
-    /// Old compilers wrote GLSL's `barrier()` with the scope Device.
-    fn barrier_scope(&mut self, id: Id) -> Result<Scope> {
-        let scope = self.execution_scope(id)?;
-        if scope != Scope::Device || self.is_kernel() {
-            return Ok(scope);
-        }
-        self.tolerate(error!(
-            Invalid,
-            "a shader cannot wait for the scope Device, only for its Workgroup"
-        ))?;
-        Ok(Scope::Workgroup)
     }
 
     fn control_barrier(&mut self, operands: &mut Operands<'w>) -> Result {

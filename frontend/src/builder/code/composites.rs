@@ -4,9 +4,8 @@ use std::ops::Range;
 
 use spv2ir_ir::Constant;
 
-use super::memory::MemoryAccess;
 use crate::builder::prelude::*;
-use crate::limits;
+use crate::builder::rules::composites::{check_constituent_count, check_index_count};
 
 handlers! {
     Functions {
@@ -36,42 +35,33 @@ struct Path<'w> {
     component: Option<u32>,
 }
 
-#[inline]
-pub fn check_index_count(count: usize) -> Result {
-    if count > limits::PARAMETERS {
-        return Err(error!(Limit, "it has more than the limit of {} indices", limits::PARAMETERS));
-    }
-    Ok(())
-}
-
-/// `count` is how many the result type has, if it is a composite of a fixed size.
-#[inline]
-pub fn check_constituent_count(count: Option<u32>, given: usize) -> Result {
-    let Some(count) = count else {
-        invalid!("the result type must be a composite of a fixed size")
-    };
-    ensure!(given == count as usize, "the type has {count} constituents, but {given} are given");
-    Ok(())
-}
-
 impl<'w> Builder<'w> {
+    #[inline(always)]
     fn construct(&mut self, operands: &mut Operands<'w>) -> Result {
+        match self.kind(self.outcome.ty) {
+            Kind::Vector(_) => self.construct_vector(operands.rest()),
+            _ => self.construct_other(&mut operands.rest().into()),
+        }
+    }
+
+    fn construct_vector(&mut self, constituents: &[Id]) -> Result {
+        let (ty, mut components) = (self.result_type()?, Values::new());
+        ensure!(
+            constituents.len() <= ty.count() as usize,
+            "it has more constituents than the vector has components"
+        );
+        for &id in constituents {
+            let value = self.value(id)?;
+            self.push_components(value, &mut components)?;
+        }
+        let vector = self.gather(&components, ty)?;
+        self.define_value(vector)
+    }
+
+    fn construct_other(&mut self, operands: &mut Operands<'w>) -> Result {
         let (composite, ty) = (self.outcome.ty, self.memory_type(self.outcome.ty)?);
         match self.kind(composite) {
             Kind::CooperativeMatrix(_) => return self.direct(operands, Op::CmatSplat),
-            Kind::Vector(_) => {
-                let mut components = Values::new();
-                ensure!(
-                    operands.len() <= ty.count() as usize,
-                    "it has more constituents than the vector has components"
-                );
-                while let Some(id) = operands.optional() {
-                    let value = self.value(id)?;
-                    self.push_components(value, &mut components)?;
-                }
-                let vector = self.gather(&components, ty.signless())?;
-                return self.define_repr(Repr::One(vector));
-            }
             Kind::Array(element) if self.info(composite).is_empty_array => {
                 for &id in operands.rest() {
                     self.object_of_type(id, element, "a constituent")?;
@@ -107,7 +97,7 @@ impl<'w> Builder<'w> {
         let (composite, ty) = (self.outcome.ty, self.memory_type(self.outcome.ty)?);
         match (self.kind(composite), self.module.types.child_count(ty)) {
             (Kind::CooperativeMatrix(_), _) => self.direct(operands, Op::CmatSplat),
-            (Kind::Vector(_), _) if ty.is_scalar() => self.construct(operands),
+            (Kind::Vector(_), _) if ty.is_scalar() => self.construct_vector(operands.rest()),
             (Kind::Vector(_), _) => self.direct_alu(operands, Op::Splat),
             (Kind::Array(element), Some(length)) if self.is_large(ty) => {
                 let object = self.object_of_type(operands.id()?, element, "the value")?;
@@ -123,6 +113,7 @@ impl<'w> Builder<'w> {
         }
     }
 
+    #[inline(always)]
     fn path(&self, mut ty: TypeId, indices: &'w [u32]) -> Result<Path<'w>> {
         ensure!(!indices.is_empty(), "it needs an index");
         check_index_count(indices.len())?;
@@ -147,27 +138,26 @@ impl<'w> Builder<'w> {
     }
 
     /// The leaves that some steps into a small aggregate lead to, and their type.
+    #[inline(always)]
     fn leaf_range(&self, mut ty: Type, steps: &[u32]) -> (Range<usize>, Type) {
         let types = &self.module.types;
         let count = |ty: Type| types.split_count(ty).unwrap_or(0) as usize;
         let mut start = 0;
-        for &index in steps {
-            start += match types.element(ty) {
-                Some(element) => count(element) * index as usize,
-                None => types
-                    .members(ty)
-                    .iter()
-                    .take(index as usize)
-                    .map(|member| count(member.ty))
-                    .sum(),
-            };
-            ty = types.child(ty, index).map_or(ty, |(child, _)| child);
+        for index in steps.iter().map(|&index| index as usize) {
+            if let Some(element) = types.element(ty) {
+                (start, ty) = (start + count(element) * index, element);
+            } else if let Some([earlier @ .., member]) = types.members(ty).get(..=index) {
+                start += earlier.iter().map(|member| count(member.ty)).sum::<usize>();
+                ty = member.ty;
+            }
         }
         (start..start + count(ty), ty)
     }
 
     fn pointer_at(&mut self, pointer: Value, indices: &[u32]) -> Result<Value> {
-        indices.iter().try_fold(pointer, |pointer, &index| self.child_pointer(pointer, index))
+        indices.iter().try_fold(pointer, |pointer, &index| {
+            Ok(self.child_pointer(pointer, self.pointee(pointer)?, index)?.pointer)
+        })
     }
 
     fn store_at(&mut self, pointer: Value, indices: &[u32], repr: Repr) -> Result {
@@ -181,6 +171,7 @@ impl<'w> Builder<'w> {
             .ok_or_else(|| error!(Invalid, "a constant lacks a constituent"))
     }
 
+    #[inline(always)]
     fn composite_extract(&mut self, operands: &mut Operands<'w>) -> Result {
         let (composite, indices) = (self.object(operands.id()?)?, operands.rest());
         if let (Repr::One(vector), Kind::Vector(component), &[index]) =
@@ -188,12 +179,12 @@ impl<'w> Builder<'w> {
         {
             self.check_type(self.outcome.ty, component, "the result")?;
             let value = self.extract(vector, index)?;
-            return self.define_repr(Repr::One(value));
+            return self.define_value(value);
         }
         self.extract_part(composite, indices)
     }
 
-    #[inline(never)]
+    #[cold]
     fn extract_part(&mut self, composite: Object, indices: &'w [u32]) -> Result {
         self.charge(0)?;
         let path = self.path(composite.ty, indices)?;
@@ -314,12 +305,13 @@ impl<'w> Builder<'w> {
         }
     }
 
+    #[inline(always)]
     fn shuffle(&mut self, operands: &mut Operands<'w>) -> Result {
         let ([first, second], components, ty) =
             (self.values(operands)?, operands.rest(), self.result_type()?);
         let (first_type, second_type) = (self.type_of(first), self.type_of(second));
         let is_alike =
-            |source: Type| self.can_be_vector(source) && source.element() == ty.element();
+            |source: Type| self.can_be_vector(source) && source.with_count(1) == ty.with_count(1);
         ensure!(
             is_alike(ty) && is_alike(first_type) && is_alike(second_type),
             "both operands and the result must be vectors of one component type"
@@ -328,6 +320,23 @@ impl<'w> Builder<'w> {
             components.len() == ty.count() as usize,
             "it must list each component of the result"
         );
+        let vector =
+            if first_type.is_vector() && components.iter().all(|&it| it < first_type.count()) {
+                self.swizzle(first, components.iter().copied())?
+            } else {
+                self.pick_from_both(first, second, components, ty)?
+            };
+        self.define_value(vector)
+    }
+
+    fn pick_from_both(
+        &mut self,
+        first: Value,
+        second: Value,
+        components: &[u32],
+        ty: Type,
+    ) -> Result<Value> {
+        let (first_type, second_type) = (self.type_of(first), self.type_of(second));
         let (split, end) = (first_type.count(), first_type.count() + second_type.count());
         let defined =
             || components.iter().copied().filter(|&component| component != UNDEFINED_COMPONENT);
@@ -341,19 +350,15 @@ impl<'w> Builder<'w> {
             _ => (second, component - split),
         };
         let only = defined().next().map_or(first, |component| source(component).0);
-        let vector = if self.type_of(only).is_vector()
-            && defined().all(|component| source(component).0 == only)
+        if self.type_of(only).is_vector() && defined().all(|component| source(component).0 == only)
         {
-            self.swizzle(only, components.iter().map(|&component| source(component).1))?
-        } else {
-            let scalars = components
-                .iter()
-                .map(|&component| source(component))
-                .map(|(vector, index)| self.extract(vector, index));
-            let scalars = scalars.collect::<Result<Values>>()?;
-            self.gather(&scalars, ty)?
-        };
-        self.define_repr(Repr::One(vector))
+            return self.swizzle(only, components.iter().map(|&component| source(component).1));
+        }
+        let mut scalars = Values::new();
+        for (vector, index) in components.iter().map(|&component| source(component)) {
+            scalars.push(self.extract(vector, index)?);
+        }
+        self.gather(&scalars, ty)
     }
 
     fn copy_object(&mut self, operands: &mut Operands<'w>) -> Result {

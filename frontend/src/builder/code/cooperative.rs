@@ -7,8 +7,6 @@ use spv2ir_ir::{
     MatrixUse, Sign,
 };
 
-use super::pointers::Pointer;
-use crate::builder::declare::decorations::{Note, NoteKind};
 use crate::builder::prelude::*;
 use crate::grammar::numbers::capability;
 
@@ -127,7 +125,7 @@ impl<'w> Builder<'w> {
             && self.matrix_types(matrix).is_ok_and(|[from, to]| from.usage != to.usage)
         {
             if op == Bitcast {
-                self.tolerate(error!(Invalid, "it cannot change the use of a matrix"))?;
+                self.tolerate_bitcast_of_use()?;
                 return self.change_use(matrix, None);
             }
             if matches!(op, UConvert | SConvert | FConvert | UToF | SToF | FToU | FToS) {
@@ -143,12 +141,7 @@ impl<'w> Builder<'w> {
     }
 
     fn change_use(&mut self, matrix: Value, conversion: Option<Op>) -> Result {
-        let ([from, _], id) = (self.matrix_types(matrix)?, self.outcome.id);
-        self.for_each_note(id, |builder, note| {
-            builder.rules.transposed.extend((note.kind == NoteKind::Transpose).then_some(id));
-            Ok(())
-        })?;
-        let transposes = self.rules.transposed.contains(&id);
+        let ([from, _], transposes) = (self.matrix_types(matrix)?, self.take_transpose()?);
         let op = if transposes { Op::CmatTranspose } else { Op::CmatConvert };
         self.define_matrix_op(op, conversion, &[matrix])?;
         if self.declared.has_number(capability::CooperativeMatrixConversionsEXT) {
@@ -163,17 +156,6 @@ impl<'w> Builder<'w> {
         self.require_any(&[Capability::CooperativeMatrixConversionsNV], &"a change of use")
     }
 
-    /// Checks that a note which asks for a transposition has had one.
-    #[inline]
-    pub fn check_transpose(&self, note: Note<'w>) -> Result {
-        ensure!(
-            note.kind != NoteKind::Transpose || self.rules.transposed.contains(&note.target),
-            "CooperativeMatrixTransposeEXT has no meaning on %{}, which changes no matrix's use",
-            note.target
-        );
-        Ok(())
-    }
-
     fn transpose_matrix(&mut self, operands: &mut Operands<'w>) -> Result {
         let [matrix] = self.values(operands)?;
         let [from, to] = self.matrix_types(matrix)?;
@@ -182,10 +164,7 @@ impl<'w> Builder<'w> {
             conversion(from.component, to.component),
             &[matrix],
         )?;
-        if to.usage != MatrixUse::B {
-            self.tolerate(error!(Invalid, "the result must be a B matrix"))?;
-        }
-        Ok(())
+        self.check_transposed_use(to.usage)
     }
 
     fn reduce_matrix(&mut self, operands: &mut Operands<'w>) -> Result {
@@ -227,7 +206,7 @@ impl<'w> Builder<'w> {
         }
         let (matrix, component) = (self.value(matrix)?, self.value_type(component)?);
         let result = self.call_on_each_component(function, matrix, component, &arguments);
-        self.define_repr(Repr::One(result))
+        self.define_value(result)
     }
 
     /// Writes a loop that replaces each of the invocation's components by the result of a call.
@@ -276,13 +255,12 @@ impl<'w> Builder<'w> {
     fn define_matrix_op(&mut self, op: Op, alu: Option<Op>, matrices: &[Value]) -> Result {
         let results = [self.result_type()?];
         let attrs: Attrs = alu.map(Attr::Alu).into_iter().chain(self.float_attrs()).collect();
-        let new = NewInst::new(op, matrices, &results).attrs(&attrs).flags(self.outcome.flags);
         if self.folding {
-            self.check(&new)?;
+            self.check(&NewInst::new(op, matrices, &results).attrs(&attrs))?;
             return self.fold_matrix_map(alu.unwrap_or(Op::Bitcast), matrices);
         }
-        let value = self.pure(new)?;
-        self.define_repr(Repr::One(value))
+        let value = self.write(op, matrices, &attrs, self.outcome.flags, &results)?;
+        self.define_value(value)
     }
 
     /// A constant matrix has one value in every component.
@@ -306,7 +284,7 @@ impl<'w> Builder<'w> {
         }
         let folded = self.alu(op, &components, component)?;
         let constant = self.module.constant(ty, Constant::Repeat(folded));
-        self.define_repr(Repr::One(constant))
+        self.define_value(constant)
     }
 
     pub fn scale_cooperative_matrix(&mut self, operands: &mut Operands<'w>) -> Result {

@@ -21,12 +21,6 @@ impl<'w> Builder<'w> {
         self.direct_with(operands, op, self.outcome.fast_math.map(Attr::FastMath).as_slice())
     }
 
-    /// For an opcode whose last operands, which have these roles, may be left out.
-    pub fn with_optional(&mut self, operands: &mut Operands<'w>, op: Op, roles: Roles) -> Result {
-        let is_given = operands.len() > op.info().operands.len();
-        self.direct_with(operands, op, is_given.then_some(Attr::Roles(roles)).as_slice())
-    }
-
     fn on_stream(&mut self, operands: &mut Operands<'w>, op: Op) -> Result {
         let stream = self.constant_u32(operands.id()?)?;
         self.effect(op, &[], &[Attr::Stream(stream)])

@@ -32,15 +32,6 @@ fn scan_of(operation: GroupOperation) -> Option<Attr> {
 }
 
 impl<'w> Builder<'w> {
-    pub fn group_scope(&mut self, id: Id) -> Result<Scope> {
-        let scope = self.execution_scope(id)?;
-        ensure!(
-            matches!(scope, Scope::Subgroup | Scope::Workgroup),
-            "the execution scope must be Subgroup or Workgroup"
-        );
-        Ok(scope)
-    }
-
     fn subgroup_scope(&mut self, id: Id) -> Result {
         match self.group_scope(id)? {
             Scope::Subgroup => Ok(()),

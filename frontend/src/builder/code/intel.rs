@@ -2,8 +2,6 @@
 
 use spv2ir_ir::Scan;
 
-use super::memory::MemoryAccess;
-use super::pointers::Pointer;
 use crate::builder::prelude::*;
 
 handlers! {

@@ -69,16 +69,9 @@ impl<'w> Builder<'w> {
     /// A column times one component of a vector, which has the same component type.
     #[inline(always)]
     fn weighted(&mut self, column: Value, ty: Type, weights: Value, index: u32) -> Result<Value> {
-        let lanes = std::iter::repeat_n(index, ty.count() as usize);
-        let weight = match self.module.as_bits(weights) {
-            Some(bits) => self.module.splat(ty, bits[index as usize]),
-            None => {
-                let (attrs, flags) =
-                    ([Attr::Lanes(Lanes::new(lanes))], self.outcome.flags & Flags::RELAXED);
-                self.append_value(Op::Swizzle, &[weights], &attrs, flags, ty)
-            }
-        };
-        self.sound_alu(Op::FMul, [column, weight], ty)
+        let lanes = Lanes::new(std::iter::repeat_n(index, ty.count() as usize));
+        let weight = self.rearrange(Op::Swizzle, &[weights], &[Attr::Lanes(lanes)], ty)?;
+        self.alu(Op::FMul, &[column, weight], ty)
     }
 
     /// The type of a column that can be multiplied by a vector's components.
@@ -99,7 +92,7 @@ impl<'w> Builder<'w> {
         let (ty, mut sum) = (self.column_type(columns[0], weights)?, weights);
         for (&column, index) in columns.iter().zip(0..) {
             let term = self.weighted(column, ty, weights, index)?;
-            sum = if index == 0 { term } else { self.sound_alu(Op::FAdd, [sum, term], ty)? };
+            sum = if index == 0 { term } else { self.alu(Op::FAdd, &[sum, term], ty)? };
         }
         Ok(sum)
     }
@@ -115,7 +108,7 @@ impl<'w> Builder<'w> {
         let ty = self.type_of(vector);
         ensure!(ty == self.type_of(columns[0]), "the vector must have the type of a column");
         for column in &mut columns {
-            *column = self.sound_alu(Op::Dot, [vector, *column], ty.with_count(1))?;
+            *column = self.alu(Op::Dot, &[vector, *column], ty.with_count(1))?;
         }
         let product = self.gather(&columns, self.result_type()?)?;
         self.define(product)

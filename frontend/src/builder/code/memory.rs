@@ -2,9 +2,7 @@
 
 use rspirv::grammar::OperandKind;
 use spirv::{MemoryAccess as Mask, StorageClass};
-use spv2ir_ir::Scope;
 
-use super::pointers::Pointer;
 use crate::builder::prelude::*;
 
 handlers! {
@@ -16,72 +14,12 @@ handlers! {
         LifetimeStart => lifetime(Op::LifetimeStart),
         LifetimeStop => lifetime(Op::LifetimeEnd),
         UntypedPrefetchKHR => prefetch(),
-        GroupAsyncCopy => async_copy(),
-        UntypedGroupAsyncCopyKHR => untyped_async_copy(),
-        GroupWaitEvents => wait_events(),
-    }
-}
-
-/// How one access is made.
-#[derive(Clone, Copy, Default)]
-pub struct MemoryAccess {
-    pub access: Access,
-    pub align: Option<u32>,
-    pub scope: Option<Scope>,
-}
-
-impl MemoryAccess {
-    #[inline]
-    pub fn is_plain(self) -> bool {
-        self.access.is_empty() && self.align.is_none() && self.scope.is_none()
-    }
-
-    #[inline]
-    pub fn attrs(self) -> Attrs {
-        self.attrs_as(Attr::Access, Attr::Align, Attr::MemoryScope)
-    }
-
-    pub fn source_attrs(self) -> Attrs {
-        self.attrs_as(Attr::SourceAccess, Attr::SourceAlign, Attr::SourceScope)
-    }
-
-    /// The attributes of a copy that writes this way.
-    pub fn copying_from(self, read: Self) -> Attrs {
-        self.attrs().into_iter().chain(read.source_attrs()).collect()
-    }
-
-    #[inline]
-    fn attrs_as(
-        self,
-        access: fn(Access) -> Attr,
-        align: fn(u32) -> Attr,
-        scope: fn(Scope) -> Attr,
-    ) -> Attrs {
-        let mut attrs = Attrs::new();
-        if !self.access.is_empty() {
-            attrs.push(access(self.access));
-        }
-        if let Some(bytes) = self.align {
-            attrs.push(align(bytes));
-        }
-        if let Some(set) = self.scope {
-            attrs.push(scope(set));
-        }
-        attrs
-    }
-
-    /// The same access to a part that lies this far into the object.
-    pub fn at_offset(self, offset: u64) -> Self {
-        Self {
-            align: self.align.map(|align| 1 << (offset | u64::from(align)).trailing_zeros()),
-            ..self
-        }
     }
 }
 
 impl<'w> Builder<'w> {
     /// Reads optional memory operands, for an access through `pointer`.
-    #[inline]
+    #[inline(always)]
     pub fn memory_access(
         &mut self,
         operands: &mut Operands<'w>,
@@ -102,6 +40,7 @@ impl<'w> Builder<'w> {
     }
 
     /// What one set of memory operands asks of a read, and of a write.
+    #[inline(always)]
     fn memory_operands(
         &mut self,
         operands: &mut Operands<'w>,
@@ -114,17 +53,17 @@ impl<'w> Builder<'w> {
         )?;
         let align = if mask & Mask::ALIGNED.bits() != 0 { Some(operands.literal()?) } else { None };
         ensure!(align.is_none_or(u32::is_power_of_two), "the alignment must be a power of two");
-        let plain = MemoryAccess {
+        let unscoped = MemoryAccess {
             access: pairs::flags_of(mask, pairs::MemoryAccesses::ALL),
             align,
             scope: None,
         };
         let mut scoped = |bit: Mask| -> Result<MemoryAccess> {
             if mask & bit.bits() == 0 {
-                return Ok(plain);
+                return Ok(unscoped);
             }
             Ok(MemoryAccess {
-                access: plain.access | pairs::flags_of(bit.bits(), pairs::ScopedAccesses::ALL),
+                access: unscoped.access | pairs::flags_of(bit.bits(), pairs::ScopedAccesses::ALL),
                 scope: Some(self.memory_scope(operands.id()?)?),
                 align,
             })
@@ -133,36 +72,40 @@ impl<'w> Builder<'w> {
         Ok((scoped(Mask::MAKE_POINTER_VISIBLE)?, write))
     }
 
-    /// Whether an integer is stored to, or loaded from, as many bools.
-    #[inline]
-    fn is_int_for_bool(&self, object: TypeId, held: TypeId) -> bool {
-        object != held
-            && (self.info(object).value.zip(self.info(held).value)).is_some_and(|(object, held)| {
-                object.is_int() && held.is_bool() && object.count() == held.count()
-            })
-    }
-
-    /// As [`Self::pointer_to`], with the type that the memory holds. Old compilers load and store an
-    /// aggregate as its twin, and a bool as an integer.
-    #[inline]
+    /// As [`Self::pointer_to`], with the type that the memory holds.
+    #[inline(always)]
     fn accessed(&mut self, pointer: Pointer, ty: TypeId, what: &str) -> Result<(Value, TypeId)> {
         let held = pointer.ty.pointee.unwrap_or(ty);
-        if held != ty && (self.are_twins(ty, held) || self.is_int_for_bool(ty, held)) {
-            self.tolerate(self.wrong_type(ty, held, what))?;
+        if held != ty && self.tolerate_held_type(ty, held, what)? {
             return Ok((pointer.value, held));
         }
         Ok((self.pointer_to(pointer, ty, what)?, held))
     }
 
+    #[inline(always)]
     fn load(&mut self, operands: &mut Operands<'w>) -> Result {
         let pointer = self.pointer(operands.id()?)?;
         let mut access = self.memory_access(operands, pointer, false)?;
         let (from, held) = self.accessed(pointer, self.outcome.ty, "the result")?;
         // An image's qualifiers are about its texels, not its handle.
-        if self.kind(self.innermost_element(self.outcome.ty)) == Kind::Handle {
+        if !pointer.access.is_empty()
+            && self.kind(self.innermost_element(self.outcome.ty)) == Kind::Handle
+        {
             self.outcome.access |= pointer.access;
             access.access -= pointer.access;
         }
+        match self.outcome.value {
+            Some(ty) if held == self.outcome.ty && !ty.is_pointer() => {
+                let value = self.load_value(from, ty, access)?;
+                self.define_value(value)
+            }
+            _ => self.load_converted(from, held, access),
+        }
+    }
+
+    /// Loads an aggregate, a pointer, or what memory holds as another type.
+    #[cold]
+    fn load_converted(&mut self, from: Value, held: TypeId, access: MemoryAccess) -> Result {
         let loaded = match self.info(held).holds.empty_array {
             true => self.load_around_empty_arrays(from, held, access)?,
             false => self.load_object(from, access)?,
@@ -179,12 +122,31 @@ impl<'w> Builder<'w> {
         self.define_repr(repr)
     }
 
+    #[inline(always)]
     fn store(&mut self, operands: &mut Operands<'w>) -> Result {
         let (pointer, object) = (self.pointer(operands.id()?)?, self.object(operands.id()?)?);
         let access = self.memory_access(operands, pointer, true)?;
         let (to, held) = self.accessed(pointer, object.ty, "the object")?;
         match object.repr {
-            Repr::One(word) if self.is_int_for_bool(object.ty, held) => {
+            Repr::One(value) if held == object.ty && !self.type_of(value).is_pointer() => {
+                self.store_value(to, value, access)
+            }
+            repr => self.store_converted(to, held, repr, object.ty, access),
+        }
+    }
+
+    /// Stores an aggregate, a pointer, or what memory holds as another type.
+    #[cold]
+    fn store_converted(
+        &mut self,
+        to: Value,
+        held: TypeId,
+        repr: Repr,
+        ty: TypeId,
+        access: MemoryAccess,
+    ) -> Result {
+        match repr {
+            Repr::One(word) if self.is_int_for_bool(ty, held) => {
                 let zero = self.module.zero(self.type_of(word));
                 let flag = self.compute(Op::INe, &[word, zero])?;
                 self.store_object(to, Repr::One(flag), access)
@@ -196,17 +158,8 @@ impl<'w> Builder<'w> {
         }
     }
 
-    fn copy_attrs(
-        &mut self,
-        operands: &mut Operands<'w>,
-        target: Pointer,
-        source: Pointer,
-    ) -> Result<Attrs> {
-        self.copy_accesses(operands, target, source).map(|(write, read)| write.copying_from(read))
-    }
-
     /// One set of memory operands serves both sides; with two, the target's comes first.
-    fn copy_accesses(
+    pub fn copy_accesses(
         &mut self,
         operands: &mut Operands<'w>,
         target: Pointer,
@@ -239,9 +192,9 @@ impl<'w> Builder<'w> {
 
     fn copy_memory_sized(&mut self, operands: &mut Operands<'w>) -> Result {
         let (target, source) = (self.pointer(operands.id()?)?, self.pointer(operands.id()?)?);
-        let (size, attrs) =
-            (self.value(operands.id()?)?, self.copy_attrs(operands, target, source)?);
-        self.effect(Op::CopyBytes, &[target.value, source.value, size], &attrs)
+        let size = self.value(operands.id()?)?;
+        let (write, read) = self.copy_accesses(operands, target, source)?;
+        self.effect(Op::CopyBytes, &[target.value, source.value, size], &write.copying_from(read))
     }
 
     /// A lifetime of some bytes only is left out, which makes no defined program behave otherwise.
@@ -258,104 +211,5 @@ impl<'w> Builder<'w> {
         let pointer_and_size = self.values::<2>(operands)?;
         let _cache_hints = self.remaining_values(operands)?;
         self.effect(Op::Prefetch, &pointer_and_size, &[])
-    }
-
-    fn async_copy(&mut self, operands: &mut Operands<'w>) -> Result {
-        let scope = self.group_scope(operands.id()?)?;
-        let (to, from) = self.async_pointers(operands)?;
-        let element = to
-            .ty
-            .pointee
-            .and_then(|ty| self.info(ty).value)
-            .filter(|ty| ty.is_numeric() && !ty.is_bool());
-        ensure!(
-            element.is_some(),
-            "Destination must point to an integer or float scalar or vector"
-        );
-        ensure!(
-            from.ty.pointee == to.ty.pointee,
-            "Source must point to the same type as Destination"
-        );
-        let rest = self.async_operands(operands)?;
-        self.define_op(
-            Op::AsyncCopy,
-            &[&[to.value, from.value], &rest[..]].concat(),
-            &[Attr::Scope(scope)],
-        )
-    }
-
-    /// Copies elements of a given size, as the vector type that has it. The stride is in bytes.
-    fn untyped_async_copy(&mut self, operands: &mut Operands<'w>) -> Result {
-        let scope = self.group_scope(operands.id()?)?;
-        let (to, from) = self.async_pointers(operands)?;
-        let size = self.constant_u32(operands.id()?)?;
-        let element = match size {
-            1 | 2 | 4 | 8 | 16 => Type::vector(Scalar::I8, size),
-            32 | 64 | 128 => Type::vector(Scalar::I64, size / 8),
-            _ => {
-                return Err(error!(
-                    Unsupported,
-                    "Unhandled element size of an asynchronous copy: {size}"
-                ));
-            }
-        };
-        let [target, source] =
-            [self.view_as(to.value, element)?, self.view_as(from.value, element)?];
-        let [count, stride, event] = self.async_operands(operands)?;
-        let (mut write, mut read) = self.copy_accesses(operands, to, from)?;
-        // The element's type is ours, so its alignment is no promise of the program's.
-        (read.align, write.align) = (read.align.or(Some(1)), write.align.or(Some(1)));
-        let accesses = write.copying_from(read);
-        let attrs: Attrs =
-            [Attr::Scope(scope)].into_iter().chain(accesses).chain([Attr::Stride(1)]).collect();
-        self.define_op(Op::AsyncCopy, &[target, source, count, stride, event], &attrs)
-    }
-
-    fn async_pointers(&mut self, operands: &mut Operands<'w>) -> Result<(Pointer, Pointer)> {
-        let mut named = |name: &str| {
-            let id = operands.id()?;
-            ensure!(
-                self.object(id).map(|object| matches!(self.kind(object.ty), Kind::Pointer(_)))?,
-                "{name} must be a pointer"
-            );
-            self.pointer(id)
-        };
-        let (to, from) = (named("Destination")?, named("Source")?);
-        let other = match to.ty.class {
-            StorageClass::Workgroup => StorageClass::CrossWorkgroup,
-            StorageClass::CrossWorkgroup => StorageClass::Workgroup,
-            class => invalid!(
-                "Destination must point into Workgroup or CrossWorkgroup storage, not {class:?}"
-            ),
-        };
-        ensure!(
-            from.ty.class == other,
-            "Source must point into {other:?} storage, as Destination points into {:?}",
-            to.ty.class
-        );
-        Ok((to, from))
-    }
-
-    /// The count, the stride and the event.
-    fn async_operands(&mut self, operands: &mut Operands<'w>) -> Result<[Value; 3]> {
-        let [count, stride, event] = self.values(operands)?;
-        let address = self.module.environment().address_type();
-        for (name, value) in [("Num Elements", count), ("Stride", stride)] {
-            let bits = address.element().map_or(0, Scalar::bits);
-            ensure!(
-                self.type_of(value) == address,
-                "{name} must be a {bits}-bit integer scalar, as wide as a pointer"
-            );
-        }
-        let is_event =
-            |ty: Option<Type>| ty.is_some_and(|ty| self.module.types.kind(ty) == TypeKind::Event);
-        ensure!(is_event(self.info(self.outcome.ty).value), "the result type must be OpTypeEvent");
-        ensure!(is_event(Some(self.type_of(event))), "Event must be an OpTypeEvent");
-        Ok([count, stride, event])
-    }
-
-    fn wait_events(&mut self, operands: &mut Operands<'w>) -> Result {
-        let scope = self.group_scope(operands.id()?)?;
-        self.direct_with(operands, Op::WaitEvents, &[Attr::Scope(scope)])
     }
 }

@@ -1,9 +1,11 @@
 //! The instructions inside a block, by subject.
 
 pub mod alu;
+pub mod async_copies;
 pub mod atomics;
 pub mod composites;
 pub mod cooperative;
+mod direct;
 pub mod ext;
 pub mod graphics;
 pub mod groups;
@@ -12,6 +14,5 @@ pub mod matrix;
 pub mod memory;
 pub mod pointers;
 pub mod rays;
-pub mod storage_class_repair;
 pub mod strides;
 pub mod texture;

@@ -2,12 +2,9 @@
 
 use rspirv::grammar::OperandKind;
 use spirv::{MemorySemantics, StorageClass};
-use spv2ir_ir::Constant;
 
-use super::composites::check_index_count;
-use crate::builder::declare::qualifiers::INHERITED;
 use crate::builder::prelude::*;
-use crate::builder::state::type_info::PointerType;
+use crate::builder::rules::composites::check_index_count;
 
 handlers! {
     Functions {
@@ -32,157 +29,9 @@ handlers! {
     }
 }
 
-#[derive(Clone, Copy)]
-pub struct Pointer {
-    pub value: Value,
-    pub ty: PointerType,
-    pub access: Access,
-}
-
 impl<'w> Builder<'w> {
-    #[inline(always)]
-    pub fn pointer(&mut self, id: Id) -> Result<Pointer> {
-        let (mut value, object) = self.typed_value(id)?;
-        let Kind::Pointer(ty) = self.kind(object.ty) else {
-            return Err(self.not_a(id, "a pointer"));
-        };
-        // It came from memory whose type was declared before its own.
-        if ty.pointee.is_some() && self.type_of(value).is_untyped_pointer() {
-            value = self.coerce(value, self.value_type(object.ty)?)?;
-        }
-        Ok(Pointer { value, ty, access: object.access() })
-    }
-
-    /// A pointer through which an object of this type is accessed.
-    #[inline]
-    pub fn pointer_to(&mut self, pointer: Pointer, ty: TypeId, what: &str) -> Result<Value> {
-        match pointer.ty.pointee {
-            Some(pointee) => self.check_type(ty, pointee, what).map(|()| pointer.value),
-            None => self.view_as(pointer.value, self.memory_type(ty)?),
-        }
-    }
-
-    /// The same address with this pointee. A matrix keeps the layout of the member that it is in.
-    #[inline(never)]
-    pub fn view_as(&mut self, pointer: Value, pointee: Type) -> Result<Value> {
-        let (ty, types) = (self.type_of(pointer), &mut self.module.types);
-        let keeps_layout = |current: Type| {
-            matches!(types.kind(current), TypeKind::Matrix(_) | TypeKind::Strided(..))
-        };
-        if types.pointee(ty).is_some_and(|current| {
-            current == pointee || keeps_layout(current) && types.same_shape(current, pointee)
-        }) {
-            return Ok(pointer);
-        }
-        let cast = types.pointer(ty.space().unwrap_or(Space::Function), pointee)?;
-        self.produce(Op::Cast, &[pointer], &[], cast)
-    }
-
-    /// A value as exactly this type, which only a pointer's pointee may differ from.
-    #[inline(always)]
-    pub fn coerce(&mut self, value: Value, ty: Type) -> Result<Value> {
-        let found = self.type_of(value);
-        if found == ty || self.module.types.value_type(ty) == Some(found) {
-            Ok(value)
-        } else {
-            self.recast(value, ty)
-        }
-    }
-
-    #[inline(never)]
-    fn recast(&mut self, value: Value, ty: Type) -> Result<Value> {
-        let (found, types) = (self.type_of(value), &self.module.types);
-        let names = (self.module.display_type(found), self.module.display_type(ty));
-        ensure!(
-            found.is_pointer() && found.space() == ty.space(),
-            "a value has the type {}, where {} is needed",
-            names.0,
-            names.1
-        );
-        let has_layout = |ty| types.pointee(ty).is_some_and(|it| self.has_matrix_layout(it));
-        if has_layout(found) || has_layout(ty) {
-            return Err(error!(
-                Unsupported,
-                "Unhandled pointer: {} would lose its matrix layout as {}", names.0, names.1
-            ));
-        }
-        drop(names);
-        match self.module.as_constant(value) {
-            Some(Constant::Zero | Constant::Undef) => {
-                self.fold(NewInst::new(Op::Cast, &[value], &[ty]))
-            }
-            _ => self.produce(Op::Cast, &[value], &[], ty),
-        }
-    }
-
-    fn has_matrix_layout(&self, ty: Type) -> bool {
-        match self.module.types.kind(ty) {
-            TypeKind::Array(array) => self.has_matrix_layout(array.element),
-            TypeKind::Matrix(matrix) => matrix.layout.is_some(),
-            kind => matches!(kind, TypeKind::Strided(..)),
-        }
-    }
-
-    #[inline]
-    pub fn member_access(&self, ty: Type, index: u32) -> Access {
-        self.module
-            .types
-            .members(ty)
-            .get(index as usize)
-            .map_or(Access::empty(), |member| member.qualifiers.access & INHERITED)
-    }
-
-    /// A pointer to a member, element, column or component, by a literal index.
-    pub fn child_pointer(&mut self, pointer: Value, index: u32) -> Result<Value> {
-        match self.module.types.members(self.pointee(pointer)?).get(index as usize) {
-            Some(member) => self.deref(Op::Member, &[pointer], &[Attr::Index(index)], member.ty),
-            None => {
-                let index = self.int32(index);
-                self.element_pointer(pointer, index)
-            }
-        }
-    }
-
-    pub fn element_pointer(&mut self, pointer: Value, index: Value) -> Result<Value> {
-        let whole = self.pointee(pointer)?;
-        // A vector of one component is a scalar in the IR.
-        if whole.is_scalar() {
-            return Ok(pointer);
-        }
-        let Some(element) = self.module.types.element(whole) else {
-            invalid!("it indexes what has no elements")
-        };
-        self.deref(Op::Index, &[pointer, index], &[], element)
-    }
-
-    #[inline(always)]
-    fn deref(
-        &mut self,
-        op: Op,
-        operands: &[Value],
-        attrs: &[Attr],
-        pointee: Type,
-    ) -> Result<Value> {
-        let space = self.type_of(operands[0]).space().unwrap_or(Space::Function);
-        let ty = self.module.types.pointer(space, pointee)?;
-        let is_index =
-            |&index: &Value| self.type_of(index).is_scalar() && self.type_of(index).is_int();
-        if self.folding || !operands[1..].iter().all(is_index) {
-            return self.produce(op, operands, attrs, ty);
-        }
-        Ok(self.append_value(op, operands, attrs, Flags::empty(), ty))
-    }
-
-    /// The pointer `index` strides further on.
-    pub fn step_pointer(&mut self, pointer: Value, index: Value, stride: u32) -> Result<Value> {
-        if self.module.as_scalar(index) == Some(0) && self.type_of(index).is_int() {
-            return Ok(pointer);
-        }
-        self.produce(Op::Element, &[pointer, index], &[Attr::Stride(stride)], self.type_of(pointer))
-    }
-
     /// The base of an access, and the type that it starts from. An untyped form names that first.
-    #[inline]
+    #[inline(always)]
     fn chain_base(
         &mut self,
         operands: &mut Operands<'w>,
@@ -199,6 +48,7 @@ impl<'w> Builder<'w> {
         Ok((base, ty))
     }
 
+    #[inline(always)]
     fn access_chain(
         &mut self,
         operands: &mut Operands<'w>,
@@ -208,7 +58,7 @@ impl<'w> Builder<'w> {
         let result = self.pointer_type(self.outcome.ty)?;
         let (mut base, mut ty) = self.chain_base(operands, is_typed)?;
         if self.folding && has_element && operands.len() == 1 {
-            self.retype_constant_step(&mut base, &mut ty, result)?;
+            (base, ty) = self.retype_constant_step(base, ty, result)?;
         }
         if base.ty.class != result.class {
             return Err(self.class_mismatch(base.ty.class, result.class, "the base"));
@@ -222,11 +72,10 @@ impl<'w> Builder<'w> {
         }
         check_index_count(operands.len())?;
         while let Some(id) = operands.optional() {
-            if let Kind::Struct(_) = self.kind(ty) {
+            let child = if let Kind::Struct(_) = self.kind(ty) {
                 let member = self.constant_int(id)?.try_into().unwrap_or(u32::MAX);
                 ty = self.child_type(ty, member)?;
-                self.outcome.access |= self.member_access(self.pointee(pointer)?, member);
-                pointer = self.child_pointer(pointer, member)?;
+                self.child_pointer(pointer, self.pointee(pointer)?, member)?
             } else {
                 let mut index = self.value(id)?;
                 self.check_index(id, base.value)?;
@@ -234,8 +83,10 @@ impl<'w> Builder<'w> {
                     index = self.module.zero(self.type_of(index));
                 }
                 ty = self.child_type(ty, 0)?;
-                pointer = self.element_pointer(pointer, index)?;
-            }
+                self.element_pointer(pointer, self.pointee(pointer)?, index)?
+            };
+            pointer = child.pointer;
+            self.outcome.access |= child.access;
         }
         match result.pointee {
             Some(pointee) if is_typed => {
@@ -247,7 +98,26 @@ impl<'w> Builder<'w> {
                 if is_typed { "a typed" } else { "an untyped" }
             ),
         }
-        self.define_repr(Repr::One(pointer))
+        self.define_value(pointer)
+    }
+
+    /// LLVM's pointers have no pointee, and its translator leaves out the cast before a constant
+    /// step. The step is in units of what the result points to.
+    #[cold]
+    fn retype_constant_step(
+        &mut self,
+        mut base: Pointer,
+        ty: TypeId,
+        result: PointerType,
+    ) -> Result<(Pointer, TypeId)> {
+        match result.pointee {
+            Some(unit) if self.is_kernel() && self.tolerate_step_type(unit, ty)? => {
+                base.value = self.view_as(base.value, self.memory_type(unit)?)?;
+                base.ty.stride = result.stride;
+                Ok((base, unit))
+            }
+            _ => Ok((base, ty)),
+        }
     }
 
     /// The IR has no bounds checks for one access alone, so those are refused.
@@ -271,7 +141,7 @@ impl<'w> Builder<'w> {
         }
         self.outcome.access |= base.access;
         let pointer = self.step_pointer(start, bytes, 1)?;
-        self.define_repr(Repr::One(pointer))
+        self.define_value(pointer)
     }
 
     fn array_length(&mut self, operands: &mut Operands<'w>, is_typed: bool) -> Result {
@@ -311,14 +181,6 @@ impl<'w> Builder<'w> {
             None => 1,
         };
         self.define_op(Op::PtrDiff, &pointers, &[Attr::Stride(stride)])
-    }
-
-    pub fn check_has_address(&self, ty: Type) -> Result {
-        ensure!(
-            self.has_physical_addressing() || ty.space().is_none_or(|space| space == Space::Global),
-            "a logical pointer has no address"
-        );
-        Ok(())
     }
 
     fn address_conversion(&mut self, operands: &mut Operands<'w>, op: Op) -> Result {

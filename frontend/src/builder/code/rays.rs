@@ -4,7 +4,6 @@ use rspirv::grammar::OperandKind;
 use spv2ir_ir::{Hit, RayProperty, Roles};
 
 use crate::builder::prelude::*;
-use crate::builder::state::aggregates::LeafTypes;
 
 handlers! {
     Functions {
@@ -119,8 +118,7 @@ impl<'w> Builder<'w> {
         let attrs: Attrs =
             [Attr::Property(property)].into_iter().chain(hit.map(Attr::Hit)).collect();
         let (ty, count) = property.values();
-        let inst = self.emit(op, &[object], &attrs, &LeafTypes::from_elem(ty, count))?;
-        let leaves = Values::from_slice(self.module.inst(inst).results());
+        let leaves = self.produce_all(op, &[object], &attrs, &LeafTypes::from_elem(ty, count))?;
         self.define_leaves(&leaves)
     }
 

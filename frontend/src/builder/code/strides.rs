@@ -5,7 +5,7 @@
 //! element of its array to the next, whatever its decoration says.
 
 use hashbrown::{HashMap, HashSet};
-use spv2ir_ir::{Module, StructFlags, TypeError};
+use spv2ir_ir::{Module, StructFlags};
 
 use crate::builder::prelude::*;
 
@@ -59,12 +59,5 @@ impl Builder<'_> {
             declared = layout.stride(element, declared);
         }
         declared.map_or_else(|| self.pointee_size(pointer), Ok)
-    }
-
-    /// An untyped pointer points to a byte.
-    pub fn pointee_size(&self, pointer: Value) -> Result<u32> {
-        let types = &self.module.types;
-        let size = types.pointee(self.type_of(pointer)).map_or(1, |pointee| types.size(pointee));
-        size.try_into().map_err(|_| TypeError::TooLarge.into())
     }
 }

@@ -1,14 +1,11 @@
 //! Sampling, fetching, reading, writing and querying images.
 
 use rspirv::grammar::OperandKind;
-use spirv::{Capability, ImageOperands};
+use spirv::ImageOperands;
 use spv2ir_ir::{Def, Dim, Image, ImageFlags, QualifierFlags, Roles, Sign};
 
-use super::memory::MemoryAccess;
 use crate::builder::prelude::*;
-use crate::builder::state::emit::Optional;
 
-const PLAIN: Roles = Roles::empty();
 const COMPARE: Roles = Roles::COMPARE;
 const PROJECT: Roles = Roles::PROJECTOR;
 
@@ -21,7 +18,7 @@ handlers! {
         ImageWrite => image_write(),
         ImageTexelPointer => texel_pointer(true),
         UntypedImageTexelPointerEXT => texel_pointer(false),
-        op in pairs::ImageQueries::ALL => query(op, PLAIN),
+        op in pairs::ImageQueries::ALL => query(op, Roles::empty()),
         ImageQuerySizeLod => query(Op::ImageSize, Roles::LOD),
         ImageQueryLod => query_lod(),
         ImageQueryFormat => direct(Op::ImageChannelType),
@@ -39,6 +36,32 @@ struct ImageOperand {
     value: Value,
     ty: Image,
     access: Access,
+}
+
+/// The optional operands of an instruction, gathered in any order.
+#[derive(Default)]
+struct Optional {
+    roles: Roles,
+    values: Values,
+}
+
+impl Optional {
+    fn add(&mut self, role: Roles, value: Value) -> Result {
+        ensure!(!self.roles.contains(role), "it has more than one {role} operand");
+        self.values.insert((self.roles.bits() & (role.bits() - 1)).count_ones() as usize, value);
+        self.roles |= role;
+        Ok(())
+    }
+
+    /// All the operands of the instruction. Their roles join `attrs`.
+    fn after(&self, fixed: &[Value], attrs: &mut Attrs) -> Values {
+        if !self.roles.is_empty() {
+            attrs.insert(0, Attr::Roles(self.roles));
+        }
+        let mut all = Values::from_slice(fixed);
+        self.values.iter().for_each(|&value| all.push(value));
+        all
+    }
 }
 
 impl<'w> Builder<'w> {
@@ -111,28 +134,8 @@ impl<'w> Builder<'w> {
         if !is_sparse {
             return self.define_op(op, &values, &attrs);
         }
-        let inst = self.emit(op, &values, &attrs, &[texel, Type::I32])?;
-        let results = self.module.inst(inst).results();
+        let results = self.produce_all(op, &values, &attrs, &[texel, Type::I32])?;
         self.define_pair([results[1], results[0]])
-    }
-
-    fn check_texel(&mut self, image: Image, texel: Type, op: Op) -> Result {
-        let is_storage_op = matches!(op, Op::ImageLoad | Op::ImageStore);
-        let (wrong_use, purpose) = if is_storage_op {
-            (ImageFlags::SAMPLED, "sampling")
-        } else {
-            (ImageFlags::STORAGE, "storage")
-        };
-        ensure!(!image.flags.contains(wrong_use), "the image is declared for {purpose} only");
-        if image.texel.is_some_and(|declared| declared.element() != texel.element())
-            && !self.declared.has(Capability::Float16ImageAMD)
-        {
-            self.tolerate(error!(
-                Invalid,
-                "the texel's components must be of the image's sampled type"
-            ))?;
-        }
-        Ok(())
     }
 
     fn image_operands(
@@ -149,10 +152,8 @@ impl<'w> Builder<'w> {
             let id = operands.id()?;
             let value =
                 if role == Roles::OFFSETS { self.gather_offsets(id)? } else { self.value(id)? };
-            if bit.intersects(ImageOperands::CONST_OFFSET | ImageOperands::CONST_OFFSETS)
-                && self.module.as_constant(value).is_none()
-            {
-                self.tolerate(self.not_a(id, "a constant"))?;
+            if bit.intersects(ImageOperands::CONST_OFFSET | ImageOperands::CONST_OFFSETS) {
+                self.check_constant_offset(id, value)?;
             }
             optional.add(role, value)?;
         }
@@ -243,7 +244,7 @@ impl<'w> Builder<'w> {
     fn query_lod(&mut self, operands: &mut Operands<'w>) -> Result {
         let (image, given) = (self.image(operands.id()?)?, self.value(operands.id()?)?);
         let coordinate = self.coordinate(given, image.ty.dim.coordinates())?;
-        self.check_image_use(image.ty, Op::TexQueryLod, PLAIN)?;
+        self.check_image_use(image.ty, Op::TexQueryLod, Roles::empty())?;
         self.define_op(Op::TexQueryLod, &[image.value, coordinate], &[])
     }
 

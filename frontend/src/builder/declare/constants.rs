@@ -4,8 +4,8 @@ use rspirv::grammar::OperandKind;
 use spirv::Decoration;
 use spv2ir_ir::{BuiltIn, Constant, LiteralSampler, SamplerAddressing, Sign};
 
-use crate::builder::code::composites::check_constituent_count;
 use crate::builder::prelude::*;
+use crate::builder::rules::composites::check_constituent_count;
 use crate::options::Specialization;
 
 handlers! {
@@ -29,35 +29,42 @@ handlers! {
 }
 
 impl<'w> Builder<'w> {
-    pub fn define_constant(&mut self, constant: Value) -> Result {
-        if self.ids.get(self.outcome.id).notes != 0 {
-            self.note_workgroup_size(constant)?;
-        }
+    fn define_constant(&mut self, constant: Value) -> Result {
+        self.note_workgroup_size(constant)?;
         self.define_repr(self.constant_repr(constant))
     }
 
+    #[inline(always)]
     pub fn note_workgroup_size(&mut self, constant: Value) -> Result {
         self.for_each_decoration(self.outcome.id, |builder, decoration, mut operands| {
-            if decoration == Decoration::BuiltIn {
-                ensure!(
-                    operands.literal()? == BuiltIn::WorkgroupSize.code(),
-                    "the only built-in that a constant can be is WorkgroupSize"
-                );
-                let is_int = builder.type_of(constant).is_int();
-                let Some(&[x, y, z]) = builder.module.as_bits(constant).filter(|_| is_int) else {
-                    invalid!("the built-in WorkgroupSize must be a vector of three integers");
-                };
-                let size = [x, y, z].map(|extent| extent.try_into().unwrap_or(u32::MAX));
-                builder.workgroup_size = Some(builder.workgroup_extents(size)?);
+            match decoration {
+                Decoration::BuiltIn => builder.built_in_constant(operands.literal()?, constant),
+                _ => Ok(()),
             }
-            Ok(())
         })
     }
 
+    #[cold]
+    fn built_in_constant(&mut self, built_in: u32, constant: Value) -> Result {
+        ensure!(
+            built_in == BuiltIn::WorkgroupSize.code(),
+            "the only built-in that a constant can be is WorkgroupSize"
+        );
+        let is_int = self.type_of(constant).is_int();
+        let Some(&[x, y, z]) = self.module.as_bits(constant).filter(|_| is_int) else {
+            invalid!("the built-in WorkgroupSize must be a vector of three integers");
+        };
+        let size = [x, y, z].map(|extent| extent.try_into().unwrap_or(u32::MAX));
+        self.workgroup_size = Some(self.workgroup_extents(size)?);
+        Ok(())
+    }
+
+    #[inline(always)]
     fn define_scalar(&mut self, ty: Type, default: u64, is_specializable: bool) -> Result {
         let bits = if is_specializable { self.specialize(default)? } else { default };
         let constant = self.module.constant(ty, Constant::Bits(&[bits]));
-        self.define_constant(constant)
+        self.note_workgroup_size(constant)?;
+        self.define_value(constant)
     }
 
     fn constant_bool(
@@ -70,6 +77,7 @@ impl<'w> Builder<'w> {
         self.define_scalar(Type::BOOL, value.into(), is_specializable)
     }
 
+    #[inline(always)]
     fn constant_number(&mut self, operands: &mut Operands<'w>, is_specializable: bool) -> Result {
         let ty = self.memory_type(self.outcome.ty)?;
         let Some(scalar) = ty.element().filter(|_| ty.is_scalar() && !ty.is_bool()) else {
@@ -77,48 +85,12 @@ impl<'w> Builder<'w> {
         };
         let literal = operands.number(scalar.bits())?;
         let bits = literal & scalar.mask();
-        let widened = if ty.sign() == Some(Sign::Signed) {
-            scalar.sign_extend(bits) as u32
-        } else {
-            bits as u32
-        };
-        if literal as u32 != widened {
-            self.tolerate(error!(
-                Invalid,
-                "the unused high bits of the literal do not extend its value"
-            ))?;
-        }
-        if ty.sign() == Some(Sign::Signed) && scalar.sign_extend(bits) < 0 && !is_specializable {
-            self.rules.negative_constants.push(self.outcome.id);
+        let is_negative = ty.sign() == Some(Sign::Signed) && scalar.sign_extend(bits) < 0;
+        self.check_high_bits(literal, scalar, is_negative)?;
+        if is_negative && !is_specializable {
+            self.negative_constants.add(self.outcome.id);
         }
         self.define_scalar(ty.signless(), bits, is_specializable)
-    }
-
-    /// A constant, or the address of a variable, that has the given type.
-    pub fn constant_operand(&mut self, id: Id, expected: TypeId, what: &str) -> Result<Value> {
-        let object = self.object(id)?;
-        self.check_type(object.ty, expected, what)?;
-        match object.repr {
-            Repr::One(constant) | Repr::Constant(constant) if object.is_module_level() => {
-                Ok(constant)
-            }
-            _ => Err(self.not_a(id, "a constant")),
-        }
-    }
-
-    /// A pointer constant as the type that memory holds, which may be untyped.
-    pub fn constant_as_child(
-        &mut self,
-        constant: Value,
-        parent: Type,
-        index: u32,
-    ) -> Result<Value> {
-        match self.module.types.child(parent, index) {
-            Some((ty, _)) if ty.is_pointer() && ty != self.type_of(constant) => {
-                self.fold(NewInst::new(Op::Cast, &[constant], &[ty]))
-            }
-            _ => Ok(constant),
-        }
     }
 
     fn constant_composite(&mut self, operands: &mut Operands<'w>) -> Result {

@@ -3,7 +3,6 @@
 use rspirv::grammar::OperandKind;
 use spv2ir_ir::{Name, SourceFile, SourceLine};
 
-use super::decorations::NoteKind;
 use crate::builder::prelude::*;
 use crate::decode::Text;
 
@@ -54,15 +53,16 @@ impl<'w> Builder<'w> {
         operands.string().map(drop)
     }
 
+    #[inline(always)]
     fn name(&mut self, operands: &mut Operands<'w>) -> Result {
         self.note_name(operands.len());
         let (target, text) = (operands.id()?, operands.string()?);
         operands.end()?;
         self.ids.get_mut(target)?.name = self.add_text(text);
-
         Ok(())
     }
 
+    #[inline(always)]
     fn member_name(&mut self, operands: &mut Operands<'w>) -> Result {
         let (target, member) = (operands.id()?, operands.literal()?);
         let name = self.add_text(operands.string()?);

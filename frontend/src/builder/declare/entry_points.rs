@@ -4,7 +4,6 @@ use rspirv::grammar::OperandKind;
 use spirv::{Capability, ExecutionMode, ExecutionModel};
 use spv2ir_ir::{EntryPoint, Modes, Stage};
 
-use super::decorations::NoteKind;
 use crate::builder::prelude::*;
 use crate::decode::Text;
 use crate::grammar::numbers::execution_mode;
@@ -113,11 +112,7 @@ impl<'w> Builder<'w> {
         for &id in declared.interface {
             entry.interface.push(self.module_variable_of(id)?);
         }
-        if !declared.interface.is_sorted_by(|a, b| a < b)
-            && crate::builder::rules::may_repeat(declared.interface.iter().map(|&id| id.into()))
-        {
-            self.remove_repeats(&mut entry)?;
-        }
+        self.remove_repeats(&mut entry.interface, declared.interface)?;
         self.check_listed_variables(&entry.interface)?;
         if matches!(declared.model, ExecutionModel::TaskNV | ExecutionModel::MeshNV) {
             entry.info.modes |= Modes::NV_MESH;
@@ -138,32 +133,6 @@ impl<'w> Builder<'w> {
             );
         }
         Ok(entry)
-    }
-
-    /// An interface may list a variable twice before SPIR-V 1.4.
-    fn remove_repeats(&mut self, entry: &mut EntryPoint) -> Result {
-        let mut sorted: smallvec::SmallVec<[_; 16]> = entry.interface.iter().copied().collect();
-        sorted.sort_unstable();
-        if sorted.windows(2).any(|pair| pair[0] == pair[1]) {
-            let mut seen = hashbrown::HashSet::new();
-            entry.interface.retain(|&variable| seen.insert(variable));
-            if self.version >= crate::decode::Version::new(1, 4) {
-                self.tolerate(error!(Invalid, "the interface lists a variable twice"))?;
-            }
-        }
-        Ok(())
-    }
-
-    fn check_mode_targets(&mut self) -> Result {
-        for note in self.notes.iter().take_while(|note| matches!(note.kind, NoteKind::Mode(_))) {
-            self.origin.word = note.at;
-            let is_entry_point = self
-                .function_place(note.target)
-                .is_ok_and(|place| self.functions[place].is_entry_point);
-            ensure!(is_entry_point, "%{} is not the function of an OpEntryPoint", note.target);
-            self.rules.settled_notes += 1;
-        }
-        Ok(())
     }
 
     fn no_such_entry_point(&self) -> crate::Error {

@@ -9,7 +9,6 @@ use hashbrown::HashMap;
 use spirv::{Capability, Decoration, StorageClass};
 use spv2ir_ir::MatrixLayout;
 
-use super::decorations::NoteKind;
 use crate::builder::prelude::*;
 use crate::decode::{HEADER_WORDS, instructions};
 

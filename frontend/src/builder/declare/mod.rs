@@ -1,7 +1,6 @@
 //! What comes before the functions: the preamble, entry points, decorations, types, constants and
 //! variables.
 
-pub mod constant_addresses;
 pub mod constants;
 pub mod debug;
 pub mod decorations;

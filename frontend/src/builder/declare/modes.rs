@@ -48,7 +48,7 @@ impl<'w> Builder<'w> {
             OriginUpperLeft => Ok(()),
             _ => match pairs::FloatModes::to_ir(mode) {
                 Some(control) => add_control(info, number()?, control),
-                None => apply_plain_mode(info, mode).unwrap_or_else(|| {
+                None => apply_bare_mode(info, mode).unwrap_or_else(|| {
                     Err(self.fail_with_enum(OperandKind::ExecutionMode, mode as u32))
                 }),
             },
@@ -69,7 +69,7 @@ impl<'w> Builder<'w> {
 }
 
 /// Applies a mode that takes no operand, if it is translated.
-fn apply_plain_mode(info: &mut ShaderInfo, mode: ExecutionMode) -> Option<Result> {
+fn apply_bare_mode(info: &mut ShaderInfo, mode: ExecutionMode) -> Option<Result> {
     if let Some(flag) = pairs::ModeFlags::to_ir(mode) {
         info.modes |= flag;
         return Some(Ok(()));

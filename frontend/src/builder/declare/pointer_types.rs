@@ -1,11 +1,9 @@
 //! Pointer types, and the address space of each storage class.
 
 use rspirv::grammar::OperandKind;
-use spirv::{Capability, StorageClass};
+use spirv::StorageClass;
 
 use crate::builder::prelude::*;
-use crate::builder::state::type_info::PointerType;
-use crate::decode::Version;
 
 #[inline(always)]
 fn space_of(class: StorageClass, is_kernel: bool) -> Option<Space> {
@@ -16,32 +14,17 @@ fn space_of(class: StorageClass, is_kernel: bool) -> Option<Space> {
 }
 
 impl<'w> Builder<'w> {
-    pub fn storage_class(&mut self, number: u32) -> Result<(StorageClass, Space)> {
-        let is_kernel = self.is_kernel();
-        let known = |class: StorageClass| Some((class, space_of(class, is_kernel)?));
-        self.enum_value(OperandKind::StorageClass, number, |_| {
-            known(StorageClass::from_u32(number)?)
-        })
-    }
-
-    /// As [`Self::storage_class`], for a class that the module can be seen at once to allow.
     #[inline(always)]
-    pub fn usual_storage_class(&self, number: u32) -> Option<(StorageClass, Space)> {
-        use StorageClass::*;
-        let class = StorageClass::from_u32(number)?;
-        let is_allowed = match class {
-            UniformConstant | Input | Workgroup | CrossWorkgroup | Function => true,
-            Uniform | Output | Private | PushConstant => self.declared.has(Capability::Shader),
-            StorageBuffer => {
-                self.declared.has(Capability::Shader) && self.version >= Version::new(1, 3)
-            }
-            _ => false,
+    pub fn storage_class(&mut self, number: u32) -> Result<(StorageClass, Space)> {
+        let known = match StorageClass::from_u32(number) {
+            Some(class) => space_of(class, self.is_kernel()).map(|space| (class, space)),
+            None => None,
         };
-        Some((class, space_of(class, self.is_kernel()).filter(|_| is_allowed)?))
+        self.enum_value(OperandKind::StorageClass, number, |_| known)
     }
 
     /// The IR type of a pointer in a class that [`Self::storage_class`] has accepted.
-    #[inline]
+    #[inline(always)]
     pub fn ir_pointer(&mut self, pointer: PointerType) -> Result<Type> {
         let pointee = pointer.pointee.map(|pointee| *self.info(pointee));
         let space = match space_of(pointer.class, self.is_kernel()) {
@@ -59,16 +42,20 @@ impl<'w> Builder<'w> {
             }
             _ => pointee.and_then(|pointee| pointee.memory),
         };
-        Ok(self.module.types.intern(TypeKind::Pointer(space, memory))?)
+        Ok(match memory {
+            Some(pointee) => self.module.types.pointer(space, pointee)?,
+            None => Type::untyped_pointer(space),
+        })
     }
 
+    #[inline(always)]
     pub fn type_pointer(&mut self, operands: &mut Operands<'w>, is_typed: bool) -> Result {
         let (class, _) = self.storage_class(operands.literal()?)?;
         let pointee = if is_typed { Some(self.type_id(operands.id()?)?) } else { None };
         let pointer = PointerType { class, pointee, stride: self.array_stride()? };
         let ty = Some(self.ir_pointer(pointer)?);
         if let Meaning::Type(announced, _) = self.ids.get(self.outcome.id).meaning
-            && let Kind::Forward(announced_class, _) = self.kind(announced)
+            && let Kind::Forward(announced_class) = self.kind(announced)
         {
             ensure!(
                 class == announced_class,
@@ -87,7 +74,7 @@ impl<'w> Builder<'w> {
     pub fn type_forward_pointer(&mut self, operands: &mut Operands<'w>) -> Result {
         let (id, (class, space)) = (operands.id()?, self.storage_class(operands.literal()?)?);
         if let Meaning::Type(ty, _) = self.ids.get(id).meaning {
-            let (Kind::Forward(earlier, _) | Kind::Pointer(PointerType { class: earlier, .. })) =
+            let (Kind::Forward(earlier) | Kind::Pointer(PointerType { class: earlier, .. })) =
                 self.kind(ty)
             else {
                 return Err(self.not_a(id, "a pointer type"));
@@ -95,17 +82,8 @@ impl<'w> Builder<'w> {
             ensure!(class == earlier, "%{id} has the storage class {earlier:?}");
             return Ok(());
         }
-        (self.outcome.id, self.rules.has_forward_pointers) = (id, true);
-        self.define_type(Kind::Forward(class, self.origin.word), Some(Type::untyped_pointer(space)))
-    }
-
-    pub fn check_forward_pointers(&mut self) -> Result {
-        for info in self.types.iter().take_while(|_| self.rules.has_forward_pointers) {
-            if let Kind::Forward(_, at) = info.kind {
-                self.origin.word = at;
-                invalid!("no OpTypePointer defines %{}", info.id);
-            }
-        }
-        Ok(())
+        self.outcome.id = id;
+        self.note_forward_pointer(id);
+        self.define_type(Kind::Forward(class), Some(Type::untyped_pointer(space)))
     }
 }

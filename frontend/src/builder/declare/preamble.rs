@@ -2,11 +2,10 @@
 
 use rspirv::grammar::OperandKind;
 use spirv::{AddressingModel, Capability};
-use spv2ir_ir::{Environment, MemoryModel};
+use spv2ir_ir::Environment;
 
 use crate::builder::prelude::*;
-use crate::builder::rules::requirements::Subject;
-use crate::decode::{HEADER_WORDS, Version, instructions};
+use crate::decode::{HEADER_WORDS, instructions};
 use crate::grammar;
 
 handlers! {
@@ -70,66 +69,19 @@ impl<'w> Builder<'w> {
             return Ok(());
         };
         self.declared.add_extension(extension.name);
-        if self.version.0 < extension.since {
-            self.tolerate(error!(
-                Invalid,
-                "{} needs SPIR-V {}",
-                extension.name,
-                Version(extension.since)
-            ))?;
-        }
-        Ok(())
+        self.check_extension_version(extension)
     }
 
     fn memory_model(&mut self, operands: &mut Operands<'w>) -> Result {
-        let at = self.origin.word;
-        ensure!(
-            !std::mem::replace(&mut self.rules.has_memory_model, true),
-            "a module has only one"
-        );
-        if self.declared.has_later_feature {
-            self.check_capability_versions(at)?;
-        }
-        self.origin.word = at;
-        self.addressing = self.enum_value(
-            OperandKind::AddressingModel,
-            operands.literal()?,
-            AddressingModel::from_u32,
-        )?;
-        let model = self.enum_value(OperandKind::MemoryModel, operands.literal()?, |number| {
-            pairs::MemoryModels::to_ir(spirv::MemoryModel::from_u32(number)?)
-        })?;
-        self.module.memory_model = model;
-        if self.declared.has(Capability::VulkanMemoryModel) && model != MemoryModel::Vulkan {
-            self.tolerate(error!(
-                Invalid,
-                "the capability VulkanMemoryModel needs the Vulkan memory model"
-            ))?;
-        }
-        Ok(())
-    }
-
-    /// A capability may come with an extension, and those are declared after it.
-    fn check_capability_versions(&mut self, end: u32) -> Result {
-        for (at, mut instruction) in
-            instructions(self.words, HEADER_WORDS as u32).take_while(|&(at, _)| at < end)
-        {
-            if instruction.is(Spv::Capability) {
-                let number = instruction.operands.literal()?;
-                if let Some(enumerant) = grammar::enumerant(OperandKind::Capability, number) {
-                    self.origin.word = at;
-                    self.require_version(
-                        &enumerant.requirement,
-                        &Subject(OperandKind::Capability, number),
-                    )?;
-                    self.origin.word = end;
-                }
-            }
-        }
-        Ok(())
-    }
-
-    pub fn has_physical_addressing(&self) -> bool {
-        matches!(self.addressing, AddressingModel::Physical32 | AddressingModel::Physical64)
+        ensure!(self.addressing.is_none(), "a module has only one");
+        self.check_capability_versions()?;
+        let kind = OperandKind::AddressingModel;
+        self.addressing =
+            Some(self.enum_value(kind, operands.literal()?, AddressingModel::from_u32)?);
+        self.module.memory_model =
+            self.enum_value(OperandKind::MemoryModel, operands.literal()?, |number| {
+                pairs::MemoryModels::to_ir(spirv::MemoryModel::from_u32(number)?)
+            })?;
+        self.check_memory_model()
     }
 }

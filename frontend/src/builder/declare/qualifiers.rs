@@ -1,18 +1,10 @@
-//! What decorations say about a result, and about a declaration.
+//! What decorations say about a variable, a parameter, a member or a function.
 
 use rspirv::grammar::OperandKind;
-use spirv::{Capability, Decoration, FPFastMathMode};
-use spv2ir_ir::{BuiltIn, FastMath, Linkage, QualifierFlags, Qualifiers, Rounding};
+use spirv::Decoration;
+use spv2ir_ir::{BuiltIn, Linkage, QualifierFlags, Qualifiers};
 
 use crate::builder::prelude::*;
-use crate::grammar::numbers::capability;
-
-/// The qualifiers that pass from a declaration to each access.
-pub const INHERITED: Access = Access::VOLATILE.union(Access::COHERENT);
-
-fn access_of(decoration: Decoration) -> Access {
-    pairs::AccessDecorations::to_ir(decoration).unwrap_or_default()
-}
 
 fn flag_of(decoration: Decoration) -> QualifierFlags {
     let flag = pairs::QualifierDecorations::to_ir(decoration);
@@ -20,70 +12,12 @@ fn flag_of(decoration: Decoration) -> QualifierFlags {
 }
 
 impl<'w> Builder<'w> {
-    #[inline(never)]
-    pub fn read_result_decorations(&mut self, id: Id) -> Result {
-        self.for_each_decoration(id, |builder, decoration, mut operands| {
-            let flag = match decoration {
-                // The IR's flags promise that nothing wraps, which is more than poison does.
-                Decoration::NoSignedWrap | Decoration::NoUnsignedWrap
-                    if builder.declared.has_number(capability::PoisonFreezeKHR) =>
-                {
-                    Flags::empty()
-                }
-                _ => pairs::ResultDecorations::to_ir(decoration).unwrap_or_default(),
-            };
-            builder.outcome.flags |= flag;
-            builder.outcome.access |= access_of(decoration) & INHERITED;
-            match decoration {
-                Decoration::NonUniform => builder.outcome.is_non_uniform = true,
-                Decoration::FPRoundingMode => {
-                    builder.outcome.rounding = Rounding::from_code(operands.literal()?)
-                }
-                Decoration::FPFastMathMode => {
-                    builder.outcome.fast_math = Some(builder.fast_math(operands.literal()?)?)
-                }
-                _ => {}
-            }
-            Ok(())
-        })
-    }
-
-    #[cold]
-    pub fn mark_non_uniform(&mut self, object: Object) -> Result {
-        match object.repr {
-            Repr::One(value) | Repr::Memory(value) => self.non_uniform.extend([value]),
-            Repr::Split(_) => {
-                let leaves = self.leaves_of(object)?;
-                self.non_uniform.extend(leaves);
-            }
-            Repr::Constant(_) => {}
-        }
-        Ok(())
-    }
-
-    /// Turns the marks of the whole module into flags. With descriptor heaps, all counts as marked.
-    pub fn flag_non_uniform(&mut self) {
-        if self.declared.has(Capability::DescriptorHeapEXT) {
-            self.non_uniform.extend(self.module.insts().flat_map(|inst| inst.operands()));
-        }
-        if !self.non_uniform.is_empty() {
-            self.module.spread_non_uniform(self.non_uniform.drain());
-        }
-    }
-
-    pub fn fast_math(&mut self, mask: u32) -> Result<FastMath> {
-        self.check_mask(OperandKind::FPFastMathMode, mask, FPFastMathMode::all().bits())?;
-        let is_fast = mask & FPFastMathMode::FAST.bits() != 0;
-        Ok(if is_fast { FastMath::all() } else { pairs::flags_of(mask, pairs::FastMathModes::ALL) })
-    }
-
-    /// The qualifiers and linkage of a variable, a parameter or a function.
-    #[inline(always)]
-    pub fn declaration_of(&mut self, id: Id) -> Result<(Qualifiers, Linkage)> {
-        let (mut qualifiers, mut linkage) = (Qualifiers::default(), Linkage::Internal);
+    /// Fills the qualifiers of a variable, a parameter or a function, and returns its linkage.
+    pub fn read_declaration(&mut self, id: Id, qualifiers: &mut Qualifiers) -> Result<Linkage> {
+        let mut linkage = Linkage::Internal;
         self.for_each_decoration(id, |builder, decoration, mut operands| {
             if decoration != Decoration::LinkageAttributes {
-                return builder.qualify(&mut qualifiers, decoration, operands);
+                return builder.qualify(qualifiers, decoration, operands);
             }
             builder.charge(operands.len())?;
             let symbol = builder.add_text(operands.string()?);
@@ -94,10 +28,15 @@ impl<'w> Builder<'w> {
             };
             Ok(())
         })?;
-        Ok((qualifiers, linkage))
+        Ok(linkage)
     }
 
-    #[inline]
+    pub fn qualifiers_of(&mut self, id: Id) -> Result<Qualifiers> {
+        let mut qualifiers = Qualifiers::default();
+        self.read_declaration(id, &mut qualifiers).map(|_| qualifiers)
+    }
+
+    #[inline(always)]
     pub fn qualify(
         &mut self,
         qualifiers: &mut Qualifiers,
@@ -117,7 +56,8 @@ impl<'w> Builder<'w> {
             _ => match pairs::qualifier_slot(qualifiers, decoration) {
                 Some(slot) => slot,
                 None => {
-                    qualifiers.access |= access_of(decoration);
+                    qualifiers.access |=
+                        pairs::AccessDecorations::to_ir(decoration).unwrap_or_default();
                     qualifiers.flags |= flag_of(decoration);
                     return Ok(());
                 }

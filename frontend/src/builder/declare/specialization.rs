@@ -1,84 +1,11 @@
 //! Specialization constants, and the operations on them, which are evaluated at once.
 
 use spirv::Decoration;
-use spv2ir_ir::{Class, Constant, Sign, SpecConstant};
+use spv2ir_ir::{Sign, SpecConstant};
 
 use crate::SpecValue;
 use crate::builder::prelude::*;
-use crate::builder::state::fail::{named, opcode_name};
 use crate::options::Specialization;
-
-/// Whether OpSpecConstantOp may hold this opcode, in a shader and in a kernel.
-fn is_foldable(op: Spv, is_kernel: bool) -> bool {
-    use Spv::*;
-    match op {
-        SConvert
-        | UConvert
-        | FConvert
-        | SNegate
-        | Not
-        | IAdd
-        | ISub
-        | IMul
-        | UDiv
-        | SDiv
-        | UMod
-        | SRem
-        | SMod
-        | ShiftRightLogical
-        | ShiftRightArithmetic
-        | ShiftLeftLogical
-        | BitwiseOr
-        | BitwiseXor
-        | BitwiseAnd
-        | VectorShuffle
-        | CompositeExtract
-        | CompositeInsert
-        | LogicalOr
-        | LogicalAnd
-        | LogicalNot
-        | LogicalEqual
-        | LogicalNotEqual
-        | Select
-        | IEqual
-        | INotEqual
-        | ULessThan
-        | SLessThan
-        | UGreaterThan
-        | SGreaterThan
-        | ULessThanEqual
-        | SLessThanEqual
-        | UGreaterThanEqual
-        | SGreaterThanEqual
-        | QuantizeToF16
-        | CooperativeMatrixLengthKHR => true,
-        ConvertFToS
-        | ConvertSToF
-        | ConvertFToU
-        | ConvertUToF
-        | ConvertPtrToU
-        | ConvertUToPtr
-        | GenericCastToPtr
-        | PtrCastToGeneric
-        | Bitcast
-        | FNegate
-        | FAdd
-        | FSub
-        | FMul
-        | FDiv
-        | FRem
-        | FMod
-        | AccessChain
-        | InBoundsAccessChain
-        | PtrAccessChain
-        | InBoundsPtrAccessChain
-        | UntypedAccessChainKHR
-        | UntypedInBoundsAccessChainKHR
-        | UntypedPtrAccessChainKHR
-        | UntypedInBoundsPtrAccessChainKHR => is_kernel,
-        _ => false,
-    }
-}
 
 impl<'w> Builder<'w> {
     pub fn spec_id(&mut self) -> Result<Option<u32>> {
@@ -157,70 +84,16 @@ impl<'w> Builder<'w> {
 
     /// Runs the operation's own handler, with each instruction that it writes evaluated instead.
     pub fn spec_constant_op(&mut self, operands: &mut Operands<'w>) -> Result {
-        let number = operands.literal()?;
-        let Some(op) = Spv::from_u32(number).filter(|&op| is_foldable(op, true)) else {
-            invalid!(
-                "the operation cannot be {}",
-                named(number.try_into().ok().and_then(opcode_name), number)
-            );
-        };
-        if !is_foldable(op, self.is_kernel()) {
-            self.tolerate(error!(Invalid, "only a kernel's operation can be Op{op:?} ({number})"))?;
-        }
+        let op = self.check_spec_operation(operands.literal()?)?;
         let row = self.row(op as u16)?;
+        self.check_opcode(row)?;
         self.folding = true;
-        self.run_handler(row, operands)?;
+        self.run_handler(row, operands.rest().into())?;
         self.folding = false;
         if let Repr::One(constant) = self.object(self.outcome.id)?.repr {
             self.note_workgroup_size(constant)?;
         }
         Ok(())
-    }
-
-    /// The result of an instruction whose operands are constants.
-    pub fn fold(&mut self, new: NewInst<'_>) -> Result<Value> {
-        self.check(&new)?;
-        let folded = if new.op.info().class == Class::Alu {
-            self.fold_alu(new).or_else(|| self.fold_address_arithmetic(new))
-        } else {
-            self.fold_address(new)
-        };
-        folded.ok_or_else(|| self.not_constant(new.op))
-    }
-
-    fn fold_alu(&mut self, new: NewInst<'_>) -> Option<Value> {
-        let mut operands = Values::from_slice(new.operands);
-        for operand in &mut operands {
-            if self.module.as_constant(*operand) == Some(Constant::Undef) {
-                *operand = self.module.zero(self.type_of(*operand));
-            }
-        }
-        if let (Op::UDiv | Op::SDiv | Op::URem | Op::SRem | Op::SMod, [dividend, divisor]) =
-            (new.op, &mut operands[..])
-        {
-            (*dividend, *divisor) = self.without_zero_divisor(*dividend, *divisor)?;
-        }
-        self.module
-            .fold(&NewInst::new(new.op, &operands, new.results).attrs(new.attrs).flags(new.flags))
-    }
-
-    /// Turns each `x / 0` into `0 / 1`. It may give any value, and it comes from defaults that are
-    /// placeholders; with 0, a size that is computed from it gets a warning and not gigabytes.
-    fn without_zero_divisor(&mut self, dividend: Value, divisor: Value) -> Option<(Value, Value)> {
-        let ty = self.type_of(divisor);
-        let pairs = self.module.as_bits(dividend)?.iter().zip(self.module.as_bits(divisor)?);
-        let (above, below): (Vec<u64>, Vec<u64>) =
-            pairs.map(|(&above, &below)| if below == 0 { (0, 1) } else { (above, below) }).unzip();
-        let mut constant = |bits| self.module.constant(ty, Constant::Bits(bits));
-        Some((constant(&above), constant(&below)))
-    }
-
-    #[cold]
-    pub fn not_constant(&self, op: Op) -> crate::Error {
-        error!(
-            Unsupported,
-            "Unhandled OpSpecConstantOp: the result of this {op} is not known before the program runs"
-        )
     }
 }
 

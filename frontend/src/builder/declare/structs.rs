@@ -4,9 +4,8 @@ use smallvec::SmallVec;
 use spirv::Decoration;
 use spv2ir_ir::{MatrixLayout, Member, Name, Qualifiers, StructFlags};
 
-use super::decorations::{Note, NoteKind};
 use crate::builder::prelude::*;
-use crate::builder::state::type_info::{Holds, TypeList};
+use crate::builder::state::type_info::Holds;
 use crate::limits;
 
 handlers! {
@@ -21,21 +20,6 @@ handlers! {
 struct Extras {
     matrix_stride: Option<u32>,
     is_row_major: bool,
-    /// A bit for each [`usual_family`] that it has.
-    families: u8,
-}
-
-/// A bit for a member's usual decorations. Those that exclude one another share theirs.
-fn usual_family(decoration: Decoration) -> Option<u8> {
-    Some(match decoration {
-        Decoration::Offset => 1,
-        Decoration::MatrixStride => 2,
-        Decoration::RowMajor | Decoration::ColMajor => 4,
-        Decoration::BuiltIn => 8,
-        Decoration::NonWritable => 16,
-        Decoration::RelaxedPrecision => 32,
-        _ => return None,
-    })
 }
 
 impl<'w> Builder<'w> {
@@ -58,29 +42,19 @@ impl<'w> Builder<'w> {
             ));
         }
         let (members, extras) = (&mut members[..], &mut extras[..]);
-        let (mut flags, mut is_buffer_block, mut is_usual) = (StructFlags::empty(), false, true);
-        let mut count = 0;
+        let (mut flags, mut is_buffer_block) = (StructFlags::empty(), false);
         self.for_each_note(id, |builder, note| {
-            count += 1;
-            is_usual &= match (note.member.map(|member| member as usize), note.kind) {
+            match (note.member.map(|member| member as usize), note.kind) {
                 (Some(place), _) if place < members.len() => {
                     builder.read_member_note(note, &mut members[place], &mut extras[place])?
                 }
-                (
-                    None,
-                    NoteKind::Decoration(block @ (Decoration::Block | Decoration::BufferBlock)),
-                ) => {
-                    is_buffer_block |= block == Decoration::BufferBlock;
-                    let is_first = !flags.contains(StructFlags::BLOCK);
-                    flags |= StructFlags::BLOCK;
-                    is_first
+                (None, NoteKind::Decoration(Decoration::Block)) => flags |= StructFlags::BLOCK,
+                (None, NoteKind::Decoration(Decoration::BufferBlock)) => {
+                    (flags, is_buffer_block) = (flags | StructFlags::BLOCK, true)
                 }
-                (None, NoteKind::Decoration(Decoration::CPacked)) => {
-                    flags |= StructFlags::PACKED;
-                    false
-                }
-                _ => false,
-            };
+                (None, NoteKind::Decoration(Decoration::CPacked)) => flags |= StructFlags::PACKED,
+                _ => {}
+            }
             Ok(())
         })?;
         for (member, extras) in members.iter_mut().zip(extras) {
@@ -95,39 +69,32 @@ impl<'w> Builder<'w> {
         let ty = self.module.types.add_struct(self.name_of(id), flags, members)?;
         self.define_type(Kind::Struct(list), Some(ty))?;
         self.mark_aggregate(is_buffer_block, holds);
-        if is_usual {
-            self.settle_notes(id, count);
-        }
         Ok(())
     }
 
-    /// Tells whether the note needs no further check.
     #[inline(always)]
     fn read_member_note(
         &mut self,
         mut note: Note<'w>,
         member: &mut Member,
         extras: &mut Extras,
-    ) -> Result<bool> {
-        let decoration = match note.kind {
-            NoteKind::Decoration(decoration) => decoration,
-            NoteKind::MemberName(name) => {
-                member.name = name;
-                return Ok(true);
+    ) -> Result {
+        use Decoration::{ColMajor, MatrixStride, Offset, RowMajor};
+        match note.kind {
+            NoteKind::MemberName(name) => member.name = name,
+            NoteKind::Decoration(Offset) => {
+                member.qualifiers.offset = Some(note.operands.literal()?)
             }
-            NoteKind::Mode(_) | NoteKind::Transpose => return Ok(false),
-        };
-        match decoration {
-            Decoration::Offset => member.qualifiers.offset = Some(note.operands.literal()?),
-            Decoration::MatrixStride => extras.matrix_stride = Some(note.operands.literal()?),
-            Decoration::RowMajor => extras.is_row_major = true,
-            Decoration::ColMajor => {}
-            _ => self.qualify(&mut member.qualifiers, decoration, note.operands)?,
+            NoteKind::Decoration(MatrixStride) => {
+                extras.matrix_stride = Some(note.operands.literal()?)
+            }
+            NoteKind::Decoration(RowMajor) => extras.is_row_major = true,
+            NoteKind::Decoration(other) if other != ColMajor => {
+                self.qualify(&mut member.qualifiers, other, note.operands)?
+            }
+            _ => {}
         }
-        let Some(family) = usual_family(decoration) else { return Ok(false) };
-        let is_first = extras.families & family == 0;
-        extras.families |= family;
-        Ok(is_first)
+        Ok(())
     }
 
     /// A member's layout belongs to the matrices in it, however deep in arrays.

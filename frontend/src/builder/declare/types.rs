@@ -6,10 +6,8 @@ use spv2ir_ir::{
     Array, CooperativeMatrix, Dim, Image, ImageFlags, ImageFormat, Matrix, MatrixUse, Sign,
 };
 
-use super::decorations::NoteKind;
 use crate::builder::prelude::*;
-use crate::builder::state::type_info::{Holds, TypeInfo, TypeList};
-use crate::decode::Version;
+use crate::builder::state::type_info::TypeInfo;
 use crate::limits;
 
 handlers! {
@@ -54,30 +52,9 @@ const STORAGE_16: &[Capability] = &[
 ];
 
 impl<'w> Builder<'w> {
-    #[inline(always)]
-    pub fn add_type(&mut self, id: Id, kind: Kind, memory: Option<Type>) -> TypeId {
-        let value = memory.and_then(|ty| self.module.types.value_type(ty));
-        self.types.push(TypeInfo::new(id, kind, memory, value));
-        TypeId(self.types.len() as u32 - 1)
-    }
-
-    #[inline(always)]
-    pub fn define_type(&mut self, kind: Kind, memory: Option<Type>) -> Result {
-        self.note_type(kind, memory);
-        let ty = self.add_type(self.outcome.id, kind, memory);
-        self.define_as(Meaning::Type(ty, self.info(ty).value))
-    }
-
     fn define_interned(&mut self, kind: Kind, definition: TypeKind) -> Result {
         let ty = self.module.types.intern(definition)?;
         self.define_type(kind, Some(ty))
-    }
-
-    /// Completes the aggregate type that was just defined.
-    pub fn mark_aggregate(&mut self, is_buffer_block: bool, holds: Holds) {
-        if let Some(latest) = self.types.last_mut() {
-            (latest.is_buffer_block, latest.holds) = (is_buffer_block, holds);
-        }
     }
 
     fn type_void(&mut self, _: &mut Operands<'w>) -> Result {
@@ -149,6 +126,7 @@ impl<'w> Builder<'w> {
         self.define_type(Kind::Scalar, Some(Type::scalar(scalar)))
     }
 
+    #[inline(always)]
     fn type_vector(&mut self, operands: &mut Operands<'w>, takes_id: bool) -> Result {
         let component = self.type_id(operands.id()?)?;
         let count =
@@ -231,20 +209,6 @@ impl<'w> Builder<'w> {
         self.define_interned(Kind::Handle, TypeKind::SampledImage(image))
     }
 
-    pub fn check_sampled_dim(&mut self, image: Image, operand: &str) -> Result {
-        match image.dim {
-            Dim::Subpass => invalid!("{operand} must not have Dim SubpassData"),
-            Dim::Buffer if self.version >= Version::new(1, 6) => {
-                invalid!("{operand} must not have Dim Buffer from SPIR-V 1.6 on")
-            }
-            Dim::Buffer => {
-                self.warn(error!(Invalid, "{operand} has Dim Buffer, which SPIR-V 1.6 forbids"))
-            }
-            _ => {}
-        }
-        Ok(())
-    }
-
     fn type_handle(&mut self, _: &mut Operands<'w>, definition: TypeKind) -> Result {
         self.define_interned(Kind::Handle, definition)
     }
@@ -258,7 +222,7 @@ impl<'w> Builder<'w> {
         self.define_interned(Kind::Handle, TypeKind::Buffer(space))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn array_stride(&mut self) -> Result<Option<u32>> {
         let mut stride = None;
         self.for_each_decoration(self.outcome.id, |builder, decoration, mut operands| {
@@ -286,13 +250,6 @@ impl<'w> Builder<'w> {
             (latest.is_empty_array, holds.empty_array) = (true, true);
         }
         self.mark_aggregate(is_buffer_block, holds);
-        let notes = self.notes_from(self.ids.get(self.outcome.id).notes);
-        if notes
-            .map(|note| (note.kind, note.member))
-            .eq([(NoteKind::Decoration(Decoration::ArrayStride), None)])
-        {
-            self.settle_notes(self.outcome.id, 1);
-        }
         Ok(())
     }
 

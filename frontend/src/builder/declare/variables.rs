@@ -1,10 +1,8 @@
 //! Variables of the module and of functions.
 
-use spirv::StorageClass;
-use spv2ir_ir::{Constant, Def, Linkage, Name, StructFlags, Variable};
+use spirv::StorageClass::{self, Generic, Image, PhysicalStorageBuffer};
+use spv2ir_ir::{Constant, Linkage, Name, Qualifiers, StructFlags};
 
-use crate::builder::code::memory::MemoryAccess;
-use crate::builder::dispatch::Section;
 use crate::builder::prelude::*;
 
 handlers! {
@@ -14,13 +12,8 @@ handlers! {
     }
 }
 
-#[inline]
-pub fn can_hold_variable(class: StorageClass) -> bool {
-    use StorageClass::*;
-    !matches!(class, Generic | PhysicalStorageBuffer | Image)
-}
-
 impl<'w> Builder<'w> {
+    #[inline(always)]
     fn variable(&mut self, operands: &mut Operands<'w>, is_typed: bool) -> Result {
         let pointer = self.pointer_type(self.outcome.ty)?;
         let number = operands.literal()?;
@@ -45,7 +38,7 @@ impl<'w> Builder<'w> {
             _ => None,
         };
         ensure!(
-            can_hold_variable(pointer.class),
+            !matches!(pointer.class, Generic | PhysicalStorageBuffer | Image),
             "no variable can have the storage class {:?}",
             pointer.class
         );
@@ -61,13 +54,8 @@ impl<'w> Builder<'w> {
         }
     }
 
-    /// No stage can pass an opaque type to another.
-    #[inline(always)]
-    pub fn suits_space(&self, content: TypeId, space: Space) -> bool {
-        !(self.info(content).holds.opaque && matches!(space, Space::Input | Space::Output))
-    }
-
     /// A variable of type void is valid, and holds nothing.
+    #[inline(always)]
     fn variable_type(&mut self, content: TypeId) -> Result<Type> {
         if self.kind(content) != Kind::Void {
             return self.memory_type(content);
@@ -75,6 +63,7 @@ impl<'w> Builder<'w> {
         Ok(self.module.types.add_struct(Name::default(), StructFlags::empty(), &mut [])?)
     }
 
+    #[inline(always)]
     fn local_variable(&mut self, content: Option<TypeId>, initializer: Option<Value>) -> Result {
         let Some(content) = content else {
             invalid!("a variable inside a function needs a data type")
@@ -85,30 +74,31 @@ impl<'w> Builder<'w> {
             "a variable inside a function cannot hold a runtime array"
         );
         self.check_variable_is_first()?;
-        let has_notes = self.ids.get(self.outcome.id).notes != 0;
-        let align = if has_notes {
-            self.declaration_of(self.outcome.id)?.0.align.map(Attr::Align)
-        } else {
-            None
+        let align = match self.ids.get(self.outcome.id).notes {
+            0 => None,
+            _ => self.qualifiers_of(self.outcome.id)?.align.map(Attr::Align),
         };
         let pointer = self.local(ty, align.as_slice(), self.outcome.flags & Flags::RELAXED)?;
         if let Some(constant) = initializer {
             self.store_object(pointer, self.constant_repr(constant), MemoryAccess::default())?;
         }
-        self.define_repr(Repr::One(pointer))
+        self.define_value(pointer)
     }
 
+    #[inline(always)]
     fn module_variable(&mut self, content: Option<TypeId>, initializer: Option<Value>) -> Result {
         let space = self.result_type()?.space().unwrap_or(Space::Private);
         let ty = content.map(|content| self.variable_type(content)).transpose()?;
         if let Some(content) = content {
+            let is_between_stages = matches!(space, Space::Input | Space::Output);
             ensure!(
-                self.suits_space(content, space),
+                !is_between_stages || !self.info(content).holds.opaque,
                 "an {space} cannot hold an image, a sampler or another opaque type"
             );
             self.check_buffer_layout(space, content);
         }
-        let (qualifiers, mut linkage) = self.declaration_of(self.outcome.id)?;
+        let mut qualifiers = Qualifiers::default();
+        let mut linkage = self.read_declaration(self.outcome.id, &mut qualifiers)?;
         if matches!(linkage, Linkage::Import(_)) {
             ensure!(initializer.is_none(), "an imported variable cannot have an initializer");
             // OpenCL compilers declare their built-ins as imports.
@@ -127,16 +117,6 @@ impl<'w> Builder<'w> {
         (variable.name, variable.qualifiers, variable.linkage, variable.initializer) =
             (name, qualifiers, linkage, initializer);
         let pointer = variable.pointer();
-        self.define_repr(Repr::One(pointer))
-    }
-
-    #[inline]
-    pub fn module_variable_of(&self, id: Id) -> Result<Variable> {
-        if let Some(Object { repr: Repr::One(pointer), .. }) = self.ids.get(id).meaning.object()
-            && let Def::Variable(variable) = self.module.def(pointer)
-        {
-            return Ok(variable);
-        }
-        Err(self.not_a(id, "a variable of the module"))
+        self.define_value(pointer)
     }
 }

@@ -1,15 +1,12 @@
 //! Array lengths, matrix sizes and workgroup sizes that specialization makes 0, or less.
 //!
 //! No pipeline may run such a module, but its defaults are often placeholders that the real values
-//! replace. The IR has no size of 0, so 1 stands in. An array's stand-in element may have no room in
-//! a declared layout, so every index picks it and no copy of a whole object touches it.
+//! replace. The IR has no size of 0, so 1 stands in.
 
 use std::collections::BTreeSet;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::decorations::NoteKind;
-use crate::builder::code::memory::MemoryAccess;
 use crate::builder::prelude::*;
 use crate::decode::{HEADER_WORDS, instructions};
 
@@ -61,7 +58,7 @@ impl<'w> Builder<'w> {
     pub fn has_wrapped(&self, id: Id) -> bool {
         let is_computed = self.spec_operands_of(id).is_some_and(|operands| !operands.is_empty());
         let is_in_buffer = self
-            .notes_from(self.ids.get(self.outcome.id).notes)
+            .notes_of(self.outcome.id)
             .any(|note| note.kind == NoteKind::Decoration(spirv::Decoration::ArrayStride));
         is_computed && !is_in_buffer && !self.is_kernel()
     }
@@ -104,56 +101,5 @@ impl<'w> Builder<'w> {
             }
         }
         Ok(size)
-    }
-
-    /// As [`Self::load_object`], for memory of a type that holds an empty array.
-    #[cold]
-    pub fn load_around_empty_arrays(
-        &mut self,
-        from: Value,
-        ty: TypeId,
-        access: MemoryAccess,
-    ) -> Result<Repr> {
-        let (memory, plain) = (self.memory_type(ty)?, MemoryAccess::default());
-        ensure!(!self.has_runtime_length(memory), "an object cannot hold a runtime array");
-        let temporary = self.temporary(memory)?;
-        self.copy_around_empty_arrays([(temporary, plain), (from, access)], ty)?;
-        self.load_object(temporary, plain)
-    }
-
-    /// As [`Self::store_object`], for memory of a type that holds an empty array.
-    #[cold]
-    pub fn store_around_empty_arrays(
-        &mut self,
-        to: Value,
-        ty: TypeId,
-        repr: Repr,
-        access: MemoryAccess,
-    ) -> Result {
-        let from = self.spill(repr, self.memory_type(ty)?)?;
-        self.copy_around_empty_arrays([(to, access), (from, MemoryAccess::default())], ty)
-    }
-
-    /// Copies all but the stand-in elements. The target's side comes first.
-    pub fn copy_around_empty_arrays(
-        &mut self,
-        sides: [(Value, MemoryAccess); 2],
-        ty: TypeId,
-    ) -> Result {
-        let info = *self.info(ty);
-        if !info.holds.empty_array {
-            let [(to, write), (from, read)] = sides;
-            return self.effect(Op::Copy, &[to, from], &write.copying_from(read));
-        }
-        let count = self.module.types.child_count(self.memory_type(ty)?);
-        for index in 0..count.filter(|_| !info.is_empty_array).unwrap_or(0) {
-            self.charge(1)?;
-            let mut parts = sides;
-            for (pointer, access) in &mut parts {
-                (*pointer, *access) = self.child_access(*pointer, *access, index)?;
-            }
-            self.copy_around_empty_arrays(parts, self.child_type(ty, index)?)?;
-        }
-        Ok(())
     }
 }

@@ -3,9 +3,7 @@
 use smallvec::SmallVec;
 
 use super::graph::{Ending, NodeId};
-use crate::builder::dispatch::Outcome;
 use crate::builder::prelude::*;
-use crate::decode::instructions;
 
 impl Builder<'_> {
     pub fn stand_at_terminator(&mut self, block: NodeId) {
@@ -18,20 +16,12 @@ impl Builder<'_> {
     pub fn translate_instructions(&mut self, block: NodeId) -> Result {
         let span = self.graph.span(block);
         (self.body.block, self.origin.line) = (self.graph.blocks.start + block, None);
-        for (at, instruction) in instructions(&self.words[..span.end as usize], span.start) {
-            self.origin.word = at;
-            if self.take_shortcut(self.shortcuts.in_blocks, instruction).is_none() {
-                self.translate_local(instruction)?;
-            }
-        }
-        Ok(())
+        self.translate_locals(span.start, span.end)
     }
 
     pub fn leave_function(&mut self, block: NodeId) -> Result {
         let instruction = self.read(self.graph.span(block).terminator)?;
-        if self.take_shortcut(self.shortcuts.in_blocks, instruction).is_none() {
-            self.translate_local(instruction)?;
-        }
+        self.translate_local(instruction)?;
         self.body.open.close(self.region);
         Ok(())
     }
@@ -62,7 +52,7 @@ impl Builder<'_> {
         if unreachable.is_empty() {
             return Ok(());
         }
-        let scratch = self.append(NewInst::new(Op::Scope, &[], &[]));
+        let scratch = self.write_control(NewInst::new(Op::Scope, &[], &[]));
         self.region = self.module.add_regions(scratch, 1)[0];
         for &block in &unreachable {
             self.graph.carried =

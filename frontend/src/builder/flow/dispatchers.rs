@@ -6,7 +6,6 @@
 use hashbrown::HashMap;
 
 use super::graph::{Graph, NodeId, slice};
-use crate::builder::code::memory::MemoryAccess;
 use crate::builder::prelude::*;
 
 /// The most jumps that carry a slot for each one that fills it.

@@ -9,14 +9,6 @@ use crate::builder::prelude::*;
 const CORE_CONTROLS: u32 = 0xffff;
 
 impl Builder<'_> {
-    /// For a merge instruction that does not fit its block. A kernel's is only a hint, which the
-    /// LLVM translator repeats and misplaces, so that one is left out with a warning.
-    #[cold]
-    pub fn reject_merge(&mut self, problem: &str) -> Result {
-        let error = error!(Invalid, "{problem}");
-        if self.is_kernel() { self.tolerate(error) } else { Err(error) }
-    }
-
     /// Only a merge instruction that has been rejected is left among a block's code.
     pub fn rejected_merge(&mut self, operands: &mut Operands<'_>) -> Result {
         operands.rest();

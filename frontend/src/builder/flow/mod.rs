@@ -1,10 +1,13 @@
-//! From a function's blocks to structured regions.
+//! Functions, and the way from their blocks to structured regions.
+//!
+//! `translate_functions` takes each function in turn, which `functions` starts.
 //!
 //! `skim` finds the blocks and `graph` their edges. `order` sorts them and finds dominators, after
 //! `irreducible` has given each cycle one entry. `placement` then decides where each block's code
 //! goes, and `structure` writes it there, with `phis` and `dispatchers` supplying what each jump carries.
 
 mod blocks;
+pub mod calls;
 mod dispatchers;
 pub mod functions;
 pub mod graph;
@@ -14,15 +17,11 @@ mod order;
 mod phis;
 pub mod placement;
 mod skim;
+mod storage_class_repair;
 mod structure;
 mod translate_functions;
 
-pub use graph::Graph;
-
 use super::prelude::*;
-
-/// Stands for the block of a constant or of a module's variable.
-pub const MODULE_LEVEL: u32 = u32::MAX;
 
 handlers! {
     Functions {

@@ -21,12 +21,16 @@ impl Graph {
         self[0].mark = self[0].edges.len() as u32;
         while let Some(&current) = path.last() {
             let node = &self[current];
-            let mut declared =
-                [node.merge, node.continue_target].into_iter().flatten().filter(|_| follows_merges);
-            let untried = &slice(&self.edges, &node.edges)[..node.mark as usize];
             let is_new = |&next: &NodeId| self[next].mark == NONE;
+            let declared = match node.merge {
+                Some(_) if follows_merges => {
+                    node.merge.filter(is_new).or(node.continue_target.filter(is_new))
+                }
+                _ => None,
+            };
+            let untried = &slice(&self.edges, &node.edges)[..node.mark as usize];
             let last_new = untried.iter().rposition(|edge| is_new(&edge.to));
-            match declared.find(is_new).or(last_new.map(|place| untried[place].to)) {
+            match declared.or(last_new.map(|place| untried[place].to)) {
                 Some(next) => {
                     self[current].mark = last_new.map_or(0, |place| place as u32 + 1);
                     self[next].mark = self[next].edges.len() as u32;
@@ -126,21 +130,6 @@ impl Builder<'_> {
                 None => return Ok(true),
             },
         };
-        self.origin.word = self.graph.span(block).terminator;
-        self.tolerate(error!(Invalid, "{problem}, so the control flow is not structured"))
-            .map(|()| false)
-    }
-
-    fn check_block_order(&mut self) -> Result {
-        let (graph, count) = (&self.graph, self.graph.blocks.len() as u32);
-        let is_early =
-            |&&node: &&NodeId| (node + 1..count).contains(&graph.tree.parent(node).unwrap_or(0));
-        let Some(&early) = graph.order.iter().find(is_early) else { return Ok(()) };
-        self.origin.word = graph.span(early).terminator;
-        self.tolerate(error!(
-            Invalid,
-            "the block %{} comes before a block that dominates it",
-            graph.span(early).label
-        ))
+        self.tolerate_unstructured(block, problem).map(|()| false)
     }
 }

@@ -4,9 +4,7 @@
 //! copies it on, so that phis which feed each other all see the old values.
 
 use super::graph::{Ending, NONE, NodeId, slice};
-use crate::builder::code::memory::MemoryAccess;
 use crate::builder::prelude::*;
-use crate::builder::state::aggregates::LeafTypes;
 
 #[derive(Clone, Copy)]
 pub struct Phi {
@@ -58,11 +56,7 @@ impl<'w> Builder<'w> {
         ensure!(block != 0, "it cannot be in a function's first block");
         let column = self.graph.phis.len() as u32 - self.graph[block].phis.start;
         let (declared, id) = (self.type_id(operands.id()?)?, operands.id()?);
-        let ty = if self.repaired.is_empty() {
-            declared
-        } else {
-            self.repaired.get(&id).copied().unwrap_or(declared)
-        };
+        let ty = self.repaired_type(id).unwrap_or(declared);
         self.graph.phis.push(Phi {
             at: self.origin.word,
             ty,
@@ -85,9 +79,7 @@ impl<'w> Builder<'w> {
                 value,
             ) {
                 NONE => missing -= 1,
-                earlier if earlier == value => {
-                    self.tolerate(error!(Invalid, "it lists the block %{label} twice"))?
-                }
+                earlier if earlier == value => self.tolerate_repeated_parent(label)?,
                 _ => invalid!("it has two values for the block %{label}"),
             }
         }

@@ -210,10 +210,4 @@ impl Builder<'_> {
         }
         Ok(())
     }
-
-    #[cold]
-    fn tolerate_structure(&mut self, header: NodeId, block: NodeId, problem: &str) -> Result {
-        self.origin.word = self.graph.span(header).end;
-        self.tolerate(error!(Invalid, "the block %{} {problem}", self.graph.span(block).label))
-    }
 }

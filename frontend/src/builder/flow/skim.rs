@@ -28,7 +28,7 @@ pub struct Call {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Role {
-    Plain,
+    Ordinary,
     Phi,
     Call,
     Merge,
@@ -55,16 +55,16 @@ const fn role_of(opcode: u16) -> Role {
         Leave: Return ReturnValue Kill Unreachable TerminateInvocation IgnoreIntersectionKHR TerminateRayKHR EmitMeshTasksEXT AbortKHR;
         Boundary: Label Function FunctionParameter FunctionEnd;
     }
-    Role::Plain
+    Role::Ordinary
 }
 
-/// The offset of the first instruction from `at` on that is not plain, or is the last.
+/// The offset of the first instruction from `at` on that is not ordinary, or is the last.
 #[inline(always)]
-fn skip_plain(words: &[u32], at: u32) -> u32 {
-    static IS_PLAIN: [bool; 1 << 8] = {
+fn skip_ordinary(words: &[u32], at: u32) -> u32 {
+    static IS_ORDINARY: [bool; 1 << 8] = {
         let (mut table, mut opcode) = ([false; 1 << 8], 0);
         while opcode < table.len() {
-            table[opcode] = matches!(role_of(opcode as u16), Role::Plain);
+            table[opcode] = matches!(role_of(opcode as u16), Role::Ordinary);
             opcode += 1;
         }
         table
@@ -72,7 +72,7 @@ fn skip_plain(words: &[u32], at: u32) -> u32 {
     let (mut at, mut next) = (at as usize, at as usize);
     while let Some(&first) = words.get(next) {
         at = next;
-        if first < 1 << 16 || IS_PLAIN.get(usize::from(first as u16)) != Some(&true) {
+        if first < 1 << 16 || IS_ORDINARY.get(usize::from(first as u16)) != Some(&true) {
             break;
         }
         next += (first >> 16) as usize;
@@ -97,7 +97,7 @@ impl<'w> Builder<'w> {
     /// Only debug information may stand between blocks and between functions.
     fn skim_stray(&mut self, instruction: Instruction<'w>, place: &str) -> Result<u32> {
         if !self.is_debug_only(instruction) {
-            self.row(instruction.opcode)?;
+            self.check_opcode(self.row(instruction.opcode)?)?;
             return Err(self.misplaced(instruction.opcode, place));
         }
         self.translate_local(instruction)?;
@@ -146,18 +146,18 @@ impl<'w> Builder<'w> {
         let (mut at, mut phis, mut merge) = (start, 0, None);
         loop {
             if merge.is_none() {
-                at = skip_plain(self.words, at);
+                at = skip_ordinary(self.words, at);
             }
             let instruction = self.read_in_function(at, function)?;
             let role = role_of(instruction.opcode);
             match role {
-                Role::Plain if merge.is_some() => self.skim_stray(instruction, "").map(drop)?,
-                Role::Plain => {}
+                Role::Ordinary if merge.is_some() => self.skim_stray(instruction, "").map(drop)?,
+                Role::Ordinary => {}
                 Role::Phi => phis += 1,
                 Role::Merge if self.starts_with_branch(instruction.next) => merge = Some(at),
                 Role::Merge => self.reject_merge("it must be just before a branch")?,
                 Role::Call => {
-                    let callee = super::functions::callee_of(instruction);
+                    let callee = super::calls::callee_of(instruction);
                     self.graph.calls.push(Call { caller: self.functions[function].ir, callee, at });
                 }
                 Role::Boundary => invalid!("the block %{label} before it has no terminator"),
@@ -186,9 +186,7 @@ impl<'w> Builder<'w> {
     fn skip_second_terminator(&mut self, end: u32) -> Result<u32> {
         match instructions(self.words, end).find(|&(_, it)| !self.is_debug_only(it)) {
             Some((at, second)) if matches!(role_of(second.opcode), Role::Branch | Role::Leave) => {
-                self.origin.word = at;
-                self.tolerate(error!(Invalid, "OpEmitMeshTasksEXT has already ended the block"))?;
-                Ok(second.next)
+                self.tolerate_second_terminator(at).map(|()| second.next)
             }
             _ => Ok(end),
         }

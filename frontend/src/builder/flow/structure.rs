@@ -4,7 +4,7 @@
 //! deepens the call stack.
 
 use smallvec::SmallVec;
-use spv2ir_ir::{Inst, Region};
+use spv2ir_ir::{Cursor, Inst, Region};
 
 use super::graph::{Ending, NodeId, slice};
 use super::placement::Place;
@@ -88,8 +88,13 @@ impl Builder<'_> {
         self.graph.tasks.push(Task { work, site, line: self.origin.line });
     }
 
+    /// Writes a construct or a jump. No signature covers what they carry: the phis check that.
+    pub fn write_control(&mut self, new: NewInst<'_>) -> Inst {
+        self.module.insert_inlined(Cursor::End(self.region), new, self.origin).0
+    }
+
     fn terminate(&mut self, op: Op, operands: &[Value], attrs: &[Attr]) {
-        self.append(NewInst::new(op, operands, &[]).attrs(attrs));
+        self.write_control(NewInst::new(op, operands, &[]).attrs(attrs));
         self.body.open.close(self.region);
     }
 
@@ -215,7 +220,8 @@ impl Builder<'_> {
         site: Site,
     ) -> Inst {
         let results = follower.map(|node| self.carried_types(node)).unwrap_or_default();
-        let construct = self.append(NewInst::new(new.op, new.operands, &results).attrs(new.attrs));
+        let construct =
+            self.write_control(NewInst::new(new.op, new.operands, &results).attrs(new.attrs));
         self.module.add_regions(construct, regions);
         if let Some(node) = follower {
             self.graph[node].jump =
@@ -295,7 +301,7 @@ impl Builder<'_> {
             self.graph.tasks.pop();
             self.defer(Work::Take(edges[arm]), site);
             let exit = [Attr::Target(construct)];
-            let end = spv2ir_ir::Cursor::End(self.region_of(construct, arm));
+            let end = Cursor::End(self.region_of(construct, arm));
             self.module.insert(end, NewInst::new(Op::Exit, &[], &[]).attrs(&exit), self.origin);
         }
         for arm in [1, 0].into_iter().filter(|&arm| Some(arm) != flattened) {

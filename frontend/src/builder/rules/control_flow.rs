@@ -1,4 +1,4 @@
-//! The rules of a shader's structured control flow.
+//! The rules of control flow, most of which are about a shader's structure.
 //!
 //! Placement writes any reducible graph faithfully, so a break of these rules is tolerated.
 
@@ -151,5 +151,49 @@ impl Builder<'_> {
             "the case %{} must be listed just before the one that it falls through to",
             self.graph.span(case).label
         ))
+    }
+
+    /// For a merge instruction that does not fit its block. A kernel's is only a hint, which the
+    /// LLVM translator repeats and misplaces, so that one is left out with a warning.
+    #[cold]
+    pub fn reject_merge(&mut self, problem: &str) -> Result {
+        let error = error!(Invalid, "{problem}");
+        if self.is_kernel() { self.tolerate(error) } else { Err(error) }
+    }
+
+    pub fn check_block_order(&mut self) -> Result {
+        let (graph, count) = (&self.graph, self.graph.blocks.len() as u32);
+        let is_early =
+            |&&node: &&NodeId| (node + 1..count).contains(&graph.tree.parent(node).unwrap_or(0));
+        let Some(&early) = graph.order.iter().find(is_early) else { return Ok(()) };
+        self.origin.word = graph.span(early).terminator;
+        self.tolerate(error!(
+            Invalid,
+            "the block %{} comes before a block that dominates it",
+            graph.span(early).label
+        ))
+    }
+
+    #[cold]
+    pub fn tolerate_structure(&mut self, header: NodeId, block: NodeId, problem: &str) -> Result {
+        self.origin.word = self.graph.span(header).end;
+        self.tolerate(error!(Invalid, "the block %{} {problem}", self.graph.span(block).label))
+    }
+
+    #[cold]
+    pub fn tolerate_unstructured(&mut self, block: NodeId, problem: &str) -> Result {
+        self.origin.word = self.graph.span(block).terminator;
+        self.tolerate(error!(Invalid, "{problem}, so the control flow is not structured"))
+    }
+
+    /// For a phi that gives a block the same value twice.
+    #[cold]
+    pub fn tolerate_repeated_parent(&mut self, label: Id) -> Result {
+        self.tolerate(error!(Invalid, "it lists the block %{label} twice"))
+    }
+
+    pub fn tolerate_second_terminator(&mut self, at: u32) -> Result {
+        self.origin.word = at;
+        self.tolerate(error!(Invalid, "OpEmitMeshTasksEXT has already ended the block"))
     }
 }

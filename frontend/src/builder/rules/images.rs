@@ -4,6 +4,7 @@ use spirv::Capability;
 use spv2ir_ir::{Dim, Image, ImageFlags, Roles};
 
 use crate::builder::prelude::*;
+use crate::decode::Version;
 
 /// What an op with these optional operands asks of an image, if this one is not that.
 fn unmet_need(image: Image, op: Op, roles: Roles) -> Option<&'static str> {
@@ -56,12 +57,39 @@ impl Builder<'_> {
             return self.tolerate(error!(Invalid, "the coordinate must have 32-bit components"));
         }
         let is_zero = |bits: &[u64]| bits.iter().all(|&bits| bits == 0);
-        if image.dim == Dim::Subpass && !self.module.as_bits(coordinate).is_some_and(is_zero) {
-            return self.tolerate(error!(
-                Invalid,
-                "the coordinate for Dim SubpassData must be the constant (0, 0)"
-            ));
+        let suits =
+            image.dim != Dim::Subpass || self.module.as_bits(coordinate).is_some_and(is_zero);
+        should!(self, suits, "the coordinate for Dim SubpassData must be the constant (0, 0)")
+    }
+
+    pub fn check_texel(&mut self, image: Image, texel: Type, op: Op) -> Result {
+        let is_storage_op = matches!(op, Op::ImageLoad | Op::ImageStore);
+        let (wrong_use, purpose) = if is_storage_op {
+            (ImageFlags::SAMPLED, "sampling")
+        } else {
+            (ImageFlags::STORAGE, "storage")
+        };
+        ensure!(!image.flags.contains(wrong_use), "the image is declared for {purpose} only");
+        let suits = image.texel.is_none_or(|declared| declared.element() == texel.element())
+            || self.declared.has(Capability::Float16ImageAMD);
+        should!(self, suits, "the texel's components must be of the image's sampled type")
+    }
+
+    pub fn check_sampled_dim(&mut self, image: Image, operand: &str) -> Result {
+        match image.dim {
+            Dim::Subpass => invalid!("{operand} must not have Dim SubpassData"),
+            Dim::Buffer if self.version >= Version::new(1, 6) => {
+                invalid!("{operand} must not have Dim Buffer from SPIR-V 1.6 on")
+            }
+            Dim::Buffer => {
+                self.warn(error!(Invalid, "{operand} has Dim Buffer, which SPIR-V 1.6 forbids"))
+            }
+            _ => {}
         }
         Ok(())
+    }
+
+    pub fn check_constant_offset(&mut self, id: Id, offset: Value) -> Result {
+        should!(self, self.module.as_constant(offset).is_some(), "%{id} is not a constant")
     }
 }

@@ -5,9 +5,18 @@ use smallvec::SmallVec;
 use spirv::Capability;
 use spv2ir_ir::{Def, Function, Variable, VariableDef};
 
+use super::repeats::may_repeat;
 use crate::builder::prelude::*;
 use crate::decode::Version;
 use crate::limits;
+
+#[derive(Default)]
+pub struct Interfaces {
+    /// How many variables an interface could list.
+    variables: usize,
+    /// One of them lists others.
+    lists_too_much: bool,
+}
 
 impl Builder<'_> {
     /// From SPIR-V 1.4 on, an interface has more than inputs and outputs.
@@ -19,11 +28,22 @@ impl Builder<'_> {
         if listed.iter().all(|&it| self.belongs_in_interface(self.module.variable(it).space())) {
             return Ok(());
         }
-        self.rules.lists_too_much = true;
+        self.interfaces.lists_too_much = true;
         self.tolerate(error!(
             Invalid,
             "before SPIR-V 1.4 an interface lists only Input and Output variables"
         ))
+    }
+
+    /// An interface, which lists these ids, may have a variable twice before SPIR-V 1.4.
+    pub fn remove_repeats(&mut self, interface: &mut Vec<Variable>, ids: &[Id]) -> Result {
+        if ids.is_sorted_by(|a, b| a < b) || !may_repeat(ids.iter().map(|&id| id.into())) {
+            return Ok(());
+        }
+        let mut seen = HashSet::new();
+        interface.retain(|&variable| seen.insert(variable));
+        let is_allowed = interface.len() == ids.len() || self.version < Version::new(1, 4);
+        should!(self, is_allowed, "the interface lists a variable twice")
     }
 
     pub fn check_entry_point_names(&mut self) -> Result {
@@ -76,14 +96,14 @@ impl Builder<'_> {
 
     /// An interface has no repeats, so it is whole when it is as long as it could be.
     fn lists_all(&self, entry: usize) -> bool {
-        !self.rules.lists_too_much
-            && self.module.entry_points[entry].interface.len() == self.rules.interface_variables
+        !self.interfaces.lists_too_much
+            && self.module.entry_points[entry].interface.len() == self.interfaces.variables
     }
 
     /// Counts a variable of the module, if an interface should list it.
     #[inline]
     pub fn note_variable(&mut self, space: Space) {
-        self.rules.interface_variables += usize::from(self.belongs_in_interface(space));
+        self.interfaces.variables += usize::from(self.belongs_in_interface(space));
     }
 
     /// Sorted.

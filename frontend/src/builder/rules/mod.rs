@@ -1,43 +1,42 @@
-//! Rules that translating an instruction does not check by itself. The handlers call them.
+//! What is checked and not translated, by subject. Handlers call these rules.
+//!
+//! A rule that real compilers break, and whose break leaves the meaning clear, is tolerated: it
+//! gives a warning, or in strict mode an error. Only this module can tolerate one.
 
+/// As [`ensure`], for a rule that is tolerated. It gives a [`Result`].
+macro_rules! should {
+    ($builder:ident, $holds:expr, $($message:tt)*) => {
+        if $holds { Ok(()) } else { $builder.tolerate(error!(Invalid, $($message)*)) }
+    };
+}
+
+pub mod composites;
+mod constants;
 pub mod control_flow;
-mod declarations;
-mod decorations;
+pub mod conversions;
+pub mod decorations;
+pub mod forward_uses;
 mod images;
-mod interface;
+pub mod interface;
 mod layout;
+pub mod memory;
+pub mod order;
+mod parameters;
 mod repeats;
 pub mod requirements;
-mod stages;
-
-pub use repeats::may_repeat;
-use smallvec::SmallVec;
-pub use stages::Stages;
+pub mod stages;
+mod synchronization;
+pub mod types;
 
 use super::prelude::*;
 
-/// What the rules remember from one instruction to a later one.
-#[derive(Default)]
-pub struct Rules {
-    /// The types that may be declared only once.
-    unique_types: repeats::Sieve,
-    /// The offset of a non-semantic instruction, and an id that it uses ahead of its definition.
-    forward_uses: Vec<(u32, Id)>,
-    /// The signed constants below zero, other than specialization constants.
-    pub negative_constants: SmallVec<[Id; 8]>,
-    /// How many variables an interface could list, and whether one lists others.
-    interface_variables: usize,
-    lists_too_much: bool,
-    /// How many notes need no further check.
-    pub settled_notes: usize,
-    pub has_memory_model: bool,
-    pub has_forward_pointers: bool,
-    /// The offsets among which each OpName is.
-    names: std::ops::Range<u32>,
-    /// The conversions that have been transposed, as their decoration asks.
-    pub transposed: std::collections::BTreeSet<Id>,
-    /// The offset after the variables that the current function starts with, so far.
-    pub variables_end: u32,
-    /// The stages that run the current function.
-    stages: Stages,
+impl Builder<'_> {
+    #[cold]
+    fn tolerate(&mut self, error: crate::Error) -> Result {
+        if self.options.strict {
+            return Err(error);
+        }
+        self.warn(error);
+        Ok(())
+    }
 }

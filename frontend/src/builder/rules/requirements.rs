@@ -5,35 +5,29 @@ use std::fmt::Display;
 use rspirv::grammar::OperandKind;
 use smallvec::SmallVec;
 use spirv::Capability;
+use spv2ir_ir::MemoryModel;
 
 use crate::builder::prelude::*;
 use crate::builder::state::fail::{enumerant_name, kind_name};
-use crate::decode::Version;
-use crate::grammar::{self, Enumerant, Requirement};
+use crate::decode::{HEADER_WORDS, Text, Version, instructions};
+use crate::grammar::{self, Enumerant, Extension, Requirement};
 
 /// What the module has declared.
+#[derive(Default)]
 pub struct Declared {
-    /// A bit for each of the first capabilities, which most checks ask about, and
-    /// [`Requirement::NOTHING`].
+    /// A bit for each of the first capabilities, which most checks ask about.
     core: u64,
     /// One of the capabilities needs a version or an extension.
-    pub has_later_feature: bool,
+    has_later_feature: bool,
     later: SmallVec<[u32; 8]>,
     extensions: SmallVec<[&'static str; 4]>,
 }
 
-impl Default for Declared {
-    fn default() -> Self {
-        let (later, extensions) = Default::default();
-        Self { core: Requirement::NOTHING, has_later_feature: false, later, extensions }
-    }
-}
-
 impl Declared {
     /// Whether it has one of [`Requirement::sufficient`].
-    #[inline]
+    #[inline(always)]
     pub fn suffices(&self, sufficient: u64) -> bool {
-        self.core & sufficient != 0
+        (self.core | Requirement::NOTHING) & sufficient != 0
     }
 
     #[inline]
@@ -66,12 +60,6 @@ impl Declared {
         if capability < 63 { self.core |= 1 << capability } else { self.later.push(capability) }
     }
 
-    /// As [`Self::add`] for the capability Shader.
-    #[inline]
-    pub fn add_shader(&mut self) {
-        self.core |= 1 << Capability::Shader as u32 | 1 << Capability::Matrix as u32;
-    }
-
     pub fn has_extension(&self, name: &str) -> bool {
         self.extensions.contains(&name)
     }
@@ -84,7 +72,7 @@ impl Declared {
 }
 
 /// Names an enumerant only if a message needs it.
-pub struct Subject(pub OperandKind, pub u32);
+struct Subject(OperandKind, u32);
 
 impl Display for Subject {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -94,7 +82,7 @@ impl Display for Subject {
 
 impl Builder<'_> {
     #[inline(never)]
-    pub fn require(&mut self, needs: &Requirement, subject: &dyn Display) -> Result {
+    fn require(&mut self, needs: &Requirement, subject: &dyn Display) -> Result {
         let is_declared = |&number: &u32| self.declared.has_number(number);
         if !needs.capabilities.is_empty() && !needs.capabilities.iter().any(is_declared) {
             self.lacks_capability(needs.capabilities, subject)?;
@@ -155,7 +143,7 @@ impl Builder<'_> {
     }
 
     #[inline]
-    pub fn require_version(&mut self, needs: &Requirement, subject: &dyn Display) -> Result {
+    fn require_version(&mut self, needs: &Requirement, subject: &dyn Display) -> Result {
         if (needs.since..=needs.until).contains(&self.version.0) {
             Ok(())
         } else {
@@ -194,13 +182,18 @@ impl Builder<'_> {
             return Err(self.fail_with_enum(kind, value));
         };
         if !self.declared.suffices(enumerant.sufficient) {
-            self.require(&enumerant.requirement, &Subject(kind, value))?;
+            self.require_enumerant(kind, enumerant)?;
         }
         Ok(enumerant)
     }
 
+    #[cold]
+    fn require_enumerant(&mut self, kind: OperandKind, enumerant: &Enumerant) -> Result {
+        self.require(&enumerant.requirement, &Subject(kind, enumerant.value))
+    }
+
     /// As [`Self::enumerant`], converted by a function that knows the values that are translated.
-    #[inline]
+    #[inline(always)]
     pub fn enum_value<T>(
         &mut self,
         kind: OperandKind,
@@ -213,7 +206,7 @@ impl Builder<'_> {
     }
 
     /// Checks each bit of a mask, of which those in `translated` are.
-    #[inline]
+    #[inline(always)]
     pub fn check_mask(&mut self, kind: OperandKind, mask: u32, translated: u32) -> Result {
         let mut rest = mask;
         while rest != 0 {
@@ -222,5 +215,45 @@ impl Builder<'_> {
             rest -= bit;
         }
         Ok(())
+    }
+
+    /// A capability may come with an extension, and those are declared after it. So this waits for
+    /// the memory model, which is the current instruction.
+    pub fn check_capability_versions(&mut self) -> Result {
+        let end = self.origin.word;
+        let declarations =
+            if self.declared.has_later_feature { &self.words[..end as usize] } else { &[] };
+        for (at, mut instruction) in instructions(declarations, HEADER_WORDS as u32) {
+            if instruction.is(Spv::Capability) {
+                let (kind, number) = (OperandKind::Capability, instruction.operands.literal()?);
+                if let Some(enumerant) = grammar::enumerant(kind, number) {
+                    self.origin.word = at;
+                    self.require_version(&enumerant.requirement, &Subject(kind, number))?;
+                }
+            }
+        }
+        self.origin.word = end;
+        Ok(())
+    }
+
+    pub fn check_extension_version(&mut self, extension: Extension) -> Result {
+        let (name, since) = (extension.name, Version(extension.since));
+        should!(self, self.version >= since, "{name} needs SPIR-V {since}")
+    }
+
+    pub fn check_memory_model(&mut self) -> Result {
+        let suits = self.module.memory_model == MemoryModel::Vulkan
+            || !self.declared.has(Capability::VulkanMemoryModel);
+        should!(self, suits, "the capability VulkanMemoryModel needs the Vulkan memory model")
+    }
+
+    pub fn require_non_semantic_info(&mut self, set: Text<'_>) -> Result {
+        let extension = "SPV_KHR_non_semantic_info";
+        let has_it = self.version >= Version::new(1, 6) || self.declared.has_extension(extension);
+        should!(self, has_it, "{set} needs SPIR-V 1.6 or the extension {extension}")
+    }
+
+    pub fn tolerate_unregistered_set(&mut self, set: Text<'_>) -> Result {
+        self.tolerate(error!(Invalid, "{set} is not a registered set"))
     }
 }

@@ -3,7 +3,6 @@
 use spirv::ExecutionMode;
 use spv2ir_ir::{CallGraph, EntryPoint, Function, Modes, Stage};
 
-use crate::builder::declare::decorations::NoteKind;
 use crate::builder::prelude::*;
 use crate::grammar::OpcodeInfo;
 
@@ -25,7 +24,7 @@ impl Stages {
         Self(bits)
     }
 
-    #[inline]
+    #[inline(always)]
     fn meets(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }
@@ -145,11 +144,8 @@ impl Builder<'_> {
                     "it contradicts another mode of the entry point"
                 );
             }
-            if stages_of(mode).is_some_and(|stages| !stages.contains(&stage)) {
-                builder
-                    .tolerate(error!(Invalid, "{mode:?} has no meaning in the {stage} stage"))?;
-            }
-            Ok(())
+            let suits = stages_of(mode).is_none_or(|stages| stages.contains(&stage));
+            should!(builder, suits, "{mode:?} has no meaning in the {stage} stage")
         })?;
         self.origin.word = at;
         let lacks_origin = stage == Stage::Fragment && origin.is_none();
@@ -163,6 +159,17 @@ impl Builder<'_> {
             _ => Stages::NO_QUADS.0 | Stages::NEVER_QUADS.0,
         };
         self.functions[place].stages.0 |= Stages::of(&[stage]).0 | lacks;
+        Ok(())
+    }
+
+    pub fn check_mode_targets(&mut self) -> Result {
+        for note in self.notes.iter().take_while(|note| matches!(note.kind, NoteKind::Mode(_))) {
+            self.origin.word = note.at;
+            let is_entry_point = self
+                .function_place(note.target)
+                .is_ok_and(|place| self.functions[place].is_entry_point);
+            ensure!(is_entry_point, "%{} is not the function of an OpEntryPoint", note.target);
+        }
         Ok(())
     }
 
@@ -180,20 +187,14 @@ impl Builder<'_> {
         }
     }
 
-    pub fn start_function_rules(&mut self, place: usize) {
-        let function = &self.functions[place];
-        (self.rules.stages, self.rules.variables_end) =
-            (function.stages, self.graph.start_of(function.blocks.start));
-    }
-
-    #[inline]
+    #[inline(always)]
     pub fn check_runs_outside(&mut self, forbidden: Stages) -> Result {
-        if self.rules.stages.meets(forbidden) { self.wrong_stage(forbidden) } else { Ok(()) }
+        if self.running_stages.meets(forbidden) { self.wrong_stage(forbidden) } else { Ok(()) }
     }
 
     #[cold]
     fn wrong_stage(&mut self, forbidden: Stages) -> Result {
-        let wrong = Stages(self.rules.stages.0 & forbidden.0);
+        let wrong = Stages(self.running_stages.0 & forbidden.0);
         match Stage::ALL.iter().find(|&&stage| wrong.meets(Stages::of(&[stage]))) {
             Some(stage) => invalid!("it cannot be used in the {stage} stage"),
             None => self.tolerate(error!(

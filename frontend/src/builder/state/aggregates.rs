@@ -1,12 +1,6 @@
 //! Aggregate objects: split into leaves when small, kept in memory when large.
 
-use smallvec::SmallVec;
-use spv2ir_ir::{Constant, Cursor};
-
-use crate::builder::code::memory::MemoryAccess;
 use crate::builder::prelude::*;
-
-pub type LeafTypes = SmallVec<[Type; 16]>;
 
 impl Builder<'_> {
     /// Whether objects of this type stay in memory.
@@ -95,16 +89,6 @@ impl Builder<'_> {
         }
     }
 
-    /// New function memory.
-    pub fn local(&mut self, ty: Type, attrs: &[Attr], flags: Flags) -> Result<Value> {
-        let Some(at) = self.body.locals else { return Err(self.not_constant(Op::Local)) };
-        let results = [self.module.types.pointer(Space::Function, ty)?];
-        let new = NewInst::new(Op::Local, &[], &results).attrs(attrs).flags(flags);
-        let inst = self.module.insert(at, new, self.origin);
-        self.body.locals = Some(Cursor::After(inst));
-        Ok(self.module.inst(inst).result())
-    }
-
     pub fn temporary(&mut self, ty: Type) -> Result<Value> {
         self.local(ty, &[], Flags::empty())
     }
@@ -116,191 +100,36 @@ impl Builder<'_> {
         Ok(temporary)
     }
 
-    /// A pointer to a read-only variable that holds a constant.
-    fn constant_in_memory(&mut self, constant: Value) -> Result<Value> {
-        if let Some(&pointer) = self.constant_memory.get(&constant) {
-            return Ok(pointer);
+    /// Adds the leaves of an object, with pointers of exactly the types that `ty` splits into.
+    pub fn push_conformed(&mut self, repr: Repr, ty: Type, out: &mut Values) -> Result {
+        if let Repr::One(value) = repr {
+            return self.coerce(value, ty.signless()).map(|value| out.push(value));
         }
-        let space = if self.is_kernel() { Space::Constant } else { Space::Private };
-        let variable = self.module.add_variable(space, Some(self.type_of(constant)))?;
-        let variable = self.module.variable_mut(variable);
-        variable.initializer = Some(constant);
-        variable.qualifiers.access = Access::READ_ONLY;
-        self.constant_memory.insert(constant, variable.pointer());
-        Ok(variable.pointer())
-    }
-
-    #[inline]
-    pub fn pointee(&self, pointer: Value) -> Result<Type> {
-        self.module
-            .types
-            .pointee(self.type_of(pointer))
-            .ok_or_else(|| error!(Invalid, "the pointer has no type to access"))
-    }
-
-    /// Reads the object that a typed pointer points to.
-    #[inline(always)]
-    pub fn load_object(&mut self, pointer: Value, access: MemoryAccess) -> Result<Repr> {
-        let ty = self.pointee(pointer)?;
-        if let Some(value_type) = self.module.types.value_type(ty) {
-            return Ok(Repr::One(self.load_leaf(pointer, value_type, access)));
-        }
-        self.load_aggregate(pointer, ty, access)
-    }
-
-    /// `ty` must be the value type of the pointee.
-    #[inline(always)]
-    fn load_leaf(&mut self, pointer: Value, ty: Type, access: MemoryAccess) -> Value {
-        let flags = self.flags_for(Some(ty));
-        if access.is_plain() {
-            return self.append_value(Op::Load, &[pointer], &[], flags, ty);
-        }
-        let inst = self
-            .append(NewInst::new(Op::Load, &[pointer], &[ty]).attrs(&access.attrs()).flags(flags));
-        self.module.inst(inst).result()
-    }
-
-    #[inline(never)]
-    fn load_aggregate(&mut self, pointer: Value, ty: Type, access: MemoryAccess) -> Result<Repr> {
-        if !self.is_large(ty) {
-            let mut leaves = Values::new();
-            self.load_leaves(pointer, access, &mut leaves)?;
-            return self.split(&leaves);
-        }
-        ensure!(!self.has_runtime_length(ty), "an object cannot hold a runtime array");
-        if self.type_of(pointer).space().is_some_and(Space::is_read_only)
-            && access.access.is_empty()
-        {
-            return Ok(Repr::Memory(pointer));
-        }
-        let temporary = self.temporary(ty)?;
-        self.effect(Op::Copy, &[temporary, pointer], &access.source_attrs())?;
-        Ok(Repr::Memory(temporary))
-    }
-
-    pub fn has_runtime_length(&self, mut ty: Type) -> bool {
-        while let Some(last) = self.module.types.members(ty).last() {
-            ty = last.ty;
-        }
-        matches!(self.module.types.kind(ty), TypeKind::Array(array) if array.length.is_none())
-    }
-
-    fn load_leaves(&mut self, pointer: Value, access: MemoryAccess, out: &mut Values) -> Result {
-        let ty = self.pointee(pointer)?;
-        if let TypeKind::Matrix(matrix) = self.module.types.kind(ty)
-            && let (Some(space), Some(column)) =
-                (self.type_of(pointer).space(), self.module.types.element(ty))
-            && access.is_plain()
-            && self.outcome.flags.is_empty()
-        {
-            // Matrices are most of the aggregates that shaders load.
-            let (none, to_column) = (Flags::empty(), self.module.types.pointer(space, column)?);
-            for index in 0..matrix.columns {
-                let operands = [pointer, self.int32(index)];
-                let from = self.append_value(Op::Index, &operands, &[], none, to_column);
-                out.push(self.append_value(Op::Load, &[from], &[], none, matrix.column));
-            }
-            return Ok(());
-        }
-        self.for_each_leaf_pointer(pointer, access, &mut |builder, pointer, ty, access| {
-            out.push(builder.load_leaf(pointer, ty, access));
-            Ok(())
-        })
-    }
-
-    /// Writes an object through a pointer to a type of its shape.
-    #[inline(always)]
-    pub fn store_object(&mut self, pointer: Value, repr: Repr, access: MemoryAccess) -> Result {
-        let ty = self.pointee(pointer)?;
-        match repr {
-            Repr::One(value) => self.store_leaf(pointer, value, ty.signless(), access),
-            _ => self.store_aggregate(pointer, repr, ty, access),
-        }
-    }
-
-    #[inline(never)]
-    fn store_aggregate(
-        &mut self,
-        pointer: Value,
-        repr: Repr,
-        ty: Type,
-        access: MemoryAccess,
-    ) -> Result {
-        let from = match repr {
-            Repr::Constant(constant)
-                if self.module.as_constant(constant) == Some(Constant::Undef) =>
-            {
-                return Ok(());
-            }
-            Repr::Constant(constant) if self.is_large(ty) => self.constant_in_memory(constant)?,
-            Repr::Memory(from) => from,
-            Repr::Constant(_) | Repr::Split(_) | Repr::One(_) => {
-                let mut leaves = Values::new();
-                self.push_leaves(repr, ty, &mut leaves)?;
-                let mut leaves = leaves.into_iter();
-                return self.for_each_leaf_pointer(
-                    pointer,
-                    access,
-                    &mut |builder, pointer, ty, access| {
-                        leaves
-                            .next()
-                            .map_or(Ok(()), |leaf| builder.store_leaf(pointer, leaf, ty, access))
-                    },
-                );
-            }
-        };
-        self.effect(Op::Copy, &[pointer, from], &access.attrs())
-    }
-
-    #[inline]
-    fn store_leaf(
-        &mut self,
-        pointer: Value,
-        value: Value,
-        ty: Type,
-        access: MemoryAccess,
-    ) -> Result {
-        let value = self.coerce(value, ty)?;
-        if access.is_plain()
-            && self.outcome.flags.is_empty()
-            && !self.type_of(pointer).space().is_some_and(Space::is_read_only)
-        {
-            self.append_effect(Op::Store, &[pointer, value], &[]);
-            return Ok(());
-        }
-        self.effect(Op::Store, &[pointer, value], &access.attrs())
-    }
-
-    fn for_each_leaf_pointer(
-        &mut self,
-        pointer: Value,
-        access: MemoryAccess,
-        visit: &mut impl FnMut(&mut Self, Value, Type, MemoryAccess) -> Result,
-    ) -> Result {
-        let ty = self.pointee(pointer)?;
-        if let Some(value_type) = self.module.types.value_type(ty) {
-            return visit(self, pointer, value_type, access);
-        }
-        self.charge(0)?;
-        for index in 0..self.module.types.child_count(ty).unwrap_or(0) {
-            let (child, access) = self.child_access(pointer, access, index)?;
-            self.for_each_leaf_pointer(child, access, visit)?;
+        let (start, mut types) = (out.len(), LeafTypes::new());
+        self.push_leaves(repr, ty, out)?;
+        self.push_leaf_types(ty, &mut types);
+        ensure!(
+            out.len() - start == types.len(),
+            "an aggregate does not have the shape of its type"
+        );
+        for (leaf, ty) in out[start..].iter_mut().zip(types) {
+            *leaf = self.coerce(*leaf, ty)?;
         }
         Ok(())
     }
 
-    /// The part of an access that reaches one member, element or column.
-    #[inline]
-    pub fn child_access(
+    /// A pointer constant as the type that memory holds, which may be untyped.
+    pub fn constant_as_child(
         &mut self,
-        pointer: Value,
-        access: MemoryAccess,
+        constant: Value,
+        parent: Type,
         index: u32,
-    ) -> Result<(Value, MemoryAccess)> {
-        let ty = self.pointee(pointer)?;
-        let offset = self.module.types.child(ty, index).map_or(0, |(_, offset)| offset);
-        let mut access = access.at_offset(offset);
-        access.access |= self.member_access(ty, index);
-        Ok((self.child_pointer(pointer, index)?, access))
+    ) -> Result<Value> {
+        match self.module.types.child(parent, index) {
+            Some((ty, _)) if ty.is_pointer() && ty != self.type_of(constant) => {
+                self.fold(Op::Cast, &[constant], &[], Flags::empty(), &[ty])
+            }
+            _ => Ok(constant),
+        }
     }
 }

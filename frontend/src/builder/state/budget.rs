@@ -11,7 +11,7 @@ const REVIEW_INTERVAL: usize = 1 << 10;
 /// The limits are reviewed only now and then, so that a charge is one comparison.
 pub struct Budget {
     steps: usize,
-    /// The [`Builder::progress`] at which the next review is due.
+    /// The [`Builder::made`] at which the next review is due. Each step brings it nearer.
     next_review: usize,
 }
 
@@ -32,27 +32,23 @@ pub fn empty_module(environment: Environment, words: usize, options: &Options) -
 
 impl Builder<'_> {
     /// Counts work that the module's length does not bound by itself.
-    #[inline]
+    #[inline(always)]
     pub fn charge(&mut self, steps: usize) -> Result {
         self.budget.steps = self.budget.steps.saturating_add(steps);
-        if self.progress() < self.budget.next_review { Ok(()) } else { self.review_budget() }
+        self.budget.next_review = self.budget.next_review.saturating_sub(steps);
+        if self.made() < self.budget.next_review { Ok(()) } else { self.review_budget() }
     }
 
-    #[inline]
-    fn work(&self) -> usize {
-        self.budget.steps.saturating_add(self.module.value_count())
-    }
-
-    /// A count that grows with both the work and the memory.
-    #[inline]
-    fn progress(&self) -> usize {
-        self.work().saturating_add(self.module.inst_count())
+    #[inline(always)]
+    fn made(&self) -> usize {
+        self.module.value_count() + self.module.inst_count()
     }
 
     #[cold]
     fn review_budget(&mut self) -> Result {
         let allowed = limits::FREE_WORK + limits::WORK_PER_WORD * self.words.len();
-        if self.work() >= allowed {
+        let work = self.budget.steps.saturating_add(self.module.value_count());
+        if work >= allowed {
             return Err(error!(
                 Limit,
                 "the module needs more than the limit of {} steps of work for each of its words",
@@ -60,7 +56,7 @@ impl Builder<'_> {
             ));
         }
         self.module.check_room(size_of_val(self.leaves.as_slice()))?;
-        self.budget.next_review = self.progress() + (allowed - self.work()).min(REVIEW_INTERVAL);
+        self.budget.next_review = self.made() + (allowed - work).min(REVIEW_INTERVAL);
         Ok(())
     }
 }

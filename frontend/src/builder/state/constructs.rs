@@ -2,7 +2,6 @@
 
 use spv2ir_ir::{Builder as IrBuilder, Cursor};
 
-use crate::builder::code::memory::MemoryAccess;
 use crate::builder::prelude::*;
 
 impl Builder<'_> {
@@ -13,7 +12,7 @@ impl Builder<'_> {
         let (construct, [body, continuing]) = self.ir_builder().construct(Op::Loop, &[zero], &[]);
         let index = self.module.add_params(body, &[Type::I32])[0];
         self.region = body;
-        let element = self.element_pointer(array, index)?;
+        let element = self.element_pointer(array, self.pointee(array)?, index)?.pointer;
         self.store_object(element, repr, MemoryAccess::default())?;
         self.effect(Op::Continue, &[], &[Attr::Target(construct)])?;
         self.region = continuing;

@@ -71,16 +71,6 @@ impl Builder<'_> {
         error!(Invalid, "{} cannot stand {place}", named(opcode_name(opcode), opcode.into()))
     }
 
-    /// Reports a broken rule whose meaning is plain: a warning, or in strict mode an error.
-    #[cold]
-    pub fn tolerate(&mut self, error: Error) -> Result {
-        if self.options.strict {
-            return Err(error);
-        }
-        self.warn(error);
-        Ok(())
-    }
-
     #[cold]
     pub fn warn(&mut self, error: Error) {
         if self.warnings.len() < limits::WARNINGS {

@@ -3,8 +3,8 @@
 use hashbrown::HashMap;
 use spv2ir_ir::Name;
 
-use super::objects::Plain;
-use crate::builder::code::ext::Set;
+use super::objects::Single;
+
 use crate::builder::prelude::*;
 use crate::decode::Text;
 
@@ -14,7 +14,7 @@ pub enum Meaning {
     Undefined,
     /// With its [`TypeInfo::value`](super::type_info::TypeInfo::value), which most uses want.
     Type(TypeId, Option<Type>),
-    Plain(Plain),
+    Single(Single),
     /// Any other object.
     Object(Object),
     /// A place in [`Builder::functions`].
@@ -33,11 +33,28 @@ pub enum Meaning {
     Nothing,
 }
 
+/// An extended instruction set.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Set {
+    Glsl,
+    OpenCl,
+    AmdGcn,
+    AmdBallot,
+    AmdVertexParameter,
+    AmdTrinary,
+    DebugPrintf,
+    ShaderDebugInfo,
+    /// It cannot change what the program does.
+    NonSemantic,
+    /// As that, with literals among its operands.
+    OlderDebugInfo,
+}
+
 impl Meaning {
     #[inline(always)]
     pub fn object(self) -> Option<Object> {
         match self {
-            Self::Plain(plain) => Some(plain.into()),
+            Self::Single(single) => Some(single.into()),
             Self::Object(object) => Some(object),
             _ => None,
         }
@@ -75,12 +92,20 @@ impl<'w> IdTable<'w> {
         self.dense.get(id as usize)
     }
 
+    /// Whether an id can be seen at once to have no definition and no notes.
     #[inline(always)]
-    pub fn dense_mut(&mut self, id: Id) -> Option<&mut Entry> {
-        self.dense.get_mut(id as usize)
+    pub fn is_blank(&self, id: Id) -> bool {
+        matches!(self.dense(id), Some(Entry { meaning: Meaning::Undefined, notes: 0, .. }))
     }
 
-    #[inline]
+    /// The entry of an id that can be seen at once to be free for a definition.
+    #[inline(always)]
+    pub fn vacant(&mut self, id: Id) -> Option<&mut Entry> {
+        let entry = self.dense.get_mut(id as usize)?;
+        (id != 0 && matches!(entry.meaning, Meaning::Undefined)).then_some(entry)
+    }
+
+    #[inline(always)]
     pub fn get(&self, id: Id) -> &Entry {
         self.dense(id).unwrap_or_else(|| self.get_sparse(id))
     }
@@ -122,18 +147,25 @@ impl Builder<'_> {
         Ok(entry.name)
     }
 
-    /// A pointer type that is only announced has yet to be defined.
     #[inline(always)]
     pub fn check_undefined(&self, id: Id) -> Result {
         match self.ids.get(id).meaning {
             Meaning::Undefined => Ok(()),
+            _ => self.check_only_announced(id),
+        }
+    }
+
+    /// A pointer type that is only announced has yet to be defined.
+    #[cold]
+    fn check_only_announced(&self, id: Id) -> Result {
+        match self.ids.get(id).meaning {
             Meaning::Type(ty, _) if matches!(self.kind(ty), Kind::Forward(..)) => Ok(()),
             _ => Err(defined_twice(id)),
         }
     }
 
     /// Defines the current instruction's result as something that is not an object.
-    #[inline]
+    #[inline(always)]
     pub fn define_as(&mut self, meaning: Meaning) -> Result {
         self.bind(self.outcome.id, meaning).map(drop)
     }
@@ -152,11 +184,24 @@ impl Builder<'_> {
     }
 
     /// Stores a string in the module.
-    #[inline]
+    #[inline(always)]
     pub fn add_text(&mut self, text: Text<'_>) -> Name {
-        match text.is_ascii() {
+        match text.is_ascii {
             true => text.store(&mut self.module),
-            false => text.read(|text| self.module.add_name(text)),
+            false => self.add_unicode(text),
+        }
+    }
+
+    #[cold]
+    fn add_unicode(&mut self, text: Text<'_>) -> Name {
+        text.read(|text| self.module.add_name(text))
+    }
+
+    #[inline]
+    pub fn function_place(&self, id: Id) -> Result<usize> {
+        match self.ids.get(id).meaning {
+            Meaning::Function(place) => Ok(place as usize),
+            _ => Err(self.not_a(id, "a function")),
         }
     }
 }

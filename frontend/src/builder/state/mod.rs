@@ -1,11 +1,21 @@
 //! What the walk knows and writes: ids, types, objects, open regions, instructions and failures.
 
-pub mod aggregates;
+pub mod accesses;
+mod aggregates;
+pub mod body;
 pub mod budget;
-pub mod constructs;
-pub mod emit;
+mod constant_addresses;
+mod constructs;
+pub mod derefs;
+mod emit;
+mod empty_arrays;
 pub mod fail;
+mod fold;
 pub mod ids;
+pub mod notes;
 pub mod objects;
-pub mod open_regions;
+mod open_regions;
+pub mod outcome;
+mod scopes;
 pub mod type_info;
+mod vectors;

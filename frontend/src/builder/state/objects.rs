@@ -1,9 +1,9 @@
 //! Objects: what an id with a type stands for, and how a use reaches it from another region.
 
-use spv2ir_ir::{Def, Name, Owner};
+use spv2ir_ir::{Constant, Def, Name, Owner, Variable};
 
+use super::body::MODULE_LEVEL;
 use super::open_regions::Home;
-use crate::builder::flow::MODULE_LEVEL;
 use crate::builder::prelude::*;
 
 /// How the IR holds an object.
@@ -31,16 +31,16 @@ pub struct Object {
 
 /// An object that is one value and has no qualifiers, as most are.
 #[derive(Clone, Copy)]
-pub struct Plain {
+pub struct Single {
     pub value: Value,
     pub ty: TypeId,
     block: u32,
     pub home: Home,
 }
 
-impl From<Plain> for Object {
+impl From<Single> for Object {
     #[inline(always)]
-    fn from(Plain { value, ty, block, .. }: Plain) -> Self {
+    fn from(Single { value, ty, block, .. }: Single) -> Self {
         Self { ty, repr: Repr::One(value), block, access: 0 }
     }
 }
@@ -52,19 +52,24 @@ impl Builder<'_> {
     /// The object that an id stands for, usable at the current place.
     #[inline(always)]
     pub fn object(&mut self, id: Id) -> Result<Object> {
-        self.at_hand(id).map_or_else(|| self.other_object(id), |plain| Ok(plain.into()))
+        if let Some(single) = self.at_hand(id) {
+            return Ok(single.into());
+        }
+        // Rebuilt from its fields, so that the object above can stay in registers.
+        let Object { ty, repr, block, access } = self.other_object(id)?;
+        Ok(Object { ty, repr, block, access })
     }
 
-    /// A plain object that can be seen at once to be usable at the current place.
+    /// An object that can be seen at once to be usable at the current place.
     #[inline(always)]
-    pub fn at_hand(&self, id: Id) -> Option<Plain> {
+    fn at_hand(&self, id: Id) -> Option<Single> {
         match self.ids.dense(id)?.meaning {
-            Meaning::Plain(plain) if self.body.open.surely_contains(plain.home) => Some(plain),
+            Meaning::Single(single) if self.body.open.surely_contains(single.home) => Some(single),
             _ => None,
         }
     }
 
-    #[inline(never)]
+    #[cold]
     fn other_object(&mut self, id: Id) -> Result<Object> {
         let Some(object) = self.ids.get(id).meaning.object() else {
             return Err(self.not_a(id, "a value"));
@@ -76,11 +81,6 @@ impl Builder<'_> {
     /// The value of an id that is not an aggregate.
     #[inline(always)]
     pub fn value(&mut self, id: Id) -> Result<Value> {
-        self.at_hand(id).map_or_else(|| self.distant_value(id), |plain| Ok(plain.value))
-    }
-
-    #[inline(never)]
-    fn distant_value(&mut self, id: Id) -> Result<Value> {
         self.typed_value(id).map(|(value, _)| value)
     }
 
@@ -119,6 +119,7 @@ impl Builder<'_> {
     }
 
     /// An integer constant, zero-extended.
+    #[inline(always)]
     pub fn constant_int(&mut self, id: Id) -> Result<u64> {
         let value = self.value(id)?;
         let bits = self.module.as_scalar(value).filter(|_| self.type_of(value).is_int());
@@ -140,38 +141,52 @@ impl Builder<'_> {
             let types = (self.module.display_type(found), self.module.display_type(expected));
             invalid!("the result type must be {}, but is {}", types.0, types.1);
         }
-        self.define_repr(Repr::One(value))
+        self.define_value(value)
     }
 
-    #[inline]
+    /// Defines the result as one value, which the caller has made of the result type.
+    #[inline(always)]
+    pub fn define_value(&mut self, value: Value) -> Result {
+        let Outcome { id, ty, access, is_non_uniform, .. } = self.outcome;
+        let is_qualified = is_non_uniform || !access.is_empty();
+        let Some(entry) = self.ids.vacant(id).filter(|_| !is_qualified) else {
+            return self.define_object(Repr::One(value));
+        };
+        let (block, home, name) = (self.body.block, self.body.open.current, entry.name);
+        entry.meaning = Meaning::Single(Single { value, ty, block, home });
+        self.name_value(value, name);
+        Ok(())
+    }
+
+    /// As [`Self::define_value`], for a result of any type.
     pub fn define_repr(&mut self, repr: Repr) -> Result {
-        let crate::builder::Outcome { id, ty, access, is_non_uniform, .. } = self.outcome;
+        match repr {
+            Repr::One(value) => self.define_value(value),
+            _ => self.define_object(repr),
+        }
+    }
+
+    #[cold]
+    fn define_object(&mut self, repr: Repr) -> Result {
+        let Outcome { id, ty, access, is_non_uniform, .. } = self.outcome;
         let object = Object { ty, repr, block: self.body.block, access: access.bits() as u8 };
         if is_non_uniform {
             self.mark_non_uniform(object)?;
         }
-        let meaning = match repr {
-            Repr::One(value) if object.access == 0 => self.plain(ty, value),
-            _ => Meaning::Object(object),
-        };
-        let name = self.bind(id, meaning)?;
-        if !name.is_empty()
-            && let Repr::One(value) | Repr::Memory(value) = repr
-        {
+        let name = self.bind(id, Meaning::Object(object))?;
+        if let Repr::One(value) | Repr::Memory(value) = repr {
             self.name_value(value, name);
         }
         Ok(())
     }
 
-    /// What an id means that is defined here as a plain object.
+    /// A value keeps its first name. Constants and variables' addresses have none.
     #[inline(always)]
-    pub fn plain(&self, ty: TypeId, value: Value) -> Meaning {
-        Meaning::Plain(Plain { value, ty, block: self.body.block, home: self.body.open.current })
-    }
-
-    #[inline(never)]
     fn name_value(&mut self, value: Value, name: Name) {
-        if self.module.value_name(value).is_empty() && self.module.home(value).is_some() {
+        if !name.is_empty()
+            && self.module.value_name(value).is_empty()
+            && matches!(self.module.def(value), Def::Result(_) | Def::Param(_))
+        {
             self.module.set_value_name(value, name);
         }
     }
@@ -229,7 +244,7 @@ impl Builder<'_> {
             return Ok(known);
         }
         let ty = [self.type_of(value)];
-        let inst = match self
+        let renamed = match self
             .module
             .producer(value)
             .filter(|&inst| depth < REBUILD_DEPTH && self.is_rebuilt(inst))
@@ -240,11 +255,10 @@ impl Builder<'_> {
                 for operand in &mut operands {
                     *operand = self.visible(*operand, depth + 1)?;
                 }
-                self.append(NewInst::new(op, &operands, &ty).attrs(&attrs).flags(flags))
+                self.write(op, &operands, &attrs, flags, &ty)?
             }
-            None => self.append(NewInst::new(Op::Escape, &[value], &ty)),
+            None => self.write(Op::Escape, &[value], &[], Flags::empty(), &ty)?,
         };
-        let renamed = self.module.inst(inst).result();
         self.module.set_value_name(renamed, self.module.value_name(value));
         self.body.escaped.insert(value, renamed);
         if self.non_uniform.contains(&value) {
@@ -268,6 +282,38 @@ impl Builder<'_> {
                 base_space() == Some(Space::Resource) && !self.type_of(inst.result()).is_numeric()
             }
             _ => false,
+        }
+    }
+
+    /// A constant, or the address of a variable, that has the given type.
+    pub fn constant_operand(&mut self, id: Id, expected: TypeId, what: &str) -> Result<Value> {
+        let object = self.object(id)?;
+        self.check_type(object.ty, expected, what)?;
+        match object.repr {
+            Repr::One(constant) | Repr::Constant(constant) if object.is_module_level() => {
+                Ok(constant)
+            }
+            _ => Err(self.not_a(id, "a constant")),
+        }
+    }
+
+    #[inline]
+    pub fn module_variable_of(&self, id: Id) -> Result<Variable> {
+        if let Some(Object { repr: Repr::One(pointer), .. }) = self.ids.get(id).meaning.object()
+            && let Def::Variable(variable) = self.module.def(pointer)
+        {
+            return Ok(variable);
+        }
+        Err(self.not_a(id, "a variable of the module"))
+    }
+
+    /// The content of a null or undefined value, which suits any storage class.
+    pub fn placeholder(&self, object: Object) -> Option<Constant<'static>> {
+        let Repr::One(value) = object.repr else { return None };
+        match self.module.as_constant(value)? {
+            Constant::Zero => Some(Constant::Zero),
+            Constant::Undef => Some(Constant::Undef),
+            _ => None,
         }
     }
 }

@@ -40,8 +40,8 @@ pub enum Kind {
     Array(TypeId),
     Struct(TypeList),
     Pointer(PointerType),
-    /// A pointer whose OpTypePointer is yet to come, and the offset of its announcement.
-    Forward(StorageClass, u32),
+    /// A pointer whose OpTypePointer is yet to come.
+    Forward(StorageClass),
     Function(TypeId, TypeList),
     CooperativeMatrix(TypeId),
     Handle,
@@ -98,25 +98,31 @@ impl TypeInfo {
 }
 
 impl Builder<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn type_id(&self, id: Id) -> Result<TypeId> {
+        self.type_and_value(id).map(|(ty, _)| ty)
+    }
+
+    /// A type, and its [`TypeInfo::value`].
+    #[inline(always)]
+    pub fn type_and_value(&self, id: Id) -> Result<(TypeId, Option<Type>)> {
         match self.ids.get(id).meaning {
-            Meaning::Type(ty, _) => Ok(ty),
+            Meaning::Type(ty, value) => Ok((ty, value)),
             _ => Err(self.not_a(id, "a type")),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn info(&self, ty: TypeId) -> &TypeInfo {
         &self.types[ty.0 as usize]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn kind(&self, ty: TypeId) -> Kind {
         self.info(ty).kind
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn memory_type(&self, ty: TypeId) -> Result<Type> {
         let info = self.info(ty);
         info.memory.ok_or_else(|| error!(Invalid, "no object can have the type %{}", info.id))
@@ -124,19 +130,15 @@ impl Builder<'_> {
 
     #[inline]
     pub fn value_type(&self, ty: TypeId) -> Result<Type> {
-        let info = self.info(ty);
-        info.value.ok_or_else(|| {
-            error!(Invalid, "the type %{} is not a scalar, vector, pointer or handle", info.id)
-        })
+        self.info(ty).value.ok_or_else(|| self.not_a_value_type(ty))
     }
 
-    /// The IR type of the current instruction's result, which is not an aggregate.
-    #[inline]
-    pub fn result_type(&self) -> Result<Type> {
-        self.value_type(self.outcome.ty)
+    #[cold]
+    pub fn not_a_value_type(&self, ty: TypeId) -> crate::Error {
+        error!(Invalid, "the type %{} is not a scalar, vector, pointer or handle", self.info(ty).id)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn pointer_type(&self, ty: TypeId) -> Result<PointerType> {
         match self.kind(ty) {
             Kind::Pointer(pointer) => Ok(pointer),
@@ -151,7 +153,7 @@ impl Builder<'_> {
     }
 
     /// The type of a member, element, column or component.
-    #[inline]
+    #[inline(always)]
     pub fn child_type(&self, ty: TypeId, index: u32) -> Result<TypeId> {
         match self.kind(ty) {
             Kind::Vector(child)
@@ -175,43 +177,31 @@ impl Builder<'_> {
         ty
     }
 
-    /// Checks that `what` has the type that it must have.
-    #[inline]
-    pub fn check_type(&mut self, found: TypeId, expected: TypeId, what: &str) -> Result {
-        if found == expected { Ok(()) } else { self.check_distinct_types(found, expected, what) }
+    pub fn has_runtime_length(&self, mut ty: Type) -> bool {
+        while let Some(last) = self.module.types.members(ty).last() {
+            ty = last.ty;
+        }
+        matches!(self.module.types.kind(ty), TypeKind::Array(array) if array.length.is_none())
     }
 
-    /// Whether two aggregates differ at most in layout, names and signs.
-    pub fn are_twins(&self, a: TypeId, b: TypeId) -> bool {
-        let types = &self.module.types;
-        self.info(a).memory.zip(self.info(b).memory).is_some_and(|(a, b)| {
-            types.is_aggregate(a)
-                && types.is_aggregate(b)
-                && types.same_shape(a, b)
-                && types.split_count(a) == types.split_count(b)
-        })
+    #[inline(always)]
+    pub fn add_type(&mut self, id: Id, kind: Kind, memory: Option<Type>) -> (TypeId, Option<Type>) {
+        let value = memory.and_then(|ty| self.module.types.value_type(ty));
+        self.types.push(TypeInfo::new(id, kind, memory, value));
+        (TypeId(self.types.len() as u32 - 1), value)
     }
 
-    #[cold]
-    pub fn wrong_type(&self, found: TypeId, expected: TypeId, what: &str) -> crate::Error {
-        let (found, expected) = (self.info(found).id, self.info(expected).id);
-        error!(Invalid, "{what} must have the type %{expected}, but has %{found}")
+    #[inline(always)]
+    pub fn define_type(&mut self, kind: Kind, memory: Option<Type>) -> Result {
+        self.note_type(kind, memory);
+        let (ty, value) = self.add_type(self.outcome.id, kind, memory);
+        self.define_as(Meaning::Type(ty, value))
     }
 
-    #[cold]
-    fn check_distinct_types(&mut self, found: TypeId, expected: TypeId, what: &str) -> Result {
-        let (a, b) = (*self.info(found), *self.info(expected));
-        let error = self.wrong_type(found, expected, what);
-        match (a.kind, b.kind) {
-            (Kind::Pointer(from), Kind::Pointer(to)) if from.class != to.class => {
-                Err(self.class_mismatch(from.class, to.class, what))
-            }
-            (Kind::Pointer(from), Kind::Pointer(to)) if from.pointee == to.pointee => Ok(()),
-            (Kind::Pointer(_), _) | (_, Kind::Pointer(_)) => Err(error),
-            // A second declaration, or the other signedness: the bits mean the same.
-            _ if a.value.is_some() && a.value == b.value => self.tolerate(error),
-            _ if a.memory.is_some() && a.memory == b.memory => self.tolerate(error),
-            _ => Err(error),
+    /// Completes the aggregate type that was just defined.
+    pub fn mark_aggregate(&mut self, is_buffer_block: bool, holds: Holds) {
+        if let Some(latest) = self.types.last_mut() {
+            (latest.is_buffer_block, latest.holds) = (is_buffer_block, holds);
         }
     }
 }

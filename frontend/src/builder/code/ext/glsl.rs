@@ -5,16 +5,11 @@ use spirv::{Capability, GlslStd450Op as Glsl};
 use super::{Set, fail_with_instruction};
 use crate::builder::prelude::*;
 
-/// The op of an instruction that has the same operands in the same order.
-pub fn glsl_op(number: u32) -> Option<Op> {
-    pairs::GlslAlu::to_ir(Glsl::from_u32(number)?)
-}
-
 impl<'w> Builder<'w> {
     pub(super) fn glsl(&mut self, number: u32, operands: &mut Operands<'w>) -> Result {
         let instruction =
             Glsl::from_u32(number).ok_or_else(|| fail_with_instruction(Set::Glsl, number))?;
-        if let Some(op) = glsl_op(number) {
+        if let Some(op) = pairs::GlslAlu::to_ir(instruction) {
             return self.direct_alu(operands, op);
         }
         let (halves, double) = (Type::I32.with_count(2), Type::scalar(Scalar::F64));

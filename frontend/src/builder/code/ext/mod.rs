@@ -6,33 +6,15 @@ mod glsl;
 mod opencl;
 mod opencl_memory;
 
-pub use glsl::glsl_op;
-
-use crate::builder::dispatch::Section;
 use crate::builder::prelude::*;
 use crate::builder::state::fail::named;
-use crate::decode::{Instruction, Version};
+use crate::builder::state::ids::Set;
+use crate::decode::Instruction;
 use crate::grammar::sets::{self, ExtendedSet};
 
 handlers! {
     Imports { ExtInstImport => import(), }
     Either { ExtInst | ExtInstWithForwardRefsKHR => extended(), }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Set {
-    Glsl,
-    OpenCl,
-    AmdGcn,
-    AmdBallot,
-    AmdVertexParameter,
-    AmdTrinary,
-    DebugPrintf,
-    ShaderDebugInfo,
-    /// It cannot change what the program does.
-    NonSemantic,
-    /// As that, with literals among its operands.
-    OlderDebugInfo,
 }
 
 const SETS: &[(&str, Set)] = &[
@@ -69,24 +51,18 @@ fn fail_with_instruction(set: Set, number: u32) -> crate::Error {
 impl<'w> Builder<'w> {
     fn import(&mut self, operands: &mut Operands<'w>) -> Result {
         let name = operands.string()?;
-        let (set, needs_extension) =
+        let (set, is_non_semantic) =
             name.with_bytes(|name| (set_named(name), name.starts_with(b"NonSemantic.")));
         let set = match set {
             Some(set) => set,
             None if name.with_bytes(|name| name == LLVM_DEBUG_INFO) => {
-                self.tolerate(error!(Invalid, "{name} is not a registered set"))?;
+                self.tolerate_unregistered_set(name)?;
                 Set::OlderDebugInfo
             }
             None => return Err(error!(Unsupported, "Unhandled extended instruction set: {name}")),
         };
-        if needs_extension
-            && self.version < Version::new(1, 6)
-            && !self.declared.has_extension("SPV_KHR_non_semantic_info")
-        {
-            self.tolerate(error!(
-                Invalid,
-                "{name} needs SPIR-V 1.6 or the extension SPV_KHR_non_semantic_info"
-            ))?;
+        if is_non_semantic {
+            self.require_non_semantic_info(name)?;
         }
         self.define_as(Meaning::Set(set))
     }
@@ -154,7 +130,7 @@ impl<'w> Builder<'w> {
             &values,
             self.module.types.value_type(self.pointee(target)?).unwrap_or(implied),
         )?;
-        let access = super::memory::MemoryAccess { access: pointer.access, ..Default::default() };
+        let access = MemoryAccess { access: pointer.access, ..Default::default() };
         self.store_object(target, Repr::One(second), access)?;
         self.define_alu(returned, &values)
     }

@@ -89,7 +89,7 @@ impl<'w> Builder<'w> {
         let [value] = self.values(operands)?;
         let ty = self.type_of(value);
         let one = self.module.splat(ty.with_element(Scalar::I32), 1);
-        let one = self.fold(NewInst::new(Op::UToF, &[one], &[ty]))?;
+        let one = self.fold(Op::UToF, &[one], &[], Flags::empty(), &[ty])?;
         self.outcome.flags |= precision;
         self.define_alu(Op::FDiv, &[one, value])
     }

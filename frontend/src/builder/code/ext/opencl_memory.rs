@@ -5,14 +5,13 @@ use spirv::OpenclStd100Op as Cl;
 use spv2ir_ir::Rounding;
 
 use super::{Set, fail_with_instruction};
-use crate::builder::code::memory::MemoryAccess;
 use crate::builder::prelude::*;
 
 /// How the vectors lie in memory.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Packing {
     /// End to end, as their own components.
-    Plain,
+    Components,
     /// End to end, as 16-bit floats.
     Halves,
     /// As vectors of 16-bit floats, aligned and padded.
@@ -22,11 +21,11 @@ enum Packing {
 impl<'w> Builder<'w> {
     pub(super) fn opencl_memory(&mut self, instruction: Cl, operands: &mut Operands<'w>) -> Result {
         match instruction {
-            Cl::vloadn => self.vector_load(operands, Packing::Plain, true),
+            Cl::vloadn => self.vector_load(operands, Packing::Components, true),
             Cl::vload_half => self.vector_load(operands, Packing::Halves, false),
             Cl::vload_halfn => self.vector_load(operands, Packing::Halves, true),
             Cl::vloada_halfn => self.vector_load(operands, Packing::AlignedHalves, true),
-            Cl::vstoren => self.vector_store(operands, Packing::Plain, false),
+            Cl::vstoren => self.vector_store(operands, Packing::Components, false),
             Cl::vstore_half | Cl::vstore_halfn => {
                 self.vector_store(operands, Packing::Halves, false)
             }
@@ -49,14 +48,14 @@ impl<'w> Builder<'w> {
     ) -> Result<(Value, MemoryAccess)> {
         let (offset, base) = (self.value(operands.id()?)?, self.pointer(operands.id()?)?);
         ensure!(
-            if packing == Packing::Plain {
+            if packing == Packing::Components {
                 ty.is_numeric() && !ty.is_bool()
             } else {
                 ty.is_float()
             },
             "the data has a type that it cannot move"
         );
-        let stored = if packing == Packing::Plain { ty } else { ty.with_element(Scalar::F16) };
+        let stored = if packing == Packing::Components { ty } else { ty.with_element(Scalar::F16) };
         let component = stored.with_count(1);
         ensure!(
             base.ty.pointee.is_none_or(|pointee| self.info(pointee).value == Some(component)),

@@ -1,15 +1,13 @@
-//! The shortcuts for common instructions must do just what the general handlers do.
+//! Unusual forms of the commonest instructions, whose handlers are tuned for the usual ones.
 
-use spv2ir_frontend::{Options, disassemble, translate};
+use std::fmt::Write;
 
-use crate::translation::{inputs, words};
+use spv2ir_frontend::{Options, translate};
 
-const VERSION: usize = 1;
-const BOUND: usize = 3;
-const FIRST_INSTRUCTION: usize = 5;
+use crate::translation::words;
 
-/// Takes each shortcut.
-const PLAIN: &str = "
+/// A valid shader with each of the commonest instructions.
+pub const COMMON: &str = "
     OpEntryPoint Fragment %main \"main\"
     OpExecutionMode %main OriginUpperLeft
     OpSource GLSL 450
@@ -41,7 +39,7 @@ const PLAIN: &str = "
     %scaled = OpVectorTimesScalar %v4f32 %built %x
     OpStore %color %scaled";
 
-/// Lines to add to [`PLAIN`], each at the edge of what a shortcut takes. Many are invalid.
+/// Lines to add to [`COMMON`], each with an unusual form of one of them. Many are invalid.
 const EDGES: &[&str] = &[
     "OpCapability Shader",
     "OpCapability Kernel",
@@ -146,102 +144,29 @@ const EDGES: &[&str] = &[
     "OpReturn\n %dead = OpLabel\n %a = OpFNegate %f32 %x\n %b = OpFNegate %f32 %a",
 ];
 
-fn all_options() -> [Options; 5] {
-    let plain = Options::default;
-    [
-        plain(),
-        plain().strict(true),
-        plain().fix_storage_class(true),
-        plain().entry_point("main"),
-        plain().capabilities([]),
-    ]
-}
-
-fn assert_agreement(name: &str, words: &[u32], options: &Options) {
-    let [with, without] = [options.clone(), options.clone().without_shortcuts()].map(|options| {
-        let translation = translate(words, &options).map_err(|error| error.diagnostic().clone());
-        translation.map(|translation| {
-            let origins: Vec<_> = translation.module.insts().map(|inst| inst.origin()).collect();
-            (translation.module.to_string(), origins, translation.warnings)
-        })
-    });
-    assert!(
-        with == without,
-        "{name}, {options:?}:\n{}\n{with:#?}\n{without:#?}",
-        disassemble(words)
-    );
-}
-
-/// Where each instruction is.
-fn spans(words: &[u32]) -> impl Iterator<Item = std::ops::Range<usize>> {
-    let from = |at: usize| words.get(at).map(|first| at..at + (first >> 16) as usize);
-    std::iter::successors(from(FIRST_INSTRUCTION), move |span| from(span.end))
-}
-
+/// The snapshot shows each case with its diagnostics, and the lines of IR that it adds or changes.
 #[test]
-fn a_valid_module_gives_the_same_ir_without_shortcuts() {
-    translate(&words(PLAIN), &Options::default().strict(true)).unwrap();
-    for (name, words) in inputs().chain([("plain", words(PLAIN))]) {
-        all_options().iter().for_each(|options| assert_agreement(name, &words, options));
-    }
-}
-
-#[test]
-fn the_edges_of_each_shortcut_give_the_same_result_without_it() {
+fn unusual_forms_of_common_instructions() {
+    let common = translate(&words(COMMON), &Options::default().strict(true)).unwrap();
+    let (common, mut report) = (common.module.to_string(), String::new());
     for edge in EDGES {
-        let mut words = words(&format!("{PLAIN}\n{edge}"));
-        all_options().iter().for_each(|options| assert_agreement(edge, &words, options));
-        for minor in [0, 3] {
-            words[VERSION] = 1 << 16 | minor << 8;
-            assert_agreement(edge, &words, &Options::default());
+        edge.lines().for_each(|line| writeln!(report, "{}", line.trim()).unwrap());
+        match translate(&words(&format!("{COMMON}\n{edge}")), &Options::default()) {
+            Ok(translation) => {
+                translation.module.verify().unwrap();
+                for warning in translation.warnings {
+                    writeln!(report, "    warning: {warning}").unwrap();
+                }
+                let ir = translation.module.to_string();
+                for line in ir.lines().filter(|&line| common.lines().all(|old| old != line)) {
+                    writeln!(report, "    + {}", line.trim()).unwrap();
+                }
+            }
+            Err(error) => writeln!(report, "    error: {error}").unwrap(),
         }
+        report.push('\n');
     }
-}
-
-#[test]
-fn a_module_with_one_word_changed_gives_the_same_result_without_shortcuts() {
-    let options = all_options();
-    for (name, words) in inputs() {
-        for at in (FIRST_INSTRUCTION..words.len()).step_by(7) {
-            let mut changed = words.clone();
-            changed[at] = match at % 3 {
-                0 => words[at].wrapping_add(1),
-                1 => words[at].wrapping_sub(1),
-                _ => at as u32 * 31 % words[BOUND],
-            };
-            assert_agreement(name, &changed, &options[at % options.len()]);
-        }
-    }
-}
-
-#[test]
-fn any_wrong_operand_of_a_plain_instruction_gives_the_same_result_without_shortcuts() {
-    let (words, options) = (words(PLAIN), all_options());
-    for at in spans(&words).flat_map(|span| span.skip(1)) {
-        for word in [0, words[at].wrapping_sub(1), words[at] + 1, words[BOUND]] {
-            let mut changed = words.clone();
-            changed[at] = word;
-            assert_agreement("plain", &changed, &options[at % options.len()]);
-        }
-    }
-}
-
-#[test]
-fn a_plain_instruction_that_is_resized_or_misplaced_gives_the_same_result_without_shortcuts() {
-    let words = words(PLAIN);
-    let function =
-        spans(&words).find(|span| words[span.start] as u16 == spirv::Op::Function as u16);
-    for span in spans(&words) {
-        let (before, own, after) = (&words[..span.start], &words[span.clone()], &words[span.end..]);
-        let longer = [&[own[0] + (1 << 16)], &own[1..], &[1]].concat();
-        let mut shorter = own[..own.len() - 1].to_vec();
-        shorter.iter_mut().take(1).for_each(|first| *first -= 1 << 16);
-        let changed =
-            [longer, shorter, Vec::new(), own.repeat(2)].map(|own| [before, &own, after].concat());
-        let copied = [FIRST_INSTRUCTION, function.as_ref().unwrap().start]
-            .map(|at| [&words[..at], own, &words[at..]].concat());
-        for words in changed.iter().chain(&copied) {
-            assert_agreement("plain", words, &Options::default());
-        }
-    }
+    insta::with_settings!({prepend_module_to_snapshot => false, omit_expression => true}, {
+        insta::assert_snapshot!(report);
+    });
 }

@@ -5,10 +5,8 @@
 
 use hashbrown::HashMap;
 use spirv::StorageClass;
-use spv2ir_ir::Constant;
 
 use crate::builder::prelude::*;
-use crate::builder::state::type_info::PointerType;
 
 /// A pointer that derives from others.
 struct Derived {
@@ -70,14 +68,15 @@ impl Builder<'_> {
                 }
             }
         }
-        for Derived { id, declared, class, .. } in derived {
+        for Derived { id, at, declared, class } in derived {
             let pointer = self.pointer_type(declared)?;
             if let Some(class) = class.filter(|&class| class != pointer.class) {
                 let pointer = PointerType { class, ..pointer };
                 let ty = self.ir_pointer(pointer)?;
-                let repaired =
+                let (repaired, _) =
                     self.add_type(self.info(declared).id, Kind::Pointer(pointer), Some(ty));
-                self.repaired.insert(id, repaired);
+                self.origin.word = at;
+                self.add_note(id, None, NoteKind::Repaired(repaired), Operands::default())?;
             }
         }
         Ok(())
@@ -90,50 +89,5 @@ impl Builder<'_> {
             .ok()
             .filter(|_| self.placeholder(object).is_none())
             .map(|pointer| pointer.class)
-    }
-
-    fn placeholder(&self, object: Object) -> Option<Constant<'static>> {
-        let Repr::One(value) = object.repr else { return None };
-        match self.module.as_constant(value)? {
-            Constant::Zero => Some(Constant::Zero),
-            Constant::Undef => Some(Constant::Undef),
-            _ => None,
-        }
-    }
-
-    /// An object that must have the given type.
-    #[inline]
-    pub fn object_of_type(&mut self, id: Id, expected: TypeId, what: &str) -> Result<Object> {
-        let mut object = self.object(id)?;
-        if object.ty != expected {
-            match (self.kind(object.ty), self.kind(expected), self.placeholder(object)) {
-                (Kind::Pointer(from), Kind::Pointer(to), Some(content))
-                    if self.options.fix_storage_class && from.pointee == to.pointee =>
-                {
-                    object.repr =
-                        Repr::One(self.module.constant(self.value_type(expected)?, content));
-                }
-                _ => self.check_type(object.ty, expected, what)?,
-            }
-        }
-        Ok(object)
-    }
-
-    #[cold]
-    pub fn class_mismatch(
-        &self,
-        found: StorageClass,
-        expected: StorageClass,
-        what: &str,
-    ) -> crate::Error {
-        let advice = if self.options.fix_storage_class {
-            ""
-        } else {
-            "; --fix-storage-class makes a pointer follow its variable"
-        };
-        error!(
-            Invalid,
-            "{what} has the storage class {found:?}, but the type calls for {expected:?}{advice}"
-        )
     }
 }

@@ -3,9 +3,7 @@
 
 use spv2ir_ir::{Constant, Def};
 
-use crate::builder::code::pointers::Pointer;
 use crate::builder::prelude::*;
-use crate::builder::state::type_info::PointerType;
 
 /// An address that is known before the program runs.
 #[derive(Clone, Copy)]
@@ -112,24 +110,5 @@ impl Builder<'_> {
             _ => return None,
         };
         self.address_as(ty, result)
-    }
-
-    /// LLVM's pointers have no pointee, and its translator leaves out the cast before a constant
-    /// step. The step is in units of what the result points to.
-    #[cold]
-    pub fn retype_constant_step(
-        &mut self,
-        base: &mut Pointer,
-        ty: &mut TypeId,
-        result: PointerType,
-    ) -> Result {
-        let Some(unit) = result.pointee.filter(|_| self.is_kernel()) else { return Ok(()) };
-        let Err(mismatch) = self.check_type(unit, *ty, "what the result points to") else {
-            return Ok(());
-        };
-        self.tolerate(mismatch)?;
-        base.value = self.view_as(base.value, self.memory_type(unit)?)?;
-        (base.ty.stride, *ty) = (result.stride, unit);
-        Ok(())
     }
 }
