@@ -39,7 +39,6 @@ pub struct Options {
     pub(crate) target_env: Option<TargetEnv>,
     pub(crate) features: Features,
     pub(crate) memory_limit: usize,
-    pub(crate) takes_shortcuts: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -63,7 +62,6 @@ impl Default for Options {
             target_env: None,
             features: Features::default(),
             memory_limit: Module::DEFAULT_MEMORY_LIMIT,
-            takes_shortcuts: true,
         }
     }
 }
@@ -74,13 +72,6 @@ impl Options {
     #[must_use]
     pub fn entry_point(self, name: impl Into<String>) -> Self {
         Self { entry_point: Some(name.into()), ..self }
-    }
-
-    /// Sends every instruction through its general handler, which gives the same result more slowly.
-    #[doc(hidden)]
-    #[must_use]
-    pub fn without_shortcuts(self) -> Self {
-        Self { takes_shortcuts: false, ..self }
     }
 
     /// Takes only the entry points of this stage, and what they reach.

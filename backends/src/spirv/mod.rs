@@ -13,12 +13,12 @@ mod flow;
 mod functions;
 mod group;
 mod instructions;
-mod limits;
 mod matrix;
 mod memory;
 mod needs;
 mod pointers;
 mod ray;
+mod refusals;
 mod section;
 mod stage;
 mod texture;
@@ -152,7 +152,7 @@ impl<'m> Writer<'m> {
             out: Sections::default(),
             needs: Needs::default(),
             declarations: Declarations::default(),
-            values: Values::new(module),
+            values: Values::default(),
             body: Body::default(),
             function_ids: HashMap::new(),
             uses: HashMap::new(),

@@ -5,10 +5,11 @@
 //! and fits where memory has room for a pointer. Other pointers are flat while they lie in memory.
 
 use spv2ir_ir::{Access, InstRef, Op, Space, Type, Value};
+use spv2ir_passes::rewrite::query;
 
 use super::{Writer, refuse};
 use crate::llvm::abi::{DESCRIPTOR_BYTES, bounded};
-use crate::llvm::text::{Name, Ty, Val, emit};
+use crate::llvm::syntax::{Name, Ty, Val, emit};
 use crate::llvm::{Result, Target, unsupported};
 
 const OFFSET_BITS: u64 = 40;
@@ -122,7 +123,7 @@ impl Writer<'_> {
     }
 
     fn is_in_buffer(&self, pointer: Value) -> bool {
-        matches!(self.module.type_of(pointer).space(), Some(Space::Uniform | Space::Storage))
+        query::is_buffer(self.module.type_of(pointer))
     }
 
     /// Whether a pointer type has the same bits as a flat pointer.

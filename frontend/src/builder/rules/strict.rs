@@ -42,11 +42,11 @@ impl Builder<'_> {
     pub fn check_strictly(&mut self, outcome: Result) -> Result {
         let stop = outcome.err().map(Diagnostic::from);
         let kind = stop.as_ref().map_or(DiagnosticKind::Invalid, |error| error.kind);
-        self.rules.errors.extend(stop);
+        self.errors.extend(stop);
         if matches!(kind, DiagnosticKind::Invalid | DiagnosticKind::Unsupported) {
             self.check_survey(kind == DiagnosticKind::Invalid);
         }
-        Error::from_all(std::mem::take(&mut self.rules.errors)).map_or(Ok(()), Err)
+        Error::from_all(std::mem::take(&mut self.errors)).map_or(Ok(()), Err)
     }
 
     /// The rules know only the features that are translated. So in a module that has others, they
@@ -55,7 +55,7 @@ impl Builder<'_> {
         let survey = Survey::new(self.words, self.version, self.options);
         let vulkan = if self.options.target_env.is_some() { VULKAN } else { &[] };
         UNIVERSAL.iter().chain(vulkan).for_each(|check| check(&survey));
-        let translation = self.rules.errors.len();
+        let translation = self.errors.len();
         for (at, error) in survey.into_errors() {
             self.origin = self.origin_of(at);
             if error.diagnostic().severity == Severity::Warning {
@@ -64,10 +64,10 @@ impl Builder<'_> {
             }
             let found = Diagnostic::from(self.locate(error));
             // Translation may have met the same fault, which it knows no VUID for.
-            let mut earlier = self.rules.errors[..translation].iter_mut();
+            let mut earlier = self.errors[..translation].iter_mut();
             match earlier.find(|it| it.word_offset == found.word_offset && it.vuid.is_none()) {
                 Some(same) if found.vuid.is_some() => *same = found,
-                None if knows_all_features => self.rules.errors.push(found),
+                None if knows_all_features => self.errors.push(found),
                 _ => {}
             }
         }

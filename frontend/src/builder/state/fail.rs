@@ -71,23 +71,6 @@ impl Builder<'_> {
         error!(Invalid, "{} cannot stand {place}", named(opcode_name(opcode), opcode.into()))
     }
 
-    /// Reports a broken rule whose meaning is plain: a warning, or in strict mode one of the
-    /// module's errors. Translation goes on until it has enough of those.
-    #[cold]
-    pub fn tolerate(&mut self, error: Error) -> Result {
-        if !self.options.strict {
-            self.warn(error);
-        } else if self.rules.errors.len() + 1 >= limits::ERRORS {
-            return Err(error);
-        } else {
-            let error = self.locate(error).into();
-            if !self.rules.errors.contains(&error) {
-                self.rules.errors.push(error);
-            }
-        }
-        Ok(())
-    }
-
     #[cold]
     pub fn warn(&mut self, error: Error) {
         if self.warnings.len() < limits::WARNINGS {
