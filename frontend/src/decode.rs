@@ -74,6 +74,7 @@ impl std::fmt::Display for Version {
     }
 }
 
+#[derive(Clone, Copy)]
 pub(crate) struct Header {
     pub version: Version,
     pub bound: u32,

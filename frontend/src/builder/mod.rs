@@ -67,6 +67,8 @@ struct Builder<'w> {
     warnings: Vec<Diagnostic>,
     /// In strict mode, the errors that translation has gone on from.
     errors: Vec<Diagnostic>,
+    /// How many functions to pass over, in a walk that only looks for errors in the later ones.
+    skipped_functions: usize,
     budget: state::budget::Budget,
 
     /// The instruction being read.
@@ -160,6 +162,7 @@ impl<'w> Builder<'w> {
             ),
             warnings: Vec::new(),
             errors: Vec::new(),
+            skipped_functions: 0,
             budget: Default::default(),
             origin: Default::default(),
             outcome: Default::default(),
@@ -208,6 +211,9 @@ impl<'w> Builder<'w> {
         self.add_entry_points()?;
         let declared = self.module.value_count();
         self.translate_functions()?;
+        if self.skipped_functions > 0 {
+            return Ok(());
+        }
         self.complete_interfaces(declared)?;
         self.check_notes()?;
         self.check_non_semantic_uses()?;

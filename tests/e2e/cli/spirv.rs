@@ -107,12 +107,31 @@ fn messages_come_as_json_one_a_line() {
     let lines: Vec<Value> = stderr.lines().map(|line| line.parse().unwrap()).collect();
     let message = lines[0]["message"].as_str().filter(|text| text.starts_with("OpFAdd")).unwrap();
     let error = json!({
-        "severity": "error", "kind": "invalid", "message": message,
+        "severity": "error", "kind": "invalid", "message": message, "vuid": null,
         "file": "a.spvasm", "line": 16, "column": 1, "word_offset": 63, "function": "main",
         "source": { "file": "sum.comp", "line": 12, "column": 5 },
         "excerpt": "%sum = OpFAdd %int %step %step",
     });
     assert_eq!(lines, [error, json!({ "summary": { "succeeded": 1, "warned": 0, "failed": 1 } })]);
+}
+
+#[test]
+fn a_target_environment_gives_each_error_its_vuid() {
+    let text = r#"OpCapability Shader OpCapability Int64 OpMemoryModel Logical GLSL450
+        OpEntryPoint Fragment %main "main"
+        OpExecutionMode %main OriginLowerLeft %void = OpTypeVoid %f = OpTypeFunction %void
+        %long = OpTypeInt 64 0 %one = OpConstant %long 1
+        %main = OpFunction %void None %f %start = OpLabel %r = OpBitCount %long %one OpReturn OpFunctionEnd"#;
+    let sandbox = Sandbox::new().with("a.spvasm", text);
+    let vuids = |flags: &str| -> Vec<Value> {
+        let stderr = sandbox.run(&format!("--message-format json {flags} a.spvasm")).failure(1);
+        stderr.lines().map(|line| line.parse::<Value>().unwrap()["vuid"].take()).collect()
+    };
+    let origin = "VUID-StandaloneSpirv-OriginLowerLeft-04653";
+    assert_eq!(vuids("--target-env vulkan1.3"), [origin, "VUID-RuntimeSpirv-None-10824"]);
+    assert_eq!(vuids("--target-env vulkan1.3 --allow-vulkan-32-bit-bitwise"), [origin]);
+    assert!(sandbox.run("--target-env vulkan1.3 a.spvasm").failure(1).contains(origin));
+    sandbox.run("--target-env vulkan2.0 a.spvasm").failure(2);
 }
 
 #[test]

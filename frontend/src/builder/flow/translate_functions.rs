@@ -30,7 +30,7 @@ impl Builder<'_> {
             .chain(exports.map(|(function, _)| function));
         let reached: HashSet<Function> =
             calls.callees_first(roots).unwrap_or_default().into_iter().collect();
-        for place in 0..self.functions.len() {
+        for place in self.skipped_functions..self.functions.len() {
             if !picks || reached.contains(&self.functions[place].ir) {
                 self.translate_function(place)?;
             }

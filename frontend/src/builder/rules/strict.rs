@@ -8,7 +8,9 @@ use spv2ir_ir::Origin;
 
 use super::survey::Survey;
 use super::*;
-use crate::{Diagnostic, DiagnosticKind, Error, Severity};
+use crate::builder::state::ids::Entry;
+use crate::decode::Header;
+use crate::{Diagnostic, DiagnosticKind, Error, Severity, limits};
 
 type Subject = fn(&Survey<'_>);
 
@@ -42,11 +44,36 @@ impl Builder<'_> {
     pub fn check_strictly(&mut self, outcome: Result) -> Result {
         let stop = outcome.err().map(Diagnostic::from);
         let kind = stop.as_ref().map_or(DiagnosticKind::Invalid, |error| error.kind);
+        let stopped_at = stop.as_ref().and_then(|error| error.word_offset);
         self.errors.extend(stop);
+        if kind == DiagnosticKind::Invalid {
+            self.check_later_functions(stopped_at);
+        }
         if matches!(kind, DiagnosticKind::Invalid | DiagnosticKind::Unsupported) {
             self.check_survey(kind == DiagnosticKind::Invalid);
         }
         Error::from_all(std::mem::take(&mut self.errors)).map_or(Ok(()), Err)
+    }
+
+    /// An error leaves the builder in the middle of a function, so a new one reads those after it.
+    fn check_later_functions(&mut self, mut stopped_at: Option<usize>) {
+        let Ok(header) = Header::read(self.words) else { return };
+        while let Some(at) = stopped_at.take().filter(|_| self.errors.len() < limits::ERRORS) {
+            let skipped = self.functions.partition_point(|it| it.at as usize <= at);
+            let Some(next) = self.functions.get(skipped).filter(|_| skipped > 0) else { return };
+            let mut ids = vec![Entry::BLANK; (header.bound as usize).min(self.words.len())];
+            let mut builder = Builder::new(self.words, self.options, header, &mut ids);
+            builder.skipped_functions = skipped;
+            let stop = builder.run().err().map(|error| Diagnostic::from(builder.locate(error)));
+            let is_later = |error: &Diagnostic| error.word_offset >= Some(next.at as usize);
+            let stop = stop.filter(is_later);
+            stopped_at = stop.as_ref().and_then(|error| error.word_offset);
+            for error in builder.errors.into_iter().filter(is_later).chain(stop) {
+                if !self.errors.contains(&error) {
+                    self.errors.push(error);
+                }
+            }
+        }
     }
 
     /// The rules know only the features that are translated. So in a module that has others, they
@@ -56,7 +83,7 @@ impl Builder<'_> {
         let vulkan = if self.options.target_env.is_some() { VULKAN } else { &[] };
         UNIVERSAL.iter().chain(vulkan).for_each(|check| check(&survey));
         let translation = self.errors.len();
-        for (at, error) in survey.into_errors() {
+        for (at, error) in survey.take_errors() {
             self.origin = self.origin_of(at);
             if error.diagnostic().severity == Severity::Warning {
                 self.warn(error);
@@ -66,7 +93,7 @@ impl Builder<'_> {
             // Translation may have met the same fault, which it knows no VUID for.
             let mut earlier = self.errors[..translation].iter_mut();
             match earlier.find(|it| it.word_offset == found.word_offset && it.vuid.is_none()) {
-                Some(same) if found.vuid.is_some() => *same = found,
+                Some(same) if found.vuid.is_some() && survey.has_its_operands(at) => *same = found,
                 None if knows_all_features => self.errors.push(found),
                 _ => {}
             }

@@ -5,9 +5,10 @@ mod accesses;
 mod environment;
 mod images;
 mod objects;
+mod reports;
 mod scopes;
 
-use spv2ir_frontend::{DiagnosticKind, Options, TargetEnv, assemble, translate};
+use spv2ir_frontend::{Assembly, DiagnosticKind, Options, TargetEnv, assemble, translate};
 
 use crate::shorthand::expand;
 
@@ -43,8 +44,7 @@ fn check(flags: &str, common: &str, cases: &str) {
     }
     let mut failures = String::new();
     for (draws, case) in texts {
-        let text = expand(&format!("{common}\n{case}").replace("; ", "\n").replace('#', "; "));
-        let assembly = assemble(&text).unwrap_or_else(|error| panic!("{error}\n{text}"));
+        let assembly = module(&format!("{common}\n{case}"));
         export(flags, draws, &case, assembly.words());
         let (said, is_refused) = match translate(assembly.words(), &options(flags)) {
             Ok(translation) => (translation.warnings, false),
@@ -64,6 +64,11 @@ fn check(flags: &str, common: &str, cases: &str) {
         }
     }
     assert!(failures.is_empty(), "{failures}");
+}
+
+fn module(text: &str) -> Assembly {
+    let text = expand(&text.replace("; ", "\n").replace('#', "; "));
+    assemble(&text).unwrap_or_else(|error| panic!("{error}\n{text}"))
 }
 
 fn options(flags: &str) -> Options {

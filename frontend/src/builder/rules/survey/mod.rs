@@ -286,9 +286,9 @@ impl<'w> Survey<'w> {
     }
 
     /// The errors and warnings, and their word offsets, in the module's order.
-    pub fn into_errors(self) -> Vec<(u32, Error)> {
+    pub fn take_errors(&self) -> Vec<(u32, Error)> {
         let is_cut_short = !self.spend(0);
-        let mut errors = self.errors.into_inner();
+        let mut errors = self.errors.take();
         errors.sort_by_key(|error| error.0);
         if is_cut_short {
             errors.push((0, error!(Limit, "checking the module takes too long for its size")));

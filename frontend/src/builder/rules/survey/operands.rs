@@ -91,6 +91,15 @@ impl<'w> Survey<'w> {
         });
     }
 
+    /// Whether each id that the instruction at this offset uses is defined.
+    pub fn has_its_operands(&self, at: u32) -> bool {
+        let Ok(place) = self.insts.binary_search_by_key(&at, |inst| inst.at) else { return true };
+        let inst = &self.insts[place];
+        let mut has_all = inst.ty == 0 || self.def(inst.ty).id != 0;
+        self.for_each_id(inst, |id, _| has_all &= self.def(id).id != 0);
+        has_all
+    }
+
     /// OpenCL's sets and the older debug sets have literals among their operands.
     fn takes_only_ids(&self, ext_inst: &Inst<'w>) -> bool {
         let start = self.def(ext_inst.arg(0)).arg(0).to_le_bytes();
