@@ -1,6 +1,7 @@
-//! The operands of subgroup operations that name an invocation or a cluster.
+//! The signedness of the operands of group operations, and which of them are constants.
 
 use super::survey::prelude::*;
+use crate::grammar::{OpcodeInfo, OperandKind};
 
 pub fn check(s: &Survey<'_>) {
     use Spv::*;
@@ -16,6 +17,9 @@ pub fn check(s: &Survey<'_>) {
         GroupNonUniformRotateKHR,
     ];
     for inst in s.each(naming_an_invocation) {
+        let keeps_type =
+            inst.op == GroupNonUniformBallotBitExtract || s.def(inst.arg(1)).ty == inst.ty;
+        require!(s, inst, keeps_type, "the value must have the result's type");
         let invocation = s.def(inst.arg(2));
         require!(
             s,
@@ -24,15 +28,29 @@ pub fn check(s: &Survey<'_>) {
             "%{} must be an unsigned integer",
             invocation.id
         );
-        if matches!(inst.op, GroupNonUniformBroadcast | GroupNonUniformQuadBroadcast) {
+        if matches!(
+            inst.op,
+            GroupNonUniformBroadcast | GroupNonUniformQuadBroadcast | GroupNonUniformQuadSwap
+        ) {
             let is_known = invocation.is_constant() || s.version >= Version::new(1, 5);
             require!(s, inst, is_known, "before SPIR-V 1.5 the invocation must be a constant");
         }
+    }
+    let is_reduction =
+        |info: &OpcodeInfo| info.operands.iter().any(|it| it.kind == OperandKind::GroupOperation);
+    for inst in s.each_where(is_reduction).filter(|it| it.op != GroupNonUniformBallotBitCount) {
+        require!(
+            s,
+            inst,
+            s.def(inst.arg(2)).ty == inst.ty,
+            "the value must have the result's type"
+        );
     }
     for inst in s.each_where(|info| info.name.starts_with("GroupNonUniform")) {
         let is_clustered = inst.op == GroupNonUniformRotateKHR
             || inst.arg(1) == spirv::GroupOperation::ClusteredReduce as u32;
         if let (true, Some(&size)) = (is_clustered, inst.args.get(3)) {
+            require!(s, inst, s.def(size).is_constant(), "the cluster size must be a constant");
             require!(
                 s,
                 inst,
@@ -42,6 +60,8 @@ pub fn check(s: &Survey<'_>) {
         }
     }
     for inst in s.each(&[
+        GroupNonUniformUMin,
+        GroupNonUniformUMax,
         GroupNonUniformBallot,
         GroupNonUniformBallotBitCount,
         GroupNonUniformBallotFindLSB,

@@ -20,6 +20,24 @@ pub fn check(s: &Survey<'_>) {
         accessed_image(s, &access);
         operand_places(s, &access);
         operand_widths(s, &access);
+        let texel = if access.inst.op == Spv::ImageWrite {
+            s.def(access.inst.arg(2)).ty
+        } else {
+            access.inst.ty
+        };
+        texel_type(s, access.inst, access.image, texel);
+    }
+    for inst in s.each(&[Spv::ColorAttachmentReadEXT]) {
+        s.image_of(inst).into_iter().for_each(|image| texel_type(s, inst, image, inst.ty));
+    }
+    for inst in s.each(&[
+        Spv::ImageQueryLod,
+        Spv::ImageQuerySizeLod,
+        Spv::ImageTexelPointer,
+        Spv::UntypedImageTexelPointerEXT,
+    ]) {
+        let id = inst.arg(if inst.op == Spv::UntypedImageTexelPointerEXT { 2 } else { 1 });
+        require!(s, inst, has_32_bits(s, id), "%{id} must have 32-bit components");
     }
     for inst in s.each(&[Spv::ImageQuerySize]) {
         let has_levels = s.image_of(inst).is_some_and(|it| {
@@ -125,11 +143,30 @@ fn operand_places(s: &Survey<'_>, access: &TexelAccess<'_, '_>) {
     require!(s, inst, offsets.bits().count_ones() <= 1, "it can have only one kind of offset");
 }
 
+fn texel_type(s: &Survey<'_>, inst: &Inst<'_>, image: ImageType, ty: Id) {
+    let texel = if s.def(ty).op == Spv::TypeStruct { s.def(ty).arg(1) } else { ty };
+    let is_free = s.def(image.texel).op == Spv::TypeVoid || s.has(Capability::Float16ImageAMD);
+    require!(
+        s,
+        inst,
+        is_free || s.scalar_of(texel).id == image.texel,
+        "the texel's components must be of the image's sampled type"
+    );
+}
+
+fn has_32_bits(s: &Survey<'_>, object: Id) -> bool {
+    let scalar = s.scalar_of(s.without_arrays(s.def(object).ty).id);
+    scalar.is_int(32) || scalar.is_float(32)
+}
+
 fn operand_widths(s: &Survey<'_>, access: &TexelAccess<'_, '_>) {
-    let has_32_bits = |&id: &Id| {
-        let scalar = s.scalar_of(s.without_arrays(s.def(id).ty).id);
-        scalar.is_int(32) || scalar.is_float(32)
-    };
+    let has_32_bits = |&id: &Id| has_32_bits(s, id);
+    require!(
+        s,
+        access.inst,
+        has_32_bits(&access.inst.arg(1)),
+        "the coordinate must have 32-bit components"
+    );
     let component = matches!(access.inst.op, Spv::ImageGather | Spv::ImageSparseGather)
         .then(|| access.inst.arg(2));
     for (id, name) in [(access.reference(), "the reference"), (component, "the component")] {

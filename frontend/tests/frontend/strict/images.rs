@@ -64,6 +64,9 @@ fn an_image_operand_suits_its_instruction() {
         COMPUTE,
         "%t = OpTypeImage %u32 2D 0 0 0 0 R32ui",
         "Sampled must be 1: %r = OpImageFetch %v4u32 %i %xy
+         sampled type: %r = OpImageRead %v4i32 %i %xy
+         coordinate must have 32-bit: %r = OpImageRead %v4u32 %i %v2u16_0_0
+         must have 32-bit: %p = OpImageTexelPointer %Image.u32 %v %v2u16_0_0 %u32_0
          the constant 0: %p = OpImageTexelPointer %Image.u32 %v %xy %u32_1
          needs NonPrivateTexel: OpCapability VulkanMemoryModel; OpMemoryModel Logical Vulkan
             %r = OpImageRead %v4u32 %i %xy MakeTexelVisible %u32_2",

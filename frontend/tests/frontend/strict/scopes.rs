@@ -91,6 +91,9 @@ fn an_invocation_a_cluster_and_a_ballot_are_unsigned() {
          before SPIR-V 1.5: #Version: 1.4; %r = OpGroupNonUniformBroadcast %f32 %u32_3 %f32_0 %open
          must be an unsigned integer: %r = OpGroupNonUniformShuffle %f32 %u32_3 %f32_0 %i32_0
          cluster size must be an unsigned: %r = OpGroupNonUniformIAdd %u32 %u32_3 ClusteredReduce %open %i32_2
+         cluster size must be a constant: %r = OpGroupNonUniformIAdd %u32 %u32_3 ClusteredReduce %open %open
+         the result's type: %r = OpGroupNonUniformIAdd %i32 %u32_3 ClusteredReduce %open %u32_2
+         the result's type: %r = OpGroupNonUniformShuffle %i32 %u32_3 %open %open
          result must be unsigned: %r = OpGroupNonUniformBallot %v4i32 %u32_3 %true
          ballot must be unsigned: %r = OpGroupNonUniformInverseBallot %bool %u32_3 %v4i32_0_0_0_0",
     );
