@@ -9,7 +9,7 @@
 //! - Ids such as these declare themselves: `%void`, `%bool`, `%true`, `%u32`, `%i8`, `%f64`, the
 //!   vector `%v3f32`, the matrix `%m2v3f32`, the array `%a4u32`, the pointers `%Input.f32` and
 //!   `%Uniform.untyped`, the constants `%u32_7` and `%v2f32_1_2`, and the sets `%glsl` and `%cl`.
-//! - Any other result is named after its id.
+//! - Any other result is named after its id, unless that starts with `_`.
 
 use std::collections::HashSet;
 
@@ -57,7 +57,7 @@ pub fn expand(text: &str) -> String {
     let mut writer = Writer { defined, ..Writer::default() };
     for line in &lines {
         writer.add(line);
-        if let Some(id) = result(line) {
+        if let Some(id) = result(line).filter(|id| !id.starts_with("%_")) {
             writer.add(&format!("OpName {id} \"{}\"", &id[1..]));
         }
     }

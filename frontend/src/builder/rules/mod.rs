@@ -32,6 +32,7 @@ pub mod strict;
 mod survey;
 mod synchronization;
 pub mod types;
+mod universal;
 mod vulkan;
 
 use super::prelude::*;

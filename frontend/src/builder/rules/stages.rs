@@ -107,6 +107,14 @@ fn stages_of(mode: ExecutionMode) -> Option<&'static [Stage]> {
         OutputLinesEXT | OutputTrianglesEXT | OutputPrimitivesEXT => &[Mesh],
         OriginUpperLeft | OriginLowerLeft | PixelCenterInteger | EarlyFragmentTests
         | DepthReplacing | DepthGreater | DepthLess | DepthUnchanged => &[Fragment],
+        PostDepthCoverage
+        | StencilRefReplacingEXT
+        | EarlyAndLateFragmentTestsAMD
+        | RequireFullQuadsKHR
+        | NonCoherentColorAttachmentReadEXT
+        | NonCoherentDepthAttachmentReadEXT
+        | NonCoherentStencilAttachmentReadEXT => &[Fragment],
+        QuadDerivativesKHR => &[Fragment, Compute],
         LocalSize | LocalSizeId => &[Compute, Kernel, Task, Mesh],
         LocalSizeHint | LocalSizeHintId | VecTypeHint | ContractionOff => &[Kernel],
         _ if (PixelInterlockOrderedEXT..=ShadingRateInterlockUnorderedEXT).contains(&mode)

@@ -15,7 +15,7 @@ use crate::{Diagnostic, DiagnosticKind, Error, Severity, limits};
 type Subject = fn(&Survey<'_>);
 
 /// What SPIR-V asks of every module.
-const UNIVERSAL: &[Subject] = &[image_operands::check, group_operands::check];
+const UNIVERSAL: &[Subject] = &[image_operands::check, group_operands::check, universal::check];
 
 /// What Vulkan adds.
 const VULKAN: &[Subject] = &[

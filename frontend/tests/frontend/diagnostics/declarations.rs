@@ -91,6 +91,7 @@ fn zero_sizes() {
         signed_by_zero: %n = OpSpecConstantOp %i32 SDiv %four %none; %t = OpTypeArray %f32 %n
         wrapped_length: %n = OpSpecConstantOp %u32 ISub %none %four; %t = OpTypeArray %f32 %n
         matrix_size: OpCapability CooperativeMatrixKHR; OpExtension "SPV_KHR_cooperative_matrix"
+            OpCapability VulkanMemoryModel; OpMemoryModel Logical Vulkan
             %t = OpTypeCooperativeMatrixKHR %f32 %u32_3 %none %four %u32_0
         in_kernel_struct: OpCapability Kernel; %t = OpTypeArray %f32 %none; %s = OpTypeStruct %t %f32
         size_by_mode: OpEntryPoint GLCompute %main "main"

@@ -7,6 +7,7 @@ mod images;
 mod objects;
 mod reports;
 mod scopes;
+mod universal;
 
 use spv2ir_frontend::{Assembly, DiagnosticKind, Options, TargetEnv, assemble, translate};
 

@@ -13,7 +13,7 @@ cases! {
         OpCapability {FloatControls2 ComputeDerivativeGroupQuadsKHR Shader64BitIndexingEXT}
         OpExtension \"SPV_KHR_{maximal_reconvergence subgroup_uniform_control_flow}\"
         OpEntryPoint GLCompute %main \"main\"
-        OpExecutionMode %main LocalSize 1 1 1
+        OpExecutionMode %main LocalSize 2 2 1
         OpExecutionMode %main {MaximallyReconvergesKHR SubgroupUniformControlFlowKHR
             DerivativeGroupQuadsKHR Shader64BitIndexingEXT}
         OpExecutionModeId %main FPFastMathDefault %f32 %u32_0x10004

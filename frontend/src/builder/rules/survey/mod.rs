@@ -230,6 +230,20 @@ impl<'w> Survey<'w> {
             .flat_map(|info| self.each_numbered(info.number))
     }
 
+    /// As [`Self::each`], and each OpSpecConstantOp as the instruction that it names.
+    pub fn each_operation(&self, ops: &[Spv]) -> impl Iterator<Item = Inst<'w>> {
+        let folded = self.each(&[Spv::SpecConstantOp]).filter_map(|inst| {
+            let &op = ops.iter().find(|&&op| op as u32 == inst.arg(0))?;
+            Some(Inst { op, opcode: op as u16, args: inst.args_from(1), ..*inst })
+        });
+        self.each(ops).copied().chain(folded)
+    }
+
+    /// The instructions that follow one.
+    pub fn after(&self, inst: &Inst<'w>) -> &[Inst<'w>] {
+        &self.insts[self.insts.partition_point(|it| it.at <= inst.at)..]
+    }
+
     fn place_of(&self, id: Id) -> u32 {
         *self.dense.get(id as usize).or_else(|| self.sparse.get(&id)).unwrap_or(&NONE)
     }

@@ -100,10 +100,27 @@ impl<'w> Survey<'w> {
         has_all
     }
 
+    /// Whether the name of an extended instruction's set starts so.
+    pub fn is_from_set(&self, ext_inst: &Inst<'w>, start: &str) -> bool {
+        let name = self.def(ext_inst.arg(0)).args.iter().flat_map(|word| word.to_le_bytes());
+        name.take(start.len()).eq(start.bytes())
+    }
+
+    /// The instructions that may have a scope.
+    pub fn scoped_instructions(&self) -> impl Iterator<Item = &Inst<'w>> {
+        // Memory operands and image operands have scopes only in Vulkan's memory model.
+        let has_model = self.has(Capability::VulkanMemoryModel);
+        self.each_where(move |info| {
+            info.operands.iter().any(|operand| match operand.kind {
+                OperandKind::MemoryAccess | OperandKind::ImageOperands => has_model,
+                kind => kind == OperandKind::IdScope,
+            })
+        })
+    }
+
     /// OpenCL's sets and the older debug sets have literals among their operands.
     fn takes_only_ids(&self, ext_inst: &Inst<'w>) -> bool {
-        let start = self.def(ext_inst.arg(0)).arg(0).to_le_bytes();
-        !matches!(&start, b"Open" | b"Debu")
+        !self.is_from_set(ext_inst, "Open") && !self.is_from_set(ext_inst, "Debu")
     }
 
     /// The instructions that have an id among their [`Inst::args`], each with its place there.

@@ -21,6 +21,32 @@ impl<'w> Survey<'w> {
         }
     }
 
+    /// Whether a type is of signed integers.
+    pub fn is_signed(&self, ty: Id) -> bool {
+        let scalar = self.scalar_of(ty);
+        scalar.op == Spv::TypeInt && scalar.arg(1) != 0
+    }
+
+    pub fn addressing_model(&self) -> Option<spirv::AddressingModel> {
+        spirv::AddressingModel::from_u32(self.each(&[Spv::MemoryModel]).next()?.arg(0))
+    }
+
+    /// Whether the pointers into a storage class are no addresses.
+    pub fn is_logical(&self, class: StorageClass) -> bool {
+        use spirv::AddressingModel::{Physical32, Physical64};
+        class != StorageClass::PhysicalStorageBuffer
+            && !matches!(self.addressing_model(), Some(Physical32 | Physical64))
+    }
+
+    /// Whether a capability allows variable pointers into a storage class.
+    pub fn can_vary(&self, class: StorageClass) -> bool {
+        match class {
+            StorageClass::StorageBuffer => self.has(Capability::VariablePointersStorageBuffer),
+            StorageClass::Workgroup => self.has(Capability::VariablePointers),
+            _ => false,
+        }
+    }
+
     /// The types that a composite type is made of: its members, or its one element type.
     pub fn parts_of(&self, ty: Id) -> &'w [Id] {
         let ty = self.def(ty);

@@ -9,8 +9,8 @@ const ORDERS: Mask = Mask::ACQUIRE
     .union(Mask::RELEASE)
     .union(Mask::ACQUIRE_RELEASE)
     .union(Mask::SEQUENTIALLY_CONSISTENT);
-const ACQUIRES: Mask = Mask::ACQUIRE.union(Mask::ACQUIRE_RELEASE);
-const RELEASES: Mask = Mask::RELEASE.union(Mask::ACQUIRE_RELEASE);
+pub const ACQUIRES: Mask = Mask::ACQUIRE.union(Mask::ACQUIRE_RELEASE);
+pub const RELEASES: Mask = Mask::RELEASE.union(Mask::ACQUIRE_RELEASE);
 /// The kinds of memory that Vulkan has.
 const MEMORIES: Mask = Mask::UNIFORM_MEMORY
     .union(Mask::WORKGROUP_MEMORY)
@@ -24,13 +24,7 @@ const RAY_TRACING: &[Stage] = {
 };
 
 pub fn check(s: &Survey<'_>) {
-    // Memory operands and image operands have scopes only in Vulkan's memory model.
-    let has_model = s.has(Capability::VulkanMemoryModel);
-    let may_be_scope = |kind| match kind {
-        OperandKind::MemoryAccess | OperandKind::ImageOperands => has_model,
-        _ => kind == OperandKind::IdScope,
-    };
-    for inst in s.each_where(|info| info.operands.iter().any(|it| may_be_scope(it.kind))) {
+    for inst in s.scoped_instructions() {
         let name = grammar::opcode(inst.opcode).map_or("", |info| info.name);
         let has_execution_scope = name.starts_with("ControlBarrier") || name.starts_with("Group");
         let (mut memory, mut equal) = (None, None);
@@ -157,7 +151,7 @@ fn first_broken(s: &Survey<'_>, inst: &Inst<'_>, subject: &str, rules: &[(bool, 
     }
 }
 
-fn semantics(s: &Survey<'_>, inst: &Inst<'_>, mask: Mask, scope: Option<Scope>) {
+pub fn semantics(s: &Survey<'_>, inst: &Inst<'_>, mask: Mask, scope: Option<Scope>) {
     let (has, is) = (|bits| mask.intersects(bits), |op| inst.op == op);
     let (arrives, waits) = (is(Spv::ControlBarrierArriveINTEL), is(Spv::ControlBarrierWaitINTEL));
     let is_barrier = is(Spv::ControlBarrier) || is(Spv::MemoryBarrier) || arrives || waits;
@@ -179,7 +173,7 @@ fn semantics(s: &Survey<'_>, inst: &Inst<'_>, mask: Mask, scope: Option<Scope>) 
     ]);
 }
 
-fn unequal_semantics(s: &Survey<'_>, inst: &Inst<'_>, unequal: Mask, equal: Mask) {
+pub fn unequal_semantics(s: &Survey<'_>, inst: &Inst<'_>, unequal: Mask, equal: Mask) {
     let (has, adds) = (|bits| unequal.intersects(bits), |bits| (unequal - equal).intersects(bits));
     #[rustfmt::skip]
     first_broken(s, inst, "the Unequal semantics", &[
