@@ -86,11 +86,13 @@ pub use substitution::Substitution;
 pub use text::{FORMAT_VERSION, ParseError, PrintOptions, Printer};
 pub use types::{
     Array, CooperativeMatrix, Dim, Image, ImageFlags, ImageFormat, Matrix, MatrixLayout, MatrixUse,
-    Member, Scalar, Sign, Struct, StructFlags, Type, TypeError, TypeKind, Types,
+    Member, Scalar, Sign, Struct, StructFlags, Type, TypeError, TypeKind, TypeTraits, Types,
 };
 pub use value::{Def, Value, Values};
 pub use variable::{Linkage, QualifierFlags, Qualifiers, Variable, VariableDef};
 pub use verify::VerifyError;
+#[doc(hidden)]
+pub use verify::{Hazard, HazardSite};
 pub use walk::{Event, Walk};
 
 /// The flag sets implement this crate's `Flags`, and return its iterators.

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use spv2ir_ir::{Module, Space};
+use spv2ir_ir::Module;
 
 use crate::{Error, lower};
 
@@ -66,8 +66,8 @@ const PASSES: &[Pass] = &[
     Pass::new("lower-addresses", "Turn derefs into byte offsets", |module| {
         lower::Addresses::default().run(module)
     }),
-    Pass::new("lower-robust-addresses", "The same, with bounds checks on buffers", |module| {
-        lower::Addresses::default().check_bounds([Space::Uniform, Space::Storage]).run(module)
+    Pass::new("lower-robust-addresses", "The same, with bounds checks", |module| {
+        lower::Addresses::robust().run(module)
     }),
     Pass::new("lower-descriptors", "Name resources by set, binding and index", |module| {
         lower::Descriptors::default().run(module)

@@ -69,6 +69,7 @@ struct Builder<'w> {
     errors: Vec<Diagnostic>,
     /// How many functions to pass over, in a walk that only looks for errors in the later ones.
     skipped_functions: usize,
+    hazards: rules::hazards::Hazards,
     budget: state::budget::Budget,
 
     /// The instruction being read.
@@ -163,6 +164,7 @@ impl<'w> Builder<'w> {
             warnings: Vec::new(),
             errors: Vec::new(),
             skipped_functions: 0,
+            hazards: Default::default(),
             budget: Default::default(),
             origin: Default::default(),
             outcome: Default::default(),
@@ -217,6 +219,7 @@ impl<'w> Builder<'w> {
         self.complete_interfaces(declared)?;
         self.check_notes()?;
         self.check_non_semantic_uses()?;
+        self.check_hazards()?;
         self.flag_non_uniform();
         self.origin = Origin::default();
         self.module.check_room(0)?;

@@ -5,6 +5,7 @@ mod image;
 mod kind;
 mod layout;
 mod table;
+mod traits;
 
 pub use handle::{Scalar, Sign, Type};
 pub use image::{Dim, Image, ImageFlags, ImageFormat};
@@ -13,3 +14,4 @@ pub use kind::{
     TypeKind,
 };
 pub use table::{TypeError, Types};
+pub use traits::TypeTraits;

@@ -6,7 +6,7 @@ use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::handle::TypeBrand;
 use super::layout::Facts;
-use super::{Matrix, MatrixLayout, Member, Struct, StructFlags, Type, TypeKind};
+use super::{Matrix, MatrixLayout, Member, Struct, StructFlags, Type, TypeKind, TypeTraits};
 use crate::brand::Brand;
 use crate::list::Pool;
 use crate::{Name, Space};
@@ -48,6 +48,7 @@ pub struct Types {
     interned: HashTable<u32>,
     hashed: u32,
     hasher: DefaultHashBuilder,
+    all_traits: TypeTraits,
     pub(crate) pointer_bytes: u32,
     brand: TypeBrand,
 }
@@ -65,6 +66,7 @@ impl Types {
             interned: HashTable::new(),
             hashed: 0,
             hasher: DefaultHashBuilder::default(),
+            all_traits: TypeTraits::empty(),
             pointer_bytes,
             brand: brand.narrow(),
         }
@@ -146,7 +148,7 @@ impl Types {
 
     #[inline]
     fn add(&mut self, entry: Entry) -> Result<Type, TypeError> {
-        if entry.facts.depth > Self::MAX_DEPTH {
+        if u32::from(entry.facts.depth) > Self::MAX_DEPTH {
             return Err(TypeError::TooDeep);
         }
         if self.entries.len() >= Type::MAX_ENTRIES {
@@ -156,6 +158,7 @@ impl Types {
         if self.entries.capacity() == 0 {
             self.entries = Vec::with_capacity(FIRST_ROOM);
         }
+        self.all_traits |= entry.facts.traits;
         self.entries.push(entry);
         Ok(Type::from_entry(self.entries.len() - 1, self.brand))
     }
@@ -178,6 +181,12 @@ impl Types {
                 ..Facts::pointer(ty, self.pointer_bytes)
             },
         }
+    }
+
+    /// What is true of any aggregate or handle so far, or of a pointer that is pointed to.
+    #[inline]
+    pub fn all_traits(&self) -> TypeTraits {
+        self.all_traits
     }
 
     /// The definition of a type.

@@ -37,6 +37,11 @@ impl Verifier<'_> {
             types.value_type(ty).is_none_or(|value_type| value_type == ty),
             "a constant's type must be a value's or an aggregate",
         )?;
+        if !module.environment().is_kernel()
+            && let Some(hazard) = module.hazard_in_constant(ty, content)
+        {
+            return Err(hazard.to_string());
+        }
         let fits = |position: usize, &child: &Value| {
             let slot = types.child(ty, position as u32);
             slot.is_some_and(|(slot, _)| types.same_shape(slot, module.type_of(child)))

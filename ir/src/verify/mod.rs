@@ -5,10 +5,12 @@ mod constant;
 mod control;
 mod declaration;
 mod dominators;
+mod memory;
 
 use std::fmt;
 
 use self::code::Seen;
+pub use self::memory::{Hazard, HazardSite};
 use crate::{CallGraph, Function, Inst, Intrinsic, Module, Printer, Type, Variable};
 
 /// What a fault is about.
@@ -103,6 +105,12 @@ impl Verifier<'_> {
         let module = self.module;
         for (function, def) in module.functions() {
             def.body().map_or(Ok(()), |body| self.body(function, body))?;
+        }
+        if !module.environment().is_kernel()
+            && let Some((site, hazard)) =
+                module.hazard_in_declarations().or_else(|| module.hazard_in_code())
+        {
+            return Err((site.into(), hazard.to_string()));
         }
         match CallGraph::from_calls(self.calls).callees_first(module.functions().map(|(id, _)| id))
         {

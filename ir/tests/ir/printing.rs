@@ -97,7 +97,7 @@ fn a_long_name_or_format_is_written_once() {
 
 #[test]
 fn constants_that_double_at_each_level_stay_small() {
-    let mut module = Module::new(Environment::Shader);
+    let mut module = Module::new(Environment::Kernel64);
     let (mut ty, mut value) = (Type::F32, module.splat(Type::F32, 0));
     for _ in 0..Types::MAX_DEPTH - 1 {
         let array = spv2ir_ir::Array::new(ty, Some(2), Some(4));

@@ -6,7 +6,7 @@ use crate::parse;
 
 /// The module of these declarations, and the types of its variables.
 fn declare<const N: usize>(declarations: &str, types: [&str; N]) -> (Module, [Type; N]) {
-    let variables: String = (0..N).map(|n| format!("\nvar @{n}: private {}", types[n])).collect();
+    let variables: String = (0..N).map(|n| format!("\nvar @{n}: global {}", types[n])).collect();
     let module = parse(&format!("{declarations}{variables}"));
     let types: Vec<Type> = module.variables().filter_map(|(_, def)| def.ty()).collect();
     (module, types.try_into().unwrap())
@@ -69,6 +69,13 @@ fn shape_ignores_layout_and_signs_but_not_lengths() {
     assert!(a != b && module.types.same_shape(a, b));
     assert!(!module.types.same_shape(a, c));
     assert_eq!(a, again);
+}
+
+#[test]
+fn a_stride_that_is_too_short_for_an_implied_layout_gives_way() {
+    let arrays = ["[3 x $Point stride=24]", "[3 x f32x3 stride=12]"];
+    let (module, types) = declare("struct $Point {\na: f32x3\nb: f32x3\n}", arrays);
+    assert_eq!(types.map(|ty| module.types.stride(ty)), [32, 12]);
 }
 
 #[test]

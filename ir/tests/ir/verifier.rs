@@ -140,6 +140,46 @@ fn dominance_holds_along_a_long_run_of_breaks() {
 }
 
 #[test]
+fn a_shader_cannot_forge_a_reference_or_outgrow_a_variable() {
+    let pair = "struct $Pair {\na: [2 x u32]\np: ptr<storage u32>\n}\nvar @pair: private $Pair";
+    let odd = "struct $Odd block { x: u32 offset=1 }\nvar @odd: storage $Odd";
+    for (declarations, code, message) in [
+        ("var @v: workgroup ptr<storage u32>", "", "only in function or private memory"),
+        ("var @v: workgroup sampler", "", "only in a descriptor"),
+        ("var @v: workgroup [u32]", "", "gets no memory"),
+        ("var @v: storage [2 x [u32]]", "", "the last thing in its buffer"),
+        ("var @v: workgroup [2 x u32x4 stride=4]", "", "a stride is less"),
+        (
+            "struct $U {\na: u64 offset=0\np: ptr<storage> offset=0\n}\nvar @v: private $U",
+            "",
+            "as another type",
+        ),
+        (
+            "struct $B block { x: u32 }\nstruct $O { b: [2 x $B] }\nvar @v: storage $O",
+            "",
+            "an array of blocks",
+        ),
+        ("var @v: private ptr<storage> = ptr<storage> absolute(8)", "", "from an address"),
+        ("fn @g(_: ptr<function ptr<function u32>>) { }", "", "outlive"),
+        (
+            "var @v: private ptr<function u32>",
+            "%l: ptr<function u32> = local\nstore @v, %l",
+            "outlive",
+        ),
+        ("", "%p: ptr<workgroup u32> = int_to_ptr i32 8", "from an address"),
+        ("var @v: private u64", "%p: ptr<private ptr<storage>> = cast @v", "as another type"),
+        ("var @v: private u64", "%p: ptr<storage> = load_at @v, i32 0 align=8", "as another type"),
+        ("var @v: storage u64", "%p: ptr<storage> = load_at @v, i32 0 align=8", "only in function"),
+        (pair, "%a = member @pair index=0\n%b = element %a, i32 1 stride=8", "as another type"),
+        (odd, "%x = member @odd index=0\n%y = atomic_load %x memory_scope=device", "its alignment"),
+    ] {
+        let text = format!("{declarations}\nfn @f() {{\n{code}\n}}");
+        let error = text.parse::<Module>().map(drop).unwrap_err().to_string();
+        assert!(error.contains(message), "{text}\n{error}");
+    }
+}
+
+#[test]
 fn declarations_are_checked() {
     for (text, message) in [
         ("var @v: private f32 = i32 1", "the initializer must have the variable's type"),

@@ -83,6 +83,49 @@ fn checking_lowered_accesses_gives_what_one_run_gives() {
 }
 
 #[test]
+fn a_misaligned_member_gets_the_alignment_that_it_has() {
+    let text = "struct $Odd block { x: u32 offset=2 }
+    var @odd: storage $Odd set=0 binding=0
+    fn @f(%p: ptr<storage u32>) {
+      %x = member @odd index=0
+      store %x, i32 1
+      store %p, i32 2
+    }";
+    let text = lowered(text, |it| Addresses::default().run(it));
+    assert!(text.contains("i32 1 align=2") && text.contains("i32 2 align=1"), "{text}");
+}
+
+#[test]
+fn an_index_is_clamped_where_there_is_no_offset_to_check() {
+    let text = "struct $B block { x: u32 offset=0 }
+    var @buffers: storage [3 x $B] set=0 binding=0
+    var @out: output [5 x u32] location=0
+    fn @f(%i: i32) {
+      %buffer = index @buffers, %i
+      %from = member %buffer index=0
+      %x = load %from
+      %to = index @out, %i
+      store %to, %x
+    }";
+    let text = lowered(text, |it| Addresses::robust().run(it));
+    assert!(text.contains("umin %i, i32 2") && text.contains("umin %i, i32 4"), "{text}");
+}
+
+#[test]
+fn no_negative_offset_fits_in_a_huge_variable() {
+    let text = "var @huge: workgroup [4000000000 x u8]
+    fn @f(%i: i32) {
+      %byte = index @huge, %i
+      store %byte, i8 1
+    }";
+    let text = lowered(text, |it| Addresses::robust().run(it));
+    assert!(
+        text.contains("ult %i, i32 2147483647") || text.contains("ult %i, i32 0x7fffffff"),
+        "{text}"
+    );
+}
+
+#[test]
 fn an_entry_point_starts_by_storing_the_private_initializers_that_it_uses() {
     let text = r#"
     var @huge: private [1000 x [1000 x f32]] = [1000 x [1000 x f32]] zero

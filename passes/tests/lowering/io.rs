@@ -97,9 +97,8 @@ fn an_output_whose_address_is_taken_is_named() {
 #[test]
 fn an_input_that_no_stage_can_pass_is_named() {
     for (ty, slot) in [
-        ("sampler", "location=0"),
-        ("sampler", "builtin=frag_coord"),
-        ("ptr<storage f32>", "location=0"),
+        ("ray_query", "location=0"),
+        ("ray_query", "builtin=frag_coord"),
         ("ptr<global f32>", "builtin=frag_coord"),
     ] {
         let mut module = parse(&format!(

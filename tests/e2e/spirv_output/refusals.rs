@@ -45,7 +45,7 @@ fn what_logical_addressing_lacks_is_refused() {
         "%p = select %c, @pair, @pair => a choice, store or computation of a pointer to private memory
         %x = ptr_eq @pair, @pair => a choice, store or computation of a pointer to private memory
         %p = freeze %own => `freeze` of ptr<storage u32>
-        %p: ptr<storage u32> = int_to_ptr %word => an address of memory that is not global
+        %x: i32 = ptr_to_int %own => the address of memory that is not global
         %p = index @pair, %word / call @takes_private(%p) => an argument that points into a private variable
         call @takes_output(@out) => an argument that points to output memory
         %s = select %c, sampler undef, sampler undef => a choice of sampler",

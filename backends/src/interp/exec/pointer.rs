@@ -1,9 +1,10 @@
 //! The ops that make, compare and measure pointers.
 
 use spv2ir_ir::{InstRef, Op, Type, TypeKind};
+use spv2ir_passes::rewrite::query::is_descriptor_array;
 
 use super::{Handler, Machine, handle_of};
-use crate::interp::error::Result;
+use crate::interp::error::{Error, Result};
 use crate::interp::memory::{DESCRIPTOR_BYTES, Pointer, Role};
 use crate::interp::program::Register;
 
@@ -86,7 +87,11 @@ fn array_length(machine: &mut Machine<'_>, inst: InstRef<'_>, block: Register) -
 
 fn descriptor(machine: &mut Machine<'_>, inst: InstRef<'_>, _: Register) -> Result {
     let (set, binding) = (inst.set().unwrap_or(0), inst.binding().unwrap_or(0));
-    let is_buffer = machine.module.type_of(inst.result()).is_pointer();
+    let ty = machine.module.type_of(inst.result());
+    if is_descriptor_array(&machine.module.types, ty) {
+        return Err(Error::unsupported("a `descriptor` of a whole array of buffers"));
+    }
+    let is_buffer = ty.is_pointer();
     machine.define(inst, |m, lane| {
         let bound = m.memory.descriptor(set, binding, m.operand(inst, 0, lane) as u32)?;
         Ok(if is_buffer { bound.0 } else { handle_of(bound) })

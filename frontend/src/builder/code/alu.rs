@@ -145,6 +145,7 @@ impl<'w> Builder<'w> {
         let result = match (self.kind(object.ty), self.kind(self.outcome.ty)) {
             (Kind::Pointer(source), Kind::Pointer(target)) => {
                 ensure!(source.class == target.class, "both pointers must have one storage class");
+                self.check_pointer_bitcast(source, target)?;
                 self.outcome.access |= object.access();
                 let to = to.in_space(from.space().unwrap_or(Space::Function));
                 if from == to { value } else { self.produce(Op::Cast, &[value], &[], to)? }

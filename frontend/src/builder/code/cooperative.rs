@@ -61,6 +61,7 @@ impl<'w> Builder<'w> {
             invalid!("a row-major or column-major layout needs a stride")
         };
         let stride = self.value(stride)?;
+        self.note_loose_pointer();
         let mut attrs = self.memory_access(operands, pointer, writes)?.attrs();
         attrs.insert(0, Attr::Order(order));
         if pointer.ty.pointee.is_some() {

@@ -36,7 +36,15 @@ impl<'w> Builder<'w> {
             other.scope.is_none(),
             "only a write can make a pointer available, and only a read can make it visible"
         );
-        Ok(MemoryAccess { access: own.access | inherited.access, ..own })
+        Ok(self.access_through(pointer, own))
+    }
+
+    /// A logical pointer's alignment follows from its layout, so a promise could only be false.
+    #[inline(always)]
+    fn access_through(&self, pointer: Pointer, stated: MemoryAccess) -> MemoryAccess {
+        let is_address = self.is_kernel() || pointer.ty.class == StorageClass::PhysicalStorageBuffer;
+        let align = stated.align.filter(|_| is_address);
+        MemoryAccess { access: stated.access | pointer.access, align, ..stated }
     }
 
     /// What one set of memory operands asks of a read, and of a write.
@@ -165,13 +173,11 @@ impl<'w> Builder<'w> {
         target: Pointer,
         source: Pointer,
     ) -> Result<(MemoryAccess, MemoryAccess)> {
-        let (mut read, mut write) = self.memory_operands(operands)?;
+        let (mut read, write) = self.memory_operands(operands)?;
         if !operands.is_empty() {
             read = self.memory_operands(operands)?.0;
         }
-        write.access |= target.access;
-        read.access |= source.access;
-        Ok((write, read))
+        Ok((self.access_through(target, write), self.access_through(source, read)))
     }
 
     fn copy_memory(&mut self, operands: &mut Operands<'w>) -> Result {
@@ -194,6 +200,7 @@ impl<'w> Builder<'w> {
         let (target, source) = (self.pointer(operands.id()?)?, self.pointer(operands.id()?)?);
         let size = self.value(operands.id()?)?;
         let (write, read) = self.copy_accesses(operands, target, source)?;
+        self.note_loose_pointer();
         self.effect(Op::CopyBytes, &[target.value, source.value, size], &write.copying_from(read))
     }
 

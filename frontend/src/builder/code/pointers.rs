@@ -206,6 +206,7 @@ impl<'w> Builder<'w> {
             "the storage class must be that of the result type"
         );
         self.outcome.access |= from.access;
+        self.note_loose_pointer();
         self.define_op(op, &[from.value], &[])
     }
 

@@ -53,6 +53,9 @@ impl<'w> Builder<'w> {
         let (class, _) = self.storage_class(operands.literal()?)?;
         let pointee = if is_typed { Some(self.type_id(operands.id()?)?) } else { None };
         let pointer = PointerType { class, pointee, stride: self.array_stride()? };
+        if !is_typed || class == StorageClass::PhysicalStorageBuffer {
+            self.note_loose_pointer();
+        }
         let ty = Some(self.ir_pointer(pointer)?);
         if let Meaning::Type(announced, _) = self.ids.get(self.outcome.id).meaning
             && let Kind::Forward(announced_class) = self.kind(announced)

@@ -6,15 +6,16 @@
 
 use crate::builder::prelude::*;
 
+#[inline(always)]
+pub fn has_explicit_layout(space: Space) -> bool {
+    matches!(space, Space::Uniform | Space::Storage | Space::PushConstant | Space::ShaderRecord)
+}
+
 impl Builder<'_> {
     /// Checks the type of a variable, which may be an array of buffers.
     #[inline(always)]
     pub fn check_buffer_layout(&mut self, space: Space, ty: TypeId) {
-        let is_buffer = matches!(
-            space,
-            Space::Uniform | Space::Storage | Space::PushConstant | Space::ShaderRecord
-        );
-        if is_buffer && self.is_block(self.innermost_element(ty)) {
+        if has_explicit_layout(space) && self.is_block(self.innermost_element(ty)) {
             self.check_struct_layout(self.innermost_element(ty));
         }
     }

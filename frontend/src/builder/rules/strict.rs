@@ -15,13 +15,21 @@ use crate::{Diagnostic, DiagnosticKind, Error, Severity, limits};
 type Subject = fn(&Survey<'_>);
 
 /// What SPIR-V asks of every module.
-const UNIVERSAL: &[Subject] = &[image_operands::check, group_operands::check, universal::check];
+const UNIVERSAL: &[Subject] = &[
+    image_operands::check,
+    group_operands::check,
+    explicit_layout::check,
+    logical_pointers::check,
+    universal::check,
+];
 
 /// What Vulkan adds.
 const VULKAN: &[Subject] = &[
     vulkan::accesses::check,
+    vulkan::block_layout::check,
     vulkan::environment::check,
     vulkan::images::check,
+    vulkan::memory::check,
     vulkan::objects::check,
     vulkan::scopes::check,
 ];
@@ -52,6 +60,8 @@ impl Builder<'_> {
         if matches!(kind, DiagnosticKind::Invalid | DiagnosticKind::Unsupported) {
             self.check_survey(kind == DiagnosticKind::Invalid);
         }
+        let hazard = self.hazards.found.take().filter(|_| self.errors.is_empty());
+        self.errors.extend(hazard.map(Diagnostic::from));
         Error::from_all(std::mem::take(&mut self.errors)).map_or(Ok(()), Err)
     }
 

@@ -90,6 +90,7 @@ impl Builder<'_> {
     }
 
     pub fn temporary(&mut self, ty: Type) -> Result<Value> {
+        ensure!(!self.has_runtime_length(ty), "an object cannot hold a runtime array");
         self.local(ty, &[], Flags::empty())
     }
 

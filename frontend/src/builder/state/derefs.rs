@@ -56,6 +56,7 @@ impl Builder<'_> {
             return Ok(pointer);
         }
         let cast = types.pointer(ty.space().unwrap_or(Space::Function), pointee)?;
+        self.note_loose_pointer();
         self.produce(Op::Cast, &[pointer], &[], cast)
     }
 
@@ -88,6 +89,7 @@ impl Builder<'_> {
             ));
         }
         drop(names);
+        self.note_loose_pointer();
         match self.module.as_constant(value) {
             Some(Constant::Zero | Constant::Undef) => {
                 self.fold(Op::Cast, &[value], &[], Flags::empty(), &[ty])
@@ -164,6 +166,7 @@ impl Builder<'_> {
             return Ok(pointer);
         }
         let (attrs, ty) = ([Attr::Stride(stride)], self.type_of(pointer));
+        self.note_loose_pointer();
         self.write_inlined(Op::Element, &[pointer, index], &attrs, Flags::empty(), &[ty])
     }
 }

@@ -177,11 +177,8 @@ impl Builder<'_> {
         ty
     }
 
-    pub fn has_runtime_length(&self, mut ty: Type) -> bool {
-        while let Some(last) = self.module.types.members(ty).last() {
-            ty = last.ty;
-        }
-        matches!(self.module.types.kind(ty), TypeKind::Array(array) if array.length.is_none())
+    pub fn has_runtime_length(&self, ty: Type) -> bool {
+        self.module.types.traits(ty).contains(spv2ir_ir::TypeTraits::RUNTIME_ARRAY)
     }
 
     #[inline(always)]

@@ -163,6 +163,8 @@ fn buffer_layout() {
         OpDecorate %block Block; OpMemberDecorate %block 0 Offset 0";
     let cases = "
         offset: %block = OpTypeStruct %f32 %f32; %v = OpVariable %Uniform.block Uniform
+        overlap: %block = OpTypeStruct %a2v3f32 %f32; OpMemberDecorate %block 1 Offset 24
+            %v = OpVariable %Uniform.block Uniform
         array_stride: %block = OpTypeStruct %a2f32
             %v = OpVariable %StorageBuffer.block StorageBuffer
         matrix_stride: %block = OpTypeStruct %m2v2f32

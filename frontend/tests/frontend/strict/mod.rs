@@ -4,6 +4,7 @@
 mod accesses;
 mod environment;
 mod images;
+mod memory;
 mod objects;
 mod reports;
 mod scopes;

@@ -3,7 +3,7 @@
 use spv2ir_ir::{Attr, Builder, InstBuf, Op, Scalar, Type, TypeKind, Value, Values};
 
 use super::Lowering;
-use super::bounds::{buffer_size, room_after};
+use super::limits::{buffer_size, room_after};
 use super::place::Place;
 use crate::rewrite::query::{align_after, is_buffer, pointee};
 

@@ -1,111 +1,191 @@
 //! Bounds checks. They are put on the `_at` forms, so it makes no difference which run wrote those.
 
 use spv2ir_ir::{
-    Argument, Builder, Def, Flags, InstBuf, InstRef, Module, NewInst, Op, Scalar, Type, Value,
-    Values,
+    Attr, AttrKey, Builder, InstBuf, InstRef, MatrixOrder, Module, Op, Scalar, Space, Type,
+    TypeKind, Value, Values,
 };
 
-use super::Lowering;
-use crate::rewrite::query::is_buffer;
+use super::alignment::aligned;
+use super::limits::{Bounded, fixed_size, is_null, is_object, room_after};
+use super::{Lowering, unchecked};
+use crate::Error;
+use crate::rewrite::query::{is_buffer, pointee};
 
-/// The bytes that an access to a value of this type touches.
-fn access_size(module: &Module, ty: Type) -> u64 {
-    ty.element().map_or(module.types.size(ty), |scalar| (scalar.bytes() * ty.count()).into())
+type Guarded = Result<Option<Values>, Error>;
+
+/// Whether the pointer is a shader's, and no device address.
+fn is_logical(module: &Module, pointer: Value) -> bool {
+    !module.environment().is_kernel() && module.type_of(pointer).space() != Some(Space::Global)
 }
 
 impl Lowering<'_> {
-    /// Puts an access at a base and an offset behind a test that the whole value lies inside.
-    pub(super) fn guard(&mut self, b: &mut Builder<'_>, inst: &InstBuf) -> Option<Values> {
-        let (module, view) = (&*b.module, b.module.inst(inst.id()));
-        let (base, offset) = (view.operands()[0], view.operands()[1]);
-        let value = view.operands().get(2).or(view.results().first())?;
-        let spare = access_size(module, module.type_of(*value)).saturating_sub(1);
-        let is_done = self.last_checked == Some(inst.id());
-        if !self.is_checked(module, base) || is_done || is_guarded(module, view, spare) {
-            return None;
+    pub(super) fn guard(&self, b: &mut Builder<'_>, inst: &InstBuf) -> Guarded {
+        let is_checked = |&pointer: &Value| self.is_checked(b.module, pointer);
+        match inst.op() {
+            Op::CopyBytes => self.guard_copy(b, inst),
+            Op::AsyncCopy | Op::WaitEvents | Op::Printf
+                if inst.operands().iter().any(|it| is_checked(it) && is_logical(b.module, *it)) =>
+            {
+                Err(unchecked("a kernel's instruction in a shader"))
+            }
+            _ if !inst.operands().first().is_some_and(is_checked) => Ok(None),
+            Op::CmatLoad | Op::CmatStore => self.guard_matrix(b, inst),
+            Op::LoadAt
+            | Op::StoreAt
+            | Op::AtomicLoadAt
+            | Op::AtomicStoreAt
+            | Op::AtomicAt
+            | Op::AtomicCompareExchangeAt => self.guard_access(b, inst),
+            _ => Ok(None),
         }
-        let scalar = module.type_of(offset).element()?.max(Scalar::I32);
-        let offset = match is_buffer(module.type_of(base)) {
-            true => b.uconvert(offset, scalar),
-            false => b.sconvert(offset, scalar),
-        };
-        let limit = self.limit(b, base, Type::scalar(scalar), inst.flags())?;
-        // An offset below this leaves room for the whole value.
-        let end = room_after(b, spare as i64, limit);
-        let fits = Some(b.ult(offset, end)).filter(|&it| b.module.as_scalar(it) != Some(1))?;
-        Some(b.when(fits, |b| self.write_checked(b, inst, 1, offset)))
     }
 
-    /// Writes an access again with another operand at `position`, and notes that it has its bounds.
-    fn write_checked(
-        &mut self,
+    /// A null pointer has no buffer to ask, and its size is 0.
+    pub(super) fn guard_size(&self, b: &mut Builder<'_>, inst: &InstBuf) -> Option<Values> {
+        let &start = inst.operands().first().filter(|_| inst.op() == Op::BufferSize)?;
+        (self.is_checked(b.module, start) && self.travellers.may_be_null(b.module, start)).then(
+            || {
+                let is_null = is_null(b, start);
+                let is_bound = b.not(is_null);
+                b.when(is_bound, |b| b.results(inst.as_new()))
+            },
+        )
+    }
+
+    /// Puts an access at a base and an offset behind a test that the whole value lies inside.
+    fn guard_access(&self, b: &mut Builder<'_>, inst: &InstBuf) -> Guarded {
+        let &[base, offset, ..] = inst.operands() else { return Ok(None) };
+        let ty = inst.operands().get(2).map_or_else(|| inst.ty(), |&it| b.module.type_of(it));
+        let spare = b.module.types.extent(ty).saturating_sub(1);
+        let (mut new, stated) = (inst.clone(), inst.align().unwrap_or(1));
+        let (mut align, mut step) = (stated, 1);
+        if is_logical(b.module, base) {
+            align = self.vouch(b.module, base, stated, b.module.types.traits(ty).scalar_align());
+            step = align;
+        }
+        let is_sure =
+            !self.travellers.may_be_null(b.module, base) || is_buffer(b.module.type_of(base));
+        if is_sure
+            && align == stated
+            && is_guarded(b.module, b.module.inst(inst.id()), spare)
+            && aligned(b, offset, step) == offset
+        {
+            return Ok(None);
+        }
+        let Some(at) = self.bound(b, base, offset, inst)? else { return Ok(None) };
+        let checked = aligned(b, at.offset, step);
+        // An offset below this leaves room for the whole value.
+        let end = room_after(b, spare as i64, at.limit);
+        let fits = b.ult(checked, end);
+        if b.module.as_scalar(fits) == Some(1)
+            && (at.base, checked, align) == (base, offset, stated)
+        {
+            return Ok(None);
+        }
+        new.operands_mut()[..2].copy_from_slice(&[at.base, checked]);
+        new.set_attr(Attr::Align(align));
+        Ok(Some(b.when(fits, |b| b.results(new.as_new()))))
+    }
+
+    /// The bounds of `base + offset`. Only IR text has a base that is itself at an offset.
+    fn bound(
+        &self,
+        b: &mut Builder<'_>,
+        base: Value,
+        offset: Value,
+        access: &InstBuf,
+    ) -> Result<Option<Bounded>, Error> {
+        if !is_logical(b.module, base) || is_object(b.module, base) {
+            return self.travellers.bound(b, base, offset, access.flags());
+        }
+        let place = self.place(b, base);
+        let (start, scalar) = (place.offset(b), b.module.type_of(offset).element());
+        if place.base == base
+            || b.module.as_scalar(start) == Some(0) && is_buffer(b.module.type_of(base))
+        {
+            return self.travellers.bound(b, base, offset, access.flags());
+        }
+        let start = b.sconvert(start, scalar.unwrap_or(Scalar::I32));
+        let offset = b.iadd(start, offset);
+        self.travellers.bound(b, place.base, offset, access.flags())
+    }
+
+    /// The bounds of a pointer that an instruction takes whole.
+    fn bound_pointer(
+        &self,
         b: &mut Builder<'_>,
         inst: &InstBuf,
-        position: usize,
-        operand: Value,
-    ) -> Values {
-        let access = *self.last_checked.insert(b.inst(inst.as_new()));
-        b.module.operands_mut(access)[position] = operand;
-        b.module.inst(access).results().into()
-    }
-
-    fn is_checked(&self, module: &Module, base: Value) -> bool {
-        module.type_of(base).space().is_some_and(|space| self.options.checked.contains(&space))
-    }
-
-    /// The size of the object that starts at `base`, if it is known and accesses to it are checked.
-    fn limit(&self, b: &mut Builder<'_>, base: Value, ty: Type, access: Flags) -> Option<Value> {
-        self.is_checked(b.module, base).then_some(())?;
-        if is_buffer(b.module.type_of(base)) {
-            return Some(buffer_size(b, base, ty, access));
+        pointer: Value,
+    ) -> Result<Option<Bounded>, Error> {
+        if !self.is_checked(b.module, pointer) || !self.is_lowered(b.module, pointer) {
+            return Ok(None);
         }
-        let size = object_size(b.module, base)?;
-        Some(b.module.splat(ty, size.min(ty.element()?.mask())))
+        let place = self.place(b, pointer);
+        let flags = b.module.flags_through(b.module.inst(inst.id()), pointer);
+        let offset = place.offset(b);
+        self.travellers.bound(b, place.base, offset, flags)
     }
 
     /// Cuts a sized copy short at the end of either object.
-    pub(super) fn copy_bytes(&mut self, b: &mut Builder<'_>, inst: &InstBuf) -> Option<Values> {
-        if self.options.checked.is_empty() || self.last_checked == Some(inst.id()) {
-            return None;
-        }
-        let (asked, mut size) = (inst.operands()[2], inst.operands()[2]);
-        for &pointer in &inst.operands()[..2] {
-            if !self.is_lowered(b.module, pointer) {
-                continue;
-            }
-            let place = self.place(b, pointer);
-            let offset = place.offset(b);
-            let flags = b.module.flags_through(b.module.inst(inst.id()), pointer);
-            let ty = b.module.type_of(offset);
-            if let Some(limit) = self.limit(b, place.base, ty, flags) {
-                let wider = b.module.type_of(size).element().max(ty.element())?;
-                let room = room_after(b, offset, limit);
-                let [room, whole] = [room, size].map(|it| b.uconvert(it, wider));
-                size = b.umin(whole, room);
+    fn guard_copy(&self, b: &mut Builder<'_>, inst: &InstBuf) -> Guarded {
+        let (mut new, mut size) = (inst.clone(), inst.operands()[2]);
+        for (&pointer, align) in inst.operands().iter().zip([Attr::Align, Attr::SourceAlign]) {
+            let Some(at) = self.bound_pointer(b, inst, pointer)? else { continue };
+            let [asked, offsets] = [size, at.offset].map(|it| b.module.type_of(it).element());
+            let room = room_after(b, at.offset, at.limit);
+            let wider = asked.max(offsets).unwrap_or(Scalar::I64);
+            let [room, whole] = [room, size].map(|it| b.uconvert(it, wider));
+            size = b.umin(whole, room);
+            if is_logical(b.module, pointer) && states(inst, align(1).key()) {
+                new.set_attr(align(1));
             }
         }
-        (size != asked).then(|| self.write_checked(b, inst, 2, size))
+        new.operands_mut()[2] = size;
+        let is_same = size == inst.operands()[2] && new.attrs() == inst.attrs();
+        Ok((!is_same).then(|| b.results(new.as_new())))
+    }
+
+    /// Puts a load or a store of a cooperative matrix behind a test that all of it lies inside.
+    fn guard_matrix(&self, b: &mut Builder<'_>, inst: &InstBuf) -> Guarded {
+        let (pointer, stride) = (inst.operands()[0], inst.operands()[inst.operands().len() - 1]);
+        let loads = inst.op() == Op::CmatLoad;
+        let ty = if loads { inst.ty() } else { b.module.type_of(inst.operands()[1]) };
+        let TypeKind::CooperativeMatrix(matrix) = b.module.types.kind(ty) else { return Ok(None) };
+        let Some(at) = self.bound_pointer(b, inst, pointer)? else { return Ok(None) };
+        let (lines, length) = match inst.order() {
+            Some(MatrixOrder::RowMajor) => (matrix.rows, matrix.columns),
+            _ => (matrix.columns, matrix.rows),
+        };
+        let size = |ty| b.module.types.size(ty) as i64;
+        let (component, unit) =
+            (size(matrix.component), pointee(b.module, pointer).map_or(1, size));
+        let align = self.vouch(b.module, at.base, component as u32, component as u32);
+        let offset = aligned(b, at.offset, align);
+        let (room, line) = (room_after(b, offset, at.limit), component * i64::from(length));
+        let mut fits = b.ult(line - 1, room);
+        if lines > 1 {
+            // A division, since the product with the stride could wrap.
+            let rest = room_after(b, line, room);
+            let most = b.udiv(rest, unit * i64::from(lines - 1));
+            let [given, offsets] = [stride, most].map(|it| b.module.type_of(it).element());
+            let wider = given.max(offsets).unwrap_or(Scalar::I64);
+            let [stride, most] = [stride, most].map(|it| b.uconvert(it, wider));
+            let is_short = b.ule(stride, most);
+            fits = b.and(fits, is_short);
+        }
+        let (mut new, ty): (_, Type) = (inst.clone(), b.module.type_of(pointer));
+        if states(inst, AttrKey::Align) {
+            new.set_attr(Attr::Align(align));
+        }
+        Ok(Some(b.when(fits, |b| {
+            new.operands_mut()[0] = b.pointer_at(at.base, offset, ty);
+            b.results(new.as_new())
+        })))
     }
 }
 
-/// The bytes from `offset` to `limit`, or 0 when it lies past that.
-pub(super) fn room_after(b: &mut Builder<'_>, offset: impl Into<Argument>, limit: Value) -> Value {
-    let offset = offset.into();
-    let end = b.umax(limit, offset);
-    b.isub(end, offset)
-}
-
-/// The size of a buffer, asked through the same descriptor as an access with these flags.
-pub(super) fn buffer_size(b: &mut Builder<'_>, start: Value, ty: Type, access: Flags) -> Value {
-    b.fold(NewInst::new(Op::BufferSize, &[start], &[ty]).flags(access & Flags::NON_UNIFORM))
-}
-
-/// The size of a variable or a `local`, by its pointer.
-fn object_size(module: &Module, pointer: Value) -> Option<u64> {
-    let is_object = matches!(module.def(pointer), Def::Variable(_))
-        || module.producer(pointer).is_some_and(|inst| inst.op() == Op::Local);
-    let size = module.types.size(module.types.pointee(module.type_of(pointer))?);
-    (is_object && size > 0).then_some(size)
+fn states(inst: &InstBuf, key: AttrKey) -> bool {
+    inst.attrs().iter().any(|attr| attr.key() == key)
 }
 
 /// Whether an access, which touches `spare` bytes after its first, stands right behind the test that
@@ -126,7 +206,8 @@ fn is_guarded(module: &Module, access: InstRef<'_>, spare: u64) -> bool {
         let end = test.operands()[1];
         if !is_buffer(module.type_of(base)) {
             return Some(
-                module.as_scalar(end)? <= object_size(module, base)?.saturating_sub(spare),
+                module.as_scalar(end)?
+                    <= fixed_size(module, base)?.min(i32::MAX as u64).saturating_sub(spare),
             );
         }
         let room = if spare == 0 { end } else { before_spare(Op::ISub, end)? };

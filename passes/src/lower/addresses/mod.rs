@@ -1,16 +1,20 @@
 //! Derefs to byte offsets.
 
 mod access;
+mod alignment;
 mod bounds;
+mod confine;
+mod limits;
 mod place;
 mod private;
 
 use hashbrown::HashMap;
-use spv2ir_ir::{Builder, Inst, InstBuf, Modes, Module, Op, Scalar, Space, Value, Values};
+use spv2ir_ir::{Builder, InstBuf, Modes, Module, Op, Scalar, Space, TypeTraits, Value, Values};
 
 use crate::Error;
 use crate::rewrite::query::uses_pointer;
 use crate::rewrite::{Rewriter, copy};
+use limits::Travellers;
 use place::Place;
 
 /// Replaces derefs with byte offsets, and loads, stores and atomics with their `_at` forms, which
@@ -63,9 +67,15 @@ impl Addresses {
         }
     }
 
-    /// Guards each access in these spaces whose base is a buffer, a variable or a `local`. Outside
-    /// it, a load or an atomic gives zero, and nothing is written. Accesses that an earlier run
-    /// lowered are guarded too.
+    /// The default spaces, with bounds checks everywhere.
+    pub fn robust() -> Self {
+        Self::default().check_bounds(Space::ALL.iter().copied())
+    }
+
+    /// Guards each access in these spaces, but for those through a device address or a kernel's
+    /// pointer. Outside its object, a load or an atomic gives zero, and nothing is written. Accesses
+    /// that an earlier run lowered are guarded too. In a space that is not lowered, a shader's
+    /// indices are clamped.
     pub fn check_bounds(self, spaces: impl IntoIterator<Item = Space>) -> Self {
         Self { checked: spaces.into_iter().collect(), ..self }
     }
@@ -90,18 +100,34 @@ impl Addresses {
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
         let mut modes = module.entry_points.iter().map(|entry| entry.info.modes);
+        let is_shader = !module.environment().is_kernel();
         let mut lowering = Lowering {
             options: self,
             has_wide_buffers: modes.any(|modes| modes.contains(Modes::WIDE_INDEXING)),
             places: HashMap::new(),
-            last_checked: None,
+            has_misaligned_layouts: is_shader
+                && module.types.all_traits().contains(TypeTraits::MISALIGNED),
+            has_inner_blocks: place::has_inner_blocks(module),
+            travellers: Travellers::default(),
         };
-        let initialized = self.private_initializers
-            && self.spaces.contains(&Space::Private)
-            && private::store_initializers(module)?;
+        let mut changed = is_shader && lowering.clamp_indices(module)?;
+        if is_shader && !self.checked.is_empty() {
+            changed |= lowering.define_values(module)?;
+        }
+        if self.private_initializers && self.spaces.contains(&Space::Private) {
+            changed |= private::store_initializers(module)?;
+        }
         copy::check_room(module, |pointer| lowering.is_lowered(module, pointer))?;
-        Ok(Rewriter::only(&uses_pointer).run(module, |b, inst| lowering.inst(b, inst))?
-            || initialized)
+        changed |= Rewriter::only(&uses_pointer).run(module, |b, inst| lowering.inst(b, inst))?;
+        Ok(!self.checked.is_empty() && lowering.check(module)? || changed)
+    }
+}
+
+/// The refusal of what no bounds check could hold.
+fn unchecked(what: &str) -> Error {
+    Error::Unsupported {
+        pass: "lower-robust-addresses",
+        reason: format!("no bounds check can cover {what}"),
     }
 }
 
@@ -110,13 +136,34 @@ struct Lowering<'o> {
     has_wide_buffers: bool,
     /// Where each `pointer_at` that this pass wrote points.
     places: HashMap<Value, Place>,
-    /// The access that has just been given its bounds, and must not get them again.
-    last_checked: Option<Inst>,
+    /// A shader's pointer that arrives as a value may then lack its type's alignment.
+    has_misaligned_layouts: bool,
+    /// A pointer to a block may then be past the start of its buffer.
+    has_inner_blocks: bool,
+    travellers: Travellers,
 }
 
 impl Lowering<'_> {
     fn is_lowered(&self, module: &Module, pointer: Value) -> bool {
         module.type_of(pointer).space().is_some_and(|space| self.options.spaces.contains(&space))
+    }
+
+    fn is_checked(&self, module: &Module, pointer: Value) -> bool {
+        module.type_of(pointer).space().is_some_and(|space| self.options.checked.contains(&space))
+    }
+
+    /// Adds the bounds checks to code that is lowered.
+    fn check(&mut self, module: &mut Module) -> Result<bool, Error> {
+        // The values that these name may be gone.
+        self.places.clear();
+        let mut changed = false;
+        if !module.environment().is_kernel() {
+            self.travellers = Travellers::of(module);
+            changed |= self.confine_pointers(module)?;
+        }
+        let once = Rewriter::only(&uses_pointer).revisit(false);
+        changed |= once.run(module, |b, inst| self.guard(b, inst))?;
+        Ok(once.run(module, |b, inst| Ok(self.guard_size(b, inst)))? || changed)
     }
 
     fn offset_scalar(&self, module: &Module, space: Space) -> Scalar {
@@ -135,16 +182,9 @@ impl Lowering<'_> {
             |count| inst.operands().iter().take(count).any(|&it| self.is_lowered(b.module, it));
         Ok(match inst.op() {
             Op::Copy if lowered(2) => Some(copy::expand(b, inst)?),
-            Op::CopyBytes if lowered(2) => self.copy_bytes(b, inst),
             _ if !lowered(1) => None,
             Op::Member | Op::Index | Op::Element | Op::Cast => self.deref(b, inst).map(Into::into),
             Op::ArrayLength => self.array_length(b, inst).map(Into::into),
-            Op::LoadAt
-            | Op::StoreAt
-            | Op::AtomicLoadAt
-            | Op::AtomicStoreAt
-            | Op::AtomicAt
-            | Op::AtomicCompareExchangeAt => self.guard(b, inst),
             _ => self.access(b, inst),
         })
     }

@@ -1,11 +1,13 @@
 //! A pointer as a base and an offset.
 
 use spv2ir_ir::{
-    Builder, Def, InstBuf, Module, Op, Owner, Scalar, Space, StructFlags, Type, TypeKind, Value,
+    Builder, Constant, Def, InstBuf, InstRef, Module, Op, Owner, Scalar, Space, StructFlags, Type,
+    TypeKind, TypeTraits, Value,
 };
 
 use super::Lowering;
-use crate::rewrite::query::{align_after, is_buffer, is_descriptor_array};
+use super::limits::is_object;
+use crate::rewrite::query::{align_after, is_buffer, is_descriptor_array, pointee};
 
 /// The address `base + dynamic + fixed`.
 #[derive(Clone, Copy, Debug)]
@@ -17,7 +19,7 @@ pub(super) struct Place {
     fixed: u64,
     /// The alignment of `base + dynamic`.
     align: u32,
-    /// It lies in a packed struct, so its type promises no alignment.
+    /// It lies in a packed struct or a misaligned layout, so its type promises no alignment.
     pub is_packed: bool,
 }
 
@@ -57,7 +59,19 @@ impl Lowering<'_> {
         let offsets =
             Type::scalar(self.offset_scalar(b.module, ty.space().unwrap_or(Space::Generic)));
         let (dynamic, align) = (b.int(offsets, 0), self.base_align(b.module, pointer));
-        let place = Place { base: pointer, dynamic, fixed: 0, align, is_packed: false };
+        let is_shader = !b.module.environment().is_kernel();
+        let is_packed = match is_object(b.module, pointer) {
+            true => {
+                is_shader && !is_bound(ty) && align < b.module.pointee_traits(ty).scalar_align()
+            }
+            false => self.has_misaligned_layouts,
+        };
+        let place = Place { base: pointer, dynamic, fixed: 0, align, is_packed };
+        if let (Some(Constant::Address(variable, bytes)), true) =
+            (b.module.as_constant(pointer), is_shader)
+        {
+            return self.place(b, variable).after(i64::from(bytes) as u64);
+        }
         let explicit = b.module.producer(pointer).filter(|it| it.op() == Op::PointerAt);
         match explicit.map(|it| (it.operands()[0], it.operands()[1])) {
             Some((base, offset))
@@ -66,7 +80,7 @@ impl Lowering<'_> {
                 let align = self.base_align(b.module, base);
                 Place { base, align, ..place }.after_strides(b, offset, 1)
             }
-            _ if !is_buffer(ty) || is_start(b.module, pointer) => place,
+            _ if !is_buffer(ty) || self.is_start(b.module, pointer) => place,
             _ => {
                 let base = b.buffer_start(pointer);
                 Place { base, dynamic: b.ptr_diff(pointer, base, 1, offsets), align: 1, ..place }
@@ -74,7 +88,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn base_align(&self, module: &Module, base: Value) -> u32 {
+    pub(super) fn base_align(&self, module: &Module, base: Value) -> u32 {
         let ty = module.type_of(base);
         let natural = module.types.pointee(ty).map_or(1, |pointee| module.types.align(pointee));
         match module.def(base) {
@@ -86,6 +100,8 @@ impl Lowering<'_> {
             Def::Result(inst) if module.inst(inst).op() == Op::Local => {
                 module.inst(inst).align().unwrap_or(natural)
             }
+            // Only the alignment of an address is the program's to promise.
+            _ if !module.environment().is_kernel() && ty.space() != Some(Space::Global) => 1,
             Def::Param(region) => match module.region(region).owner() {
                 Owner::Function(function) => {
                     let (declared, split) =
@@ -116,14 +132,14 @@ impl Lowering<'_> {
         let is_packed = match types.kind(whole) {
             TypeKind::Struct(declared) => declared.flags.contains(StructFlags::PACKED),
             _ => false,
-        };
+        } || self.has_misaligned_layouts
+            && types.traits(whole).contains(TypeTraits::MISALIGNED);
         let member = types.members(whole).get(index as usize).map_or(0, |member| member.offset());
         let stride = inst.stride().unwrap_or(types.stride(whole));
-        let base = self.place(b, operands[0]);
+        let mut base = self.place(b, operands[0]);
+        base.is_packed |= is_packed && matches!(op, Op::Member | Op::Index);
         let place = match op {
-            Op::Member => {
-                Place { is_packed: base.is_packed || is_packed, ..base }.after(member.into())
-            }
+            Op::Member => base.after(member.into()),
             Op::Cast => base,
             _ => base.after_strides(b, operands[1], stride),
         };
@@ -132,12 +148,41 @@ impl Lowering<'_> {
         self.places.insert(pointer, place);
         Some(pointer)
     }
+
+    /// Whether a pointer into a buffer is known to be its start.
+    fn is_start(&self, module: &Module, pointer: Value) -> bool {
+        names_buffer(module, pointer) || !self.has_inner_blocks && is_block(module, pointer)
+    }
 }
 
-/// Whether a pointer into a buffer is known to be its start.
-fn is_start(module: &Module, pointer: Value) -> bool {
-    let made_by = module.producer(pointer).map(|inst| inst.op());
-    matches!(module.def(pointer), Def::Variable(_))
-        || matches!(made_by, Some(Op::Descriptor | Op::BufferPointer | Op::BufferStart))
-        || module.types.pointee(module.type_of(pointer)).is_some_and(|it| module.types.is_block(it))
+/// Whether the application gives the memory, and so its alignment.
+pub(super) fn is_bound(pointer: Type) -> bool {
+    is_buffer(pointer) || matches!(pointer.space(), Some(Space::PushConstant | Space::ShaderRecord))
+}
+
+fn is_block(module: &Module, pointer: Value) -> bool {
+    pointee(module, pointer).is_some_and(|ty| module.types.is_block(ty))
+}
+
+/// Whether a pointer comes straight from a descriptor.
+fn names_buffer(module: &Module, pointer: Value) -> bool {
+    let picks = |inst: InstRef<'_>| match inst.op() {
+        Op::Descriptor | Op::BufferPointer | Op::BufferStart => true,
+        Op::Index => is_descriptor_array(&module.types, module.type_of(inst.operands()[0])),
+        _ => false,
+    };
+    matches!(module.def(pointer), Def::Variable(_)) || module.producer(pointer).is_some_and(picks)
+}
+
+/// Whether some pointer to a block may be past the start of its buffer.
+pub(super) fn has_inner_blocks(module: &Module) -> bool {
+    module.insts().any(|inst| {
+        let is_inside = match (inst.op(), inst.operands()) {
+            (Op::Member, _) => true,
+            (Op::Cast, &[base]) => !names_buffer(module, base),
+            (Op::PointerAt, &[_, offset]) => module.as_scalar(offset) != Some(0),
+            _ => false,
+        };
+        is_inside && is_buffer(module.type_of(inst.result())) && is_block(module, inst.result())
+    })
 }

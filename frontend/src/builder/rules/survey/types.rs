@@ -86,6 +86,13 @@ impl<'w> Survey<'w> {
         found
     }
 
+    /// Whether a type is decorated Block or BufferBlock.
+    pub fn is_block(&self, ty: Id) -> bool {
+        let blocks = [Decoration::Block, Decoration::BufferBlock];
+        self.def(ty).op == Spv::TypeStruct
+            && blocks.iter().any(|&it| self.decoration(ty, it).is_some())
+    }
+
     /// The global and local variables, typed or not.
     pub fn variables(&self) -> impl Iterator<Item = &Inst<'w>> {
         self.each(&[Spv::Variable, Spv::UntypedVariableKHR])

@@ -1,0 +1,247 @@
+//! What a shader's memory must be like for bounds checks to hold.
+//!
+//! A check trusts the pointer that it starts from. So a reference, which is a logical pointer or a
+//! descriptor, is never made from bytes, and lives only where nothing else can write over it. A
+//! kernel's pointers are addresses, and none of this applies.
+
+use super::Place;
+use crate::{
+    Constant, FunctionDef, Inst, InstRef, Module, Op, Space, Type, TypeKind, TypeTraits as Traits,
+    Value, Variable,
+};
+
+/// A way in which a shader could reach memory outside its objects.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum Hazard {
+    #[error("a logical pointer can be kept only in function or private memory")]
+    ExposedPointer,
+    #[error(
+        "an image or a sampler can be kept only in a descriptor, or in function or private memory"
+    )]
+    ExposedDescriptor,
+    #[error("a pointer to function memory could outlive its object here")]
+    DanglingPointer,
+    #[error("a logical pointer cannot be made from an address")]
+    ForgedPointer,
+    #[error("memory that holds a logical pointer or a descriptor cannot be seen as another type")]
+    Reinterpreted,
+    #[error("a runtime array gets no memory outside a buffer")]
+    UnboundRuntimeArray,
+    #[error("a runtime array must be the last thing in its buffer")]
+    EarlyRuntimeArray,
+    #[error("a stride is less than its element, so the last one ends outside the object")]
+    ShortStride,
+    #[error("a buffer lacks an offset or a stride, and OpenCL C's layout makes its members overlap")]
+    ImpliedOverlap,
+    #[error("a member of a buffer cannot be an array of blocks")]
+    InnerBlocks,
+    #[error("an offset or a stride leaves an atomic without its alignment")]
+    MisalignedAtomic,
+}
+
+/// Where a [`Hazard`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum HazardSite {
+    Variable(Variable),
+    Function(crate::Function),
+    Inst(Inst),
+}
+
+impl From<HazardSite> for Place {
+    fn from(site: HazardSite) -> Self {
+        match site {
+            HazardSite::Variable(variable) => Self::Variable(variable),
+            HazardSite::Function(function) => Self::Function(function),
+            HazardSite::Inst(inst) => Self::Inst(inst),
+        }
+    }
+}
+
+type Safe = Result<(), Hazard>;
+
+fn refuse(is_unsafe: bool, hazard: Hazard) -> Safe {
+    if is_unsafe { Err(hazard) } else { Ok(()) }
+}
+
+/// Whether references may be read from this space.
+fn holding(space: Space, traits: Traits) -> Safe {
+    let is_own = matches!(space, Space::Function | Space::Private);
+    refuse(!is_own && traits.contains(Traits::LOGICAL_POINTER), Hazard::ExposedPointer)?;
+    let is_exposed =
+        !is_own && !matches!(space, Space::Resource | Space::TileImage | Space::Constant);
+    refuse(is_exposed && traits.contains(Traits::DESCRIPTOR), Hazard::ExposedDescriptor)
+}
+
+/// Whether an object may lie in this space.
+fn placement(space: Space, traits: Traits) -> Safe {
+    use Space::*;
+    holding(space, traits)?;
+    let is_bound = matches!(space, Uniform | Storage | Resource | ShaderRecord | Global);
+    refuse(!is_bound && traits.contains(Traits::RUNTIME_ARRAY), Hazard::UnboundRuntimeArray)?;
+    refuse(traits.contains(Traits::EARLY_RUNTIME_ARRAY), Hazard::EarlyRuntimeArray)?;
+    refuse(!is_bound && traits.contains(Traits::SHORT_STRIDE), Hazard::ShortStride)?;
+    let is_shared = traits.intersects(Traits::REFERENCE) && traits.contains(Traits::OVERLAP);
+    refuse(space != Resource && is_shared, Hazard::Reinterpreted)?;
+    inner_blocks(space, traits)
+}
+
+/// Whether something may be written to this space, where it could outlive the current call.
+fn keeping(space: Space, traits: Traits) -> Safe {
+    refuse(
+        space != Space::Function && traits.contains(Traits::FUNCTION_POINTER),
+        Hazard::DanglingPointer,
+    )
+}
+
+fn inner_blocks(space: Space, traits: Traits) -> Safe {
+    let is_buffer = matches!(space, Space::Uniform | Space::Storage);
+    refuse(is_buffer && traits.contains(Traits::INNER_BLOCKS), Hazard::InnerBlocks)
+}
+
+impl Module {
+    /// The first hazard in a shader's variables and signatures.
+    #[doc(hidden)]
+    pub fn hazard_in_declarations(&self) -> Option<(HazardSite, Hazard)> {
+        let variables = self.variables().find_map(|(variable, def)| {
+            let hazard = placement(def.space(), self.types.traits(def.ty()?)).err()?;
+            Some((HazardSite::Variable(variable), hazard))
+        });
+        let signature = |(id, def)| Some((HazardSite::Function(id), self.signature(def).err()?));
+        variables.or_else(|| self.functions().find_map(signature))
+    }
+
+    /// The first hazard in a shader's instructions, which must have the right signatures.
+    #[doc(hidden)]
+    pub fn hazard_in_code(&self) -> Option<(HazardSite, Hazard)> {
+        self.insts().find_map(|inst| Some((HazardSite::Inst(inst.id()), self.access(inst).err()?)))
+    }
+
+    /// The hazard of a constant of a shader.
+    #[doc(hidden)]
+    pub fn hazard_in_constant(&self, ty: Type, content: Constant<'_>) -> Option<Hazard> {
+        match content {
+            Constant::Absolute(_) if ty.space() != Some(Space::Global) => {
+                Some(Hazard::ForgedPointer)
+            }
+            Constant::Address(variable, _)
+                if ty.is_pointer() && self.type_of(variable).is_pointer() =>
+            {
+                self.view(variable, ty).err()
+            }
+            _ => None,
+        }
+    }
+
+    /// The pointer that the `member` and `index` steps of this one start from.
+    pub fn deref_root(&self, pointer: Value) -> Value {
+        self.steps_to(pointer).last().map_or(pointer, |first| first.operands()[0])
+    }
+
+    /// Each leads deeper into a type, so there are few.
+    fn steps_to(&self, pointer: Value) -> impl Iterator<Item = InstRef<'_>> {
+        let step = |it| self.producer(it).filter(|it| matches!(it.op(), Op::Member | Op::Index));
+        std::iter::successors(step(pointer), move |inst| step(inst.operands()[0]))
+    }
+
+    /// The traits of what a pointer type points to.
+    pub fn pointee_traits(&self, pointer: Type) -> Traits {
+        self.types.pointee(pointer).map_or(Traits::empty(), |ty| self.types.traits(ty))
+    }
+
+    fn signature(&self, def: &FunctionDef) -> Safe {
+        let result = def.result.map(|ty| self.types.traits(ty));
+        let mut written = def.params.iter().map(|it| self.pointee_traits(it.ty)).chain(result);
+        refuse(written.any(|it| it.contains(Traits::FUNCTION_POINTER)), Hazard::DanglingPointer)?;
+        let mut copied = def.params.iter().map(|it| self.types.traits(it.ty)).chain(result);
+        copied.try_for_each(|traits| placement(Space::Function, traits))
+    }
+
+    fn access(&self, inst: InstRef<'_>) -> Safe {
+        let operands = inst.operands();
+        let result = || self.type_of(inst.result());
+        let space = |pointer| self.type_of(pointer).space().unwrap_or(Space::Generic);
+        match inst.op() {
+            Op::Local => placement(Space::Function, self.pointee_traits(result())),
+            Op::IntToPtr => refuse(result().space() != Some(Space::Global), Hazard::ForgedPointer),
+            Op::Cast | Op::TryCast if result() != self.type_of(operands[0]) => {
+                self.view(operands[0], result())
+            }
+            Op::Element | Op::CmatLoad | Op::CmatStore => self.bytes(operands[0]),
+            Op::CopyBytes | Op::AsyncCopy => self.bytes(operands[0]).and(self.bytes(operands[1])),
+            Op::Load => holding(space(operands[0]), self.types.traits(result())),
+            Op::Store | Op::StoreAt => {
+                let value = operands[operands.len() - 1];
+                keeping(space(operands[0]), self.types.traits(self.type_of(value)))
+            }
+            Op::Copy => {
+                let traits = self.pointee_traits(self.type_of(operands[0]));
+                holding(space(operands[1]), traits).and(keeping(space(operands[0]), traits))
+            }
+            Op::LoadAt => self.part(operands[0], self.types.traits(result())),
+            Op::PointerAt if space(operands[0]) != Space::Global => {
+                self.part(operands[0], self.pointee_traits(result()))
+            }
+            Op::BufferPointer | Op::Descriptor => inner_blocks(
+                result().space().unwrap_or(Space::Resource),
+                self.pointee_traits(result()),
+            ),
+            Op::AtomicLoad | Op::AtomicStore | Op::Atomic | Op::AtomicCompareExchange => {
+                refuse(self.may_be_misaligned(operands[0]), Hazard::MisalignedAtomic)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// For what may touch any byte of the object. A descriptor heap has nothing but descriptors.
+    fn bytes(&self, pointer: Value) -> Safe {
+        let object = self.type_of(self.deref_root(pointer));
+        let is_own = matches!(object.space(), Some(Space::Function | Space::Private));
+        refuse(
+            is_own && self.pointee_traits(object).intersects(Traits::REFERENCE),
+            Hazard::Reinterpreted,
+        )
+    }
+
+    /// For what takes the memory at `pointer` as the pointee of `to`.
+    fn view(&self, pointer: Value, to: Type) -> Safe {
+        let (from, traits) = (self.type_of(pointer), self.pointee_traits(to));
+        refuse(from.space() != to.space(), Hazard::ForgedPointer)?;
+        if from == to || to.space() == Some(Space::Global) {
+            return Ok(());
+        }
+        self.bytes(pointer)?;
+        self.part(pointer, traits)
+    }
+
+    /// For what finds something with these traits at an offset from `base`.
+    fn part(&self, base: Value, traits: Traits) -> Safe {
+        let ty = self.type_of(base);
+        let space = ty.space().unwrap_or(Space::Generic);
+        holding(space, traits)?;
+        let is_there = self.pointee_traits(ty).contains(traits & Traits::REFERENCE);
+        refuse(space != Space::Resource && !is_there, Hazard::Reinterpreted)?;
+        inner_blocks(space, traits)
+    }
+
+    /// A pointer that arrives as a value may come from any layout of the module.
+    fn may_be_misaligned(&self, pointer: Value) -> bool {
+        let (types, ty) = (&self.types, self.type_of(pointer));
+        if !types.all_traits().contains(Traits::MISALIGNED) || ty.space() == Some(Space::Texel) {
+            return false;
+        }
+        let (root, align) = (self.deref_root(pointer), self.pointee_traits(ty).scalar_align());
+        let is_object = matches!(self.def(root), crate::Def::Variable(_))
+            || self.producer(root).is_some_and(|it| matches!(it.op(), Op::Local | Op::Descriptor));
+        let strays = |step: InstRef<'_>| {
+            let whole = types.pointee(self.type_of(step.operands()[0]));
+            let is_packed = whole.is_some_and(|it| {
+                matches!(types.kind(it), TypeKind::Struct(it) if it.flags.contains(crate::StructFlags::PACKED))
+            });
+            let child = whole.and_then(|whole| types.child(whole, step.index().unwrap_or(1)));
+            is_packed || child.is_some_and(|(_, offset)| offset % u64::from(align) != 0)
+        };
+        !is_object || self.steps_to(pointer).any(strays)
+    }
+}
