@@ -7,6 +7,8 @@ use spv2ir_backends::pictures::Dot;
 use spv2ir_backends::reflect::Reflection;
 use spv2ir_frontend::{DiagnosticKind, Options, disassemble_instruction, translate};
 use spv2ir_ir::{Module, Stage};
+use spv2ir_passes::lower::Addresses;
+use spv2ir_safety::{Verdict, judge};
 
 /// The header's generator word, which means nothing to the translator, picks the options.
 fn options_for(words: &[u32]) -> Options {
@@ -19,7 +21,10 @@ fn options_for(words: &[u32]) -> Options {
 /// A module is refused with a diagnostic that can be shown, or it gives sound IR.
 pub fn check_spirv(words: &[u32]) {
     match translate(words, &options_for(words)) {
-        Ok(translation) => check_module(translation.module),
+        Ok(translation) => {
+            check_module(translation.module.clone());
+            check_safety(translation.module, words.len() as u64);
+        }
         Err(error) => {
             let diagnostic = error.diagnostic();
             assert_ne!(diagnostic.kind, DiagnosticKind::Internal, "{diagnostic}");
@@ -45,6 +50,13 @@ pub fn check_module(mut module: Module) {
     spv2ir_passes::optimize(&mut module).unwrap_or_else(|error| panic!("optimizing: {error}"));
     module.verify().unwrap_or_else(|error| panic!("does not verify when optimized: {error}"));
     check_backends(&module, (!is_llvm_first).then_some(target));
+}
+
+/// With bounds checks on, a shader stays inside its objects.
+pub fn check_safety(module: Module, seed: u64) {
+    if let Verdict::Unsafe(fault) = judge(module, &Addresses::robust(), seed) {
+        panic!("is not safe: {fault}");
+    }
 }
 
 /// Each backend writes a verified module, or refuses it.

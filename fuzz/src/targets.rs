@@ -26,8 +26,11 @@ pub fn assembly(bytes: &[u8]) {
 /// Any text, as IR.
 pub fn ir_text(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
-    match text.parse() {
-        Ok(module) => oracle::check_module(module),
+    match text.parse::<spv2ir_ir::Module>() {
+        Ok(module) => {
+            oracle::check_module(module.clone());
+            oracle::check_safety(module, bytes.len() as u64);
+        }
         Err(error) => assert!(text.get(error.span()).is_some(), "{error}"),
     }
 }

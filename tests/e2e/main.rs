@@ -14,6 +14,7 @@ mod pointers;
 mod promises;
 mod reflection;
 mod runner;
+mod safety;
 mod sandbox;
 mod spirv_output;
 mod tolerated;
