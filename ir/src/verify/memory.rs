@@ -32,7 +32,9 @@ pub enum Hazard {
     EarlyRuntimeArray,
     #[error("a stride is less than its element, so the last one ends outside the object")]
     ShortStride,
-    #[error("a buffer lacks an offset or a stride, and OpenCL C's layout makes its members overlap")]
+    #[error(
+        "a buffer lacks an offset or a stride, and OpenCL C's layout makes its members overlap"
+    )]
     ImpliedOverlap,
     #[error("a member of a buffer cannot be an array of blocks")]
     InnerBlocks,

@@ -42,7 +42,8 @@ impl<'w> Builder<'w> {
     /// A logical pointer's alignment follows from its layout, so a promise could only be false.
     #[inline(always)]
     fn access_through(&self, pointer: Pointer, stated: MemoryAccess) -> MemoryAccess {
-        let is_address = self.is_kernel() || pointer.ty.class == StorageClass::PhysicalStorageBuffer;
+        let is_address =
+            self.is_kernel() || pointer.ty.class == StorageClass::PhysicalStorageBuffer;
         let align = stated.align.filter(|_| is_address);
         MemoryAccess { access: stated.access | pointer.access, align, ..stated }
     }

@@ -74,7 +74,7 @@ impl Builder<'_> {
             return Ok(());
         };
         self.go_to(HazardSite::Variable(variable));
-self.refuse(Hazard::ImpliedOverlap)
+        self.refuse(Hazard::ImpliedOverlap)
     }
 
     #[cold]
@@ -83,7 +83,7 @@ self.refuse(Hazard::ImpliedOverlap)
         let hazard = |it| module.hazard_in_constant(module.type_of(it), module.as_constant(it)?);
         self.origin = spv2ir_ir::Origin::default();
         let found = module.constants().find_map(hazard);
-found.map_or(Ok(()), |hazard| self.refuse(hazard))
+        found.map_or(Ok(()), |hazard| self.refuse(hazard))
     }
 
     #[cold]

@@ -22,8 +22,11 @@ impl NegativeConstants {
 
 impl Builder<'_> {
     fn has_address(&self, ty: Type) -> bool {
+        self.has_physical_addressing() || ty.space().is_none_or(|space| space == Space::Global)
+    }
+
+    pub(super) fn has_physical_addressing(&self) -> bool {
         matches!(self.addressing, Some(AddressingModel::Physical32 | AddressingModel::Physical64))
-            || ty.space().is_none_or(|space| space == Space::Global)
     }
 
     pub fn check_has_address(&self, ty: Type) -> Result {
