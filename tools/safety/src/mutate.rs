@@ -6,9 +6,9 @@ use spirv::{Decoration, MemoryAccess, Op, StorageClass};
 const HEADER_WORDS: usize = 5;
 const BOUND: usize = 3;
 const NUMBERS: [u32; 14] = [0, 1, 2, 3, 4, 5, 6, 8, 12, 16, 999, 1 << 30, 1 << 31, u32::MAX];
-const CLASSES: [StorageClass; 5] = {
+const CLASSES: [StorageClass; 6] = {
     use StorageClass::*;
-    [Private, Workgroup, StorageBuffer, Uniform, PushConstant]
+    [Private, Output, Workgroup, StorageBuffer, Uniform, PushConstant]
 };
 
 type Id = u32;

@@ -54,7 +54,8 @@ impl Lowering<'_> {
 
     /// Puts an access at a base and an offset behind a test that the whole value lies inside.
     fn guard_access(&self, b: &mut Builder<'_>, inst: &InstBuf) -> Guarded {
-        let &[base, offset, ..] = inst.operands() else { return Ok(None) };
+        let given = (inst.operands()[0], inst.operands()[1]);
+        let (base, offset) = self.rebase(b, given.0, given.1);
         let ty = inst.operands().get(2).map_or_else(|| inst.ty(), |&it| b.module.type_of(it));
         let spare = b.module.types.extent(ty).saturating_sub(1);
         let (mut new, stated) = (inst.clone(), inst.align().unwrap_or(1));
@@ -66,20 +67,20 @@ impl Lowering<'_> {
         let is_sure =
             !self.travellers.may_be_null(b.module, base) || is_buffer(b.module.type_of(base));
         if is_sure
-            && align == stated
+            && (base, align) == (given.0, stated)
             && is_guarded(b.module, b.module.inst(inst.id()), spare)
             && aligned(b, offset, step) == offset
         {
             return Ok(None);
         }
-        let Some(at) = self.bound(b, base, offset, inst)? else { return Ok(None) };
+        let Some(at) = self.travellers.bound(b, base, offset, inst.flags())? else {
+            return Ok(None);
+        };
         let checked = aligned(b, at.offset, step);
         // An offset below this leaves room for the whole value.
         let end = room_after(b, spare as i64, at.limit);
         let fits = b.ult(checked, end);
-        if b.module.as_scalar(fits) == Some(1)
-            && (at.base, checked, align) == (base, offset, stated)
-        {
+        if b.module.as_scalar(fits) == Some(1) && ((at.base, checked), align) == (given, stated) {
             return Ok(None);
         }
         new.operands_mut()[..2].copy_from_slice(&[at.base, checked]);
@@ -87,27 +88,16 @@ impl Lowering<'_> {
         Ok(Some(b.when(fits, |b| b.results(new.as_new()))))
     }
 
-    /// The bounds of `base + offset`. Only IR text has a base that is itself at an offset.
-    fn bound(
-        &self,
-        b: &mut Builder<'_>,
-        base: Value,
-        offset: Value,
-        access: &InstBuf,
-    ) -> Result<Option<Bounded>, Error> {
-        if !is_logical(b.module, base) || is_object(b.module, base) {
-            return self.travellers.bound(b, base, offset, access.flags());
+    /// A shader's base and offset, with a base that is at no offset itself. Only IR text has others.
+    fn rebase(&self, b: &mut Builder<'_>, base: Value, offset: Value) -> (Value, Value) {
+        let is_a_drivers = b.module.producer(base).is_some_and(|it| it.op() == Op::Intrinsic);
+        if !is_logical(b.module, base) || is_object(b.module, base) || is_a_drivers {
+            return (base, offset);
         }
         let place = self.place(b, base);
         let (start, scalar) = (place.offset(b), b.module.type_of(offset).element());
-        if place.base == base
-            || b.module.as_scalar(start) == Some(0) && is_buffer(b.module.type_of(base))
-        {
-            return self.travellers.bound(b, base, offset, access.flags());
-        }
         let start = b.sconvert(start, scalar.unwrap_or(Scalar::I32));
-        let offset = b.iadd(start, offset);
-        self.travellers.bound(b, place.base, offset, access.flags())
+        (place.base, b.iadd(start, offset))
     }
 
     /// The bounds of a pointer that an instruction takes whole.

@@ -8,11 +8,11 @@
 use hashbrown::{HashMap, HashSet};
 use spv2ir_ir::{
     Argument, Builder, Constant, Def, Flags, InstRef, Module, NewInst, Op, Scalar, Space, Type,
-    TypeTraits, Value,
+    Value,
 };
 
 use crate::Error;
-use crate::rewrite::query::{is_buffer, pointee};
+use crate::rewrite::query::{is_buffer, is_descriptor_array, pointee};
 
 /// A place, and the size of the object that starts at its base.
 #[derive(Clone, Copy)]
@@ -28,7 +28,7 @@ pub(super) struct Travellers {
     /// The variables that they can point into, the smallest first.
     targets: HashMap<Space, Vec<Value>>,
     /// The spaces in which they can be null.
-    nullable: HashSet<Space>,
+    pub nullable: HashSet<Space>,
 }
 
 /// Whether a pointer of a shader is trusted for its pointee, and no further.
@@ -57,11 +57,8 @@ pub(super) fn travelling(inst: InstRef<'_>) -> std::ops::Range<usize> {
 }
 
 impl Travellers {
-    pub fn of(module: &Module) -> Self {
+    pub fn of(module: &Module) -> Result<Self, Error> {
         let (mut found, mut seen) = (Self::default(), HashSet::new());
-        if module.types.all_traits().contains(TypeTraits::LOGICAL_POINTER) {
-            found.nullable.extend(Space::ALL);
-        }
         let mut pending: Vec<_> = module.variables().filter_map(|it| it.1.initializer).collect();
         for inst in module.insts() {
             let values = inst.operands()[travelling(inst)].iter();
@@ -69,8 +66,16 @@ impl Travellers {
             let has_no_target = |&&it: &&Value| {
                 matches!(module.as_constant(it), Some(Constant::Zero | Constant::Undef))
             };
-            let nulls = inst.operands().iter().filter(has_no_target);
-            found.nullable.extend(nulls.filter_map(|&it| module.type_of(it).space()));
+            let loaded = matches!(inst.op(), Op::Load | Op::LoadAt).then(|| inst.result());
+            for unsure in inst.operands().iter().filter(has_no_target).copied().chain(loaded) {
+                let ty = module.type_of(unsure);
+                if is_descriptor_array(&module.types, ty) {
+                    return Err(super::unchecked(
+                        "a pointer to an array of buffers that may be null",
+                    ));
+                }
+                found.nullable.extend(ty.space());
+            }
         }
         while let Some(value) = pending.pop() {
             match module.def(value) {
@@ -88,7 +93,7 @@ impl Travellers {
         for targets in found.targets.values_mut() {
             targets.sort_by_key(|&it| (object_size(module, it), it.index()));
         }
-        found
+        Ok(found)
     }
 
     pub fn may_be_null(&self, module: &Module, pointer: Value) -> bool {

@@ -158,7 +158,14 @@ impl Lowering<'_> {
         self.places.clear();
         let mut changed = false;
         if !module.environment().is_kernel() {
-            self.travellers = Travellers::of(module);
+            self.travellers = Travellers::of(module)?;
+            let Addresses { spaces, checked, .. } = self.options;
+            let is_open = |it| checked.contains(it) && !spaces.contains(it) && *it != Space::Global;
+            if self.travellers.nullable.iter().any(is_open) {
+                return Err(unchecked(
+                    "a pointer that may be null, in a space that is not lowered",
+                ));
+            }
             changed |= self.confine_pointers(module)?;
         }
         let once = Rewriter::only(&uses_pointer).revisit(false);
