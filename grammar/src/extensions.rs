@@ -26,6 +26,7 @@ fn described(&name: &&'static str) -> Extension {
         "SPV_KHR_vulkan_memory_model" | "SPV_QCOM_cooperative_matrix_conversion" => 3,
         "SPV_EXT_mesh_shader"
         | "SPV_EXT_shader_invocation_reorder"
+        | "SPV_KHR_opacity_micromap"
         | "SPV_KHR_workgroup_memory_explicit_layout"
         | "SPV_NV_cluster_acceleration_structure"
         | "SPV_NV_linear_swept_spheres"

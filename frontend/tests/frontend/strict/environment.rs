@@ -45,7 +45,8 @@ fn an_entry_point_has_the_function_and_the_modes_that_vulkan_asks() {
     check(
         VULKAN,
         RAY_GENERATION,
-        r#"VUID-StandaloneSpirv-MaximallyReconvergesKHR-09565: OpExtension "SPV_KHR_maximal_reconvergence"; OpExecutionMode %main MaximallyReconvergesKHR
+        r#"VUID-StandaloneSpirv-TileShadingQCOM-10686: OpCapability TileShadingQCOM
+           VUID-StandaloneSpirv-MaximallyReconvergesKHR-09565: OpExtension "SPV_KHR_maximal_reconvergence"; OpExecutionMode %main MaximallyReconvergesKHR
               %data = OpVariable %CallableDataKHR.u32 CallableDataKHR; OpExecuteCallableKHR %u32_0 %data"#,
     );
 }

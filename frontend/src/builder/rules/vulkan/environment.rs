@@ -53,6 +53,15 @@ pub fn check(s: &Survey<'_>) {
     });
     for entry in &s.entry_points {
         signature(s, entry);
+        require!(
+            s,
+            entry,
+            !s.has(Capability::TileShadingQCOM)
+                || matches!(entry.stage, Stage::Compute | Stage::Fragment),
+            ["TileShadingQCOM-10686"],
+            "the capability TileShadingQCOM is not for the {} stage",
+            entry.stage
+        );
         workgroup_size(s, entry, built_in_size.map(|it| s.def(it.target)));
     }
     mesh_shading(s);
