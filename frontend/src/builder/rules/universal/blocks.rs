@@ -7,6 +7,8 @@ use spirv::LoopControl;
 
 use crate::builder::rules::survey::prelude::*;
 
+const BRANCHES: &[Spv] = &[Spv::Branch, Spv::BranchConditional, Spv::Switch];
+
 struct Block<'s, 'w> {
     label: &'s Inst<'w>,
     merge: Option<&'s Inst<'w>>,
@@ -30,11 +32,11 @@ impl Block<'_, '_> {
 
 pub fn check(s: &Survey<'_>) {
     s.each(&[Spv::LoopMerge]).for_each(|merge| loop_control(s, merge));
-    if !s.has(Capability::Shader) {
+    let may_reconverge = s.has_extension("SPV_KHR_maximal_reconvergence");
+    if !s.has(Capability::Shader) || !may_reconverge && !may_have_unreached_branch(s) {
         return;
     }
     let mut blocks = Vec::new();
-    let may_reconverge = s.has_extension("SPV_KHR_maximal_reconvergence");
     for function in s.each(&[Spv::Function]) {
         read_blocks(s, s.function_around(function), &mut blocks);
         if blocks.iter().any(|block| !block.is_reached && !block.targets.is_empty()) {
@@ -59,6 +61,41 @@ fn loop_control(s: &Survey<'_>, merge: &Inst<'_>) {
         let multiple = merge.arg(3 + (control & earlier).bits().count_ones() as usize);
         require!(s, merge, multiple != 0, "IterationMultiple must be above 0");
     }
+}
+
+/// The labels that a terminator branches to.
+fn labels<'w>(s: &Survey<'w>, terminator: &Inst<'w>) -> impl Iterator<Item = &'w Id> {
+    let (operands, step) = match terminator.op {
+        Spv::Branch => (terminator.args, 1),
+        Spv::BranchConditional => (terminator.args.get(1..3).unwrap_or_default(), 1),
+        Spv::Switch if s.type_of(terminator.arg(0)).is_int(64) => (terminator.args_from(1), 3),
+        Spv::Switch => (terminator.args_from(1), 2),
+        _ => (&[][..], 1),
+    };
+    operands.iter().step_by(step)
+}
+
+/// Whether some block, other than the first of a function, has no branch from an earlier one and
+/// branches on. Few modules have such a block, and the others have no branch that is not reached.
+fn may_have_unreached_branch(s: &Survey<'_>) -> bool {
+    // A label takes two words.
+    let slot = |inst: &Inst<'_>| inst.at as usize / 2;
+    let mut is_entered = vec![false; s.insts.last().map_or(0, slot) + 1];
+    for branch in s.each(BRANCHES) {
+        for label in labels(s, branch).map(|&id| s.def(id)) {
+            is_entered[slot(label)] |= label.at > branch.at;
+        }
+    }
+    for function in s.each(&[Spv::Function]) {
+        let first = s.function_around(function).iter().find(|it| it.op == Spv::Label);
+        first.into_iter().for_each(|label| is_entered[slot(label)] = true);
+    }
+    s.each(&[Spv::Label]).filter(|label| !is_entered[slot(label)]).any(|label| {
+        s.after(label)
+            .iter()
+            .take_while(|it| it.op != Spv::Label)
+            .any(|it| BRANCHES.contains(&it.op))
+    })
 }
 
 /// Blocks come after those that dominate them, so one pass finds nearly all that are reached. It
@@ -88,16 +125,8 @@ fn read_blocks<'s, 'w>(s: &'s Survey<'w>, code: &'s [Inst<'w>], blocks: &mut Vec
     for from in 0..blocks.len() {
         let Block { merge, terminator, is_reached, .. } = blocks[from];
         let place_of = |id: &Id| blocks.binary_search_by_key(&s.def(*id).at, |it| it.label.at).ok();
-        let labels = match terminator.op {
-            Spv::Branch => terminator.args.iter().step_by(1).take(1),
-            Spv::BranchConditional => terminator.args_from(1).iter().step_by(1).take(2),
-            Spv::Switch => {
-                let case = if s.type_of(terminator.arg(0)).is_int(64) { 3 } else { 2 };
-                terminator.args_from(1).iter().step_by(case).take(usize::MAX)
-            }
-            _ => continue,
-        };
-        let mut targets: SmallVec<[usize; 2]> = labels.filter_map(place_of).collect();
+        let mut targets: SmallVec<[usize; 2]> =
+            labels(s, terminator).filter_map(place_of).collect();
         targets.sort_unstable();
         targets.dedup();
         let named = merge
