@@ -2,7 +2,7 @@
 
 use hashbrown::HashSet;
 use spirv::ExecutionMode::*;
-use spirv::{ExecutionModel, FPFastMathMode as FastMath};
+use spirv::{BuiltIn, ExecutionModel, FPFastMathMode as FastMath};
 
 use crate::builder::rules::survey::prelude::*;
 
@@ -80,26 +80,25 @@ fn repeats(s: &Survey<'_>) {
 
 /// A workgroup must divide into the groups that derivatives are taken in.
 fn workgroup_shape(s: &Survey<'_>, entry: &EntryPoint<'_>) {
-    for inst in s.modes(entry) {
-        let size = match ExecutionMode::from_u32(inst.arg(1)) {
-            Some(LocalSize) => [2, 3, 4].map(|place| Some(inst.arg(place).into())),
-            Some(LocalSizeId) => [2, 3, 4].map(|place| s.constant(inst.arg(place))),
-            _ => continue,
+    let quads = s.mode(entry, DerivativeGroupQuadsKHR);
+    let Some(groups) = quads.or_else(|| s.mode(entry, DerivativeGroupLinearKHR)) else { return };
+    let constants =
+        |inst: &Inst<'_>, first: usize| [0, 1, 2].map(|axis| s.constant(inst.arg(first + axis)));
+    let by_literals =
+        s.mode(entry, LocalSize).map(|inst| [2, 3, 4].map(|place| Some(inst.arg(place).into())));
+    let by_ids = s.mode(entry, LocalSizeId).map(|inst| constants(inst, 2));
+    let by_built_in = s.all_decorations().iter().take_while(|_| s.spend(1)).find_map(|it| {
+        let is_size =
+            it.decoration == Decoration::BuiltIn && it.value() == BuiltIn::WorkgroupSize as u32;
+        Some(s.def(it.target)).filter(|size| is_size && size.op == Spv::ConstantComposite)
+    });
+    for size in [by_literals, by_ids, by_built_in.map(|size| constants(size, 0))] {
+        let Some([Some(x), Some(y), Some(z)]) = size else { continue };
+        let (divides, rule) = match quads {
+            Some(_) => (x % 2 == 0 && y % 2 == 0, "width and height must be even"),
+            None => (x.wrapping_mul(y).wrapping_mul(z) % 4 == 0, "size must be a multiple of 4"),
         };
-        let [Some(x), Some(y), Some(z)] = size else { continue };
-        require!(
-            s,
-            inst,
-            x % 2 == 0 && y % 2 == 0 || s.mode(entry, DerivativeGroupQuadsKHR).is_none(),
-            "with DerivativeGroupQuadsKHR the workgroup's width and height must be even"
-        );
-        require!(
-            s,
-            inst,
-            x.wrapping_mul(y).wrapping_mul(z) % 4 == 0
-                || s.mode(entry, DerivativeGroupLinearKHR).is_none(),
-            "with DerivativeGroupLinearKHR the workgroup's size must be a multiple of 4"
-        );
+        require!(s, groups, divides, "the workgroup's {rule}");
     }
 }
 

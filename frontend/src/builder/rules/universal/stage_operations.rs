@@ -1,6 +1,7 @@
 //! The operands of mesh shading's and ray tracing's instructions.
 
 use StorageClass::*;
+use spirv::ExecutionModel::{MeshEXT, MeshNV, TaskEXT, TaskNV};
 
 use crate::builder::rules::survey::prelude::*;
 
@@ -37,6 +38,19 @@ pub fn check(s: &Survey<'_>) {
         let is_payload = |&&id: &&Id| s.def(id).class() == Some(TaskPayloadWorkgroupEXT);
         let payloads = entry.interface.iter().filter(is_payload).count();
         require!(s, entry, payloads <= 1, "it can have only one task payload");
+    }
+    if let Some(entry) = s.entry_points.iter().find(|it| matches!(it.model, MeshNV | TaskNV)) {
+        let is_mixed = s.entry_points.iter().any(|it| matches!(it.model, MeshEXT | TaskEXT));
+        require!(s, entry, !is_mixed, "a module cannot have both NV's and EXT's mesh shading");
+        for inst in s.each(&[Spv::EmitMeshTasksEXT, Spv::SetMeshOutputsEXT]) {
+            require!(
+                s,
+                inst,
+                s.entry_points_running(inst).next().is_none() || is_mixed,
+                "it cannot be used with {:?}",
+                entry.model
+            );
+        }
     }
     s.each(&[Spv::SetMeshOutputsEXT]).for_each(|inst| mesh_outputs(s, inst));
     for inst in s.each_where(|info| info.name.starts_with("RayQuery")) {

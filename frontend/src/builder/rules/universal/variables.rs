@@ -28,6 +28,19 @@ pub fn check(s: &Survey<'_>) {
         false => HashSet::new(),
     };
     let (bools, matrices) = (holding(Spv::TypeBool), holding(Spv::TypeCooperativeMatrixKHR));
+    if s.has(Capability::PhysicalStorageBufferAddresses) {
+        for it in
+            s.all_decorations().iter().filter(|it| it.decoration == Decoration::AliasedPointer)
+        {
+            let is_restricted = s.decoration(it.target, Decoration::RestrictPointer).is_some();
+            require!(
+                s,
+                it,
+                !is_restricted,
+                "AliasedPointer and RestrictPointer exclude each other"
+            );
+        }
+    }
     for variable in s.variables() {
         let Some(class) = variable.class() else { continue };
         let ty = s.data_type(variable);

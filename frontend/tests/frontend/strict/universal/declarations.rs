@@ -104,3 +104,13 @@ fn extensions_have_their_own_limits() {
             OpHitObjectRecordMissNV %h %i32_0 %o %f32_0 %o %f32_0"#,
     );
 }
+
+#[test]
+fn a_stored_pointer_is_aliased_or_restricted() {
+    check(
+        "OpCapability PhysicalStorageBufferAddresses; OpMemoryModel PhysicalStorageBuffer64 GLSL450
+         %v = OpVariable %Private.PhysicalStorageBuffer.u32 Private",
+        "valid: OpDecorate %v AliasedPointer
+         exclude each other: OpDecorate %v {Aliased Restrict}Pointer",
+    );
+}

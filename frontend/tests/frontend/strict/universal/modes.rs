@@ -32,6 +32,8 @@ fn a_workgroup_divides_into_its_derivative_groups() {
             %r = OpDPdx %f32 %f32_1
          must be even: OpExecutionMode %main LocalSize 4 1 1
             OpExecutionMode %main DerivativeGroupQuadsKHR
+         must be even: OpExecutionMode %main DerivativeGroupQuadsKHR
+            OpDecorate %v3u32_1_2_1 BuiltIn WorkgroupSize
          a multiple of 4: OpExecutionModeId %main LocalSizeId %u32_2 %u32_1 %u32_1
             OpExecutionMode %main DerivativeGroupLinearKHR
          needs a DerivativeGroup mode: %r = OpDPdx %f32 %f32_1",

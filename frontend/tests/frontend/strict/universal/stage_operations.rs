@@ -61,3 +61,13 @@ fn a_hit_kind_is_unsigned() {
             %r = OpReportIntersectionKHR %bool %f32_1 %i32_1"#,
     );
 }
+
+#[test]
+fn the_two_kinds_of_mesh_shading_do_not_mix() {
+    check(
+        r#"OpCapability MeshShading{EXT NV}; OpEntryPoint TaskNV %main "main""#,
+        r#"valid: OpReturn
+         cannot have both: OpEntryPoint TaskEXT %main "other"
+         cannot be used with TaskNV: OpEmitMeshTasksEXT %u32_1 %u32_1 %u32_1"#,
+    );
+}
