@@ -1,6 +1,6 @@
 //! A debug instruction's position lies inside the source text, where the module has that.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use spirv::NonsemanticShaderDebuginfo100Op as Debug;
 use spirv::NonsemanticShaderDebuginfo100Op::*;
 
@@ -10,7 +10,8 @@ use crate::builder::rules::survey::prelude::*;
 pub fn check(s: &Survey<'_>) {
     let entries = || s.each(&[Spv::ExtInst]).filter(|inst| s.is_from_set(inst, SHADER));
     // For each DebugSource with a text, the length of each line in bytes.
-    let (mut sources, mut latest) = (HashMap::<Id, Vec<u64>>::new(), 0);
+    let (mut sources, mut latest) = (HashMap::<Id, Vec<u32>>::new(), 0);
+    let mut measured = HashSet::new();
     for inst in entries() {
         let text = match inst.arg(1) {
             number if number == DebugSource as u32 => {
@@ -20,11 +21,14 @@ pub fn check(s: &Survey<'_>) {
             number if number == DebugSourceContinued as u32 => s.def(inst.arg(2)),
             _ => continue,
         };
-        if text.op == Spv::String && s.spend(text.args.len() / 4) {
+        if !measured.insert(text.id) {
+            // A string that is used again and again could make a text far longer than the module.
+            sources.remove(&std::mem::take(&mut latest));
+        } else if text.op == Spv::String {
             let lines = sources.entry(latest).or_default();
             text.text(0).with_bytes(|bytes| {
                 let (start, first) = (lines.len().saturating_sub(1), lines.pop().unwrap_or(0));
-                lines.extend(bytes.split(|&byte| byte == b'\n').map(|line| line.len() as u64));
+                lines.extend(bytes.split(|&byte| byte == b'\n').map(|line| line.len() as u32));
                 lines[start] += first;
             });
         }
@@ -55,8 +59,9 @@ pub fn check(s: &Survey<'_>) {
         if let (Some(lines), (Some(line @ 1..), Some(column))) =
             (sources.get(&inst.arg(2 + source)), end)
         {
-            let is_inside =
-                lines.get((line - 1) as usize).is_some_and(|length| column <= length + 1);
+            let is_inside = lines
+                .get((line - 1) as usize)
+                .is_some_and(|&length| column <= u64::from(length) + 1);
             require!(s, inst, is_inside, "{line}:{column} is outside the source text");
         }
     }
