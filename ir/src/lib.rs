@@ -27,6 +27,8 @@ mod eval;
 mod function;
 mod inst;
 mod inst_buf;
+#[doc(hidden)]
+pub mod interface;
 mod interner;
 mod intrinsic;
 mod jump;

@@ -218,6 +218,7 @@ impl<'w> Builder<'w> {
         }
         self.complete_interfaces(declared)?;
         self.check_notes()?;
+        self.check_interface_ranges()?;
         self.check_non_semantic_uses()?;
         self.check_hazards()?;
         self.flag_non_uniform();

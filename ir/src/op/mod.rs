@@ -7,6 +7,7 @@ mod matrix;
 mod reference;
 mod relations;
 mod rule;
+mod slot;
 mod table;
 
 pub use check::SignatureError;

@@ -420,10 +420,9 @@ impl Check<'_> {
             {
                 require(false, "it needs a 32-bit sample number or two floats")
             }
-            Op::LoadInput | Op::InterpolateInput | Op::LoadOutput | Op::StoreOutput => require(
-                attr!(self.inst, Location).is_some() != attr!(self.inst, BuiltIn).is_some(),
-                "it needs a location or a built-in",
-            ),
+            Op::LoadInput | Op::InterpolateInput | Op::LoadOutput => self.slot(self.result, 1),
+            Op::StoreOutput => self.slot(self.operand(2), 1),
+            Op::SystemValue | Op::SystemValueNow => self.slot(self.result, 0),
             Op::Clock => require(bit_size(self.result) == 64, "the result must have 64 bits"),
             Op::AccelerationStructure => {
                 require(bit_size(self.first) == 64, "the address must have 64 bits")

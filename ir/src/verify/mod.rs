@@ -112,6 +112,9 @@ impl Verifier<'_> {
         {
             return Err((site.into(), hazard.to_string()));
         }
+        if let Err((variable, fault)) = module.check_interfaces() {
+            return Err((Place::Variable(variable), fault.describe(module)));
+        }
         match CallGraph::from_calls(self.calls).callees_first(module.functions().map(|(id, _)| id))
         {
             Ok(_) => Ok(()),

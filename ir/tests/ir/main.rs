@@ -5,6 +5,7 @@ mod builder;
 mod copying;
 mod dominance;
 mod handles;
+mod interfaces;
 mod intrinsics;
 mod numbers;
 mod parsing;

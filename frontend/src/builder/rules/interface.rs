@@ -3,11 +3,12 @@
 use hashbrown::HashSet;
 use smallvec::SmallVec;
 use spirv::Capability;
+use spv2ir_ir::interface::Fault;
 use spv2ir_ir::{Def, Function, Variable, VariableDef};
 
 use super::repeats::may_repeat;
 use crate::builder::prelude::*;
-use crate::decode::Version;
+use crate::decode::{HEADER_WORDS, Instruction, Version, instructions};
 use crate::limits;
 
 #[derive(Default)]
@@ -60,6 +61,31 @@ impl Builder<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Refuses a built-in, a component or a location that no backend could place.
+    #[inline]
+    pub fn check_interface_ranges(&mut self) -> Result {
+        let Err((variable, fault)) = self.module.check_interfaces() else { return Ok(()) };
+        self.point_at_variable(variable);
+        let message = fault.describe(&self.module);
+        Err(match fault {
+            Fault::Location => error!(Limit, "{message}"),
+            _ => error!(Invalid, "{message}"),
+        })
+    }
+
+    /// Makes a variable's declaration the instruction that errors point to.
+    #[cold]
+    fn point_at_variable(&mut self, variable: Variable) {
+        let declares = |(_, it): &(u32, Instruction<'_>)| {
+            (it.is(Spv::Variable) || it.is(Spv::UntypedVariableKHR))
+                && matches!(*{ it.operands }.rest(), [_, id, ..]
+                    if self.module_variable_of(id).is_ok_and(|found| found == variable))
+        };
+        let found = instructions(self.words, HEADER_WORDS as u32).find(declares);
+        self.origin = spv2ir_ir::Origin::default();
+        self.origin.word = found.map_or(0, |(at, _)| at);
     }
 
     /// Adds to each interface the variables that its code uses and that it leaves out. The first

@@ -6,6 +6,7 @@ mod declarations;
 mod entry_points;
 mod framing;
 mod instructions;
+mod interfaces;
 
 use spv2ir_frontend::{Diagnostic, Options, Translation, assemble, translate};
 

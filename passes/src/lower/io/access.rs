@@ -104,11 +104,14 @@ impl Lowering {
         let (array, types) = (target.slot, &b.module.types);
         let length = types.child_count(array.ty).unwrap_or(1);
         let is_builtin = array.qualifiers.builtin.is_some();
-        let fixed = b.module.as_scalar(index).filter(|_| !is_builtin);
+        // An index beyond the array must not name another location, or pass a built-in's end.
+        let last = length.saturating_sub(1);
+        let fixed = b.module.as_scalar(index).filter(|_| !is_builtin).map(|it| it.min(last.into()));
         target.slot = array.element(types, fixed.unwrap_or(0) as u32, &mut self.counts)?;
         let stride = location_count(types, target.slot.ty, &mut self.counts);
         if is_builtin {
             let skipped = b.imul(target.offset, i64::from(length));
+            let index = b.umin(index, i64::from(last));
             target.offset = b.iadd(skipped, index);
         } else if fixed.is_none() {
             let skipped = b.imul(index, i64::from(stride));
@@ -122,11 +125,10 @@ impl Lowering {
 }
 
 impl Target {
-    /// Whether it is a number, or a device address that is not a built-in.
+    /// Whether it is a number, or a device address.
     fn can_pass(self, module: &Module) -> bool {
-        let is_builtin = self.slot.qualifiers.builtin.is_some();
         let ty = module.types.value_type(self.slot.ty);
-        ty.is_some_and(|ty| ty.is_numeric() || ty.space() == Some(Space::Global) && !is_builtin)
+        ty.is_some_and(|ty| ty.is_numeric() || ty.space() == Some(Space::Global))
     }
 
     /// The target that is one component of this one.

@@ -156,7 +156,8 @@ fn ports(
         }
     }
     let port = |variable| {
-        let stage = stages.get(&variable).copied().unwrap_or(Stage::Kernel);
+        let stage = stages.get(&variable).copied();
+        let stage = stage.unwrap_or_else(|| module.presumed_stage(module.variable(variable)));
         let (port, system_value) = Port::of(module, variable, stage)?;
         picks(port.space, system_value).then_some((variable, port))
     };
