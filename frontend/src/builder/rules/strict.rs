@@ -27,23 +27,43 @@ const UNIVERSAL: &[Subject] = &[
 const VULKAN: &[Subject] = &[
     vulkan::accesses::check,
     vulkan::block_layout::check,
+    vulkan::built_ins::check,
     vulkan::environment::check,
     vulkan::images::check,
+    vulkan::locations::check,
     vulkan::memory::check,
     vulkan::objects::check,
+    vulkan::resources::check,
     vulkan::scopes::check,
+    vulkan::stage_variables::check,
+    vulkan::transform_feedback::check,
 ];
 
 /// The numbers of the VUIDs that spirv-val does not enforce. Shaders that break them are in use, so
 /// they draw only a warning.
 const UNENFORCED: &[&str] = &[
-    "04326", "04342", "04343", "04344", "04415", "04417", "04678", "04679", "04681", "04709",
-    "10127", "10128", "10129", "10130", "10131", "10132", "10133", "12464",
+    "04326", "04342", "04343", "04344", "04415", "04417", "04672", "04673", "04674", "04678",
+    "04679", "04681", "04687", "04689", "04690", "04691", "04692", "04693", "04694", "04696",
+    "04697", "04709", "04716", "10127", "10128", "10129", "10130", "10131", "10132", "10133",
+    "10584", "10585", "10604", "12464",
+];
+
+/// The built-ins of which spirv-val enforces no rule.
+const UNENFORCED_BUILT_INS: &[&str] = &[
+    "AMD-",
+    "PerViewNV-",
+    "MeshView",
+    "TaskCountNV",
+    "PrimitiveCountNV",
+    "PrimitiveIndicesNV",
+    "VUID-ViewportMaskNV",
+    "CurrentRayTimeNV",
 ];
 
 /// Whether a rule of this name draws only a warning.
 pub fn is_unenforced(vuid: &str) -> bool {
     UNENFORCED.iter().any(|number| vuid.ends_with(number))
+        || UNENFORCED_BUILT_INS.iter().any(|part| vuid.contains(part))
 }
 
 impl Builder<'_> {

@@ -2,11 +2,16 @@
 //! [`shorthand`](crate::shorthand).
 
 mod accesses;
+mod built_ins;
+mod decorations;
 mod environment;
 mod images;
+mod interfaces;
 mod memory;
+mod mesh_built_ins;
 mod objects;
 mod reports;
+mod resources;
 mod scopes;
 mod universal;
 
@@ -26,6 +31,48 @@ const RAY_GENERATION: &str =
     r#"OpCapability RayTracingKHR; OpEntryPoint RayGenerationKHR %main "main""#;
 
 const VULKAN: &str = "--target-env vulkan1.3";
+/// An entry point of this execution model, with the capability and the modes that it needs.
+fn entry(model: &str) -> String {
+    let (capability, modes): (_, &[_]) = match model {
+        "Vertex" => ("Shader", &[]),
+        "Fragment" => ("Shader", &["OriginUpperLeft"]),
+        "GLCompute" => ("Shader", &["LocalSize 1 1 1"]),
+        "TessellationControl" | "TessellationEvaluation" => ("Tessellation", &[]),
+        "Geometry" => ("Geometry", &["InputPoints", "OutputPoints", "OutputVertices 1"]),
+        "TaskNV" => ("MeshShadingNV", &["LocalSize 1 1 1"]),
+        "MeshNV" => ("MeshShadingNV", &["LocalSize 1 1 1", "OutputPoints"]),
+        "MeshEXT" => {
+            ("MeshShadingEXT", &["LocalSize 1 1 1", "OutputVertices 3", "OutputPrimitivesEXT 2"])
+        }
+        _ => ("RayTracingKHR", &[]),
+    };
+    let modes: String = modes.iter().map(|it| format!("; OpExecutionMode %main {it}")).collect();
+    format!("OpCapability {capability}; OpEntryPoint {model} %main \"main\"{modes}")
+}
+
+/// A variable `%v` that the entry point uses.
+fn used(class: &str, ty: &str) -> String {
+    format!("%v = OpVariable %{class}.{ty} {class}; %use = OpCopyObject %{class}.{ty} %v")
+}
+
+/// As [`check`] under Vulkan 1.3, where each case starts with the model of its entry point, and the
+/// storage class and type of a variable `%v` that it uses.
+#[track_caller]
+fn check_variable(common: &str, cases: &str) {
+    let (mut text, mut variable) = (String::new(), String::new());
+    for line in cases.lines() {
+        let Some((draws, case)) = line.split_once(": ") else {
+            text += &format!("{line}\n");
+            continue;
+        };
+        let (head, rest) = case.split_once("; ").unwrap_or((case, ""));
+        let [model, class, ty] = head.split(' ').collect::<Vec<_>>()[..] else { panic!("{line}") };
+        // A variable comes last in its case, which may declare its type.
+        text += &std::mem::replace(&mut variable, used(class, ty) + "\n");
+        text += &format!("{draws}: {}\n{common}\n{rest}\n", entry(model));
+    }
+    check(VULKAN, "", &(text + &variable));
+}
 
 /// Checks each case under these flags, which are spelt as spirv-val's are.
 ///

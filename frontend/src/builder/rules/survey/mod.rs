@@ -6,6 +6,7 @@
 
 mod decorations;
 mod images;
+mod interfaces;
 mod operands;
 mod reach;
 mod types;

@@ -1,0 +1,67 @@
+//! Which stages may use each storage class.
+
+use spirv::StorageClass::*;
+use spv2ir_ir::Stage::*;
+
+use super::survey::prelude::*;
+
+/// Whose rule a row is, with its VUID.
+#[derive(Clone, Copy)]
+enum Rule {
+    Universal(Option<&'static str>),
+    Vulkan(&'static str),
+}
+
+use Rule::*;
+
+const TRACING: &[Stage] = &[RayGeneration, ClosestHit, Miss];
+
+#[rustfmt::skip]
+const STAGES: &[(StorageClass, &[Stage], Rule)] = &[
+    (Output, &[Vertex, TessControl, TessEval, Geometry, Fragment, Task, Mesh], Vulkan("None-04644")),
+    (Workgroup, &[Compute, Task, Mesh], Vulkan("None-04645")),
+    (TileImageEXT, &[Fragment], Vulkan("None-08720")),
+    (TaskPayloadWorkgroupEXT, &[Task, Mesh], Universal(None)),
+    (RayPayloadKHR, TRACING, Universal(Some("RayPayloadKHR-04698"))),
+    (IncomingRayPayloadKHR, &[AnyHit, ClosestHit, Miss], Universal(Some("IncomingRayPayloadKHR-04699"))),
+    (HitAttributeKHR, &[Intersection, AnyHit, ClosestHit], Universal(Some("HitAttributeKHR-04701"))),
+    (CallableDataKHR, &[RayGeneration, ClosestHit, Miss, Callable], Universal(Some("CallableDataKHR-04704"))),
+    (IncomingCallableDataKHR, &[Callable], Universal(Some("IncomingCallableDataKHR-04705"))),
+    (ShaderRecordBufferKHR, super::vulkan::built_in_table::RAYS, Universal(Some("ShaderRecordBufferKHR-07119"))),
+    (HitObjectAttributeNV, TRACING, Universal(None)),
+    (HitObjectAttributeEXT, TRACING, Universal(None)),
+];
+
+pub fn check(s: &Survey<'_>) {
+    for &(class, stages, rule) in STAGES {
+        let vuid = match rule {
+            Universal(vuid) => vuid,
+            Vulkan(vuid) if s.options.target_env.is_some() => Some(vuid),
+            Vulkan(_) => continue,
+        };
+        let has_class = |variable: &&Inst<'_>| variable.arg(0) == class as u32;
+        if !s.variables().any(|it| has_class(&it)) {
+            continue;
+        }
+        for entry in s.entry_points.iter().filter(|entry| !stages.contains(&entry.stage)) {
+            for variable in s.variables_used(entry).iter().map(|&id| s.def(id)).filter(has_class) {
+                let (stage, vuid) = (entry.stage, vuid.as_ref().map(|it| it as _));
+                let message =
+                    format_args!("the {stage} stage cannot use the storage class {class:?}");
+                s.report(variable.at, vuid, message);
+            }
+        }
+    }
+    if s.variables().any(|it| it.class() == Some(HitAttributeKHR)) {
+        let writes = s.each(&[Spv::Store, Spv::CopyMemory]);
+        for write in writes.filter(|it| s.type_of(it.arg(0)).class() == Some(HitAttributeKHR)) {
+            require!(
+                s,
+                write,
+                s.stages(write).outside(&[Intersection]).is_none(),
+                ["HitAttributeKHR-04703"],
+                "only the intersection stage can write to HitAttributeKHR"
+            );
+        }
+    }
+}
