@@ -56,7 +56,7 @@ const EDGES: &[&str] = &[
     "OpDecorate %color Offset 4",
     "OpMemberDecorate %color 0 Location 1",
     "OpDecorate %color BuiltIn {SampleMask ClipDistance}",
-    "OpDecorate %color BuiltIn SampleId",
+    "OpDecorate %color BuiltIn SecondaryPositionNV",
     "OpDecorate %{f32 Input.v4f32 f32_1 local x sum} RelaxedPrecision",
     "OpDecorate %{buffer position} Volatile",
     "OpMemberDecorate %block 0 Coherent",

@@ -39,18 +39,7 @@ pub fn check(s: &Survey<'_>) {
             Vulkan(vuid) if s.options.target_env.is_some() => Some(vuid),
             Vulkan(_) => continue,
         };
-        let has_class = |variable: &&Inst<'_>| variable.arg(0) == class as u32;
-        if !s.variables().any(|it| has_class(&it)) {
-            continue;
-        }
-        for entry in s.entry_points.iter().filter(|entry| !stages.contains(&entry.stage)) {
-            for variable in s.variables_used(entry).iter().map(|&id| s.def(id)).filter(has_class) {
-                let (stage, vuid) = (entry.stage, vuid.as_ref().map(|it| it as _));
-                let message =
-                    format_args!("the {stage} stage cannot use the storage class {class:?}");
-                s.report(variable.at, vuid, message);
-            }
-        }
+        check_class(s, class, stages, vuid);
     }
     if s.variables().any(|it| it.class() == Some(HitAttributeKHR)) {
         let writes = s.each(&[Spv::Store, Spv::CopyMemory]);
@@ -63,5 +52,32 @@ pub fn check(s: &Survey<'_>) {
                 "only the intersection stage can write to HitAttributeKHR"
             );
         }
+    }
+}
+
+fn check_class(s: &Survey<'_>, class: StorageClass, stages: &[Stage], vuid: Option<&str>) {
+    let has_class = |inst: &Inst<'_>| inst.class() == Some(class);
+    let mut outsiders =
+        s.entry_points.iter().filter(|entry| !stages.contains(&entry.stage)).peekable();
+    if outsiders.peek().is_none()
+        || !s.each(&[Spv::TypePointer, Spv::TypeUntypedPointerKHR]).any(has_class)
+    {
+        return;
+    }
+    let variables = outsiders.flat_map(|entry| {
+        let used = s.variables_used(entry).iter().map(|&id| s.def(id));
+        used.filter(|it| has_class(it)).map(|variable| (variable, entry.stage))
+    });
+    let mut uses: Vec<_> = variables.collect();
+    if uses.is_empty() {
+        // A pointer that comes from no variable counts too.
+        let pointers = s.insts.iter().filter(|inst| has_class(s.def(inst.ty)));
+        uses.extend(
+            pointers.filter_map(|inst| Some((inst, s.stages(inst).outside(stages)?))).take(1),
+        );
+    }
+    for (inst, stage) in uses {
+        let message = format_args!("the {stage} stage cannot use the storage class {class:?}");
+        s.report(inst.at, vuid.as_ref().map(|it| it as _), message);
     }
 }

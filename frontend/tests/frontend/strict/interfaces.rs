@@ -16,6 +16,10 @@ fn inputs_and_outputs_have_locations() {
             OpMemberDecorate %s 0 Location 0
          VUID-StandaloneSpirv-Location-06672: Vertex Private f32; OpDecorate %v Location 0
          valid: Fragment Output f32; OpDecorate %v {Location Index} 0
+         VUID-StandaloneSpirv-Offset-04716: Vertex Output s; OpDecorate %v Location 0
+            OpMemberDecorate %s 0 Offset 0
+         VUID-StandaloneSpirv-Offset-12509: Vertex Input s; OpDecorate %v Location 0
+            OpMemberDecorate %s 0 Offset 0
          can have an Index: Vertex Output f32; OpDecorate %v {Location Index} 0",
     );
 }
@@ -109,7 +113,6 @@ fn captured_outputs_agree_on_their_buffer() {
          warns VUID-StandaloneSpirv-Offset-04687: Vertex Output f64; OpDecorate %v Offset 12
          warns VUID-StandaloneSpirv-Offset-04691: Vertex Output f32; OpDecorate %v Offset 10
          warns VUID-StandaloneSpirv-Offset-04692: Vertex Output f16; OpDecorate %v Offset 8
-         warns VUID-StandaloneSpirv-Offset-04716: Vertex Output f32; OpDecorate %v Offset 8
          warns VUID-StandaloneSpirv-XfbBuffer-04693: Vertex Output f32
             OpDecorate %v {XfbBuffer XfbStride} 0
          warns VUID-StandaloneSpirv-Stream-04694: Geometry Output f32; OpDecorate %v XfbBuffer 0

@@ -40,6 +40,8 @@ fn a_storage_class_belongs_to_some_stages() {
          valid: MissKHR IncomingRayPayloadKHR f32
          VUID-StandaloneSpirv-None-04644: GLCompute Output f32; OpDecorate %v Location 0
          VUID-StandaloneSpirv-None-04645: Fragment Workgroup f32
+         VUID-StandaloneSpirv-None-04645: Fragment Private f32; OpCapability VariablePointers
+            %null = OpConstantNull %Workgroup.f32; %p = OpCopyObject %Workgroup.f32 %null
          VUID-StandaloneSpirv-None-08720: Vertex TileImageEXT image; OpDecorate %v Location 0
             OpCapability TileImageColorReadAccessEXT
             %image = OpTypeImage %f32 TileImageDataEXT 0 0 0 2 Unknown

@@ -31,7 +31,13 @@ pub fn check(s: &Survey<'_>) {
 
 fn check_interface(s: &Survey<'_>, entry: &EntryPoint<'_>) {
     let mut seen = smallvec::SmallVec::<[_; 16]>::new();
-    for variable in s.inputs_and_outputs(entry) {
+    // A variable that is listed twice brings its built-ins twice.
+    for variable in entry
+        .interface
+        .iter()
+        .map(|&id| s.def(id))
+        .filter(|it| it.is_variable() && it.is_input_or_output())
+    {
         for site in Site::all_in(s, variable) {
             let key = (site.builtin, variable.class());
             if !seen.contains(&key) {

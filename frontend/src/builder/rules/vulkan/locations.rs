@@ -20,8 +20,11 @@ pub fn check(s: &Survey<'_>) {
     for entry in &s.entry_points {
         let mut taken = Taken::default();
         for variable in s.inputs_and_outputs(entry) {
-            if s.is_decorated(variable.id, Decoration::BuiltIn) {
-                let has = |decoration| s.is_decorated(variable.id, decoration);
+            let has = |decoration| s.is_decorated(variable.id, decoration);
+            if has_locations(entry.stage) && !has(Decoration::BuiltIn) {
+                check_qualifiers(s, entry, variable);
+            }
+            if s.has_within(variable, Decoration::BuiltIn) {
                 require!(
                     s,
                     variable,
@@ -29,7 +32,7 @@ pub fn check(s: &Survey<'_>) {
                     ["Location-04915"],
                     "a built-in cannot have a Location or a Component"
                 );
-            } else if has_locations(entry.stage) && !s.has_within(variable, Decoration::BuiltIn) {
+            } else if has_locations(entry.stage) {
                 Assignment { s, entry, variable, taken: &mut taken }.check();
             }
         }
@@ -40,6 +43,34 @@ pub fn check(s: &Survey<'_>) {
 fn has_locations(stage: Stage) -> bool {
     use Stage::*;
     matches!(stage, Vertex | TessControl | TessEval | Geometry | Fragment)
+}
+
+/// The decorations that only a fragment shader's locations have.
+fn check_qualifiers(s: &Survey<'_>, entry: &EntryPoint<'_>, variable: &Inst<'_>) {
+    let (is_fragment, has) = (entry.stage == Stage::Fragment, |it| s.is_decorated(variable.id, it));
+    let is_color = is_fragment && variable.class() == Some(StorageClass::Output);
+    require!(
+        s,
+        variable,
+        is_color || !has(Decoration::Index),
+        "only the output of a fragment shader can have an Index"
+    );
+    if has(Decoration::PerVertexKHR) {
+        require!(
+            s,
+            variable,
+            is_fragment,
+            ["PerVertexKHR-06777"],
+            "only a fragment shader has PerVertexKHR inputs"
+        );
+        require!(
+            s,
+            variable,
+            s.def(s.data_type(variable)).is_array(),
+            ["Input-06778"],
+            "a PerVertexKHR input must be an array"
+        );
+    }
 }
 
 /// How many components of 32 bits a scalar, a vector or a device address takes.
@@ -56,10 +87,13 @@ fn width(s: &Survey<'_>, ty: &Inst<'_>) -> Option<u32> {
 
 fn check_component(s: &Survey<'_>, decorated: &Decorated<'_>) {
     let (target, first) = (s.def(decorated.target), decorated.value());
-    let ty = s.without_arrays(match decorated.member {
+    let mut ty = s.def(match decorated.member {
         Some(member) => target.arg(member as usize),
         None => s.data_type(target),
     });
+    while ty.op == Spv::TypeArray && s.spend(1) {
+        ty = s.def(ty.arg(0));
+    }
     let Some(width) = width(s, ty).filter(|_| !ty.is_pointer_type()) else {
         require!(
             s,
@@ -152,13 +186,6 @@ impl<'s, 'w> Assignment<'s, 'w> {
         s.spend(own.len());
         let find = |wanted| own.iter().find(|it| it.decoration == wanted).map(Decorated::value);
         let whole = Place::default().with(find);
-        let is_color = self.entry.stage == Stage::Fragment && self.is_output();
-        require!(
-            s,
-            variable,
-            is_color || find(Decoration::Index).is_none(),
-            "only the output of a fragment shader can have an Index"
-        );
         let is_nested = ty.is_array() && s.def(ty.arg(0)).is_array();
         require!(
             s,

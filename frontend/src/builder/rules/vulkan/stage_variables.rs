@@ -89,24 +89,6 @@ fn check_interpolation(s: &Survey<'_>, entry: &EntryPoint<'_>, variable: &Inst<'
                     "a fragment shader's output cannot be {it:?}"
                 )
             }
-            (PerVertexKHR, Stage::Fragment, _) => {
-                require!(
-                    s,
-                    variable,
-                    ty.is_array(),
-                    ["Input-06778"],
-                    "a PerVertexKHR input must be an array"
-                )
-            }
-            (PerVertexKHR, ..) => {
-                require!(
-                    s,
-                    variable,
-                    false,
-                    ["PerVertexKHR-06777"],
-                    "only a fragment shader has PerVertexKHR inputs"
-                )
-            }
             _ => {}
         }
     }

@@ -1,4 +1,4 @@
-//! The outputs that an entry point with the mode Xfb captures.
+//! The outputs that an entry point with the mode Xfb captures, which alone have an Offset.
 
 use hashbrown::HashMap;
 
@@ -46,6 +46,7 @@ fn round_up(bytes: u64, align: u64) -> u64 {
 }
 
 pub fn check(s: &Survey<'_>) {
+    s.entry_points.iter().for_each(|entry| check_uncaptured(s, entry));
     if !s.has(Capability::TransformFeedback) {
         return;
     }
@@ -62,6 +63,37 @@ pub fn check(s: &Survey<'_>) {
         outputs.sort_by_key(|it| (it.buffer, it.offset));
         for buffer in outputs.chunk_by(|a, b| a.buffer == b.buffer) {
             check_buffer(s, buffer, &extents);
+        }
+    }
+}
+
+/// NVIDIA's task shaders lay out the block that they pass to a mesh shader.
+fn check_uncaptured(s: &Survey<'_>, entry: &EntryPoint<'_>) {
+    if matches!(entry.model, spirv::ExecutionModel::TaskNV | spirv::ExecutionModel::MeshNV) {
+        return;
+    }
+    for variable in s.inputs_and_outputs(entry) {
+        let mut decorations =
+            s.decorations(s.data_type(variable)).iter().take_while(|_| s.spend(1));
+        if !decorations.any(|it| it.member.is_some() && it.decoration == Decoration::Offset) {
+            continue;
+        }
+        if variable.class() == Some(StorageClass::Input) {
+            require!(
+                s,
+                variable,
+                false,
+                ["Offset-12509"],
+                "an input's members cannot have an Offset"
+            );
+        } else {
+            require!(
+                s,
+                variable,
+                s.has(Capability::TransformFeedback),
+                ["Offset-04716"],
+                "an output's members can have an Offset only for transform feedback"
+            );
         }
     }
 }
@@ -148,13 +180,6 @@ fn check_block(s: &Survey<'_>, members: &[Output<'_, '_>], extents: &Extents) {
 fn check_offset(s: &Survey<'_>, output: &Output<'_, '_>, extents: &Extents) {
     let Output { variable, offset: Some(offset), .. } = *output else { return };
     let extent = extent(extents, output.ty);
-    require!(
-        s,
-        variable,
-        output.buffer.is_some() && output.stride.is_some(),
-        ["Offset-04716"],
-        "an output with an Offset needs an XfbBuffer and an XfbStride"
-    );
     require!(
         s,
         variable,
