@@ -71,7 +71,9 @@ impl Builder<'_> {
         let message = fault.describe(&self.module);
         Err(match fault {
             Fault::Location => error!(Limit, "{message}"),
-            _ => error!(Invalid, "{message}"),
+            _ if self.options.target_env.is_some() => error!(Invalid, "{message}"),
+            // SPIR-V itself leaves these rules to each environment.
+            _ => error!(Unsupported, "Unhandled input or output: {message}"),
         })
     }
 

@@ -58,18 +58,17 @@ pub fn check(s: &Survey<'_>) {
             );
         }
         if !INTERNAL.contains(&class) && bools.contains(&ty) {
-            let is_built_in = |id| {
-                s.decorations(id)
-                    .iter()
-                    .any(|it| !s.spend(1) || it.decoration == Decoration::BuiltIn)
-            };
-            require!(
-                s,
-                variable,
-                matches!(class, Input | Output)
-                    && (is_built_in(variable.id) || is_built_in(s.without_arrays(ty).id)),
-                "a bool has no bits that {class:?} could hold, unless it is a built-in"
-            );
+            if variable.is_input_or_output() {
+                require!(
+                    s,
+                    variable,
+                    s.has_within(variable, Decoration::BuiltIn),
+                    ["Input-07290"],
+                    "a bool has no bits that {class:?} could hold, unless it is a built-in"
+                );
+            } else {
+                require!(s, variable, false, "a bool has no bits that {class:?} could hold");
+            }
         }
     }
 }

@@ -1,10 +1,10 @@
-//! What a decoration asks of its target, beyond the [kinds](super::decorations) that translation
+//! What a decoration asks of its target, beyond the [kinds](crate::builder::rules::decorations) that translation
 //! tells apart.
 
 use spirv::StorageClass::*;
 use spirv::{BuiltIn, FPRoundingMode};
 
-use super::survey::prelude::*;
+use crate::builder::rules::survey::prelude::*;
 
 /// The ids that a decoration is for.
 #[derive(Clone, Copy)]

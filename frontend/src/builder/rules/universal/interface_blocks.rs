@@ -1,10 +1,9 @@
 //! Blocks, the structs of built-ins, and what else SPIR-V asks of an interface.
 
-use super::survey::prelude::*;
+use crate::builder::rules::survey::prelude::*;
 
 pub fn check(s: &Survey<'_>) {
     check_nesting(s);
-    check_booleans(s);
     for entry in &s.entry_points {
         check_uses_are_listed(s, entry);
         let mut has_block = [false; 2];
@@ -98,26 +97,6 @@ fn check_nesting(s: &Survey<'_>) {
                 require!(s, ty, !is_block(ty), "a Block or BufferBlock cannot hold another");
                 holding_blocks.insert(ty.id);
             }
-        }
-    }
-}
-
-/// A Boolean has no bits that could pass between stages.
-fn check_booleans(s: &Survey<'_>) {
-    let mut holders = None;
-    for variable in s.variables().filter(|it| it.is_input_or_output()) {
-        let content = s.content(variable);
-        let may_hold = content.op == Spv::TypeStruct || s.scalar_of(content.id).op == Spv::TypeBool;
-        if may_hold && !s.has_within(variable, Decoration::BuiltIn) {
-            let holders =
-                holders.get_or_insert_with(|| s.types_holding(|ty| ty.op == Spv::TypeBool));
-            require!(
-                s,
-                variable,
-                !holders.contains(&content.id),
-                ["Input-07290"],
-                "an input or output that holds a Boolean must be a built-in"
-            );
         }
     }
 }

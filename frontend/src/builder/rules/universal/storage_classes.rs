@@ -3,7 +3,8 @@
 use spirv::StorageClass::*;
 use spv2ir_ir::Stage::*;
 
-use super::survey::prelude::*;
+use crate::builder::rules::survey::prelude::*;
+use crate::builder::rules::vulkan::built_in_table::RAYS;
 
 /// Whose rule a row is, with its VUID.
 #[derive(Clone, Copy)]
@@ -27,7 +28,7 @@ const STAGES: &[(StorageClass, &[Stage], Rule)] = &[
     (HitAttributeKHR, &[Intersection, AnyHit, ClosestHit], Universal(Some("HitAttributeKHR-04701"))),
     (CallableDataKHR, &[RayGeneration, ClosestHit, Miss, Callable], Universal(Some("CallableDataKHR-04704"))),
     (IncomingCallableDataKHR, &[Callable], Universal(Some("IncomingCallableDataKHR-04705"))),
-    (ShaderRecordBufferKHR, super::vulkan::built_in_table::RAYS, Universal(Some("ShaderRecordBufferKHR-07119"))),
+    (ShaderRecordBufferKHR, RAYS, Universal(Some("ShaderRecordBufferKHR-07119"))),
     (HitObjectAttributeNV, TRACING, Universal(None)),
     (HitObjectAttributeEXT, TRACING, Universal(None)),
 ];
