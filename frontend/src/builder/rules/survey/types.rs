@@ -1,6 +1,7 @@
 //! Questions about types and constants.
 
 use super::prelude::*;
+use crate::builder::rules::logical_pointers::variable_pointer_capability;
 
 impl<'w> Survey<'w> {
     /// The declaration of an object's type.
@@ -40,11 +41,7 @@ impl<'w> Survey<'w> {
 
     /// Whether a capability allows variable pointers into a storage class.
     pub fn can_vary(&self, class: StorageClass) -> bool {
-        match class {
-            StorageClass::StorageBuffer => self.has(Capability::VariablePointersStorageBuffer),
-            StorageClass::Workgroup => self.has(Capability::VariablePointers),
-            _ => false,
-        }
+        variable_pointer_capability(class).is_some_and(|needed| self.has(needed))
     }
 
     /// The types that a composite type is made of: its members, or its one element type.

@@ -46,9 +46,6 @@ fn accesses_and_chains_suit_their_pointers() {
          the size must be above 0: OpCapability UntypedPointersKHR
             %q = OpUntypedAccessChainKHR %StorageBuffer.untyped %S %b %u32_0
             OpCopyMemorySized %q %q %u32_0
-         the base type cannot be a pointer: OpCapability UntypedPointersKHR
-            %q = OpUntypedAccessChainKHR %StorageBuffer.untyped %S %b %u32_0
-            %x = OpUntypedAccessChainKHR %StorageBuffer.untyped %StorageBuffer.S %q
          valid: %R = OpTypeRuntimeArray %u32; OpDecorate %R ArrayStride 4; %T = OpTypeStruct %R
             OpDecorate %T Block; OpMemberDecorate %T 0 Offset 0
             %t = OpVariable %StorageBuffer.T StorageBuffer; OpCapability UntypedPointersKHR
@@ -107,5 +104,14 @@ fn a_buffer_comes_from_the_resource_heap() {
          the descriptor must be in the ResourceHeapEXT: OpDecorate %h BuiltIn SamplerHeapEXT
             %p = OpUntypedAccessChainKHR %UniformConstant.untyped %R %h %u32_0
             %b = OpBufferPointerEXT %StorageBuffer.untyped %p",
+    );
+}
+
+#[test]
+fn an_untyped_chain_does_not_start_from_a_pointer() {
+    check(
+        "OpCapability {Kernel UntypedPointersKHR}; %p = OpFunctionParameter %Workgroup.untyped",
+        "valid: %q = OpUntypedAccessChainKHR %Workgroup.untyped %u32 %p
+         cannot be a pointer: %q = OpUntypedAccessChainKHR %Workgroup.untyped %Workgroup.u32 %p",
     );
 }
