@@ -28,10 +28,7 @@ pub fn check(s: &Survey<'_>) {
             "%{} must be an unsigned integer",
             invocation.id
         );
-        if matches!(
-            inst.op,
-            GroupNonUniformBroadcast | GroupNonUniformQuadBroadcast | GroupNonUniformQuadSwap
-        ) {
+        if matches!(inst.op, GroupNonUniformBroadcast | GroupNonUniformQuadBroadcast) {
             let is_known = invocation.is_constant() || s.version >= Version::new(1, 5);
             require!(s, inst, is_known, "before SPIR-V 1.5 the invocation must be a constant");
         }

@@ -98,3 +98,15 @@ fn an_invocation_a_cluster_and_a_ballot_are_unsigned() {
          ballot must be unsigned: %r = OpGroupNonUniformInverseBallot %bool %u32_3 %v4i32_0_0_0_0",
     );
 }
+
+#[test]
+fn a_value_that_is_only_known_is_not_a_constant() {
+    check(
+        "",
+        "%open = OpCopyObject %u32 %u32_0",
+        "must be a constant: OpCapability GroupNonUniformQuad; %r = OpGroupNonUniformQuadSwap %f32 %u32_3 %f32_0 %open
+         must be a constant: OpCapability GeometryStreams; OpEmitStreamVertex %open
+         integer constant: OpCapability RayQueryKHR; %t = OpTypeRayQueryKHR; %q = OpVariable %Private.t Private
+            %r = OpRayQueryGetIntersectionTKHR %f32 %q %open",
+    );
+}

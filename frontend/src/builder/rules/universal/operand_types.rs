@@ -12,6 +12,8 @@ enum Rule {
     UnsignedResult,
     /// The operands at these places are unsigned.
     Unsigned(&'static [usize]),
+    /// The operand at this place is a constant instruction, and not only known.
+    Constant(usize),
     /// The operands at these places have the result's type.
     AsResult(&'static [usize]),
     /// This many of the first operands have the result's component type.
@@ -33,6 +35,21 @@ const RULES: &[(&[Spv], Rule)] = {
         (&[EmitMeshTasksEXT], Unsigned(&[0, 1, 2])),
         (&[ExecuteCallableKHR, ConvertUToAccelerationStructureKHR], Unsigned(&[0])),
         (&[ReportIntersectionKHR, HitObjectRecordMissNV], Unsigned(&[1])),
+        (&[HitObjectRecordMissEXT, HitObjectRecordMissMotionEXT], Unsigned(&[2])),
+        (
+            &[
+                HitObjectTraceRayNV,
+                HitObjectTraceRayMotionNV,
+                HitObjectTraceRayEXT,
+                HitObjectTraceRayMotionEXT,
+                HitObjectTraceReorderExecuteEXT,
+                HitObjectTraceMotionReorderExecuteEXT,
+            ],
+            Unsigned(&[3, 4, 5, 6]),
+        ),
+        (&[EmitStreamVertex, EndStreamPrimitive], Constant(0)),
+        (&[CooperativeMatrixLoadKHR], Constant(1)),
+        (&[CooperativeMatrixStoreKHR, GroupNonUniformQuadSwap], Constant(2)),
         (&[UDiv, UMod, ExpectKHR, BitFieldInsert], AsResult(&[0, 1])),
         (&[BitReverse, BitFieldSExtract, BitFieldUExtract], AsResult(&[0])),
         (&[SDotAccSat, UDotAccSat, SUDotAccSat], AsResult(&[2])),
@@ -81,6 +98,15 @@ fn apply(s: &Survey<'_>, inst: &Inst<'_>, rule: Rule) {
     match rule {
         Rule::UnsignedResult => {
             require!(s, inst, !s.is_signed(inst.ty), "the result type must be unsigned")
+        }
+        Rule::Constant(place) => {
+            require!(
+                s,
+                inst,
+                s.def(inst.arg(place)).is_constant(),
+                "%{} must be a constant",
+                inst.arg(place)
+            )
         }
         Rule::Unsigned(places) => operands(places)
             .for_each(|id| require!(s, inst, !s.is_signed(s.def(id).ty), "%{id} must be unsigned")),

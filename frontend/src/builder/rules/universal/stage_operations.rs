@@ -65,8 +65,9 @@ pub fn check(s: &Survey<'_>) {
         );
     }
     for inst in s.each_where(|info| info.name.starts_with("RayQueryGetIntersection")) {
-        let is_word = inst.args.len() < 2 || s.type_of(inst.arg(1)).is_int(32);
-        require!(s, inst, is_word, "the intersection must be a 32-bit integer");
+        let is_word = inst.args.len() < 2
+            || s.type_of(inst.arg(1)).is_int(32) && s.def(inst.arg(1)).is_constant();
+        require!(s, inst, is_word, "the intersection must be a 32-bit integer constant");
     }
 }
 
