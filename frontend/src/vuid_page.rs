@@ -28,8 +28,8 @@ fn rules() -> Vec<Rule> {
 /// The VUIDs that the tests of the strict rules name. `.ci/checks/strict-cases` shows that they draw them.
 fn tested() -> BTreeSet<String> {
     let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/frontend/strict"));
-    let text: String =
-        files.unwrap().map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap()).collect();
+    let files = files.unwrap().map(|file| file.unwrap().path()).filter(|path| path.is_file());
+    let text: String = files.map(|path| std::fs::read_to_string(path).unwrap()).collect();
     let words = text.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '-');
     words.filter(|word| word.starts_with("VUID-")).map(String::from).collect()
 }

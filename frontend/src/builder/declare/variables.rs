@@ -91,10 +91,12 @@ impl<'w> Builder<'w> {
         let ty = content.map(|content| self.variable_type(content)).transpose()?;
         if let Some(content) = content {
             let is_between_stages = matches!(space, Space::Input | Space::Output);
-            ensure!(
-                !is_between_stages || !self.info(content).holds.opaque,
-                "an {space} cannot hold an image, a sampler or another opaque type"
-            );
+            if is_between_stages && self.info(content).holds.opaque {
+                return Err(error!(
+                    Unsupported,
+                    "Unhandled {space}: it holds an image, a sampler or another opaque type"
+                ));
+            }
             self.check_buffer_layout(space, content);
         }
         let mut qualifiers = Qualifiers::default();

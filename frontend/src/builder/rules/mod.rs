@@ -31,7 +31,6 @@ mod repeats;
 pub mod requirements;
 pub mod stages;
 pub mod strict;
-#[allow(dead_code)]
 mod survey;
 mod synchronization;
 pub mod types;
