@@ -108,8 +108,9 @@ impl Types {
             }
             TypeKind::Matrix(matrix) => measure_matrix(matrix),
             TypeKind::Array(Array { element, length, stride }) => {
-                let (is_buffers, element) =
-                    (self.is_block(self.innermost(element)), self.facts(element));
+                let (ty, element) = (element, self.facts(element));
+                let is_followed = element.traits.contains(Traits::RUNTIME_ARRAY)
+                    && !self.is_block(self.innermost(ty));
                 // Compilers leave a buffer's stride on an array of structs that have lost their offsets.
                 let is_stale = element.traits.contains(Traits::IMPLIED_LAYOUT)
                     && stride.is_some_and(|stride| u64::from(stride) < element.extent());
@@ -117,7 +118,7 @@ impl Types {
                 let traits = Traits::RUNTIME_ARRAY.when(length.is_none())
                     | Traits::OVERLAP.when(is_stale)
                     | Traits::IMPLIED_LAYOUT.when(stride.is_none())
-                    | element.traits.followed().when(!is_buffers);
+                    | Traits::EARLY_RUNTIME_ARRAY.when(is_followed);
                 let stride = stride.map_or_else(|| narrow(pad(element.size, element.align)), Ok)?;
                 let facts = element.repeated(length.unwrap_or(0), stride, 3).with(traits);
                 if length.is_some() { facts } else { Facts { weight: u32::MAX, ..facts } }

@@ -77,8 +77,12 @@ fn holding(space: Space, traits: Traits) -> Safe {
 }
 
 /// Whether an object may lie in this space.
+#[inline]
 fn placement(space: Space, traits: Traits) -> Safe {
     use Space::*;
+    if (Traits::WIDEST | Traits::IMPLIED_LAYOUT).contains(traits) {
+        return Ok(());
+    }
     holding(space, traits)?;
     let is_bound = matches!(space, Uniform | Storage | Resource | ShaderRecord | Global);
     refuse(!is_bound && traits.contains(Traits::RUNTIME_ARRAY), Hazard::UnboundRuntimeArray)?;
