@@ -112,6 +112,27 @@ fn an_index_is_clamped_where_there_is_no_offset_to_check() {
 }
 
 #[test]
+fn a_checked_shader_has_no_undefined_pointer_and_makes_no_promise() {
+    let mut module = parse(
+        "var @kept: private ptr<storage u32>
+        fn @f(%i: i32) {
+          %cell: ptr<function ptr<storage u32>> = local
+          store @kept, ptr<storage u32> undef
+          %next = iadd %i, 1 no_signed_wrap
+          %is_small = ult %next, 4
+          assume %is_small
+          %p = load %cell
+          store %p, %next
+        }",
+    );
+    Addresses::robust().run(&mut module).unwrap();
+    let text = module.to_string();
+    assert!(text.contains("store_at %cell, i32 0, ptr<storage u32> null"), "{text}");
+    assert!(module.variables().all(|(_, def)| def.initializer.is_some()), "{text}");
+    assert!(["undef", "wrap", "assume"].iter().all(|word| !text.contains(word)), "{text}");
+}
+
+#[test]
 fn no_negative_offset_fits_in_a_huge_variable() {
     let text = "var @huge: workgroup [4000000000 x u8]
     fn @f(%i: i32) {

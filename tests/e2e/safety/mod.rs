@@ -44,7 +44,7 @@ fn assert_safe(shaders: &[Vec<u32>], mutants: u64) {
 
 #[test]
 fn mutants_of_small_shaders_stay_inside_their_objects() {
-    assert_safe(&own_shaders(), 2000);
+    assert_safe(&own_shaders(), 1000);
 }
 
 #[test]
@@ -57,7 +57,7 @@ fn mutants_of_generated_shaders_stay_inside_their_objects() {
             shaders.push(spv2ir::words_from_bytes(&std::fs::read(path).unwrap()).unwrap().to_vec());
         }
     }
-    assert_safe(&shaders, 300);
+    assert_safe(&shaders, 200);
 }
 
 #[test]

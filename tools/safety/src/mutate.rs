@@ -69,6 +69,7 @@ const DETOURS: &[fn(&mut Mutant, Pointer) -> Id] = &[
     Mutant::step,
     Mutant::retype,
     Mutant::keep,
+    Mutant::forge,
     Mutant::overwrite,
     Mutant::pass,
 ];
@@ -282,6 +283,19 @@ impl Mutant {
         if self.rng.u8(..4) != 0 {
             self.store(cell, pointer.id);
         }
+        self.value(Op::Load, pointer.ty, &[cell])
+    }
+
+    /// Loads it from a variable, after a number has been written there through a cast.
+    fn forge(&mut self, pointer: Pointer) -> Id {
+        let (cell, word, bits) = (self.local(pointer.ty), self.word(), self.any_constant());
+        self.store(cell, pointer.id);
+        let ty = match self.rng.bool() {
+            true => self.local_pointer(word),
+            false => self.ty(Op::TypeUntypedPointerKHR, &[StorageClass::Function as u32]),
+        };
+        let view = self.value(Op::Bitcast, ty, &[cell]);
+        self.store(view, bits);
         self.value(Op::Load, pointer.ty, &[cell])
     }
 
