@@ -104,9 +104,7 @@ impl<'w> Layouts<'_, 'w> {
     fn rules_for(&self, class: StorageClass, ty: Id) -> Option<Alignment> {
         let (s, features) = (self.s, &self.s.options.features);
         let is_scalar = match class {
-            StorageClass::Workgroup if s.has(Capability::WorkgroupMemoryExplicitLayoutKHR) => {
-                features.workgroup_scalar_block_layout
-            }
+            StorageClass::Workgroup => features.workgroup_scalar_block_layout,
             _ if is_laid_out(class) => features.scalar_block_layout,
             _ => return None,
         };
@@ -290,7 +288,7 @@ impl<'w> Layouts<'_, 'w> {
         require!(
             self.s,
             ty,
-            stride % align == 0,
+            stride.is_multiple_of(align),
             "{what}, {stride}, is no multiple of the alignment, {align}"
         );
         require!(self.s, ty, stride >= least, "{what}, {stride}, must be at least {least}");
