@@ -24,13 +24,15 @@ pub struct Hazards {
 }
 
 impl Builder<'_> {
-    /// Only some are against the rules of SPIR-V itself. In strict mode the others wait, since a
-    /// rule of the client API may have more to say.
+    /// Only some are against the rules of SPIR-V itself. In strict mode a hazard waits, since the
+    /// rule that it breaks has more to say.
     #[cold]
     fn refuse(&mut self, hazard: Hazard) -> Result {
         let is_about_pointers = matches!(hazard, Hazard::ExposedPointer | Hazard::DanglingPointer);
-        ensure!(!is_about_pointers || self.has_physical_addressing(), "{hazard}");
-        let error = error!(Unsupported, "Unhandled use of memory: {hazard}");
+        let error = match is_about_pointers && !self.has_physical_addressing() {
+            true => error!(Invalid, "{hazard}"),
+            false => error!(Unsupported, "Unhandled use of memory: {hazard}"),
+        };
         if !self.options.strict {
             return Err(error);
         }

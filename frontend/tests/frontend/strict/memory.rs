@@ -24,7 +24,7 @@ fn a_logical_pointer_is_opaque() {
          not to Private: %cell = OpVariable %Function.Private.u32 Function
          VariablePointers to give: %n = OpConstantNull %Workgroup.u32
          VariablePointers to hold: %cell = OpVariable %Function.Workgroup.u32 Function
-         only in function or private: OpCapability VariablePointers
+         only in Function or Private: OpCapability VariablePointers
             %cell = OpVariable %Workgroup.Workgroup.u32 Workgroup
          cannot take a logical pointer: %c = OpBitcast %Private.u32 %p
          cannot be bitcast: %c = OpBitcast %Private.a9u32 %p
