@@ -259,10 +259,6 @@ impl<'w> Survey<'w> {
         self.declared.has(capability)
     }
 
-    pub fn has_numbered(&self, capability: u32) -> bool {
-        self.declared.has_number(capability)
-    }
-
     pub fn has_extension(&self, name: &str) -> bool {
         self.declared.has_extension(name)
     }
