@@ -3,9 +3,13 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::{BuiltInType, Counts, Shape, components_per_scalar, is_arrayed, location_count};
+use super::slots::is_arrayed_given;
+use super::{
+    BuiltInType, Counts, Shape, components_per_scalar, flags_of_every_member, location_count,
+};
 use crate::{
-    BuiltIn, Def, Module, Qualifiers, Space, Stage, Type, TypeKind, Variable, VariableDef,
+    BuiltIn, Def, Module, QualifierFlags, Qualifiers, Space, Stage, Type, TypeKind, Variable,
+    VariableDef,
 };
 
 /// How a variable is out of range.
@@ -69,13 +73,19 @@ struct Checker<'m> {
     counts: Counts,
     /// Types share their parts, so a struct that is slow to check is checked once.
     structs: HashMap<Type, Result<Summary, Fault>>,
+    member_flags: HashMap<Type, QualifierFlags>,
 }
 
 impl<'m> Checker<'m> {
     const QUICK_MEMBERS: usize = 8;
 
     fn new(module: &'m Module) -> Self {
-        Self { module, counts: Counts::default(), structs: HashMap::new() }
+        Self {
+            module,
+            counts: Counts::default(),
+            structs: HashMap::new(),
+            member_flags: HashMap::new(),
+        }
     }
 
     #[inline]
@@ -172,7 +182,11 @@ impl<'m> Checker<'m> {
         if !self.is_doubtful(def) {
             return Ok(());
         }
-        let is_arrayed = is_arrayed(&self.module.types, def, stage);
+        let types = &self.module.types;
+        let is_arrayed = is_arrayed_given(types, def, stage, |ty| match types.members(ty).len() {
+            ..=Self::QUICK_MEMBERS => flags_of_every_member(types, ty),
+            _ => *self.member_flags.entry(ty).or_insert_with(|| flags_of_every_member(types, ty)),
+        });
         self.variable(def, is_arrayed).map_err(|fault| (variable, fault))
     }
 

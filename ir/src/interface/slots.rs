@@ -44,8 +44,18 @@ pub fn flags_of_every_member(types: &Types, ty: Type) -> QualifierFlags {
 
 /// Whether a variable's outermost array picks a vertex or a primitive, and so takes no locations.
 pub fn is_arrayed(types: &Types, variable: &VariableDef, stage: Stage) -> bool {
+    is_arrayed_given(types, variable, stage, |element| flags_of_every_member(types, element))
+}
+
+/// As [`is_arrayed`], for a caller that remembers what [`flags_of_every_member`] gives.
+pub(super) fn is_arrayed_given(
+    types: &Types,
+    variable: &VariableDef,
+    stage: Stage,
+    member_flags: impl FnOnce(Type) -> QualifierFlags,
+) -> bool {
     let Some(TypeKind::Array(array)) = variable.ty().map(|ty| types.kind(ty)) else { return false };
-    let flags = variable.qualifiers.flags | flags_of_every_member(types, array.element);
+    let flags = variable.qualifiers.flags | member_flags(types.innermost(array.element));
     let builtin = variable.qualifiers.builtin;
     let is_of_vertex = !flags.contains(QualifierFlags::PATCH)
         && !matches!(

@@ -1,6 +1,19 @@
 use super::check_variable;
 
 #[test]
+fn many_copies_of_a_large_struct_stay_within_the_limit_on_work() {
+    let numbers: String = (0..600).map(|number| format!("{number} ")).collect();
+    let members = "%f32 ".repeat(600);
+    check_variable(
+        &format!(
+            "%s = OpTypeStruct {members}; OpMemberDecorate %s {{{numbers}}} RelaxedPrecision
+            %copy{{{numbers}}} = OpVariable %Private.s Private"
+        ),
+        "valid: Vertex Output f32; OpDecorate %v Location 0; OpDecorate %v Invariant",
+    );
+}
+
+#[test]
 fn a_resource_has_a_type_that_suits_its_class() {
     check_variable(
         "OpDecorate %v {DescriptorSet Binding} 0; %sampler = OpTypeSampler

@@ -117,7 +117,11 @@ impl<'s, 'w> Site<'s, 'w> {
     }
 
     fn all_in(s: &'s Survey<'w>, variable: &'s Inst<'w>) -> impl Iterator<Item = Self> {
-        s.decorations_within(variable).filter_map(move |it| Self::new(s, it, variable))
+        // Either all of a struct's members are built-ins, or none is.
+        let has_any = s.is_decorated(variable.id, Decoration::BuiltIn)
+            || s.member_decoration(s.content(variable).id, 0, Decoration::BuiltIn).is_some();
+        let decorations = has_any.then(|| s.decorations_within(variable)).into_iter().flatten();
+        decorations.filter_map(move |it| Self::new(s, it, variable))
     }
 
     fn name(&self) -> &'static str {

@@ -9,12 +9,14 @@ pub fn check(s: &Survey<'_>) {
     for entry in &s.entry_points {
         s.inputs_and_outputs(entry).for_each(|variable| check_interpolation(s, entry, variable));
     }
-    if s.all_decorations().iter().any(|it| it.decoration == Decoration::Invariant) {
+    let invariant = s.all_decorations().iter().filter(|it| it.decoration == Decoration::Invariant);
+    let invariant: hashbrown::HashSet<_> = invariant.map(|it| it.target).collect();
+    if !invariant.is_empty() {
         for variable in s.variables().filter(|it| !it.is_input_or_output()) {
             require!(
                 s,
                 variable,
-                !s.has_within(variable, Decoration::Invariant),
+                !invariant.contains(&variable.id) && !invariant.contains(&s.content(variable).id),
                 ["Invariant-04677"],
                 "only an input or an output can be Invariant"
             );
