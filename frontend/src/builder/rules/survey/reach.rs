@@ -171,7 +171,7 @@ impl<'w> Survey<'w> {
     }
 
     fn find_reach(&self) -> Reach {
-        let globals: Vec<_> = self.functions.iter().map(|it| self.globals_named(it)).collect();
+        let globals = self.globals_named();
         let mut entry_points = vec![Vec::new(); self.functions.len()];
         let mut walk = |entry: &EntryPoint<'w>| {
             let (mut pending, mut used) =
@@ -193,14 +193,37 @@ impl<'w> Survey<'w> {
         Reach { entry_points, variables }
     }
 
-    fn globals_named(&self, function: &Function) -> Vec<Id> {
-        let is_global = |&id: &Id| self.def(id).is_variable() && !self.def(id).is_in_function();
-        let mut named = Vec::new();
-        // Most instructions have no word that could be one, which spares them the grammar.
-        for inst in self.code(function).iter().filter(|inst| inst.args.iter().any(is_global)) {
-            self.for_each_id(inst, |id, _| named.extend(Some(id).filter(is_global)));
+    /// For each function, the global variables that it names, each once.
+    fn globals_named(&self) -> Vec<Vec<Id>> {
+        // By the place of its definition, whether an id is one that the function has yet to name.
+        let mut is_new =
+            vec![false; self.functions.first().map_or(0, |it| it.insts.start as usize)];
+        for variable in self.variables() {
+            is_new
+                .get_mut(self.place_of(variable.id) as usize)
+                .into_iter()
+                .for_each(|it| *it = true);
         }
-        sorted_set(named)
+        let named_by = |function| {
+            let mut named = Vec::new();
+            for inst in self.code(function) {
+                // Most instructions have no word that could be one, which spares them the grammar.
+                if inst
+                    .args
+                    .iter()
+                    .any(|&word| is_new.get(self.place_of(word) as usize) == Some(&true))
+                {
+                    self.for_each_id(inst, |id, _| {
+                        if is_new.get_mut(self.place_of(id) as usize).is_some_and(std::mem::take) {
+                            named.push(id);
+                        }
+                    });
+                }
+            }
+            named.iter().for_each(|&id| is_new[self.place_of(id) as usize] = true);
+            named
+        };
+        self.functions.iter().map(named_by).collect()
     }
 }
 
