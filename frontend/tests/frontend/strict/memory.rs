@@ -113,6 +113,8 @@ fn only_some_storage_classes_take_a_layout_or_a_step() {
         "valid: #Version: 1.4; %v = OpVariable %Function.a2u32 Function
          VUID-StandaloneSpirv-None-10684: %v = OpVariable %Function.a2u32 Function
          VUID-StandaloneSpirv-None-10684: #Version: 1.4; %v = OpVariable %Workgroup.a2u32 Workgroup
+         VUID-StandaloneSpirv-None-10684: OpCapability WorkgroupMemoryExplicitLayoutKHR; %S = OpTypeStruct %u32
+            OpDecorate %S Block; OpMemberDecorate %S 0 Offset 0; %v = OpVariable %Workgroup.a2S Workgroup
          VUID-StandaloneSpirv-Base-07650: OpCapability VariablePointers
             %v = OpVariable %Private.u32 Private; %p = OpPtrAccessChain %Private.u32 %v %u32_0
          VUID-StandaloneSpirv-Base-07651: OpCapability VariablePointersStorageBuffer

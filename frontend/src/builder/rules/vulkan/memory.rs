@@ -100,7 +100,7 @@ fn forbids_layout(s: &Survey<'_>, variable: &Inst<'_>) -> bool {
             s.decoration(variable.id, Decoration::BuiltIn).is_none()
         }
         Some(StorageClass::Workgroup) => {
-            s.decoration(s.without_arrays(s.data_type(variable)).id, Decoration::Block).is_none()
+            s.decoration(s.data_type(variable), Decoration::Block).is_none()
         }
         _ => false,
     }
