@@ -5,7 +5,7 @@ use std::fmt::Display;
 use spv2ir_backends::llvm::{self, Target};
 use spv2ir_backends::pictures::Dot;
 use spv2ir_backends::reflect::Reflection;
-use spv2ir_frontend::{DiagnosticKind, Options, disassemble_instruction, translate};
+use spv2ir_frontend::{DiagnosticKind, Options, TargetEnv, disassemble_instruction, translate};
 use spv2ir_ir::{Module, Stage};
 use spv2ir_passes::lower::Addresses;
 use spv2ir_safety::{Verdict, judge};
@@ -15,6 +15,7 @@ fn options_for(words: &[u32]) -> Options {
     let choice = words.get(2).copied().unwrap_or(0) >> 24;
     let options = Options::default().strict(choice & 1 != 0).fix_storage_class(choice & 2 != 0);
     let options = if choice & 4 != 0 { options.stage(Stage::Compute) } else { options };
+    let options = if choice & 16 != 0 { options.target_env(TargetEnv::Vulkan1_3) } else { options };
     if choice & 8 != 0 { options.specialize_bytes(0, &[0xff; 4]) } else { options }
 }
 
