@@ -46,6 +46,7 @@ pub fn check(s: &Survey<'_>) {
 }
 
 /// The storage class of a type, if it is that of a logical pointer.
+#[inline(always)]
 fn logical_class(s: &Survey<'_>, ty: Id) -> Option<StorageClass> {
     let ty = s.def(ty);
     ty.class().filter(|&it| ty.is_pointer_type() && it != StorageClass::PhysicalStorageBuffer)

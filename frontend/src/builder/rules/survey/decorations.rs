@@ -61,6 +61,13 @@ impl<'w> Survey<'w> {
 
     fn sort_decorations(&mut self) {
         self.decorations.sort_unstable_by_key(|it| (it.target, it.member, it.decoration, it.at));
+        self.decorated.clear();
+        self.decorated.reserve(self.decorations.len());
+        let mut start = 0;
+        for run in self.decorations.chunk_by(|a, b| a.target == b.target) {
+            self.decorated.insert(run[0].target, start..start + run.len());
+            start += run.len();
+        }
     }
 
     /// Sorted by target, member and decoration.
@@ -70,8 +77,7 @@ impl<'w> Survey<'w> {
 
     /// Those of an id itself, and then those of its members.
     pub fn decorations(&self, id: Id) -> &[Decorated<'w>] {
-        let rest = &self.decorations[self.decorations.partition_point(|it| it.target < id)..];
-        &rest[..rest.partition_point(|it| it.target == id)]
+        self.decorated.get(&id).map_or(&[], |run| &self.decorations[run.clone()])
     }
 
     pub fn decoration(&self, id: Id, decoration: Decoration) -> Option<&Decorated<'w>> {
@@ -89,7 +95,7 @@ impl<'w> Survey<'w> {
 
     fn find_decoration(&self, wanted: (Id, Option<u32>, Decoration)) -> Option<&Decorated<'w>> {
         let key = |it: &Decorated<'w>| (it.target, it.member, it.decoration);
-        let first = self.decorations.partition_point(|it| key(it) < wanted);
-        self.decorations.get(first).filter(|it| key(it) == wanted)
+        let own = self.decorations(wanted.0);
+        own.get(own.partition_point(|it| key(it) < wanted)).filter(|it| key(it) == wanted)
     }
 }

@@ -125,6 +125,8 @@ pub struct Survey<'w> {
     dense: Vec<u32>,
     sparse: HashMap<Id, u32>,
     decorations: Vec<Decorated<'w>>,
+    /// Where each id's decorations are among those.
+    decorated: HashMap<Id, std::ops::Range<usize>>,
     functions: Vec<reach::Function>,
     uses: OnceCell<operands::Uses>,
     reach: OnceCell<reach::Reach>,
@@ -146,6 +148,7 @@ impl<'w> Survey<'w> {
             dense: vec![NONE; bound.min(words.len())],
             sparse: HashMap::new(),
             decorations: Vec::new(),
+            decorated: HashMap::new(),
             functions: Vec::new(),
             uses: OnceCell::new(),
             reach: OnceCell::new(),
@@ -167,18 +170,21 @@ impl<'w> Survey<'w> {
             let Some(info) = OPCODES.get(row) else { continue };
             let mut take = |has: bool| has.then(|| instruction.operands.optional()).flatten();
             let (ty, id) = (take(info.has_type).unwrap_or(0), take(info.has_result).unwrap_or(0));
-            let (op, args) =
-                (Spv::from_u32(opcode.into()).unwrap_or(Spv::Nop), instruction.operands.rest());
-            if op == Spv::Function {
-                function = self.functions.len() as u32;
-                self.functions.push(reach::Function::starting_at(place));
-            }
-            match self.insts.get_mut(std::mem::replace(&mut lasts[row], place) as usize) {
-                Some(last) => last.next_alike = place,
+            let args = instruction.operands.rest();
+            let op = match self.insts.get_mut(std::mem::replace(&mut lasts[row], place) as usize) {
+                Some(last) => {
+                    last.next_alike = place;
+                    last.op
+                }
                 None => {
                     self.firsts[row] = place;
                     self.opcodes.push(info);
+                    Spv::from_u32(opcode.into()).unwrap_or(Spv::Nop)
                 }
+            };
+            if op == Spv::Function {
+                function = self.functions.len() as u32;
+                self.functions.push(reach::Function::starting_at(place));
             }
             self.insts.push(Inst { op, opcode, at, ty, id, args, function, next_alike: NONE });
             if id != 0 {
@@ -209,11 +215,13 @@ impl<'w> Survey<'w> {
     }
 
     /// The instructions that have one of these opcodes, opcode by opcode. It visits no others.
+    #[inline(always)]
     pub fn each(&self, ops: &[Spv]) -> impl Iterator<Item = &Inst<'w>> {
         ops.iter().flat_map(|&op| self.each_numbered(op as u16))
     }
 
     /// As [`Self::each`], for any opcode of the grammar.
+    #[inline(always)]
     pub fn each_numbered(&self, opcode: u16) -> impl Iterator<Item = &Inst<'w>> {
         let first = self.firsts.get(grammar::opcode_place(opcode)).copied().unwrap_or(NONE);
         let at = |place: u32| self.insts.get(place as usize);
@@ -245,11 +253,19 @@ impl<'w> Survey<'w> {
         &self.insts[self.insts.partition_point(|it| it.at <= inst.at)..]
     }
 
+    #[inline(always)]
     fn place_of(&self, id: Id) -> u32 {
-        *self.dense.get(id as usize).or_else(|| self.sparse.get(&id)).unwrap_or(&NONE)
+        self.dense.get(id as usize).copied().unwrap_or_else(|| self.sparse_place_of(id))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn sparse_place_of(&self, id: Id) -> u32 {
+        self.sparse.get(&id).copied().unwrap_or(NONE)
     }
 
     /// The instruction that defines an id.
+    #[inline(always)]
     pub fn def(&self, id: Id) -> &Inst<'w> {
         self.insts.get(self.place_of(id) as usize).unwrap_or(Inst::NOTHING)
     }

@@ -5,6 +5,7 @@ use crate::builder::rules::logical_pointers::variable_pointer_capability;
 
 impl<'w> Survey<'w> {
     /// The declaration of an object's type.
+    #[inline(always)]
     pub fn type_of(&self, object: Id) -> &Inst<'w> {
         self.def(self.def(object).ty)
     }
@@ -61,6 +62,7 @@ impl<'w> Survey<'w> {
     }
 
     /// The type itself, unless it is an array.
+    #[inline]
     pub fn without_arrays(&self, ty: Id) -> &Inst<'w> {
         let mut ty = self.def(ty);
         while ty.is_array() && self.spend(1) {
@@ -159,8 +161,10 @@ impl Inst<'_> {
     }
 
     /// The storage class of a pointer type or a variable.
+    #[inline(always)]
     pub fn class(&self) -> Option<StorageClass> {
-        StorageClass::from_u32(self.arg(0)).filter(|_| self.is_pointer_type() || self.is_variable())
+        (self.is_pointer_type() || self.is_variable())
+            .then(|| StorageClass::from_u32(self.arg(0)))?
     }
 
     /// What a typed pointer type points to.

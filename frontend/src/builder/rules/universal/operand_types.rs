@@ -113,10 +113,14 @@ fn apply(s: &Survey<'_>, inst: &Inst<'_>, rule: Rule) {
         Rule::AsResult(places) => operands(places).for_each(|id| {
             require!(s, inst, s.def(id).ty == inst.ty, "%{id} must have the result's type")
         }),
-        Rule::Components(count) => inst.args.iter().take(count).for_each(|&id| {
-            let is_same = s.scalar_of(s.def(id).ty).id == s.scalar_of(inst.ty).id;
-            require!(s, inst, is_same, "%{id} must have the result's component type")
-        }),
+        Rule::Components(count) => {
+            let component = s.scalar_of(inst.ty).id;
+            for &id in inst.args.iter().take(count) {
+                let ty = s.def(id).ty;
+                let is_same = ty == inst.ty || ty == component || s.scalar_of(ty).id == component;
+                require!(s, inst, is_same, "%{id} must have the result's component type");
+            }
+        }
         Rule::Pair => {
             let types = [s.def(inst.arg(0)).ty, s.def(inst.arg(1)).ty];
             let is_same = types[0] == types[1] && s.parts_of(inst.ty) == types;
