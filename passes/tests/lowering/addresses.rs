@@ -185,3 +185,14 @@ fn a_library_keeps_its_initializers_for_the_entry_points_that_link_it() {
     let text = module.to_string();
     assert!(text.contains("= i32 7") && text.contains("store_at @seed, i32 0, i32 7"), "{text}");
 }
+
+#[test]
+fn an_untyped_texel_pointer_needs_no_bounds_check() {
+    let text = "var @image: resource image<d2 u32 r32ui storage> set=0 binding=0
+    fn @f() {
+      %untyped: ptr<texel> = texel_pointer @image, i32x2 0
+      %texel: ptr<texel u32> = cast %untyped
+      %old: i32 = atomic %texel, i32 1 atomic=iadd memory_scope=device
+    }";
+    assert_eq!(Addresses::robust().run(&mut parse(text)), Ok(false));
+}

@@ -117,6 +117,12 @@ impl Lowering<'_> {
         let (module, inst) = (&*b.module, b.module.inst(id));
         let (types, base) = (&module.types, inst.operands()[0]);
         let from = module.type_of(base);
+        // An untyped texel pointer gets its type so, and the driver bounds texels.
+        let is_number = |&result: &Value| pointee(module, result).is_some_and(Type::is_numeric);
+        let is_untyped_texel = from == Type::untyped_pointer(Space::Texel);
+        if inst.op() == Op::Cast && is_untyped_texel && inst.results().iter().all(is_number) {
+            return Ok(false);
+        }
         let is_unlowered = |&pointer: &Value| {
             let space = module.type_of(pointer).space();
             self.is_checked(module, pointer)
