@@ -54,9 +54,9 @@ impl BuiltInType {
             PrimitiveLineIndices => arrayed(int(2), One),
             PrimitiveTriangleIndices => arrayed(int(3), One),
             CullPrimitive => arrayed(Type::BOOL, One),
-            ViewportMask | SecondaryViewportMask | ViewportMaskPerView | LayerPerView => {
-                arrayed(int(1), Open(1))
-            }
+            ViewportMask | SecondaryViewportMask | LayerPerView => arrayed(int(1), Open(1)),
+            // A mesh shader has an array of masks for each view.
+            ViewportMaskPerView => arrayed(int(1), Open(2)),
 
             FrontFacing | HelperInvocation | FullyCovered => single(Type::BOOL, One),
             FragDepth | RayTmin | RayTmax | HitT | CurrentRayTime => single(float(1), One),

@@ -40,6 +40,7 @@ fn a_built_in_may_be_smaller_or_repeat_for_each_vertex() {
         ("fragment", "input u32 builtin=sample_mask"),
         ("compute", "private u32x2 builtin=workgroup_id"),
         ("geometry", "input [3 x $Vertex]"),
+        ("mesh", "output [9 x [4 x [1 x s32]]] builtin=viewport_mask_per_view"),
         ("mesh", "output [9 x f32x4] builtin=position"),
     ] {
         parse(&listing(stage, variable));
