@@ -12,6 +12,7 @@ pub struct Decorated<'w> {
     pub args: &'w [u32],
     /// The offset of the instruction that puts it on its target.
     pub at: u32,
+    pub is_from_group: bool,
 }
 
 impl Decorated<'_> {
@@ -28,7 +29,14 @@ impl<'w> Survey<'w> {
             let (&number, args) =
                 inst.args_from(1 + usize::from(member.is_some())).split_first()?;
             let decoration = Decoration::from_u32(number)?;
-            Some(Decorated { target: inst.arg(0), member, decoration, args, at: inst.at })
+            Some(Decorated {
+                target: inst.arg(0),
+                member,
+                decoration,
+                args,
+                at: inst.at,
+                is_from_group: false,
+            })
         };
         let on_ids = self.each(&[Decorate, DecorateId, DecorateString]);
         let on_members = self.each(&[MemberDecorate, MemberDecorateString, MemberDecorateIdEXT]);
@@ -46,6 +54,7 @@ impl<'w> Survey<'w> {
                     target,
                     member,
                     at: inst.at,
+                    is_from_group: true,
                     ..it
                 }));
             }

@@ -93,7 +93,9 @@ pub fn check(s: &Survey<'_>) {
         } else if target.op == Spv::Nop {
             continue;
         } else if let Some(what) = mismatch(s, wanted, target) {
-            require!(s, decorated, false, "{decoration:?} must be on {what}");
+            // OpenCL's conformance tests make parameters Constant by a group, and spirv-val takes that.
+            let is_excused = decorated.is_from_group && decoration == Decoration::Constant;
+            require!(s, decorated, is_excused, "{decoration:?} must be on {what}");
         } else {
             check_class(s, decorated, classes);
             check_meaning(s, decorated, target);
