@@ -66,6 +66,12 @@ impl Builder<'_> {
     /// Refuses a built-in, a component or a location that no backend could place.
     #[inline]
     pub fn check_interface_ranges(&mut self) -> Result {
+        if self.module.check_interfaces().is_ok() {
+            return Ok(());
+        }
+        if self.options.target_env.is_none() && !self.is_kernel() {
+            self.convert_built_ins()?;
+        }
         let Err((variable, fault)) = self.module.check_interfaces() else { return Ok(()) };
         self.point_at_variable(variable);
         let message = fault.describe(&self.module);
@@ -79,7 +85,7 @@ impl Builder<'_> {
 
     /// Makes a variable's declaration the instruction that errors point to.
     #[cold]
-    fn point_at_variable(&mut self, variable: Variable) {
+    pub fn point_at_variable(&mut self, variable: Variable) {
         let declares = |(_, it): &(u32, Instruction<'_>)| {
             (it.is(Spv::Variable) || it.is(Spv::UntypedVariableKHR))
                 && matches!(*{ it.operands }.rest(), [_, id, ..]
