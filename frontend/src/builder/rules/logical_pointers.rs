@@ -29,8 +29,7 @@ pub const CHAINS: [(Spv, usize, usize); 8] = [
 ];
 
 pub fn check(s: &Survey<'_>) {
-    let model = s.each(&[Spv::MemoryModel]).next().map(|inst| inst.arg(0));
-    let model = model.and_then(AddressingModel::from_u32);
+    let model = s.addressing_model();
     if !matches!(model, Some(AddressingModel::Logical | AddressingModel::PhysicalStorageBuffer64)) {
         return;
     }

@@ -19,7 +19,7 @@ use spirv::{Capability, Op as Spv};
 
 pub use self::decorations::Decorated;
 pub use self::images::{ImageType, TexelAccess};
-pub use self::reach::{EntryPoint, StageSet};
+pub use self::reach::EntryPoint;
 use super::requirements::Declared;
 use crate::decode::{HEADER_WORDS, Id, Operands, Text, Version, instructions};
 use crate::diagnostic::error;
@@ -28,11 +28,10 @@ use crate::{Error, Options, Severity, TargetEnv, limits};
 
 /// What a file of strict rules uses.
 pub mod prelude {
-    #![allow(unused_imports)]
     pub use spirv::{Capability, Decoration, ExecutionMode, Op as Spv, StorageClass};
     pub use spv2ir_ir::Stage;
 
-    pub(crate) use super::{Decorated, EntryPoint, Inst, StageSet, Survey, require};
+    pub(crate) use super::{Decorated, EntryPoint, Inst, Survey, require};
     pub(crate) use crate::TargetEnv;
     pub(crate) use crate::decode::{Id, Version};
 }

@@ -33,6 +33,10 @@ impl<'w> Survey<'w> {
         spirv::AddressingModel::from_u32(self.each(&[Spv::MemoryModel]).next()?.arg(0))
     }
 
+    pub fn memory_model(&self) -> Option<spirv::MemoryModel> {
+        spirv::MemoryModel::from_u32(self.each(&[Spv::MemoryModel]).next()?.arg(1))
+    }
+
     /// Whether the pointers into a storage class are no addresses.
     pub fn is_logical(&self, class: StorageClass) -> bool {
         use spirv::AddressingModel::{Physical32, Physical64};

@@ -244,11 +244,11 @@ fn check_environment(s: &Survey<'_>, decorated: &Decorated<'_>) {
     let is_vulkan = s.options.target_env.is_some();
     match decorated.decoration {
         it @ (Decoration::Coherent | Decoration::Volatile) => {
-            let model = s.each(&[Spv::MemoryModel]).next().map(|inst| inst.arg(1));
+            let model = s.memory_model();
             require!(
                 s,
                 decorated,
-                model != Some(spirv::MemoryModel::Vulkan as u32),
+                model != Some(spirv::MemoryModel::Vulkan),
                 "the Vulkan memory model has no decoration {it:?}"
             )
         }

@@ -1,23 +1,14 @@
 //! Access chains, and the comparisons and casts of pointers.
 
+use crate::builder::rules::logical_pointers::CHAINS;
 use crate::builder::rules::survey::prelude::*;
-
-/// An access chain's opcodes, where its base is, and whether an Element follows that.
-const CHAINS: &[(&[Spv], usize, bool)] = {
-    use Spv::*;
-    &[
-        (&[AccessChain, InBoundsAccessChain], 0, false),
-        (&[PtrAccessChain, InBoundsPtrAccessChain], 0, true),
-        (&[UntypedAccessChainKHR, UntypedInBoundsAccessChainKHR], 1, false),
-        (&[UntypedPtrAccessChainKHR, UntypedInBoundsPtrAccessChainKHR], 1, true),
-    ]
-};
 
 pub fn check(s: &Survey<'_>) {
     let specializes = s.each(&[Spv::SpecConstant, Spv::SpecConstantOp]).next().is_some();
-    for &(ops, base, has_element) in CHAINS {
+    for (op, base, first) in CHAINS {
+        let has_element = first > base + 1;
         // Translation has checked all else about the commonest of these.
-        for chain in s.each(ops).take_while(|_| specializes || has_element || base != 0) {
+        for chain in s.each(&[op]).take_while(|_| specializes || has_element || base != 0) {
             let start = match base {
                 0 => s.def(s.type_of(chain.arg(0)).pointee().unwrap_or(0)),
                 _ => s.def(chain.arg(0)),
@@ -27,7 +18,7 @@ pub fn check(s: &Survey<'_>) {
             if has_element {
                 element(s, chain, base, start);
             }
-            member_indices(s, chain, start, chain.args_from(base + 1 + usize::from(has_element)));
+            member_indices(s, chain, start, chain.args_from(first));
         }
     }
     s.each(&[Spv::RawAccessChainNV]).for_each(|chain| raw_chain(s, chain));

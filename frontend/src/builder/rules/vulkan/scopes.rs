@@ -119,12 +119,11 @@ fn memory_scope(s: &Survey<'_>, inst: &Inst<'_>, scope: Scope) {
         }
         Scope::Workgroup => {
             only_in(s, inst, WITH_WORKGROUPS, "None-07321", "the memory scope Workgroup");
-            let model = s.each(&[Spv::MemoryModel]).next().map(|it| it.arg(1));
+            let model = s.memory_model();
             require!(
                 s,
                 inst,
-                !s.stages(inst).contains(Stage::TessControl)
-                    || model != Some(MemoryModel::GLSL450 as u32),
+                !s.stages(inst).contains(Stage::TessControl) || model != Some(MemoryModel::GLSL450),
                 ["ExecutionModel-07320"],
                 "in tessellation control, the memory scope Workgroup needs Vulkan's memory model"
             );
