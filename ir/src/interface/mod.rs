@@ -2,6 +2,7 @@
 //! lies, and the rules that keep both in range.
 
 mod builtin_types;
+mod conversion;
 mod ranges;
 mod slots;
 

@@ -30,8 +30,12 @@ bitflags::bitflags! {
         const IMPLIED_LAYOUT = 1 << 11;
         /// A member that is an array of blocks.
         const INNER_BLOCKS = 1 << 12;
+        /// A ray query or a hit object, whose bytes a driver fills with addresses of its own.
+        const RAY_STATE = 1 << 13;
         /// What names memory, and so must never be made from bytes.
         const REFERENCE = Self::LOGICAL_POINTER.bits() | Self::DESCRIPTOR.bits();
+        /// What no stray write may reach.
+        const PROTECTED = Self::REFERENCE.bits() | Self::RAY_STATE.bits();
     }
 }
 
@@ -59,6 +63,7 @@ impl TypeTraits {
     pub(super) fn handle(kind: TypeKind) -> Self {
         use TypeKind::*;
         Self::DESCRIPTOR.when(matches!(kind, Image(_) | Sampler | SampledImage(_) | Buffer(_)))
+            | Self::RAY_STATE.when(matches!(kind, RayQuery | HitObject))
     }
 
     #[inline]

@@ -12,7 +12,7 @@ use crate::{
 
 /// A way in which a shader could reach memory outside its objects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[allow(missing_docs)]
+#[expect(missing_docs, reason = "each message says what it is")]
 pub enum Hazard {
     #[error("a logical pointer can be kept only in function or private memory")]
     ExposedPointer,
@@ -20,11 +20,13 @@ pub enum Hazard {
         "an image or a sampler can be kept only in a descriptor, or in function or private memory"
     )]
     ExposedDescriptor,
+    #[error("a ray query or a hit object can be kept only in function or private memory")]
+    ExposedRayState,
     #[error("a pointer to function memory could outlive its object here")]
     DanglingPointer,
     #[error("a logical pointer cannot be made from an address")]
     ForgedPointer,
-    #[error("memory that holds a logical pointer or a descriptor cannot be seen as another type")]
+    #[error("memory that holds a logical pointer or a handle cannot be seen as another type")]
     Reinterpreted,
     #[error("a runtime array gets no memory outside a buffer")]
     UnboundRuntimeArray,
@@ -44,10 +46,12 @@ pub enum Hazard {
 
 /// Where a [`Hazard`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
 pub enum HazardSite {
+    /// In a variable's type.
     Variable(Variable),
+    /// In a function's signature.
     Function(crate::Function),
+    /// In an instruction.
     Inst(Inst),
 }
 
@@ -71,6 +75,7 @@ fn refuse(is_unsafe: bool, hazard: Hazard) -> Safe {
 fn holding(space: Space, traits: Traits) -> Safe {
     let is_own = matches!(space, Space::Function | Space::Private);
     refuse(!is_own && traits.contains(Traits::LOGICAL_POINTER), Hazard::ExposedPointer)?;
+    refuse(!is_own && traits.contains(Traits::RAY_STATE), Hazard::ExposedRayState)?;
     let is_exposed =
         !is_own && !matches!(space, Space::Resource | Space::TileImage | Space::Constant);
     refuse(is_exposed && traits.contains(Traits::DESCRIPTOR), Hazard::ExposedDescriptor)
@@ -88,7 +93,7 @@ fn placement(space: Space, traits: Traits) -> Safe {
     refuse(!is_bound && traits.contains(Traits::RUNTIME_ARRAY), Hazard::UnboundRuntimeArray)?;
     refuse(traits.contains(Traits::EARLY_RUNTIME_ARRAY), Hazard::EarlyRuntimeArray)?;
     refuse(!is_bound && traits.contains(Traits::SHORT_STRIDE), Hazard::ShortStride)?;
-    let is_shared = traits.intersects(Traits::REFERENCE) && traits.contains(Traits::OVERLAP);
+    let is_shared = traits.intersects(Traits::PROTECTED) && traits.contains(Traits::OVERLAP);
     refuse(space != Resource && is_shared, Hazard::Reinterpreted)?;
     inner_blocks(space, traits)
 }
@@ -131,10 +136,11 @@ impl Module {
             Constant::Absolute(_) if ty.space() != Some(Space::Global) => {
                 Some(Hazard::ForgedPointer)
             }
-            Constant::Address(variable, _)
+            Constant::Address(variable, offset)
                 if ty.is_pointer() && self.type_of(variable).is_pointer() =>
             {
-                self.view(variable, ty).err()
+                let moved = if offset == 0 { Ok(()) } else { self.bytes(variable) };
+                self.view(variable, ty).and(moved).err()
             }
             _ => None,
         }
@@ -205,7 +211,7 @@ impl Module {
         let object = self.type_of(self.deref_root(pointer));
         let is_own = matches!(object.space(), Some(Space::Function | Space::Private));
         refuse(
-            is_own && self.pointee_traits(object).intersects(Traits::REFERENCE),
+            is_own && self.pointee_traits(object).intersects(Traits::PROTECTED),
             Hazard::Reinterpreted,
         )
     }
@@ -226,7 +232,7 @@ impl Module {
         let ty = self.type_of(base);
         let space = ty.space().unwrap_or(Space::Generic);
         holding(space, traits)?;
-        let is_there = self.pointee_traits(ty).contains(traits & Traits::REFERENCE);
+        let is_there = self.pointee_traits(ty).contains(traits & Traits::PROTECTED);
         refuse(space != Space::Resource && !is_there, Hazard::Reinterpreted)?;
         inner_blocks(space, traits)
     }

@@ -18,6 +18,8 @@ use crate::{CallGraph, Function, Inst, Intrinsic, Module, Printer, Type, Variabl
 pub(crate) enum Place {
     SpecConstant(usize),
     Variable(Variable),
+    /// A variable's type or place in a stage's interface. The module's code is sound.
+    Interface(Variable),
     Intrinsic(Intrinsic),
     EntryPoint(usize),
     Function(Function),
@@ -80,7 +82,9 @@ impl Module {
         let printer = Printer::new(self);
         match place {
             Place::SpecConstant(position) => format!("spec {}", self.spec_constants[position].id),
-            Place::Variable(variable) => format!("var {}", printer.variable(variable)),
+            Place::Variable(variable) | Place::Interface(variable) => {
+                format!("var {}", printer.variable(variable))
+            }
             Place::Intrinsic(intrinsic) => {
                 format!("intrinsic {:?}", self.intrinsic(intrinsic).name)
             }
@@ -113,7 +117,7 @@ impl Verifier<'_> {
             return Err((site.into(), hazard.to_string()));
         }
         if let Err((variable, fault)) = module.check_interfaces() {
-            return Err((Place::Variable(variable), fault.describe(module)));
+            return Err((Place::Interface(variable), fault.describe(module)));
         }
         match CallGraph::from_calls(self.calls).callees_first(module.functions().map(|(id, _)| id))
         {

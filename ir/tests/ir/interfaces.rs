@@ -70,3 +70,21 @@ fn a_lowered_access_is_in_range() {
         assert!(error.message().ends_with(message), "{inst}: {error}");
     }
 }
+
+#[test]
+fn stored_text_with_a_built_in_in_its_hlsl_type_is_converted() {
+    let module: spv2ir_ir::Module = r#"spv2ir 1
+    var @facing: input u32 builtin=front_facing
+    var @out: output u32 location=0
+    entry fragment "main" @main (@facing, @out)
+    fn @main() {
+      %0: i32 = load @facing
+      store @out, %0
+    }"#
+    .parse()
+    .unwrap();
+    let text = module.to_string();
+    for line in ["@facing: input bool", "%1: i32 = select %0, i32 1, i32 0", "store @out, %1"] {
+        assert!(text.contains(line), "{text}");
+    }
+}

@@ -196,3 +196,44 @@ fn an_untyped_texel_pointer_needs_no_bounds_check() {
     }";
     assert_eq!(Addresses::robust().run(&mut parse(text)), Ok(false));
 }
+
+/// A function with a local whose floats come before `guarded`, lowered with bounds checks.
+fn beside(guarded: &str, code: &str) -> Result<String, spv2ir_passes::Error> {
+    let mut module = parse(&format!(
+        "struct $S {{ floats: [4 x f32] offset=0\n guarded: {guarded} offset=16 }}
+        fn @f(%i: i32) {{\n %s: ptr<function $S> = local\n {code}\n}}"
+    ));
+    Addresses::robust().run(&mut module)?;
+    Ok(crate::checked_text(&module))
+}
+
+#[test]
+fn an_index_cannot_reach_the_state_of_a_ray_query_or_a_hit_object() {
+    let code = "%0 = member %s index=0\n %1 = index %0, %i\n store %1, f32 1.0";
+    for state in ["ray_query", "hit_object"] {
+        assert!(beside(state, code).unwrap().contains("umin %i, i32 3"));
+    }
+    assert!(!beside("f32", code).unwrap().contains("umin"));
+}
+
+#[test]
+fn a_lowered_offset_cannot_reach_a_stored_pointer() {
+    let pointer = "ptr<storage f32>";
+    for clamped in [
+        "%0 = imul %i, 4\n store_at %s, %0, f32 1.0 align=4",
+        "%0: ptr<function [4 x f32]> = pointer_at %s, i32 0\n %1 = index %0, %i\n store %1, f32 1.0",
+    ] {
+        assert!(beside(pointer, clamped).unwrap().contains("umin %i, i32 3"), "{clamped}");
+    }
+    for refused in [
+        "store_at %s, i32 16, i32 1 align=4",
+        "store_at %s, i32 12, i64 1 align=4",
+        "store_at %s, %i, f32 1.0 align=4",
+        "%0: ptr<storage f32> = load_at %s, i32 0 align=4",
+        "%0: ptr<function f32> = pointer_at %s, i32 16\n store %0, f32 1.0",
+        "%0: ptr<function f32> = pointer_at %s, i32 0\n %1 = element %0, %i stride=4\n store %1, f32 1.0",
+    ] {
+        let error = beside(pointer, refused).unwrap_err().to_string();
+        assert!(error.contains("names no part"), "{refused}: {error}");
+    }
+}

@@ -97,9 +97,9 @@ fn an_output_whose_address_is_taken_is_named() {
 #[test]
 fn an_input_that_no_stage_can_pass_is_named() {
     let mut module = parse(
-        r#"var @s: input ray_query location=0
+        r#"var @s: input acceleration_structure location=0
         entry fragment "main" @main (@s)
-        fn @main() { %0: ray_query = load @s }"#,
+        fn @main() { %0: acceleration_structure = load @s }"#,
     );
     let message = both(&mut module).unwrap_err().to_string();
     assert!(message.ends_with("holds a handle or a pointer that no stage can pass"), "{message}");

@@ -2,7 +2,6 @@
 //! variables.
 
 pub mod constants;
-pub mod converted_built_ins;
 pub mod debug;
 pub mod decorations;
 pub mod entry_points;

@@ -70,7 +70,14 @@ impl Builder<'_> {
             return Ok(());
         }
         if self.options.target_env.is_none() && !self.is_kernel() {
-            self.convert_built_ins()?;
+            let converted = self.module.convert_built_ins()?;
+            for (old, ty) in converted.into_iter().take(crate::limits::WARNINGS) {
+                self.point_at_variable(old);
+                self.warn(error!(
+                    Invalid,
+                    "the built-in should be {ty}, and is converted from that"
+                ));
+            }
         }
         let Err((variable, fault)) = self.module.check_interfaces() else { return Ok(()) };
         self.point_at_variable(variable);

@@ -200,8 +200,19 @@ impl<'t> Parser<'t> {
             }
             self.end_of_line()?;
         }
-        let Err(error) = self.module.verify() else { return Ok(self.module) };
-        let found = self.places.into_iter().find(|(place, _)| *place == error.place);
+        let mut verdict = self.module.verify();
+        // Stored text may have a built-in in its HLSL type, which translation now converts.
+        if verdict.as_ref().is_err_and(|error| matches!(error.place, Place::Interface(_)))
+            && self.module.convert_built_ins().is_ok()
+        {
+            verdict = self.module.verify();
+        }
+        let Err(error) = verdict else { return Ok(self.module) };
+        let declared = match error.place {
+            Place::Interface(variable) => Place::Variable(variable),
+            place => place,
+        };
+        let found = self.places.into_iter().find(|(place, _)| *place == declared);
         let span = found.map_or(0..0, |(_, span)| span);
         Err(Box::new(Fault { span, message: error.message().into(), is_over_limit: false }))
     }

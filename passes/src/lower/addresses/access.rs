@@ -7,16 +7,21 @@ use super::limits::{buffer_size, room_after};
 use super::place::Place;
 use crate::rewrite::query::{align_after, is_buffer, pointee};
 
+const EXPLICIT_FORMS: [(Op, Op); 6] = [
+    (Op::Load, Op::LoadAt),
+    (Op::Store, Op::StoreAt),
+    (Op::AtomicLoad, Op::AtomicLoadAt),
+    (Op::AtomicStore, Op::AtomicStoreAt),
+    (Op::Atomic, Op::AtomicAt),
+    (Op::AtomicCompareExchange, Op::AtomicCompareExchangeAt),
+];
+
 fn explicit_form(op: Op) -> Option<Op> {
-    Some(match op {
-        Op::Load => Op::LoadAt,
-        Op::Store => Op::StoreAt,
-        Op::AtomicLoad => Op::AtomicLoadAt,
-        Op::AtomicStore => Op::AtomicStoreAt,
-        Op::Atomic => Op::AtomicAt,
-        Op::AtomicCompareExchange => Op::AtomicCompareExchangeAt,
-        _ => return None,
-    })
+    EXPLICIT_FORMS.iter().find(|forms| forms.0 == op).map(|forms| forms.1)
+}
+
+pub(super) fn is_explicit_form(op: Op) -> bool {
+    EXPLICIT_FORMS.iter().any(|forms| forms.1 == op)
 }
 
 impl Lowering<'_> {

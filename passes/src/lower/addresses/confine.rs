@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 use spv2ir_ir::{
     Builder, Constant, Cursor, Flags, Inst, InstRef, Module, Op, Scalar, Space, Type, TypeKind,
-    TypeTraits, Value,
+    TypeTraits, Types, Value,
 };
 
 use super::alignment::aligned;
@@ -13,9 +13,18 @@ use crate::Error;
 use crate::rewrite::copy::store_constant;
 use crate::rewrite::query::{is_buffer, is_descriptor_array, is_undef, pointee};
 
-fn holds_reference(module: &Module, pointer: Value) -> bool {
+fn holds(module: &Module, pointer: Value, traits: TypeTraits) -> bool {
     let ty = module.type_of(pointer);
-    is_confined(ty) && module.pointee_traits(ty).intersects(TypeTraits::REFERENCE)
+    is_confined(ty) && module.pointee_traits(ty).intersects(traits)
+}
+
+fn holds_reference(module: &Module, pointer: Value) -> bool {
+    holds(module, pointer, TypeTraits::REFERENCE)
+}
+
+/// Whether a stray write inside the pointee could damage what a driver trusts.
+pub(super) fn is_protected(module: &Module, pointer: Value) -> bool {
+    holds(module, pointer, TypeTraits::PROTECTED)
 }
 
 /// Offers each instruction for a change in place, with a builder before it.
@@ -34,28 +43,32 @@ fn set_operand(module: &mut Module, inst: Inst, position: usize, value: Value) -
     std::mem::replace(&mut module.operands_mut(inst)[position], value) != value
 }
 
+/// The constant that an index has been clamped to.
+pub(super) fn clamp_of(module: &Module, index: Value) -> Option<u64> {
+    module.as_scalar(module.producer(index).filter(|it| it.op() == Op::UMin)?.operands()[1])
+}
+
 /// An integer, or `last` when it is greater or negative.
 fn clamped(b: &mut Builder<'_>, index: Value, last: u64) -> Value {
     let most = signed_limit(b, index, last);
-    let earlier = b.module.producer(index).filter(|it| it.op() == Op::UMin);
-    match earlier.and_then(|it| b.module.as_scalar(it.operands()[1])) {
+    match clamp_of(b.module, index) {
         Some(bound) if Some(bound) <= b.module.as_scalar(most) => index,
         _ => b.umin(index, most),
     }
 }
 
 /// The number of elements, columns or components, if it is fixed.
-fn length(module: &Module, ty: Type) -> Option<u32> {
-    module.types.child_count(ty).or(module.types.value_type(ty).map(Type::count))
+pub(super) fn length(types: &Types, ty: Type) -> Option<u32> {
+    types.child_count(ty).or(types.value_type(ty).map(Type::count))
 }
 
 impl Lowering<'_> {
     /// Clamps each index that will not become a checked offset: those among descriptors and in
-    /// spaces that stay as they are. One in an object that holds a reference is always clamped,
-    /// since an offset that is merely inside the object could overwrite that.
+    /// spaces that stay as they are. One in a protected object is always clamped,
+    /// since an offset that is merely inside the object could overwrite a reference.
     pub(super) fn clamp_indices(&self, module: &mut Module) -> Result<bool, Error> {
         if self.options.checked.is_empty()
-            && !module.types.all_traits().intersects(TypeTraits::REFERENCE)
+            && !module.types.all_traits().intersects(TypeTraits::PROTECTED)
         {
             return Ok(false);
         }
@@ -95,11 +108,11 @@ impl Lowering<'_> {
             || is_spread
             || is_descriptor_array(&b.module.types, ty);
         if !(stays && self.is_checked(b.module, base)
-            || holds_reference(b.module, b.module.deref_root(base)))
+            || is_protected(b.module, b.module.deref_root(base)))
         {
             return false;
         }
-        let index = match length(b.module, whole) {
+        let index = match length(&b.module.types, whole) {
             _ if is_spread => {
                 let matrix = b.module.zero(whole);
                 let (count, index) = (b.cmat_length(matrix), b.uconvert(index, Scalar::I32));

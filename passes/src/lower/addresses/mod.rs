@@ -7,6 +7,7 @@ mod confine;
 mod limits;
 mod place;
 mod private;
+mod raise;
 
 use hashbrown::HashMap;
 use spv2ir_ir::{Builder, InstBuf, Modes, Module, Op, Scalar, Space, TypeTraits, Value, Values};
@@ -110,7 +111,8 @@ impl Addresses {
             has_inner_blocks: place::has_inner_blocks(module),
             travellers: Travellers::default(),
         };
-        let mut changed = is_shader && lowering.clamp_indices(module)?;
+        let mut changed = is_shader && lowering.raise_offsets(module)?;
+        changed |= is_shader && lowering.clamp_indices(module)?;
         if is_shader && !self.checked.is_empty() {
             changed |= lowering.define_values(module)?;
         }

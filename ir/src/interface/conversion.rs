@@ -4,13 +4,15 @@
 //! is converted to what the shader declared.
 
 use hashbrown::HashMap;
-use spv2ir_ir::interface::{BuiltInType, Shape};
-use spv2ir_ir::{Cursor, Inst, Substitution, Variable, VariableDef};
 
-use crate::builder::prelude::*;
+use super::{BuiltInType, Shape};
+use crate::{
+    Builder, Cursor, Environment, Inst, Module, Op, Scalar, Space, Substitution, Type, TypeError,
+    Value, Variable, VariableDef,
+};
 
 /// The type that a backend supplies, if the declared one is another that it plainly converts to.
-fn supplied_type(def: &VariableDef, environment: spv2ir_ir::Environment) -> Option<Type> {
+fn supplied_type(def: &VariableDef, environment: Environment) -> Option<Type> {
     let (own, declared) = (BuiltInType::of(def.qualifiers.builtin?, environment), def.ty()?);
     let converts = match (own.element.element()?, declared.element()?) {
         (Scalar::Bool, to) => to != Scalar::Bool,
@@ -21,43 +23,39 @@ fn supplied_type(def: &VariableDef, environment: spv2ir_ir::Environment) -> Opti
         .then(|| own.element.with_count(declared.count()))
 }
 
-impl Builder<'_> {
-    /// Converts each such built-in that is only loaded whole.
+impl Module {
+    /// Converts each such built-in that is only loaded whole. Returns each variable that went, with
+    /// the type of the one that took its place.
     #[cold]
-    pub fn convert_built_ins(&mut self) -> Result {
-        let mut replaced = HashMap::new();
+    #[doc(hidden)]
+    pub fn convert_built_ins(&mut self) -> Result<Vec<(Variable, Type)>, TypeError> {
+        let (mut replaced, mut converted) = (HashMap::new(), Vec::new());
         let mut substitution = Substitution::new();
         for (old, ty, loads) in self.convertible_built_ins() {
-            if self.warnings.len() < crate::limits::WARNINGS {
-                self.point_at_variable(old);
-                self.warn(error!(
-                    Invalid,
-                    "the built-in should be {ty}, and is converted from that"
-                ));
-            }
-            let def = self.module.variable(old);
+            let def = self.variable(old);
             let (name, qualifiers) = (def.name, def.qualifiers);
-            let new = self.module.add_variable(Space::Input, Some(ty))?;
-            let def = self.module.variable_mut(new);
+            let new = self.add_variable(Space::Input, Some(ty))?;
+            let def = self.variable_mut(new);
             (def.name, def.qualifiers) = (name, qualifiers);
             let pointer = def.pointer();
             loads
                 .into_iter()
                 .for_each(|load| self.convert_load(load, pointer, ty, &mut substitution));
             replaced.insert(old, new);
+            converted.push((old, ty));
         }
-        for listed in self.module.entry_points.iter_mut().flat_map(|entry| &mut entry.interface) {
+        for listed in self.entry_points.iter_mut().flat_map(|entry| &mut entry.interface) {
             *listed = *replaced.get(listed).unwrap_or(listed);
         }
-        replaced.into_keys().for_each(|old| self.module.remove_variable(old));
-        let bodies: Vec<_> = self.module.functions().filter_map(|(_, def)| def.body()).collect();
-        bodies.into_iter().for_each(|body| substitution.apply_in(&mut self.module, body));
-        Ok(())
+        converted.iter().for_each(|&(old, _)| self.remove_variable(old));
+        let bodies: Vec<_> = self.functions().filter_map(|(_, def)| def.body()).collect();
+        bodies.into_iter().for_each(|body| substitution.apply_in(self, body));
+        Ok(converted)
     }
 
     /// Each variable with the type that it should have, and its loads.
     fn convertible_built_ins(&self) -> Vec<(Variable, Type, Vec<Inst>)> {
-        let module = &self.module;
+        let module = self;
         let candidates = || {
             let supplied = |def| supplied_type(def, module.environment());
             module
@@ -85,10 +83,10 @@ impl Builder<'_> {
     }
 
     fn convert_load(&mut self, load: Inst, from: Value, ty: Type, substitution: &mut Substitution) {
-        let old = self.module.inst(load);
-        let (result, attrs) = (old.result(), Attrs::from_slice(old.attrs()));
-        let declared = self.module.type_of(result);
-        let mut b = spv2ir_ir::Builder::new(&mut self.module, Cursor::Before(load));
+        let old = self.inst(load);
+        let (result, attrs) = (old.result(), old.attrs().to_vec());
+        let declared = self.type_of(result);
+        let mut b = Builder::new(self, Cursor::Before(load));
         let supplied = b.value(Op::Load, &[from], &attrs, ty);
         let converted = match ty.is_bool() {
             true => {
@@ -98,6 +96,6 @@ impl Builder<'_> {
             false => b.value(Op::FConvert, &[supplied], &[], declared),
         };
         substitution.replace(result, converted);
-        self.module.remove(load);
+        self.remove(load);
     }
 }
