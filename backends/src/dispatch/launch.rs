@@ -3,9 +3,9 @@
 use std::fmt;
 
 use hashbrown::HashSet;
-use spv2ir_ir::{EntryPoint, Modes, Module, Space, Stage};
+use spv2ir_ir::{DerivativeGroup, EntryPoint, Modes, Module, Space, Stage};
 
-use super::{Buffer, Dispatch, Place, TexelLayout, Texels};
+use super::{Buffer, Dispatch, ImageKind, Place, Sampling, Texels};
 
 /// A way in which a [`Dispatch`] does not fit its module.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -39,6 +39,27 @@ impl Launch<'_> {
     pub fn invocations(&self) -> u32 {
         self.local.iter().product()
     }
+
+    /// The width of a workgroup whose squares of four invocations must take adjacent lanes.
+    fn width_in_quads(&self) -> Option<u64> {
+        let [width, height, _] = self.local;
+        let has_quads = self.entry.info.derivative_group == Some(DerivativeGroup::Quads);
+        (has_quads && width % 2 == 0 && height % 2 == 0).then_some(u64::from(width / 2))
+    }
+
+    /// The local index of the invocation that takes a workgroup's `lane`, counted across subgroups.
+    pub(crate) fn index_in(&self, lane: u64) -> u64 {
+        let Some(width) = self.width_in_quads() else { return lane };
+        let (quad, right, lower) = (lane / 4, lane & 1, lane >> 1 & 1);
+        ((quad / width * 2 + lower) * width + quad % width) * 2 + right
+    }
+
+    /// The inverse of [`Self::index_in`].
+    pub(crate) fn lane_of(&self, index: u64) -> u64 {
+        let Some(width) = self.width_in_quads() else { return index };
+        let (row, column) = (index / (2 * width), index % (2 * width));
+        (row / 2 * width + column / 2) * 4 + row % 2 * 2 + column % 2
+    }
 }
 
 const MAX_INVOCATIONS: u128 = 1 << 16;
@@ -67,6 +88,10 @@ impl Dispatch {
         require!(
             subgroup_size.is_power_of_two() && subgroup_size <= 128,
             "`subgroup_size` is {subgroup_size}, but must be a power of two from 1 to 128"
+        );
+        require!(
+            subgroup_size >= 4 || entry.info.derivative_group.is_none(),
+            "`subgroup_size` is {subgroup_size}, but derivatives need at least 4"
         );
         let subgroups = invocations.div_ceil(subgroup_size.into()) as u32;
         agreed("number of subgroups", Some(subgroups), entry.info.subgroups)?;
@@ -121,23 +146,29 @@ impl Dispatch {
 
     fn check_buffers(&self) -> Result<(), Mismatch> {
         let mut taken = HashSet::new();
-        for Buffer { place, bytes, image, .. } in &self.buffers {
+        for Buffer { place, bytes, image, sampling, .. } in &self.buffers {
             let key = place.argument().map_or(*place, Place::Argument);
             require!(taken.insert(key), "{place} is given twice");
             if let Place::PushAddress(offset) = *place {
                 require!(offset < MAX_PUSH_OFFSET, "`push_offset` {offset} is out of range");
             }
-            let Some(Texels { format, size }) = *image else { continue };
-            let Some(layout) = TexelLayout::of(format) else {
-                return Err(Mismatch(format!("the image of {place} needs a format")));
-            };
+            let Sampling { min_lod, max_lod, .. } = *sampling;
+            require!(
+                min_lod <= max_lod,
+                "the sampler of {place} has a `min_lod` of {min_lod}, above its `max_lod` of {max_lod}"
+            );
+            let Some(image @ Texels { format, size, levels, .. }) = *image else { continue };
+            let needed = image.bytes();
             let needed =
-                size.iter().map(|&n| u128::from(n)).product::<u128>() * layout.bytes() as u128;
-            require!(needed > 0, "the image of {place} has no texels");
+                needed.map_err(|problem| Mismatch(format!("the image of {place} {problem}")))?;
             require!(
                 needed == bytes.len() as u128,
-                "the image of {place} has {} bytes, but {size:?} texels of {format} take {needed}",
-                bytes.len()
+                "the image of {place} has {} bytes, but {size:?} texels of {format}{} take {needed}",
+                bytes.len(),
+                match image.kind.unwrap_or(ImageKind::D2) {
+                    kind if levels > 1 => format!(" in {levels} levels of the `kind` {kind}"),
+                    _ => String::new(),
+                }
             );
         }
         Ok(())

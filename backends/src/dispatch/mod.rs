@@ -1,12 +1,14 @@
 //! A compute dispatch with its memory, as every engine that runs one takes it.
 
+mod image;
 mod launch;
 mod texel;
 
 use std::fmt;
 
-use spv2ir_ir::{ImageFormat, LiteralSampler};
+use spv2ir_ir::LiteralSampler;
 
+pub use image::{Compare, ImageKind, Sampling, Texels};
 pub(crate) use launch::initializer_or_finalizer;
 pub use launch::{Launch, Mismatch};
 pub(crate) use texel::{Channel, TexelLayout};
@@ -87,29 +89,14 @@ pub struct Buffer {
     pub image: Option<Texels>,
     /// What makes it a sampler or, with an image, a sampled image.
     pub sampler: Option<LiteralSampler>,
+    /// The rest of the sampler's state.
+    pub sampling: Sampling,
 }
 
 impl Buffer {
     /// A plain buffer.
     pub fn new(place: Place, bytes: Vec<u8>) -> Self {
-        Self { place, bytes, image: None, sampler: None }
-    }
-}
-
-/// The shape of an image of one level, whose texels are packed with x running fastest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Texels {
-    /// The encoding of a texel.
-    pub format: ImageFormat,
-    /// The extent along each coordinate. Layers and cube faces take the one after the last.
-    pub size: [u32; 3],
-}
-
-impl Texels {
-    /// An image of this format and size.
-    pub fn new(format: ImageFormat, size: [u32; 3]) -> Self {
-        Self { format, size }
+        Self { place, bytes, image: None, sampler: None, sampling: Sampling::default() }
     }
 }
 

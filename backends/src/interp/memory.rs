@@ -5,7 +5,7 @@ use spv2ir_ir::{LiteralSampler, Space};
 
 use super::error::{Error, ErrorKind, Result};
 use super::program::{Content, Shape};
-use crate::dispatch::{Buffer, Place, Texels};
+use crate::dispatch::{Buffer, Place, Sampling, Texels};
 
 /// An object's number and a biased offset into it. Arithmetic never leaves the object, so an
 /// access out of bounds cannot pass for one to a neighbour. In a 64-bit program, it is the address.
@@ -83,6 +83,7 @@ pub(super) enum Role {
     Resource {
         image: Option<Texels>,
         sampler: Option<LiteralSampler>,
+        sampling: Sampling,
     },
     /// The descriptors of a binding, each [`DESCRIPTOR_BYTES`] long.
     Binding {
@@ -196,7 +197,8 @@ impl Memory {
                 _ => (Home::Device, Space::Global, buffer.bytes.len()),
             };
             let name = format!("buffers[{position}] ({})", buffer.place);
-            let role = Role::Resource { image: buffer.image, sampler: buffer.sampler };
+            let Buffer { image, sampler, sampling, .. } = *buffer;
+            let role = Role::Resource { image, sampler, sampling };
             let pointer = self.add(Object { name, space, role }, home, size as u64)?;
             if home != Home::Workgroup {
                 self.initial_bytes(pointer).copy_from_slice(&buffer.bytes);

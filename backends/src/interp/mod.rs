@@ -10,6 +10,7 @@ mod exec;
 mod memory;
 mod program;
 mod races;
+mod sampler;
 #[cfg(test)]
 mod tests;
 

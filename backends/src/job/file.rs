@@ -5,6 +5,7 @@ use spv2ir_ir::{ImageFormat, SamplerAddressing};
 
 use super::element::{Element, ElementType};
 use super::{ParseError, Result};
+use crate::dispatch::{Compare, ImageKind};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a job")]
@@ -59,6 +60,9 @@ pub struct BufferFields {
     pub local_bytes: Option<u32>,
     pub image: Option<Image>,
     pub sampler: Option<Sampler>,
+    /// The module finds an attachment by its binding, so only a real device needs this.
+    #[serde(rename = "input_attachment")]
+    _input_attachment: Option<u32>,
     #[serde(rename = "type")]
     pub ty: Option<ElementType>,
     pub data: Option<Vec<Element>>,
@@ -71,6 +75,7 @@ pub struct BufferFields {
 enum Usage {
     Storage,
     Uniform,
+    Sampled,
 }
 
 #[derive(Deserialize)]
@@ -85,6 +90,10 @@ pub struct Image {
     #[serde(deserialize_with = "format")]
     pub format: ImageFormat,
     pub size: Vec<u32>,
+    pub levels: Option<u32>,
+    pub samples: Option<u32>,
+    #[serde(default, deserialize_with = "kind")]
+    pub kind: Option<ImageKind>,
 }
 
 #[derive(Deserialize)]
@@ -94,11 +103,24 @@ pub struct Sampler {
     pub addressing: SamplerAddressing,
     pub normalized: bool,
     pub linear: bool,
+    #[serde(default)]
+    pub mip_linear: bool,
+    #[serde(default)]
+    pub lod_bias: f32,
+    #[serde(default)]
+    pub min_lod: f32,
+    pub max_lod: Option<f32>,
+    pub compare: Option<Compare>,
 }
 
 fn format<'de, D: Deserializer<'de>>(from: D) -> Result<ImageFormat, D::Error> {
     let formats = ImageFormat::ALL.iter().filter(|&&format| format != ImageFormat::Unknown);
-    one_of(from, formats.map(|&format| (format.name(), format)).collect())
+    let depth = ("d32f", ImageFormat::R32f);
+    one_of(from, formats.map(|&format| (format.name(), format)).chain([depth]).collect())
+}
+
+fn kind<'de, D: Deserializer<'de>>(from: D) -> Result<Option<ImageKind>, D::Error> {
+    one_of(from, ImageKind::NAMED.into()).map(Some)
 }
 
 fn addressing<'de, D: Deserializer<'de>>(from: D) -> Result<SamplerAddressing, D::Error> {

@@ -40,7 +40,7 @@ use spv2ir_ir::LiteralSampler;
 
 use self::element::{Element, ElementType};
 use self::file::{BufferFields, JobFile, Sampler};
-use crate::dispatch::{Buffer, Dispatch, Place, Texels};
+use crate::dispatch::{Buffer, Dispatch, Place, Sampling, Texels};
 
 /// Why a text is no job. The message names the field at fault.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -238,9 +238,15 @@ impl BufferFields {
         let mut buffer = Buffer::new(place, bytes);
         if let Some(image) = &self.image {
             let size = triple(format_args!("{name}.image.size"), &image.size, 1)?;
-            buffer.image = Some(Texels::new(image.format, size));
+            let [levels, samples] = [image.levels, image.samples].map(|count| count.unwrap_or(1));
+            buffer.image =
+                Some(Texels { format: image.format, size, levels, samples, kind: image.kind });
         }
-        if let Some(Sampler { addressing, normalized, linear }) = self.sampler {
+        if let Some(sampler) = &self.sampler {
+            let Sampler { addressing, normalized, linear, .. } = *sampler;
+            let Sampler { mip_linear, lod_bias, min_lod, compare, .. } = *sampler;
+            let max_lod = sampler.max_lod.unwrap_or(f32::INFINITY);
+            buffer.sampling = Sampling { mip_linear, lod_bias, min_lod, max_lod, compare };
             buffer.sampler = Some(LiteralSampler::new(addressing, normalized, linear));
         }
         Ok(buffer)

@@ -79,7 +79,8 @@ impl Decoder<'_> {
                 }
                 Def::Constant(Constant::Absolute(address)) => break self.memory.pointer(address),
                 Def::Constant(Constant::Sampler(sampler)) => {
-                    let role = Role::Resource { image: None, sampler: Some(sampler) };
+                    let (sampler, sampling) = (Some(sampler), Default::default());
+                    let role = Role::Resource { image: None, sampler, sampling };
                     let object = Object { name: "a sampler".into(), space: Space::Constant, role };
                     let pointer = self.memory.add(object, Home::Device, 0)?;
                     return Ok(smallvec![exec::handle_of(pointer)]);

@@ -1,6 +1,7 @@
 //! Invocation ids, and the other built-in inputs.
 //!
-//! Subgroups take a workgroup's invocations in the order of their local index.
+//! Subgroups take a workgroup's invocations in the order of their local index, unless they
+//! form quads.
 
 use spv2ir_ir::{BuiltIn, InstRef};
 
@@ -21,7 +22,7 @@ fn source(builtin: BuiltIn) -> Option<Source> {
         WorkgroupId => |m, _| triple(m.workgroup),
         LocalInvocationId => |m, n| triple(m.local_id(n)),
         GlobalInvocationId => |m, n| m.with_global_offset(m.global_id(n)),
-        LocalInvocationIndex => |_, n| [n as u64; 4],
+        LocalInvocationIndex => |m, n| [m.program.launch.index_in(n as u64); 4],
         GlobalLinearId => |m, n| [linear(m.global_id(n).map(u64::from), m.global_size()); 4],
         WorkDim => |m, _| [m.program.launch.dimensions.into(); 4],
         GlobalOffset => |m, _| m.with_global_offset([0; 3]),
@@ -88,12 +89,13 @@ impl Machine<'_> {
     }
 
     fn local_id(&self, index: usize) -> [u32; 3] {
-        let ([xs, ys, _], index) = (self.program.launch.local, index as u32);
+        let launch = &self.program.launch;
+        let ([xs, ys, _], index) = (launch.local, launch.index_in(index as u64) as u32);
         [index % xs, index / xs % ys, index / xs / ys]
     }
 
     pub(super) fn local_index(&self, id: [u64; 3]) -> u64 {
-        linear(id, self.program.launch.local)
+        self.program.launch.lane_of(linear(id, self.program.launch.local))
     }
 
     pub(super) fn global_id(&self, index: usize) -> [u32; 3] {

@@ -41,7 +41,7 @@ pub(in crate::interp) fn takes_offset(op: Op) -> bool {
 pub(in crate::interp) fn handler(module: &Module, inst: InstRef<'_>) -> Result<Handler> {
     let op = inst.op();
     let handler = match op.info().class {
-        Class::Texture => Some(image::handler(module, inst)?),
+        Class::Texture => image::handler(op),
         Class::Group => group::handler(op),
         Class::Matrix => matrix::handler(op),
         _ => pointer::handler(op).or(other(op)),

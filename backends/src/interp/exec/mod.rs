@@ -9,6 +9,7 @@ mod image;
 mod matrix;
 mod pointer;
 mod printf;
+mod sample;
 mod steps;
 mod watch;
 

@@ -10,6 +10,7 @@ mod memory;
 mod printing;
 mod races;
 mod reports;
+mod sampling;
 
 use spv2ir_ir::Module;
 
