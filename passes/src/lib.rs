@@ -9,9 +9,11 @@ mod error;
 mod link;
 pub mod lower;
 mod opt;
+mod prepare;
 mod registry;
 pub mod rewrite;
 mod runner;
+mod set;
 
 pub use error::Error;
 pub use link::{LinkError, Linker, link};
@@ -21,5 +23,7 @@ pub use opt::{
     merge_common_subexpressions, optimize, promote_variables, propagate_copies, remove_dead_code,
     simplify, simplify_algebra, simplify_control_flow, split_variables, unroll_loops,
 };
+pub use prepare::profile::{self, Profile};
+pub use prepare::{Prepare, prepare};
 pub use registry::Pass;
 pub use runner::{Runner, Step};

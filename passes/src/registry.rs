@@ -28,6 +28,9 @@ const PASSES: &[Pass] = &[
     Pass::new("optimize", "Run the standard optimizations, as -O does", |module| {
         crate::Runner::new().optimize(module)
     }),
+    Pass::new("prepare", "Run a driver's whole pipeline, for the GPU of --profile", |module| {
+        crate::Prepare::new(&Default::default()).run(module)
+    }),
     Pass::new("inline", "Replace calls by their callees, within a budget", |module| {
         crate::inline(module, &Default::default())
     }),

@@ -4,9 +4,10 @@ use std::fmt::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use spv2ir::backends::pictures::Explorer;
 use spv2ir::ir::{Module, PrintOptions, Printer};
-use spv2ir::passes::{Error, LinkError, Pass, Runner, Step, lower};
+use spv2ir::passes::{Error, LinkError, Pass, Prepare, Profile, Runner, Step, lower};
 
 use super::link::Libraries;
 use super::load::verify;
@@ -15,6 +16,8 @@ use super::message::{Log, Message, Result};
 
 /// The name under which `-O` can stand among other passes.
 const OPTIMIZE: &str = "optimize";
+/// The pass that draws on `--profile`.
+const PREPARE: &str = "prepare";
 /// The pass that draws on the libraries of `--link`.
 const LIBCLC: &str = "lower-libclc";
 
@@ -30,6 +33,9 @@ pub struct PassArgs {
     /// Run these passes in order; --list-passes names them
     #[arg(long, value_name = "A,B,C", value_delimiter = ',', value_parser = pass)]
     passes: Vec<Pass>,
+    /// The GPU that the pass `prepare` is for: default, minimal, vector, or a JSON file
+    #[arg(long, value_name = "PROFILE", value_parser = PathBufValueParser::new().try_map(profile))]
+    profile: Option<Profile>,
     /// Print the IR to standard error, before the passes and after each that changes it
     #[arg(long)]
     print_after_each: bool,
@@ -42,6 +48,19 @@ fn pass(name: &str) -> std::result::Result<Pass, &'static str> {
     Pass::named(name.trim()).ok_or("there is no such pass; --list-passes names them")
 }
 
+/// A shipped profile's name, or else a file.
+fn profile(path: PathBuf) -> std::result::Result<Profile, String> {
+    if let Some(profile) = path.to_str().and_then(Profile::named) {
+        return Ok(profile);
+    }
+    let bytes = std::fs::read(&path).map_err(|error| {
+        format!("it is none of {}, and cannot be read: {error}", Profile::SHIPPED.join(", "))
+    })?;
+    let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
+    let text = text.ok_or("a profile is JSON in UTF-8, and this file is not such text")?;
+    Profile::from_json(&text).map_err(|error| error.to_string())
+}
+
 /// The text of `--list-passes`.
 pub fn list() -> String {
     let width = Pass::all().iter().map(|pass| pass.name().len()).max().unwrap_or(0);
@@ -52,6 +71,11 @@ pub fn list() -> String {
 impl PassArgs {
     pub fn has_passes(&self) -> bool {
         self.optimize || !self.passes.is_empty()
+    }
+
+    /// The profile that `prepare` runs under.
+    pub fn profile(&self) -> Profile {
+        self.profile.clone().unwrap_or_default()
     }
 
     /// Links, runs the passes and verifies the result. Traces and timings go to `log`, and the
@@ -107,6 +131,7 @@ impl PassArgs {
         for &pass in &self.passes {
             progress |= match pass.name() {
                 OPTIMIZE => runner.optimize(module)?,
+                PREPARE => runner.prepare(module, &mut Prepare::new(&self.profile()))?,
                 LIBCLC => runner.run_with(module, LIBCLC, |module| {
                     lower::Libclc::default().libraries(libraries).run(module)
                 })?,

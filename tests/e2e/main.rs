@@ -11,6 +11,7 @@ mod non_uniform;
 mod passes;
 mod pictures;
 mod pointers;
+mod profiles;
 mod promises;
 mod reflection;
 mod runner;

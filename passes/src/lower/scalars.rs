@@ -7,7 +7,7 @@ use spv2ir_ir::{Builder, InstBuf, InstRef, Module, Op, Properties, Type, Value, 
 use super::Alu;
 use crate::Error;
 use crate::rewrite::query::moves_between_invocations;
-use crate::rewrite::{Rewriter, Splitting, split_phis};
+use crate::rewrite::{Lowering, Rewriter, Splitting, split_phis};
 
 /// Splits arithmetic, derivatives, subgroup ops and phis on vectors into one for each component.
 ///
@@ -45,13 +45,25 @@ impl<K: Fn(&Module, InstRef<'_>) -> bool> Scalars<K> {
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
         let split = self.splits_phis && split_phis(module, &Components)?;
-        let is_split = |module: &Module, inst: InstRef<'_>| {
-            let mut values = inst.operands().iter().chain(inst.results());
-            values.any(|&value| module.type_of(value).is_vector()) && !(self.keeps)(module, inst)
-        };
-        let lowered =
-            Rewriter::only(&is_split).run(module, |b, inst| Ok(Scalars::split(b, inst)))?;
+        let lowered = Rewriter::only(&|module, inst| self.accepts(module, inst))
+            .run(module, |b, inst| Ok(Scalars::split(b, inst)))?;
         Ok(split || lowered)
+    }
+}
+
+/// It leaves phis as they are.
+impl<K: Fn(&Module, InstRef<'_>) -> bool> Lowering for Scalars<K> {
+    fn wants(&self, _: Op) -> bool {
+        true
+    }
+
+    fn accepts(&self, module: &Module, inst: InstRef<'_>) -> bool {
+        let mut values = inst.operands().iter().chain(inst.results());
+        values.any(|&value| module.type_of(value).is_vector()) && !(self.keeps)(module, inst)
+    }
+
+    fn lower(&mut self, b: &mut Builder<'_>, inst: &InstBuf) -> Result<Option<Values>, Error> {
+        Ok(Scalars::split(b, inst).map(Into::into))
     }
 }
 

@@ -3,6 +3,7 @@
 //! | to | use |
 //! |---|---|
 //! | replace instructions | [`rewrite()`], [`try_rewrite`], or a [`Rewriter`] |
+//! | run many lowerings in one walk | a [`Lowering`] for each, and [`lower_together`] |
 //! | write code | the [`Builder`], or a [`formula()`] of [`Term`]s |
 //! | note facts | a [`SideTable`], [`use_counts`], or a [`UseIndex`] |
 //! | move code | [`move_inst`]; around new edges and copies, [`Temporaries`] |
@@ -20,6 +21,7 @@ pub mod query;
 mod side_table;
 mod temporaries;
 mod term;
+mod together;
 mod uses;
 pub mod walk;
 
@@ -32,4 +34,5 @@ pub use side_table::{Key, SideTable};
 pub use spv2ir_ir::{Builder, InstBuf, Values};
 pub use temporaries::Temporaries;
 pub use term::Term;
+pub use together::{Lowering, lower_together};
 pub use uses::{UseIndex, use_counts};

@@ -7,10 +7,11 @@ mod integer;
 mod precise;
 mod vector;
 
-use spv2ir_ir::{Builder, Flags, InstBuf, Module, Op, Rounding, Scalar, Type, Value};
+use spv2ir_ir::{Builder, Flags, InstBuf, Module, Op, Rounding, Scalar, Type, Value, Values};
 
 use crate::Error;
-use crate::rewrite::{Rewriter, Term, formula};
+use crate::rewrite::{Lowering, Term, formula, lower_together};
+use crate::set::Set;
 
 /// Expands composite ops, such as `smoothstep`, `uadd_sat` and `asin`, into basic ones.
 ///
@@ -33,7 +34,7 @@ use crate::rewrite::{Rewriter, Term, formula};
 #[derive(Clone, Debug)]
 pub struct Alu {
     /// The ops that are treated unlike the rest.
-    listed: Vec<Op>,
+    listed: Set<Op>,
     lowers_rest: bool,
     relies_on_c: bool,
 }
@@ -70,18 +71,10 @@ impl Alu {
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
-        let is_picked = |op| self.listed.contains(&op) != self.lowers_rest;
-        let may_expand = |op| self.relies_on_c || is_composite(op);
-        Rewriter::only(&|_, inst| is_picked(inst.op()) && may_expand(inst.op())).run(
-            module,
-            |b, inst| {
-                let with_c = || self.relies_on_c.then(|| precise::expansion(inst))?;
-                Ok(Self::expand(b, inst).or_else(|| apply(b, inst, with_c()?)))
-            },
-        )
+        lower_together(module, &mut [&mut self.clone()])
     }
 
-    /// Expands one instruction by one step, if it is composite, for use in a [`Rewriter`].
+    /// Expands one instruction by one step, if it is composite, for use in a [`Rewriter`](crate::rewrite::Rewriter).
     pub fn expand(b: &mut Builder<'_>, inst: &InstBuf) -> Option<Value> {
         let is_loose = !b.module.environment().is_kernel() || inst.flags().contains(Flags::NATIVE);
         let expansion = match inst.op() {
@@ -91,6 +84,17 @@ impl Alu {
             op => exact(op).or_else(|| approximate::expansion(op).filter(|_| is_loose)),
         };
         apply(b, inst, expansion?)
+    }
+}
+
+impl Lowering for Alu {
+    fn wants(&self, op: Op) -> bool {
+        self.listed.contains(op) != self.lowers_rest && (self.relies_on_c || is_composite(op))
+    }
+
+    fn lower(&mut self, b: &mut Builder<'_>, inst: &InstBuf) -> Result<Option<Values>, Error> {
+        let with_c = || self.relies_on_c.then(|| precise::expansion(inst))?;
+        Ok(Self::expand(b, inst).or_else(|| apply(b, inst, with_c()?)).map(Into::into))
     }
 }
 

@@ -1,0 +1,161 @@
+//! A driver's whole pipeline, from a profile.
+//!
+//! This file has the order of the steps. Each subject's steps are methods of [`Job`] in a file of
+//! its own, and what a GPU has of that subject is in the file of the same name under `profile/`.
+
+mod arithmetic;
+mod census;
+mod groups;
+mod io;
+mod memory;
+pub mod profile;
+mod textures;
+
+use spv2ir_ir::{Builder, Module, Op, Value};
+
+use self::census::Census;
+use self::profile::Profile;
+use crate::lower::Descriptor;
+use crate::rewrite::{Lowering, lower_together};
+use crate::{Error, Runner, unroll_loops};
+
+/// Optimizes a module, and lowers it to what the profile's GPU has.
+///
+/// # Errors
+/// When the module needs something that the GPU lacks and no lowering supplies, or outgrows its
+/// memory limit.
+///
+/// # Examples
+/// ```
+/// # use spv2ir_ir::{Module, Op};
+/// # use spv2ir_passes::{Profile, prepare};
+/// let mut module: Module = r#"
+///     fn @f(%a: f32x3) -> f32 export="f" {
+///       %length = length %a
+///       return %length
+///     }"#
+/// .parse()?;
+/// prepare(&mut module, &Profile::default())?;
+/// assert!(module.insts().any(|inst| inst.op() == Op::Sqrt));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn prepare(module: &mut Module, profile: &Profile) -> Result<(), Error> {
+    Prepare::new(profile).run(module).map(drop)
+}
+
+type DescriptorCallback<'p> = dyn FnMut(&mut Builder<'_>, &Descriptor) -> Option<Value> + 'p;
+
+/// [`prepare`] with a driver's callbacks. [`Runner::prepare`] runs it under an observer.
+pub struct Prepare<'p> {
+    profile: &'p Profile,
+    descriptors: Option<Box<DescriptorCallback<'p>>>,
+    lowerings: Vec<Box<dyn Lowering + 'p>>,
+}
+
+impl<'p> Prepare<'p> {
+    /// For this profile, with no callbacks.
+    pub fn new(profile: &'p Profile) -> Self {
+        Self { profile, descriptors: None, lowerings: Vec::new() }
+    }
+
+    /// Lets `callback` write each descriptor, as [`Descriptors`](crate::lower::Descriptors) does.
+    pub fn descriptors(
+        self,
+        callback: impl FnMut(&mut Builder<'_>, &Descriptor) -> Option<Value> + 'p,
+    ) -> Self {
+        Self { descriptors: Some(Box::new(callback)), ..self }
+    }
+
+    /// Adds a driver's own lowering to the walk that lowers arithmetic, where it is asked first.
+    /// Inputs, descriptors and addresses are lowered by then.
+    pub fn lowering(mut self, lowering: impl Lowering + 'p) -> Self {
+        self.lowerings.push(Box::new(lowering));
+        self
+    }
+
+    /// Runs it, and returns whether it changed the module.
+    pub fn run(&mut self, module: &mut Module) -> Result<bool, Error> {
+        Runner::new().prepare(module, self)
+    }
+}
+
+impl Runner<'_> {
+    /// Runs the steps of [`prepare`], and returns whether any changed the module.
+    pub fn prepare(&mut self, module: &mut Module, how: &mut Prepare<'_>) -> Result<bool, Error> {
+        let early = Job::new(module, how, self).before_linking()?;
+        Ok(Job::new(module, how, self).after_linking()? || early)
+    }
+}
+
+/// The work on one module, on one side of linking.
+struct Job<'j, 'p, 'o> {
+    module: &'j mut Module,
+    profile: &'p Profile,
+    callbacks: &'j mut Prepare<'p>,
+    runner: &'j mut Runner<'o>,
+    /// What the module had at the last [`Self::recount`]. A step that adds an op which a later
+    /// one looks for must count again.
+    census: Census,
+    progress: bool,
+}
+
+impl<'j, 'p, 'o> Job<'j, 'p, 'o> {
+    fn new(module: &'j mut Module, how: &'j mut Prepare<'p>, runner: &'j mut Runner<'o>) -> Self {
+        let (profile, census) = (how.profile, Census::default());
+        Self { module, profile, callbacks: how, runner, census, progress: false }
+    }
+
+    /// Leaves optimized code whose inputs and outputs are named by location.
+    fn before_linking(mut self) -> Result<bool, Error> {
+        self.optimize()?;
+        self.recount();
+        if self.census.has(Op::Loop)
+            && self.step("unroll-loops", |it| unroll_loops(it, &Default::default()))?
+        {
+            self.optimize()?;
+        }
+        self.lower_io()?;
+        Ok(self.progress)
+    }
+
+    /// Leaves what instruction selection reads.
+    fn after_linking(mut self) -> Result<bool, Error> {
+        self.recount();
+        self.lower_groups()?;
+        self.lower_textures()?;
+        self.lower_memory()?;
+        self.lower_arithmetic()?;
+        self.optimize()?;
+        Ok(self.progress)
+    }
+
+    fn recount(&mut self) {
+        self.census = Census::of(self.module);
+    }
+
+    fn optimize(&mut self) -> Result<(), Error> {
+        self.progress |= self.runner.optimize(self.module)?;
+        Ok(())
+    }
+
+    /// Runs a pass under a name, and returns whether it changed the module.
+    fn step(
+        &mut self,
+        name: &'static str,
+        pass: impl FnOnce(&mut Module) -> Result<bool, Error>,
+    ) -> Result<bool, Error> {
+        let progress = self.runner.run_with(self.module, name, pass)?;
+        self.progress |= progress;
+        Ok(progress)
+    }
+
+    /// Runs lowerings in one walk, unless the census has no op that one of them wants.
+    fn walk(
+        &mut self,
+        name: &'static str,
+        lowerings: &mut [&mut dyn Lowering],
+    ) -> Result<bool, Error> {
+        let has_work = lowerings.iter().any(|it| self.census.has_work_for(*it));
+        Ok(has_work && self.step(name, |module| lower_together(module, lowerings))?)
+    }
+}

@@ -1,0 +1,81 @@
+//! Many lowerings in one walk.
+
+use std::cell::{Cell, RefCell};
+
+use spv2ir_ir::{Builder, InstBuf, InstRef, Module, Op, Values};
+
+use super::Rewriter;
+use crate::Error;
+
+/// A lowering that looks at one instruction at a time, so that it can share a walk with others.
+pub trait Lowering {
+    /// Whether it may replace an instruction of this op. A walk asks once for each op.
+    fn wants(&self, op: Op) -> bool;
+
+    /// Whether it may replace this instruction, whose op it wants. Saying no here saves a copy.
+    fn accepts(&self, _module: &Module, _inst: InstRef<'_>) -> bool {
+        true
+    }
+
+    /// Writes a replacement and returns its results, as the closure of
+    /// [`try_rewrite`](super::try_rewrite) does.
+    fn lower(&mut self, b: &mut Builder<'_>, inst: &InstBuf) -> Result<Option<Values>, Error>;
+}
+
+/// Runs lowerings in one walk, and returns whether any changed the module.
+///
+/// An instruction goes to the first that replaces it. What that one writes is offered to all of
+/// them in turn.
+///
+/// ```
+/// # use spv2ir_ir::{Module, Op};
+/// # use spv2ir_passes::{lower, rewrite::lower_together};
+/// let mut module: Module = "fn @f(%a: f32x3) -> f32 {\n %b = length %a\n return %b\n}".parse()?;
+/// lower_together(&mut module, &mut [&mut lower::Alu::default(), &mut lower::Scalars::default()])?;
+/// assert_eq!(module.insts().filter(|inst| inst.op() == Op::FMul).count(), 3);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Panics
+/// When there are more than 31 lowerings.
+pub fn lower_together(
+    module: &mut Module,
+    lowerings: &mut [&mut dyn Lowering],
+) -> Result<bool, Error> {
+    const UNASKED: u32 = u32::MAX;
+    assert!(lowerings.len() < 32, "too many lowerings for one walk");
+    let lowerings = RefCell::new(lowerings);
+    // For each op, a bit for each lowering that wants it.
+    let wanting = [const { Cell::new(UNASKED) }; Op::ALL.len()];
+    // The first lowering that accepts the instruction at hand, and those after it that want its op.
+    let candidates = Cell::new(0);
+    let is_accepted = |module: &Module, inst: InstRef<'_>| {
+        let (lowerings, wanting) = (lowerings.borrow(), &wanting[inst.op() as usize]);
+        if wanting.get() == UNASKED {
+            let wants = lowerings.iter().rev().map(|it| u32::from(it.wants(inst.op())));
+            wanting.set(wants.fold(0, |mask, bit| mask << 1 | bit));
+        }
+        let first = positions(wanting.get()).find(|&at| lowerings[at].accepts(module, inst));
+        first.map(|first| candidates.set(wanting.get() >> first << first)).is_some()
+    };
+    Rewriter::only(&is_accepted).run(module, |b, inst| {
+        let mut lowerings = lowerings.borrow_mut();
+        for (rank, at) in positions(candidates.get()).enumerate() {
+            if (rank == 0 || lowerings[at].accepts(b.module, b.module.inst(inst.id())))
+                && let Some(results) = lowerings[at].lower(b, inst)?
+            {
+                return Ok(Some(results));
+            }
+        }
+        Ok(None)
+    })
+}
+
+/// The positions of the set bits, lowest first.
+fn positions(mut mask: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let position = (mask != 0).then(|| mask.trailing_zeros() as usize);
+        mask &= mask.wrapping_sub(1);
+        position
+    })
+}
