@@ -153,6 +153,13 @@ impl From<spv2ir_ir::MemoryLimitError> for Error {
     }
 }
 
+impl From<spv2ir_ir::SpecializationError> for Error {
+    #[cold]
+    fn from(error: spv2ir_ir::SpecializationError) -> Self {
+        Self::new(DiagnosticKind::Options, format_args!("{error}"))
+    }
+}
+
 pub(crate) type Result<T = (), E = Error> = std::result::Result<T, E>;
 
 /// An error of a kind.

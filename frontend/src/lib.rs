@@ -24,7 +24,8 @@ pub use asm::{
 pub use decode::words_from_bytes;
 pub use diagnostic::{Diagnostic, DiagnosticKind, Error, Severity, SourcePosition};
 pub use environment::TargetEnv;
-pub use options::{Options, ParseSpecValueError, SpecValue};
+pub use options::Options;
+pub use spv2ir_ir::{ParseSpecValueError, SpecValue};
 
 /// A translated module, and what was odd about its input.
 #[derive(Clone, Debug)]

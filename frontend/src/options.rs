@@ -1,9 +1,6 @@
 //! What the caller chooses about a translation.
 
-use std::fmt;
-use std::str::FromStr;
-
-use spv2ir_ir::{Module, Stage};
+use spv2ir_ir::{Module, SpecValue, Specialization, Stage};
 
 use crate::TargetEnv;
 
@@ -28,8 +25,7 @@ use crate::TargetEnv;
 pub struct Options {
     pub(crate) entry_point: Option<String>,
     pub(crate) stage: Option<Stage>,
-    /// Sorted by id.
-    pub(crate) specialization: Vec<(u32, Specialization)>,
+    pub(crate) specialization: Specialization,
     pub(crate) capabilities: Option<Vec<u32>>,
     pub(crate) image_descriptor_size: u32,
     pub(crate) sampler_descriptor_size: u32,
@@ -41,18 +37,12 @@ pub struct Options {
     pub(crate) memory_limit: usize,
 }
 
-#[derive(Clone, Debug)]
-pub(crate) enum Specialization {
-    Typed(SpecValue),
-    Bytes(Vec<u8>),
-}
-
 impl Default for Options {
     fn default() -> Self {
         Self {
             entry_point: None,
             stage: None,
-            specialization: Vec::new(),
+            specialization: Specialization::default(),
             capabilities: None,
             image_descriptor_size: 64,
             sampler_descriptor_size: 32,
@@ -83,22 +73,14 @@ impl Options {
     /// Sets a specialization constant. The module must have this id, with a type that holds the value.
     #[must_use]
     pub fn specialize(self, id: u32, value: impl Into<SpecValue>) -> Self {
-        self.with_specialization(id, Specialization::Typed(value.into()))
+        Self { specialization: self.specialization.set(id, value), ..self }
     }
 
     /// Sets a specialization constant as Vulkan does: to as many bytes as its type has (four for a
     /// bool), in the host's order. An id that the module lacks is ignored.
     #[must_use]
     pub fn specialize_bytes(self, id: u32, bytes: &[u8]) -> Self {
-        self.with_specialization(id, Specialization::Bytes(bytes.to_vec()))
-    }
-
-    fn with_specialization(mut self, id: u32, value: Specialization) -> Self {
-        match self.specialization.binary_search_by_key(&id, |entry| entry.0) {
-            Ok(position) => self.specialization[position].1 = value,
-            Err(position) => self.specialization.insert(position, (id, value)),
-        }
-        self
+        Self { specialization: self.specialization.set_bytes(id, bytes), ..self }
     }
 
     /// Lists the SPIR-V capabilities that the driver has, by number. A module that declares
@@ -195,60 +177,4 @@ features! {
     allow_offset_texture_operand,
     /// Allows bit counts, reversals and fields of integers that do not have 32 bits.
     allow_vulkan_32_bit_bitwise,
-}
-
-/// A value for a specialization constant. It parses from `true`, `-3`, `0xff` or `2.5`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum SpecValue {
-    /// For a bool.
-    Bool(bool),
-    /// For an integer that can hold it, for a float, or, as 0 or 1, for a bool.
-    Int(i128),
-    /// For a float, to which it is rounded.
-    Float(f64),
-}
-
-macro_rules! spec_value_from {
-    ($($variant:ident: $($ty:ty)*;)*) => {
-        $($(impl From<$ty> for SpecValue {
-            fn from(value: $ty) -> Self {
-                Self::$variant(value.into())
-            }
-        })*)*
-    };
-}
-
-spec_value_from! { Bool: bool; Int: i8 u8 i16 u16 i32 u32 i64 u64; Float: f32 f64; }
-
-/// The text is not a [`SpecValue`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("expected true, false, an integer or a float")]
-#[non_exhaustive]
-pub struct ParseSpecValueError;
-
-impl FromStr for SpecValue {
-    type Err = ParseSpecValueError;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let text = text.trim().to_ascii_lowercase();
-        let int = match text.split_once("0x") {
-            Some((sign @ ("" | "+" | "-"), digits)) if !digits.starts_with(['+', '-']) => {
-                i128::from_str_radix(&format!("{sign}{digits}"), 16)
-            }
-            _ => text.parse(),
-        };
-        let value = int.ok().map(Self::Int).or_else(|| text.parse().ok().map(Self::Bool));
-        value.or_else(|| text.parse().ok().map(Self::Float)).ok_or(ParseSpecValueError)
-    }
-}
-
-impl fmt::Display for SpecValue {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Bool(value) => write!(f, "{value}"),
-            Self::Int(value) => write!(f, "{value}"),
-            Self::Float(value) => write!(f, "{value:?}"),
-        }
-    }
 }

@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, Hasher};
 
 use crate::list::List;
 use crate::value::StoredDef;
-use crate::{Module, Name, Type, Value};
+use crate::{Module, Name, Op, Open, Type, Value};
 
 /// The content of a constant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -27,10 +27,12 @@ pub enum Constant<'m> {
     Absolute(u64),
     /// A sampler that a kernel spells out.
     Sampler(LiteralSampler),
+    /// A scalar or vector that depends on a specialization constant that is still open.
+    Open(Open<'m>),
 }
 
 impl Constant<'_> {
-    /// The values that it is made of, or points into.
+    /// The values that it is made of, or points into. An open constant has none.
     pub fn parts(&self) -> &[Value] {
         match self {
             Self::Aggregate(children) => children,
@@ -70,7 +72,7 @@ impl LiteralSampler {
     }
 }
 
-/// The record of a specialization constant. The code already holds its chosen value.
+/// The record of a specialization constant. Unless it is open, the code holds its chosen value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct SpecConstant {
@@ -82,14 +84,16 @@ pub struct SpecConstant {
     pub ty: Type,
     /// The bits of its default.
     pub default: u64,
-    /// The bits of the value in effect.
+    /// The bits of the value in effect, which is the default while it is open.
     pub value: u64,
+    /// What stands for it in the module, while it is open.
+    pub open: Option<Value>,
 }
 
 impl SpecConstant {
-    /// A record with these fields.
+    /// The record of one that is not open.
     pub fn new(id: u32, name: Name, ty: Type, default: u64, value: u64) -> Self {
-        Self { id, name, ty, default, value }
+        Self { id, name, ty, default, value, open: None }
     }
 }
 
@@ -103,6 +107,8 @@ pub(crate) enum StoredConstant {
     Address(Value, i32),
     Absolute(u64),
     Sampler(LiteralSampler),
+    Spec(u32, Value),
+    Computed(Op, List<Value>, Value),
 }
 
 impl Module {
@@ -152,6 +158,10 @@ impl Module {
             Constant::Address(base, offset) => StoredConstant::Address(base, offset),
             Constant::Absolute(address) => StoredConstant::Absolute(address),
             Constant::Sampler(sampler) => StoredConstant::Sampler(sampler),
+            Constant::Open(Open::Spec { id, default }) => StoredConstant::Spec(id, default),
+            Constant::Open(Open::Computed { op, operands, default }) => {
+                StoredConstant::Computed(op, self.value_lists.add(operands), default)
+            }
         };
         let value = self.values.add(ty, StoredDef::Constant(stored));
         self.constants.insert(hash, value);
@@ -243,6 +253,10 @@ impl Module {
             StoredConstant::Address(base, offset) => Constant::Address(base, offset),
             StoredConstant::Absolute(address) => Constant::Absolute(address),
             StoredConstant::Sampler(sampler) => Constant::Sampler(sampler),
+            StoredConstant::Spec(id, default) => Constant::Open(Open::Spec { id, default }),
+            StoredConstant::Computed(op, list, default) => {
+                Constant::Open(Open::Computed { op, operands: &self.value_lists[list], default })
+            }
         }
     }
 }

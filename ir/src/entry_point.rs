@@ -1,6 +1,6 @@
 //! Entry points, and what a pipeline needs to know about each.
 
-use crate::{FastMath, Function, Name, Scalar, Type, Variable};
+use crate::{FastMath, Function, Name, Scalar, Type, Value, Variable};
 
 named_enum! {
     /// A pipeline stage.
@@ -38,12 +38,16 @@ pub struct EntryPoint {
     pub interface: Vec<Variable>,
     /// Its modes.
     pub info: ShaderInfo,
+    /// The `i32` constants that give the size of a workgroup, when any of them is open. The modes
+    /// then have no size.
+    pub open_workgroup_size: Option<[Value; 3]>,
 }
 
 impl EntryPoint {
     /// An entry point with no interface and no modes.
     pub fn new(name: Name, stage: Stage, function: Function) -> Self {
-        Self { name, stage, function, interface: Vec::new(), info: ShaderInfo::default() }
+        let (interface, info) = Default::default();
+        Self { name, stage, function, interface, info, open_workgroup_size: None }
     }
 }
 

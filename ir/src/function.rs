@@ -107,8 +107,33 @@ impl Module {
         params: Vec<Param>,
         result: Option<Type>,
     ) -> Result<Function, TypeError> {
+        let split = self.split_signature(&params, result)?;
+        let def = FunctionDef { params, result, split, ..FunctionDef::default() };
+        Ok(self.brand.insert(&mut self.functions, def))
+    }
+
+    /// Gives a function another signature. The caller makes its body and its calls agree.
+    #[doc(hidden)]
+    pub fn retype_function(
+        &mut self,
+        function: Function,
+        params: Vec<Param>,
+        result: Option<Type>,
+    ) -> Result<(), TypeError> {
+        let split = self.split_signature(&params, result)?;
+        let def = &mut self.functions[function];
+        (def.params, def.result, def.split) = (params, result, split);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn split_signature(
+        &mut self,
+        params: &[Param],
+        result: Option<Type>,
+    ) -> Result<SplitSignature, TypeError> {
         let mut split = SplitSignature::default();
-        for param in &params {
+        for param in params {
             self.split_into(param.ty, &mut split)?;
         }
         split.params = split.types.len();
@@ -116,8 +141,7 @@ impl Module {
             self.split_into(result, &mut split)?;
             split.params += usize::from(self.types.split_count(result).is_none());
         }
-        let def = FunctionDef { params, result, split, ..FunctionDef::default() };
-        Ok(self.brand.insert(&mut self.functions, def))
+        Ok(split)
     }
 
     fn split_into(&mut self, ty: Type, split: &mut SplitSignature) -> Result<(), TypeError> {

@@ -39,6 +39,7 @@ mod module;
 mod name;
 mod non_uniform;
 mod op;
+mod open;
 mod origin;
 mod region;
 mod substitution;
@@ -82,6 +83,10 @@ pub use name::Name;
 #[doc(hidden)]
 pub use op::op_reference;
 pub use op::{Class, Op, OpInfo, Operand, Properties, Rule, SignatureError};
+pub use open::{
+    Open, OpenLength, OpenWalk, ParseSpecValueError, SpecValue, Specialization,
+    SpecializationError, StillOpen,
+};
 pub use origin::{Origin, SourceFile, SourceLine, SourceLineId};
 pub use region::{Owner, Region, RegionRef};
 pub use substitution::Substitution;

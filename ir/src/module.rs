@@ -88,7 +88,7 @@ pub struct Module {
     pub memory_model: MemoryModel,
     /// The entry points.
     pub entry_points: Vec<EntryPoint>,
-    /// The specialization constants, with the values that were chosen.
+    /// The specialization constants, each open or with the value that was chosen.
     pub spec_constants: Vec<SpecConstant>,
     /// The descriptor sizes that were chosen.
     pub descriptor_sizes: DescriptorSizes,

@@ -181,6 +181,15 @@ impl Module {
         Ok(variable)
     }
 
+    /// Gives a variable another type. The caller retypes its initializer and what derives from it.
+    #[doc(hidden)]
+    pub fn retype_variable(&mut self, variable: Variable, ty: Type) -> Result<(), TypeError> {
+        let def = &mut self.variables[variable];
+        self.values[def.pointer].ty = self.types.pointer(def.space, ty)?;
+        def.ty = Some(ty);
+        Ok(())
+    }
+
     /// Removes a variable that nothing uses. One that the module does not have is ignored.
     pub fn remove_variable(&mut self, variable: Variable) {
         self.variables.remove(variable);

@@ -1,9 +1,11 @@
 //! Copies types, constants, names and intrinsics.
 
+use hashbrown::HashMap;
+
 use super::{Copier, CopyError, Result};
 use crate::{
-    Constant, Def, Intrinsic, IntrinsicDef, Member, Module, Name, Rule, Type, TypeKind, Value,
-    Variable,
+    Constant, Def, Intrinsic, IntrinsicDef, Member, Module, Name, Open, Rule, SpecConstant, Type,
+    TypeKind, Value, Values, Variable,
 };
 
 impl Copier<'_> {
@@ -21,7 +23,16 @@ impl Copier<'_> {
             }
             TypeKind::Array(mut array) => {
                 array.element = self.ty(target, array.element)?;
+                if let Some(length) = &mut array.open_length {
+                    length.value = self.reach_value(target, length.value)?;
+                }
                 target.types.intern(TypeKind::Array(array))?
+            }
+            TypeKind::CooperativeMatrix(mut matrix) => {
+                for size in matrix.open_rows.iter_mut().chain(&mut matrix.open_columns) {
+                    *size = self.reach_value(target, *size)?;
+                }
+                target.types.intern(TypeKind::CooperativeMatrix(matrix))?
             }
             TypeKind::Struct(declared) => {
                 let members = types.members(ty).iter().map(|member| {
@@ -92,6 +103,7 @@ impl Copier<'_> {
                 let copy = self.reach_variable(target, variable)?;
                 target.variable_address(copy, ty)
             }
+            Def::Constant(Constant::Open(_)) => return self.open_constant(target, value),
             Def::Constant(constant) => {
                 let parts = constant.parts().iter().map(|&part| self.reach_value(target, part));
                 let parts = parts.collect::<Result<Vec<_>>>()?;
@@ -101,6 +113,41 @@ impl Copier<'_> {
         };
         self.map_value(value, copy);
         Ok(copy)
+    }
+
+    #[cold]
+    fn open_constant(&mut self, target: &mut Module, root: Value) -> Result<Value> {
+        let source = self.source;
+        if !std::mem::replace(&mut self.has_spec_constants, true) {
+            let key = |spec: &SpecConstant| spec.open.map(|_| (spec.id, spec.ty, spec.default));
+            let known: HashMap<_, _> =
+                target.spec_constants.iter().filter_map(|it| key(it).zip(it.open)).collect();
+            for (spec, old) in source.spec_constants.iter().filter_map(|it| Some((it, it.open?))) {
+                match key(spec).and_then(|key| known.get(&key)) {
+                    Some(&new) => self.map_value(old, new),
+                    None => self.spec_constant(target, spec),
+                }
+            }
+        }
+        for old in self.open.value(source, root) {
+            if let Some(Open::Computed { op, operands, .. }) = source.as_open(old) {
+                let operands = operands.iter().map(|&it| self.reach_value(target, it));
+                let operands = operands.collect::<Result<Values>>()?;
+                let new = target.computed(op, &operands, source.type_of(old));
+                self.map_value(old, new.ok_or(CopyError::Undefined)?);
+            }
+        }
+        self.copies.value(root).ok_or(CopyError::Undefined)
+    }
+
+    pub(super) fn spec_constant(&mut self, target: &mut Module, spec: &SpecConstant) {
+        let name = self.name(target, spec.name);
+        match spec.open {
+            Some(old) => {
+                self.map_value(old, target.add_open_constant(spec.id, name, spec.ty, spec.default))
+            }
+            None => target.spec_constants.push(SpecConstant { name, ..*spec }),
+        }
     }
 }
 

@@ -11,8 +11,8 @@ mod whole;
 use hashbrown::HashMap;
 
 use crate::{
-    EntryPoint, Function, Inst, Intrinsic, Linkage, MemoryLimitError, Module, Name, Param, Region,
-    SourceFile, SourceLineId, Type, TypeError, Value, Variable,
+    EntryPoint, Function, Inst, Intrinsic, Linkage, MemoryLimitError, Module, Name, OpenWalk,
+    Param, Region, SourceFile, SourceLineId, Type, TypeError, Value, Variable,
 };
 
 /// Why something cannot be copied. The target may hold half a copy, and must be dropped.
@@ -78,7 +78,8 @@ impl Copies {
 /// [`Cloner`](crate::Cloner) copies within a module.
 ///
 /// Names, linkage and source lines carry over. Word offsets do not, as they would point into the
-/// wrong input.
+/// wrong input. The first open constant that is copied brings the source's other open
+/// specialization constants, except those that the target already has.
 ///
 /// ```
 /// use spv2ir_ir::{Copier, Module};
@@ -108,6 +109,9 @@ pub struct Copier<'s> {
     undefined_variables: Vec<Variable>,
     /// Whether the target stands for the same input as the source.
     keeps_words: bool,
+    open: OpenWalk,
+    /// Whether the open specialization constants have been copied.
+    has_spec_constants: bool,
 }
 
 impl<'s> Copier<'s> {
@@ -123,6 +127,8 @@ impl<'s> Copier<'s> {
             undefined_functions: Vec::new(),
             undefined_variables: Vec::new(),
             keeps_words: false,
+            open: OpenWalk::default(),
+            has_spec_constants: false,
         }
     }
 
@@ -179,7 +185,11 @@ impl<'s> Copier<'s> {
         let interface = interface.collect::<Result<_>>()?;
         let (name, function) =
             (self.name(target, entry.name), self.function(target, entry.function)?);
-        target.entry_points.push(EntryPoint { name, function, interface, ..*entry });
+        let mut copy = EntryPoint { name, function, interface, ..*entry };
+        for extent in copy.open_workgroup_size.iter_mut().flatten() {
+            *extent = self.value(target, *extent)?;
+        }
+        target.entry_points.push(copy);
         Ok(())
     }
 

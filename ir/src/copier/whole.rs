@@ -1,7 +1,7 @@
 //! New modules that stand for the same input as their source: a compact one, or one entry point's.
 
 use super::{Copier, Copies, Result};
-use crate::{EntryPoint, Modes, Module, SpecConstant};
+use crate::{EntryPoint, Modes, Module};
 
 impl Module {
     /// Gives back the memory of removed code, and of the constants, types and names that nothing
@@ -54,15 +54,13 @@ impl Module {
         &self,
         fill: impl FnOnce(&mut Copier<'_>, &mut Module) -> Result,
     ) -> Result<(Module, Copies)> {
-        let mut copier = Copier { keeps_words: true, ..Copier::new(self) };
+        let mut copier =
+            Copier { keeps_words: true, has_spec_constants: true, ..Copier::new(self) };
         let mut target = Module::new(self.environment());
         (target.memory_model, target.descriptor_sizes) = (self.memory_model, self.descriptor_sizes);
         // It holds no more than its source, and may be how that gets back within the limit.
         target.memory_limit = usize::MAX;
-        for spec in &self.spec_constants {
-            let name = copier.name(&mut target, spec.name);
-            target.spec_constants.push(SpecConstant { name, ..*spec });
-        }
+        self.spec_constants.iter().for_each(|spec| copier.spec_constant(&mut target, spec));
         fill(&mut copier, &mut target)?;
         target.memory_limit = self.memory_limit;
         Ok((target, copier.copies))

@@ -11,9 +11,11 @@ impl Module {
     ///
     /// It follows the float controls of the entry points, and gives nothing when they disagree on
     /// the result. Nor does it fold an exact `fmad` that a target could round in another way, or an op
-    /// on the address of a variable.
+    /// on an open constant or the address of a variable.
     pub fn fold(&mut self, inst: &NewInst<'_>) -> Option<Value> {
-        let is_constant = |&value: &Value| self.as_constant(value).is_some();
+        let is_constant = |&value: &Value| {
+            self.as_constant(value).is_some_and(|it| !matches!(it, Constant::Open(_)))
+        };
         if !inst.operands.iter().all(is_constant) || inst.op.info().class != Class::Alu {
             return None;
         }

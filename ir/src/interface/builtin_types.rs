@@ -135,7 +135,8 @@ impl BuiltInType {
             Shape::Open(depth) => (depth, u32::MAX),
         };
         for _ in 0..depth {
-            if types.child_count(ty).is_some_and(|length| length <= most) {
+            let is_open = || types.kind(ty).open_sizes().next().is_some() && types.is_aggregate(ty);
+            if types.child_count(ty).map_or_else(is_open, |length| length <= most) {
                 ty = types.element(ty).unwrap_or(ty);
             }
         }

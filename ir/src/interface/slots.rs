@@ -13,10 +13,11 @@ pub fn location_count(types: &Types, ty: Type, counts: &mut Counts) -> u32 {
             counts.0.insert(ty, count);
             count
         }),
-        (TypeKind::Array(_) | TypeKind::Matrix(_), Some(element)) => {
-            location_count(types, element, counts)
-                .saturating_mul(types.child_count(ty).unwrap_or(1))
+        (TypeKind::Array(array), _) => {
+            location_count(types, array.element, counts).saturating_mul(array.length.unwrap_or(1))
         }
+        (TypeKind::Matrix(_), Some(element)) => location_count(types, element, counts)
+            .saturating_mul(types.child_count(ty).unwrap_or(1)),
         _ => {
             let value = types.value_type(ty).unwrap_or(ty);
             (value.count() * components_per_scalar(value)).div_ceil(4)

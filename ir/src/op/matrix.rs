@@ -7,8 +7,27 @@ use crate::{
     TypeKind,
 };
 
-fn extent(matrix: CooperativeMatrix) -> (Scope, u16, u16) {
-    (matrix.scope, matrix.rows, matrix.columns)
+/// A number of rows or columns, unless it is open.
+#[derive(Clone, Copy)]
+struct Size(Option<u32>);
+
+/// An open size may turn out to be any, so the rule waits until it is specialized.
+impl PartialEq for Size {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.zip(other.0).is_none_or(|(a, b)| a == b)
+    }
+}
+
+fn rows(matrix: CooperativeMatrix) -> Size {
+    Size(matrix.open_rows.is_none().then_some(matrix.rows.into()))
+}
+
+fn columns(matrix: CooperativeMatrix) -> Size {
+    Size(matrix.open_columns.is_none().then_some(matrix.columns.into()))
+}
+
+fn extent(matrix: CooperativeMatrix) -> (Scope, Size, Size) {
+    (matrix.scope, rows(matrix), columns(matrix))
 }
 
 fn accumulates(matrix: CooperativeMatrix) -> bool {
@@ -28,8 +47,8 @@ impl Check<'_> {
             ),
             (Op::CmatMulAdd, Some(a), Some(result)) => {
                 let [b, c] = [1, 2].map(|at| self.as_matrix(self.operand(at)).unwrap_or(result));
-                let product = (a.scope, a.rows, b.columns);
-                let fits = a.columns == b.rows
+                let product = (a.scope, rows(a), columns(b));
+                let fits = columns(a) == rows(b)
                     && a.scope == b.scope
                     && product == extent(c)
                     && product == extent(result);
@@ -85,7 +104,7 @@ impl Check<'_> {
                 "it must make an A or a B matrix of an accumulator",
             )?;
             require(
-                extent(to) == (from.scope, from.columns, from.rows),
+                extent(to) == (from.scope, columns(from), rows(from)),
                 "the result must have the operand's scope, with rows and columns swapped",
             )?;
         } else {
@@ -114,16 +133,16 @@ impl Check<'_> {
             "the matrices must be accumulators of one scope",
         )?;
         require(from.component == to.component, "the matrices must have one component type")?;
-        let halves = |whole: u16, half: u16| half.checked_mul(2) == Some(whole);
+        let halves = |whole: Size, half: Size| Size(half.0.map(|it| 2 * it)) == whole;
         match attr!(self.inst, Reduction) {
             Some(MatrixReduction::Row) => {
-                require(from.rows == to.rows, "the result must have as many rows")
+                require(rows(from) == rows(to), "the result must have as many rows")
             }
             Some(MatrixReduction::Column) => {
-                require(from.columns == to.columns, "the result must have as many columns")
+                require(columns(from) == columns(to), "the result must have as many columns")
             }
             Some(MatrixReduction::Quad) => require(
-                halves(from.rows, to.rows) && halves(from.columns, to.columns),
+                halves(rows(from), rows(to)) && halves(columns(from), columns(to)),
                 "the result must have half the rows and half the columns",
             ),
             Some(MatrixReduction::Whole) | None => Ok(()),

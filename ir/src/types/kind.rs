@@ -1,7 +1,7 @@
 //! What a [`Type`] stands for.
 
 use crate::list::List;
-use crate::{Image, Name, Qualifiers, Scope, Space, Type};
+use crate::{Image, Name, OpenLength, Qualifiers, Scope, Space, Type, Value};
 
 /// The definition of a type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -37,6 +37,18 @@ pub enum TypeKind {
     Event,
     /// A matrix spread over the invocations of a scope.
     CooperativeMatrix(CooperativeMatrix),
+}
+
+impl TypeKind {
+    /// The open constants that give its own length, rows or columns.
+    pub fn open_sizes(self) -> impl Iterator<Item = Value> {
+        let sizes = match self {
+            Self::Array(array) => [array.open_length.map(|length| length.value), None],
+            Self::CooperativeMatrix(matrix) => [matrix.open_rows, matrix.open_columns],
+            _ => [None; 2],
+        };
+        sizes.into_iter().flatten()
+    }
 }
 
 /// A matrix type.
@@ -85,12 +97,14 @@ pub struct Array {
     pub length: Option<u32>,
     /// The declared stride. [`Types::stride`](crate::Types::stride) gives the one in effect.
     pub stride: Option<u32>,
+    /// What gives the length, while that is open. `length` is then only what the defaults give.
+    pub open_length: Option<OpenLength>,
 }
 
 impl Array {
     /// An array of this length, or of one known at run time.
     pub const fn new(element: Type, length: Option<u32>, stride: Option<u32>) -> Self {
-        Self { element, length, stride }
+        Self { element, length, stride, open_length: None }
     }
 }
 
@@ -161,6 +175,10 @@ pub struct CooperativeMatrix {
     pub columns: u16,
     /// Its place in a product.
     pub usage: MatrixUse,
+    /// The open constant that gives the rows, if one does. `rows` is then only its default.
+    pub open_rows: Option<Value>,
+    /// The same for the columns.
+    pub open_columns: Option<Value>,
 }
 
 impl CooperativeMatrix {
@@ -172,6 +190,6 @@ impl CooperativeMatrix {
         columns: u16,
         usage: MatrixUse,
     ) -> Self {
-        Self { component, scope, rows, columns, usage }
+        Self { component, scope, rows, columns, usage, open_rows: None, open_columns: None }
     }
 }

@@ -107,7 +107,7 @@ impl Types {
                 Facts { size, align: packed.stride, stride, slack: 0, traits, ..packed }
             }
             TypeKind::Matrix(matrix) => measure_matrix(matrix),
-            TypeKind::Array(Array { element, length, stride }) => {
+            TypeKind::Array(Array { element, length, stride, open_length }) => {
                 let (ty, element) = (element, self.facts(element));
                 let is_followed = element.traits.contains(Traits::RUNTIME_ARRAY)
                     && !self.is_block(self.innermost(ty));
@@ -121,7 +121,14 @@ impl Types {
                     | Traits::EARLY_RUNTIME_ARRAY.when(is_followed);
                 let stride = stride.map_or_else(|| narrow(pad(element.size, element.align)), Ok)?;
                 let facts = element.repeated(length.unwrap_or(0), stride, 3).with(traits);
-                if length.is_some() { facts } else { Facts { weight: u32::MAX, ..facts } }
+                match (length, open_length) {
+                    (Some(_), None) => facts,
+                    (None, _) => Facts { weight: u32::MAX, ..facts },
+                    (_, Some(open)) => {
+                        let shape = mix(mix(5, element.shape), open.value.index() as u64);
+                        Facts { weight: u32::MAX, shape, ..facts }.with(Traits::OPEN_SIZE)
+                    }
+                }
             }
             // How much of it one invocation holds is up to the device, so allow for all of it.
             TypeKind::CooperativeMatrix(matrix) => {
@@ -129,7 +136,8 @@ impl Types {
                 let size = component.size * u64::from(matrix.rows) * u64::from(matrix.columns);
                 Facts {
                     stride: component.stride,
-                    traits: component.traits,
+                    traits: component.traits
+                        | Traits::OPEN_SIZE.when(kind.open_sizes().next().is_some()),
                     ..Facts::leaf(size, component.align, new.bits().into())
                 }
             }

@@ -240,11 +240,12 @@ impl Types {
         matches!(self.kind(ty), TypeKind::Struct(it) if it.flags.contains(StructFlags::BLOCK))
     }
 
-    /// The number of members, elements or columns of an aggregate with a fixed size.
+    /// The number of members, elements or columns of an aggregate with a fixed size. An array of
+    /// open length has none.
     pub fn child_count(&self, ty: Type) -> Option<u32> {
         match self.entry(ty)?.kind {
             TypeKind::Struct(declared) => Some(self.members[declared.members].len() as u32),
-            TypeKind::Array(array) => array.length,
+            TypeKind::Array(array) => array.length.filter(|_| array.open_length.is_none()),
             TypeKind::Matrix(matrix) => Some(matrix.columns),
             _ => None,
         }
@@ -333,7 +334,7 @@ fn is_well_formed(kind: TypeKind) -> bool {
         TypeKind::Numeric(_) | TypeKind::Struct(_) => false,
         TypeKind::Strided(vector, _) => is_column(vector),
         TypeKind::Matrix(matrix) => is_column(matrix.column) && (2..=4).contains(&matrix.columns),
-        TypeKind::Array(array) => array.length != Some(0),
+        TypeKind::Array(array) => array.length.map_or(array.open_length.is_none(), |it| it > 0),
         TypeKind::Image(image) | TypeKind::SampledImage(image) => image.texel.is_none_or(is_number),
         TypeKind::CooperativeMatrix(matrix) => {
             is_number(matrix.component) && matrix.rows > 0 && matrix.columns > 0

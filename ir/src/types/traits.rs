@@ -32,6 +32,9 @@ bitflags::bitflags! {
         const INNER_BLOCKS = 1 << 12;
         /// A ray query or a hit object, whose bytes a driver fills with addresses of its own.
         const RAY_STATE = 1 << 13;
+        /// A length or a size that an open constant gives. Sizes, strides and offsets that are not
+        /// declared then hold only at the defaults.
+        const OPEN_SIZE = 1 << 14;
         /// What names memory, and so must never be made from bytes.
         const REFERENCE = Self::LOGICAL_POINTER.bits() | Self::DESCRIPTOR.bits();
         /// What no stray write may reach.

@@ -100,10 +100,11 @@ impl<'m> Verifier<'m> {
         }
     }
 
-    fn require_values(&self, values: &[Value]) -> Checked {
-        values
-            .iter()
-            .try_for_each(|&value| require_value_type(self.module, self.module.type_of(value)))
+    fn require_values(&mut self, values: &[Value]) -> Checked {
+        values.iter().try_for_each(|&value| {
+            let ty = self.module.type_of(value);
+            require_value_type(self.module, ty).and_then(|()| self.open_sizes(ty))
+        })
     }
 
     fn inst(&mut self, flow: &Flow<'_>, inst: InstRef<'_>) -> Checked {

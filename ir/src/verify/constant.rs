@@ -12,7 +12,9 @@ impl Verifier<'_> {
             require(self.module.values.contains(value), "a value belongs to another module")?;
             if std::mem::replace(&mut self.seen[value.index()], Seen::Global) != Seen::Global {
                 match self.module.def(value) {
+                    Def::Constant(Constant::Open(_)) => self.open_constant(value)?,
                     Def::Constant(content) => {
+                        self.open_sizes(self.module.type_of(value))?;
                         self.constant(self.module.type_of(value), content, &mut pending)?
                     }
                     Def::Variable(variable) => {
@@ -47,7 +49,7 @@ impl Verifier<'_> {
             slot.is_some_and(|(slot, _)| types.same_shape(slot, module.type_of(child)))
         };
         match content {
-            Constant::Undef => Ok(()),
+            Constant::Undef | Constant::Open(_) => Ok(()),
             Constant::Zero => {
                 require(!ty.is_numeric(), "a scalar or vector constant must give its bits")
             }
@@ -60,8 +62,10 @@ impl Verifier<'_> {
             ),
             Constant::Aggregate(children) => {
                 pending.extend(children);
+                let is_open =
+                    matches!(types.kind(ty), TypeKind::Array(it) if it.open_length.is_some());
                 require(
-                    types.child_count(ty) == Some(children.len() as u32)
+                    (is_open || types.child_count(ty) == Some(children.len() as u32))
                         && children
                             .iter()
                             .enumerate()

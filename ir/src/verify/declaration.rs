@@ -20,12 +20,16 @@ impl Verifier<'_> {
             self.intrinsic(def).map_err(at(Place::Intrinsic(intrinsic)))?;
         }
         for (id, def) in module.functions() {
-            function(def).map_err(at(Place::Function(id)))?;
+            let mut types = def.params.iter().map(|param| param.ty).chain(def.result);
+            function(def)
+                .and_then(|()| types.try_for_each(|ty| self.open_sizes(ty)))
+                .map_err(at(Place::Function(id)))?;
         }
         let mut names = HashSet::new();
         for (position, entry) in module.entry_points.iter().enumerate() {
             let is_new = names.insert((entry.stage, module.text(entry.name)));
             self.entry_point(entry)
+                .and_then(|()| self.open_workgroup_size(entry))
                 .and_then(|()| require(is_new, "its stage already has an entry point of this name"))
                 .map_err(at(Place::EntryPoint(position)))?;
         }
@@ -33,14 +37,16 @@ impl Verifier<'_> {
     }
 
     /// Constants may share an id, each with its own type and default. Setting the id sets them all.
-    fn spec_constants(&self) -> Placed {
+    fn spec_constants(&mut self) -> Placed {
         let all = &self.module.spec_constants;
         let chosen: HashMap<_, _> = (all.iter().filter(|spec| spec.value != spec.default))
             .map(|spec| ((spec.id, spec.ty), spec.value))
             .collect();
         for (position, spec) in all.iter().enumerate() {
-            let agrees = chosen.get(&(spec.id, spec.ty)).is_none_or(|&value| value == spec.value);
+            let agrees = spec.open.is_some()
+                || chosen.get(&(spec.id, spec.ty)).is_none_or(|&value| value == spec.value);
             spec_constant(spec)
+                .and_then(|()| self.open_record(spec))
                 .and_then(|()| require(agrees, "its id is set to another value of this type"))
                 .map_err(|message| (Place::SpecConstant(position), message))?;
         }
@@ -49,6 +55,7 @@ impl Verifier<'_> {
 
     fn variable(&mut self, def: &VariableDef) -> Checked {
         alignment(&def.qualifiers)?;
+        def.ty().map_or(Ok(()), |ty| self.open_sizes(ty))?;
         let Some(initializer) = def.initializer else { return Ok(()) };
         self.global_value(initializer)?;
         let found = self.module.type_of(initializer);

@@ -123,6 +123,21 @@ impl Module {
         variables.or_else(|| self.functions().find_map(signature))
     }
 
+    /// The first buffer with a [`Hazard::ImpliedOverlap`]. Only SPIR-V must declare its layouts, so
+    /// the verifier does not look for one.
+    #[doc(hidden)]
+    pub fn buffer_with_implied_overlap(&self) -> Option<Variable> {
+        use Space::*;
+        let collides = |def: &crate::VariableDef| {
+            let block = def.ty().map(|ty| self.types.innermost(ty));
+            let traits = block.map(|ty| self.types.traits(ty)).unwrap_or_default();
+            matches!(def.space(), Uniform | Storage | PushConstant | ShaderRecord)
+                && traits.contains(Traits::IMPLIED_LAYOUT)
+                && traits.intersects(Traits::OVERLAP | Traits::SHORT_STRIDE)
+        };
+        self.variables().find(|(_, def)| collides(def)).map(|(variable, _)| variable)
+    }
+
     /// The first hazard in a shader's instructions, which must have the right signatures.
     #[doc(hidden)]
     pub fn hazard_in_code(&self) -> Option<(HazardSite, Hazard)> {

@@ -6,6 +6,7 @@ mod control;
 mod declaration;
 mod dominators;
 mod memory;
+mod open;
 
 use std::fmt;
 
@@ -64,13 +65,14 @@ struct Verifier<'m> {
     seen: Vec<Seen>,
     /// Caller and callee.
     calls: Vec<(Function, Function)>,
+    open: open::OpenChecks,
 }
 
 impl Module {
     /// Checks every rule in the IR reference, in time that is close to linear in the module's size.
     pub fn verify(&self) -> Result<(), VerifyError> {
         let seen = vec![Seen::No; self.value_count()];
-        let verifier = Verifier { module: self, seen, calls: Vec::new() };
+        let verifier = Verifier { module: self, seen, calls: Vec::new(), open: Default::default() };
         verifier.run().map_err(|(place, message)| VerifyError {
             place,
             message,

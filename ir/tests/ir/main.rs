@@ -8,6 +8,7 @@ mod handles;
 mod interfaces;
 mod intrinsics;
 mod numbers;
+mod open;
 mod parsing;
 mod printing;
 mod signatures;

@@ -6,7 +6,6 @@ use spv2ir_ir::{BuiltIn, Constant, LiteralSampler, SamplerAddressing, Sign};
 
 use crate::builder::prelude::*;
 use crate::builder::rules::composites::check_constituent_count;
-use crate::options::Specialization;
 
 handlers! {
     Declarations {
@@ -195,31 +194,25 @@ impl<'w> Builder<'w> {
         let width = self.module.types.size(element) as usize;
         let (size, default) = (width.saturating_mul(length as usize), operands.rest());
         let id = if is_specializable { self.spec_id()? } else { None };
-        let bytes: Vec<u8> =
-            match self.options.specialization.iter().find(|given| Some(given.0) == id) {
-                None => {
-                    let words = size.div_ceil(4);
-                    ensure!(
-                        default.len() == words,
-                        "the type takes {words} words of data, not {}",
-                        default.len()
-                    );
-                    default.iter().flat_map(|word| word.to_le_bytes()).take(size).collect()
+        let given = id.map_or(Ok(None), |id| self.options.specialization.data(id, size))?;
+        let bytes: Vec<u8> = match given {
+            None => {
+                let words = size.div_ceil(4);
+                ensure!(
+                    default.len() == words,
+                    "the type takes {words} words of data, not {}",
+                    default.len()
+                );
+                default.iter().flat_map(|word| word.to_le_bytes()).take(size).collect()
+            }
+            Some(bytes) => {
+                let mut bytes = bytes.to_vec();
+                if cfg!(target_endian = "big") {
+                    bytes.chunks_mut(width).for_each(<[u8]>::reverse);
                 }
-                Some((_, Specialization::Bytes(bytes))) if bytes.len() == size => {
-                    let mut bytes = bytes.clone();
-                    if cfg!(target_endian = "big") {
-                        bytes.chunks_mut(width).for_each(<[u8]>::reverse);
-                    }
-                    bytes
-                }
-                Some((id, _)) => {
-                    return Err(error!(
-                        Options,
-                        "the specialization constant {id} takes {size} bytes of data"
-                    ));
-                }
-            };
+                bytes
+            }
+        };
         let bits = |bytes: &[u8]| bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte));
         let elements: Values = bytes
             .chunks(width)

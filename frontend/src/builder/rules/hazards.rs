@@ -1,9 +1,8 @@
 //! What would let a shader past its bounds checks. The IR states these rules, and they hold in
 //! every mode.
 
-use spv2ir_ir::{Hazard, HazardSite, TypeTraits, VariableDef};
+use spv2ir_ir::{Hazard, HazardSite, TypeTraits};
 
-use super::layout::has_explicit_layout;
 use crate::builder::prelude::*;
 use crate::builder::state::type_info::PointerType;
 use crate::decode::{HEADER_WORDS, instructions};
@@ -65,16 +64,7 @@ impl Builder<'_> {
     /// Where a buffer lacks an offset or a stride, what stands in must fit among the others.
     #[cold]
     fn check_implied_layouts(&mut self) -> Result {
-        let types = &self.module.types;
-        let collides = |def: &VariableDef| {
-            let traits = def.ty().map(|ty| types.traits(types.innermost(ty))).unwrap_or_default();
-            has_explicit_layout(def.space())
-                && traits.contains(TypeTraits::IMPLIED_LAYOUT)
-                && traits.intersects(TypeTraits::OVERLAP | TypeTraits::SHORT_STRIDE)
-        };
-        let Some((variable, _)) = self.module.variables().find(|(_, def)| collides(def)) else {
-            return Ok(());
-        };
+        let Some(variable) = self.module.buffer_with_implied_overlap() else { return Ok(()) };
         self.go_to(HazardSite::Variable(variable));
         self.refuse(Hazard::ImpliedOverlap)
     }

@@ -7,7 +7,7 @@ use super::{Deferred, Global, Parser, Result, fail};
 use crate::text::FORMAT_VERSION;
 use crate::verify::Place;
 use crate::{
-    AttrKey, EntryPoint, Function, FunctionFlags, IntrinsicDef, Linkage, Module, Name, Param,
+    AttrKey, EntryPoint, Function, FunctionFlags, IntrinsicDef, Linkage, Module, Name, Op, Param,
     QualifierFlags, Rule, SpecConstant, Type, Variable,
 };
 
@@ -48,6 +48,7 @@ impl<'t> Parser<'t> {
             "file" => self.file()?,
             "string" => self.string_declaration()?,
             "spec" => self.spec_constant()?,
+            "open" => self.expression()?,
             "struct" => self.struct_declaration()?,
             "type" => self.type_declaration()?,
             "var" => self.variable()?,
@@ -92,9 +93,36 @@ impl<'t> Parser<'t> {
         let ty = self.word("a scalar type")?;
         self.expect("=")?;
         let value = self.scalar(ty)?;
+        if self.eat("open") {
+            let symbol = self.take(Kind::Symbol('&'), "a `&` name")?;
+            if !Type::is_scalar(ty) {
+                return fail(symbol, "a specialization constant must be a scalar");
+            }
+            // Constants with one id, type and default are one value.
+            let open = self.module.add_open_constant(id, name, ty, value);
+            let is_repeated = self.constants.0.get(symbol.text) == Some(&open);
+            return if is_repeated { Ok(()) } else { self.constants.define(symbol, open) };
+        }
         let default = if self.eat("default") { self.scalar(ty)? } else { value };
         self.module.spec_constants.push(SpecConstant::new(id, name, ty, default, value));
         Ok(())
+    }
+
+    fn expression(&mut self) -> Result<()> {
+        let symbol = self.take(Kind::Symbol('&'), "a `&` name")?;
+        self.expect(":")?;
+        let ty = self.word("a scalar or vector type")?;
+        self.expect("=")?;
+        let (start, op) = (self.peek(), self.word("an op")?);
+        let mut operands = vec![self.operand(Some(Type::with_count(ty, 1)))?];
+        while self.eat(",") {
+            let last = operands.last().map(|&it| self.module.type_of(it));
+            operands.push(self.operand(if op == Op::Select { Some(ty) } else { last })?);
+        }
+        match self.module.computed(op, &operands, ty) {
+            Some(value) => self.constants.define(symbol, value),
+            None => fail(start, format_args!("{op} cannot make a constant {ty} of these operands")),
+        }
     }
 
     /// A symbol, and the source name that it or a string after it holds.
@@ -203,6 +231,12 @@ impl<'t> Parser<'t> {
                     _ => fail(symbol, format_args!("{symbol} is not a variable")),
                 }
             })?;
+        }
+        let start = self.peek();
+        if self.lexer.second().text == "(" && self.eat("workgroup_size") && self.eat("(") {
+            let size = self.list(")", |parser, _| parser.operand(Some(Type::I32)))?.try_into();
+            entry.open_workgroup_size =
+                Some(size.or_else(|_| fail(start, "a workgroup size has three extents"))?);
         }
         self.fields("a mode", |key, value| entry.info.read(key, value))?;
         self.module.entry_points.push(entry);

@@ -4,8 +4,8 @@ use super::lexer::Kind;
 use super::{Parser, Result, fail};
 use crate::vocabulary::Word;
 use crate::{
-    Array, CooperativeMatrix, Image, ImageFormat, Matrix, MatrixLayout, Member, Qualifiers, Type,
-    TypeKind,
+    Array, CooperativeMatrix, Image, ImageFormat, Matrix, MatrixLayout, Member, OpenLength,
+    Qualifiers, Type, TypeKind, Value,
 };
 
 impl Parser<'_> {
@@ -52,11 +52,30 @@ impl Parser<'_> {
     }
 
     fn array(&mut self) -> Result<TypeKind> {
-        let has_length = self.lexer.second().text == "x";
-        let length = if has_length { Some(self.times()?) } else { None };
+        let is_signed = self.lexer.second().kind == Kind::Symbol('&') && self.eat("signed");
+        let has_length = is_signed || self.lexer.second().text == "x";
+        let (length, open) = has_length.then(|| self.size(is_signed)).transpose()?.unzip();
+        let open_length = open.flatten().map(|value| OpenLength { value, is_signed });
         let (element, stride) = (self.ty()?, self.stride()?);
         self.expect("]")?;
-        Ok(TypeKind::Array(Array { element, length, stride }))
+        Ok(TypeKind::Array(Array { element, length, stride, open_length }))
+    }
+
+    /// A count or an open constant, and its `x`.
+    fn size<T>(&mut self, is_signed: bool) -> Result<(T, Option<Value>)>
+    where
+        T: TryFrom<u32> + TryFrom<i128>,
+    {
+        let Some(symbol) = self.eat_kind(Kind::Symbol('&')) else {
+            return Ok((self.times()?, None));
+        };
+        let value = self.constants.find(symbol, "open constant")?;
+        let default = self.module.default_size(value, is_signed);
+        let Some(default) = default.filter(|_| self.module.as_open(value).is_some()) else {
+            return fail(symbol, "a size must be an open integer whose default is in range");
+        };
+        self.expect("x")?;
+        Ok((default, Some(value)))
     }
 
     /// A count and its `x`.
@@ -91,9 +110,12 @@ impl Parser<'_> {
     }
 
     fn cooperative_matrix(&mut self) -> Result<TypeKind> {
+        let ((rows, open_rows), (columns, open_columns)) = (self.size(false)?, self.size(false)?);
         Ok(TypeKind::CooperativeMatrix(CooperativeMatrix {
-            rows: self.times()?,
-            columns: self.times()?,
+            rows,
+            columns,
+            open_rows,
+            open_columns,
             component: self.word("a scalar type")?,
             scope: self.word("a scope")?,
             usage: self.word("`a`, `b` or `accumulator`")?,

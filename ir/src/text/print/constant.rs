@@ -40,6 +40,7 @@ impl Printer<'_> {
         }
         match content {
             Constant::Undef => f.write_str("undef"),
+            Constant::Open(_) => f.write_str("open"),
             Constant::Zero if self.module.types.is_aggregate(ty) => f.write_str("zero"),
             Constant::Zero => f.write_str("null"),
             Constant::Bits([first, rest @ ..]) if rest.iter().all(|bits| bits == first) => {

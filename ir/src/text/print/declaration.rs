@@ -7,7 +7,7 @@ use super::types::TypeText;
 use super::{Printer, commas, display, words};
 use crate::text::{FORMAT_VERSION, number};
 use crate::{
-    DescriptorSizes, EntryPoint, Function, Intrinsic, IntrinsicDef, Linkage, Param, Rule,
+    DescriptorSizes, EntryPoint, Function, Intrinsic, IntrinsicDef, Linkage, Open, Param, Rule,
     SpecConstant, Type, TypeKind, Value, Variable, VariableDef,
 };
 
@@ -26,6 +26,7 @@ impl Printer<'_> {
             write!(f, "string {number} {:?}", module.text(text))
         })?;
         section(f, &module.spec_constants, |f, spec| self.write_spec_constant(f, spec))?;
+        section(f, &self.names.expressions, |f, &value| self.write_expression(f, value))?;
         section(f, &self.names.declared_types, |f, &ty| self.write_type_declaration(f, ty))?;
         section(f, &self.names.declared_constants, |f, &value| {
             write!(f, "const {} = ", self.value(value))?;
@@ -45,7 +46,15 @@ impl Printer<'_> {
             f.write_str(" default ")?;
             number::write(f, spec.ty, spec.default)?;
         }
-        Ok(())
+        spec.open.map_or(Ok(()), |value| write!(f, " open {}", self.value(value)))
+    }
+
+    fn write_expression(&self, f: &mut Formatter<'_>, value: Value) -> fmt::Result {
+        let Some(Open::Computed { op, operands, .. }) = self.module.as_open(value) else {
+            return Ok(());
+        };
+        write!(f, "open {}: {} = {op} ", self.value(value), self.module.type_of(value))?;
+        self.write_values(f, operands)
     }
 
     fn write_type_declaration(&self, f: &mut Formatter<'_>, ty: Type) -> fmt::Result {
@@ -133,6 +142,9 @@ impl Printer<'_> {
             f.write_str(" (")?;
             commas(f, &entry.interface, |f, &variable| self.variable(variable).fmt(f))?;
             f.write_str(")")?;
+        }
+        if let Some(size) = &entry.open_workgroup_size {
+            write!(f, " workgroup_size({})", display(|f| self.write_values(f, size)))?;
         }
         entry.info.fmt(f)
     }

@@ -8,8 +8,8 @@ use slotmap::SecondaryMap;
 use super::display;
 use crate::text::is_name_char;
 use crate::{
-    Constant, Event, Function, FunctionDef, Inst, InstRef, Intrinsic, Module, Name, Region, Type,
-    TypeKind, Value, Variable,
+    Constant, Event, Function, FunctionDef, Inst, InstRef, Intrinsic, Module, Name, OpenWalk,
+    Region, Type, TypeKind, Value, Variable,
 };
 
 /// What is repeated at each use is at most this long, so that the text stays linear in size.
@@ -69,6 +69,8 @@ pub(super) struct Names {
     pub declared_types: Vec<Type>,
     /// The constants that are declared, each after its parts.
     pub declared_constants: Vec<Value>,
+    /// The open expressions, each after its operands.
+    pub expressions: Vec<Value>,
 }
 
 impl Names {
@@ -78,6 +80,8 @@ impl Names {
             stable,
             names: Self { values: vec![None; module.value_count()], ..Self::default() },
             types: Namespace::default(),
+            constants: Namespace::default(),
+            open: OpenWalk::default(),
             locals: Namespace::default(),
             chains: HashMap::new(),
             seen_constants: vec![false; module.value_count()],
@@ -93,6 +97,8 @@ struct Namer<'m> {
     stable: bool,
     names: Names,
     types: Namespace<'m>,
+    constants: Namespace<'m>,
+    open: OpenWalk,
     locals: Namespace<'m>,
     /// For each type seen, how many arrays and pointers are spelt out where it is used.
     chains: HashMap<Type, u8>,
@@ -102,6 +108,15 @@ struct Namer<'m> {
 impl Namer<'_> {
     fn globals(&mut self) {
         let module = self.module;
+        for spec in &module.spec_constants {
+            if let Some(value) = spec.open.filter(|&value| module.values.contains(value)) {
+                let symbol = &mut self.names.values[value.index()];
+                symbol.get_or_insert_with(|| self.constants.add(module, spec.name));
+            }
+        }
+        for entry in &module.entry_points {
+            entry.open_workgroup_size.iter().flatten().for_each(|&extent| self.constant(extent));
+        }
         let mut globals = Namespace::default();
         for (variable, def) in module.variables() {
             self.names.variables.insert(variable, globals.add(module, def.name));
@@ -128,6 +143,7 @@ impl Namer<'_> {
             return chain;
         }
         let module = self.module;
+        module.types.kind(ty).open_sizes().for_each(|size| self.constant(size));
         let (mut chain, name) = match module.types.kind(ty) {
             TypeKind::Pointer(_, Some(pointee)) => (self.ty(pointee) + 1, Name::default()),
             TypeKind::Array(array) => (self.ty(array.element) + 1, Name::default()),
@@ -151,14 +167,16 @@ impl Namer<'_> {
     /// Declares each constant in `root` that is too large to repeat, children first.
     fn constant(&mut self, root: Value) {
         let module = self.module;
-        if !module.values.contains(root) || module.type_of(root).is_numeric() {
+        if !module.values.contains(root) {
             return;
+        }
+        if module.type_of(root).is_numeric() {
+            return self.expressions(root);
         }
         let mut pending = vec![(root, false)];
         while let Some((value, children_done)) = pending.pop() {
             if children_done {
-                let number = Some(self.names.declared_constants.len() as u32);
-                self.names.values[value.index()] = Some(Symbol { name: Name::default(), number });
+                self.names.values[value.index()] = Some(self.constants.add(module, Name::EMPTY));
                 self.names.declared_constants.push(value);
                 continue;
             }
@@ -167,10 +185,26 @@ impl Namer<'_> {
             }
             let Some(content) = module.as_constant(value) else { continue };
             self.ty(module.type_of(value));
-            if is_declared(module, content) {
+            if let Constant::Open(_) = content {
+                self.expressions(value);
+            } else if is_declared(module, content) {
                 pending.push((value, true));
             }
             pending.extend(content.parts().iter().rev().map(|&child| (child, false)));
+        }
+    }
+
+    /// Declares the open expressions in a scalar or vector.
+    fn expressions(&mut self, root: Value) {
+        let module = self.module;
+        if module.as_open(root).is_none() {
+            return;
+        }
+        for value in self.open.value(module, root) {
+            if module.as_open(value).is_some_and(|open| !open.operands().is_empty()) {
+                self.names.values[value.index()] = Some(self.constants.add(module, Name::EMPTY));
+                self.names.expressions.push(value);
+            }
         }
     }
 
@@ -251,7 +285,8 @@ impl Namer<'_> {
 pub(super) fn is_declared(module: &Module, content: Constant<'_>) -> bool {
     let has_children =
         |&child: &Value| module.as_constant(child).is_some_and(|child| !child.parts().is_empty());
-    matches!(content, Constant::Aggregate(_)) || content.parts().iter().any(has_children)
+    matches!(content, Constant::Aggregate(_) | Constant::Open(_))
+        || content.parts().iter().any(has_children)
 }
 
 pub(super) fn shorten(text: &str) -> &str {

@@ -3,8 +3,8 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::names::{Names, Symbol, spell};
-use super::words;
-use crate::{Array, CooperativeMatrix, Image, ImageFormat, Matrix, Module, Type, TypeKind};
+use super::{display, words};
+use crate::{Array, CooperativeMatrix, Image, ImageFormat, Matrix, Module, Type, TypeKind, Value};
 
 #[derive(Clone, Copy)]
 pub(super) struct TypeText<'a> {
@@ -32,20 +32,33 @@ impl TypeText<'_> {
         let part = |ty: Type| Self { ty, ..self };
         match self.module.types.kind(self.ty) {
             TypeKind::Pointer(space, Some(pointee)) => write!(f, "ptr<{space} {}>", part(pointee)),
-            TypeKind::Array(Array { element, length, stride }) => {
-                f.write_str("[")?;
-                length.map_or(Ok(()), |length| write!(f, "{length} x "))?;
+            TypeKind::Array(Array { element, length, stride, open_length }) => {
+                let is_signed = open_length.is_some_and(|open| open.is_signed);
+                f.write_str(if is_signed { "[signed " } else { "[" })?;
+                let open = open_length.map(|open| open.value);
+                length.map_or(Ok(()), |length| write!(f, "{} x ", self.size(length, open)))?;
                 part(element).fmt(f)?;
                 stride.map_or(Ok(()), |stride| write!(f, " stride={stride}"))?;
                 f.write_str("]")
             }
-            kind => write_leaf(f, self.module, kind),
+            kind => write_leaf(f, self, kind),
         }
+    }
+
+    /// A length, or the name of the open constant that gives it.
+    fn size(self, number: u32, open: Option<Value>) -> impl Display {
+        let symbol = |value: Value| *self.names?.values.get(value.index())?;
+        let open = open.map(symbol);
+        display(move |f| match open {
+            Some(symbol) => spell(self.module, '&', symbol).fmt(f),
+            None => number.fmt(f),
+        })
     }
 }
 
 /// Kept apart from the recursion over pointers and arrays, whose frames then stay small.
-fn write_leaf(f: &mut Formatter<'_>, module: &Module, kind: TypeKind) -> fmt::Result {
+fn write_leaf(f: &mut Formatter<'_>, text: TypeText<'_>, kind: TypeKind) -> fmt::Result {
+    let module = text.module;
     match kind {
         TypeKind::Numeric(ty) => write!(f, "{ty}"),
         TypeKind::Pointer(space, _) => write!(f, "ptr<{space}>"),
@@ -75,7 +88,11 @@ fn write_leaf(f: &mut Formatter<'_>, module: &Module, kind: TypeKind) -> fmt::Re
             rows,
             columns,
             usage,
+            open_rows,
+            open_columns,
         }) => {
+            let rows = text.size(rows.into(), open_rows);
+            let columns = text.size(columns.into(), open_columns);
             write!(f, "cmat<{rows} x {columns} x {component} {scope} {usage}>")
         }
     }
