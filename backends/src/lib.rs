@@ -5,6 +5,7 @@
 #![forbid(unsafe_code)]
 
 pub mod dispatch;
+pub mod draw;
 mod inspect;
 pub mod interp;
 #[cfg(feature = "job")]

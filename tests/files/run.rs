@@ -45,7 +45,10 @@ impl Run {
         let steps: Vec<_> = steps.split_terminator(" then ").map(Step::parse).collect();
 
         let mut fields: serde_json::Map<_, _> = serde_json::from_str(job).context("in the job")?;
-        fields.insert("module".into(), "".into());
+        match fields.get_mut("stages").and_then(Json::as_array_mut) {
+            Some(stages) => stages.iter_mut().for_each(|stage| stage["module"] = "".into()),
+            None => drop(fields.insert("module".into(), "".into())),
+        }
         if !steps.is_empty() {
             fields.insert("entry".into(), NAME.into());
         }
@@ -130,7 +133,8 @@ impl Step {
 
 fn execute(module: &Module, job: &mut Job) -> Result<(), interp::Error> {
     let options = Options::default().check_alignment(true).check_races(true).check_divergence(true);
-    interp::run(module, &mut job.dispatch, &options.max_steps(10_000_000), &mut std::io::sink())
+    let modules = vec![module; job.stages.len()];
+    job.interpret(&modules, &options.max_steps(10_000_000), &mut std::io::sink())
 }
 
 /// The type of the value of this name.

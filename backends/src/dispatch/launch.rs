@@ -73,6 +73,21 @@ impl Dispatch {
         let local = local.ok_or_else(|| {
             Mismatch("the entry point does not fix its workgroup size, so `local` must".into())
         })?;
+        self.check_size(local)?;
+        let subgroup_size = self.subgroup_size(entry)?;
+        if let Some(Buffer { place, .. }) = self.buffers.iter().find(|it| it.place.is_graphics()) {
+            return Err(Mismatch(format!("{place} is only for a job with `stages`")));
+        }
+        let subgroups = local.iter().product::<u32>().div_ceil(subgroup_size);
+        agreed("number of subgroups", Some(subgroups), entry.info.subgroups)?;
+        self.check_buffers()?;
+        self.check_arguments(module, entry)?;
+        let dimensions = self.dimensions(local);
+        let launch = Launch { entry, local, subgroup_size, dimensions };
+        self.check_range(module, launch).map(|()| launch)
+    }
+
+    pub(crate) fn check_size(&self, local: [u32; 3]) -> Result<(), Mismatch> {
         let invocations: u128 = local.iter().map(|&n| u128::from(n)).product();
         require!(
             (1..=MAX_INVOCATIONS).contains(&invocations),
@@ -83,6 +98,10 @@ impl Dispatch {
             "`groups` is {:?}, which gives invocation ids past 32 bits",
             self.groups
         );
+        Ok(())
+    }
+
+    pub(crate) fn subgroup_size(&self, entry: &EntryPoint) -> Result<u32, Mismatch> {
         let subgroup_size =
             agreed("subgroup size", self.subgroup_size, entry.info.subgroup_size)?.unwrap_or(32);
         require!(
@@ -93,13 +112,7 @@ impl Dispatch {
             subgroup_size >= 4 || entry.info.derivative_group.is_none(),
             "`subgroup_size` is {subgroup_size}, but derivatives need at least 4"
         );
-        let subgroups = invocations.div_ceil(subgroup_size.into()) as u32;
-        agreed("number of subgroups", Some(subgroups), entry.info.subgroups)?;
-        self.check_buffers()?;
-        self.check_arguments(module, entry)?;
-        let dimensions = self.dimensions(local);
-        let launch = Launch { entry, local, subgroup_size, dimensions };
-        self.check_range(module, launch).map(|()| launch)
+        Ok(subgroup_size)
     }
 
     fn check_range(&self, module: &Module, launch: Launch<'_>) -> Result<(), Mismatch> {
@@ -134,7 +147,7 @@ impl Dispatch {
         Err(Mismatch(match (computing.as_slice(), others.first(), &self.entry) {
             ([entry], ..) => return Ok(entry),
             ([], Some(other), _) => format!(
-                "{:?} is a {} shader, and only compute shaders and kernels can run",
+                "{:?} is a {} shader, and only compute shaders and kernels can run without `stages`",
                 name(other),
                 other.stage
             ),
@@ -144,7 +157,7 @@ impl Dispatch {
         }))
     }
 
-    fn check_buffers(&self) -> Result<(), Mismatch> {
+    pub(crate) fn check_buffers(&self) -> Result<(), Mismatch> {
         let mut taken = HashSet::new();
         for Buffer { place, bytes, image, sampling, .. } in &self.buffers {
             let key = place.argument().map_or(*place, Place::Argument);

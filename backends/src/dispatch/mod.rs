@@ -6,7 +6,7 @@ mod texel;
 
 use std::fmt;
 
-use spv2ir_ir::LiteralSampler;
+use spv2ir_ir::{ImageFormat, LiteralSampler};
 
 pub use image::{Compare, ImageKind, Sampling, Texels};
 pub(crate) use launch::initializer_or_finalizer;
@@ -126,6 +126,26 @@ pub enum Place {
         /// The size of the memory.
         bytes: u32,
     },
+    /// A draw's vertex attribute, as tightly packed elements.
+    Attribute {
+        /// The input of the vertex shader.
+        location: u32,
+        /// The encoding of an element.
+        format: ImageFormat,
+        /// Whether there is an element for each instance index, rather than each vertex index.
+        per_instance: bool,
+    },
+    /// A draw's colour target, as packed texels with the top row first.
+    Target {
+        /// The output of the fragment shader.
+        location: u32,
+        /// The encoding of a texel.
+        format: ImageFormat,
+    },
+    /// A draw's depth target, as 32-bit floats.
+    DepthTarget,
+    /// The transform feedback buffer of this number.
+    Feedback(u32),
 }
 
 impl Place {
@@ -135,8 +155,13 @@ impl Place {
             Self::Argument(argument)
             | Self::ValueArgument(argument)
             | Self::WorkgroupArgument { argument, .. } => Some(argument),
-            Self::Descriptor { .. } | Self::PushAddress(_) => None,
+            _ => None,
         }
+    }
+
+    /// Whether only graphics work has it.
+    pub(crate) fn is_graphics(self) -> bool {
+        self.argument().is_none() && !matches!(self, Self::Descriptor { .. } | Self::PushAddress(_))
     }
 }
 
@@ -151,6 +176,10 @@ impl fmt::Display for Place {
             Self::Argument(argument)
             | Self::ValueArgument(argument)
             | Self::WorkgroupArgument { argument, .. } => write!(f, "argument {argument}"),
+            Self::Attribute { location, .. } => write!(f, "attribute {location}"),
+            Self::Target { location, .. } => write!(f, "target {location}"),
+            Self::DepthTarget => f.write_str("the depth target"),
+            Self::Feedback(buffer) => write!(f, "transform feedback buffer {buffer}"),
         }
     }
 }

@@ -34,6 +34,37 @@ pub enum ErrorKind {
     Log,
 }
 
+/// An invocation, as reports and traces name it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Invocation {
+    /// The one with this global id. A stage that runs alone numbers its invocations along x.
+    Global([u32; 3]),
+    /// A draw's vertex.
+    Vertex {
+        /// Its vertex index.
+        index: u32,
+        /// Its instance index.
+        instance: u32,
+    },
+    /// A fragment at this pixel.
+    Pixel([u32; 2]),
+    /// A fragment that runs at this pixel only to fill its quad.
+    Helper([u32; 2]),
+}
+
+impl fmt::Display for Invocation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Global([x, y, z]) => write!(f, "invocation {x},{y},{z}"),
+            Self::Vertex { index, instance: 0 } => write!(f, "vertex {index}"),
+            Self::Vertex { index, instance } => write!(f, "vertex {index} of instance {instance}"),
+            Self::Pixel([x, y]) => write!(f, "pixel {x},{y}"),
+            Self::Helper([x, y]) => write!(f, "the helper at pixel {x},{y}"),
+        }
+    }
+}
+
 /// A stopped run. It displays as its message, and then the instruction and its source line.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{}{}", .0.message, .0.context)]
@@ -46,7 +77,8 @@ struct Details {
     context: String,
     inst_text: String,
     inst: Option<Inst>,
-    invocation: Option<[u32; 3]>,
+    invocation: Option<Invocation>,
+    stage: usize,
 }
 
 pub(super) type Result<T = ()> = std::result::Result<T, Error>;
@@ -74,25 +106,52 @@ impl Error {
 
     /// The global id of the invocation at fault.
     pub fn invocation(&self) -> Option<[u32; 3]> {
+        match self.0.invocation? {
+            Invocation::Global(id) => Some(id),
+            _ => None,
+        }
+    }
+
+    /// The invocation at fault, which in a draw is a vertex or a pixel.
+    pub fn culprit(&self) -> Option<Invocation> {
         self.0.invocation
+    }
+
+    /// The position, among a draw's shaders, of the one that [`Self::inst`] belongs to.
+    pub fn stage(&self) -> usize {
+        self.0.stage
+    }
+
+    pub(super) fn in_stage(mut self, stage: usize) -> Self {
+        self.0.stage = stage;
+        self
     }
 
     #[cold]
     pub(super) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
         let (message, (context, inst_text)) = (message.to_string(), Default::default());
-        Self(Box::new(Details { kind, message, context, inst_text, inst: None, invocation: None }))
+        let (inst, invocation) = (None, None);
+        Self(Box::new(Details { kind, message, context, inst_text, inst, invocation, stage: 0 }))
     }
 
     pub(super) fn unsupported(what: impl fmt::Display) -> Self {
         Self::new(ErrorKind::Unsupported, format_args!("the interpreter cannot run {what}"))
     }
 
+    #[cfg(feature = "job")]
+    pub(crate) fn stages(stages: usize, modules: usize) -> Self {
+        Self::new(
+            ErrorKind::Dispatch,
+            format_args!("{modules} modules are given for {stages} stages"),
+        )
+    }
+
     /// Names the invocation, unless one is named already.
     #[cold]
-    pub(super) fn by(mut self, [x, y, z]: [u32; 3]) -> Self {
+    pub(super) fn by(mut self, invocation: Invocation) -> Self {
         if self.0.invocation.is_none() {
-            self.0.invocation = Some([x, y, z]);
-            self.0.message = format!("invocation {x},{y},{z}: {}", self.0.message);
+            self.0.invocation = Some(invocation);
+            self.0.message = format!("{invocation}: {}", self.0.message);
         }
         self
     }

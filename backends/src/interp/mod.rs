@@ -1,4 +1,4 @@
-//! The reference interpreter, which runs a compute dispatch and reports what a GPU would hide.
+//! The reference interpreter, which runs a dispatch or a draw and reports what a GPU would hide.
 //!
 //! `decode` turns the functions that an entry point reaches into one flat list of steps, and `exec`
 //! runs a step for all lanes of a subgroup at once. Programs cannot recurse, so every value has a
@@ -7,6 +7,7 @@
 mod decode;
 mod error;
 mod exec;
+mod interface;
 mod memory;
 mod program;
 mod races;
@@ -19,7 +20,8 @@ use std::io::Write;
 use spv2ir_ir::Module;
 
 use crate::dispatch::{Dispatch, initializer_or_finalizer};
-pub use error::{Error, ErrorKind};
+use crate::draw::{Draw, Shader, StageInput, StageOutput};
+pub use error::{Error, ErrorKind, Invocation};
 
 /// The limits and checks of a run.
 #[derive(Clone, Debug)]
@@ -29,7 +31,7 @@ pub struct Options {
     check_races: bool,
     check_divergence: bool,
     check_alignment: bool,
-    trace: Option<[u32; 3]>,
+    trace: Option<Invocation>,
 }
 
 impl Default for Options {
@@ -84,7 +86,13 @@ impl Options {
     /// Logs each instruction that the invocation with this global id runs, with its results.
     #[must_use]
     pub fn trace(self, global_id: Option<[u32; 3]>) -> Self {
-        Self { trace: global_id, ..self }
+        self.trace_invocation(global_id.map(Invocation::Global))
+    }
+
+    /// The same for any invocation, such as a draw's pixel or vertex.
+    #[must_use]
+    pub fn trace_invocation(self, trace: Option<Invocation>) -> Self {
+        Self { trace, ..self }
     }
 }
 
@@ -128,8 +136,74 @@ pub fn run(
         return Err(Error::unsupported(kernel));
     }
     let launch = dispatch.launch(module)?;
-    let (program, memory) = decode::decode(module, launch, dispatch, options)?;
-    let memory = exec::execute(&program, memory, options, log)?;
+    let (programs, memory) = decode::decode(&[(module, launch)], dispatch, options)?;
+    let memory = exec::execute(&programs[0], memory, options, log)?;
     memory.read_back(&mut dispatch.buffers);
     Ok(())
+}
+
+/// Draws with a vertex shader and, if there is one, a fragment shader. `dispatch` gives the
+/// subgroup size, the push constants and the buffers, among which are the attributes and targets.
+///
+/// # Errors
+/// As for [`run`]. [`Error::stage`] tells which shader an error is about.
+///
+/// # Examples
+/// ```
+/// # use spv2ir_backends as backends;
+/// # use spv2ir_ir::ImageFormat;
+/// use backends::dispatch::{Buffer, Dispatch, Place};
+/// use backends::draw::{Draw, Shader};
+/// use backends::interp;
+///
+/// let module = r#"
+///     var @corner: input f32x4 location=0
+///     var @position: output f32x4 builtin=position
+///     var @grey: output f32 location=0
+///     entry vertex "place" @place (@corner, @position)
+///     entry fragment "shade" @shade (@grey)
+///     fn @place() { copy @position, @corner }
+///     fn @shade() { store @grey, f32 0.2 }"#
+/// .parse()?;
+///
+/// let mut dispatch = Dispatch::default();
+/// let corners = [-1.0f32, -1.0, 0.5, -1.0, -1.0, 3.0].map(f32::to_le_bytes).concat();
+/// let (location, format) = (0, ImageFormat::Rg32f);
+/// let attribute = Place::Attribute { location, format, per_instance: false };
+/// dispatch.buffers.push(Buffer::new(attribute, corners));
+/// let target = Place::Target { location, format: ImageFormat::R8 };
+/// dispatch.buffers.push(Buffer::new(target, vec![0; 2]));
+///
+/// let shaders = ["place", "shade"].map(|entry| Shader::new(&module, Some(entry)));
+/// let options = interp::Options::default();
+/// interp::draw(&shaders, &Draw::new(3, [2, 1]), &mut dispatch, &options, &mut std::io::stderr())?;
+/// assert_eq!(dispatch.buffers[1].bytes, [51, 0]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn draw(
+    shaders: &[Shader<'_>],
+    draw: &Draw,
+    dispatch: &mut Dispatch,
+    options: &Options,
+    log: &mut dyn Write,
+) -> Result<(), Error> {
+    exec::graphics::draw(shaders, draw, dispatch, options, log)?.read_back(&mut dispatch.buffers);
+    Ok(())
+}
+
+/// Runs a vertex, tessellation or geometry shader alone, and gives an output for each input. A task
+/// or mesh shader takes at most one input, and gives an output for each of `dispatch.groups`.
+///
+/// # Errors
+/// As for [`run`].
+pub fn run_stage(
+    shader: Shader<'_>,
+    inputs: &[StageInput],
+    dispatch: &mut Dispatch,
+    options: &Options,
+    log: &mut dyn Write,
+) -> Result<Vec<StageOutput>, Error> {
+    let (outputs, memory) = exec::graphics::run_stage(shader, inputs, dispatch, options, log)?;
+    memory.read_back(&mut dispatch.buffers);
+    Ok(outputs)
 }

@@ -7,9 +7,10 @@
 use std::ops::Range;
 
 use smallvec::SmallVec;
-use spv2ir_ir::{EvalMode, Evaluator, Inst, Module, Scalar, Type, TypeKind, Value};
+use spv2ir_ir::{EvalMode, Evaluator, Inst, Module, Scalar, Stage, Type, TypeKind, Value};
 
 use super::exec::{Collective, Handler};
+use super::interface::Interface;
 use super::memory::Pointer;
 use crate::dispatch::Launch;
 
@@ -231,12 +232,17 @@ pub(super) struct Program<'m> {
     pub slots: u32,
     /// The built-in inputs that are read from memory.
     pub builtins: Vec<(spv2ir_ir::BuiltIn, Pointer, Shape)>,
+    pub interface: Interface,
 }
 
 impl Program<'_> {
     #[inline]
     pub fn register(&self, value: Value) -> Register {
         self.registers[value.index()]
+    }
+
+    pub fn stage(&self) -> Stage {
+        self.launch.entry.stage
     }
 
     pub fn shape(&self, ty: Type) -> Shape {

@@ -220,7 +220,8 @@ impl Races {
     pub fn barrier(&mut self, semantics: Semantics) {
         let (now, covered) = (self.tick(), semantics | std::mem::take(&mut self.fenced));
         let device = Semantics::BUFFER | Semantics::GLOBAL | Semantics::IMAGE;
-        for (barrier, classes) in self.barriers.iter_mut().zip([device, Semantics::WORKGROUP]) {
+        let shared = Semantics::WORKGROUP | Semantics::OUTPUT;
+        for (barrier, classes) in self.barriers.iter_mut().zip([device, shared]) {
             *barrier = if covered.intersects(classes) { now } else { *barrier };
         }
         let acquired =

@@ -79,7 +79,7 @@ impl Element {
 }
 
 impl ElementType {
-    fn scalar(self) -> Scalar {
+    pub fn scalar(self) -> Scalar {
         match self {
             Self::Bool => Scalar::Bool,
             Self::U8 | Self::I8 => Scalar::I8,

@@ -4,6 +4,7 @@ use serde::{Deserialize, Deserializer, de};
 use spv2ir_ir::{ImageFormat, SamplerAddressing};
 
 use super::element::{Element, ElementType};
+use super::graphics::{Attribute, DrawFields, Feedback, InputFields, StageFields, Target};
 use super::{ParseError, Result};
 use crate::dispatch::{Compare, ImageKind};
 
@@ -12,7 +13,11 @@ use crate::dispatch::{Compare, ImageKind};
 pub struct JobFile {
     #[serde(rename = "about")]
     _about: Option<String>,
-    pub module: String,
+    pub module: Option<String>,
+    pub stages: Option<Vec<StageFields>>,
+    pub draw: Option<DrawFields>,
+    pub inputs: Option<Vec<InputFields>>,
+    pub expect: Option<Vec<serde_json::Value>>,
     pub entry: Option<String>,
     #[serde(default)]
     pub spec: Vec<Spec>,
@@ -54,6 +59,9 @@ pub struct BufferFields {
     #[serde(rename = "usage")]
     _usage: Option<Usage>,
     pub address_in: Option<AddressIn>,
+    pub attribute: Option<Attribute>,
+    pub target: Option<Target>,
+    pub feedback: Option<Feedback>,
     pub arg: Option<u32>,
     #[serde(default)]
     pub by_value: bool,
@@ -113,7 +121,7 @@ pub struct Sampler {
     pub compare: Option<Compare>,
 }
 
-fn format<'de, D: Deserializer<'de>>(from: D) -> Result<ImageFormat, D::Error> {
+pub fn format<'de, D: Deserializer<'de>>(from: D) -> Result<ImageFormat, D::Error> {
     let formats = ImageFormat::ALL.iter().filter(|&&format| format != ImageFormat::Unknown);
     let depth = ("d32f", ImageFormat::R32f);
     one_of(from, formats.map(|&format| (format.name(), format)).chain([depth]).collect())

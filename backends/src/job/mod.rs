@@ -31,16 +31,21 @@
 
 mod element;
 mod file;
+mod graphics;
+mod outputs;
 
 use std::fmt::Display;
+use std::io::Write;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use spv2ir_ir::LiteralSampler;
+use spv2ir_ir::{LiteralSampler, Module};
 
 use self::element::{Element, ElementType};
 use self::file::{BufferFields, JobFile, Sampler};
 use crate::dispatch::{Buffer, Dispatch, Place, Sampling, Texels};
+use crate::draw::{Draw, Shader, StageInput, StageOutput};
+use crate::interp::{self, Options};
 
 /// Why a text is no job. The message names the field at fault.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -67,7 +72,7 @@ type Result<T, E = ParseError> = std::result::Result<T, E>;
 /// What a job file says.
 #[derive(Clone, Debug)]
 pub struct Job {
-    /// The file of the module to run.
+    /// The file of the module to run, or of the first of [`Self::stages`].
     pub module: PathBuf,
     /// The id and the bytes of each specialization constant, as `Options::specialize_bytes` takes
     /// them.
@@ -76,6 +81,38 @@ pub struct Job {
     pub dispatch: Dispatch,
     /// One for each buffer of the dispatch.
     outcomes: Vec<Outcome>,
+    /// Every shader, in the order of the pipeline. A compute job has one.
+    pub stages: Vec<JobStage>,
+    /// What to do with them.
+    pub work: Work,
+    /// Where to leave what a stage that runs alone gives, for [`Self::check`] and [`Self::output`].
+    pub outputs: Vec<StageOutput>,
+    /// The pattern that those must match, and its tolerance.
+    expect: Option<(serde_json::Value, f64)>,
+}
+
+/// A shader that a job names.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct JobStage {
+    /// The file of its module.
+    pub module: PathBuf,
+    /// The entry point's name.
+    pub entry: Option<String>,
+    /// Its specialization constants, in the form of [`Job::spec`].
+    pub spec: Vec<(u32, Vec<u8>)>,
+}
+
+/// The kinds of job.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Work {
+    /// A compute shader or a kernel.
+    Dispatch,
+    /// A draw, for [`interp::draw`](crate::interp::draw).
+    Draw(Draw),
+    /// One stage on these inputs, for [`interp::run_stage`](crate::interp::run_stage).
+    Stage(Vec<StageInput>),
 }
 
 /// How to read a buffer after the run.
@@ -98,6 +135,7 @@ impl Job {
     /// The text is not JSON, or a field is unknown, missing or out of range.
     pub fn parse(text: &str, path: &Path) -> Result<Self, ParseError> {
         let file = JobFile::parse(text)?;
+        let (stages, work) = (file.stages(path)?, file.work()?);
         let mut dispatch = Dispatch::default();
         if let Some(groups) = &file.groups {
             dispatch.groups = triple("groups", groups, 1)?;
@@ -121,17 +159,37 @@ impl Job {
             dispatch.buffers.push(fields.buffer(&name)?);
             outcomes.push(fields.outcome(&name, tolerance)?);
         }
-        let mut spec = Vec::new();
-        for (position, constant) in file.spec.iter().enumerate() {
-            let bits = constant.ty.encode(constant.value);
-            let bits =
-                bits.map_err(|problem| invalid(format_args!("spec[{position}].value"), problem))?;
-            let size = constant.ty.size();
-            let start = if cfg!(target_endian = "big") { 8 - size } else { 0 };
-            spec.push((constant.id, bits.to_ne_bytes()[start..][..size].to_vec()));
+        let JobStage { module, spec, .. } = stages[0].clone();
+        let expect = file.expect.map(|expect| (expect.into(), tolerance));
+        Ok(Self { module, spec, dispatch, outcomes, stages, work, outputs: Vec::new(), expect })
+    }
+
+    /// Does the job's work in the interpreter, given the module of each of [`Self::stages`].
+    ///
+    /// # Errors
+    /// As for [`interp::run`].
+    pub fn interpret(
+        &mut self,
+        modules: &[&Module],
+        options: &Options,
+        log: &mut dyn Write,
+    ) -> Result<(), interp::Error> {
+        let stages = modules.iter().zip(&self.stages);
+        let shaders: Vec<_> =
+            stages.map(|(module, it)| Shader::new(module, it.entry.as_deref())).collect();
+        let dispatch = &mut self.dispatch;
+        match (&self.work, shaders.as_slice()) {
+            _ if modules.len() != self.stages.len() => {
+                Err(interp::Error::stages(self.stages.len(), modules.len()))
+            }
+            (Work::Dispatch, [only]) => interp::run(only.module, dispatch, options, log),
+            (Work::Stage(inputs), &[only]) => {
+                self.outputs = interp::run_stage(only, inputs, dispatch, options, log)?;
+                Ok(())
+            }
+            (Work::Draw(draw), _) => interp::draw(&shaders, draw, dispatch, options, log),
+            _ => Err(interp::Error::stages(1, modules.len())),
         }
-        let module = path.parent().unwrap_or(path).join(file.module);
-        Ok(Self { module, spec, dispatch, outcomes })
     }
 
     /// The buffers as JSON, one on a line, as `spv2ir run` prints them.
@@ -142,7 +200,11 @@ impl Job {
             format!("\n  {{\"data\": {}}}", serde_json::to_string(&data).unwrap_or_default())
         };
         let lines: Vec<_> = self.dispatch.buffers.iter().zip(&self.outcomes).map(line).collect();
-        format!("{{\"buffers\": [{}\n]}}\n", lines.join(","))
+        let outputs = match self.work {
+            Work::Stage(_) => outputs::field(&self.outputs),
+            _ => String::new(),
+        };
+        format!("{{\"buffers\": [{}\n]{outputs}}}\n", lines.join(","))
     }
 
     /// Compares the buffers with what the job expects, after an engine has run the dispatch.
@@ -166,7 +228,8 @@ impl Job {
                 )));
             }
         }
-        Ok(())
+        let Some((expect, tolerance)) = &self.expect else { return Ok(()) };
+        outputs::check(&self.outputs, expect, *tolerance)
     }
 }
 
@@ -200,6 +263,10 @@ fn pack(field: &str, ty: ElementType, data: &[Element]) -> Result<Vec<u8>> {
 impl BufferFields {
     fn place(&self) -> Result<Place, &'static str> {
         let has_descriptor = self.set.or(self.binding).or(self.index).is_some();
+        let has_other = has_descriptor || self.address_in.is_some() || self.arg.is_some();
+        if let Some(place) = self.graphics_place(has_other)? {
+            return Ok(place);
+        }
         match (has_descriptor, &self.address_in, self.arg, self.by_value, self.local_bytes) {
             (true, None, None, false, None) => match (self.set, self.binding) {
                 (Some(set), Some(binding)) => {
@@ -220,7 +287,9 @@ impl BufferFields {
             (_, _, None, true, _) | (_, _, None, _, Some(_)) => {
                 Err("`by_value` and `local_bytes` need `arg`")
             }
-            _ => Err("it needs just one of `set` with `binding`, `address_in` and `arg`"),
+            _ => Err(
+                "it needs just one of `set` with `binding`, `address_in`, `arg`, `attribute`, `target` and `feedback`",
+            ),
         }
     }
 

@@ -3,8 +3,8 @@
 use std::io::{self, LineWriter, Write};
 use std::path::Path;
 
-use spv2ir::backends::dispatch::Dispatch;
-use spv2ir::backends::interp::{self, Error, ErrorKind, Options};
+use spv2ir::backends::interp::{Error, ErrorKind, Invocation, Options};
+use spv2ir::backends::job::Job;
 use spv2ir::ir::{Module, Owner, Printer};
 
 use crate::cli::message::{Message, Result, SourcePosition};
@@ -27,17 +27,23 @@ pub struct InterpreterArgs {
     /// Report a value that the divergence analysis wrongly calls uniform
     #[arg(long)]
     check_divergence: bool,
-    /// Print each instruction that the invocation with this global id runs
-    #[arg(long, value_name = "X,Y,Z", value_parser = global_id)]
-    trace: Option<[u32; 3]>,
+    /// Print each instruction that an invocation runs: a global id X,Y,Z, a pixel X,Y, or vertex:N[,INSTANCE]
+    #[arg(long, value_name = "INVOCATION", value_parser = invocation)]
+    trace: Option<Invocation>,
 }
 
-fn global_id(text: &str) -> std::result::Result<[u32; 3], &'static str> {
+fn invocation(text: &str) -> std::result::Result<Invocation, &'static str> {
+    let (kind, list) = text.split_once(':').unwrap_or(("", text));
     let numbers: Option<Vec<u32>> =
-        text.split(',').map(|number| number.trim().parse().ok()).collect();
-    numbers
-        .and_then(|numbers| numbers.try_into().ok())
-        .ok_or("expected three numbers, such as 5,0,0")
+        list.split(',').map(|number| number.trim().parse().ok()).collect();
+    Ok(match (kind.trim(), numbers.as_deref()) {
+        ("", Some(&[x, y, z])) => Invocation::Global([x, y, z]),
+        ("" | "pixel", Some(&[x, y])) => Invocation::Pixel([x, y]),
+        ("helper", Some(&[x, y])) => Invocation::Helper([x, y]),
+        ("vertex", Some(&[index])) => Invocation::Vertex { index, instance: 0 },
+        ("vertex", Some(&[index, instance])) => Invocation::Vertex { index, instance },
+        _ => return Err("expected three numbers, such as 5,0,0, or in a draw 5,0 or vertex:5"),
+    })
 }
 
 impl InterpreterArgs {
@@ -52,18 +58,20 @@ impl InterpreterArgs {
         flags.into_iter().find_map(|(is_given, flag)| is_given.then_some(flag))
     }
 
-    pub fn run(&self, module: &Module, path: &Path, dispatch: &mut Dispatch) -> Result {
+    pub fn run(&self, modules: &[Module], job: &mut Job) -> Result {
         let options = Options::default()
             .max_steps(self.max_steps)
             .max_memory(self.max_memory.saturating_mul(1 << 20))
             .check_races(self.check_races)
             .check_alignment(self.check_alignment)
             .check_divergence(self.check_divergence)
-            .trace(self.trace);
+            .trace_invocation(self.trace);
         let mut log = LineWriter::new(io::stderr());
-        let outcome = interp::run(module, dispatch, &options, &mut log);
+        let outcome = job.interpret(&modules.iter().collect::<Vec<_>>(), &options, &mut log);
         let _ = log.flush();
-        outcome.map_err(|error| report(module, path, &error))
+        outcome.map_err(|error| {
+            report(&modules[error.stage()], &job.stages[error.stage()].module, &error)
+        })
     }
 }
 

@@ -6,7 +6,7 @@ mod interpreter;
 use std::path::{Path, PathBuf};
 
 use spv2ir::Options;
-use spv2ir::backends::job::Job;
+use spv2ir::backends::job::{Job, JobStage, Work};
 use spv2ir::ir::{Module, PrintOptions};
 
 use self::compiler::CompilerArgs;
@@ -85,45 +85,59 @@ fn read_job(path: &Path) -> Result<Job> {
 impl RunArgs {
     fn run(&self, console: &mut Console) -> Result {
         let mut job = read_job(&self.job)?;
-        let read = self.passes.libraries.iter().chain([&self.job, &job.module]);
+        let read = self.passes.libraries.iter().chain([&self.job]);
+        let read = read.chain(job.stages.iter().map(|stage| &stage.module));
         output::Sources::of(read).check_stdout()?;
         job.dispatch.subgroup_size = self.subgroup_size.or(job.dispatch.subgroup_size);
         let options = Options::default().memory_limit(self.memory.bytes());
         let libraries = Libraries::load(&self.passes.libraries, &options, console)?;
         // Warnings come before whatever the program prints.
         let mut log = Log::default();
-        let module = self.module(&job, &libraries, &mut log);
+        let modules = self.modules(&job, &libraries, &mut log);
         log.attribute_to(&self.job);
         console.show(&log);
-        let module = module?;
-        match self.engine {
-            Engine::Interp => self.interpreter.run(&module, &job.module, &mut job.dispatch)?,
-            Engine::Llvm => self.compiler.run(&module, &mut job.dispatch)?,
+        let modules = modules?;
+        match (self.engine, &job.work) {
+            (Engine::Interp, _) => self.interpreter.run(&modules, &mut job)?,
+            (Engine::Llvm, Work::Dispatch) => self.compiler.run(&modules[0], &mut job.dispatch)?,
+            (Engine::Llvm, _) => {
+                return Err(Message::usage("a job with `stages` is only for --engine interp"));
+            }
         }
         let _ = output::to_stdout(job.output().as_bytes())?;
         job.check().map_err(|miss| Message::error("expect", miss))
     }
 
-    fn module(&self, job: &Job, libraries: &Libraries, log: &mut Log) -> Result<Module> {
+    /// The module of each stage, in order and ready to run.
+    fn modules(&self, job: &Job, libraries: &Libraries, log: &mut Log) -> Result<Vec<Module>> {
+        let mut modules = Vec::new();
+        for stage in &job.stages {
+            let mut module = self.load(stage, log)?;
+            self.passes.apply(&mut module, libraries, PrintOptions::default(), log, None)?;
+            modules.push(module);
+        }
+        Ok(modules)
+    }
+
+    fn load(&self, stage: &JobStage, log: &mut Log) -> Result<Module> {
         let mut options = Options::default().memory_limit(self.memory.bytes());
-        for (id, bytes) in &job.spec {
+        for (id, bytes) in &stage.spec {
             options = options.specialize_bytes(*id, bytes);
         }
-        let options = job.dispatch.entry.iter().fold(options, Options::entry_point);
-        let mut loaded = load(&job.module, &options, log)?;
-        if loaded.is_from_ir_text() && !job.spec.is_empty() {
+        let options = stage.entry.iter().fold(options, Options::entry_point);
+        let loaded = load(&stage.module, &options, log)?;
+        if loaded.is_from_ir_text() && !stage.spec.is_empty() {
             return Err(Message::error(
                 "job",
                 "`spec` does not apply to IR text, whose constants are already set",
             ));
         }
         let known = &loaded.module.spec_constants;
-        for (id, _) in job.spec.iter().filter(|(id, _)| known.iter().all(|spec| spec.id != *id)) {
+        for (id, _) in stage.spec.iter().filter(|(id, _)| known.iter().all(|spec| spec.id != *id)) {
             let text = format!("`spec` sets the id {id}, which the module does not have");
             log.messages
                 .push(Message { severity: Severity::Warning, ..*Message::error("job", text) });
         }
-        self.passes.apply(&mut loaded.module, libraries, PrintOptions::default(), log, None)?;
         Ok(loaded.module)
     }
 }

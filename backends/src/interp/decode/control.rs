@@ -107,7 +107,14 @@ impl Decoder<'_> {
                     self.observe(&[], true)?;
                     self.terminator(inst, function, skips)
                 } else {
-                    self.instruction(inst)
+                    self.instruction(inst)?;
+                    if inst.op() == Op::Call && self.is_graphics() {
+                        // The callee may have ended every invocation.
+                        let slot = self.slots(1)?;
+                        self.emit(Step::Park(slot));
+                        self.emit_skipping(Step::Join { slot, skip: 0 }, skips);
+                    }
+                    Ok(())
                 }
             }
             Event::Leave(_) => {
@@ -227,7 +234,11 @@ impl Decoder<'_> {
             (Op::Unreachable, _) => {
                 self.emit(Step::Other { handler: exec::unreachable, pointer: Register::default() });
             }
-            (op, _) => return Err(Error::unsupported(format_args!("`{op}`"))),
+            (op, _) => {
+                self.registers(inst.operands())?;
+                let step = self.graphics_step(inst)?;
+                self.emit(step.ok_or_else(|| Error::unsupported(format_args!("`{op}`")))?);
+            }
         }
         Ok(())
     }

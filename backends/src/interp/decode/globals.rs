@@ -9,20 +9,21 @@ use crate::dispatch::{Dispatch, Place};
 use crate::inspect::children;
 use crate::interp::error::{Error, Result};
 use crate::interp::exec::{self, Words};
-use crate::interp::memory::{Home, Object, Pointer, Role, write_bits};
+use crate::interp::memory::{Home, Memory, Object, Pointer, Role, write_bits};
 use crate::interp::program::Step;
 
-impl Decoder<'_> {
-    pub(super) fn bind(&mut self, dispatch: &Dispatch) -> Result {
-        let pointers = self.memory.bind(&dispatch.buffers)?;
-        let push = dispatch.push_constants(|buffer| self.memory.address(pointers[buffer]));
-        let name = "the push constants (`push`)".into();
-        let object = Object { name, space: Space::PushConstant, role: Role::Data };
-        self.push = self.memory.add(object, Home::Device, push.len() as u64)?;
-        self.memory.initial_bytes(self.push).copy_from_slice(&push);
-        Ok(())
-    }
+/// Adds what a dispatch gives, and points to its push constants.
+pub(super) fn bind(memory: &mut Memory, dispatch: &Dispatch) -> Result<Pointer> {
+    let pointers = memory.bind(&dispatch.buffers)?;
+    let bytes = dispatch.push_constants(|buffer| memory.address(pointers[buffer]));
+    let name = "the push constants (`push`)".into();
+    let object = Object { name, space: Space::PushConstant, role: Role::Data };
+    let push = memory.add(object, Home::Device, bytes.len() as u64)?;
+    memory.initial_bytes(push).copy_from_slice(&bytes);
+    Ok(push)
+}
 
+impl Decoder<'_> {
     /// The steps that an invocation starts with, which pass the arguments.
     pub(super) fn start(&mut self, dispatch: &Dispatch) -> Result {
         let (module, function) = (self.module, self.program.launch.entry.function);
@@ -95,7 +96,7 @@ impl Decoder<'_> {
         }])
     }
 
-    fn variable(&mut self, variable: Variable) -> Result<Pointer> {
+    pub(super) fn variable(&mut self, variable: Variable) -> Result<Pointer> {
         if let Some(&pointer) = self.variables.get(&variable) {
             return Ok(pointer);
         }
@@ -116,6 +117,13 @@ impl Decoder<'_> {
         match (def.space(), def.qualifiers.builtin, def.qualifiers.binding) {
             (_, Some(BuiltIn::SamplerHeap | BuiltIn::ResourceHeap), _) => {
                 refuse("a descriptor heap")
+            }
+            (Space::Input | Space::Output, ..) if self.is_graphics() => {
+                self.port_variable(def, object)
+            }
+            (Space::TaskPayload, ..) if self.program.interface.payload.is_none() => {
+                let payload = self.memory.add(object, Home::Workgroup, size)?;
+                Ok(*self.program.interface.payload.insert(payload))
             }
             (Space::Input, ..) | (_, Some(_), _) => self.input(def, object),
             _ if matches!(def.linkage, Linkage::Import(_)) => {
@@ -197,7 +205,11 @@ impl Decoder<'_> {
         while let Some((variable, pointer)) = self.uninitialized.pop() {
             let def = self.module.variable(variable);
             if let (Some(ty), Some(initializer)) = (def.ty(), def.initializer) {
-                self.initialize(pointer, ty, initializer, &mut budget)?;
+                match self.program.interface.variables.get(&pointer.object()).map(|it| it.space) {
+                    Some(Space::Output) => self.initialize_output(pointer, ty, initializer)?,
+                    Some(_) => {}
+                    None => self.initialize(pointer, ty, initializer, &mut budget)?,
+                }
             }
         }
         Ok(())

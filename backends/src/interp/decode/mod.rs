@@ -2,6 +2,7 @@
 
 mod control;
 mod globals;
+mod graphics;
 mod operations;
 
 use hashbrown::HashMap;
@@ -48,30 +49,30 @@ struct Decoder<'m> {
     push: Pointer,
     /// What all workgroup blocks share.
     blocks: Option<Pointer>,
+    /// Of the types of inputs and outputs.
+    measures: HashMap<Type, graphics::Measure>,
 }
 
+/// Decodes the stages of a pipeline, which share one memory and so one size of workgroup.
 pub(super) fn decode<'m>(
-    module: &'m Module,
-    launch: Launch<'m>,
+    stages: &[(&'m Module, Launch<'m>)],
     dispatch: &Dispatch,
     options: &'m Options,
-) -> Result<(Program<'m>, Memory)> {
-    let functions =
-        CallGraph::of(module).callees_first([launch.entry.function]).map_err(|function| {
-            Error::unsupported(format_args!(
-                "{}, which calls itself",
-                Printer::new(module).function(function)
-            ))
-        })?;
-    let mut decoder = Decoder::new(module, launch, dispatch, options);
-    decoder.bind(dispatch)?;
-    for function in functions {
-        decoder.function(function)?;
+) -> Result<(Vec<Program<'m>>, Memory)> {
+    let (first, launch) = stages[0];
+    let has_short_addresses = first.environment() == Environment::Kernel32;
+    let mut memory =
+        Memory::new(launch.invocations() as usize, has_short_addresses, options.max_memory);
+    let push = globals::bind(&mut memory, dispatch)?;
+    let mut programs = Vec::new();
+    for (position, &(module, launch)) in stages.iter().enumerate() {
+        let mut decoder = Decoder::new(module, launch, dispatch, options, memory, push);
+        decoder.entry_point(dispatch).map_err(|error| error.in_stage(position))?;
+        memory = decoder.memory;
+        programs.push(decoder.program);
     }
-    decoder.start(dispatch)?;
-    decoder.initialize_variables()?;
-    decoder.memory.lay_out();
-    Ok((decoder.program, decoder.memory))
+    memory.lay_out();
+    Ok((programs, memory))
 }
 
 impl<'m> Decoder<'m> {
@@ -80,8 +81,9 @@ impl<'m> Decoder<'m> {
         launch: Launch<'m>,
         dispatch: &Dispatch,
         options: &'m Options,
+        memory: Memory,
+        push: Pointer,
     ) -> Self {
-        let has_short_addresses = module.environment() == Environment::Kernel32;
         let program = Program {
             module,
             launch,
@@ -97,11 +99,12 @@ impl<'m> Decoder<'m> {
             constants: Vec::new(),
             slots: 0,
             builtins: Vec::new(),
+            interface: Default::default(),
         };
         Self {
             module,
             options,
-            memory: Memory::new(program.invocations(), has_short_addresses, options.max_memory),
+            memory,
             program,
             divergence: options.check_divergence.then(|| Divergence::of(module)),
             printer: Default::default(),
@@ -113,9 +116,23 @@ impl<'m> Decoder<'m> {
             constructs: HashMap::new(),
             variables: HashMap::new(),
             uninitialized: Vec::new(),
-            push: Pointer::default(),
+            push,
             blocks: None,
+            measures: HashMap::new(),
         }
+    }
+
+    fn entry_point(&mut self, dispatch: &Dispatch) -> Result {
+        let functions =
+            CallGraph::of(self.module).callees_first([self.program.launch.entry.function]);
+        let functions = functions.map_err(|function| {
+            let function = self.printer().function(function);
+            Error::unsupported(format_args!("{function}, which calls itself"))
+        })?;
+        self.declare_interface()?;
+        functions.into_iter().try_for_each(|function| self.function(function))?;
+        self.start(dispatch)?;
+        self.initialize_variables()
     }
 
     fn printer(&self) -> &Printer<'m> {

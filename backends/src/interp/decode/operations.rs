@@ -16,7 +16,7 @@ impl Decoder<'_> {
             self.observe(&[], true)?;
             self.call(inst)?;
         } else {
-            self.operation(inst)?;
+            self.without_helpers(inst, |decoder| decoder.operation(inst))?;
         }
         for &result in inst.results().iter() {
             if self.uses[result].escapes {
@@ -49,6 +49,10 @@ impl Decoder<'_> {
             _ => {}
         }
         let result = self.registers(inst.results())?.first().copied().unwrap_or_default();
+        if let Some(step) = self.graphics_step(inst)? {
+            self.emit(step);
+            return Ok(());
+        }
         let shape = |ty| self.program.shape(ty);
         let step = match inst.op() {
             op if op == Op::CmatMap || op.info().class == Class::Alu => {

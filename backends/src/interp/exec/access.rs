@@ -27,7 +27,7 @@ impl Machine<'_> {
 
     /// The same for a value, which leaves alone what lies between its components.
     #[inline(always)]
-    fn access_value(
+    pub(super) fn access_value(
         &mut self,
         pointer: Pointer,
         shape: Shape,

@@ -1,6 +1,6 @@
 //! Atomics and barriers. Memory is always coherent here, so ordering matters only to the race check.
 
-use spv2ir_ir::{AtomicOp, Evaluator, Flags, InstRef, Op, Scope, Type};
+use spv2ir_ir::{AtomicOp, Evaluator, Flags, InstRef, Op, Scope, Semantics, Stage, Type};
 
 use super::{Machine, Subgroup, Words, takes_offset};
 use crate::inspect::barrier_semantics;
@@ -96,7 +96,10 @@ pub(super) fn workgroup_barrier(
     inst: InstRef<'_>,
     _: &mut [Subgroup],
 ) -> Result {
-    let semantics = barrier_semantics(machine.module, inst);
+    let mut semantics = barrier_semantics(machine.module, inst);
+    if machine.program.stage() == Stage::TessControl {
+        semantics |= Semantics::OUTPUT;
+    }
     if let Some(races) = &mut machine.races {
         races.barrier(semantics);
     }

@@ -11,7 +11,7 @@ use crate::interp::error::{Error, Result};
 use crate::interp::program::{Mask, Register};
 
 /// From the local index of an invocation to the components of its value.
-type Source = fn(&Machine<'_>, usize) -> [u64; 4];
+pub(super) type Source = fn(&Machine<'_>, usize) -> [u64; 4];
 
 fn source(builtin: BuiltIn) -> Option<Source> {
     use BuiltIn::*;
@@ -45,7 +45,7 @@ fn source(builtin: BuiltIn) -> Option<Source> {
     })
 }
 
-fn supplied(builtin: BuiltIn) -> Result<Source> {
+pub(super) fn supplied(builtin: BuiltIn) -> Result<Source> {
     source(builtin).ok_or_else(|| Error::unsupported(format_args!("the built-in `{builtin}`")))
 }
 

@@ -9,7 +9,7 @@ use spv2ir_ir::{Dim, Image, InstRef, Op, Roles, Scalar, Type, Value};
 use super::{Handler, Machine, sample};
 use crate::dispatch::{Channel, ImageKind, TexelLayout, Texels};
 use crate::inspect::image_of;
-use crate::interp::error::{Error, ErrorKind, Result};
+use crate::interp::error::{Error, ErrorKind, Invocation, Result};
 use crate::interp::memory::{Pointer, Role};
 use crate::interp::program::Register;
 use crate::interp::races::Access;
@@ -170,8 +170,12 @@ impl Machine<'_> {
 
     /// Where a fragment reads its input attachments.
     fn pixel(&self, lane: usize) -> [i64; 3] {
-        let [x, y, _] = self.global_id(self.current.first + lane);
-        [x.into(), y.into(), 0]
+        match self.invocation(lane) {
+            Invocation::Pixel([x, y])
+            | Invocation::Helper([x, y])
+            | Invocation::Global([x, y, _]) => [x.into(), y.into(), 0],
+            Invocation::Vertex { .. } => [0; 3],
+        }
     }
 
     /// No texel reads as zeros.

@@ -3,6 +3,7 @@
 mod access;
 mod atomic;
 mod builtin;
+pub(super) mod graphics;
 mod group;
 mod handlers;
 mod image;
@@ -20,7 +21,7 @@ use smallvec::SmallVec;
 use spv2ir_ir::{Inst, InstRef, Module, Printer, Scalar, Value};
 
 use super::Options;
-use super::error::{Error, ErrorKind, Result};
+use super::error::{Error, ErrorKind, Invocation, Result};
 use super::memory::{Memory, Pointer};
 use super::program::{Mask, Program, Register, Step, lanes_of};
 use super::races::Races;
@@ -71,6 +72,9 @@ pub(super) struct Machine<'a> {
     options: &'a Options,
     log: &'a mut dyn Write,
     printer: OnceCell<Printer<'a>>,
+    /// That of the stage of a draw whose turn it is not.
+    other_printer: OnceCell<Printer<'a>>,
+    graphics: graphics::Graphics<'a>,
     memory: Memory,
     races: Option<Races>,
     steps_left: u64,
@@ -85,24 +89,14 @@ pub(super) fn execute<'a>(
     options: &'a Options,
     log: &'a mut dyn Write,
 ) -> Result<Memory> {
-    let mut machine = Machine {
-        module: program.module,
-        program,
-        options,
-        log,
-        printer: OnceCell::new(),
-        memory,
-        races: options.check_races.then(|| Races::new(program.invocations(), options.max_memory)),
-        steps_left: options.max_steps,
-        workgroup: [0; 3],
-        current: Subgroup::default(),
-    };
+    let mut machine = Machine::new(program, memory, options, log);
     machine.check_traced_invocation()?;
     let mut subgroups: Vec<_> =
         (0..program.subgroups()).map(|n| Subgroup::new(program, n)).collect();
     for number in 0..program.groups.map(u128::from).iter().product() {
         machine.workgroup = machine.workgroup_id(number);
-        machine.run_workgroup(&mut subgroups)?;
+        machine.start_workgroup(&mut subgroups)?;
+        machine.finish_workgroup(&mut subgroups)?;
     }
     Ok(machine.memory)
 }
@@ -143,7 +137,31 @@ impl Subgroup {
 }
 
 impl<'a> Machine<'a> {
-    fn run_workgroup(&mut self, subgroups: &mut [Subgroup]) -> Result {
+    fn new(
+        program: &'a Program<'a>,
+        memory: Memory,
+        options: &'a Options,
+        log: &'a mut dyn Write,
+    ) -> Self {
+        Self {
+            module: program.module,
+            program,
+            options,
+            log,
+            printer: OnceCell::new(),
+            other_printer: OnceCell::new(),
+            graphics: Default::default(),
+            memory,
+            races: options
+                .check_races
+                .then(|| Races::new(program.invocations(), options.max_memory)),
+            steps_left: options.max_steps,
+            workgroup: [0; 3],
+            current: Subgroup::default(),
+        }
+    }
+
+    fn start_workgroup(&mut self, subgroups: &mut [Subgroup]) -> Result {
         let bytes = self.memory.start_workgroup();
         self.spend(bytes as u64 / BYTES_PER_STEP)?;
         self.write_builtins()?;
@@ -154,6 +172,10 @@ impl<'a> Machine<'a> {
             (subgroup.step, subgroup.state) = (self.program.entry, State::Running);
             subgroup.active = subgroup.present;
         }
+        Ok(())
+    }
+
+    fn finish_workgroup(&mut self, subgroups: &mut [Subgroup]) -> Result {
         loop {
             for subgroup in subgroups.iter_mut().filter(|subgroup| subgroup.state == State::Running)
             {
@@ -230,7 +252,12 @@ impl<'a> Machine<'a> {
 
     #[cold]
     fn blame(&self, error: Error, lane: usize) -> Error {
-        error.by(self.global_id(self.current.first + lane))
+        error.by(self.invocation(lane))
+    }
+
+    fn invocation(&self, lane: usize) -> Invocation {
+        let named = self.graphics.names.get(lane).copied();
+        named.unwrap_or_else(|| Invocation::Global(self.global_id(self.current.first + lane)))
     }
 
     /// Does something for each active lane, and blames any error on that lane.

@@ -3,10 +3,10 @@
 use std::fmt::Write;
 use std::ops::Range;
 
-use spv2ir_ir::{Scalar, TypeKind, Value};
+use spv2ir_ir::{Printer, Scalar, TypeKind, Value};
 
 use super::Machine;
-use crate::interp::error::{Error, ErrorKind, Result, inst_text, site, source_line};
+use crate::interp::error::{Error, ErrorKind, Invocation, Result, inst_text, site, source_line};
 use crate::interp::memory::{Home, Pointer};
 use crate::interp::program::{Register, lanes_of};
 use crate::interp::races::Access;
@@ -23,28 +23,38 @@ impl Machine<'_> {
     pub(super) fn check_traced_invocation(&self) -> Result {
         let size = self.global_size();
         match self.options.trace {
-            Some([x, y, z]) if x >= size[0] || y >= size[1] || z >= size[2] => {
-                let message = format!(
-                    "cannot trace invocation {x},{y},{z} of a dispatch of {size:?} invocations"
-                );
+            None => Ok(()),
+            Some(Invocation::Global(id)) if id.iter().zip(size).all(|(&id, size)| id < size) => {
+                Ok(())
+            }
+            Some(traced) => {
+                let message =
+                    format!("cannot trace {traced} of a dispatch of {size:?} invocations");
                 Err(Error::new(ErrorKind::Dispatch, message))
             }
-            _ => Ok(()),
         }
+    }
+
+    /// The active lane that holds the traced invocation.
+    fn traced_lane(&self) -> Option<usize> {
+        let (traced, local) = (self.options.trace?, self.program.launch.local);
+        let lane = match traced {
+            Invocation::Global(id)
+                if [0, 1, 2].map(|axis| id[axis] / local[axis]) == self.workgroup =>
+            {
+                let index =
+                    self.local_index([0, 1, 2].map(|axis| u64::from(id[axis] % local[axis])));
+                (index as usize).checked_sub(self.current.first)?
+            }
+            _ => self.graphics.names.iter().position(|&name| name == traced)?,
+        };
+        (lane < self.program.lanes && self.current.active >> lane & 1 == 1).then_some(lane)
     }
 
     pub(super) fn trace(&mut self, is_heading: bool, values: &[Value]) -> Result {
         // Watching is free, so that it does not change where the step limit falls.
         self.steps_left += 1;
-        let (Some(id), local) = (self.options.trace, self.program.launch.local) else {
-            return Ok(());
-        };
-        let index = self.local_index([0, 1, 2].map(|axis| u64::from(id[axis] % local[axis])));
-        let lane = (index as usize).wrapping_sub(self.current.first);
-        let is_here = [0, 1, 2].map(|axis| id[axis] / local[axis]) == self.workgroup;
-        if !is_here || lane >= self.program.lanes || self.current.active >> lane & 1 == 0 {
-            return Ok(());
-        }
+        let Some(lane) = self.traced_lane() else { return Ok(()) };
         let mut line = String::new();
         if is_heading {
             line = source_line(self.module, self.inst()).map_or(line, |place| place + ": ");
@@ -88,6 +98,9 @@ impl Machine<'_> {
     fn describe_pointer(&self, pointer: Pointer) -> String {
         match self.memory.object(pointer).name.as_str() {
             "" => format!("{:#x}", self.memory.address(pointer)),
+            name if self.program.interface.variables.contains_key(&pointer.object()) => {
+                format!("scalar {} of {name}", pointer.offset())
+            }
             name => format!("offset {} of {name}", pointer.offset()),
         }
     }
@@ -101,12 +114,12 @@ impl Machine<'_> {
         else {
             return Ok(());
         };
-        let [x, y, z] = self.global_id(self.current.first + first);
         let message = format!(
-            "the divergence analysis calls {} uniform, but it is {} here and {} in invocation {x},{y},{z}",
+            "the divergence analysis calls {} uniform, but it is {} here and {} in {}",
             self.printer().value(value),
             self.describe(value, lane),
             self.describe(value, first),
+            self.invocation(first),
         );
         Err(self.blame(Error::new(ErrorKind::Divergence, message), lane))
     }
@@ -134,22 +147,44 @@ impl Machine<'_> {
         lane: usize,
         access: Access,
     ) -> Result {
-        let (home, invocation) = (self.memory.home_of(range.start), self.current.first + lane);
-        let Some(races) = self.races.as_mut().filter(|_| home != Home::Invocation) else {
-            return Ok(());
-        };
+        let home = self.memory.home_of(range.start);
+        self.check_race_at(range, home, lane, access, |machine| machine.describe_pointer(pointer))
+    }
+
+    /// A helper's reads are left out, as nothing that it computes is stored.
+    pub(super) fn check_race_at(
+        &mut self,
+        range: Range<usize>,
+        home: Home,
+        lane: usize,
+        access: Access,
+        place: impl FnOnce(&Self) -> String,
+    ) -> Result {
+        let is_shared = home != Home::Invocation && self.graphics.helpers >> lane & 1 == 0;
+        let Some(races) = self.races.as_mut().filter(|_| is_shared) else { return Ok(()) };
+        let invocation = self.current.first + lane;
         let Some(earlier) = races.record(range, home, invocation, self.current.step, access)?
         else {
             return Ok(());
         };
-        let workgroup = self.workgroup_id(earlier.workgroup.into());
-        let [x, y, z] = self.global_id_in(workgroup, earlier.invocation.into());
+        let (program, other) = match self.graphics.history.get(earlier.workgroup as usize) {
+            Some((program, names)) => (*program, names[usize::from(earlier.invocation)]),
+            None => {
+                let workgroup = self.workgroup_id(earlier.workgroup.into());
+                let id = self.global_id_in(workgroup, earlier.invocation.into());
+                (self.program, Invocation::Global(id))
+            }
+        };
         let message = format!(
-            "data race at {}: this {} is not ordered with the {} by invocation {x},{y},{z} in {}",
-            self.describe_pointer(pointer),
+            "data race at {}: this {} is not ordered with the {} by {other} in {}",
+            place(self),
             access.name(),
             earlier.access.name(),
-            site(self.module, self.printer(), self.program.insts[earlier.step as usize]),
+            site(
+                program.module,
+                &Printer::new(program.module),
+                program.insts[earlier.step as usize]
+            ),
         );
         Err(Error::new(ErrorKind::Race, message))
     }
