@@ -1,7 +1,8 @@
 // Times SPIRV-Tools' validator in process, freeing included.
 // usage: time RUNS MODULE.spv...
 // Prints a row for each module: `vulkan` if it is valid for Vulkan 1.3 with scalar block layout, or else
-// `universal` if it is valid SPIR-V, or else `refused`; then the best nanoseconds under those rules.
+// `universal` if it is valid SPIR-V, or else `refused`; then the best nanoseconds under those rules,
+// with the validator's friendly names on, as they are by default, and off.
 #include <spirv-tools/libspirv.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,12 +15,11 @@ static long long nanoseconds(void) {
 }
 
 // The least nanoseconds that validation takes, or 0 if it refuses the module.
-static long long best_time(spv_target_env env, spv_const_binary module, int runs) {
+static long long best_time(spv_target_env env, spv_const_binary module, int runs, bool names) {
     spv_context context = spvContextCreate(env);
     spv_validator_options options = spvValidatorOptionsCreate();
     spvValidatorOptionsSetScalarBlockLayout(options, true);
-    // Names only serve messages, and a driver would not pay for them.
-    spvValidatorOptionsSetFriendlyNames(options, false);
+    spvValidatorOptionsSetFriendlyNames(options, names);
     long long best = 0;
     for (int run = 0; run < runs; run++) {
         long long start = nanoseconds();
@@ -44,9 +44,10 @@ int main(int count, char **arguments) {
         fclose(file);
         spv_const_binary_t module = {words, bytes / 4};
         int runs = atoi(arguments[1]);
-        long long vulkan = best_time(SPV_ENV_VULKAN_1_3, &module, runs);
-        long long time = vulkan ? vulkan : best_time(SPV_ENV_UNIVERSAL_1_6, &module, runs);
-        printf("%s\t%lld\n", vulkan ? "vulkan" : time ? "universal" : "refused", time);
+        bool vulkan = best_time(SPV_ENV_VULKAN_1_3, &module, 1, false);
+        spv_target_env env = vulkan ? SPV_ENV_VULKAN_1_3 : SPV_ENV_UNIVERSAL_1_6;
+        long long named = best_time(env, &module, runs, true), bare = best_time(env, &module, runs, false);
+        printf("%s\t%lld\t%lld\n", vulkan ? "vulkan" : bare ? "universal" : "refused", named, bare);
         free(words);
     }
 }

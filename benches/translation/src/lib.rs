@@ -25,9 +25,22 @@ impl Sample {
         Ok(Self { path: path.into(), words: read().with_context(|| path.display().to_string())? })
     }
 
+    /// The options that take only its first entry point, as a driver does, or else all of a library.
+    pub fn first_entry_point(&self) -> Result<Options> {
+        let module = spv2ir::translate(&self.words, &Options::default())?.module;
+        Ok(module.entry_points.first().map_or_else(Options::default, |entry| {
+            Options::default().entry_point(module.text(entry.name)).stage(entry.stage)
+        }))
+    }
+
     /// Translates it with the default options, optimizes it if asked, and frees the result.
     pub fn translate(&self, optimizes: bool) {
-        let translation = spv2ir::translate(black_box(&self.words), &Options::default());
+        self.translate_with(&Options::default(), optimizes);
+    }
+
+    /// As [`Self::translate`], with other options.
+    pub fn translate_with(&self, options: &Options, optimizes: bool) {
+        let translation = spv2ir::translate(black_box(&self.words), options);
         if let (Ok(mut translation), true) = (black_box(translation), optimizes) {
             black_box(spv2ir::passes::optimize(&mut translation.module).is_ok());
         }

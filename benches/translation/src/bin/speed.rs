@@ -108,13 +108,15 @@ fn compare(script: &Path, samples: &[Sample]) -> Result<()> {
     std::panic::set_hook(Box::new(|_| {}));
     for batch in samples.chunks(BATCH) {
         for (sample, mesa) in batch.iter().zip(time_mesa(script, batch)?) {
-            let [plain, optimized] =
-                [false, true].map(|optimizes| best_time(RUNS, || sample.translate(optimizes)));
+            let first = sample.first_entry_point()?;
+            let [plain, optimized] = [false, true]
+                .map(|optimizes| best_time(RUNS, || sample.translate_with(&first, optimizes)));
             let times = [
                 mesa.map(|mesa| (plain, mesa[0])),
                 // It runs no passes on a library, and gives 0 for them.
                 mesa.filter(|mesa| mesa[1] > 0.0).map(|mesa| (optimized, mesa[1])),
-                time_naga(sample).map(|naga| (plain, naga)),
+                // It cannot pick an entry point.
+                time_naga(sample).map(|naga| (best_time(RUNS, || sample.translate(false)), naga)),
             ];
             rivals.iter_mut().zip(times).for_each(|((_, pairs), pair)| pairs.extend(pair));
         }
@@ -127,25 +129,32 @@ fn compare(script: &Path, samples: &[Sample]) -> Result<()> {
 fn validator(script: &Path, samples: &[Sample]) -> Result<()> {
     let strict = Options::default().strict(true);
     let vulkan = strict.clone().target_env(TargetEnv::Vulkan1_3).scalar_block_layout(true);
-    let mut rivals: [Rival; 3] =
+    let rivals = || -> [Rival; 3] {
         ["SPIRV-Tools, for Vulkan 1.3", "SPIRV-Tools, for SPIR-V alone", "SPIRV-Tools, in all"]
-            .map(|name| (name, Vec::new()));
+            .map(|name| (name, Vec::new()))
+    };
+    let mut settings = [("its default options", rivals()), ("its friendly names off", rivals())];
     for sample in samples {
         let (row, path) =
             (run_timer(script, std::slice::from_ref(sample))?.concat(), sample.path.display());
-        let (place, options, theirs) =
-            match row.split_once('\t').map(|(rules, time)| (rules, seconds(time))) {
-                Some(("vulkan", Some(time))) => (0, &vulkan, time),
-                Some(("universal", Some(time))) => (1, &strict, time),
-                _ => bail!("the validator refuses {path}"),
-            };
+        let (place, options, times) = match row.split_once('\t') {
+            Some(("vulkan", times)) => (0, &vulkan, times),
+            Some(("universal", times)) => (1, &strict, times),
+            _ => bail!("the validator refuses {path}"),
+        };
         let translate = || black_box(spv2ir::translate(black_box(&sample.words), options));
         translate().with_context(|| path.to_string())?;
-        let pair = (best_time(RUNS, || _ = translate()), theirs);
-        rivals[place].1.push(pair);
-        rivals[2].1.push(pair);
+        let ours = best_time(RUNS, || _ = translate());
+        for ((_, rivals), theirs) in settings.iter_mut().zip(times.split('\t')) {
+            let pair = (ours, seconds(theirs).context("the validator's time is no number")?);
+            rivals[place].1.push(pair);
+            rivals[2].1.push(pair);
+        }
     }
-    print_ratios(&rivals);
+    for (setting, rivals) in &settings {
+        println!("The validator with {setting}:");
+        print_ratios(rivals);
+    }
     Ok(())
 }
 
