@@ -275,6 +275,7 @@ pub struct Lanes {
 
 impl Lanes {
     /// The first 16 of `lanes`, each modulo 16.
+    #[inline]
     pub fn new(lanes: impl IntoIterator<Item = u32>) -> Self {
         let (mut count, mut packed) = (0, 0);
         for lane in lanes.into_iter().take(16) {

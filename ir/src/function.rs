@@ -180,11 +180,13 @@ impl Module {
     }
 
     /// The definition of a function.
+    #[inline]
     pub fn function(&self, function: Function) -> &FunctionDef {
         &self.functions[function]
     }
 
     /// The definition of a function, to change. The types in its signature must stay as they are.
+    #[inline]
     pub fn function_mut(&mut self, function: Function) -> &mut FunctionDef {
         &mut self.functions[function]
     }

@@ -69,6 +69,7 @@ impl Module {
     }
 
     /// The number of instructions in all functions.
+    #[inline]
     pub fn inst_count(&self) -> usize {
         self.insts.len()
     }
@@ -86,6 +87,7 @@ impl<'m> InstRef<'m> {
     }
 
     /// The name, signature and properties of what it does.
+    #[inline]
     pub fn info(self) -> &'m OpInfo {
         self.data.op.info()
     }

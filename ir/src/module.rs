@@ -114,6 +114,11 @@ pub struct Module {
     pub(crate) source_lines: Vec<SourceLine>,
 }
 
+/// The most room for instructions beyond an estimate. Passes and split aggregates use it without a
+/// move. It also keeps this block above half of all that a translation frees, below which glibc gives
+/// the pages back, for the next translation to fault in again.
+const SPARE_INSTS: usize = 1 << 14;
+
 impl Module {
     /// An empty module.
     pub fn new(environment: Environment) -> Self {
@@ -142,7 +147,7 @@ impl Module {
             functions: SlotMap::with_capacity_and_key(1),
             intrinsics: Vec::new(),
             regions: Arena::with_capacity((insts / 16).max(24.min(insts)), brand),
-            insts: Arena::with_capacity(insts, brand),
+            insts: Arena::with_capacity(insts + insts.min(SPARE_INSTS), brand),
             values: ValueTable::with_capacity(insts + declarations, brand),
             value_lists: Pool::with_capacity(insts / 2),
             region_lists: Pool::with_capacity(0),

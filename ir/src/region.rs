@@ -52,6 +52,7 @@ impl<'m> RegionRef<'m> {
     }
 
     /// The construct that it is part of, unless it is a function's body.
+    #[inline]
     pub fn construct(self) -> Option<InstRef<'m>> {
         match self.data.owner {
             Owner::Construct(inst) => Some(self.module.inst(inst)),
@@ -75,6 +76,7 @@ impl<'m> RegionRef<'m> {
     }
 
     /// The values that it receives.
+    #[inline]
     pub fn params(self) -> &'m [Value] {
         self.data.params.get(&self.module.value_lists)
     }

@@ -39,10 +39,12 @@ impl Tree {
     }
 
     /// Makes a node a leaf under `parent`.
+    #[inline]
     pub fn attach(&mut self, id: u32, parent: u32) {
         self.0[id as usize] = self.below(parent);
     }
 
+    #[inline]
     fn below(&self, parent: u32) -> Node {
         let near = self.node(parent);
         let far = self.node(near.jump);
@@ -50,26 +52,31 @@ impl Tree {
         Node { parent, jump: if doubles { far.jump } else { parent }, depth: near.depth + 1 }
     }
 
+    #[inline]
     fn node(&self, id: u32) -> Node {
         self.0[id as usize]
     }
 
     /// The steps from a node to its root.
+    #[inline]
     pub fn depth(&self, id: u32) -> u32 {
         self.node(id).depth
     }
 
     /// None for a root.
+    #[inline]
     pub fn parent(&self, id: u32) -> Option<u32> {
         Some(self.node(id).parent).filter(|&parent| parent != id)
     }
 
     /// The node's parent, or else the jump of its parent's jump.
+    #[inline]
     pub fn jump(&self, id: u32) -> u32 {
         self.node(id).jump
     }
 
     /// Climbs to the ancestor at `depth`, and tells `visit` of each step.
+    #[inline]
     pub fn climb(&self, mut id: u32, depth: u32, mut visit: impl FnMut(Step)) -> u32 {
         while self.depth(id) > depth {
             let node = self.node(id);
@@ -81,11 +88,13 @@ impl Tree {
     }
 
     /// The ancestor at `depth`, or the node itself when it lies no deeper.
+    #[inline]
     pub fn ancestor(&self, id: u32, depth: u32) -> u32 {
         self.climb(id, depth, |_| {})
     }
 
     /// Whether a node is `ancestor`, or below it.
+    #[inline]
     pub fn contains(&self, ancestor: u32, id: u32) -> bool {
         self.ancestor(id, self.depth(ancestor)) == ancestor
     }

@@ -117,6 +117,7 @@ impl IndexMut<Value> for ValueTable {
 
 impl Module {
     /// The number of values ever made.
+    #[inline]
     pub fn value_count(&self) -> usize {
         self.values.data.len()
     }
@@ -148,6 +149,7 @@ impl Module {
     }
 
     /// The region in which a value is visible; none for one that is visible everywhere.
+    #[inline]
     pub fn home(&self, value: Value) -> Option<Region> {
         match self.values[value].def {
             StoredDef::Result(inst) => Some(self.insts[inst].region),
@@ -157,6 +159,7 @@ impl Module {
     }
 
     /// The source name of a result or a parameter.
+    #[inline]
     pub fn value_name(&self, value: Value) -> Name {
         self.values[value].name
     }

@@ -196,11 +196,13 @@ impl Module {
     }
 
     /// The definition of a variable.
+    #[inline]
     pub fn variable(&self, variable: Variable) -> &VariableDef {
         &self.variables[variable]
     }
 
     /// The definition of a variable, to change.
+    #[inline]
     pub fn variable_mut(&mut self, variable: Variable) -> &mut VariableDef {
         &mut self.variables[variable]
     }

@@ -40,10 +40,12 @@ impl Check<'_> {
         }
     }
 
+    #[inline]
     pub fn operand(&self, position: usize) -> Type {
         self.module.type_of(self.inst.operands[position])
     }
 
+    #[inline]
     pub fn operand_types(&self) -> impl Iterator<Item = Type> {
         self.inst.operands.iter().map(|&value| self.module.type_of(value))
     }
@@ -310,6 +312,7 @@ impl Check<'_> {
         self.image_roles(image)
     }
 
+    #[inline]
     fn coordinate(&self, count: u32) -> Checked {
         require(
             self.operand(1).count() == count,
@@ -436,6 +439,7 @@ fn is_buffer(ty: Type) -> bool {
     matches!(ty.space(), Some(Space::Uniform | Space::Storage))
 }
 
+#[inline]
 pub(super) fn bit_size(ty: Type) -> u32 {
     ty.element().map_or(0, |scalar| scalar.bits()) * ty.count()
 }

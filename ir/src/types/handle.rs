@@ -52,27 +52,32 @@ impl Scalar {
     }
 
     /// The bytes that it takes in memory; a bool takes four.
+    #[inline]
     pub const fn bytes(self) -> u32 {
         if matches!(self, Self::Bool) { 4 } else { self.bits() / 8 }
     }
 
     /// The value with all of its bits set.
+    #[inline]
     pub const fn mask(self) -> u64 {
         u64::MAX >> (64 - self.bits())
     }
 
     /// Reads the low bits of `bits` as a signed integer of this width.
+    #[inline]
     pub const fn sign_extend(self, bits: u64) -> i64 {
         let unused = 64 - self.bits();
         (bits << unused) as i64 >> unused
     }
 
     /// Whether it is an integer.
+    #[inline]
     pub const fn is_int(self) -> bool {
         matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64)
     }
 
     /// Whether it is a float of any format.
+    #[inline]
     pub const fn is_float(self) -> bool {
         self as u8 >= Self::F16 as u8
     }
@@ -127,11 +132,13 @@ impl Type {
     ///
     /// # Panics
     /// When `count` is 0 or over [`Self::MAX_COMPONENTS`].
+    #[inline]
     pub const fn vector(scalar: Scalar, count: u32) -> Self {
         Self::scalar(scalar).with_count(count)
     }
 
     /// A pointer with no pointee type.
+    #[inline]
     pub const fn untyped_pointer(space: Space) -> Self {
         Self(UNTYPED).behind(space)
     }
@@ -147,6 +154,7 @@ impl Type {
     }
 
     /// Whether it is a vector.
+    #[inline]
     pub const fn is_vector(self) -> bool {
         self.is_numeric() && !self.is_scalar()
     }
@@ -187,6 +195,7 @@ impl Type {
     }
 
     /// The element of a scalar or vector.
+    #[inline]
     pub const fn element(self) -> Option<Scalar> {
         if self.is_numeric() { Some(Scalar::ALL[(self.0 & SCALAR_MASK) as usize]) } else { None }
     }
@@ -200,6 +209,7 @@ impl Type {
     ///
     /// # Panics
     /// When `count` is 0 or over [`Self::MAX_COMPONENTS`].
+    #[inline]
     pub const fn with_count(self, count: u32) -> Self {
         assert!(count >= 1 && count <= Self::MAX_COMPONENTS, "a vector has 1 to 16 components");
         if self.is_numeric() {
@@ -210,6 +220,7 @@ impl Type {
     }
 
     /// As many components of another element.
+    #[inline]
     pub const fn with_element(self, scalar: Scalar) -> Self {
         Self::vector(scalar, self.count())
     }
@@ -224,6 +235,7 @@ impl Type {
     }
 
     /// An integer type with a sign, for use in memory. Any other type stays as it is.
+    #[inline]
     pub const fn with_sign(self, sign: Sign) -> Self {
         if self.is_int() { Self(self.signless().0 | (sign as u32 + 1) << SIGN_SHIFT) } else { self }
     }
@@ -234,6 +246,7 @@ impl Type {
     }
 
     /// The address space of a pointer.
+    #[inline]
     pub const fn space(self) -> Option<Space> {
         match self.0 >> SPACE_SHIFT {
             0 => None,
@@ -242,6 +255,7 @@ impl Type {
     }
 
     /// The same pointee in another address space. Any other type stays as it is.
+    #[inline]
     pub const fn in_space(self, space: Space) -> Self {
         if self.is_pointer() { self.behind(space) } else { self }
     }

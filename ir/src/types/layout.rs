@@ -50,6 +50,7 @@ impl Facts {
         Self { traits: self.traits | more, ..self }
     }
 
+    #[inline]
     pub fn numeric(ty: Type) -> Self {
         let stride = ty.element().map_or(0, |scalar| scalar.bytes());
         let size = stride * ty.count().next_power_of_two();

@@ -242,6 +242,7 @@ impl Types {
 
     /// The number of members, elements or columns of an aggregate with a fixed size. An array of
     /// open length has none.
+    #[inline]
     pub fn child_count(&self, ty: Type) -> Option<u32> {
         match self.entry(ty)?.kind {
             TypeKind::Struct(declared) => Some(self.members[declared.members].len() as u32),
@@ -282,16 +283,19 @@ impl Types {
     }
 
     /// Its size in bytes, in which a runtime array counts as empty.
+    #[inline]
     pub fn size(&self, ty: Type) -> u64 {
         self.facts(ty).size
     }
 
     /// Its alignment in C's layout.
+    #[inline]
     pub fn align(&self, ty: Type) -> u32 {
         self.facts(ty).align
     }
 
     /// The bytes from one element, column or component to the next.
+    #[inline]
     pub fn stride(&self, ty: Type) -> u32 {
         self.facts(ty).stride
     }

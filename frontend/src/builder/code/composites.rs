@@ -310,10 +310,11 @@ impl<'w> Builder<'w> {
         let ([first, second], components, ty) =
             (self.values(operands)?, operands.rest(), self.result_type()?);
         let (first_type, second_type) = (self.type_of(first), self.type_of(second));
-        let is_alike =
-            |source: Type| self.can_be_vector(source) && source.with_count(1) == ty.with_count(1);
+        let component = ty.with_count(1);
         ensure!(
-            is_alike(ty) && is_alike(first_type) && is_alike(second_type),
+            self.is_vector_of(ty, component)
+                && self.is_vector_of(first_type, component)
+                && self.is_vector_of(second_type, component),
             "both operands and the result must be vectors of one component type"
         );
         ensure!(
@@ -327,6 +328,11 @@ impl<'w> Builder<'w> {
                 self.pick_from_both(first, second, components, ty)?
             };
         self.define_value(vector)
+    }
+
+    #[inline(always)]
+    fn is_vector_of(&self, ty: Type, component: Type) -> bool {
+        self.can_be_vector(ty) && ty.with_count(1) == component
     }
 
     fn pick_from_both(

@@ -17,6 +17,12 @@ handlers! {
     }
 }
 
+/// Whether an access has no memory operands and no qualifiers, and is of the pointer's own type.
+#[inline(always)]
+fn is_plain(pointer: Pointer, ty: TypeId, rest: &Operands<'_>) -> bool {
+    rest.is_empty() && pointer.access.is_empty() && pointer.ty.pointee == Some(ty)
+}
+
 impl<'w> Builder<'w> {
     /// Reads optional memory operands, for an access through `pointer`.
     #[inline(always)]
@@ -94,7 +100,18 @@ impl<'w> Builder<'w> {
     #[inline(always)]
     fn load(&mut self, operands: &mut Operands<'w>) -> Result {
         let pointer = self.pointer(operands.id()?)?;
-        let mut access = self.memory_access(operands, pointer, false)?;
+        match self.outcome.value {
+            Some(ty) if is_plain(pointer, self.outcome.ty, operands) && !ty.is_pointer() => {
+                let value = self.load_value(pointer.value, ty, MemoryAccess::default())?;
+                self.define_value(value)
+            }
+            _ => self.load_qualified(pointer, operands.rest().into()),
+        }
+    }
+
+    #[inline(never)]
+    fn load_qualified(&mut self, pointer: Pointer, mut operands: Operands<'w>) -> Result {
+        let mut access = self.memory_access(&mut operands, pointer, false)?;
         let (from, held) = self.accessed(pointer, self.outcome.ty, "the result")?;
         // An image's qualifiers are about its texels, not its handle.
         if !pointer.access.is_empty()
@@ -106,10 +123,11 @@ impl<'w> Builder<'w> {
         match self.outcome.value {
             Some(ty) if held == self.outcome.ty && !ty.is_pointer() => {
                 let value = self.load_value(from, ty, access)?;
-                self.define_value(value)
+                self.define_value(value)?
             }
-            _ => self.load_converted(from, held, access),
+            _ => self.load_converted(from, held, access)?,
         }
+        operands.end()
     }
 
     /// Loads an aggregate, a pointer, or what memory holds as another type.
@@ -134,18 +152,31 @@ impl<'w> Builder<'w> {
     #[inline(always)]
     fn store(&mut self, operands: &mut Operands<'w>) -> Result {
         let (pointer, object) = (self.pointer(operands.id()?)?, self.object(operands.id()?)?);
-        let access = self.memory_access(operands, pointer, true)?;
-        let (to, held) = self.accessed(pointer, object.ty, "the object")?;
         match object.repr {
-            Repr::One(value) if held == object.ty && !self.type_of(value).is_pointer() => {
-                self.store_value(to, value, access)
+            Repr::One(value)
+                if is_plain(pointer, object.ty, operands) && !self.type_of(value).is_pointer() =>
+            {
+                self.store_value(pointer.value, value, MemoryAccess::default())
             }
-            repr => self.store_converted(to, held, repr, object.ty, access),
+            repr => self.store_qualified(pointer, repr, object.ty, operands.rest().into()),
         }
     }
 
-    /// Stores an aggregate, a pointer, or what memory holds as another type.
-    #[cold]
+    #[inline(never)]
+    fn store_qualified(
+        &mut self,
+        pointer: Pointer,
+        repr: Repr,
+        ty: TypeId,
+        mut operands: Operands<'w>,
+    ) -> Result {
+        let access = self.memory_access(&mut operands, pointer, true)?;
+        let (to, held) = self.accessed(pointer, ty, "the object")?;
+        self.store_converted(to, held, repr, ty, access)?;
+        operands.end()
+    }
+
+    /// Stores an object in memory that may hold it as another type.
     fn store_converted(
         &mut self,
         to: Value,

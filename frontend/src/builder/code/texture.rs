@@ -48,12 +48,19 @@ struct Optional {
 impl Optional {
     fn add(&mut self, role: Roles, value: Value) -> Result {
         ensure!(!self.roles.contains(role), "it has more than one {role} operand");
-        self.values.insert((self.roles.bits() & (role.bits() - 1)).count_ones() as usize, value);
+        match self.roles.bits() < role.bits() {
+            true => self.values.push(value),
+            false => {
+                let earlier = self.roles.bits() & (role.bits() - 1);
+                self.values.insert(earlier.count_ones() as usize, value)
+            }
+        }
         self.roles |= role;
         Ok(())
     }
 
     /// All the operands of the instruction. Their roles join `attrs`.
+    #[inline(always)]
     fn after(&self, fixed: &[Value], attrs: &mut Attrs) -> Values {
         if !self.roles.is_empty() {
             attrs.insert(0, Attr::Roles(self.roles));
@@ -65,6 +72,7 @@ impl Optional {
 }
 
 impl<'w> Builder<'w> {
+    #[inline(always)]
     fn image(&mut self, id: Id) -> Result<ImageOperand> {
         let (value, object) = self.typed_value(id)?;
         match self.module.types.kind(self.type_of(value)) {

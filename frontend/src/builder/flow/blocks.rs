@@ -6,6 +6,7 @@ use super::graph::{Ending, NodeId};
 use crate::builder::prelude::*;
 
 impl Builder<'_> {
+    #[inline(always)]
     pub fn stand_at_terminator(&mut self, block: NodeId) {
         self.body.block = self.graph.blocks.start + block;
         self.origin.word = self.graph.span(block).terminator;
@@ -13,6 +14,7 @@ impl Builder<'_> {
     }
 
     /// Translates a block up to its merge instruction or terminator.
+    #[inline(always)]
     pub fn translate_instructions(&mut self, block: NodeId) -> Result {
         let span = self.graph.span(block);
         (self.body.block, self.origin.line) = (self.graph.blocks.start + block, None);
@@ -27,6 +29,7 @@ impl Builder<'_> {
     }
 
     /// The condition or selector of a block's branch.
+    #[inline(always)]
     pub fn chooser(&mut self, block: NodeId) -> Result<Option<Value>> {
         self.stand_at_terminator(block);
         let ending = self.graph[block].ending;

@@ -114,6 +114,7 @@ impl IndexMut<NodeId> for Graph {
     }
 }
 
+#[inline]
 pub fn slice<'a, T>(items: &'a [T], range: &Range<u32>) -> &'a [T] {
     &items[range.start as usize..range.end as usize]
 }
@@ -133,6 +134,7 @@ impl Graph {
         self.blocks.len() == 1 && !self.span(0).branches && self.span(0).phis == 0
     }
 
+    #[inline]
     pub fn span(&self, block: NodeId) -> Span {
         self.spans[(self.blocks.start + block) as usize]
     }
@@ -142,18 +144,22 @@ impl Graph {
         self.spans[block as usize].start
     }
 
+    #[inline]
     pub fn edge(&self, edge: u32) -> Edge {
         self.edges[edge as usize]
     }
 
+    #[inline]
     pub fn successors(&self, node: NodeId) -> impl DoubleEndedIterator<Item = NodeId> {
         slice(&self.edges, &self[node].edges).iter().map(|edge| edge.to)
     }
 
+    #[inline]
     pub fn predecessors(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
         slice(&self.incoming, &self[node].incoming).iter().map(|&edge| self.edge(edge).from)
     }
 
+    #[inline]
     pub fn is_back_edge(&self, from: NodeId, to: NodeId) -> bool {
         self[from].rank >= self[to].rank
     }
@@ -176,6 +182,7 @@ impl Graph {
     }
 
     /// Adds an edge from the node being read, or finds the one that it already has.
+    #[inline]
     pub fn add_edge(&mut self, from: NodeId, to: NodeId) -> u32 {
         let latest = self[to].mark;
         if self.edges.get(latest as usize).is_some_and(|edge| edge.from == from && edge.to == to) {
@@ -204,6 +211,7 @@ impl Graph {
 }
 
 impl<'w> Builder<'w> {
+    #[inline(always)]
     pub fn node_of(&self, label: Id) -> Result<NodeId> {
         match self.ids.get(label).meaning {
             Meaning::Label(block) if self.graph.is_in_function(block) => {
@@ -213,6 +221,7 @@ impl<'w> Builder<'w> {
         }
     }
 
+    #[inline(always)]
     fn target_of(&self, label: Id) -> Result<NodeId> {
         let node = self.node_of(label)?;
         ensure!(node != 0, "%{label} is the function's first block, which nothing may lead to");
@@ -236,7 +245,12 @@ impl<'w> Builder<'w> {
             }
         }
         self.graph.index_incoming();
-        (0..count as NodeId).try_for_each(|block| self.read_phis(block))
+        for block in 0..count as NodeId {
+            if self.graph.span(block).phis != 0 {
+                self.read_phis(block)?;
+            }
+        }
+        Ok(())
     }
 
     fn read_branch(

@@ -19,9 +19,6 @@ impl<'w> Builder<'w> {
     pub fn read_phis(&mut self, block: NodeId) -> Result {
         let (span, first) = (self.graph.span(block), self.graph.phis.len() as u32);
         self.graph[block].phis = first..first + span.phis;
-        if span.phis == 0 {
-            return Ok(());
-        }
         let (incoming, base) = (self.graph[block].incoming.clone(), self.graph.phi_operands.len());
         let cells = incoming.len() * span.phis as usize;
         self.origin.word = span.start;
@@ -89,16 +86,21 @@ impl<'w> Builder<'w> {
 
     /// The types of what a jump to this node carries.
     pub fn carried_types(&self, node: NodeId) -> LeafTypes {
-        if self.graph[node].ending == Ending::Dispatch {
-            return LeafTypes::from_slice(&self.graph.dispatcher(node).types);
-        }
         let mut types = LeafTypes::new();
+        self.push_carried_types(node, &mut types);
+        types
+    }
+
+    #[inline]
+    pub fn push_carried_types(&self, node: NodeId, out: &mut LeafTypes) {
+        if self.graph[node].ending == Ending::Dispatch {
+            return out.extend_from_slice(&self.graph.dispatcher(node).types);
+        }
         for phi in slice(&self.graph.phis, &self.graph[node].phis) {
             if !self.is_large(phi.memory) {
-                self.push_leaf_types(phi.memory, &mut types);
+                self.push_leaf_types(phi.memory, out);
             }
         }
-        types
     }
 
     /// Adds what a jump along this edge carries.
@@ -147,8 +149,10 @@ impl<'w> Builder<'w> {
             Some(count) => {
                 let start = self.graph.taken;
                 self.graph.taken += count as usize;
-                let leaves = Values::from_slice(&self.graph.carried[start..self.graph.taken]);
-                self.assemble(ty, &leaves)?
+                match self.graph.carried[start..self.graph.taken] {
+                    [only] => self.assemble(ty, &[only])?,
+                    ref leaves => self.assemble(ty, &Values::from_slice(leaves))?,
+                }
             }
             None => {
                 let inbox = self.inbox(place)?;

@@ -47,6 +47,7 @@ pub struct Placement {
 }
 
 impl Graph {
+    #[inline(always)]
     fn forward_edges(&self, node: NodeId) -> impl Iterator<Item = u32> {
         let is_forward =
             move |from: NodeId| self[from].rank.is_some() && !self.is_back_edge(from, node);
@@ -104,6 +105,7 @@ impl Graph {
         is_free_case.then(|| case.next_case = Some(direct))
     }
 
+    #[inline(always)]
     fn settle(&mut self, node: NodeId, owner: NodeId, place: Place) {
         self.tree.attach(node, owner);
         let owner = &mut self[owner].placement;
@@ -162,9 +164,11 @@ impl Builder<'_> {
 
     fn choose_place(&mut self, node: NodeId, is_structured: bool) -> Result<(NodeId, Place)> {
         let graph = &self.graph;
-        let sources = graph.forward_edges(node).map(|edge| (graph.edge(edge).from, false));
-        let (owner, is_join) =
-            sources.reduce(|a, b| (graph.tree.meet(a.0, b.0), true)).unwrap_or_default();
+        let mut sources = graph.forward_edges(node).map(|edge| graph.edge(edge).from);
+        let (mut owner, mut is_join) = (sources.next().unwrap_or(0), false);
+        for source in sources {
+            (owner, is_join) = (graph.tree.meet(owner, source), true);
+        }
         match graph[node].placement.claim {
             Some((header, place)) if graph.tree.contains(header, owner) => {
                 return Ok((header, place));

@@ -6,7 +6,7 @@
 use smallvec::SmallVec;
 use spv2ir_ir::{Cursor, Inst, Region};
 
-use super::graph::{Ending, NodeId, slice};
+use super::graph::{Ending, Graph, NodeId, slice};
 use super::placement::Place;
 use crate::builder::prelude::*;
 use crate::limits;
@@ -55,6 +55,16 @@ pub struct Task {
     line: Option<spv2ir_ir::SourceLineId>,
 }
 
+impl Graph {
+    /// Comes to a node with these values. No jump can lead to it from then on.
+    #[inline(always)]
+    fn arrive(&mut self, node: NodeId, carried: &[Value]) {
+        self[node].jump = None;
+        self.carried.clear();
+        carried.iter().for_each(|&value| self.carried.push(value));
+    }
+}
+
 impl Builder<'_> {
     pub fn write_structure(&mut self) -> Result {
         let mut site = Site { region: self.region, depth: 0, continuing: None };
@@ -71,6 +81,7 @@ impl Builder<'_> {
         }
     }
 
+    #[inline(always)]
     fn move_to(&mut self, site: Site) -> Result {
         if site.depth > limits::NESTING {
             return Err(error!(
@@ -84,6 +95,7 @@ impl Builder<'_> {
         Ok(())
     }
 
+    #[inline(always)]
     fn defer(&mut self, work: Work, site: Site) {
         self.graph.tasks.push(Task { work, site, line: self.origin.line });
     }
@@ -109,7 +121,8 @@ impl Builder<'_> {
                 return Ok(None);
             }
             Work::Follow(Some(node), construct) => {
-                (node, Values::from_slice(self.module.inst(construct).results()))
+                self.graph.arrive(node, self.module.inst(construct).results());
+                return Ok(Some(node));
             }
             Work::Continuing(header, construct) => {
                 self.graph[header].back_jump =
@@ -136,7 +149,7 @@ impl Builder<'_> {
                 (node, params(self))
             }
         };
-        (self.graph[node].jump, self.graph.carried) = (None, carried);
+        self.graph.arrive(node, &carried);
         Ok(Some(node))
     }
 
@@ -151,7 +164,7 @@ impl Builder<'_> {
         let (is_back_edge, target) =
             (self.graph.is_back_edge(edge.from, edge.to), &self.graph[edge.to]);
         if !is_back_edge && target.placement.place == Place::Inline {
-            self.graph.carried = carried;
+            self.graph.arrive(edge.to, &carried);
             return Ok(Some(edge.to));
         }
         match if is_back_edge { target.back_jump } else { target.jump } {
@@ -197,11 +210,11 @@ impl Builder<'_> {
         let follower = self.open_scopes(self.graph[node].placement.followers, site)?;
         match chooser {
             Some(selector) if ending == Ending::Switch => {
-                self.write_switch(node, selector, &hints, follower, *site).map(|()| None)
+                self.write_switch(node, selector, hints.as_slice(), follower, *site).map(|()| None)
             }
-            Some(condition) if edges.len() == 2 => {
-                self.write_conditional(node, condition, &hints, follower, *site).map(|()| None)
-            }
+            Some(condition) if edges.len() == 2 => self
+                .write_conditional(node, condition, hints.as_slice(), follower, *site)
+                .map(|()| None),
             _ => {
                 if follower.is_some() {
                     self.open_scope(follower, site)?;
@@ -219,7 +232,8 @@ impl Builder<'_> {
         follower: Option<NodeId>,
         site: Site,
     ) -> Inst {
-        let results = follower.map(|node| self.carried_types(node)).unwrap_or_default();
+        let mut results = LeafTypes::new();
+        follower.into_iter().for_each(|node| self.push_carried_types(node, &mut results));
         let construct =
             self.write_control(NewInst::new(new.op, new.operands, &results).attrs(new.attrs));
         self.module.add_regions(construct, regions);

@@ -18,6 +18,7 @@ pub struct Enclosing {
 
 impl Graph {
     /// What encloses a block's terminator, which is inside the construct that the block opens.
+    #[inline(always)]
     fn around_branch(&self, block: NodeId) -> Enclosing {
         let node = &self[block];
         match (node.merge, node.continue_target, node.ending) {
@@ -41,6 +42,7 @@ impl Graph {
         }
     }
 
+    #[inline(always)]
     fn is_structured_edge(&self, from: NodeId, to: NodeId) -> bool {
         let Enclosing { innermost, repeating, switch } = self.around_branch(from);
         match self[to].placement.claim {
@@ -69,6 +71,7 @@ impl Graph {
         }
     }
 
+    #[inline(always)]
     fn broken_rule(&self, block: NodeId) -> Option<&'static str> {
         let node = &self[block];
         let is_selection = node.merge.is_some() && node.continue_target.is_none();

@@ -24,13 +24,16 @@ impl Builder<'_> {
     }
 
     pub fn check_names(&mut self) -> Result {
+        if self.options.picks_entry_points() {
+            return Ok(());
+        }
         let names = &self.forward_uses.names;
         let is_dangling = |&(_, mut name): &(u32, Instruction<'_>)| {
             let target = name.operands.optional().filter(|_| name.is(Spv::Name));
             target.is_some_and(|id| matches!(self.ids.get(id).meaning, Meaning::Undefined))
         };
         let mut names = instructions(&self.words[..names.end as usize], names.start);
-        match names.find(is_dangling).filter(|_| !self.options.picks_entry_points()) {
+        match names.find(is_dangling) {
             Some((at, _)) => {
                 self.origin.word = at;
                 self.tolerate(error!(Invalid, "its target is never defined"))

@@ -12,7 +12,10 @@ impl Builder<'_> {
     /// Adds the value type of each leaf of a type that is not large.
     pub fn push_leaf_types(&self, ty: Type, out: &mut LeafTypes) {
         let types = &self.module.types;
-        types.for_each_leaf(ty, 0, &mut |leaf, _| out.extend(types.value_type(leaf)));
+        match types.value_type(ty) {
+            Some(leaf) => out.push(leaf),
+            None => types.for_each_leaf(ty, 0, &mut |leaf, _| self.push_leaf_types(leaf, out)),
+        }
     }
 
     pub fn split(&mut self, leaves: &[Value]) -> Result<Repr> {
@@ -23,6 +26,7 @@ impl Builder<'_> {
     }
 
     /// The object of a type that is not large, from its leaves.
+    #[inline]
     pub fn assemble(&mut self, ty: Type, leaves: &[Value]) -> Result<Repr> {
         match *leaves {
             [only] if !self.module.types.is_aggregate(ty) => Ok(Repr::One(only)),
@@ -120,12 +124,16 @@ impl Builder<'_> {
     }
 
     /// A pointer constant as the type that memory holds, which may be untyped.
+    #[inline]
     pub fn constant_as_child(
         &mut self,
         constant: Value,
         parent: Type,
         index: u32,
     ) -> Result<Value> {
+        if parent.is_numeric() {
+            return Ok(constant);
+        }
         match self.module.types.child(parent, index) {
             Some((ty, _)) if ty.is_pointer() && ty != self.type_of(constant) => {
                 self.fold(Op::Cast, &[constant], &[], Flags::empty(), &[ty])

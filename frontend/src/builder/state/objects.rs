@@ -159,6 +159,7 @@ impl Builder<'_> {
     }
 
     /// As [`Self::define_value`], for a result of any type.
+    #[inline]
     pub fn define_repr(&mut self, repr: Repr) -> Result {
         match repr {
             Repr::One(value) => self.define_value(value),

@@ -33,7 +33,7 @@ pub struct OpenRegions {
 impl Default for OpenRegions {
     fn default() -> Self {
         Self {
-            is_open: SmallVec::new(),
+            is_open: SmallVec::from_buf([false; 64]),
             slots: [Home::MODULE; SLOTS as usize],
             current: Home::MODULE,
         }
@@ -55,12 +55,19 @@ impl OpenRegions {
     /// Starts a region, or comes back to it.
     #[inline]
     pub fn enter(&mut self, region: Region, depth: u32) {
-        while self.is_open.len() <= region.index() {
-            self.is_open.push(false);
+        match self.is_open.get_mut(region.index()) {
+            Some(is_open) => *is_open = true,
+            None => self.grow_to(region),
         }
-        self.is_open[region.index()] = true;
         self.current = Home((region.index() as u32 + 1) * SLOTS + 1 + depth % (SLOTS - 1));
         self.slots[self.current.slot()] = self.current;
+    }
+
+    #[cold]
+    fn grow_to(&mut self, region: Region) {
+        let count = (region.index() + 1).next_power_of_two() - self.is_open.len();
+        self.is_open.extend(std::iter::repeat_n(false, count));
+        self.is_open[region.index()] = true;
     }
 
     /// Ends the region that is being written.
