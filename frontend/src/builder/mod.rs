@@ -121,6 +121,12 @@ struct Builder<'w> {
 
 pub(crate) fn translate(words: &[u32], options: &Options) -> Result<Translation> {
     let header = Header::read(words)?;
+    // Translation refuses a module that is too large for its limit, before it allocates.
+    let fits = size_of_val(words) * crate::limits::MEMORY_PER_BYTE <= options.memory_limit;
+    let faults = match options.strict && fits {
+        true => rules::strict::find_faults(words, header, options),
+        false => None,
+    };
     let count = (header.bound as usize).min(words.len());
     // The table of most modules fits on the stack, and a smaller one is cleared sooner.
     let (mut few, mut more, mut many);
@@ -140,7 +146,7 @@ pub(crate) fn translate(words: &[u32], options: &Options) -> Result<Translation>
     };
     let mut builder = Builder::new(words, options, header, ids);
     let outcome = builder.run().map_err(|error| builder.locate(error));
-    if options.strict { builder.check_strictly(outcome) } else { outcome }?;
+    if options.strict { builder.check_strictly(outcome, faults.as_deref()) } else { outcome }?;
     Ok(Translation { module: builder.module, warnings: builder.warnings })
 }
 

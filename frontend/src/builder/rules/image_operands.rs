@@ -9,12 +9,9 @@ pub fn check(s: &Survey<'_>) {
     if s.each(&[Spv::TypeImage]).next().is_none() {
         return;
     }
-    for ty in s.each(&[Spv::TypeImage, Spv::TypeSampledImage]) {
-        match s.image_type(ty.id) {
-            Some(image) if ty.op == Spv::TypeImage => image_type(s, ty, image),
-            Some(image) => require!(s, ty, image.sampled != 2, "a storage image cannot be sampled"),
-            None => {}
-        }
+    s.image_types(Spv::TypeImage).for_each(|(ty, image)| image_type(s, ty, image));
+    for (ty, image) in s.image_types(Spv::TypeSampledImage) {
+        require!(s, ty, image.sampled != 2, "a storage image cannot be sampled");
     }
     for access in s.texel_accesses() {
         accessed_image(s, &access);
@@ -191,10 +188,13 @@ fn sampled_images_stay_in_their_blocks(s: &Survey<'_>) {
         return;
     }
     let labels: Vec<u32> = s.each(&[Spv::Label]).map(|label| label.at).collect();
-    let block = |inst: &Inst<'_>| labels.partition_point(|&at| at < inst.at);
+    let shares_block = |a: &Inst<'_>, b: &Inst<'_>| {
+        let next_label = labels.get(labels.partition_point(|&at| at < a.at.min(b.at)));
+        next_label.is_none_or(|&at| at >= a.at.max(b.at))
+    };
     let made = |id: Id| Some(s.def(id)).filter(|def| def.op == Spv::SampledImage);
     for inst in s.each_where(|info| info.name.starts_with("Image")) {
-        let is_near = made(inst.arg(0)).is_none_or(|def| block(def) == block(inst));
+        let is_near = made(inst.arg(0)).is_none_or(|def| shares_block(def, inst));
         require!(s, inst, is_near, "its OpSampledImage must be in the same block");
     }
     for inst in

@@ -35,7 +35,8 @@ pub fn check(s: &Survey<'_>) {
     }
     check_opaque(s);
     check_variables(s);
-    let chosen: Vec<_> = s.each(CHOOSERS).filter(|it| logical_class(s, it.ty).is_some()).collect();
+    let mut chosen = Vec::new();
+    s.each(CHOOSERS).filter(|it| logical_class(s, it.ty).is_some()).for_each(|it| chosen.push(it));
     for inst in chosen.iter().copied().chain(s.each(&[Spv::Function])) {
         require_variable(s, inst, inst.ty, "give");
     }
@@ -47,8 +48,8 @@ pub fn check(s: &Survey<'_>) {
 /// The storage class of a type, if it is that of a logical pointer.
 #[inline(always)]
 fn logical_class(s: &Survey<'_>, ty: Id) -> Option<StorageClass> {
-    let ty = s.def(ty);
-    ty.class().filter(|&it| ty.is_pointer_type() && it != StorageClass::PhysicalStorageBuffer)
+    let pointer = Some(s.def(ty)).filter(|ty| ty.is_pointer_type())?;
+    pointer.class().filter(|&it| it != StorageClass::PhysicalStorageBuffer)
 }
 
 /// The capability that lets a pointer of this class be a variable pointer.
@@ -61,8 +62,12 @@ pub fn variable_pointer_capability(class: StorageClass) -> Option<Capability> {
 }
 
 /// Requires that `ty`, if it is a logical pointer's, may be a variable pointer's.
+#[inline(always)]
 fn require_variable(s: &Survey<'_>, inst: &Inst<'_>, ty: Id, verb: &str) {
-    let Some(class) = logical_class(s, ty) else { return };
+    logical_class(s, ty).into_iter().for_each(|class| require_varying(s, inst, class, verb));
+}
+
+fn require_varying(s: &Survey<'_>, inst: &Inst<'_>, class: StorageClass, verb: &str) {
     match variable_pointer_capability(class) {
         Some(needed) => require!(
             s,

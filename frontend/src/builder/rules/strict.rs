@@ -10,7 +10,7 @@ use super::survey::Survey;
 use super::*;
 use crate::builder::state::ids::Entry;
 use crate::decode::Header;
-use crate::{Diagnostic, DiagnosticKind, Error, Severity, limits};
+use crate::{Diagnostic, DiagnosticKind, Error, Options, Severity, limits};
 
 type Subject = fn(&Survey<'_>);
 
@@ -66,10 +66,24 @@ pub fn is_unenforced(vuid: &str) -> bool {
         || UNENFORCED_BUILT_INS.iter().any(|part| vuid.contains(part))
 }
 
+/// The survey of a module in which the rules find something. Any other is freed at once, so that
+/// translation reuses its memory.
+#[inline(never)]
+pub fn find_faults<'w>(
+    words: &'w [u32],
+    header: Header,
+    options: &'w Options,
+) -> Option<Box<Survey<'w>>> {
+    let survey = Survey::new(words, header.version, options);
+    let vulkan = if options.target_env.is_some() { VULKAN } else { &[] };
+    UNIVERSAL.iter().chain(vulkan).for_each(|check| check(&survey));
+    survey.has_findings().then(|| Box::new(survey))
+}
+
 impl Builder<'_> {
     /// Ends a strict translation, which has come to `outcome`, with all of the module's errors.
     #[inline(never)]
-    pub fn check_strictly(&mut self, outcome: Result) -> Result {
+    pub fn check_strictly(&mut self, outcome: Result, faults: Option<&Survey<'_>>) -> Result {
         let stop = outcome.err().map(Diagnostic::from);
         let kind = stop.as_ref().map_or(DiagnosticKind::Invalid, |error| error.kind);
         let stopped_at = stop.as_ref().and_then(|error| error.word_offset);
@@ -77,8 +91,10 @@ impl Builder<'_> {
         if kind == DiagnosticKind::Invalid {
             self.check_later_functions(stopped_at);
         }
-        if matches!(kind, DiagnosticKind::Invalid | DiagnosticKind::Unsupported) {
-            self.check_survey(kind == DiagnosticKind::Invalid);
+        if let (DiagnosticKind::Invalid | DiagnosticKind::Unsupported, Some(survey)) =
+            (kind, faults)
+        {
+            self.add_faults(survey, kind == DiagnosticKind::Invalid);
         }
         let hazard = self.hazards.found.take().filter(|_| self.errors.is_empty());
         self.errors.extend(hazard.map(Diagnostic::from));
@@ -108,10 +124,7 @@ impl Builder<'_> {
 
     /// The rules know only the features that are translated. So in a module that has others, they
     /// may only say that Vulkan forbids what translation has refused.
-    fn check_survey(&mut self, knows_all_features: bool) {
-        let survey = Survey::new(self.words, self.version, self.options);
-        let vulkan = if self.options.target_env.is_some() { VULKAN } else { &[] };
-        UNIVERSAL.iter().chain(vulkan).for_each(|check| check(&survey));
+    fn add_faults(&mut self, survey: &Survey<'_>, knows_all_features: bool) {
         let translation = self.errors.len();
         for (at, error) in survey.take_errors() {
             self.origin = self.origin_of(at);

@@ -1,5 +1,6 @@
 //! Each id's decorations, with those of its groups.
 
+use super::NONE;
 use super::prelude::*;
 
 /// A decoration on an id, or on one of its members.
@@ -20,6 +21,17 @@ impl Decorated<'_> {
     pub fn value(&self) -> u32 {
         self.args.first().copied().unwrap_or(0)
     }
+
+    #[inline(always)]
+    fn rank(&self) -> u64 {
+        rank(self.member, self.decoration)
+    }
+}
+
+/// Orders the decorations of one id: its own first, then by member, then by number.
+#[inline(always)]
+fn rank(member: Option<u32>, decoration: Decoration) -> u64 {
+    member.map_or(0, |member| u64::from(member) + 1) << 31 | decoration as u64
 }
 
 impl<'w> Survey<'w> {
@@ -38,10 +50,14 @@ impl<'w> Survey<'w> {
                 is_from_group: false,
             })
         };
-        let on_ids = self.each(&[Decorate, DecorateId, DecorateString]);
-        let on_members = self.each(&[MemberDecorate, MemberDecorateString, MemberDecorateIdEXT]);
-        let on_members = on_members.filter_map(|inst| direct(inst, Some(inst.arg(1))));
-        self.decorations = on_ids.filter_map(|inst| direct(inst, None)).chain(on_members).collect();
+        let mut found = Vec::with_capacity(self.each(&[Decorate, MemberDecorate]).count());
+        for inst in self.each(&[Decorate, DecorateId, DecorateString]) {
+            found.extend(direct(inst, None));
+        }
+        for inst in self.each(&[MemberDecorate, MemberDecorateString, MemberDecorateIdEXT]) {
+            found.extend(direct(inst, Some(inst.arg(1))));
+        }
+        self.decorations = found;
         self.sort_decorations();
 
         let mut copies = Vec::new();
@@ -63,19 +79,22 @@ impl<'w> Survey<'w> {
             copies.extend(
                 self.decorations.iter().filter(|it| self.def(it.target).op != DecorationGroup),
             );
-            self.decorations = copies;
+            for old in std::mem::replace(&mut self.decorations, copies) {
+                self.ids.get_mut(old.target).decorations = NONE;
+            }
             self.sort_decorations();
         }
     }
 
     fn sort_decorations(&mut self) {
-        self.decorations.sort_unstable_by_key(|it| (it.target, it.member, it.decoration, it.at));
-        self.decorated.clear();
-        self.decorated.reserve(self.decorations.len());
+        // Compilers write them in a few sorted runs, which a stable sort only has to merge.
+        self.decorations.sort_by_key(|it| (it.target, it.rank(), it.at));
+        self.runs = Vec::with_capacity(self.decorations.len());
         let mut start = 0;
         for run in self.decorations.chunk_by(|a, b| a.target == b.target) {
-            self.decorated.insert(run[0].target, start..start + run.len());
-            start += run.len();
+            self.ids.get_mut(run[0].target).decorations = self.runs.len() as u32;
+            self.runs.push(start..start + run.len() as u32);
+            start += run.len() as u32;
         }
     }
 
@@ -85,26 +104,33 @@ impl<'w> Survey<'w> {
     }
 
     /// Those of an id itself, and then those of its members.
+    #[inline]
     pub fn decorations(&self, id: Id) -> &[Decorated<'w>] {
-        self.decorated.get(&id).map_or(&[], |run| &self.decorations[run.clone()])
+        let run = self.runs.get(self.ids.get(id).decorations as usize);
+        run.map_or(&[], |run| &self.decorations[run.start as usize..run.end as usize])
     }
 
+    #[inline]
     pub fn decoration(&self, id: Id, decoration: Decoration) -> Option<&Decorated<'w>> {
-        self.find_decoration((id, None, decoration))
+        find(self.decorations(id), rank(None, decoration))
     }
 
+    #[inline]
     pub fn member_decoration(
         &self,
         id: Id,
         member: u32,
         decoration: Decoration,
     ) -> Option<&Decorated<'w>> {
-        self.find_decoration((id, Some(member), decoration))
+        find(self.decorations(id), rank(Some(member), decoration))
     }
+}
 
-    fn find_decoration(&self, wanted: (Id, Option<u32>, Decoration)) -> Option<&Decorated<'w>> {
-        let key = |it: &Decorated<'w>| (it.target, it.member, it.decoration);
-        let own = self.decorations(wanted.0);
-        own.get(own.partition_point(|it| key(it) < wanted)).filter(|it| key(it) == wanted)
-    }
+#[inline]
+fn find<'s, 'w>(run: &'s [Decorated<'w>], wanted: u64) -> Option<&'s Decorated<'w>> {
+    // An id's own decorations, which most rules ask for, are among the first few.
+    let (first, later) = run.split_at(run.len().min(4));
+    let found = first.iter().find(|it| it.rank() >= wanted);
+    let found = found.or_else(|| later.get(later.partition_point(|it| it.rank() < wanted)));
+    found.filter(|it| it.rank() == wanted)
 }

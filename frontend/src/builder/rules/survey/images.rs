@@ -84,6 +84,11 @@ impl<'w> Survey<'w> {
         }
     }
 
+    /// Each OpTypeImage or OpTypeSampledImage, with its image type.
+    pub fn image_types(&self, op: Spv) -> impl Iterator<Item = (&Inst<'w>, ImageType)> {
+        self.each_numbered(op as u16).filter_map(|ty| Some((ty, self.image_type(ty.id)?)))
+    }
+
     /// The type of the image that is an instruction's first operand.
     pub fn image_of(&self, inst: &Inst<'w>) -> Option<ImageType> {
         self.image_type(self.def(inst.arg(0)).ty)

@@ -19,6 +19,7 @@ impl<'w> Survey<'w> {
     }
 
     /// What a variable holds, unless that is an array: then what its arrays hold.
+    #[inline]
     pub fn content(&self, variable: &Inst<'w>) -> &Inst<'w> {
         self.without_arrays(self.data_type(variable))
     }
@@ -37,6 +38,7 @@ impl<'w> Survey<'w> {
         self.decorations_within(variable).any(|it| it.decoration == decoration)
     }
 
+    #[inline]
     pub fn is_decorated(&self, id: Id, decoration: Decoration) -> bool {
         self.decoration(id, decoration).is_some()
     }

@@ -6,6 +6,7 @@
 
 mod decorations;
 mod images;
+mod index;
 mod interfaces;
 mod operands;
 mod reach;
@@ -19,6 +20,7 @@ use spirv::{Capability, Op as Spv};
 
 pub use self::decorations::Decorated;
 pub use self::images::{ImageType, TexelAccess};
+use self::index::{Chain, Each, Ids, UNKNOWN};
 pub use self::reach::EntryPoint;
 use super::requirements::Declared;
 use crate::decode::{HEADER_WORDS, Id, Operands, Text, Version, instructions};
@@ -71,8 +73,7 @@ pub struct Inst<'w> {
     pub id: Id,
     /// The operands that follow those.
     pub args: &'w [u32],
-    /// The number of the function that it is in.
-    function: u32,
+    is_in_function: bool,
     /// The place of the next instruction that has this opcode.
     next_alike: u32,
 }
@@ -86,16 +87,18 @@ impl<'w> Inst<'w> {
         ty: 0,
         id: 0,
         args: &[],
-        function: NONE,
+        is_in_function: false,
         next_alike: NONE,
     };
 
     /// One of [`Self::args`], or 0.
+    #[inline]
     pub fn arg(&self, place: usize) -> u32 {
         self.args.get(place).copied().unwrap_or(0)
     }
 
     /// The operands from this one on.
+    #[inline]
     pub fn args_from(&self, place: usize) -> &'w [u32] {
         self.args.get(place..).unwrap_or_default()
     }
@@ -106,26 +109,27 @@ impl<'w> Inst<'w> {
     }
 
     pub fn is_in_function(&self) -> bool {
-        self.function != NONE
+        self.is_in_function
     }
 }
+
+const _: () = assert!(size_of::<Inst<'_>>() <= 40);
 
 pub struct Survey<'w> {
     pub options: &'w Options,
     pub version: Version,
+    words: &'w [u32],
     pub insts: Vec<Inst<'w>>,
     pub entry_points: Vec<EntryPoint<'w>>,
     declared: Declared,
-    /// For each of [`OPCODES`], the place of its first instruction.
-    firsts: [u32; OPCODES.len()],
-    /// The opcodes that the module has.
-    opcodes: Vec<&'static OpcodeInfo>,
-    /// The place of each id's definition: dense for as many ids as the module has words.
-    dense: Vec<u32>,
-    sparse: HashMap<Id, u32>,
+    /// One for each opcode that the module has.
+    chains: Vec<Chain>,
+    /// For each of [`OPCODES`], the place of its chain.
+    chain_places: [u16; OPCODES.len()],
+    ids: Ids,
     decorations: Vec<Decorated<'w>>,
-    /// Where each id's decorations are among those.
-    decorated: HashMap<Id, std::ops::Range<usize>>,
+    /// The runs of those that have one target.
+    runs: Vec<std::ops::Range<u32>>,
     functions: Vec<reach::Function>,
     uses: OnceCell<operands::Uses>,
     reach: OnceCell<reach::Reach>,
@@ -139,15 +143,15 @@ impl<'w> Survey<'w> {
         let mut survey = Self {
             options,
             version,
-            insts: Vec::with_capacity(words.len() / 4),
+            words,
+            insts: Vec::with_capacity(words.len() / 3),
             entry_points: Vec::new(),
             declared: Declared::default(),
-            firsts: [NONE; OPCODES.len()],
-            opcodes: Vec::with_capacity(64),
-            dense: vec![NONE; bound.min(words.len())],
-            sparse: HashMap::new(),
+            chains: Vec::with_capacity(80),
+            chain_places: [u16::MAX; OPCODES.len()],
+            ids: Ids { dense: vec![UNKNOWN; bound.min(words.len())], sparse: HashMap::new() },
             decorations: Vec::new(),
-            decorated: HashMap::new(),
+            runs: Vec::new(),
             functions: Vec::new(),
             uses: OnceCell::new(),
             reach: OnceCell::new(),
@@ -161,40 +165,45 @@ impl<'w> Survey<'w> {
         survey
     }
 
+    #[inline(never)]
     fn read_instructions(&mut self, words: &'w [u32]) {
-        let (mut lasts, mut function) = ([NONE; OPCODES.len()], NONE);
+        let Self { insts, chains, chain_places, ids, functions, .. } = self;
+        let mut is_in_function = false;
         for (at, mut instruction) in instructions(words, HEADER_WORDS as u32) {
-            let (opcode, place) = (instruction.opcode, self.insts.len() as u32);
+            let (opcode, place) = (instruction.opcode, insts.len() as u32);
             let row = grammar::opcode_place(opcode);
-            let Some(info) = OPCODES.get(row) else { continue };
-            let mut take = |has: bool| has.then(|| instruction.operands.optional()).flatten();
-            let (ty, id) = (take(info.has_type).unwrap_or(0), take(info.has_result).unwrap_or(0));
-            let args = instruction.operands.rest();
-            let op = match self.insts.get_mut(std::mem::replace(&mut lasts[row], place) as usize) {
-                Some(last) => {
-                    last.next_alike = place;
-                    last.op
+            let Some(chain_place) = chain_places.get_mut(row) else { continue };
+            let (op, results) = match chains.get_mut(usize::from(*chain_place)) {
+                Some(chain) => {
+                    insts[chain.last as usize].next_alike = place;
+                    chain.last = place;
+                    (chain.op, chain.results)
                 }
                 None => {
-                    self.firsts[row] = place;
-                    self.opcodes.push(info);
-                    Spv::from_u32(opcode.into()).unwrap_or(Spv::Nop)
+                    *chain_place = chains.len() as u16;
+                    Chain::start(chains, &OPCODES[row], place)
                 }
             };
+            let (ty, id, args) = match (results, instruction.operands.rest()) {
+                (2, &[ty, id, ref args @ ..]) => (ty, id, args),
+                (2, &[ty]) => (ty, 0, &[][..]),
+                (1, &[id, ref args @ ..]) => (0, id, args),
+                (_, args) => (0, 0, args),
+            };
             if op == Spv::Function {
-                function = self.functions.len() as u32;
-                self.functions.push(reach::Function::starting_at(place));
+                is_in_function = true;
+                functions.push(reach::Function::starting_at(at, place));
             }
-            self.insts.push(Inst { op, opcode, at, ty, id, args, function, next_alike: NONE });
+            insts.push(Inst { op, opcode, at, ty, id, args, is_in_function, next_alike: NONE });
             if id != 0 {
-                let slot = self.dense.get_mut(id as usize);
-                let slot = slot.unwrap_or_else(|| self.sparse.entry(id).or_insert(NONE));
-                *slot = place.min(*slot);
+                let known = ids.get_mut(id);
+                known.definition = place.min(known.definition);
             }
             if op == Spv::FunctionEnd
-                && let Some(ended) = self.functions.get_mut(function as usize)
+                && std::mem::take(&mut is_in_function)
+                && let Some(ended) = functions.last_mut()
             {
-                (ended.insts.end, function) = (place + 1, NONE);
+                ended.insts.end = place + 1;
             }
         }
     }
@@ -216,35 +225,41 @@ impl<'w> Survey<'w> {
     /// The instructions that have one of these opcodes, opcode by opcode. It visits no others.
     #[inline(always)]
     pub fn each(&self, ops: &[Spv]) -> impl Iterator<Item = &Inst<'w>> {
-        ops.iter().flat_map(|&op| self.each_numbered(op as u16))
+        let firsts = ops.iter().map(|&op| self.first_of(op as u16));
+        Each { insts: &self.insts, next: NONE, firsts }
     }
 
     /// As [`Self::each`], for any opcode of the grammar.
     #[inline(always)]
     pub fn each_numbered(&self, opcode: u16) -> impl Iterator<Item = &Inst<'w>> {
-        let first = self.firsts.get(grammar::opcode_place(opcode)).copied().unwrap_or(NONE);
-        let at = |place: u32| self.insts.get(place as usize);
-        std::iter::successors(at(first), move |inst| at(inst.next_alike))
+        Each { insts: &self.insts, next: self.first_of(opcode), firsts: std::iter::empty() }
+    }
+
+    #[inline(always)]
+    fn first_of(&self, opcode: u16) -> u32 {
+        let place = self.chain_places.get(grammar::opcode_place(opcode));
+        place.and_then(|&place| self.chains.get(usize::from(place))).map_or(NONE, |it| it.first)
     }
 
     /// As [`Self::each`], for the opcodes that pass a test.
+    #[inline(always)]
     pub fn each_where(
         &self,
         test: impl Fn(&OpcodeInfo) -> bool,
     ) -> impl Iterator<Item = &Inst<'w>> {
-        self.opcodes
-            .iter()
-            .filter(move |info| test(info))
-            .flat_map(|info| self.each_numbered(info.number))
+        let firsts = self.chains.iter().filter(move |it| test(it.info)).map(|it| it.first);
+        Each { insts: &self.insts, next: NONE, firsts }
     }
 
-    /// As [`Self::each`], and each OpSpecConstantOp as the instruction that it names.
-    pub fn each_operation(&self, ops: &[Spv]) -> impl Iterator<Item = Inst<'w>> {
-        let folded = self.each(&[Spv::SpecConstantOp]).filter_map(|inst| {
-            let &op = ops.iter().find(|&&op| op as u32 == inst.arg(0))?;
-            Some(Inst { op, opcode: op as u16, args: inst.args_from(1), ..*inst })
-        });
-        self.each(ops).copied().chain(folded)
+    /// Visits what [`Self::each`] gives, and each OpSpecConstantOp as the instruction that it names.
+    #[inline(always)]
+    pub fn for_each_operation(&self, ops: &[Spv], mut visit: impl FnMut(&Inst<'w>)) {
+        self.each(ops).for_each(&mut visit);
+        for inst in self.each(&[Spv::SpecConstantOp]) {
+            if let Some(&op) = ops.iter().find(|&&op| op as u32 == inst.arg(0)) {
+                visit(&Inst { op, opcode: op as u16, args: inst.args_from(1), ..*inst });
+            }
+        }
     }
 
     /// The instructions that follow one.
@@ -254,13 +269,7 @@ impl<'w> Survey<'w> {
 
     #[inline(always)]
     fn place_of(&self, id: Id) -> u32 {
-        self.dense.get(id as usize).copied().unwrap_or_else(|| self.sparse_place_of(id))
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn sparse_place_of(&self, id: Id) -> u32 {
-        self.sparse.get(&id).copied().unwrap_or(NONE)
+        self.ids.get(id).definition
     }
 
     /// The instruction that defines an id.
@@ -270,6 +279,7 @@ impl<'w> Survey<'w> {
     }
 
     /// Whether the module declares a capability, or one that implies it.
+    #[inline]
     pub fn has(&self, capability: Capability) -> bool {
         self.declared.has(capability)
     }
@@ -309,6 +319,11 @@ impl<'w> Survey<'w> {
         if alike.count() < limits::ERRORS && !errors.iter().any(|it| it.0 == at && it.1 == error) {
             errors.push((at, error));
         }
+    }
+
+    /// Whether [`Self::take_errors`] has any.
+    pub fn has_findings(&self) -> bool {
+        !self.spend(0) || !self.errors.borrow().is_empty()
     }
 
     /// The errors and warnings, and their word offsets, in the module's order.

@@ -101,9 +101,13 @@ impl<'w> Survey<'w> {
     }
 
     /// Whether the name of an extended instruction's set starts so.
+    #[inline(always)]
     pub fn is_from_set(&self, ext_inst: &Inst<'w>, start: &str) -> bool {
-        let name = self.def(ext_inst.arg(0)).args.iter().flat_map(|word| word.to_le_bytes());
-        name.take(start.len()).eq(start.bytes())
+        let (name, (whole, rest)) = (self.def(ext_inst.arg(0)).args, start.as_bytes().as_chunks());
+        let Some((head, tail)) = name.split_at_checked(whole.len()) else { return false };
+        head.iter().zip(whole).all(|(word, bytes)| word.to_le_bytes() == *bytes)
+            && (rest.is_empty()
+                || tail.first().is_some_and(|it| it.to_le_bytes().starts_with(rest)))
     }
 
     /// The instructions that may have a scope.

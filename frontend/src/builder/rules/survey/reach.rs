@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use hashbrown::HashSet;
 use spirv::ExecutionModel;
 
 use super::NONE;
@@ -49,6 +50,8 @@ pub struct EntryPoint<'w> {
 }
 
 pub struct Function {
+    /// The offset of its OpFunction.
+    at: u32,
     /// From its OpFunction to its OpFunctionEnd.
     pub insts: Range<u32>,
     callees: Vec<u32>,
@@ -58,9 +61,9 @@ pub struct Function {
 }
 
 impl Function {
-    pub fn starting_at(place: u32) -> Self {
+    pub fn starting_at(at: u32, place: u32) -> Self {
         let (callees, stages, modes) = Default::default();
-        Self { insts: place..place + 1, callees, stages, modes }
+        Self { at, insts: place..place + 1, callees, stages, modes }
     }
 }
 
@@ -96,22 +99,25 @@ impl<'w> Survey<'w> {
         self.entry_points = entry_points;
 
         let mut functions = std::mem::take(&mut self.functions);
+        let numbered = |functions: &[Function], id: Id| number_of(functions, self.def(id));
         for mode in self.each(&[Spv::ExecutionMode, Spv::ExecutionModeId]) {
-            if let Some(function) = functions.get_mut(self.function_numbered(mode.arg(0)) as usize)
-            {
+            let number = numbered(&functions, mode.arg(0));
+            if let Some(function) = functions.get_mut(number as usize) {
                 function.modes.push(self.insts.partition_point(|inst| inst.at < mode.at) as u32);
             }
         }
         for (op, callee) in CALLS {
             for call in self.each_numbered(op as u16) {
-                if let Some(caller) = functions.get_mut(call.function as usize) {
-                    caller.callees.push(self.function_numbered(call.arg(callee)));
+                let caller = number_around(&functions, call);
+                let callee = numbered(&functions, call.arg(callee));
+                if let Some(caller) = functions.get_mut(caller as usize) {
+                    caller.callees.push(callee);
                 }
             }
         }
         let mut pending = Vec::new();
         for entry in &self.entry_points {
-            pending.push(self.function_numbered(entry.function));
+            pending.push(numbered(&functions, entry.function));
             while let Some(number) = pending.pop() {
                 if let Some(function) = functions.get_mut(number as usize)
                     && !function.stages.contains(entry.stage)
@@ -125,13 +131,16 @@ impl<'w> Survey<'w> {
     }
 
     fn function_numbered(&self, id: Id) -> u32 {
-        let def = self.def(id);
-        if def.op == Spv::Function { def.function } else { NONE }
+        number_of(&self.functions, self.def(id))
+    }
+
+    fn function_of(&self, inst: &Inst<'w>) -> Option<&Function> {
+        self.functions.get(number_around(&self.functions, inst) as usize)
     }
 
     /// The whole of the function that an instruction is in, from OpFunction to OpFunctionEnd.
     pub fn function_around(&self, inst: &Inst<'w>) -> &[Inst<'w>] {
-        self.functions.get(inst.function as usize).map_or(&[], |function| self.code(function))
+        self.function_of(inst).map_or(&[], |function| self.code(function))
     }
 
     fn code(&self, function: &Function) -> &[Inst<'w>] {
@@ -140,7 +149,7 @@ impl<'w> Survey<'w> {
 
     /// The stages that run an instruction.
     pub fn stages(&self, inst: &Inst<'w>) -> StageSet {
-        self.functions.get(inst.function as usize).map(|it| it.stages).unwrap_or_default()
+        self.function_of(inst).map(|it| it.stages).unwrap_or_default()
     }
 
     /// An entry point's OpExecutionMode and OpExecutionModeId instructions.
@@ -157,7 +166,8 @@ impl<'w> Survey<'w> {
 
     /// The entry points that run an instruction. [`Self::stages`] costs less.
     pub fn entry_points_running(&self, inst: &Inst<'w>) -> impl Iterator<Item = &EntryPoint<'w>> {
-        let numbers = self.reach().entry_points.get(inst.function as usize).into_iter().flatten();
+        let function = number_around(&self.functions, inst);
+        let numbers = self.reach().entry_points.get(function as usize).into_iter().flatten();
         numbers.take_while(|_| self.spend(1)).map(|&number| &self.entry_points[number as usize])
     }
 
@@ -195,36 +205,79 @@ impl<'w> Survey<'w> {
 
     /// For each function, the global variables that it names, each once.
     fn globals_named(&self) -> Vec<Vec<Id>> {
-        // By the place of its definition, whether an id is one that the function has yet to name.
-        let mut is_new =
-            vec![false; self.functions.first().map_or(0, |it| it.insts.start as usize)];
-        for variable in self.variables() {
-            is_new
-                .get_mut(self.place_of(variable.id) as usize)
-                .into_iter()
-                .for_each(|it| *it = true);
-        }
+        let first_function = self.functions.first().map_or(0, |it| it.at);
+        let is_global = |&id: &Id| id != 0 && self.def(id).at < first_function;
+        let globals = self.variables().map(|it| it.id).filter(is_global);
+        let mut unnamed = Unnamed::new(globals, self.ids.dense.len());
         let named_by = |function| {
-            let mut named = Vec::new();
-            for inst in self.code(function) {
-                // Most instructions have no word that could be one, which spares them the grammar.
-                if inst
-                    .args
-                    .iter()
-                    .any(|&word| is_new.get(self.place_of(word) as usize) == Some(&true))
-                {
-                    self.for_each_id(inst, |id, _| {
-                        if is_new.get_mut(self.place_of(id) as usize).is_some_and(std::mem::take) {
-                            named.push(id);
-                        }
-                    });
-                }
+            let (mut named, mut code) = (Vec::new(), self.code(function));
+            // Few words could name one, and only their instructions need the grammar.
+            while let (Some(first), Some(last), 1..) = (code.first(), code.last(), unnamed.count)
+                && let Some(place) =
+                    unnamed.find_in(&self.words[first.at as usize..last.at as usize])
+            {
+                let near = &code[..code.len().min(place + 1)];
+                let holder = near.partition_point(|it| it.at <= first.at + place as u32) - 1;
+                self.for_each_id(&code[holder], |id, _| named.extend(unnamed.remove(id)));
+                code = &code[holder + 1..];
             }
-            named.iter().for_each(|&id| is_new[self.place_of(id) as usize] = true);
+            named.iter().for_each(|&id| unnamed.insert(id));
             named
         };
         self.functions.iter().map(named_by).collect()
     }
+}
+
+/// The global variables that a function has yet to name.
+struct Unnamed {
+    /// By id, with a last entry that stands for all higher ones.
+    dense: Vec<bool>,
+    sparse: HashSet<Id>,
+    count: usize,
+}
+
+impl Unnamed {
+    fn new(ids: impl Iterator<Item = Id>, dense: usize) -> Self {
+        let mut set = Self { dense: vec![false; dense + 1], sparse: HashSet::new(), count: 0 };
+        ids.for_each(|id| set.insert(id));
+        set
+    }
+
+    fn insert(&mut self, id: Id) {
+        let place = (id as usize).min(self.dense.len() - 1);
+        let was_marked = std::mem::replace(&mut self.dense[place], true);
+        let is_sparse = place + 1 == self.dense.len();
+        self.count += usize::from(if is_sparse { self.sparse.insert(id) } else { !was_marked });
+    }
+
+    fn remove(&mut self, id: Id) -> Option<Id> {
+        let last = self.dense.len() - 1;
+        let is_found = match self.dense[..last].get_mut(id as usize) {
+            Some(is_marked) => std::mem::take(is_marked),
+            None => self.sparse.remove(&id),
+        };
+        self.count -= usize::from(is_found);
+        is_found.then_some(id)
+    }
+
+    /// The place of the first word that may be one of them.
+    fn find_in(&self, words: &[u32]) -> Option<usize> {
+        let last = self.dense.len().checked_sub(1)?;
+        words.iter().position(|&word| self.dense[last.min(word as usize)])
+    }
+}
+
+/// The number of the function that an instruction is in.
+fn number_around(functions: &[Function], inst: &Inst<'_>) -> u32 {
+    match inst.is_in_function {
+        true => functions.partition_point(|it| it.at <= inst.at) as u32 - 1,
+        false => NONE,
+    }
+}
+
+/// The number of the function that an OpFunction starts.
+fn number_of(functions: &[Function], inst: &Inst<'_>) -> u32 {
+    if inst.op == Spv::Function { number_around(functions, inst) } else { NONE }
 }
 
 /// The opcodes that call a function, and the operand that names it.

@@ -11,6 +11,7 @@ impl<'w> Survey<'w> {
     }
 
     /// The type of a vector's, matrix's or cooperative matrix's components, or else the type itself.
+    #[inline]
     pub fn scalar_of(&self, ty: Id) -> &Inst<'w> {
         let ty = self.def(ty);
         let ty = if ty.op == Spv::TypeMatrix { self.def(ty.arg(0)) } else { ty };
@@ -24,6 +25,7 @@ impl<'w> Survey<'w> {
     }
 
     /// Whether a type is of signed integers.
+    #[inline]
     pub fn is_signed(&self, ty: Id) -> bool {
         let scalar = self.scalar_of(ty);
         scalar.op == Spv::TypeInt && scalar.arg(1) != 0
@@ -97,11 +99,13 @@ impl<'w> Survey<'w> {
     }
 
     /// The global and local variables, typed or not.
+    #[inline(always)]
     pub fn variables(&self) -> impl Iterator<Item = &Inst<'w>> {
         self.each(&[Spv::Variable, Spv::UntypedVariableKHR])
     }
 
     /// The type of what a variable holds, or 0.
+    #[inline]
     pub fn data_type(&self, variable: &Inst<'w>) -> Id {
         match variable.op {
             Spv::UntypedVariableKHR => variable.arg(1),
@@ -133,6 +137,7 @@ impl<'w> Survey<'w> {
     }
 
     /// The bits of an integer constant that cannot be specialized.
+    #[inline]
     pub fn constant(&self, id: Id) -> Option<u64> {
         let constant = self.def(id);
         match constant.op {
@@ -145,6 +150,7 @@ impl<'w> Survey<'w> {
 }
 
 impl Inst<'_> {
+    #[inline]
     pub fn is_array(&self) -> bool {
         matches!(self.op, Spv::TypeArray | Spv::TypeRuntimeArray)
     }
@@ -156,10 +162,12 @@ impl Inst<'_> {
         })
     }
 
+    #[inline]
     pub fn is_variable(&self) -> bool {
         matches!(self.op, Spv::Variable | Spv::UntypedVariableKHR)
     }
 
+    #[inline]
     pub fn is_pointer_type(&self) -> bool {
         matches!(self.op, Spv::TypePointer | Spv::TypeUntypedPointerKHR)
     }
@@ -172,16 +180,19 @@ impl Inst<'_> {
     }
 
     /// What a typed pointer type points to.
+    #[inline]
     pub fn pointee(&self) -> Option<Id> {
         (self.op == Spv::TypePointer).then(|| self.arg(1))
     }
 
     /// Whether it is the integer type of this many bits.
+    #[inline]
     pub fn is_int(&self, bits: u32) -> bool {
         self.op == Spv::TypeInt && self.arg(0) == bits
     }
 
     /// Whether it is a float type of this many bits.
+    #[inline]
     pub fn is_float(&self, bits: u32) -> bool {
         self.op == Spv::TypeFloat && self.arg(0) == bits
     }

@@ -33,6 +33,7 @@ pub fn check(s: &Survey<'_>) {
     s.each(&[Spv::CopyMemorySized]).for_each(|copy| copied_size(s, copy));
 }
 
+#[inline(always)]
 fn memory_operands(s: &Survey<'_>, inst: &Inst<'_>, mask: Mask, pointers: &[Id]) {
     use StorageClass::*;
     if !mask.contains(Mask::NON_PRIVATE_POINTER) {

@@ -69,7 +69,7 @@ pub fn check(s: &Survey<'_>) {
     let has_matrices = s.has(Capability::CooperativeMatrixKHR);
     for &(ops, rule) in RULES {
         if has_matrices || !matches!(rule, Rule::NoCooperativeMatrix) {
-            s.each_operation(ops).for_each(|inst| apply(s, &inst, rule));
+            s.for_each_operation(ops, |inst| apply(s, inst, rule));
         }
     }
     for inst in s
@@ -78,21 +78,22 @@ pub fn check(s: &Survey<'_>) {
     {
         let has_enough = inst.args.len() > 1 || s.has(Capability::LongVectorEXT);
         require!(s, inst, has_enough, "a vector needs at least two constituents");
-        apply(s, inst, Rule::Components(inst.args.len()));
+        components(s, inst, inst.args.len());
     }
     s.each(&[SDot, SDotAccSat, UDot, UDotAccSat, SUDot, SUDotAccSat])
         .for_each(|dot| integer_dot(s, dot));
     for vector in s.each(&[TypeVectorIdEXT]) {
         require!(s, vector, s.type_of(vector.arg(1)).is_int(32), "the count must have 32 bits");
     }
-    for inst in s.each_operation(&[QuantizeToF16]) {
+    s.for_each_operation(&[QuantizeToF16], |inst| {
         require!(s, inst, s.scalar_of(inst.ty).is_float(32), "it must work on 32-bit floats");
-    }
+    });
     s.each(&[Select, Phi]).for_each(|inst| choice(s, inst));
     s.each(&[CopyLogical]).for_each(|inst| logical_copy(s, inst));
     s.each(&[CooperativeMatrixMulAddKHR]).for_each(|inst| matrix_uses(s, inst));
 }
 
+#[inline(always)]
 fn apply(s: &Survey<'_>, inst: &Inst<'_>, rule: Rule) {
     let operands = |places: &'static [usize]| places.iter().map(|&place| inst.arg(place));
     match rule {
@@ -113,14 +114,7 @@ fn apply(s: &Survey<'_>, inst: &Inst<'_>, rule: Rule) {
         Rule::AsResult(places) => operands(places).for_each(|id| {
             require!(s, inst, s.def(id).ty == inst.ty, "%{id} must have the result's type")
         }),
-        Rule::Components(count) => {
-            let component = s.scalar_of(inst.ty).id;
-            for &id in inst.args.iter().take(count) {
-                let ty = s.def(id).ty;
-                let is_same = ty == inst.ty || ty == component || s.scalar_of(ty).id == component;
-                require!(s, inst, is_same, "%{id} must have the result's component type");
-            }
-        }
+        Rule::Components(count) => components(s, inst, count),
         Rule::Pair => {
             let types = [s.def(inst.arg(0)).ty, s.def(inst.arg(1)).ty];
             let is_same = types[0] == types[1] && s.parts_of(inst.ty) == types;
@@ -130,6 +124,15 @@ fn apply(s: &Survey<'_>, inst: &Inst<'_>, rule: Rule) {
             let is_matrix = s.def(inst.ty).op == TypeCooperativeMatrixKHR;
             require!(s, inst, !is_matrix, "it cannot work on a cooperative matrix")
         }
+    }
+}
+
+#[inline(always)]
+fn components(s: &Survey<'_>, inst: &Inst<'_>, count: usize) {
+    for &id in inst.args.iter().take(count) {
+        let (ty, component) = (s.def(id).ty, || s.scalar_of(inst.ty).id);
+        let is_same = ty == inst.ty || ty == component() || s.scalar_of(ty).id == component();
+        require!(s, inst, is_same, "%{id} must have the result's component type");
     }
 }
 

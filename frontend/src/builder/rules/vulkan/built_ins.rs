@@ -12,7 +12,7 @@ use crate::builder::rules::survey::prelude::*;
 use crate::grammar::{self, OperandKind};
 
 pub fn check(s: &Survey<'_>) {
-    for decorated in s.all_decorations() {
+    for decorated in s.all_decorations().iter().filter(|it| it.decoration == Decoration::BuiltIn) {
         if let Some(site) = Site::new(s, decorated, s.def(decorated.target)) {
             site.check_definition();
         }
@@ -116,12 +116,13 @@ impl<'s, 'w> Site<'s, 'w> {
         }
     }
 
+    #[inline(always)]
     fn all_in(s: &'s Survey<'w>, variable: &'s Inst<'w>) -> impl Iterator<Item = Self> {
         // Either all of a struct's members are built-ins, or none is.
         let has_any = s.is_decorated(variable.id, Decoration::BuiltIn)
             || s.member_decoration(s.content(variable).id, 0, Decoration::BuiltIn).is_some();
-        let decorations = has_any.then(|| s.decorations_within(variable)).into_iter().flatten();
-        decorations.filter_map(move |it| Self::new(s, it, variable))
+        let mut decorations = has_any.then(|| s.decorations_within(variable));
+        std::iter::from_fn(move || decorations.as_mut()?.find_map(|it| Self::new(s, it, variable)))
     }
 
     fn name(&self) -> &'static str {

@@ -26,18 +26,10 @@ pub fn check(s: &Survey<'_>) {
     if s.each(&[Spv::TypeImage]).next().is_none() {
         return;
     }
-    for ty in s.each(&[Spv::TypeImage, Spv::TypeSampledImage]) {
-        match s.image_type(ty.id) {
-            Some(image) if ty.op == Spv::TypeImage => image_type(s, ty, image),
-            Some(image) => require!(
-                s,
-                ty,
-                image.sampled == 1,
-                ["OpTypeSampledImage-06671"],
-                "the image's Sampled must be 1"
-            ),
-            None => {}
-        }
+    s.image_types(Spv::TypeImage).for_each(|(ty, image)| image_type(s, ty, image));
+    for (ty, image) in s.image_types(Spv::TypeSampledImage) {
+        let is_sampled = image.sampled == 1;
+        require!(s, ty, is_sampled, ["OpTypeSampledImage-06671"], "the image's Sampled must be 1");
     }
     for access in s.texel_accesses() {
         operands(s, &access);

@@ -18,13 +18,9 @@ pub fn check(s: &Survey<'_>) {
             "OpEntryPoint-06674",
         );
         for &(class, vuid) in SINGLE {
-            if entry.interface.len() > 1 {
-                check_single(
-                    s,
-                    entry,
-                    s.listed(entry).filter(|it| it.class() == Some(class)),
-                    vuid,
-                );
+            let has_class = |it: &&Inst<'_>| it.class() == Some(class);
+            if entry.interface.iter().map(|&id| s.def(id)).filter(has_class).nth(1).is_some() {
+                check_single(s, entry, s.listed(entry).filter(has_class), vuid);
             }
         }
     }
