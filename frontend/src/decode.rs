@@ -115,6 +115,12 @@ impl Header {
         }
         Ok(Self { version, bound })
     }
+
+    /// How many ids a table by id is dense for. It follows the module's length, so a huge bound
+    /// costs nothing, with slack for the small modules that an optimizer has left gaps in.
+    pub fn dense_ids(self, words: &[u32]) -> usize {
+        (self.bound as usize).min(words.len() + words.len().min(1 << 13))
+    }
 }
 
 /// One instruction, whose words are all there.

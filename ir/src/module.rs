@@ -129,7 +129,7 @@ impl Module {
     pub fn with_capacity(environment: Environment, insts: usize) -> Self {
         // Declarations are few even in a long module.
         let declarations = (insts / 6).min(56);
-        let brand = Brand::next();
+        let (roomy, brand) = (insts + insts.min(SPARE_INSTS), Brand::next());
         Self {
             memory_model: if environment.is_kernel() {
                 MemoryModel::OpenCl
@@ -146,12 +146,12 @@ impl Module {
             variables: SlotMap::with_capacity_and_key((declarations / 2).min(24)),
             functions: SlotMap::with_capacity_and_key(1),
             intrinsics: Vec::new(),
-            regions: Arena::with_capacity((insts / 16).max(24.min(insts)), brand),
-            insts: Arena::with_capacity(insts + insts.min(SPARE_INSTS), brand),
+            regions: Arena::with_capacity((roomy / 16).max(24.min(insts)), brand),
+            insts: Arena::with_capacity(roomy, brand),
             values: ValueTable::with_capacity(insts + declarations, brand),
             value_lists: Pool::with_capacity(insts / 2),
             region_lists: Pool::with_capacity(0),
-            attrs: Pool::with_capacity((insts / 3).max(80.min(insts))),
+            attrs: Pool::with_capacity((roomy / 4).max(80.min(insts))),
             bits: Pool::with_capacity(128.min(insts)),
             constants: Interner::new(),
             hasher: DefaultHashBuilder::default(),

@@ -127,7 +127,7 @@ pub(crate) fn translate(words: &[u32], options: &Options) -> Result<Translation>
         true => rules::strict::find_faults(words, header, options),
         false => None,
     };
-    let count = (header.bound as usize).min(words.len());
+    let count = header.dense_ids(words);
     // The table of most modules fits on the stack, and a smaller one is cleared sooner.
     let (mut few, mut more, mut many);
     let ids = match count {
@@ -153,7 +153,7 @@ pub(crate) fn translate(words: &[u32], options: &Options) -> Result<Translation>
 /// A vector for about this many declarations. Allocators serve up to a kibibyte fastest, and even
 /// a long module has few declarations.
 fn with_room<T>(estimate: usize) -> Vec<T> {
-    Vec::with_capacity(estimate.clamp(1024 / size_of::<T>(), 96))
+    Vec::with_capacity(estimate.clamp(1024 / size_of::<T>(), 256))
 }
 
 impl<'w> Builder<'w> {
@@ -178,7 +178,7 @@ impl<'w> Builder<'w> {
             folding: false,
             ids: IdTable::new(header.bound, ids),
             notes: with_room(words.len() / 32),
-            types: with_room(words.len() / 24),
+            types: with_room((words.len() / 24).min(96)),
             type_lists: SmallVec::new(),
             leaves: SmallVec::new(),
             small_ints: [None; 4],

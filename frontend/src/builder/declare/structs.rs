@@ -26,13 +26,13 @@ impl<'w> Builder<'w> {
     fn type_struct(&mut self, operands: &mut Operands<'w>) -> Result {
         let (id, list) =
             (self.outcome.id, self.type_list(operands.rest(), limits::MEMBERS, "members")?);
-        let (mut members, mut extras) =
-            (SmallVec::<[Member; 8]>::new(), SmallVec::<[Extras; 8]>::new());
+        let mut members = SmallVec::<[Member; 8]>::new();
+        members.reserve_exact(list.len as usize);
+        let mut extras = SmallVec::<[Extras; 32]>::from_elem(Extras::default(), list.len as usize);
         let mut holds = Holds::default();
         for &ty in &self.type_lists[list.range()] {
             holds |= self.info(ty).holds;
             members.push(Member::new(Name::EMPTY, self.memory_type(ty)?, Qualifiers::default()));
-            extras.push(Extras::default());
         }
         if holds.empty_array && self.is_kernel() {
             // The element that stands in would move the members after it.

@@ -74,7 +74,7 @@ pub fn find_faults<'w>(
     header: Header,
     options: &'w Options,
 ) -> Option<Box<Survey<'w>>> {
-    let survey = Survey::new(words, header.version, options);
+    let survey = Survey::new(words, header, options);
     let vulkan = if options.target_env.is_some() { VULKAN } else { &[] };
     UNIVERSAL.iter().chain(vulkan).for_each(|check| check(&survey));
     survey.has_findings().then(|| Box::new(survey))
@@ -107,7 +107,7 @@ impl Builder<'_> {
         while let Some(at) = stopped_at.take().filter(|_| self.errors.len() < limits::ERRORS) {
             let skipped = self.functions.partition_point(|it| it.at as usize <= at);
             let Some(next) = self.functions.get(skipped).filter(|_| skipped > 0) else { return };
-            let mut ids = vec![Entry::BLANK; (header.bound as usize).min(self.words.len())];
+            let mut ids = vec![Entry::BLANK; header.dense_ids(self.words)];
             let mut builder = Builder::new(self.words, self.options, header, &mut ids);
             builder.skipped_functions = skipped;
             let stop = builder.run().err().map(|error| Diagnostic::from(builder.locate(error)));

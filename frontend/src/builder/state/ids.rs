@@ -75,7 +75,7 @@ impl Entry {
     pub const BLANK: Self = Self { meaning: Meaning::Undefined, name: Name::EMPTY, notes: 0 };
 }
 
-/// Dense for as many ids as the module has words, so a huge bound costs nothing.
+/// Dense as far as [`Header::dense_ids`](crate::decode::Header::dense_ids) says.
 pub struct IdTable<'w> {
     bound: u32,
     dense: &'w mut [Entry],

@@ -50,7 +50,8 @@ impl<'w> Survey<'w> {
                 is_from_group: false,
             })
         };
-        let mut found = Vec::with_capacity(self.each(&[Decorate, MemberDecorate]).count());
+        let count = |op: Spv| self.groups.places_of(op as u16).len();
+        let mut found = Vec::with_capacity(count(Decorate) + count(MemberDecorate));
         for inst in self.each(&[Decorate, DecorateId, DecorateString]) {
             found.extend(direct(inst, None));
         }

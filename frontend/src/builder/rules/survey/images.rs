@@ -48,7 +48,8 @@ impl TexelAccess<'_, '_> {
 
     /// The depth that it compares with.
     pub fn reference(&self) -> Option<Id> {
-        self.name.contains("Dref").then(|| self.inst.arg(2))
+        let compares = ["DrefImplicitLod", "DrefExplicitLod", "DrefGather"];
+        compares.iter().any(|end| self.name.ends_with(end)).then(|| self.inst.arg(2))
     }
 
     /// The ids of one of the operands from Bias to MinLod, or none if it lacks that operand.

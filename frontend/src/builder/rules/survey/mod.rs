@@ -20,12 +20,12 @@ use spirv::{Capability, Op as Spv};
 
 pub use self::decorations::Decorated;
 pub use self::images::{ImageType, TexelAccess};
-use self::index::{Chain, Each, Ids, UNKNOWN};
+use self::index::{Each, Groups, Ids, UNKNOWN};
 pub use self::reach::EntryPoint;
 use super::requirements::Declared;
-use crate::decode::{HEADER_WORDS, Id, Operands, Text, Version, instructions};
+use crate::decode::{Header, Id, Operands, Text, Version};
 use crate::diagnostic::error;
-use crate::grammar::{self, OPCODES, OpcodeInfo};
+use crate::grammar::{self, OpcodeInfo};
 use crate::{Error, Options, Severity, TargetEnv, limits};
 
 /// What a file of strict rules uses.
@@ -74,8 +74,8 @@ pub struct Inst<'w> {
     /// The operands that follow those.
     pub args: &'w [u32],
     is_in_function: bool,
-    /// The place of the next instruction that has this opcode.
-    next_alike: u32,
+    /// How many instructions before it have its opcode.
+    rank: u32,
 }
 
 impl<'w> Inst<'w> {
@@ -88,7 +88,7 @@ impl<'w> Inst<'w> {
         id: 0,
         args: &[],
         is_in_function: false,
-        next_alike: NONE,
+        rank: 0,
     };
 
     /// One of [`Self::args`], or 0.
@@ -122,10 +122,7 @@ pub struct Survey<'w> {
     pub insts: Vec<Inst<'w>>,
     pub entry_points: Vec<EntryPoint<'w>>,
     declared: Declared,
-    /// One for each opcode that the module has.
-    chains: Vec<Chain>,
-    /// For each of [`OPCODES`], the place of its chain.
-    chain_places: [u16; OPCODES.len()],
+    groups: Groups,
     ids: Ids,
     decorations: Vec<Decorated<'w>>,
     /// The runs of those that have one target.
@@ -138,18 +135,16 @@ pub struct Survey<'w> {
 }
 
 impl<'w> Survey<'w> {
-    pub fn new(words: &'w [u32], version: Version, options: &'w Options) -> Self {
-        let bound = words.get(HEADER_WORDS - 2).map_or(0, |&bound| bound as usize);
+    pub fn new(words: &'w [u32], header: Header, options: &'w Options) -> Self {
         let mut survey = Self {
             options,
-            version,
+            version: header.version,
             words,
             insts: Vec::with_capacity(words.len() / 3),
             entry_points: Vec::new(),
             declared: Declared::default(),
-            chains: Vec::with_capacity(80),
-            chain_places: [u16::MAX; OPCODES.len()],
-            ids: Ids { dense: vec![UNKNOWN; bound.min(words.len())], sparse: HashMap::new() },
+            groups: Groups::new(),
+            ids: Ids { dense: vec![UNKNOWN; header.dense_ids(words)], sparse: HashMap::new() },
             decorations: Vec::new(),
             runs: Vec::new(),
             functions: Vec::new(),
@@ -158,54 +153,12 @@ impl<'w> Survey<'w> {
             steps_left: Cell::new(limits::FREE_WORK + limits::WORK_PER_WORD * words.len()),
             errors: RefCell::default(),
         };
-        survey.read_instructions(words);
+        survey.read_instructions();
+        survey.file_instructions();
         survey.read_features();
         survey.read_decorations();
         survey.read_entry_points();
         survey
-    }
-
-    #[inline(never)]
-    fn read_instructions(&mut self, words: &'w [u32]) {
-        let Self { insts, chains, chain_places, ids, functions, .. } = self;
-        let mut is_in_function = false;
-        for (at, mut instruction) in instructions(words, HEADER_WORDS as u32) {
-            let (opcode, place) = (instruction.opcode, insts.len() as u32);
-            let row = grammar::opcode_place(opcode);
-            let Some(chain_place) = chain_places.get_mut(row) else { continue };
-            let (op, results) = match chains.get_mut(usize::from(*chain_place)) {
-                Some(chain) => {
-                    insts[chain.last as usize].next_alike = place;
-                    chain.last = place;
-                    (chain.op, chain.results)
-                }
-                None => {
-                    *chain_place = chains.len() as u16;
-                    Chain::start(chains, &OPCODES[row], place)
-                }
-            };
-            let (ty, id, args) = match (results, instruction.operands.rest()) {
-                (2, &[ty, id, ref args @ ..]) => (ty, id, args),
-                (2, &[ty]) => (ty, 0, &[][..]),
-                (1, &[id, ref args @ ..]) => (0, id, args),
-                (_, args) => (0, 0, args),
-            };
-            if op == Spv::Function {
-                is_in_function = true;
-                functions.push(reach::Function::starting_at(at, place));
-            }
-            insts.push(Inst { op, opcode, at, ty, id, args, is_in_function, next_alike: NONE });
-            if id != 0 {
-                let known = ids.get_mut(id);
-                known.definition = place.min(known.definition);
-            }
-            if op == Spv::FunctionEnd
-                && std::mem::take(&mut is_in_function)
-                && let Some(ended) = functions.last_mut()
-            {
-                ended.insts.end = place + 1;
-            }
-        }
     }
 
     fn read_features(&mut self) {
@@ -225,20 +178,13 @@ impl<'w> Survey<'w> {
     /// The instructions that have one of these opcodes, opcode by opcode. It visits no others.
     #[inline(always)]
     pub fn each(&self, ops: &[Spv]) -> impl Iterator<Item = &Inst<'w>> {
-        let firsts = ops.iter().map(|&op| self.first_of(op as u16));
-        Each { insts: &self.insts, next: NONE, firsts }
+        Each::new(&self.insts, ops.iter().map(|&op| self.groups.places_of(op as u16)))
     }
 
     /// As [`Self::each`], for any opcode of the grammar.
     #[inline(always)]
     pub fn each_numbered(&self, opcode: u16) -> impl Iterator<Item = &Inst<'w>> {
-        Each { insts: &self.insts, next: self.first_of(opcode), firsts: std::iter::empty() }
-    }
-
-    #[inline(always)]
-    fn first_of(&self, opcode: u16) -> u32 {
-        let place = self.chain_places.get(grammar::opcode_place(opcode));
-        place.and_then(|&place| self.chains.get(usize::from(place))).map_or(NONE, |it| it.first)
+        Each::new(&self.insts, std::iter::once(self.groups.places_of(opcode)))
     }
 
     /// As [`Self::each`], for the opcodes that pass a test.
@@ -247,8 +193,8 @@ impl<'w> Survey<'w> {
         &self,
         test: impl Fn(&OpcodeInfo) -> bool,
     ) -> impl Iterator<Item = &Inst<'w>> {
-        let firsts = self.chains.iter().filter(move |it| test(it.info)).map(|it| it.first);
-        Each { insts: &self.insts, next: NONE, firsts }
+        let groups = self.groups.all.iter().filter(move |it| test(it.info));
+        Each::new(&self.insts, groups.map(|it| self.groups.places_in(it)))
     }
 
     /// Visits what [`Self::each`] gives, and each OpSpecConstantOp as the instruction that it names.

@@ -61,9 +61,9 @@ pub struct Function {
 }
 
 impl Function {
-    pub fn starting_at(at: u32, place: u32) -> Self {
+    pub fn new(at: u32, insts: Range<u32>) -> Self {
         let (callees, stages, modes) = Default::default();
-        Self { at, insts: place..place + 1, callees, stages, modes }
+        Self { at, insts, callees, stages, modes }
     }
 }
 
@@ -263,7 +263,10 @@ impl Unnamed {
     /// The place of the first word that may be one of them.
     fn find_in(&self, words: &[u32]) -> Option<usize> {
         let last = self.dense.len().checked_sub(1)?;
-        words.iter().position(|&word| self.dense[last.min(word as usize)])
+        let is_marked = |&word: &u32| self.dense[last.min(word as usize)];
+        let is_clear = |run: &&[u32; 8]| !run.iter().fold(false, |any, it| any | is_marked(it));
+        let start = 8 * words.as_chunks().0.iter().take_while(is_clear).count();
+        Some(start + words[start..].iter().position(is_marked)?)
     }
 }
 

@@ -11,7 +11,7 @@ impl<'w> Survey<'w> {
     }
 
     /// The type of a vector's, matrix's or cooperative matrix's components, or else the type itself.
-    #[inline]
+    #[inline(always)]
     pub fn scalar_of(&self, ty: Id) -> &Inst<'w> {
         let ty = self.def(ty);
         let ty = if ty.op == Spv::TypeMatrix { self.def(ty.arg(0)) } else { ty };

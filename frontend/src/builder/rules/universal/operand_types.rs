@@ -129,9 +129,10 @@ fn apply(s: &Survey<'_>, inst: &Inst<'_>, rule: Rule) {
 
 #[inline(always)]
 fn components(s: &Survey<'_>, inst: &Inst<'_>, count: usize) {
+    let component = s.scalar_of(inst.ty).id;
     for &id in inst.args.iter().take(count) {
-        let (ty, component) = (s.def(id).ty, || s.scalar_of(inst.ty).id);
-        let is_same = ty == inst.ty || ty == component() || s.scalar_of(ty).id == component();
+        let ty = s.def(id).ty;
+        let is_same = ty == inst.ty || ty == component || s.scalar_of(ty).id == component;
         require!(s, inst, is_same, "%{id} must have the result's component type");
     }
 }
