@@ -54,5 +54,9 @@ struct PassesPage;
 struct LibraryPage;
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/specialization.md")]
+struct SpecializationPage;
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/intrinsics.md")]
 struct IntrinsicsPage;

@@ -1,5 +1,7 @@
 //! What the caller chooses about a translation.
 
+use std::collections::BTreeSet;
+
 use spv2ir_ir::{Module, SpecValue, Specialization, Stage};
 
 use crate::TargetEnv;
@@ -26,6 +28,9 @@ pub struct Options {
     pub(crate) entry_point: Option<String>,
     pub(crate) stage: Option<Stage>,
     pub(crate) specialization: Specialization,
+    pub(crate) open_spec_constants: bool,
+    /// The SpecIds that each earlier try has found that it cannot leave open.
+    pub(crate) fixed: Vec<BTreeSet<u32>>,
     pub(crate) capabilities: Option<Vec<u32>>,
     pub(crate) image_descriptor_size: u32,
     pub(crate) sampler_descriptor_size: u32,
@@ -43,6 +48,8 @@ impl Default for Options {
             entry_point: None,
             stage: None,
             specialization: Specialization::default(),
+            open_spec_constants: false,
+            fixed: Vec::new(),
             capabilities: None,
             image_descriptor_size: 64,
             sampler_descriptor_size: 32,
@@ -81,6 +88,14 @@ impl Options {
     #[must_use]
     pub fn specialize_bytes(self, id: u32, bytes: &[u8]) -> Self {
         Self { specialization: self.specialization.set_bytes(id, bytes), ..self }
+    }
+
+    /// Leaves open the specialization constants that are not set here, for the pass `specialize` or
+    /// for SPIR-V output. One whose value translation needs, as it does a scope's, keeps its default,
+    /// with a warning that names it.
+    #[must_use]
+    pub fn open_spec_constants(self, open_spec_constants: bool) -> Self {
+        Self { open_spec_constants, ..self }
     }
 
     /// Lists the SPIR-V capabilities that the driver has, by number. A module that declares

@@ -6,7 +6,7 @@ use spv2ir_backends::llvm::{self, Target};
 use spv2ir_backends::pictures::Dot;
 use spv2ir_backends::reflect::Reflection;
 use spv2ir_frontend::{DiagnosticKind, Options, TargetEnv, disassemble_instruction, translate};
-use spv2ir_ir::{Module, Stage};
+use spv2ir_ir::{Module, Specialization, Stage};
 use spv2ir_passes::lower::Addresses;
 use spv2ir_safety::{Verdict, judge};
 
@@ -23,6 +23,9 @@ fn options_for(words: &[u32]) -> Options {
 pub fn check_spirv(words: &[u32]) {
     match translate(words, &options_for(words)) {
         Ok(translation) => {
+            if !translation.module.spec_constants.is_empty() {
+                check_open(words, &translation.module);
+            }
             check_module(translation.module.clone());
             check_safety(translation.module, words.len() as u64);
         }
@@ -32,6 +35,32 @@ pub fn check_spirv(words: &[u32]) {
             assert!(!diagnostic.message.contains(char::is_control), "{diagnostic:?}");
             diagnostic.word_offset.map(|at| disassemble_instruction(words, at));
         }
+    }
+}
+
+/// What translates with its defaults also translates open, is sound that way, and is the same to an
+/// application once it is specialized. Other values give a refusal, or a module that is safe.
+fn check_open(words: &[u32], closed: &Module) {
+    let open = translate(words, &options_for(words).open_spec_constants(true));
+    let open = open.unwrap_or_else(|error| panic!("does not translate open: {error}")).module;
+    check_module(open.clone());
+    let mut late = open.clone();
+    match spv2ir_passes::specialize(&mut late, &Specialization::default()) {
+        Ok(_) => late.verify().unwrap_or_else(|error| panic!("invalid when specialized: {error}")),
+        Err(error) => panic!("specializing: {error}"),
+    }
+    let sizes = |module: &Module| -> Vec<_> {
+        module.entry_points.iter().map(|entry| entry.info.workgroup_size).collect()
+    };
+    assert_eq!(sizes(&late), sizes(closed));
+    let words_only = open.spec_constants.iter().filter(|it| open.types.size(it.ty) == 4);
+    let values = (words_only.filter(|it| it.open.is_some())).fold(Specialization::default(), |all, it| {
+        all.set_bytes(it.id, &((words.len() as u32 ^ it.id) % 5).wrapping_sub(1).to_ne_bytes())
+    });
+    let mut other = open;
+    if spv2ir_passes::specialize(&mut other, &values).is_ok() {
+        other.verify().unwrap_or_else(|error| panic!("invalid with other values: {error}"));
+        check_safety(other, words.len() as u64);
     }
 }
 

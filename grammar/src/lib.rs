@@ -10,6 +10,7 @@ pub mod pairs;
 mod requirement;
 mod rows;
 pub mod sets;
+mod spec_operations;
 
 #[rustfmt::skip]
 mod generated {
@@ -34,3 +35,4 @@ pub use generated::opcodes::OPCODES;
 pub use opcodes::{OpcodeInfo, opcode, opcode_named, opcode_place};
 pub use requirement::Requirement;
 pub use rspirv::grammar::OperandKind;
+pub use spec_operations::is_spec_operation;

@@ -24,6 +24,9 @@ pub enum Error {
     /// A library that a pass draws on cannot be linked.
     #[error(transparent)]
     Link(#[from] crate::LinkError),
+    /// The values for specialization constants do not fit the module.
+    #[error(transparent)]
+    Specialization(#[from] spv2ir_ir::SpecializationError),
     /// The module would outgrow its memory limit.
     #[error(transparent)]
     Memory(#[from] spv2ir_ir::MemoryLimitError),

@@ -14,6 +14,7 @@ mod registry;
 pub mod rewrite;
 mod runner;
 mod set;
+mod specialize;
 
 pub use error::Error;
 pub use link::{LinkError, Linker, link};
@@ -27,3 +28,4 @@ pub use prepare::profile::{self, Profile};
 pub use prepare::{Prepare, prepare};
 pub use registry::Pass;
 pub use runner::{Runner, Step};
+pub use specialize::{Specialized, specialize};

@@ -65,6 +65,9 @@ const PASSES: &[Pass] = &[
     Pass::new("unroll-loops", "Unroll loops with a small, known trip count", |module| {
         crate::unroll_loops(module, &Default::default())
     }),
+    Pass::new("specialize", "Give the open specialization constants their values", |module| {
+        Ok(crate::specialize(module, &Default::default())?.progress)
+    }),
     Pass::new("lower-exits", "Leave only plain breaks and continues", crate::lower_exits),
     Pass::new("lower-addresses", "Turn derefs into byte offsets", |module| {
         lower::Addresses::default().run(module)

@@ -3,12 +3,14 @@
 use std::path::Path;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use spv2ir::ir::{Modes, Module, Stage};
+use spv2ir::ir::{Modes, Module, Specialization, Stage};
 use spv2ir::{Diagnostic, Options, SpecValue, limits};
 
+use super::emit::Format;
 use super::memory::{MemoryArgs, over_limit};
 use super::message::{Log, Message, Result, Severity, SourcePosition};
 use super::sniff::{Content, sniff};
+use super::transform::{PassArgs, pass_failure, specialize};
 use super::validation::ValidationArgs;
 use super::{damage, input};
 
@@ -24,6 +26,12 @@ pub struct LoadArgs {
     /// Set a specialization constant to true, false, an integer or a float
     #[arg(long, value_name = "ID=VALUE", value_parser = specialization)]
     spec: Vec<(u32, SpecValue)>,
+    /// Leave the other specialization constants open, as SPIR-V output does anyway
+    #[arg(long, conflicts_with = "freeze_spec")]
+    keep_spec_open: bool,
+    /// Fix the other specialization constants at their defaults, even in SPIR-V output
+    #[arg(long)]
+    freeze_spec: bool,
     /// Give each pointer the storage class of the variable that it derives from
     #[arg(long)]
     fix_storage_class: bool,
@@ -45,28 +53,36 @@ fn specialization(text: &str) -> anyhow::Result<(u32, SpecValue)> {
 }
 
 impl LoadArgs {
-    /// How strictly to read. A library takes these alone, as it has no entry point to choose.
-    pub fn library_options(&self) -> Options {
+    /// How to read. A library takes these alone, as it has no entry point to choose.
+    pub fn library_options(&self, format: Option<Format>, passes: &PassArgs) -> Options {
+        let keeps_open =
+            self.keep_spec_open || format == Some(Format::Spirv) || passes.specializes();
         self.validation
             .options()
+            .open_spec_constants(keeps_open && !self.freeze_spec)
             .fix_storage_class(self.fix_storage_class)
             .memory_limit(self.memory.bytes())
     }
 
-    pub fn options(&self) -> Options {
-        let mut options = self.library_options();
+    /// `--spec` is left to the pass `specialize`, if that is to run.
+    pub fn options(&self, format: Option<Format>, passes: &PassArgs) -> Options {
+        let mut options = self.library_options(format, passes);
         options = self.entry.iter().fold(options, Options::entry_point);
         options = self.stage.into_iter().fold(options, Options::stage);
-        self.spec.iter().fold(options, |options, &(id, value)| options.specialize(id, value))
+        let early = self.spec.iter().filter(|_| self.freeze_spec || !passes.specializes());
+        early.fold(options, |options, &(id, value)| options.specialize(id, value))
+    }
+
+    pub fn specialization(&self) -> Specialization {
+        self.spec.iter().fold(Specialization::default(), |all, &(id, value)| all.set(id, value))
     }
 
     /// Does for a module from IR text what the options do for one from SPIR-V, as far as can be.
-    pub fn apply_to_text(&self, module: &mut Module) -> Result {
-        if !self.spec.is_empty() {
-            return Err(Message::error(
-                "options",
-                "--spec does not apply to IR text, whose constants are already set",
-            ));
+    pub fn apply_to_text(&self, module: &mut Module, passes: &PassArgs, log: &mut Log) -> Result {
+        if self.freeze_spec {
+            specialize(module, &self.specialization(), &mut log.messages).map_err(pass_failure)?;
+        } else if !self.spec.is_empty() {
+            passes.check_that_text_takes_values(module, "options", "--spec")?;
         }
         if self.entry.is_none() && self.stage.is_none() {
             return Ok(());

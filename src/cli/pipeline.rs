@@ -19,15 +19,16 @@ pub struct Pipeline<'a> {
 impl Pipeline<'_> {
     pub fn process(&self, path: &Path, log: &mut Log) -> Result<Vec<u8>> {
         let Self { args, format, ref libraries } = *self;
-        let mut loaded = load(path, &args.load.options(), log)?;
+        let mut loaded = load(path, &args.load.options(format, &args.passes), log)?;
         if loaded.is_from_ir_text() {
-            args.load.apply_to_text(&mut loaded.module)?;
+            args.load.apply_to_text(&mut loaded.module, &args.passes, log)?;
         }
         let print = args.emit.print_options();
         let mut page = (format == Some(Format::Html)).then(|| {
             explorer::start(path, &loaded, print.clone().stable_numbers(args.passes.has_passes()))
         });
-        args.passes.apply(&mut loaded.module, libraries, print, log, page.as_mut())?;
+        let values = args.load.specialization();
+        args.passes.apply(&mut loaded.module, libraries, &values, print, log, page.as_mut())?;
         format.map_or(Ok(Vec::new()), |format| emit(format, &loaded, page, &args.emit))
     }
 }

@@ -6,13 +6,13 @@ use std::time::Duration;
 
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use spv2ir::backends::pictures::Explorer;
-use spv2ir::ir::{Module, PrintOptions, Printer};
+use spv2ir::ir::{Module, PrintOptions, Printer, Specialization};
 use spv2ir::passes::{Error, LinkError, Pass, Prepare, Profile, Runner, Step, lower};
 
 use super::link::Libraries;
 use super::load::verify;
 use super::memory;
-use super::message::{Log, Message, Result};
+use super::message::{Log, Message, Result, Severity};
 
 /// The name under which `-O` can stand among other passes.
 const OPTIMIZE: &str = "optimize";
@@ -20,6 +20,8 @@ const OPTIMIZE: &str = "optimize";
 const PREPARE: &str = "prepare";
 /// The pass that draws on the libraries of `--link`.
 const LIBCLC: &str = "lower-libclc";
+/// The pass that takes the values of `--spec`.
+const SPECIALIZE: &str = "specialize";
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Passes")]
@@ -78,12 +80,32 @@ impl PassArgs {
         self.profile.clone().unwrap_or_default()
     }
 
+    pub fn specializes(&self) -> bool {
+        self.passes.iter().any(|pass| pass.name() == SPECIALIZE)
+    }
+
+    /// Only the pass `specialize` gives values to a module that was not translated just now.
+    pub fn check_that_text_takes_values(
+        &self,
+        module: &Module,
+        kind: &'static str,
+        values: &str,
+    ) -> Result {
+        let reason = match module.check_specialized() {
+            Err(_) if self.specializes() => return Ok(()),
+            Err(_) => "applies to IR text only with --passes specialize",
+            Ok(()) => "does not apply to IR text, whose constants are already set",
+        };
+        Err(Message::error(kind, format_args!("{values} {reason}")))
+    }
+
     /// Links, runs the passes and verifies the result. Traces and timings go to `log`, and the
     /// result of each step that changes the module goes to `page`.
     pub fn apply(
         &self,
         module: &mut Module,
         libraries: &Libraries,
+        values: &Specialization,
         print: PrintOptions,
         log: &mut Log,
         mut page: Option<&mut Explorer>,
@@ -111,7 +133,9 @@ impl PassArgs {
             timings.add(step);
         };
         let mut runner = if is_watched { Runner::observed(&mut observe) } else { Runner::new() };
-        let progress = self.run(module, &libraries.modules(), &mut runner);
+        let mut warnings = Vec::new();
+        let progress = self.run(module, &libraries.modules(), values, &mut warnings, &mut runner);
+        log.messages.append(&mut warnings);
         if self.time_passes {
             log.text += &timings.table();
         }
@@ -125,6 +149,8 @@ impl PassArgs {
         &self,
         module: &mut Module,
         libraries: &[&Module],
+        values: &Specialization,
+        warnings: &mut Vec<Message>,
         runner: &mut Runner<'_>,
     ) -> std::result::Result<bool, Error> {
         let mut progress = self.optimize && runner.optimize(module)?;
@@ -135,11 +161,26 @@ impl PassArgs {
                 LIBCLC => runner.run_with(module, LIBCLC, |module| {
                     lower::Libclc::default().libraries(libraries).run(module)
                 })?,
+                SPECIALIZE => {
+                    runner.run_with(module, SPECIALIZE, |it| specialize(it, values, warnings))?
+                }
                 _ => runner.run(module, pass)?,
             };
         }
         Ok(progress)
     }
+}
+
+pub fn specialize(
+    module: &mut Module,
+    values: &Specialization,
+    warnings: &mut Vec<Message>,
+) -> std::result::Result<bool, Error> {
+    let done = spv2ir::passes::specialize(module, values)?;
+    let warning =
+        |text| Message { severity: Severity::Warning, ..*Message::error("invalid", text) };
+    warnings.extend(done.warnings.iter().map(warning));
+    Ok(done.progress)
 }
 
 fn add_trace(log: &mut Log, heading: &str, module: &Module, print: PrintOptions) -> Result {
@@ -154,6 +195,7 @@ pub fn pass_failure(error: Error) -> Box<Message> {
     match error {
         Error::Invalid { .. } => Message::error("internal", error),
         Error::Memory(_) | Error::Link(LinkError::Memory(_)) => memory::over_limit(error),
+        Error::Specialization(_) => Message::error("options", error),
         Error::Link(error) => Message::error("link", error),
         _ => Message::error("unsupported", error),
     }

@@ -17,5 +17,6 @@ mod reflection;
 mod runner;
 mod safety;
 mod sandbox;
+mod specialization;
 mod spirv_output;
 mod tolerated;

@@ -135,6 +135,9 @@ pub fn run(
     if let Some(kernel) = initializer_or_finalizer(module) {
         return Err(Error::unsupported(kernel));
     }
+    module
+        .check_specialized()
+        .map_err(|open| Error::unsupported(format_args!("this module: {open}")))?;
     let launch = dispatch.launch(module)?;
     let (programs, memory) = decode::decode(&[(module, launch)], dispatch, options)?;
     let memory = exec::execute(&programs[0], memory, options, log)?;

@@ -14,6 +14,7 @@ pub(super) fn check_module(module: &Module) -> Result {
     if module.environment() == Environment::Kernel32 {
         return unsupported("kernels with 32-bit pointers");
     }
+    module.check_specialized().or_else(|open| unsupported(format_args!("this module: {open}")))?;
     initializer_or_finalizer(module).map_or(Ok(()), unsupported)
 }
 

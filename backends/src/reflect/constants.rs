@@ -19,6 +19,9 @@ stored! {
         pub default: Literal,
         /// The value in effect, which every size in the reflection follows.
         pub value: Literal,
+        /// Whether it is still open. Its value is then the default.
+        #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "std::ops::Not::not"))]
+        pub open: bool,
     }
 }
 
@@ -62,6 +65,7 @@ impl Reflector<'_> {
                 size: element.scalar.bytes(),
                 default: Literal::of(element, constant.default),
                 value: Literal::of(element, constant.value),
+                open: constant.open.is_some(),
             });
         }
         constants.sort_by_key(|constant| constant.id);

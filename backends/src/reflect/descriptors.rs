@@ -26,6 +26,9 @@ stored! {
         pub offset: Option<u32>,
         /// The size in bytes of a buffer's block, in which a runtime array counts as empty.
         pub size: Option<u64>,
+        /// The ids of the open specialization constants that this size depends on.
+        #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Vec::is_empty"))]
+        pub size_constants: Vec<u32>,
         /// What its declaration allows.
         pub access: Access,
         /// Whether the entry point's code names it.
@@ -172,6 +175,7 @@ impl Reflector<'_> {
             attachment: qualifiers.attachment,
             offset: qualifiers.offset,
             size: base.filter(|_| is_buffer).map(|block| types.size(block)),
+            size_constants: self.size_constants(base)?,
             access: if kind.is_writable() { Access::allowed_by(declared) } else { Access::Read },
             used: uses.is_some(),
             uses: uses.unwrap_or_default(),

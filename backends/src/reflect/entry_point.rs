@@ -26,8 +26,15 @@ stored! {
         pub finalizer: bool,
         /// The size of a workgroup. A kernel may leave it to the launch.
         pub workgroup_size: Option<[u32; 3]>,
+        /// For each axis, the ids of the open specialization constants that it depends on. It is
+        /// empty when no axis is open.
+        #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Vec::is_empty"))]
+        pub workgroup_size_constants: Vec<Vec<u32>>,
         /// The bytes of workgroup memory that it uses, without a kernel's local arguments.
         pub workgroup_memory: u64,
+        /// The ids of the open specialization constants that those bytes depend on.
+        #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Vec::is_empty"))]
+        pub workgroup_memory_constants: Vec<u32>,
         /// Its inputs: those with locations in their order, then the built-ins.
         pub inputs: Vec<InterfaceVariable>,
         /// Its outputs, in the same order.
@@ -58,6 +65,9 @@ stored! {
         pub offset: u32,
         /// The bytes from offset 0 to its end.
         pub size: u64,
+        /// The ids of the open specialization constants that its size depends on.
+        #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Vec::is_empty"))]
+        pub size_constants: Vec<u32>,
         /// Whether the entry point's code names it.
         pub used: bool,
         /// Its type.
@@ -109,7 +119,10 @@ impl Reflector<'_> {
             stage: entry.stage,
             initializer: entry.info.modes.contains(Modes::INITIALIZER),
             finalizer: entry.info.modes.contains(Modes::FINALIZER),
-            workgroup_size: entry.info.workgroup_size,
+            workgroup_size: self.module.default_workgroup_size(entry),
+            workgroup_size_constants: self
+                .constants_of_each(entry.open_workgroup_size.into_iter().flatten().map(Some))?,
+            workgroup_memory_constants: self.workgroup_memory_constants(usage)?,
             workgroup_memory: usage.memory().shared_size(),
             inputs: self.interface(entry, usage, Space::Input)?,
             outputs: self.interface(entry, usage, Space::Output)?,
@@ -131,6 +144,7 @@ impl Reflector<'_> {
             location: variable.qualifiers.location,
             offset: members.iter().map(ir::Member::offset).min().unwrap_or(0),
             size: variable.ty().map_or(0, |ty| types.size(ty)),
+            size_constants: self.size_constants(variable.ty())?,
             used,
             ty: self.type_without_strides(variable.ty())?,
         })

@@ -44,6 +44,7 @@ mod json;
 mod kernel;
 mod printf;
 mod references;
+mod sizes;
 mod types;
 
 use hashbrown::HashMap;
@@ -95,6 +96,7 @@ impl Reflection {
             structs,
             struct_types,
             struct_indices,
+            dependencies: Default::default(),
             budget: module.memory_limit(),
         };
         let entry_points = reflector.entry_points()?;
@@ -114,6 +116,7 @@ struct Reflector<'m> {
     /// The IR's type for each of `structs`, and the inverse.
     struct_types: Vec<ir::Type>,
     struct_indices: HashMap<ir::Type, usize>,
+    dependencies: sizes::Dependencies,
     /// Entry points share variables and code, so describing each could take quadratic time and
     /// memory. A unit is about a byte of the result, or an instruction analysed.
     budget: usize,

@@ -17,6 +17,10 @@ stored! {
         /// The arrays, outermost first.
         #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Vec::is_empty"))]
         pub array: Vec<Dimension>,
+        /// For each array, the ids of the open specialization constants that its length depends on.
+        /// It is empty when no length is open.
+        #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Vec::is_empty"))]
+        pub length_constants: Vec<Vec<u32>>,
     }
 
     /// One level of array.
@@ -109,6 +113,9 @@ stored! {
         pub name: String,
         /// Its size in bytes, in which a runtime array counts as empty.
         pub size: u64,
+        /// The ids of the open specialization constants that its size depends on.
+        #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Vec::is_empty"))]
+        pub size_constants: Vec<u32>,
         /// Its members.
         pub members: Vec<Member>,
     }
@@ -168,7 +175,9 @@ impl Reflector<'_> {
 
     /// The type of a variable, whose arrays count descriptors or vertices and so have no strides.
     pub(super) fn type_without_strides(&mut self, ty: Option<ir::Type>) -> Result<Type, Error> {
-        let Some(ty) = ty else { return Ok(Type { base: BaseType::Opaque, array: Vec::new() }) };
+        let Some(ty) = ty else {
+            return Ok(Type { base: BaseType::Opaque, array: vec![], length_constants: vec![] });
+        };
         let mut described = self.ty(ty)?;
         described.array.iter_mut().for_each(|dimension| dimension.stride = None);
         Ok(described)
@@ -180,7 +189,9 @@ impl Reflector<'_> {
 
     fn describe(&mut self, mut ty: ir::Type, with_pointee: bool) -> Result<Type, Error> {
         let (types, mut array) = (&self.module.types, Vec::new());
-        while let TypeKind::Array(ir::Array { element, length, .. }) = types.kind(ty) {
+        let mut open = smallvec::SmallVec::<[_; 4]>::new();
+        while let TypeKind::Array(ir::Array { element, length, open_length, .. }) = types.kind(ty) {
+            open.push(open_length.map(|it| it.value));
             self.spend(RECORD_COST)?;
             array.push(Dimension { length, stride: Some(types.stride(ty)) });
             ty = element;
@@ -195,7 +206,7 @@ impl Reflector<'_> {
             }
             _ => leaf(types, ty).unwrap_or(BaseType::Opaque),
         };
-        Ok(Type { base, array })
+        Ok(Type { base, array, length_constants: self.constants_of_each(open)? })
     }
 
     fn add_struct(&mut self, ty: ir::Type, declared: ir::Struct) -> Result<usize, Error> {
@@ -221,7 +232,8 @@ impl Reflector<'_> {
             });
         }
         let (name, index) = (self.name(declared.name)?, self.structs.len());
-        self.structs.push(Struct { name, size: types.size(ty), members });
+        let size_constants = self.size_constants(Some(ty))?;
+        self.structs.push(Struct { name, size: types.size(ty), size_constants, members });
         self.struct_types.push(ty);
         self.struct_indices.insert(ty, index);
         Ok(index)

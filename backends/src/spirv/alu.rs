@@ -24,7 +24,7 @@ pub(super) fn opcode(op: Op) -> Option<Spv> {
     }
 }
 
-fn logical_opcode(op: Op) -> Option<Spv> {
+pub(super) fn logical_opcode(op: Op) -> Option<Spv> {
     let op = if op == Op::Xor { Op::INe } else { op };
     pairs::Logical::to_spirv(op).or(pairs::BoolReductions::to_spirv(op))
 }

@@ -80,16 +80,23 @@ impl Writer<'_> {
             Some(Constant::Zero) => self.declare_constant(Spv::ConstantNull, type_id, &[]),
             Some(Constant::Bits(bits)) if ty.is_numeric() => self.components(ty, bits),
             Some(Constant::Bits(bits)) => self.components(self.module.type_of(value), bits),
+            Some(Constant::Open(_)) if ty.is_numeric() => self.open_constant(value, ty),
+            Some(Constant::Open(_)) => self.open_constant(value, self.module.type_of(value)),
             Some(Constant::Aggregate(children)) => {
                 let child_types = (0..).map_while(|index| types.child(ty, index));
                 let ids: Vec<_> = (children.iter().zip(child_types))
                     .map(|(&child, (ty, _))| self.constant(child, ty, form))
                     .collect();
-                self.declare_constant(Spv::ConstantComposite, type_id, &ids)
+                self.composite(Spv::ConstantComposite, type_id, &ids)
             }
             Some(Constant::Repeat(child)) => {
                 let child = self.constant(child, types.element(ty).unwrap_or(ty), form);
-                self.repeated(type_id, child, types.child_count(ty).unwrap_or(1) as usize)
+                let unknown = if types.is_aggregate(ty) { MAX_WORDS } else { 1 };
+                self.repeated(
+                    type_id,
+                    child,
+                    types.child_count(ty).map_or(unknown, |it| it as usize),
+                )
             }
             None if self.values.id(value).is_some() => self.values.id(value).unwrap_or(0),
             _ => self.refuse("a constant address or sampler"),
@@ -100,8 +107,8 @@ impl Writer<'_> {
 
     fn repeated(&mut self, ty: Id, child: Id, count: usize) -> Id {
         if count + 3 > MAX_WORDS || self.out.globals.len() > MAX_SPELT_OUT {
-            return self.declare_constant(Spv::ConstantCompositeReplicateEXT, ty, &[child]);
+            return self.composite(Spv::ConstantCompositeReplicateEXT, ty, &[child]);
         }
-        self.declare_constant(Spv::ConstantComposite, ty, &vec![child; count])
+        self.composite(Spv::ConstantComposite, ty, &vec![child; count])
     }
 }

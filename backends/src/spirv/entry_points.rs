@@ -88,7 +88,7 @@ impl Writer<'_> {
             self.refuse("a required size or number of subgroups");
         }
         let mut modes: ModeList = plain_modes(entry.stage, info).map(|m| (m, vec![])).collect();
-        modes.extend(info.workgroup_size.map(|size| (Mode::LocalSize, size.to_vec())));
+        modes.extend(self.workgroup_size_mode(entry));
         for (mode, count) in [
             (Mode::Invocations, info.invocations),
             (Mode::OutputVertices, info.output_vertices),
@@ -118,7 +118,7 @@ impl Writer<'_> {
 
     fn execution_mode(&mut self, function: Id, mode: Mode, operands: &[u32]) {
         self.needs.enumerant(OperandKind::ExecutionMode, mode as u32);
-        let takes_ids = mode == Mode::FPFastMathDefault;
+        let takes_ids = matches!(mode, Mode::FPFastMathDefault | Mode::LocalSizeId);
         let op = if takes_ids { Spv::ExecutionModeId } else { Spv::ExecutionMode };
         self.out.modes.push_parts(op, &[&[function, mode as u32], operands]);
     }

@@ -81,7 +81,7 @@ impl Writer<'_> {
         operands.extend(self.get_all(inst.operands()));
         operands.extend(inst.cluster().or(inst.index()).map(|number| self.uint(number)));
         if let (Op::SubgroupBroadcast | Op::QuadBroadcast, &[_, id]) = (inst.op(), inst.operands())
-            && self.module.as_bits(self.values.resolve(id)).is_none()
+            && !self.is_number(id)
         {
             self.needs.version(5);
         }

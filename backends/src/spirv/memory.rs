@@ -3,7 +3,7 @@
 use spirv::{Capability, MemoryAccess, MemorySemantics, Op as Spv};
 use spv2ir_grammar::{numbers, pairs};
 use spv2ir_ir::{
-    Access, InstRef, MemoryModel, Op, Scalar, Scope, Semantics, Space, Type, TypeKind,
+    Access, Array, InstRef, MemoryModel, Op, Scalar, Scope, Semantics, Space, Type, TypeKind,
 };
 use spv2ir_passes::rewrite::query::align_after;
 
@@ -199,8 +199,8 @@ impl Writer<'_> {
             }
         };
         match (types.kind(to_ty), types.child_count(to_ty)) {
-            (TypeKind::Array(_), Some(length)) => {
-                self.counted_loop(length, |writer, index| part(writer, 1, index));
+            (TypeKind::Array(Array { length: Some(length), open_length, .. }), _) => {
+                self.counted_loop(length, open_length, |writer, index| part(writer, 1, index));
             }
             (_, Some(count)) => (0..count).for_each(|position| {
                 let index = self.uint(position);

@@ -16,6 +16,7 @@ mod instructions;
 mod matrix;
 mod memory;
 mod needs;
+mod open_constants;
 mod pointers;
 mod ray;
 mod refusals;
@@ -82,6 +83,7 @@ pub fn emit(module: &Module) -> Result<Vec<u32>, Error> {
     }
     let module = alu::with_shader_ops(module)?;
     let mut writer = Writer::new(&module);
+    writer.spec_constants();
     writer.variables();
     writer.functions();
     writer.qualify_untraced();
@@ -122,6 +124,7 @@ struct Writer<'m> {
     out: Sections,
     needs: Needs,
     declarations: Declarations,
+    open: open_constants::OpenConstants,
     values: Values,
     body: Body,
     function_ids: HashMap<Function, Id>,
@@ -152,6 +155,7 @@ impl<'m> Writer<'m> {
             out: Sections::default(),
             needs: Needs::default(),
             declarations: Declarations::default(),
+            open: Default::default(),
             values: Values::default(),
             body: Body::default(),
             function_ids: HashMap::new(),

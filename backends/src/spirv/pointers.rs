@@ -50,7 +50,7 @@ impl Place {
 fn are_one_type(types: &Types, a: Type, b: Type) -> bool {
     match (types.kind(a), types.kind(b)) {
         (TypeKind::Array(a), TypeKind::Array(b)) => {
-            (a.length, a.stride) == (b.length, b.stride)
+            (a.length, a.open_length, a.stride) == (b.length, b.open_length, b.stride)
                 && are_one_type(types, a.element, b.element)
         }
         (TypeKind::Matrix(a), TypeKind::Matrix(b)) => {

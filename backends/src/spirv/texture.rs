@@ -210,7 +210,7 @@ impl Writer<'_> {
     /// The mask and the optional operands, which come in the order of its bits.
     fn image_operands(&mut self, inst: InstRef<'_>) -> Words {
         let mut optional = Optional(ImageOperands::NONE, Words::new());
-        let is_constant = |value: Value| self.module.as_bits(self.values.resolve(value)).is_some();
+        let is_constant = |value: Value| self.is_number(value);
         let constant =
             inst.operand(Roles::OFFSET).or(inst.operand(Roles::OFFSETS)).is_some_and(is_constant);
         for &(operand, role) in pairs::IMAGE_VALUES {
@@ -280,6 +280,12 @@ impl Writer<'_> {
             let pairs: Words = bits.chunks(2).map(|bits| self.components(pair, bits)).collect();
             let array = self.array_of(pair, 4);
             return self.declare_constant(Spv::ConstantComposite, array, &pairs);
+        }
+        if let Some(open) = self.module.as_open(value) {
+            let pair = pair.with_sign(Sign::Signed);
+            let pairs = open.operands().chunks(2).map(|it| self.constant_vector(it, pair));
+            let (pairs, array): (Words, _) = (pairs.collect(), self.array_of(pair, 4));
+            return self.composite(Spv::ConstantComposite, array, &pairs);
         }
         let all = self.get(value);
         let pairs =

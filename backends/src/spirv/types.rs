@@ -177,7 +177,7 @@ impl Writer<'_> {
             _ => array.stride,
         };
         let element = self.ty(array.element, form);
-        match array.length.map(|length| self.uint(length)) {
+        match array.length.map(|length| self.length(length, array.open_length)) {
             Some(length) => self.declare_strided(Spv::TypeArray, &[element, length], stride),
             None => self.declare_strided(Spv::TypeRuntimeArray, &[element], stride),
         }
@@ -274,9 +274,10 @@ impl Writer<'_> {
             _ => Capability::CooperativeMatrixKHR,
         });
         let component = self.computed_type(matrix.component);
-        let [scope, rows, columns, usage] =
-            [matrix.scope.code(), matrix.rows.into(), matrix.columns.into(), matrix.usage.code()]
-                .map(|number| self.uint(number));
+        let scope = self.size(matrix.scope.code(), matrix.open_scope);
+        let rows = self.size(matrix.rows.into(), matrix.open_rows);
+        let columns = self.size(matrix.columns.into(), matrix.open_columns);
+        let usage = self.uint(matrix.usage.code());
         self.declare_type(Spv::TypeCooperativeMatrixKHR, &[component, scope, rows, columns, usage])
     }
 

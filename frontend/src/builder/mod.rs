@@ -94,6 +94,7 @@ struct Builder<'w> {
     /// The values of the ids that are decorated NonUniform.
     non_uniform: HashSet<Value>,
     body: state::body::Body,
+    open: state::open_constants::OpenConstants,
 
     // What subjects remember.
     addressing: Option<spirv::AddressingModel>,
@@ -146,7 +147,12 @@ pub(crate) fn translate(words: &[u32], options: &Options) -> Result<Translation>
     };
     let mut builder = Builder::new(words, options, header, ids);
     let outcome = builder.run().map_err(|error| builder.locate(error));
-    if options.strict { builder.check_strictly(outcome, faults.as_deref()) } else { outcome }?;
+    let outcome =
+        if options.strict { builder.check_strictly(outcome, faults.as_deref()) } else { outcome };
+    if options.open_spec_constants && builder.module.check_specialized().is_err() {
+        return builder.finish_open(outcome);
+    }
+    outcome?;
     Ok(Translation { module: builder.module, warnings: builder.warnings })
 }
 
@@ -185,6 +191,7 @@ impl<'w> Builder<'w> {
             constant_memory: HashMap::new(),
             non_uniform: HashSet::new(),
             body: Default::default(),
+            open: Default::default(),
             addressing: None,
             strings: Vec::new(),
             entry_points: SmallVec::new(),

@@ -29,7 +29,9 @@ impl Copier<'_> {
                 target.types.intern(TypeKind::Array(array))?
             }
             TypeKind::CooperativeMatrix(mut matrix) => {
-                for size in matrix.open_rows.iter_mut().chain(&mut matrix.open_columns) {
+                let open =
+                    [&mut matrix.open_rows, &mut matrix.open_columns, &mut matrix.open_scope];
+                for size in open.into_iter().flatten() {
                     *size = self.reach_value(target, *size)?;
                 }
                 target.types.intern(TypeKind::CooperativeMatrix(matrix))?

@@ -3,11 +3,10 @@
 use super::check::{Checked, require};
 use super::relations::{Check, attr, bit_size};
 use crate::{
-    Attr, CooperativeMatrix, MatrixReduction, MatrixUse, Op, Properties, Rule, Scope, Type,
-    TypeKind,
+    Attr, CooperativeMatrix, MatrixReduction, MatrixUse, Op, Properties, Rule, Type, TypeKind,
 };
 
-/// A number of rows or columns, unless it is open.
+/// A number of rows or columns, or that of a scope, unless it is open.
 #[derive(Clone, Copy)]
 struct Size(Option<u32>);
 
@@ -26,8 +25,12 @@ fn columns(matrix: CooperativeMatrix) -> Size {
     Size(matrix.open_columns.is_none().then_some(matrix.columns.into()))
 }
 
-fn extent(matrix: CooperativeMatrix) -> (Scope, Size, Size) {
-    (matrix.scope, rows(matrix), columns(matrix))
+fn scope(matrix: CooperativeMatrix) -> Size {
+    Size(matrix.open_scope.is_none().then_some(matrix.scope.code()))
+}
+
+fn extent(matrix: CooperativeMatrix) -> (Size, Size, Size) {
+    (scope(matrix), rows(matrix), columns(matrix))
 }
 
 fn accumulates(matrix: CooperativeMatrix) -> bool {
@@ -47,9 +50,9 @@ impl Check<'_> {
             ),
             (Op::CmatMulAdd, Some(a), Some(result)) => {
                 let [b, c] = [1, 2].map(|at| self.as_matrix(self.operand(at)).unwrap_or(result));
-                let product = (a.scope, rows(a), columns(b));
+                let product = (scope(a), rows(a), columns(b));
                 let fits = columns(a) == rows(b)
-                    && a.scope == b.scope
+                    && scope(a) == scope(b)
                     && product == extent(c)
                     && product == extent(result);
                 require(fits, "the matrices' scopes and sizes must agree")
@@ -104,7 +107,7 @@ impl Check<'_> {
                 "it must make an A or a B matrix of an accumulator",
             )?;
             require(
-                extent(to) == (from.scope, columns(from), rows(from)),
+                extent(to) == (scope(from), columns(from), rows(from)),
                 "the result must have the operand's scope, with rows and columns swapped",
             )?;
         } else {
@@ -129,7 +132,7 @@ impl Check<'_> {
 
     fn reduce(&self, from: CooperativeMatrix, to: CooperativeMatrix) -> Checked {
         require(
-            accumulates(from) && accumulates(to) && from.scope == to.scope,
+            accumulates(from) && accumulates(to) && scope(from) == scope(to),
             "the matrices must be accumulators of one scope",
         )?;
         require(from.component == to.component, "the matrices must have one component type")?;

@@ -14,7 +14,7 @@ pub use self::values::{ParseSpecValueError, SpecValue, Specialization, Specializ
 pub use self::walk::OpenWalk;
 use crate::{
     Class, Constant, EntryPoint, EvalMode, Evaluator, Flags, Module, Name, NewInst, Op, Properties,
-    SpecConstant, Type, Value, Values,
+    Scope, SpecConstant, Type, Value, Values,
 };
 
 /// A scalar or vector constant whose value is chosen later.
@@ -40,6 +40,11 @@ pub enum Open<'m> {
 }
 
 impl<'m> Open<'m> {
+    /// The id of a specialization constant. An expression has none.
+    pub fn id(self) -> Option<u32> {
+        if let Self::Spec { id, .. } = self { Some(id) } else { None }
+    }
+
     /// The constants that it is computed from.
     pub fn operands(self) -> &'m [Value] {
         match self {
@@ -197,6 +202,12 @@ impl Module {
     /// is below 1, that stands in.
     pub fn default_size<T: TryFrom<i128>>(&self, constant: Value, is_signed: bool) -> Option<T> {
         self.default_number(constant, is_signed)?.max(1).try_into().ok()
+    }
+
+    /// The scope that an `i32` constant names at the defaults.
+    pub fn default_scope(&self, constant: Value) -> Option<Scope> {
+        let bits = self.as_scalar(self.at_defaults(constant))?;
+        Scope::from_code(bits as u32).filter(|_| self.type_of(constant) == Type::I32)
     }
 
     /// An entry point's workgroup size, with the defaults of the constants that are open.

@@ -40,12 +40,14 @@ pub enum TypeKind {
 }
 
 impl TypeKind {
-    /// The open constants that give its own length, rows or columns.
+    /// The open constants that give its own length, rows, columns or scope.
     pub fn open_sizes(self) -> impl Iterator<Item = Value> {
         let sizes = match self {
-            Self::Array(array) => [array.open_length.map(|length| length.value), None],
-            Self::CooperativeMatrix(matrix) => [matrix.open_rows, matrix.open_columns],
-            _ => [None; 2],
+            Self::Array(array) => [array.open_length.map(|length| length.value), None, None],
+            Self::CooperativeMatrix(matrix) => {
+                [matrix.open_rows, matrix.open_columns, matrix.open_scope]
+            }
+            _ => [None; 3],
         };
         sizes.into_iter().flatten()
     }
@@ -179,6 +181,8 @@ pub struct CooperativeMatrix {
     pub open_rows: Option<Value>,
     /// The same for the columns.
     pub open_columns: Option<Value>,
+    /// The same for the scope, as its number in the Khronos registry.
+    pub open_scope: Option<Value>,
 }
 
 impl CooperativeMatrix {
@@ -190,6 +194,15 @@ impl CooperativeMatrix {
         columns: u16,
         usage: MatrixUse,
     ) -> Self {
-        Self { component, scope, rows, columns, usage, open_rows: None, open_columns: None }
+        Self {
+            component,
+            scope,
+            rows,
+            columns,
+            usage,
+            open_rows: None,
+            open_columns: None,
+            open_scope: None,
+        }
     }
 }

@@ -29,7 +29,8 @@ pub enum TypeError {
     Malformed,
 }
 
-const FIRST_ROOM: usize = 14;
+/// Allocators serve up to a kibibyte fastest.
+const FIRST_ROOM: usize = 1024 / size_of::<Entry>();
 
 #[derive(Clone, Debug)]
 struct Entry {

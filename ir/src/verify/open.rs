@@ -85,6 +85,14 @@ impl Verifier<'_> {
                 for (open, size) in [(it.open_rows, it.rows), (it.open_columns, it.columns)] {
                     open.map_or(Ok(()), |open| self.open_size(open, false, size.into()))?;
                 }
+                if let Some(scope) = it.open_scope {
+                    self.global_value(scope)?;
+                    require(
+                        self.module.as_open(scope).and(self.module.default_scope(scope))
+                            == Some(it.scope),
+                        "an open scope must be an open `i32`, and agree with its default",
+                    )?;
+                }
             }
             _ => {}
         }

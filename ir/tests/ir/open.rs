@@ -21,7 +21,7 @@ fn a_copy_shares_the_constants_that_the_target_has() {
     let (source, mut target) = (parse(SAMPLE), parse("spec 0 ours: u32 = 64 open &ours"));
     Copier::new(&source).entry_point(&mut target, &source.entry_points[0]).unwrap();
     assert!(round_trip(&target).contains("udiv &ours, i32 4"));
-    assert_eq!(target.spec_constants.iter().map(|it| it.id).collect::<Vec<_>>(), [0, 1, 2, 3]);
+    assert_eq!(target.spec_constants.iter().map(|it| it.id).collect::<Vec<_>>(), [0, 1, 2, 3, 5]);
 }
 
 #[test]

@@ -54,6 +54,8 @@ impl<'m> Comparison<'m> {
         }
         let (ours, theirs) = (&self.import.types, &self.export.types);
         match (ours.kind(a), theirs.kind(b)) {
+            // Each module has its own open constants.
+            (a, b) if a.open_sizes().chain(b.open_sizes()).next().is_some() => false,
             (TypeKind::Numeric(_), TypeKind::Numeric(_)) => a.signless() == b.signless(),
             (TypeKind::Pointer(space, a), TypeKind::Pointer(other, b)) => {
                 let pointees =

@@ -66,6 +66,7 @@ impl<'c> Descriptors<'c> {
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&mut self, module: &mut Module) -> Result<bool, Error> {
+        crate::rewrite::query::require_specialized(module, "lower-descriptors")?;
         copy::check_room(module, |it| module.type_of(it).space() == Some(Space::Resource))?;
         let mut lowering =
             Lowering { callback: &mut self.callback, picks: HashMap::new(), progress: false };

@@ -44,6 +44,7 @@ impl<K: Fn(&Module, InstRef<'_>) -> bool> Scalars<K> {
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
+        crate::rewrite::query::require_specialized(module, "lower-scalars")?;
         let split = self.splits_phis && split_phis(module, &Components)?;
         let lowered = Rewriter::only(&|module, inst| self.accepts(module, inst))
             .run(module, |b, inst| Ok(Scalars::split(b, inst)))?;

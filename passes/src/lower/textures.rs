@@ -49,6 +49,7 @@ impl Textures {
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
+        crate::rewrite::query::require_specialized(module, "lower-textures")?;
         Rewriter::only(&|_, inst| inst.roles().is_some())
             .run(module, |b, inst| self.lower(b.module, inst))
     }

@@ -107,6 +107,7 @@ impl<'j, 'p, 'o> Job<'j, 'p, 'o> {
 
     /// Leaves optimized code whose inputs and outputs are named by location.
     fn before_linking(mut self) -> Result<bool, Error> {
+        crate::rewrite::query::require_specialized(self.module, "prepare")?;
         self.optimize()?;
         self.recount();
         if self.census.has(Op::Loop)

@@ -20,6 +20,12 @@ pub fn roots(module: &Module) -> impl Iterator<Item = Function> {
     exports.map(|(function, _)| function).chain(entries)
 }
 
+/// Refuses a module whose specialization constants are still open, in the name of a pass.
+pub fn require_specialized(module: &Module, pass: &'static str) -> Result<(), crate::Error> {
+    let refusal = |reason| crate::Error::Unsupported { pass, reason };
+    module.check_specialized().map_err(|open| refusal(open.to_string()))
+}
+
 /// The type of each value.
 pub fn types_of(module: &Module, values: &[Value]) -> SmallVec<[Type; 8]> {
     values.iter().map(|&value| module.type_of(value)).collect()

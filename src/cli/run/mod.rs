@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use spv2ir::Options;
 use spv2ir::backends::job::{Job, JobStage, Work};
-use spv2ir::ir::{Module, PrintOptions};
+use spv2ir::ir::{Module, PrintOptions, Specialization};
 
 use self::compiler::CompilerArgs;
 use self::interpreter::InterpreterArgs;
@@ -113,24 +113,32 @@ impl RunArgs {
         let mut modules = Vec::new();
         for stage in &job.stages {
             let mut module = self.load(stage, log)?;
-            self.passes.apply(&mut module, libraries, PrintOptions::default(), log, None)?;
+            let values = (stage.spec.iter())
+                .fold(Specialization::default(), |all, (id, bytes)| all.set_bytes(*id, bytes));
+            self.passes.apply(
+                &mut module,
+                libraries,
+                &values,
+                PrintOptions::default(),
+                log,
+                None,
+            )?;
             modules.push(module);
         }
         Ok(modules)
     }
 
     fn load(&self, stage: &JobStage, log: &mut Log) -> Result<Module> {
-        let mut options = Options::default().memory_limit(self.memory.bytes());
-        for (id, bytes) in &stage.spec {
+        let is_late = self.passes.specializes();
+        let mut options =
+            Options::default().memory_limit(self.memory.bytes()).open_spec_constants(is_late);
+        for (id, bytes) in stage.spec.iter().filter(|_| !is_late) {
             options = options.specialize_bytes(*id, bytes);
         }
         let options = stage.entry.iter().fold(options, Options::entry_point);
         let loaded = load(&stage.module, &options, log)?;
         if loaded.is_from_ir_text() && !stage.spec.is_empty() {
-            return Err(Message::error(
-                "job",
-                "`spec` does not apply to IR text, whose constants are already set",
-            ));
+            self.passes.check_that_text_takes_values(&loaded.module, "job", "`spec`")?;
         }
         let known = &loaded.module.spec_constants;
         for (id, _) in stage.spec.iter().filter(|(id, _)| known.iter().all(|spec| spec.id != *id)) {

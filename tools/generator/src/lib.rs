@@ -58,6 +58,7 @@ mod model;
 mod operations;
 mod random;
 mod shape;
+mod specialize;
 mod types;
 
 #[cfg(test)]
@@ -115,6 +116,12 @@ impl Program {
     /// The SPIR-V binary.
     pub fn words(&self) -> &[u32] {
         &self.words
+    }
+
+    /// The binary with most of its constants and array lengths as specialization constants, and the
+    /// bytes for each SpecId. It gives the expected result with those, and not with its defaults.
+    pub fn with_spec_constants(&self) -> (Vec<u32>, Vec<(u32, Vec<u8>)>) {
+        specialize::open(&self.words, self.is_kernel(), &mut Random::new(self.seed))
     }
 
     /// Whether the entry point is an OpenCL kernel, and not a compute shader.

@@ -2,7 +2,7 @@
 
 use spirv::{LoopControl, Op as Spv};
 use spv2ir_grammar::{OperandKind, pairs};
-use spv2ir_ir::{InstRef, Op, Type};
+use spv2ir_ir::{InstRef, Op, OpenLength, Type};
 
 use super::{Cargo, Frame, Goal, Kind, Route};
 use crate::spirv::section::Words;
@@ -97,16 +97,29 @@ impl Writer<'_> {
     }
 
     /// Writes a loop that runs `write` with each index below `count`, which is not 0.
-    pub(in crate::spirv) fn counted_loop(&mut self, count: u32, write: impl FnOnce(&mut Self, Id)) {
+    pub(in crate::spirv) fn counted_loop(
+        &mut self,
+        count: u32,
+        open: Option<OpenLength>,
+        write: impl FnOnce(&mut Self, Id),
+    ) {
         let [header, body, continuing, merge] = [(); 4].map(|()| self.fresh());
-        let [zero, one, count] = [0, 1, count].map(|number| self.uint(number));
+        let [zero, one] = [0, 1].map(|number| self.uint(number));
+        let mut count = self.length(count, open);
+        if open.is_some_and(|it| self.module.type_of(it.value) != Type::I32) {
+            count = self.value(Spv::SConvert, Type::I32, &[count]);
+        }
+        let has_elements = open.map(|_| self.value(Spv::SLessThan, Type::BOOL, &[zero, count]));
         let before = self.body.block.unwrap_or(0);
         self.end_block(Spv::Branch, &[header]);
         self.begin_block(header);
         let index = self.phi(Type::I32, &[zero, before, 0, continuing]);
         let slot = self.body.code.len() - 2;
         self.effect(Spv::LoopMerge, &[merge, continuing, LoopControl::NONE.bits()]);
-        self.end_block(Spv::Branch, &[body]);
+        match has_elements {
+            Some(enters) => self.end_block(Spv::BranchConditional, &[enters, body, merge]),
+            None => self.end_block(Spv::Branch, &[body]),
+        }
         self.begin_block(body);
         write(self, index);
         self.end_block(Spv::Branch, &[continuing]);

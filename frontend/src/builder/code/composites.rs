@@ -70,7 +70,7 @@ impl<'w> Builder<'w> {
             }
             _ => {}
         }
-        check_constituent_count(self.module.types.child_count(ty), operands.len())?;
+        check_constituent_count(self.constituent_count(ty, operands.len()), operands.len())?;
         self.construct_aggregate(operands.rest().iter().copied())
     }
 
@@ -99,7 +99,11 @@ impl<'w> Builder<'w> {
             (Kind::CooperativeMatrix(_), _) => self.direct(operands, Op::CmatSplat),
             (Kind::Vector(_), _) if ty.is_scalar() => self.construct_vector(operands.rest()),
             (Kind::Vector(_), _) => self.direct_alu(operands, Op::Splat),
-            (Kind::Array(element), Some(length)) if self.is_large(ty) => {
+            (Kind::Array(element), count) if self.is_large(ty) && !self.has_runtime_length(ty) => {
+                let length = match self.open_length(ty) {
+                    Some(open) => self.resize(open, Type::I32)?,
+                    None => self.int32(count.unwrap_or(0)),
+                };
                 let object = self.object_of_type(operands.id()?, element, "the value")?;
                 self.outcome.access |= object.access();
                 let array = self.temporary(ty)?;
@@ -124,7 +128,7 @@ impl<'w> Builder<'w> {
             let count = match kind {
                 Kind::CooperativeMatrix(_) => u32::MAX,
                 Kind::Vector(_) => parent.count(),
-                _ => self.module.types.child_count(parent).unwrap_or(0),
+                _ => self.constituent_count(parent, u32::MAX as usize).unwrap_or(0),
             };
             ensure!(index < count, "the index {index} is past the composite's end");
             component =
@@ -282,6 +286,7 @@ impl<'w> Builder<'w> {
     fn constant_with(&mut self, whole: Value, indices: &[u32], part: Value) -> Result<Value> {
         let Some((&index, rest)) = indices.split_first() else { return Ok(part) };
         let ty = self.type_of(whole);
+        self.open_length(ty).map(|length| self.fix(length));
         let Some(count) = self.module.types.child_count(ty) else {
             return self.with_component(whole, index, part);
         };
@@ -420,6 +425,14 @@ impl<'w> Builder<'w> {
                 } else {
                     b.repr
                 }
+            }
+            (Repr::One(a) | Repr::Constant(a), Repr::One(b) | Repr::Constant(b), _)
+                if self.folding
+                    && self.type_of(condition) == Type::BOOL
+                    && self.module.as_open(condition).is_some() =>
+            {
+                let chosen = self.select_constant(condition, [a, b])?;
+                self.constant_repr(chosen)
             }
             (Repr::One(a), Repr::One(b), _) => {
                 Repr::One(self.choose(condition, a, b, ty.signless())?)

@@ -46,46 +46,59 @@ enum Argument {
 }
 
 impl<'w> Builder<'w> {
-    /// Reads the layout, stride and memory operands, and returns the pointer, stride and attributes.
-    fn matrix_memory(
+    /// Reads the layout, stride and memory operands, and loads a matrix or stores this one.
+    fn move_matrix(
         &mut self,
         operands: &mut Operands<'w>,
         pointer: Pointer,
         matrix: TypeId,
-        writes: bool,
-    ) -> Result<(Value, Value, Attrs)> {
-        let layout = self.constant_u32(operands.id()?)?;
-        let order =
-            self.enum_value(OperandKind::CooperativeMatrixLayout, layout, MatrixOrder::from_code)?;
-        let Some(stride) = operands.optional() else {
-            invalid!("a row-major or column-major layout needs a stride")
-        };
-        let stride = self.value(stride)?;
+        stored: Option<Value>,
+    ) -> Result {
+        let (layout, stride) = (operands.id()?, operands.optional());
+        let mut stride = stride.map(|id| self.value(id)).transpose()?;
         self.note_loose_pointer();
-        let mut attrs = self.memory_access(operands, pointer, writes)?.attrs();
-        attrs.insert(0, Attr::Order(order));
-        if pointer.ty.pointee.is_some() {
-            return Ok((pointer.value, stride, attrs));
-        }
+        let access = self.memory_access(operands, pointer, stored.is_some())?.attrs();
+        let mut start = pointer.value;
         // Through an untyped pointer, the stride is in bytes.
-        let pointer = self.pointer_to(pointer, self.child_type(matrix, 0)?, "a component")?;
-        let size = self.pointee_size(pointer)?;
-        ensure!(size.is_power_of_two(), "it needs a cooperative matrix");
-        Ok((pointer, self.bytes_to_elements(stride, size)?, attrs))
+        if pointer.ty.pointee.is_none() {
+            start = self.pointer_to(pointer, self.child_type(matrix, 0)?, "a component")?;
+            let size = self.pointee_size(start)?;
+            ensure!(size.is_power_of_two(), "it needs a cooperative matrix");
+            stride = stride.map(|bytes| self.bytes_to_elements(bytes, size)).transpose()?;
+        }
+        let has_more = self.declared.has(Capability::CooperativeMatrixLayoutsARM);
+        let orders = [MatrixOrder::RowMajor, MatrixOrder::ColumnMajor].map(MatrixOrder::code);
+        self.write_with_setting(layout, if has_more { &[] } else { &orders }, &|builder, layout| {
+            let order = builder.enum_value(
+                OperandKind::CooperativeMatrixLayout,
+                layout,
+                MatrixOrder::from_code,
+            )?;
+            let Some(stride) = stride else {
+                invalid!("a row-major or column-major layout needs a stride")
+            };
+            let attrs: Attrs =
+                [Attr::Order(order)].into_iter().chain(access.iter().copied()).collect();
+            match stored {
+                Some(it) => {
+                    builder.effect(Op::CmatStore, &[start, it, stride], &attrs).map(|()| None)
+                }
+                None => builder
+                    .produce(Op::CmatLoad, &[start, stride], &attrs, builder.result_type()?)
+                    .map(Some),
+            }
+        })
     }
 
     fn matrix_load(&mut self, operands: &mut Operands<'w>) -> Result {
         let pointer = self.pointer(operands.id()?)?;
-        let (pointer, stride, attrs) =
-            self.matrix_memory(operands, pointer, self.outcome.ty, false)?;
-        self.define_op(Op::CmatLoad, &[pointer, stride], &attrs)
+        self.move_matrix(operands, pointer, self.outcome.ty, None)
     }
 
     fn matrix_store(&mut self, operands: &mut Operands<'w>) -> Result {
         let (pointer, (matrix, object)) =
             (self.pointer(operands.id()?)?, self.typed_value(operands.id()?)?);
-        let (pointer, stride, attrs) = self.matrix_memory(operands, pointer, object.ty, true)?;
-        self.effect(Op::CmatStore, &[pointer, matrix, stride], &attrs)
+        self.move_matrix(operands, pointer, object.ty, Some(matrix))
     }
 
     fn multiply_add(&mut self, operands: &mut Operands<'w>) -> Result {

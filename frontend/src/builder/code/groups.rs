@@ -63,8 +63,26 @@ impl<'w> Builder<'w> {
     fn rotate(&mut self, operands: &mut Operands<'w>) -> Result {
         self.subgroup_scope(operands.id()?)?;
         let value_and_delta = self.values::<2>(operands)?;
-        let cluster = operands.optional().map(|id| self.constant_u32(id)).transpose()?;
-        self.define_op(Op::SubgroupRotate, &value_and_delta, cluster.map(Attr::Cluster).as_slice())
+        self.define_clustered(Op::SubgroupRotate, &value_and_delta, &[], operands.optional())
+    }
+
+    /// Defines the result as an op within clusters, if the id of their size is given.
+    fn define_clustered(
+        &mut self,
+        op: Op,
+        values: &[Value],
+        attrs: &[Attr],
+        size: Option<Id>,
+    ) -> Result {
+        let fast_math =
+            self.outcome.fast_math.filter(|_| op != Op::SubgroupRotate).map(Attr::FastMath);
+        let all = |size: Option<u32>| -> Attrs {
+            attrs.iter().copied().chain(size.map(Attr::Cluster)).chain(fast_math).collect()
+        };
+        let Some(size) = size else { return self.define_op(op, values, &all(None)) };
+        self.write_with_setting(size, &[1, 2, 4, 8, 16, 32, 64, 128], &|builder, size| {
+            builder.produce(op, values, &all(Some(size)), builder.result_type()?).map(Some)
+        })
     }
 
     fn group_operation(&mut self, operands: &mut Operands<'w>) -> Result<GroupOperation> {
@@ -103,19 +121,17 @@ impl<'w> Builder<'w> {
             if on_bools { "" } else { "not " }
         );
         let mut attrs: Attrs = [Attr::Alu(alu)].into_iter().chain(scan_of(operation)).collect();
+        let mut cluster = None;
         match operation {
             GroupOperation::Reduce
             | GroupOperation::InclusiveScan
             | GroupOperation::ExclusiveScan => {}
-            GroupOperation::ClusteredReduce => {
-                attrs.push(Attr::Cluster(self.constant_u32(operands.id()?)?))
-            }
+            GroupOperation::ClusteredReduce => cluster = Some(operands.id()?),
             _ => {
                 values.push(self.value(operands.id()?)?);
                 attrs.insert(0, Attr::Roles(Roles::PARTITION));
             }
         }
-        attrs.extend(self.outcome.fast_math.map(Attr::FastMath));
-        self.define_op(op, &values, &attrs)
+        self.define_clustered(op, &values, &attrs, cluster)
     }
 }

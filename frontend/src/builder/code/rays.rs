@@ -55,7 +55,7 @@ impl<'w> Builder<'w> {
         spaces: [Space; 2],
     ) -> Result<Values> {
         let mut values = self.remaining_values(operands)?;
-        let location = values.pop().and_then(|last| self.module.as_scalar(last));
+        let location = values.pop().and_then(|last| self.needed_scalar(last));
         let Some(location) = location else {
             invalid!("the last operand must be a constant location")
         };

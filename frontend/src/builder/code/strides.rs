@@ -55,6 +55,7 @@ impl Builder<'_> {
         // Until the functions start, not all variables are known.
         let is_shared = ty.space() == Some(Space::Workgroup) && !module.environment().is_kernel();
         if let Some(element) = pointee.filter(|_| is_shared && !self.folding) {
+            self.fix_sizes(element);
             let layout = self.workgroup_layout.get_or_init(|| WorkgroupLayout::of(module));
             declared = layout.stride(element, declared);
         }

@@ -2,7 +2,7 @@
 
 use rspirv::grammar::OperandKind;
 use spirv::Decoration;
-use spv2ir_ir::{BuiltIn, Constant, LiteralSampler, SamplerAddressing, Sign};
+use spv2ir_ir::{BuiltIn, Constant, LiteralSampler, Open, SamplerAddressing, Sign};
 
 use crate::builder::prelude::*;
 use crate::builder::rules::composites::check_constituent_count;
@@ -49,19 +49,28 @@ impl<'w> Builder<'w> {
             built_in == BuiltIn::WorkgroupSize.code(),
             "the only built-in that a constant can be is WorkgroupSize"
         );
-        let is_int = self.type_of(constant).is_int();
+        if let Some(&[x, y, z]) = self.module.as_open(constant).map(Open::operands)
+            && let Some(size) = self.open_extents([x, y, z])
+        {
+            (self.workgroup_size, self.open.built_in_size) = (None, Some(size));
+            return Ok(());
+        }
+        let (is_int, constant) = (self.type_of(constant).is_int(), self.fix(constant));
         let Some(&[x, y, z]) = self.module.as_bits(constant).filter(|_| is_int) else {
             invalid!("the built-in WorkgroupSize must be a vector of three integers");
         };
         let size = [x, y, z].map(|extent| extent.try_into().unwrap_or(u32::MAX));
         self.workgroup_size = Some(self.workgroup_extents(size)?);
+        self.open.built_in_size = None;
         Ok(())
     }
 
     #[inline(always)]
     fn define_scalar(&mut self, ty: Type, default: u64, is_specializable: bool) -> Result {
-        let bits = if is_specializable { self.specialize(default)? } else { default };
-        let constant = self.module.constant(ty, Constant::Bits(&[bits]));
+        let constant = match is_specializable {
+            true => self.specialize(default)?,
+            false => self.module.constant(ty, Constant::Bits(&[default])),
+        };
         self.note_workgroup_size(constant)?;
         self.define_value(constant)
     }
@@ -107,7 +116,7 @@ impl<'w> Builder<'w> {
         let count = if matches!(self.kind(composite), Kind::Vector(_)) {
             Some(ty.count())
         } else {
-            self.module.types.child_count(ty)
+            self.constituent_count(ty, operands.len())
         };
         check_constituent_count(count, operands.len())?;
         let mut children = Values::new();
@@ -127,6 +136,12 @@ impl<'w> Builder<'w> {
             let is_blank = !children.is_empty() && children.iter().all(is_undef);
             let content = if is_blank { Constant::Undef } else { Constant::Aggregate(children) };
             return Ok(self.module.constant(ty, content));
+        }
+        if children.iter().any(|&child| self.module.as_open(child).is_some()) {
+            return match *children {
+                [only] => Ok(only),
+                _ => self.fold(Op::Vector, children, &[], Flags::empty(), &[ty.signless()]),
+            };
         }
         let mut bits = [0; Type::MAX_COMPONENTS as usize];
         for (bits, &child) in bits.iter_mut().zip(children) {
@@ -184,6 +199,7 @@ impl<'w> Builder<'w> {
 
     fn constant_data(&mut self, operands: &mut Operands<'w>, is_specializable: bool) -> Result {
         let ty = self.memory_type(self.outcome.ty)?;
+        self.fix_sizes(ty);
         let element =
             self.module.types.element(ty).filter(|element| element.is_scalar() && element.is_int());
         let (Kind::Array(_), Some(element), Some(length)) =
@@ -195,6 +211,12 @@ impl<'w> Builder<'w> {
         let (size, default) = (width.saturating_mul(length as usize), operands.rest());
         let id = if is_specializable { self.spec_id()? } else { None };
         let given = id.map_or(Ok(None), |id| self.options.specialization.data(id, size))?;
+        if let Some(id) = id.filter(|&id| given.is_none() && self.leaves_open(id)) {
+            self.warn(error!(
+                Unsupported,
+                "SpecId {id} cannot stay open, so the default is used: it is an array of data"
+            ));
+        }
         let bytes: Vec<u8> = match given {
             None => {
                 let words = size.div_ceil(4);

@@ -125,7 +125,14 @@ impl<'w> Builder<'w> {
         })?;
         self.origin.word = declared.at;
         self.check_stage(&entry, place)?;
+        let mode_size = self.open.mode_size.take();
         if matches!(entry.stage, Stage::Compute | Stage::Kernel | Stage::Task | Stage::Mesh) {
+            if mode_size.is_some() && entry.info.workgroup_size.is_some() {
+                invalid!("the entry point has two workgroup sizes");
+            }
+            entry.open_workgroup_size =
+                self.open.built_in_size.or(mode_size.filter(|_| self.workgroup_size.is_none()));
+            entry.info.workgroup_size.take_if(|_| entry.open_workgroup_size.is_some());
             entry.info.workgroup_size = self.workgroup_size.or(entry.info.workgroup_size);
             ensure!(
                 entry.info.workgroup_size.is_none_or(|size| !size.contains(&0)),

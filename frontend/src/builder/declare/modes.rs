@@ -28,6 +28,10 @@ impl<'w> Builder<'w> {
         match mode {
             LocalSize => set(&mut info.workgroup_size, [number()?, number()?, number()?]),
             LocalSizeId => {
+                let size = self.values(&mut { operands }).ok();
+                if let Some(size) = size.and_then(|size| self.open_extents(size)) {
+                    return set(&mut self.open.mode_size, size);
+                }
                 let mut extent = || {
                     let id = operands.id()?;
                     self.constant_u32(id)

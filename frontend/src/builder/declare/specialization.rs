@@ -1,7 +1,7 @@
-//! Specialization constants, and the operations on them, which are evaluated at once.
+//! Specialization constants, and the operations on them, which are evaluated at once unless open.
 
 use spirv::Decoration;
-use spv2ir_ir::SpecConstant;
+use spv2ir_ir::{Constant, SpecConstant};
 
 use crate::builder::prelude::*;
 
@@ -21,14 +21,18 @@ impl<'w> Builder<'w> {
         Ok(spec_id)
     }
 
-    /// The bits that the current scalar specialization constant has under the options.
-    pub fn specialize(&mut self, default: u64) -> Result<u64> {
-        let Some(id) = self.spec_id()? else { return Ok(default) };
+    /// What the current scalar specialization constant is under the options.
+    pub fn specialize(&mut self, default: u64) -> Result<Value> {
         let ty = self.memory_type(self.outcome.ty)?;
-        let value = self.options.specialization.bits(id, ty)?.unwrap_or(default);
-        let name = self.name_of(self.outcome.id);
+        let Some(id) = self.spec_id()? else { return Ok(self.module.splat(ty, default)) };
+        let (name, given) =
+            (self.name_of(self.outcome.id), self.options.specialization.bits(id, ty)?);
+        if given.is_none() && self.leaves_open(id) {
+            return Ok(self.module.add_open_constant(id, name, ty, default));
+        }
+        let value = given.unwrap_or(default);
         self.module.spec_constants.push(SpecConstant::new(id, name, ty, default, value));
-        Ok(value)
+        Ok(self.module.splat(ty, value))
     }
 
     pub fn check_specialization_was_used(&self) -> Result {
@@ -45,7 +49,34 @@ impl<'w> Builder<'w> {
         self.folding = false;
         if let Repr::One(constant) = self.object(self.outcome.id)?.repr {
             self.note_workgroup_size(constant)?;
+            // No valid shader could say it again.
+            if !spv2ir_grammar::is_spec_operation(op, self.is_kernel()) {
+                self.fix(constant);
+            }
         }
         Ok(())
+    }
+
+    /// The constant that an open condition chooses between two aggregates, matrices or pointers.
+    pub fn select_constant(&mut self, condition: Value, [a, b]: [Value; 2]) -> Result<Value> {
+        let ty = self.type_of(a);
+        self.charge(1)?;
+        if a == b || ty.is_numeric() {
+            return if a == b { Ok(a) } else { self.alu(Op::Select, &[condition, a, b], ty) };
+        }
+        let is_matrix = matches!(self.module.types.kind(ty), TypeKind::CooperativeMatrix(_));
+        let Some(count) = self.module.types.child_count(ty).or(is_matrix.then_some(1)) else {
+            return Ok(if self.needed_scalar(condition) == Some(0) { b } else { a });
+        };
+        let mut children = Vec::new();
+        for index in 0..count {
+            let [Some(a), Some(b)] = [a, b].map(|it| self.module.constant_child(it, index)) else {
+                invalid!("a constant lacks a constituent")
+            };
+            children.push(self.select_constant(condition, [a, b])?);
+        }
+        let content =
+            if is_matrix { Constant::Repeat(children[0]) } else { Constant::Aggregate(&children) };
+        Ok(self.module.constant(ty, content))
     }
 }

@@ -3,7 +3,8 @@
 use rspirv::grammar::OperandKind;
 use spirv::{AccessQualifier, Capability, Decoration, FPEncoding};
 use spv2ir_ir::{
-    Array, CooperativeMatrix, Dim, Image, ImageFlags, ImageFormat, Matrix, MatrixUse, Sign,
+    Array, CooperativeMatrix, Dim, Image, ImageFlags, ImageFormat, Matrix, MatrixUse, OpenLength,
+    Sign,
 };
 
 use crate::builder::prelude::*;
@@ -240,10 +241,15 @@ impl<'w> Builder<'w> {
 
     fn type_array(&mut self, operands: &mut Operands<'w>, has_length: bool) -> Result {
         let element_type = self.type_id(operands.id()?)?;
-        let length =
-            if has_length { Some(self.array_length_operand(operands.id()?)?) } else { None };
+        let (length, open_length) = match has_length {
+            true => {
+                self.declared_length(operands.id()?, element_type).map(|it| (Some(it.0), it.1))?
+            }
+            false => (None, None),
+        };
         let (element, stride) = (self.memory_type(element_type)?, self.array_stride()?);
-        let array = Array::new(element, length.map(|length| length.max(1)), stride);
+        let mut array = Array::new(element, length.map(|length| length.max(1)), stride);
+        array.open_length = open_length;
         self.define_interned(Kind::Array(element_type), TypeKind::Array(array))?;
         let TypeInfo { is_buffer_block, mut holds, .. } = *self.info(element_type);
         if let (Some(0), Some(latest)) = (length, self.types.last_mut()) {
@@ -251,6 +257,24 @@ impl<'w> Builder<'w> {
         }
         self.mark_aggregate(is_buffer_block, holds);
         Ok(())
+    }
+
+    /// The length at the defaults, and what gives it if it stays open. A kernel's layouts are all
+    /// implied, and so are needed at once, as is each element that holds an empty array.
+    fn declared_length(&mut self, id: Id, element: TypeId) -> Result<(u32, Option<OpenLength>)> {
+        if self.options.open_spec_constants
+            && let (value, object) = self.typed_value(id)?
+            && self.module.as_open(value).is_some()
+            && !self.is_kernel()
+            && !self.info(element).holds.empty_array
+        {
+            let is_signed =
+                self.memory_type(object.ty)?.sign() == Some(Sign::Signed) || self.has_wrapped(id);
+            if let Some(length) = self.module.default_size(value, is_signed) {
+                return Ok((length, Some(OpenLength::new(value, is_signed))));
+            }
+        }
+        Ok((self.array_length_operand(id)?, None))
     }
 
     fn array_length_operand(&mut self, id: Id) -> Result<u32> {
@@ -294,21 +318,33 @@ impl<'w> Builder<'w> {
 
     fn type_cooperative_matrix(&mut self, operands: &mut Operands<'w>) -> Result {
         let component_type = self.type_id(operands.id()?)?;
-        let (component, scope) =
-            (self.memory_type(component_type)?, self.execution_scope(operands.id()?)?);
-        let mut extent = || -> Result<u16> {
+        let (component, id) = (self.memory_type(component_type)?, operands.id()?);
+        let open_scope = Some(self.value(id)?).filter(|&it| self.module.as_open(it).is_some());
+        let scope = match open_scope.and_then(|open| self.module.default_scope(open)) {
+            Some(default) => default,
+            None => self.execution_scope(id)?,
+        };
+        let mut extent = || -> Result<(u16, Option<Value>)> {
             let id = operands.id()?;
+            let value = self.value(id)?;
+            if self.module.as_open(value).is_some()
+                && let Some(default) = self.module.default_size(value, false)
+            {
+                return Ok((default, Some(value)));
+            }
             let count = self.constant_u32(id)?;
             let count = self.size_or_one(id, "matrix size", count)?;
-            count.try_into().map_err(|_| {
+            count.try_into().map(|count| (count, None)).map_err(|_| {
                 error!(Limit, "{count} rows or columns are over the limit of {}", u16::MAX)
             })
         };
-        let (rows, columns) = (extent()?, extent()?);
+        let ((rows, open_rows), (columns, open_columns)) = (extent()?, extent()?);
         let usage = self.constant_u32(operands.id()?)?;
         let usage =
             self.enum_value(OperandKind::CooperativeMatrixUse, usage, MatrixUse::from_code)?;
-        let matrix = CooperativeMatrix::new(component, scope, rows, columns, usage);
+        let mut matrix = CooperativeMatrix::new(component, scope, rows, columns, usage);
+        (matrix.open_rows, matrix.open_columns, matrix.open_scope) =
+            (open_rows, open_columns, open_scope);
         self.define_interned(
             Kind::CooperativeMatrix(component_type),
             TypeKind::CooperativeMatrix(matrix),

@@ -108,6 +108,9 @@ impl<'w> Builder<'w> {
                 linkage = Linkage::Internal;
             }
         }
+        if let Some(ty) = ty.filter(|_| linkage != Linkage::Internal) {
+            self.fix_sizes(ty);
+        }
         // LLVM gives each variable of the workgroup an initializer that asks for no value.
         let initializer = initializer.filter(|&value| {
             space != Space::Workgroup || self.module.as_constant(value) != Some(Constant::Undef)

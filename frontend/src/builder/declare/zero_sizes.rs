@@ -53,7 +53,7 @@ impl<'w> Builder<'w> {
         Ok(spec_ids)
     }
 
-    /// Whether the unsigned length of the current array, whose top bit is set, comes from a
+    /// Whether the unsigned length of the current array, if its top bit is set, comes from a
     /// subtraction that went below 0. In a shader, only a buffer could hold an array that long.
     pub fn has_wrapped(&self, id: Id) -> bool {
         let is_computed = self.spec_operands_of(id).is_some_and(|operands| !operands.is_empty());
@@ -84,6 +84,14 @@ impl<'w> Builder<'w> {
     /// A size that the constant `id` gives, or the 1 that stands in for it.
     pub fn size_or_one(&mut self, id: Id, what: &str, size: u32) -> Result<u32> {
         Ok(if size == 0 && self.excuse_size(id, what, 0)? { 1 } else { size })
+    }
+
+    /// Three extents as an open workgroup size, if they can be one.
+    pub fn open_extents(&self, size: [Value; 3]) -> Option<[Value; 3]> {
+        let is_open = |&it: &Value| self.module.as_open(it).is_some();
+        let is_positive = |it: &Value| self.module.as_scalar(*it).is_some_and(|bits| bits > 0);
+        let suits = |it: &Value| self.type_of(*it) == Type::I32 && (is_open(it) || is_positive(it));
+        (size.iter().any(is_open) && size.iter().all(suits)).then_some(size)
     }
 
     /// The workgroup size that the current instruction's result stands for.

@@ -81,6 +81,10 @@ impl<'w> Builder<'w> {
             params.len()
         );
 
+        if linkage != spv2ir_ir::Linkage::Internal {
+            let types = params.iter().map(|param| param.ty).chain(self.info(result).memory);
+            types.for_each(|ty| self.fix_sizes(ty));
+        }
         let (ir, name) =
             (self.module.add_function(params, self.info(result).memory)?, self.name_of(id));
         let function = self.module.function_mut(ir);

@@ -57,8 +57,8 @@ impl Builder<'_> {
             return self.tolerate(error!(Invalid, "the coordinate must have 32-bit components"));
         }
         let is_zero = |bits: &[u64]| bits.iter().all(|&bits| bits == 0);
-        let suits =
-            image.dim != Dim::Subpass || self.module.as_bits(coordinate).is_some_and(is_zero);
+        let suits = image.dim != Dim::Subpass
+            || self.module.as_bits(self.module.at_defaults(coordinate)).is_some_and(is_zero);
         should!(self, suits, "the coordinate for Dim SubpassData must be the constant (0, 0)")
     }
 

@@ -64,6 +64,7 @@ impl Builder<'_> {
         if self.module.as_constant(base) == Some(Constant::Undef) {
             return Some(self.module.undef(ty));
         }
+        self.fix_sizes(self.type_of(base));
         let types = &self.module.types;
         let pointee = types.pointee(self.type_of(base));
         let index = new.operands.get(1).and_then(|&index| {

@@ -6,9 +6,8 @@ use crate::builder::prelude::*;
 
 impl Builder<'_> {
     /// Stores one object in each element of an array, by a loop.
-    pub fn fill(&mut self, array: Value, length: u32, repr: Repr) -> Result {
-        let (outer, [zero, one, end]) =
-            (self.region, [0, 1, length].map(|number| self.int32(number)));
+    pub fn fill(&mut self, array: Value, end: Value, repr: Repr) -> Result {
+        let (outer, [zero, one]) = (self.region, [0, 1].map(|number| self.int32(number)));
         let (construct, [body, continuing]) = self.ir_builder().construct(Op::Loop, &[zero], &[]);
         let index = self.module.add_params(body, &[Type::I32])[0];
         self.region = body;

@@ -117,6 +117,7 @@ impl Builder<'_> {
     /// An untyped pointer points to a byte.
     pub fn pointee_size(&self, pointer: Value) -> Result<u32> {
         let types = &self.module.types;
+        self.fix_sizes(self.type_of(pointer));
         let size = types.pointee(self.type_of(pointer)).map_or(1, |pointee| types.size(pointee));
         size.try_into().map_err(|_| TypeError::TooLarge.into())
     }

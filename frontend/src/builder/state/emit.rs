@@ -4,7 +4,7 @@
 //! decorations of the current instruction that apply: `produce` and `effect` for any op, `alu` and
 //! `compute` for arithmetic, and `rearrange` for an op that only moves bits.
 
-use spv2ir_ir::{Cursor, Inst, Rule, SignatureError};
+use spv2ir_ir::{Constant, Cursor, Inst, Rule, SignatureError};
 
 use crate::builder::prelude::*;
 
@@ -162,7 +162,12 @@ impl Builder<'_> {
         ty: Type,
     ) -> Result<Value> {
         let flags = self.outcome.flags & Flags::RELAXED;
-        Ok(if operands.iter().all(|&value| self.module.as_bits(value).is_some()) {
+        let moves = matches!(op, Op::Extract | Op::Insert | Op::Swizzle | Op::Vector | Op::Splat);
+        let is_known = |&value: &Value| match self.module.as_constant(value) {
+            Some(Constant::Open(_)) => moves,
+            content => matches!(content, Some(Constant::Bits(_))),
+        };
+        Ok(if operands.iter().all(is_known) {
             self.fold(op, operands, attrs, flags, &[ty])?
         } else {
             self.write_inlined(op, operands, attrs, flags, &[ty])?

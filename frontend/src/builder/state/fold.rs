@@ -18,6 +18,13 @@ impl Builder<'_> {
     ) -> Result<Value> {
         let new = NewInst::new(op, operands, results).attrs(attrs).flags(flags);
         self.check(&new)?;
+        if operands.iter().any(|&operand| self.module.as_open(operand).is_some()) {
+            if let Some(open) = self.move_components(new).or_else(|| self.computed(new)) {
+                return Ok(open);
+            }
+            let fixed: Values = operands.iter().map(|&operand| self.fix(operand)).collect();
+            return self.fold(op, &fixed, attrs, flags, results);
+        }
         let folded = if new.op.info().class == Class::Alu {
             self.fold_alu(new).or_else(|| self.fold_address_arithmetic(new))
         } else {
@@ -33,24 +40,19 @@ impl Builder<'_> {
                 *operand = self.module.zero(self.type_of(*operand));
             }
         }
-        if let (Op::UDiv | Op::SDiv | Op::URem | Op::SRem | Op::SMod, [dividend, divisor]) =
-            (new.op, &mut operands[..])
-        {
-            (*dividend, *divisor) = self.without_zero_divisor(*dividend, *divisor)?;
+        let new = NewInst::new(new.op, &operands, new.results).attrs(new.attrs).flags(new.flags);
+        match new.op {
+            // An expression makes 0 of a division by zero.
+            Op::UDiv | Op::SDiv | Op::URem | Op::SRem | Op::SMod => self.computed(new),
+            _ => self.module.fold(&new),
         }
-        self.module
-            .fold(&NewInst::new(new.op, &operands, new.results).attrs(new.attrs).flags(new.flags))
     }
 
-    /// Turns each `x / 0` into `0 / 1`. It may give any value, and it comes from defaults that are
-    /// placeholders; with 0, a size that is computed from it gets a warning and not gigabytes.
-    fn without_zero_divisor(&mut self, dividend: Value, divisor: Value) -> Option<(Value, Value)> {
-        let ty = self.type_of(divisor);
-        let pairs = self.module.as_bits(dividend)?.iter().zip(self.module.as_bits(divisor)?);
-        let (above, below): (Vec<u64>, Vec<u64>) =
-            pairs.map(|(&above, &below)| if below == 0 { (0, 1) } else { (above, below) }).unzip();
-        let mut constant = |bits| self.module.constant(ty, Constant::Bits(bits));
-        Some((constant(&above), constant(&below)))
+    /// An expression has no attributes or flags, and only some of those change a result.
+    fn computed(&mut self, new: NewInst<'_>) -> Option<Value> {
+        let rounds = new.attrs.iter().any(|attr| matches!(attr, Attr::Rounding(_)));
+        (!rounds && !new.flags.contains(Flags::SATURATE)).then_some(())?;
+        self.module.computed(new.op, new.operands, *new.results.first()?)
     }
 
     #[cold]

@@ -14,6 +14,7 @@ mod fold;
 pub mod ids;
 pub mod notes;
 pub mod objects;
+pub mod open_constants;
 mod open_regions;
 pub mod outcome;
 mod scopes;

@@ -122,7 +122,7 @@ impl Builder<'_> {
     #[inline(always)]
     pub fn constant_int(&mut self, id: Id) -> Result<u64> {
         let value = self.value(id)?;
-        let bits = self.module.as_scalar(value).filter(|_| self.type_of(value).is_int());
+        let bits = self.needed_scalar(value).filter(|_| self.type_of(value).is_int());
         bits.ok_or_else(|| self.not_a(id, "an integer constant"))
     }
 

@@ -9,7 +9,7 @@ impl Builder<'_> {
     /// A 32-bit integer operand. Only a kernel may leave it open until run time.
     pub fn setting(&mut self, id: Id) -> Result<Option<u32>> {
         let value = self.value(id)?;
-        let bits = self.module.as_scalar(value).map(|bits| bits as u32);
+        let bits = self.needed_scalar(value).map(|bits| bits as u32);
         if self.type_of(value) == Type::I32 && (bits.is_some() || self.is_kernel()) {
             Ok(bits)
         } else {

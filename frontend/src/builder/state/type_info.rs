@@ -177,6 +177,18 @@ impl Builder<'_> {
         ty
     }
 
+    /// How many children an aggregate has. An array of open length may have as many as are `given`.
+    #[inline]
+    pub fn constituent_count(&self, ty: Type, given: usize) -> Option<u32> {
+        self.module.types.child_count(ty).or_else(|| self.open_length(ty).map(|_| given as u32))
+    }
+
+    #[cold]
+    pub fn open_length(&self, ty: Type) -> Option<Value> {
+        let TypeKind::Array(array) = self.module.types.kind(ty) else { return None };
+        Some(array.open_length?.value)
+    }
+
     pub fn has_runtime_length(&self, ty: Type) -> bool {
         self.module.types.traits(ty).contains(spv2ir_ir::TypeTraits::RUNTIME_ARRAY)
     }

@@ -5,7 +5,7 @@ use super::{Parser, Result, fail};
 use crate::vocabulary::Word;
 use crate::{
     Array, CooperativeMatrix, Image, ImageFormat, Matrix, MatrixLayout, Member, OpenLength,
-    Qualifiers, Type, TypeKind, Value,
+    Qualifiers, Scope, Type, TypeKind, Value,
 };
 
 impl Parser<'_> {
@@ -111,15 +111,28 @@ impl Parser<'_> {
 
     fn cooperative_matrix(&mut self) -> Result<TypeKind> {
         let ((rows, open_rows), (columns, open_columns)) = (self.size(false)?, self.size(false)?);
+        let (component, (scope, open_scope)) = (self.word("a scalar type")?, self.scope()?);
         Ok(TypeKind::CooperativeMatrix(CooperativeMatrix {
             rows,
             columns,
             open_rows,
             open_columns,
-            component: self.word("a scalar type")?,
-            scope: self.word("a scope")?,
+            component,
+            scope,
+            open_scope,
             usage: self.word("`a`, `b` or `accumulator`")?,
         }))
+    }
+
+    fn scope(&mut self) -> Result<(Scope, Option<Value>)> {
+        let Some(symbol) = self.eat_kind(Kind::Symbol('&')) else {
+            return Ok((self.word("a scope")?, None));
+        };
+        let value = self.constants.find(symbol, "open constant")?;
+        match self.module.default_scope(value) {
+            Some(default) => Ok((default, Some(value))),
+            None => fail(symbol, "the default of this constant is not a scope"),
+        }
     }
 
     fn image(&mut self) -> Result<Image> {

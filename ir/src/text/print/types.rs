@@ -45,8 +45,8 @@ impl TypeText<'_> {
         }
     }
 
-    /// A length, or the name of the open constant that gives it.
-    fn size(self, number: u32, open: Option<Value>) -> impl Display {
+    /// A length or a scope, or the name of the open constant that gives it.
+    fn size(self, number: impl Display, open: Option<Value>) -> impl Display {
         let symbol = |value: Value| *self.names?.values.get(value.index())?;
         let open = open.map(symbol);
         display(move |f| match open {
@@ -90,9 +90,11 @@ fn write_leaf(f: &mut Formatter<'_>, text: TypeText<'_>, kind: TypeKind) -> fmt:
             usage,
             open_rows,
             open_columns,
+            open_scope,
         }) => {
-            let rows = text.size(rows.into(), open_rows);
-            let columns = text.size(columns.into(), open_columns);
+            let scope = text.size(scope, open_scope);
+            let rows = text.size(rows, open_rows);
+            let columns = text.size(columns, open_columns);
             write!(f, "cmat<{rows} x {columns} x {component} {scope} {usage}>")
         }
     }

@@ -100,6 +100,7 @@ impl Addresses {
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
+        crate::rewrite::query::require_specialized(module, "lower-addresses")?;
         let mut modes = module.entry_points.iter().map(|entry| entry.info.modes);
         let is_shader = !module.environment().is_kernel();
         let mut lowering = Lowering {

@@ -47,6 +47,7 @@ impl Groups {
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
+        crate::rewrite::query::require_specialized(module, "lower-groups")?;
         let size = self.subgroup_size;
         if !size.is_power_of_two() || size > 64 {
             let reason = format!("the subgroup size {size} is not a power of two up to 64");

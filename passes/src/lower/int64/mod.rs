@@ -28,6 +28,7 @@ impl Int64 {
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
+        crate::rewrite::query::require_specialized(module, "lower-int64")?;
         let mut progress = self.kept.is_empty() && split_phis(module, &Halves)?;
         let is_lowered = |module: &Module, inst: InstRef<'_>| {
             let mut values = inst.operands().iter().chain(inst.results());

@@ -43,6 +43,7 @@ impl Io {
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
+        crate::rewrite::query::require_specialized(module, "lower-io")?;
         lower(module, "lower-io", |space, system_value| match space {
             Space::Input => self.inputs && system_value.is_none(),
             _ => self.outputs,
@@ -67,6 +68,7 @@ impl SystemValues {
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
+        crate::rewrite::query::require_specialized(module, "lower-system-values")?;
         let picks = |builtin| !self.kept.contains(&builtin);
         let in_kernel = kernel_builtins::lower(module, picks)?;
         Ok(lower(module, SYSTEM_VALUES, |_, builtin| builtin.is_some_and(picks))? || in_kernel)

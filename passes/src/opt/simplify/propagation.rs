@@ -132,6 +132,7 @@ fn components(module: &mut Module, vector: Value) -> Option<Values> {
             let bits = SmallVec::<[u64; 4]>::from(bits);
             Some(bits.into_iter().map(|bits| module.splat(ty.with_count(1), bits)).collect())
         }
+        Constant::Open(open) if ty.is_vector() => Some(open.operands().into()),
         Constant::Undef => Some(repeated(module.undef(ty.with_count(1)))),
         _ => None,
     }
