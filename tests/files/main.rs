@@ -17,9 +17,6 @@ use walkdir::WalkDir;
 
 use crate::file::TestFile;
 
-/// The passes that have no file, since the interpreter cannot run what they take or leave.
-const CANNOT_RUN: &[&str] = &["lower-io"];
-
 fn main() -> Result<ExitCode> {
     let paths = find(Path::new("tests/files"))?;
     let renews = env::var_os("UPDATE_FILES").is_some_and(|value| value == "1");
@@ -116,9 +113,6 @@ fn each_pass_has_a_file(paths: &[PathBuf]) -> Result<()> {
     }
     let lacking: Vec<_> =
         Pass::all().iter().map(Pass::name).filter(|name| !tested.contains(name)).collect();
-    ensure!(
-        lacking == CANNOT_RUN,
-        "the passes with no file are {lacking:?}, and should be just {CANNOT_RUN:?}"
-    );
+    ensure!(lacking.is_empty(), "no file names the passes {lacking:?}");
     Ok(())
 }

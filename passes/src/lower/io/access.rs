@@ -20,8 +20,8 @@ struct Target {
     vertex: Value,
     /// The locations, or a built-in's elements, that it lies further on.
     offset: Value,
-    /// The end of the locations that the offset can reach.
-    end: Option<u32>,
+    /// The most locations that the offset can be.
+    furthest: u32,
     /// The one component that is accessed.
     component: Option<Value>,
 }
@@ -71,7 +71,7 @@ impl Lowering {
     fn follow(&mut self, b: &mut Builder<'_>, port: Port, steps: &[Step]) -> Option<Target> {
         let (slot, ty, zero) = (port.slot, Type::I64, b.int(Type::I32, 0));
         let mut target =
-            Target { slot, ty, vertex: zero, offset: zero, end: None, component: None };
+            Target { slot, ty, vertex: zero, offset: zero, furthest: 0, component: None };
         for (position, &step) in steps.iter().enumerate() {
             let index = match step {
                 Step::Index(index) => b.sconvert(index, Scalar::I32),
@@ -116,9 +116,7 @@ impl Lowering {
         } else if fixed.is_none() {
             let skipped = b.imul(index, i64::from(stride));
             target.offset = b.iadd(target.offset, skipped);
-            let reach = length.saturating_mul(stride);
-            target.end =
-                target.end.or(array.qualifiers.location.map(|it| it.saturating_add(reach)));
+            target.furthest = target.furthest.saturating_add(last.saturating_mul(stride));
         }
         Some(())
     }
@@ -160,9 +158,8 @@ impl Target {
     fn attrs(self, space: Space, extra: QualifierFlags) -> SmallVec<[Attr; 6]> {
         let qualifiers = self.slot.qualifiers;
         let location = qualifiers.location.filter(|_| qualifiers.builtin.is_none());
-        let reach = self.end.zip(location).map(|(end, first)| end.saturating_sub(first));
         let own = (self.ty.count() * components_per_scalar(self.ty)).div_ceil(4);
-        let count = location.map(|_| reach.unwrap_or(own)).filter(|&count| count > 1);
+        let count = location.map(|_| self.furthest.saturating_add(own)).filter(|&count| count > 1);
         let of_output = |value: Option<u32>| value.filter(|&it| it > 0 && space == Space::Output);
         let attrs = [
             location.map(Attr::Location),
