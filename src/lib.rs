@@ -60,3 +60,7 @@ struct SpecializationPage;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/intrinsics.md")]
 struct IntrinsicsPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/draws.md")]
+struct DrawsPage;

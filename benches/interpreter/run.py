@@ -5,7 +5,8 @@ usage: run.py SPV2IR VKRUN
 
 VKRUN is a command that runs a job on the driver and prints its buffers, as `spv2ir run` does.
 glslang must be on the path. A time is the least processor time of a long job minus that of the
-same job with no rounds, which leaves out start-up and compilation. All outputs must agree.
+same job with no rounds, which leaves out start-up and compilation. A draw's is that of one more
+instance. All outputs must agree.
 REPEATS sets how often each job runs.
 """
 
@@ -61,7 +62,38 @@ def measure(command, long_job, empty_job):
     return seconds - best([*command, empty_job])[0], numbers
 
 
+def write_draw(folder, instances):
+    """Each instance covers the target, and blends texels from two levels."""
+    path = folder / f"draw-{instances}.json"
+    path.write_text(json.dumps({
+        "stages": [{"module": "textured.vert.spv"}, {"module": "textured.frag.spv"}],
+        "draw": {"vertices": 3, "instances": instances, "size": [256, 256]},
+        "buffers": [
+            {"set": 0, "binding": 0, "image": {"format": "rgba8", "size": [128, 128], "levels": 2},
+             "sampler": {"addressing": "repeat", "normalized": True, "linear": True, "mip_linear": True},
+             "type": "u8", "data": [n % 4 * 80 for n in range(5 * CELLS)]},
+            {"target": {"location": 0, "format": "rgba8"}, "type": "u8", "data": [0] * (16 * CELLS)},
+        ],
+    }))
+    return path
+
+
+def time_draw(spv2ir, vkrun, folder):
+    for name in "textured.vert", "textured.frag":
+        subprocess.run(["glslang", "--quiet", "-V", Path(__file__).with_name(name), "-o", folder / f"{name}.spv"], check=True)
+
+    def one_draw(command, count):
+        seconds, numbers = measure(command, write_draw(folder, 1 + count), write_draw(folder, 1))
+        return seconds / count, numbers
+
+    (driver, expected), (ours, numbers) = one_draw([vkrun], 1000), one_draw([spv2ir, "run"], 10)
+    if any(abs(a - b) > 1 for a, b in zip(numbers, expected, strict=True)):
+        sys.exit("draw: the interpreter and the driver disagree")
+    print(f"{'draw':13} {ours * 1000:6.1f} ms driver {driver * 1000:5.2f} ms {ours / driver:5.1f} times", flush=True)
+
+
 def main(spv2ir, vkrun, folder):
+    time_draw(spv2ir, vkrun, folder)
     for name, (_, rounds, _) in SHADERS.items():
         source = Path(__file__).with_name(f"{name}.comp")
         subprocess.run(["glslang", "--quiet", "-V", source, "-o", folder / f"{name}.spv"], check=True)

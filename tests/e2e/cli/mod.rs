@@ -1,6 +1,7 @@
 //! The command line's contract.
 
 mod batches;
+mod draws;
 mod inputs;
 mod linking;
 #[cfg(unix)]

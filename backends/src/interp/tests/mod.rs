@@ -1,6 +1,7 @@
 //! Programs in IR text, by subject.
 
 mod control;
+mod draws;
 mod groups;
 mod images;
 mod kernels;
@@ -11,6 +12,7 @@ mod printing;
 mod races;
 mod reports;
 mod sampling;
+mod stages;
 
 use spv2ir_ir::Module;
 

@@ -23,7 +23,7 @@ pub(super) struct Emitted {
 /// The outputs keep their values, which Vulkan leaves undefined.
 pub(super) fn emit_vertex(machine: &mut Machine<'_>, inst: InstRef<'_>, _: Register) -> Result {
     let (stream, program) = (inst.stream().unwrap_or(0), machine.program);
-    let most = program.launch.entry.info.output_vertices.unwrap_or(0);
+    let most = program.launch.entry.info.output_vertices.unwrap_or(u32::MAX);
     machine.each_lane(|m, lane| {
         let invocation = m.current.first + lane;
         let mut vertex = m.graphics.outputs[invocation].values.clone();
