@@ -181,7 +181,7 @@ attrs! {
     Cluster(u32) => cluster,
     /// The vertex stream. Without it, stream 0.
     Stream(u32) => stream,
-    /// How integer texels are widened, in place of the image type's sign.
+    /// How integer texels are widened, in place of the image type's sign, or how a narrow output is.
     Extend(Sign) => extend,
     /// The format string.
     Format(Name) => format,
@@ -223,6 +223,12 @@ attrs! {
     BuiltIn(BuiltIn) => builtin,
     /// How an input or output is interpolated, and what there is one of it for.
     Qualifiers(QualifierFlags) => qualifiers,
+    /// The transform feedback buffer that captures an output.
+    XfbBuffer(u32) => xfb_buffer,
+    /// The bytes from the start of a vertex's record in that buffer to the output.
+    XfbOffset(u32) => xfb_offset,
+    /// The bytes from one vertex's record in that buffer to the next.
+    XfbStride(u32) => xfb_stride,
 }
 
 named_flags! {
@@ -262,6 +268,8 @@ named_flags! {
         HINT_BITS = 15,
         /// The kind of a hit in a box, as `report_intersection` takes it.
         HIT_KIND = 16,
+        /// The view, for an output that has a location and a value for each view.
+        VIEW = 17,
     }
 }
 

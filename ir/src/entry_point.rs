@@ -74,6 +74,10 @@ record! {
         output_vertices: Option<u32>,
         /// The most primitives that a mesh shader makes.
         output_primitives: Option<u32>,
+        /// Once distances are merged, how many clip distances it outputs, from element 0 up.
+        clip_distances: Option<u32>,
+        /// Once distances are merged, how many cull distances it outputs, from element 7 down.
+        cull_distances: Option<u32>,
         /// How tessellation divides an edge.
         spacing: Option<Spacing>,
         /// The order of a tessellated triangle's vertices.
@@ -106,6 +110,9 @@ record! {
 }
 
 impl ShaderInfo {
+    /// The elements of `clip_distance` that clip and cull distances share once they are merged.
+    pub const MERGED_DISTANCES: u32 = 8;
+
     /// The rules for one float type.
     pub fn float_controls(&self, scalar: Scalar) -> FloatControls {
         let controls = match scalar {

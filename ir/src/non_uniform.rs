@@ -255,7 +255,7 @@ impl<'m> Graph<'m> {
                 (&operands[..1], false)
             }
             Op::Load => (operands, module.type_of(operands[0]).space() != Some(Space::Resource)),
-            Op::Escape | Op::SampledImage | Op::ImageOf => (operands, false),
+            Op::Escape | Op::SampledImage | Op::ImageOf | Op::ImageView => (operands, false),
             _ => (operands, inst.info().class != Class::Deref),
         };
         sources.iter().for_each(|&source| self.pass_on(source, *result));

@@ -17,15 +17,16 @@ mod set;
 mod specialize;
 
 pub use error::Error;
-pub use link::{LinkError, Linker, link};
+pub use link::{LinkError, Linker, StageLinker, link, link_stages};
 pub use lower::exits::lower_exits;
 pub use opt::{
     InlineOptions, UnrollOptions, fold_constants, inline, localize_variables,
-    merge_common_subexpressions, optimize, promote_variables, propagate_copies, remove_dead_code,
-    simplify, simplify_algebra, simplify_control_flow, split_variables, unroll_loops,
+    merge_common_subexpressions, optimize, promote_variables, propagate_copies,
+    propagate_invariance, remove_dead_code, simplify, simplify_algebra, simplify_control_flow,
+    split_variables, unroll_loops,
 };
 pub use prepare::profile::{self, Profile};
-pub use prepare::{Prepare, prepare};
+pub use prepare::{Prepare, prepare, prepare_pipeline};
 pub use registry::Pass;
 pub use runner::{Runner, Step};
 pub use specialize::{Specialized, specialize};

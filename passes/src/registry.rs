@@ -41,6 +41,9 @@ const PASSES: &[Pass] = &[
     Pass::new("promote-variables", "Turn locals into SSA values", |module| {
         Ok(crate::promote_variables(module))
     }),
+    Pass::new("propagate-invariance", "Make all that feeds an invariant output exact", |module| {
+        Ok(crate::propagate_invariance(module))
+    }),
     Pass::new("simplify", "Run the next five passes together, in one walk", |module| {
         Ok(crate::simplify(module))
     }),
@@ -78,8 +81,31 @@ const PASSES: &[Pass] = &[
     Pass::new("lower-descriptors", "Name resources by set, binding and index", |module| {
         lower::Descriptors::default().run(module)
     }),
+    Pass::new("lower-output-temporaries", "Write each output once, and never read it", |module| {
+        lower::OutputTemporaries.run(module)
+    }),
     Pass::new("lower-io", "Name inputs and outputs by location and component", |module| {
         lower::Io::default().run(module)
+    }),
+    Pass::new("lower-io-indices", "The same, with selects for dynamic indices", |module| {
+        lower::Io::default().select_indices(true).run(module)
+    }),
+    Pass::new("lower-io-feedback", "The same, with transform feedback on each store", |module| {
+        lower::Io::default().transform_feedback(true).run(module)
+    }),
+    Pass::new("lower-io-scalars", "Split lowered inputs and outputs into scalars", |module| {
+        lower::IoScalars.run(module)
+    }),
+    Pass::new("lower-io-32-bit", "Pass lowered inputs and outputs in 32 bits", |module| {
+        lower::Io32.run(module)
+    }),
+    Pass::new(
+        "lower-distances",
+        "Merge lowered clip and cull distances into one array",
+        |module| lower::Distances.run(module),
+    ),
+    Pass::new("lower-barycentrics", "Interpolate lowered inputs with explicit weights", |module| {
+        lower::Barycentrics.run(module)
     }),
     Pass::new("lower-system-values", "Turn built-in inputs into system values", |module| {
         lower::SystemValues::default().run(module)
@@ -95,6 +121,25 @@ const PASSES: &[Pass] = &[
     }),
     Pass::new("lower-textures", "Fold projectors and exact offsets into coordinates", |module| {
         lower::Textures::default().run(module)
+    }),
+    Pass::new("lower-gradients", "Turn a sample's derivatives into a level of detail", |module| {
+        lower::Gradients::default().run(module)
+    }),
+    Pass::new(
+        "lower-cubes",
+        "Turn a cube into six layers, and a direction into a face",
+        |module| lower::Cubes.run(module),
+    ),
+    Pass::new(
+        "lower-1d-images",
+        "Turn a 1D image into a 2D one that is one texel high",
+        |module| lower::Images1d.run(module),
+    ),
+    Pass::new("lower-image-sizes", "Compute the sizes of levels and of cube arrays", |module| {
+        lower::ImageSizes::default().run(module)
+    }),
+    Pass::new("lower-input-attachments", "Read input attachments as textures", |module| {
+        lower::InputAttachments::default().run(module)
     }),
     Pass::new("lower-libclc", "Turn a kernel's math into calls to libclc", |module| {
         lower::Libclc::default().run(module)

@@ -7,7 +7,7 @@ use std::time::Duration;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use spv2ir::backends::pictures::Explorer;
 use spv2ir::ir::{Module, PrintOptions, Printer, Specialization};
-use spv2ir::passes::{Error, LinkError, Pass, Prepare, Profile, Runner, Step, lower};
+use spv2ir::passes::{Error, LinkError, Pass, Prepare, Profile, Runner, StageLinker, Step, lower};
 
 use super::link::Libraries;
 use super::load::verify;
@@ -70,6 +70,14 @@ pub fn list() -> String {
     Pass::all().iter().map(line).collect()
 }
 
+/// What the passes run on.
+struct Subject<'s> {
+    modules: &'s mut [Module],
+    /// For each module, the values for the pass `specialize`.
+    values: &'s [Specialization],
+    links: bool,
+}
+
 impl PassArgs {
     pub fn has_passes(&self) -> bool {
         self.optimize || !self.passes.is_empty()
@@ -108,14 +116,47 @@ impl PassArgs {
         values: &Specialization,
         print: PrintOptions,
         log: &mut Log,
+        page: Option<&mut Explorer>,
+    ) -> Result {
+        let (modules, values) = (std::slice::from_mut(module), std::slice::from_ref(values));
+        self.apply_to(Subject { modules, values, links: false }, libraries, print, log, page)
+    }
+
+    /// As [`Self::apply`], for all stages of a pipeline. They are linked within `prepare`, or else
+    /// after the last pass.
+    pub fn apply_and_link(
+        &self,
+        stages: &mut [Module],
+        values: &[Specialization],
+        libraries: &Libraries,
+        log: &mut Log,
+    ) -> Result {
+        self.apply_to(
+            Subject { modules: stages, values, links: true },
+            libraries,
+            PrintOptions::default(),
+            log,
+            None,
+        )
+    }
+
+    fn apply_to(
+        &self,
+        subject: Subject<'_>,
+        libraries: &Libraries,
+        print: PrintOptions,
+        log: &mut Log,
         mut page: Option<&mut Explorer>,
     ) -> Result {
+        let Subject { modules, values, links } = subject;
         let is_watched = self.print_after_each || self.time_passes || page.is_some();
         let mut add_to_page = |step: &str, module: &Module| {
             page.iter_mut().for_each(|page| page.add_step(step, module));
         };
-        if libraries.link(module)? {
-            add_to_page("link", module);
+        for module in &mut *modules {
+            if libraries.link(module)? {
+                add_to_page("link", module);
+            }
         }
         let (print, mut traced) = (print.stable_numbers(true), Ok(()));
         let mut trace = |heading: &str, module: &Module| {
@@ -123,7 +164,7 @@ impl PassArgs {
                 traced = add_trace(log, heading, module, print.clone());
             }
         };
-        trace("before the passes", module);
+        modules.iter().for_each(|module| trace("before the passes", module));
         let mut timings = Timings::default();
         let mut observe = |step: Step<'_>| {
             if step.progress {
@@ -134,40 +175,64 @@ impl PassArgs {
         };
         let mut runner = if is_watched { Runner::observed(&mut observe) } else { Runner::new() };
         let mut warnings = Vec::new();
-        let progress = self.run(module, &libraries.modules(), values, &mut warnings, &mut runner);
+        let progress =
+            self.run(modules, links, &libraries.modules(), values, &mut warnings, &mut runner);
         log.messages.append(&mut warnings);
         if self.time_passes {
             log.text += &timings.table();
         }
         if progress.map_err(pass_failure)? {
-            verify(module, "the last pass")?;
+            modules.iter().try_for_each(|module| verify(module, "the last pass"))?;
         }
         traced
     }
 
     fn run(
         &self,
+        modules: &mut [Module],
+        links: bool,
+        libraries: &[&Module],
+        values: &[Specialization],
+        warnings: &mut Vec<Message>,
+        runner: &mut Runner<'_>,
+    ) -> std::result::Result<bool, Error> {
+        let (mut progress, mut is_unlinked) = (links, links);
+        let first = Pass::named(OPTIMIZE).filter(|_| self.optimize);
+        for pass in first.into_iter().chain(self.passes.iter().copied()) {
+            if pass.name() == PREPARE && std::mem::take(&mut is_unlinked) {
+                runner.prepare_pipeline(modules, &mut Prepare::new(&self.profile()))?;
+                continue;
+            }
+            for (module, values) in modules.iter_mut().zip(values) {
+                progress |= self.run_one(module, pass, libraries, values, warnings, runner)?;
+            }
+        }
+        if is_unlinked {
+            StageLinker::default().run_in(runner, modules)?;
+        }
+        Ok(progress)
+    }
+
+    fn run_one(
+        &self,
         module: &mut Module,
+        pass: Pass,
         libraries: &[&Module],
         values: &Specialization,
         warnings: &mut Vec<Message>,
         runner: &mut Runner<'_>,
     ) -> std::result::Result<bool, Error> {
-        let mut progress = self.optimize && runner.optimize(module)?;
-        for &pass in &self.passes {
-            progress |= match pass.name() {
-                OPTIMIZE => runner.optimize(module)?,
-                PREPARE => runner.prepare(module, &mut Prepare::new(&self.profile()))?,
-                LIBCLC => runner.run_with(module, LIBCLC, |module| {
-                    lower::Libclc::default().libraries(libraries).run(module)
-                })?,
-                SPECIALIZE => {
-                    runner.run_with(module, SPECIALIZE, |it| specialize(it, values, warnings))?
-                }
-                _ => runner.run(module, pass)?,
-            };
+        match pass.name() {
+            OPTIMIZE => runner.optimize(module),
+            PREPARE => runner.prepare(module, &mut Prepare::new(&self.profile())),
+            LIBCLC => runner.run_with(module, LIBCLC, |module| {
+                lower::Libclc::default().libraries(libraries).run(module)
+            }),
+            SPECIALIZE => {
+                runner.run_with(module, SPECIALIZE, |it| specialize(it, values, warnings))
+            }
+            _ => runner.run(module, pass),
         }
-        Ok(progress)
     }
 }
 

@@ -19,4 +19,5 @@ mod safety;
 mod sandbox;
 mod specialization;
 mod spirv_output;
+mod stages;
 mod tolerated;

@@ -5,7 +5,7 @@
 
 use hashbrown::{HashMap, HashSet};
 use spv2ir_ir::interface::BuiltInType;
-use spv2ir_ir::{BuiltIn, Environment, QualifierFlags, Scalar, Space, Stage};
+use spv2ir_ir::{BuiltIn, Environment, QualifierFlags, Scalar, ShaderInfo, Space, Stage};
 
 use super::memory::Pointer;
 use crate::draw::Port;
@@ -88,6 +88,7 @@ pub(super) struct Capture {
 pub(super) struct Declared {
     pub cell: Cell,
     pub stream: u32,
+    pub view: u32,
     pub capture: Option<Capture>,
 }
 
@@ -108,9 +109,27 @@ pub(super) struct Interface {
     /// The scalars of the outputs' initializers.
     pub initial: Vec<(Pointer, u64)>,
     pub payload: Option<Pointer>,
+    /// What lowered stores say that transform feedback captures.
+    pub captures: Vec<Declared>,
+    /// How many clip distances and cull distances its inputs, and its outputs, declare.
+    pub distances: HashMap<(Space, BuiltIn), u32>,
 }
 
 impl Interface {
+    /// The cull distance that a cell is, if it lies where merging the two arrays puts one.
+    pub fn unmerged(&self, cell: Cell, space: Space) -> Cell {
+        let count = |builtin| self.distances.get(&(space, builtin)).copied().unwrap_or(0);
+        let component = (ShaderInfo::MERGED_DISTANCES - 1).wrapping_sub(cell.component);
+        let is_cull = cell.port == Port::BuiltIn(BuiltIn::ClipDistance)
+            && cell.component >= count(BuiltIn::ClipDistance)
+            && component < count(BuiltIn::CullDistance);
+        if is_cull {
+            Cell { port: Port::BuiltIn(BuiltIn::CullDistance), component, ..cell }
+        } else {
+            cell
+        }
+    }
+
     /// In no particular order.
     pub fn declared(&self, space: Space) -> impl Iterator<Item = &Declared> {
         let variables = self.variables.values().filter(move |variable| variable.space == space);

@@ -8,7 +8,9 @@ use crate::{
 pub fn location_count(types: &Types, ty: Type, counts: &mut Counts) -> u32 {
     match (types.kind(ty), types.element(ty)) {
         (TypeKind::Struct(_), _) => counts.0.get(&ty).copied().unwrap_or_else(|| {
-            let each = types.members(ty).iter().map(|it| location_count(types, it.ty, counts));
+            let members = types.members(ty).iter();
+            let each = members
+                .map(|it| location_count(types, one_view(types, it.ty, it.qualifiers), counts));
             let count = each.fold(0, u32::saturating_add);
             counts.0.insert(ty, count);
             count
@@ -22,6 +24,19 @@ pub fn location_count(types: &Types, ty: Type, counts: &mut Counts) -> u32 {
             let value = types.value_type(ty).unwrap_or(ty);
             (value.count() * components_per_scalar(value)).div_ceil(4)
         }
+    }
+}
+
+/// What a declaration holds for one view. An array over views takes no locations of its own.
+fn one_view(types: &Types, ty: Type, qualifiers: Qualifiers) -> Type {
+    match types.kind(ty) {
+        TypeKind::Array(array)
+            if qualifiers.flags.contains(QualifierFlags::PER_VIEW)
+                && qualifiers.builtin.is_none() =>
+        {
+            array.element
+        }
+        _ => ty,
     }
 }
 
@@ -85,6 +100,7 @@ pub struct Slot {
     pub qualifiers: Qualifiers,
     /// The locations of the earlier elements of the arrays that it is in.
     skipped: u32,
+    is_over_views: bool,
 }
 
 impl Slot {
@@ -92,7 +108,19 @@ impl Slot {
     pub fn of(types: &Types, variable: &VariableDef, stage: Stage) -> Option<Self> {
         let whole = variable.ty()?;
         let ty = if is_arrayed(types, variable, stage) { types.element(whole)? } else { whole };
-        Some(Self { ty, qualifiers: variable.qualifiers, skipped: 0 })
+        let is_over_views = one_view(types, ty, variable.qualifiers) != ty;
+        Some(Self { ty, qualifiers: variable.qualifiers, skipped: 0, is_over_views })
+    }
+
+    /// Whether it is an array with an element for each view, all of which have the same locations.
+    pub fn is_over_views(self) -> bool {
+        self.is_over_views
+    }
+
+    /// The number of locations that it takes.
+    pub fn locations(self, types: &Types, counts: &mut Counts) -> u32 {
+        let one_view = types.element(self.ty).filter(|_| self.is_over_views);
+        location_count(types, one_view.unwrap_or(self.ty), counts)
     }
 
     /// The members of a struct. One with no location of its own follows the one before.
@@ -106,15 +134,20 @@ impl Slot {
             qualifiers.stream = own.stream.or(qualifiers.stream);
             qualifiers.flags |= own.flags;
             qualifiers.access |= own.access;
-            let count = location_count(types, member.ty, counts);
+            let is_over_views = one_view(types, member.ty, own) != member.ty;
+            let slot = Self { ty: member.ty, qualifiers, is_over_views, ..self };
+            let count = slot.locations(types, counts);
             next = qualifiers.location.map(|first| first.saturating_add(count));
-            Self { ty: member.ty, qualifiers, ..self }
+            slot
         })
     }
 
     /// An element of an array or a column of a matrix.
     pub fn element(mut self, types: &Types, index: u32, counts: &mut Counts) -> Option<Self> {
         self.ty = types.element(self.ty)?;
+        if std::mem::take(&mut self.is_over_views) {
+            return Some(self);
+        }
         let skipped = location_count(types, self.ty, counts).saturating_mul(index);
         self.qualifiers.location = self.qualifiers.location.map(|it| it.saturating_add(skipped));
         self.skipped = self.skipped.saturating_add(skipped);

@@ -2,8 +2,8 @@
 
 use super::check::{Checked, require};
 use crate::{
-    Attr, Class, Image, ImageFlags, Module, NewInst, Op, Roles, Rule, SignatureError, Space, Type,
-    TypeKind, Value,
+    Attr, Class, Dim, Image, ImageFlags, Module, NewInst, Op, Roles, Rule, SignatureError, Space,
+    Type, TypeKind, Value,
 };
 
 /// The value of an attribute of a [`NewInst`].
@@ -231,6 +231,9 @@ impl Check<'_> {
             TypeKind::Image(image) | TypeKind::SampledImage(image) => Some(image),
             _ => None,
         };
+        if self.inst.op == Op::ImageView {
+            return self.image_view();
+        }
         let Some(image) = image_in(self.first) else { return Ok(()) };
         let multisampled = image.flags.contains(ImageFlags::MULTISAMPLED);
         let has = |role: Roles| self.roles.contains(role);
@@ -310,6 +313,22 @@ impl Check<'_> {
             )?;
         }
         self.image_roles(image)
+    }
+
+    fn image_view(&self) -> Checked {
+        let kinds = [self.first, self.result].map(|ty| self.module.types.kind(ty));
+        let ([TypeKind::Image(from), TypeKind::Image(to)]
+        | [TypeKind::SampledImage(from), TypeKind::SampledImage(to)]) = kinds
+        else {
+            return require(false, "the operand and the result must be two images or two pairs");
+        };
+        let samples = |image: Image| image.flags & ImageFlags::MULTISAMPLED;
+        require(
+            to.dim == Dim::D2
+                && matches!(from.dim, Dim::D1 | Dim::D2 | Dim::Cube | Dim::Subpass)
+                && (to.texel, samples(to)) == (from.texel, samples(from)),
+            "the result must be a two-dimensional image with the operand's texels",
+        )
     }
 
     #[inline]
@@ -423,7 +442,12 @@ impl Check<'_> {
             {
                 require(false, "it needs a 32-bit sample number or two floats")
             }
-            Op::LoadInput | Op::InterpolateInput | Op::LoadOutput => self.slot(self.result, 1),
+            Op::BarycentricInput if self.first != Type::F32.with_count(3) => {
+                require(false, "it needs three 32-bit weights")
+            }
+            Op::LoadInput | Op::InterpolateInput | Op::BarycentricInput | Op::LoadOutput => {
+                self.slot(self.result, 1)
+            }
             Op::StoreOutput => self.slot(self.operand(2), 1),
             Op::SystemValue | Op::SystemValueNow => self.slot(self.result, 0),
             Op::Clock => require(bit_size(self.result) == 64, "the result must have 64 bits"),

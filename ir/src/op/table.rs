@@ -462,6 +462,9 @@ ops! {
 
     Texture [PURE SPECULATABLE] (image: Image, sampler: Sampler) -> (SampledImage) [] { SampledImage sampled_image "Pairs an image with a sampler." }
     Texture [PURE SPECULATABLE] (texture: SampledImage) -> (Image) [] { ImageOf image_of "The image of a pair." }
+    Texture [PURE SPECULATABLE] (image: Any) -> (Any) [may(Index)] {
+        ImageView image_view "The same image or pair, as a two-dimensional one. With an index, it is that plane alone, with no YCbCr conversion."
+    }
     Texture [CONVERGENT] (texture: SampledImage, coordinate: Float) -> (Number, Residency) [may(Extend Access) roles(PROJECTOR COMPARE BIAS OFFSET MIN_LOD)] {
         TexSample tex_sample "Samples at the level of detail that the coordinate's derivatives give."
     }
@@ -594,10 +597,13 @@ ops! {
     Stage [CONVERGENT DIVERGENT] (at: Number, offset: I32) -> (Numeric) [may(Location Locations Component BuiltIn Qualifiers)] {
         InterpolateInput interpolate_input "`load_input` at the sample `at`, or, when that is two floats, at that distance from the pixel's centre."
     }
-    Stage [READS DIVERGENT] (vertex: I32, offset: I32) -> (Numeric) [may(Location Locations Component BuiltIn Qualifiers Index Stream)] {
+    Stage [PURE DIVERGENT] (weights: Float, offset: I32) -> (Float) [may(Location Locations Component BuiltIn Qualifiers)] {
+        BarycentricInput barycentric_input "The sum of an input's values at the primitive's vertices, each times one of three weights."
+    }
+    Stage [READS DIVERGENT] (vertex: I32, offset: I32) -> (Numeric) [may(Location Locations Component BuiltIn Qualifiers Index Stream) roles(VIEW)] {
         LoadOutput load_output "An output, as `store_output` names it."
     }
-    Stage [WRITES] (vertex: I32, offset: I32, value: Numeric) -> () [may(Location Locations Component BuiltIn Qualifiers Index Stream)] {
+    Stage [WRITES] (vertex: I32, offset: I32, value: Numeric) -> () [may(Location Locations Component BuiltIn Qualifiers Index Stream Extend XfbBuffer XfbOffset XfbStride) roles(VIEW)] {
         StoreOutput store_output "Writes an output, named as an input is. `vertex` may be a primitive, and the index is the source for blending."
     }
     Stage [PURE DIVERGENT] (element: I32) -> (Numeric) [needs(builtin: BuiltIn) may(Qualifiers)] {

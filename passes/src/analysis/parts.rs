@@ -2,7 +2,7 @@
 
 use spv2ir_ir::{EntryPoint, Module, Name, Qualifiers, Space, Type, Types, Variable};
 
-use super::slots::{Counts, Slot, flags_of_every_member, is_arrayed, is_placed, location_count};
+use super::slots::{Counts, Slot, flags_of_every_member, is_arrayed, is_placed};
 
 /// An input or an output: a variable, or one member of an interface block.
 #[derive(Clone, Copy, Debug)]
@@ -42,8 +42,9 @@ impl InterfacePart {
                 vec![(None, with_shared_qualifiers(types, whole))]
             };
             let arrayed = is_arrayed(types, def, entry.stage);
-            let part = |(member, Slot { ty, qualifiers, .. })| {
-                let count = qualifiers.location.map(|_| location_count(types, ty, &mut counts));
+            let part = |(member, slot): (_, Slot)| {
+                let Slot { ty, qualifiers, .. } = slot;
+                let count = qualifiers.location.map(|_| slot.locations(types, &mut counts));
                 Self { variable, member, ty, qualifiers, locations: count.unwrap_or(0), arrayed }
             };
             slots.into_iter().map(part).collect()

@@ -4,7 +4,7 @@ pub use spv2ir_ir::interface::{
     Counts, Slot, components_per_scalar, flags_of_every_member, is_arrayed, is_placed,
     location_count,
 };
-use spv2ir_ir::{Def, Module, Op, Value, Variable};
+use spv2ir_ir::{Def, InstRef, Module, Op, Type, Value, Variable};
 
 /// A step from a pointer to one of its parts.
 #[derive(Clone, Copy, Debug)]
@@ -35,4 +35,22 @@ pub fn path(module: &Module, mut pointer: Value) -> Option<(Variable, Vec<Step>)
         });
         pointer = inst.operands()[0];
     }
+}
+
+/// The position of the value among the operands of `store_output`.
+pub const STORED: usize = 2;
+
+/// Whether an op reads an input that it names by a location, or as a built-in of an earlier stage.
+pub fn reads_input(op: Op) -> bool {
+    matches!(op, Op::LoadInput | Op::InterpolateInput | Op::BarycentricInput)
+}
+
+/// Whether an op is one of those, or reads or writes an output.
+pub fn is_io(op: Op) -> bool {
+    reads_input(op) || matches!(op, Op::LoadOutput | Op::StoreOutput)
+}
+
+/// The type of what such an op reads or writes.
+pub fn accessed_type(module: &Module, inst: InstRef<'_>) -> Type {
+    module.type_of(inst.results().first().copied().unwrap_or_else(|| inst.operands()[STORED]))
 }

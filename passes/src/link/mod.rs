@@ -5,16 +5,20 @@
 
 mod plan;
 mod redirect;
+mod stages;
 mod types;
 
 use spv2ir_ir::{
-    CallGraph, Copier, CopyError, Function, Linkage, Module, Name, Space, TypeError, Variable,
+    CallGraph, Copier, CopyError, Function, Linkage, Module, Name, Space, Stage, TypeError,
+    Variable,
 };
 
 use crate::analysis::Usage;
 use crate::rewrite::query::roots;
 use plan::{Item, Plan, Symbols, Thing, Unit};
 use redirect::{Redirections, write_adapter};
+pub(crate) use stages::pipeline_order;
+pub use stages::{StageLinker, link_stages};
 
 /// Why modules cannot be linked.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -37,6 +41,27 @@ pub enum LinkError {
     /// Once linked, the function with this name would call itself.
     #[error("the function {0:?} is recursive once it is linked")]
     Recursive(String),
+    /// The modules are not the stages of one graphics pipeline.
+    #[error("the stages cannot be linked: {0}")]
+    Pipeline(String),
+    /// A stage reads an input that the stage before does not give it.
+    #[error(
+        "the {stage} shader's input {name:?}, at location {location} and component {component}, \
+         does not match: {difference}"
+    )]
+    #[non_exhaustive]
+    Interface {
+        /// The stage that reads it.
+        stage: Stage,
+        /// The name of its variable.
+        name: String,
+        /// Its location.
+        location: u32,
+        /// Its component there.
+        component: u32,
+        /// What differs.
+        difference: String,
+    },
     /// A library's type does not fit in the module.
     #[error(transparent)]
     Type(#[from] TypeError),

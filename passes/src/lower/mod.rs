@@ -28,7 +28,13 @@ pub use alu::Alu;
 pub use descriptors::{Descriptor, Descriptors};
 pub use groups::Groups;
 pub use int64::Int64;
-pub use io::{Io, SystemValues};
+pub(crate) use io::is_captured;
+pub use io::{
+    Barycentrics, Distances, Io, Io32, IoScalars, Multiview, OutputTemporaries, SystemValues,
+};
 pub use libclc::Libclc;
 pub use scalars::Scalars;
-pub use textures::Textures;
+pub use textures::{
+    Cubes, Gradients, ImageSizes, Images1d, InputAttachments, Swizzle, Textures, Ycbcr,
+    YcbcrConversion, YcbcrModel,
+};

@@ -2,6 +2,7 @@
 
 mod dead_code;
 mod inline;
+mod invariance;
 mod localize;
 mod promote;
 mod simplify;
@@ -12,6 +13,8 @@ use spv2ir_ir::{Module, Op, Substitution};
 
 pub use dead_code::remove_dead_code;
 pub use inline::{InlineOptions, inline};
+pub(crate) use invariance::has_invariant_output;
+pub use invariance::propagate_invariance;
 pub use localize::localize_variables;
 pub(crate) use promote::promote_chosen;
 pub use promote::promote_variables;
@@ -22,7 +25,7 @@ pub use simplify::{
 pub use split::split_variables;
 pub use unroll::{UnrollOptions, unroll_loops};
 
-use crate::rewrite::query::pointee;
+use crate::rewrite::query::{bodies, pointee};
 use crate::{Error, Runner};
 
 /// A fixed bound keeps the time linear. Few modules need a third round.
@@ -57,8 +60,14 @@ impl Runner<'_> {
             self.run_with(module, "inline", |it| inline(it, &InlineOptions::default()))?;
         let (mut substitution, mut unsettled) = (Substitution::new(), true);
         // Folding makes indices constant, and removing code frees variables of their last tie.
-        for _ in 0..MAX_ROUNDS {
+        for round in 0..MAX_ROUNDS {
             let promoted = self.leave_memory(module, &mut substitution)?;
+            // Once locals are values, it no longer marks all that was ever stored to one.
+            if round == 0 && has_invariant_output(module) {
+                bodies(module).into_iter().for_each(|body| substitution.apply_in(module, body));
+                progress |= self
+                    .run_with(module, "propagate-invariance", |it| Ok(propagate_invariance(it)))?;
+            }
             if !promoted && !unsettled {
                 break;
             }

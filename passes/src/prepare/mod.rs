@@ -8,10 +8,13 @@ mod census;
 mod groups;
 mod io;
 mod memory;
+mod pipeline;
 pub mod profile;
 mod textures;
 
 use spv2ir_ir::{Builder, Module, Op, Value};
+
+pub use self::pipeline::prepare_pipeline;
 
 use self::census::Census;
 use self::profile::Profile;
@@ -108,6 +111,7 @@ impl<'j, 'p, 'o> Job<'j, 'p, 'o> {
     /// Leaves optimized code whose inputs and outputs are named by location.
     fn before_linking(mut self) -> Result<bool, Error> {
         crate::rewrite::query::require_specialized(self.module, "prepare")?;
+        self.add_output_temporaries()?;
         self.optimize()?;
         self.recount();
         if self.census.has(Op::Loop)
@@ -122,8 +126,9 @@ impl<'j, 'p, 'o> Job<'j, 'p, 'o> {
     /// Leaves what instruction selection reads.
     fn after_linking(mut self) -> Result<bool, Error> {
         self.recount();
-        self.lower_groups()?;
         self.lower_textures()?;
+        self.lower_rasterization()?;
+        self.lower_groups()?;
         self.lower_memory()?;
         self.lower_arithmetic()?;
         self.optimize()?;

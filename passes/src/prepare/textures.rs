@@ -1,15 +1,35 @@
 //! The steps for textures and images.
 
-use spv2ir_ir::Class;
-
 use super::Job;
+use crate::rewrite::Lowering;
 use crate::{Error, lower};
 
 impl Job<'_, '_, '_> {
     pub(super) fn lower_textures(&mut self) -> Result<(), Error> {
-        if self.census.has_any(|op| op.info().class == Class::Texture) {
-            let textures = lower::Textures::default().offsets(!self.profile.textures.offsets);
-            self.step("lower-textures", |it| textures.run(it))?;
+        let (has, io) = (&self.profile.textures, &self.profile.io);
+        let attachments = &mut lower::InputAttachments::default().multiview(io.view_mask != 0);
+        let ycbcr = &mut lower::Ycbcr::new(&has.ycbcr);
+        let plain = &mut lower::Textures::default().offsets(!has.offsets);
+        let gradients = &mut lower::Gradients::only(has.no_gradients.iter())
+            .comparisons(!has.compare_gradients);
+        let sizes = &mut lower::ImageSizes::default()
+            .levels(!has.level_sizes)
+            .cube_arrays(!has.cube_array_sizes);
+        let (cubes, rows) = (&mut lower::Cubes, &mut lower::Images1d);
+        // Gradients go by an image's own shape, so they come before the lowerings that change it.
+        let all: [(bool, &mut dyn Lowering); 7] = [
+            (!io.input_attachments, attachments),
+            (true, ycbcr),
+            (true, plain),
+            (true, gradients),
+            (!has.cubes, cubes),
+            (!has.images_1d, rows),
+            (true, sizes),
+        ];
+        let mut wanted: smallvec::SmallVec<[_; 7]> =
+            all.into_iter().filter(|it| it.0).map(|it| it.1).collect();
+        if self.walk("lower-textures", &mut wanted)? {
+            self.recount();
         }
         Ok(())
     }

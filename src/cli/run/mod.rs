@@ -38,6 +38,9 @@ pub struct RunArgs {
     /// Use subgroups of this size, in place of the job's
     #[arg(long, value_name = "N")]
     subgroup_size: Option<u32>,
+    /// Link the stages of a draw: within the pass `prepare`, or else after the last pass
+    #[arg(long)]
+    link_stages: bool,
     #[command(flatten)]
     memory: MemoryArgs,
     #[command(flatten)]
@@ -82,6 +85,15 @@ fn read_job(path: &Path) -> Result<Job> {
     })
 }
 
+/// IR text is read with all of its entry points, and linking takes one for each stage.
+fn keep_entry_point(module: &mut Module, stage: &JobStage) {
+    let mut entries = module.entry_points.clone();
+    entries.retain(|it| stage.entry.as_deref().is_none_or(|name| name == module.text(it.name)));
+    if !entries.is_empty() {
+        module.entry_points = entries;
+    }
+}
+
 impl RunArgs {
     fn run(&self, console: &mut Console) -> Result {
         let mut job = read_job(&self.job)?;
@@ -110,20 +122,23 @@ impl RunArgs {
 
     /// The module of each stage, in order and ready to run.
     fn modules(&self, job: &Job, libraries: &Libraries, log: &mut Log) -> Result<Vec<Module>> {
-        let mut modules = Vec::new();
+        let links = self.link_stages && matches!(job.work, Work::Draw(_));
+        let (mut modules, mut all_values) = (Vec::new(), Vec::new());
         for stage in &job.stages {
             let mut module = self.load(stage, log)?;
             let values = (stage.spec.iter())
                 .fold(Specialization::default(), |all, (id, bytes)| all.set_bytes(*id, bytes));
-            self.passes.apply(
-                &mut module,
-                libraries,
-                &values,
-                PrintOptions::default(),
-                log,
-                None,
-            )?;
+            if links {
+                keep_entry_point(&mut module, stage);
+            } else {
+                let print = PrintOptions::default();
+                self.passes.apply(&mut module, libraries, &values, print, log, None)?;
+            }
             modules.push(module);
+            all_values.push(values);
+        }
+        if links {
+            self.passes.apply_and_link(&mut modules, &all_values, libraries, log)?;
         }
         Ok(modules)
     }

@@ -2,7 +2,8 @@
 
 use spv2ir_ir::interface::{Counts, Slot};
 use spv2ir_ir::{
-    Constant, InstRef, Op, Qualifiers, Scalar, Space, Stage, Type, TypeKind, Value, VariableDef,
+    BuiltIn, Constant, InstRef, Op, Qualifiers, Scalar, Space, Stage, Type, TypeKind, Value,
+    VariableDef,
 };
 
 use super::Decoder;
@@ -36,6 +37,7 @@ struct Listing {
     /// The buffer and stride that the members of a block inherit.
     feedback: (Option<u32>, Option<u32>),
     capture: Option<Capture>,
+    view: u32,
 }
 
 impl Listing {
@@ -67,7 +69,7 @@ impl Listing {
         let cell = Cell { port, component: first, scalar, flags: qualifiers.flags }.next(index);
         self.align_capture(scalar.bytes());
         let stream = qualifiers.stream.unwrap_or(0);
-        self.scalars.push(Some(Declared { cell, stream, capture: self.capture }));
+        self.scalars.push(Some(Declared { cell, stream, view: self.view, capture: self.capture }));
         if let Some(capture) = &mut self.capture {
             capture.offset += u64::from(scalar.bytes());
         }
@@ -143,6 +145,11 @@ impl Decoder<'_> {
         let (pointer, space) = (self.memory.add(object, Home::Device, 0)?, def.space());
         let interface = &mut self.program.interface;
         for Declared { cell, stream, .. } in listing.scalars.iter().flatten() {
+            if let Port::BuiltIn(builtin @ (BuiltIn::ClipDistance | BuiltIn::CullDistance)) =
+                cell.port
+            {
+                interface.distances.insert((space, builtin), cell.component + 1);
+            }
             if space == Space::Output {
                 interface.outputs.insert(cell.port);
                 let halves = (0..cell.scalar.bits().div_ceil(32)).filter(|_| *stream != 0);
@@ -168,17 +175,21 @@ impl Decoder<'_> {
         if let TypeKind::Struct(_) = types.kind(slot.ty) {
             let slots: Vec<_> = slot.members(types, &mut listing.counts).collect();
             let has_own_offsets = types.is_block(slot.ty) && slot.qualifiers.offset.is_none();
+            let view = listing.view;
             for (slot, member) in slots.into_iter().zip(types.members(slot.ty)) {
                 if has_own_offsets {
                     listing.start_capture(&member.qualifiers, block_element);
                 }
-                listing.builtin_component = 0;
+                (listing.builtin_component, listing.view) = (0, view);
                 self.list(slot, listing, 0);
             }
         } else if types.is_aggregate(slot.ty) {
             let length = types.child_count(slot.ty).unwrap_or(1);
             for index in 0..length {
                 let Some(element) = slot.element(types, index, &mut listing.counts) else { break };
+                if slot.is_over_views() {
+                    listing.view = index;
+                }
                 self.list(element, listing, block_element.wrapping_mul(length).wrapping_add(index));
             }
         } else {
@@ -229,12 +240,40 @@ impl Decoder<'_> {
             let ports = (first..end).map(|location| graphics::port(location, inst.index()));
             self.program.interface.outputs.extend(ports);
         }
+        self.note_capture(inst);
         let only_passes_it_on = matches!(op, Op::Select | Op::Escape | Op::Freeze | Op::PtrEq);
         let takes_port = self.is_graphics() && inst.operands().first().is_some_and(is_port);
         if handler.is_none() && takes_port && !only_passes_it_on {
             return Err(Error::unsupported(format_args!("`{op}` on an input or output")));
         }
         Ok(handler.map(|handler| Step::Other { handler, pointer }))
+    }
+
+    /// Notes where transform feedback puts what a lowered store writes.
+    fn note_capture(&mut self, inst: InstRef<'_>) -> Option<()> {
+        let (buffer, offset) = inst.xfb_buffer().zip(inst.xfb_offset())?;
+        let (scalar, count) =
+            graphics::scalars_of(self.module, self.module.type_of(inst.operands()[2]));
+        let (element, component) =
+            (self.module.as_scalar(inst.operands()[1])? as u32, inst.component().unwrap_or(0));
+        let (port, component) = match inst.builtin() {
+            Some(builtin) => (Port::BuiltIn(builtin), component.saturating_add(element)),
+            None => (Port::Location(inst.location()?.saturating_add(element)), component),
+        };
+        let interface = &mut self.program.interface;
+        let first = Cell { port, component, scalar, flags: inst.qualifiers().unwrap_or_default() };
+        let first = interface.unmerged(first, Space::Output);
+        interface.captures.extend((0..count).map(|index| {
+            let offset = u64::from(offset) + u64::from(index * scalar.bytes());
+            let capture = Some(Capture { buffer, offset, stride: inst.xfb_stride() });
+            Declared {
+                cell: first.next(index),
+                stream: inst.stream().unwrap_or(0),
+                view: 0,
+                capture,
+            }
+        }));
+        Some(())
     }
 
     fn port_deref(&mut self, inst: InstRef<'_>, base: Register) -> Result<Step> {

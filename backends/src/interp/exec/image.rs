@@ -1,6 +1,7 @@
 //! Images, and the ops that name their texels by integers.
 //!
 //! A handle holds the number of an image's object in its low half, and a sampler's in its high half.
+//! In an `image_view`, the top bits of the low half tell which kind of image was bound.
 
 use std::fmt::Display;
 
@@ -16,6 +17,8 @@ use crate::interp::races::Access;
 use crate::interp::sampler::Level;
 
 const IMAGE_HALF: u64 = u32::MAX as u64;
+const KIND_SHIFT: u32 = 29;
+const OBJECT_BITS: u64 = (1 << KIND_SHIFT) - 1;
 
 pub(in crate::interp) fn handle_of(resource: Pointer) -> u64 {
     resource.object() as u64 * (IMAGE_HALF + 2)
@@ -47,6 +50,7 @@ pub(super) fn handler(op: Op) -> Option<Handler> {
                 Ok(m.operand(inst, 0, lane) & IMAGE_HALF | m.operand(inst, 1, lane) & !IMAGE_HALF)
             })
         },
+        Op::ImageView => image_view,
         Op::ImageSize => size,
         Op::ImageLevels => |m, inst, _| m.query(inst, |view| view.image.levels.into()),
         Op::ImageSamples => |m, inst, _| m.query(inst, |view| view.image.samples.into()),
@@ -63,6 +67,8 @@ pub(super) struct View {
     start: Pointer,
     pub image: Texels,
     pub layout: TexelLayout,
+    /// Its layers are the faces of cubes, though its type does not say so.
+    pub has_faces: bool,
 }
 
 impl View {
@@ -102,19 +108,28 @@ impl Machine<'_> {
 
     /// The image of a handle, whose levels must lie as its type has them.
     pub(super) fn view(&self, ty: Image, handle: u64) -> Result<View> {
-        let start = Pointer::to((handle & IMAGE_HALF) as usize);
-        let view = self.resource(handle & IMAGE_HALF, "image", |role| match role {
+        let (object, viewed) = (handle & OBJECT_BITS, (handle & IMAGE_HALF) >> KIND_SHIFT);
+        let viewed = (viewed as usize).checked_sub(1).map(|at| ImageKind::NAMED[at].1);
+        let (start, has_faces) =
+            (Pointer::to(object as usize), viewed.is_some_and(ImageKind::is_cube));
+        let mut view = self.resource(object, "image", |role| match role {
             Role::Resource { image: Some(image), .. } => {
-                Some(View { start, image, layout: TexelLayout::of(image.format)? })
+                Some(View { start, image, has_faces, layout: TexelLayout::of(image.format)? })
             }
             _ => None,
         })?;
-        let (image, kind) = (view.image, ImageKind::of(ty));
+        let (image, kind) = (view.image, viewed.unwrap_or(ImageKind::of(ty)));
         let as_declared = Texels { kind: Some(kind), ..image };
         let fits = image.kind.map_or_else(
             || image.levels == 1 || image.level_size(1) == as_declared.level_size(1),
             |given| given == kind,
         );
+        if viewed.is_some() {
+            let [width, layers, _] = image.size;
+            view.image.kind = Some(ImageKind::of(ty));
+            view.image.size =
+                if kind == ImageKind::D1Array { [width, 1, layers] } else { image.size };
+        }
         if fits { Ok(view) } else { Err(self.lacks(view, format_args!("the `kind` {kind}"))) }
     }
 
@@ -210,6 +225,18 @@ impl Machine<'_> {
     fn query(&mut self, inst: InstRef<'_>, answer: fn(View) -> u64) -> Result {
         self.define(inst, |m, lane| m.view_of(inst, lane).map(answer))
     }
+}
+
+/// An image's further planes are the buffers that follow it in the dispatch.
+fn image_view(machine: &mut Machine<'_>, inst: InstRef<'_>, _: Register) -> Result {
+    let kind = ImageKind::of(machine.image_type(inst)?);
+    let number = ImageKind::NAMED.iter().position(|it| it.1 == kind).map_or(0, |at| at as u64 + 1);
+    machine.define(inst, |m, lane| {
+        let handle = m.operand(inst, 0, lane);
+        let plane = handle.wrapping_add(inst.index().unwrap_or(0).into()) & OBJECT_BITS;
+        let earlier = handle & IMAGE_HALF & !OBJECT_BITS;
+        Ok(handle & !IMAGE_HALF | if earlier == 0 { number << KIND_SHIFT } else { earlier } | plane)
+    })
 }
 
 fn load(machine: &mut Machine<'_>, inst: InstRef<'_>, _: Register) -> Result {

@@ -110,8 +110,11 @@ impl Machine<'_> {
         if request.inst.op() != Op::TexQueryLod {
             self.check_texel(view, request.inst.result())?;
         }
-        if kind.is_cube() && !kind.allows(view.image.size) {
-            return Err(self.lacks(view, format_args!("the `size` {}", kind.size_pattern())));
+        let kind_of_size = if view.has_faces { ImageKind::CubeArray } else { kind };
+        if kind_of_size.is_cube() && !kind_of_size.allows(view.image.size) {
+            return Err(
+                self.lacks(view, format_args!("the `size` {}", kind_of_size.size_pattern()))
+            );
         }
         let (mut sampler, mut sampling) =
             self.resource(handle >> 32, "sampler", |role| match role {
@@ -124,7 +127,9 @@ impl Machine<'_> {
         sampler.normalized &= request.ty.dim != Dim::Rect;
         sampler.linear &= !view.layout.is_integer();
         sampling.mip_linear &= !view.layout.is_integer();
-        Ok(Bound { handle, view, texture: Texture { image: view.image, kind, sampler, sampling } })
+        let texture =
+            Texture { image: view.image, kind, has_faces: view.has_faces, sampler, sampling };
+        Ok(Bound { handle, view, texture })
     }
 
     /// The first components of a number. Those that are not there are 0.

@@ -65,6 +65,8 @@ pub struct Point {
 pub struct Texture {
     pub image: Texels,
     pub kind: ImageKind,
+    /// Its kind is an array of rectangles, but those are faces of cubes, with their edges joined.
+    pub has_faces: bool,
     pub sampler: LiteralSampler,
     pub sampling: Sampling,
 }
@@ -112,9 +114,13 @@ impl Texture {
         self.footprint(point, level, true).tap([i, j, 0], 1.0, taps);
     }
 
+    fn is_seamless(&self) -> bool {
+        self.kind.is_cube() || self.has_faces
+    }
+
     /// From a coordinate to texels.
     fn scale(&self, size: i64) -> f64 {
-        if self.sampler.normalized || self.kind.is_cube() { size as f64 } else { 1.0 }
+        if self.sampler.normalized || self.is_seamless() { size as f64 } else { 1.0 }
     }
 
     fn footprint(&self, point: &Point, level: u32, is_linear: bool) -> Footprint<'_> {
@@ -131,13 +137,16 @@ impl Texture {
             let at = position[axis] * self.scale(size) + point.offset[axis] as f64 - centre;
             first[axis] = at.floor() as i64;
             fractions[axis] = if is_linear && at.is_finite() { at - at.floor() } else { 0.0 };
-            if self.kind.is_cube() {
+            if self.is_seamless() {
                 first[axis] = first[axis].clamp(-i64::from(is_linear), size - 1);
             }
         }
         if let Some(size) = level.size.get(axes) {
             let layer = point.layer.round_ties_even() as i64;
             first[axes] = layer.min(size / faces - 1).max(0) * faces;
+        }
+        if self.has_faces {
+            (face, first[2]) = ((first[2] % 6) as usize, first[2] / 6 * 6);
         }
         Footprint { texture: self, level, face, first, fractions }
     }
@@ -173,7 +182,7 @@ impl Footprint<'_> {
     fn tap(&self, step: [i64; 3], weight: f64, taps: &mut Taps) {
         let Texture { kind, sampler, .. } = self.texture;
         let mut at = [0, 1, 2].map(|axis| self.first[axis].saturating_add(step[axis]));
-        if kind.is_cube() {
+        if self.texture.is_seamless() {
             return self.cube_tap([at[0], at[1]], weight, taps);
         }
         for (at, size) in at.iter_mut().zip(self.level.size).take(kind.axes()) {

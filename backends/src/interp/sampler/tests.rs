@@ -5,7 +5,7 @@ use super::*;
 fn texture(kind: ImageKind, size: [u32; 3], levels: u32) -> Texture {
     let image = Texels { levels, kind: Some(kind), ..Texels::new(ImageFormat::R8, size) };
     let sampler = LiteralSampler::new(SamplerAddressing::Repeat, true, true);
-    Texture { image, kind, sampler, sampling: Sampling::default() }
+    Texture { image, kind, has_faces: false, sampler, sampling: Sampling::default() }
 }
 
 /// Each texel's number and weight, in the order of the numbers.

@@ -8,7 +8,7 @@ use spv2ir_ir::{
 };
 
 use super::Uses;
-use crate::analysis::slots::{Counts, Slot, Step, is_arrayed, location_count, path};
+use crate::analysis::slots::{Counts, Slot, Step, is_arrayed, path};
 
 /// A set of locations and built-ins.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -108,9 +108,11 @@ impl Interface {
 impl Collector<'_> {
     fn inst(&mut self, inst: InstRef<'_>) {
         let (space, uses) = match inst.op() {
-            Op::LoadInput | Op::InterpolateInput | Op::SystemValue | Op::SystemValueNow => {
-                (Space::Input, Uses::READ)
-            }
+            Op::LoadInput
+            | Op::InterpolateInput
+            | Op::BarycentricInput
+            | Op::SystemValue
+            | Op::SystemValueNow => (Space::Input, Uses::READ),
             Op::LoadOutput => (Space::Output, Uses::READ),
             Op::StoreOutput => (Space::Output, Uses::WRITE),
             Op::Member | Op::Index => return,
@@ -160,8 +162,8 @@ impl Collector<'_> {
             TypeKind::Struct(_) => slot.members(types, &mut self.counts).collect(),
             _ => vec![slot],
         };
-        for Slot { ty, qualifiers, .. } in parts {
-            let count = location_count(types, ty, &mut self.counts);
+        for part in parts {
+            let (qualifiers, count) = (part.qualifiers, part.locations(types, &mut self.counts));
             self.found
                 .add(space, uses, |it| it.add(qualifiers.builtin, qualifiers.location, count));
         }

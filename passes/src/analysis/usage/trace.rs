@@ -262,7 +262,7 @@ fn role(inst: InstRef<'_>, position: usize) -> Role {
     use Op::*;
     let read_write = Uses::READ | Uses::WRITE;
     Role::Used(match (inst.op(), position) {
-        (Select | Escape | SampledImage | ImageOf, _) => return Role::Passed,
+        (Select | Escape | SampledImage | ImageOf | ImageView, _) => return Role::Passed,
         _ if inst.info().class == Class::Deref => return Role::Passed,
         (Store | StoreAt, 1..) => return Role::Stored,
         (PtrEq | PtrDiff | Prefetch | LifetimeStart | LifetimeEnd, _) => Uses::empty(),

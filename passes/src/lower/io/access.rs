@@ -2,13 +2,15 @@
 
 use smallvec::SmallVec;
 use spv2ir_ir::{
-    Access, Attr, Builder, BuiltIn, InstBuf, Module, Op, QualifierFlags, Scalar, Space, Type,
-    Value, Values,
+    Access, Attr, Builder, BuiltIn, InstBuf, Module, Op, QualifierFlags, Roles, Scalar, Sign,
+    Space, Type, Value, Values,
 };
 
-use super::{Lowering, Port, component, refusal};
+use super::feedback::Capture;
+use super::{Port, Ports, component, refusal};
 use crate::Error;
 use crate::analysis::slots::{Slot, Step, components_per_scalar, is_placed, location_count, path};
+use crate::rewrite::query::is_undef;
 
 /// A scalar or vector in an interface.
 #[derive(Clone, Copy)]
@@ -24,9 +26,11 @@ struct Target {
     furthest: u32,
     /// The one component that is accessed.
     component: Option<Value>,
+    view: Option<Value>,
+    capture: Option<Capture>,
 }
 
-impl Lowering {
+impl Ports {
     pub(super) fn access(
         &mut self,
         b: &mut Builder<'_>,
@@ -51,12 +55,20 @@ impl Lowering {
             let problem = format!("is used by `{op}`, which takes its address; try -O first");
             return Err(refusal(b.module, self.pass, variable, &problem));
         }
-        let Some(target) = self.follow(b, port, &steps) else {
+        if (self.selects || port.is_captured && op == Op::Store)
+            && let Some(results) = super::indices::select(b, inst, port.is_arrayed)?
+        {
+            return Ok(Some(results));
+        }
+        let Some(mut target) = self.follow(b, port, &steps) else {
             return Err(refusal(b.module, self.pass, variable, "has a part with no location"));
         };
         if !target.can_pass(b.module) {
             let problem = "holds a handle or a pointer that no stage can pass";
             return Err(refusal(b.module, self.pass, variable, problem));
+        }
+        if port.is_captured && op == Op::Store {
+            target.capture = self.extents.capture(b.module, variable, &steps);
         }
         Ok(Some(match op {
             Op::Store => target.store(b, inst.operands()[1]),
@@ -70,8 +82,9 @@ impl Lowering {
 
     fn follow(&mut self, b: &mut Builder<'_>, port: Port, steps: &[Step]) -> Option<Target> {
         let (slot, ty, zero) = (port.slot, Type::I64, b.int(Type::I32, 0));
+        let (component, view, capture) = Default::default();
         let mut target =
-            Target { slot, ty, vertex: zero, offset: zero, furthest: 0, component: None };
+            Target { slot, ty, vertex: zero, offset: zero, furthest: 0, component, view, capture };
         for (position, &step) in steps.iter().enumerate() {
             let index = match step {
                 Step::Index(index) => b.sconvert(index, Scalar::I32),
@@ -86,6 +99,9 @@ impl Lowering {
                 target.vertex = index;
             } else if !b.module.types.is_aggregate(target.slot.ty) {
                 target.component = Some(index);
+            } else if target.slot.is_over_views() {
+                target.view = Some(index);
+                target.slot = target.slot.element(&b.module.types, 0, &mut self.counts)?;
             } else {
                 self.step_to_element(b, &mut target, index)?;
             }
@@ -134,6 +150,7 @@ impl Target {
         let (ty, qualifiers) = (self.ty, self.slot.qualifiers);
         self.ty = ty.with_count(1);
         self.component = None;
+        self.capture = self.capture.map(|it| it.after(index * 4 * components_per_scalar(ty)));
         if qualifiers.builtin.is_some() {
             self.slot.qualifiers.component = Some(index);
             return self;
@@ -162,6 +179,7 @@ impl Target {
         let count = location.map(|_| self.furthest.saturating_add(own)).filter(|&count| count > 1);
         let of_output = |value: Option<u32>| value.filter(|&it| it > 0 && space == Space::Output);
         let attrs = [
+            self.view.map(|_| Attr::Roles(Roles::VIEW)),
             location.map(Attr::Location),
             count.map(Attr::Locations),
             qualifiers.component.filter(|&it| it > 0).map(Attr::Component),
@@ -228,7 +246,8 @@ impl Target {
         if old.op() != Op::Load {
             this.slot.qualifiers.flags -= QualifierFlags::CENTROID | QualifierFlags::SAMPLE;
         }
-        let whole = b.apply_with(op, &[first, this.offset], &this.attrs(space, extra), this.ty);
+        let operands: Values = [first, this.offset].into_iter().chain(this.view).collect();
+        let whole = b.apply_with(op, &operands, &this.attrs(space, extra), this.ty);
         let loaded = this.pick(b, whole);
         if old.ty().is_pointer() { b.int_to_ptr(loaded, old.ty()) } else { loaded }
     }
@@ -241,12 +260,19 @@ impl Target {
                 let is_chosen = b.ieq(index, i64::from(at));
                 b.when(is_chosen, |b| this.narrowed(at).store(b, value));
             }
-        } else {
+        } else if !is_undef(b.module, value) {
             if b.module.type_of(value).is_pointer() {
                 value = b.ptr_to_int(value, Type::I64);
             }
-            let attrs = this.attrs(Space::Output, QualifierFlags::empty());
-            b.effect(Op::StoreOutput, &[this.vertex, this.offset, value], &attrs);
+            let mut attrs = this.attrs(Space::Output, QualifierFlags::empty());
+            // A target's texel may be wider than the output.
+            let is_narrow = this.ty.element().is_some_and(|it| it.bits() < 32);
+            let sign = this.slot.ty.sign().filter(|&it| is_narrow && it == Sign::Signed);
+            attrs.extend(sign.map(Attr::Extend));
+            attrs.extend(this.capture.into_iter().flat_map(Capture::attrs));
+            let operands: Values =
+                [this.vertex, this.offset, value].into_iter().chain(this.view).collect();
+            b.effect(Op::StoreOutput, &operands, &attrs);
         }
         Values::new()
     }

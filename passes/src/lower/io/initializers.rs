@@ -2,11 +2,11 @@
 
 use spv2ir_ir::{Attr, Builder, Cursor, Module, Op, Scope, Semantics, Stage};
 
-use super::Lowering;
+use super::Ports;
 use crate::Error;
 use crate::rewrite::copy::store_constant;
 
-impl Lowering {
+impl Ports {
     pub(super) fn store_initializers(&mut self, module: &mut Module) -> Result<bool, Error> {
         let mut progress = false;
         for position in 0..module.entry_points.len() {

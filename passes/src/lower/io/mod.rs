@@ -1,17 +1,35 @@
 //! Stage inputs and outputs to ops that name a location, and built-in inputs to system values.
 
 mod access;
+mod barycentrics;
+mod distances;
+mod feedback;
+mod forms;
+mod indices;
 mod initializers;
 mod kernel_builtins;
+mod multiview;
+mod temporaries;
 
 use hashbrown::HashMap;
-use spv2ir_ir::{Builder, BuiltIn, Module, Op, Space, Stage, Value, Variable};
+use spv2ir_ir::{
+    Builder, BuiltIn, CallGraph, InstBuf, InstRef, Module, Op, Region, Space, Stage, Value, Values,
+    Variable,
+};
+
+pub use barycentrics::Barycentrics;
+pub use distances::Distances;
+pub(crate) use feedback::is_captured;
+pub use forms::{Io32, IoScalars};
+pub use multiview::Multiview;
+pub use temporaries::OutputTemporaries;
 
 use crate::Error;
-use crate::analysis::slots::{Counts, Slot, is_arrayed, is_placed, path};
-use crate::rewrite::query::uses_pointer;
-use crate::rewrite::{Rewriter, copy};
+use crate::analysis::slots::{Counts, Slot, is_arrayed, is_placed};
+use crate::rewrite::query::{require_specialized, root_variable};
+use crate::rewrite::{Lowering, copy, lower_together};
 
+const IO: &str = "lower-io";
 const SYSTEM_VALUES: &str = "lower-system-values";
 
 /// Replaces accesses to a stage's inputs and outputs with `load_input`, `interpolate_input`,
@@ -22,11 +40,18 @@ const SYSTEM_VALUES: &str = "lower-system-values";
 pub struct Io {
     inputs: bool,
     outputs: bool,
+    options: Options,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Options {
+    selects: bool,
+    feedback: bool,
 }
 
 impl Default for Io {
     fn default() -> Self {
-        Self { inputs: true, outputs: true }
+        Self { inputs: true, outputs: true, options: Options::default() }
     }
 }
 
@@ -41,13 +66,36 @@ impl Io {
         Self { outputs, ..self }
     }
 
+    /// Whether a dynamic index becomes a choice among accesses to each element. By default, no.
+    /// The index of a vertex or a primitive always stays.
+    pub fn select_indices(self, selects: bool) -> Self {
+        Self { options: Options { selects, ..self.options }, ..self }
+    }
+
+    /// Whether each store that transform feedback captures names its buffer, offset and stride. By
+    /// default, no. Such a store has no dynamic index.
+    pub fn transform_feedback(self, feedback: bool) -> Self {
+        Self { options: Options { feedback, ..self.options }, ..self }
+    }
+
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
-        crate::rewrite::query::require_specialized(module, "lower-io")?;
-        lower(module, "lower-io", |space, system_value| match space {
+        require_specialized(module, IO)?;
+        let picks = |space, system_value: Option<_>| match space {
             Space::Input => self.inputs && system_value.is_none(),
             _ => self.outputs,
-        })
+        };
+        lower(module, IO, picks, self.options, Vec::new())
+    }
+
+    /// Lowers all inputs, outputs and system values in one walk, which `forms` share.
+    pub(crate) fn run_with_all(
+        &self,
+        module: &mut Module,
+        forms: Vec<&mut dyn Lowering>,
+    ) -> Result<bool, Error> {
+        let in_kernel = kernel_builtins::lower(module, |_| true)?;
+        Ok(lower(module, IO, |_, _| true, self.options, forms)? || in_kernel)
     }
 }
 
@@ -68,11 +116,19 @@ impl SystemValues {
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
-        crate::rewrite::query::require_specialized(module, "lower-system-values")?;
+        require_specialized(module, SYSTEM_VALUES)?;
         let picks = |builtin| !self.kept.contains(&builtin);
         let in_kernel = kernel_builtins::lower(module, picks)?;
-        Ok(lower(module, SYSTEM_VALUES, |_, builtin| builtin.is_some_and(picks))? || in_kernel)
+        Ok(lower_system_values(module, picks)? || in_kernel)
     }
+}
+
+fn lower_system_values(
+    module: &mut Module,
+    picks: impl Fn(BuiltIn) -> bool,
+) -> Result<bool, Error> {
+    let picks = |_, builtin: Option<_>| builtin.is_some_and(&picks);
+    lower(module, SYSTEM_VALUES, picks, Options::default(), Vec::new())
 }
 
 /// A variable that is lowered.
@@ -82,6 +138,7 @@ struct Port {
     space: Space,
     is_arrayed: bool,
     is_system_value: bool,
+    is_captured: bool,
 }
 
 impl Port {
@@ -97,21 +154,41 @@ impl Port {
         let system_value = (first.builtin)
             .filter(|_| space == Space::Input && !is_arrayed)
             .filter(|it| !matches!(it, BuiltIn::ClipDistance | BuiltIn::CullDistance));
-        let port = Self { slot, space, is_arrayed, is_system_value: system_value.is_some() };
+        let is_system_value = system_value.is_some();
+        let port = Self { slot, space, is_arrayed, is_system_value, is_captured: false };
         Some((port, system_value))
     }
 }
 
-struct Lowering {
+struct Ports {
     pass: &'static str,
     ports: HashMap<Variable, Port>,
     counts: Counts,
+    extents: feedback::Extents,
+    selects: bool,
 }
 
-impl Lowering {
+impl Ports {
     fn is_port(&self, module: &Module, pointer: Value) -> bool {
         matches!(module.type_of(pointer).space(), Some(Space::Input | Space::Output))
-            && path(module, pointer).is_some_and(|(variable, _)| self.ports.contains_key(&variable))
+            && root_variable(module, pointer).is_some_and(|it| self.ports.contains_key(&it))
+    }
+}
+
+impl Lowering for Ports {
+    fn wants(&self, op: Op) -> bool {
+        !matches!(op, Op::Member | Op::Index)
+    }
+
+    fn accepts(&self, module: &Module, inst: InstRef<'_>) -> bool {
+        inst.operands().iter().any(|&it| self.is_port(module, it))
+    }
+
+    fn lower(&mut self, b: &mut Builder<'_>, inst: &InstBuf) -> Result<Option<Values>, Error> {
+        match inst.op() {
+            Op::Copy => copy::expand(b, inst).map(Some),
+            _ => self.access(b, inst),
+        }
     }
 }
 
@@ -119,21 +196,40 @@ fn lower(
     module: &mut Module,
     pass: &'static str,
     picks: impl Fn(Space, Option<BuiltIn>) -> bool,
+    Options { selects, feedback }: Options,
+    forms: Vec<&mut dyn Lowering>,
 ) -> Result<bool, Error> {
-    let ports = ports(module, pass, picks)?;
+    let mut ports = ports(module, pass, picks)?;
     if ports.is_empty() {
         return Ok(false);
     }
-    let mut lowering = Lowering { pass, ports, counts: Counts::default() };
-    copy::check_room(module, |pointer| lowering.is_port(module, pointer))?;
-    let initialized = lowering.store_initializers(module)?;
-    let lowered = Rewriter::only(&uses_pointer).run(module, |b, inst| match inst.op() {
-        Op::Member | Op::Index => Ok(None),
-        _ if !inst.operands().iter().any(|&it| lowering.is_port(b.module, it)) => Ok(None),
-        Op::Copy => copy::expand(b, inst).map(Some),
-        _ => lowering.access(b, inst),
-    })?;
-    Ok(initialized || lowered)
+    for entry in module.entry_points.iter().filter(|_| feedback) {
+        for variable in entry.interface.iter().filter(|&&it| is_captured(module, entry, it)) {
+            ports.get_mut(variable).into_iter().for_each(|port| port.is_captured = true);
+        }
+    }
+    let (counts, extents) = Default::default();
+    let mut ports = Ports { pass, ports, counts, extents, selects };
+    copy::check_room(module, |pointer| ports.is_port(module, pointer))?;
+    let initialized = ports.store_initializers(module)?;
+    let mut all: Vec<&mut dyn Lowering> = forms.into_iter().map(|it| it as _).collect();
+    all.push(&mut ports);
+    Ok(lower_together(module, &mut all)? || initialized)
+}
+
+/// The bodies of the functions that run in the stages that `picks` accepts, and in no other.
+fn bodies_only_of(module: &Module, picks: impl Fn(Stage) -> bool) -> Vec<Region> {
+    if !module.entry_points.iter().any(|it| picks(it.stage)) {
+        return Vec::new();
+    }
+    let graph = CallGraph::of(module);
+    let [own, mut others] = [true, false].map(|is_picked| {
+        let entries = module.entry_points.iter().filter(|it| picks(it.stage) == is_picked);
+        graph.callees_first(entries.map(|it| it.function)).unwrap_or_default()
+    });
+    others.sort_unstable();
+    let own = own.into_iter().filter(|it| others.binary_search(it).is_err());
+    own.filter_map(|function| module.function(function).body()).collect()
 }
 
 /// The variables that `picks` accepts, by their space and the system value that they are.

@@ -247,6 +247,7 @@ fn escape(module: &mut Module, inst: Inst, visibility: &Visibility) -> Option<Ch
         }
         op => {
             matches!(op, Op::Member | Op::Index | Op::SampledImage | Op::ImageOf | Op::Descriptor)
+                || op == Op::ImageView
         }
     })?;
     let (op, flags) = (source.op(), source.flags());

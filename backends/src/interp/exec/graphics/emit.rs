@@ -85,7 +85,7 @@ pub(super) fn write_packed_indices(
     machine.each_lane(|m, lane| {
         let [component, packed] = [0, 1].map(|position| m.operand(inst, position, lane) as u32);
         let first = Cell { port, component, scalar: Scalar::I32, flags };
-        let span = Span { space: Space::Output, vertex: 0, first, count: 4 };
+        let span = Span { space: Space::Output, vertex: 0, first, count: 4, view: 0 };
         m.write(span, &packed.to_le_bytes().map(u64::from), lane)
     })
 }

@@ -35,6 +35,12 @@ impl Feedback {
                 let Some(capture) = declared.capture else { continue };
                 captured.entry(capture.buffer).or_default().push(declared);
             }
+            // Once stores name a buffer, the declarations no longer count.
+            let stored =
+                program.interface.captures.iter().filter_map(|it| Some((it.capture?.buffer, it)));
+            stored.clone().for_each(|(buffer, _)| drop(captured.remove(&buffer)));
+            stored
+                .for_each(|(buffer, declared)| captured.entry(buffer).or_default().push(declared));
         }
         let mut sinks = Vec::new();
         for (position, buffer) in buffers.iter().enumerate() {

@@ -29,6 +29,9 @@ impl Machine<'_> {
             let [x, y] = centre(fragment.pixel);
             fragment.point = self.graphics.triangle.at([x + dx, y + dy]);
         }
+        if let At::Weights(weights) = at {
+            (fragment.point.smooth, fragment.point.linear) = (weights, weights);
+        }
         let is_explicit = span.first.flags.contains(QualifierFlags::PER_VERTEX);
         let vertex = match at {
             At::Vertex(vertex) => Some(vertex),

@@ -14,6 +14,7 @@ pub(super) enum At {
     Centre,
     Offset([f64; 2]),
     Vertex(u32),
+    Weights([f64; 3]),
 }
 
 impl Machine<'_> {

@@ -68,7 +68,7 @@ pub(in crate::interp) fn handler(stage: Stage, inst: InstRef<'_>) -> Result<Opti
         Copy => (ports::copy, None),
         LoadInput | LoadOutput | SystemValue | SystemValueNow => (ports::load_lowered, None),
         StoreOutput => (ports::store_lowered, None),
-        InterpolateInput => (ports::load_lowered, Some(Stage::Fragment)),
+        InterpolateInput | BarycentricInput => (ports::load_lowered, Some(Stage::Fragment)),
         InterpolateAtCentroid | InterpolateAtSample | InterpolateAtOffset | InterpolateAtVertex => {
             (ports::load, Some(Stage::Fragment))
         }

@@ -2,7 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 use spv2ir_ir::interface::BuiltInType;
-use spv2ir_ir::{InstRef, Module, Op, Scalar, Space, Type, Value};
+use spv2ir_ir::{InstRef, Module, Op, Roles, Scalar, Space, Type, Value};
 
 use super::inputs::At;
 use super::shares_outputs;
@@ -22,6 +22,8 @@ pub(super) struct Span {
     pub vertex: u32,
     pub first: Cell,
     pub count: u32,
+    /// Only view 0 exists.
+    pub view: u32,
 }
 
 impl Span {
@@ -58,7 +60,7 @@ impl Machine<'_> {
         let name = &self.memory.object(pointer).name;
         match found {
             Some((space, vertex, Some(declared))) => {
-                Ok(Span { space, vertex, first: declared.cell, count })
+                Ok(Span { space, vertex, first: declared.cell, count, view: declared.view })
             }
             Some(_) => Err(Error::unsupported(format_args!("{name}, which has no location"))),
             None if name.is_empty() => Err(self.memory.fault(pointer, 0)),
@@ -75,7 +77,7 @@ impl Machine<'_> {
         let operand = |position| self.operand(inst, position, lane) as u32;
         let (vertex, offset) = match inst.op() {
             Op::SystemValue | Op::SystemValueNow => (0, operand(0)),
-            Op::InterpolateInput => (0, operand(1)),
+            Op::InterpolateInput | Op::BarycentricInput => (0, operand(1)),
             _ => (operand(0), operand(1)),
         };
         let mut component = inst.component().unwrap_or(0);
@@ -91,13 +93,24 @@ impl Machine<'_> {
         let is_output = matches!(inst.op(), Op::LoadOutput | Op::StoreOutput);
         let space = if is_output { Space::Output } else { Space::Input };
         let first = Cell { port, component, scalar, flags: inst.qualifiers().unwrap_or_default() };
-        Some(Span { space, vertex, first, count })
+        let view = inst.operand(Roles::VIEW).map_or(0, |it| self.get(it, lane)[0] as u32);
+        Some(Span {
+            space,
+            vertex,
+            first: self.program.interface.unmerged(first, space),
+            count,
+            view,
+        })
     }
 
     /// Where an instruction evaluates an input. The only sample and the centroid are the centre.
     fn point_of(&self, inst: InstRef<'_>, lane: usize) -> At {
         let at = match inst.op() {
             Op::InterpolateAtVertex => return At::Vertex(self.operand(inst, 1, lane) as u32),
+            Op::BarycentricInput => {
+                let weights = self.words(inst.operands()[0], lane);
+                return At::Weights(weights.map(|bits| Scalar::F32.decode_float(bits)));
+            }
             Op::InterpolateAtOffset => inst.operands()[1],
             Op::InterpolateInput => inst.operands()[0],
             _ => return At::Centre,
@@ -117,7 +130,7 @@ impl Machine<'_> {
         let invocation = self.current.first + lane;
         let read = |cell: Cell| {
             self.check_output_race(span.vertex, cell, lane, Access::Read)?;
-            let record = self.record(invocation, span.vertex, cell);
+            let record = self.record(invocation, span.vertex, cell).filter(|_| span.view == 0);
             Ok(record.and_then(|it| it.get(cell.port, cell.component, cell.scalar)).unwrap_or(0))
         };
         span.cells().map(read).collect()
@@ -160,7 +173,7 @@ impl Machine<'_> {
         if span.space == Space::Input {
             return Err(Error::new(ErrorKind::Undefined, "an input cannot be written"));
         }
-        for (cell, &bits) in span.cells().zip(words) {
+        for (cell, &bits) in span.cells().zip(words).filter(|_| span.view == 0) {
             // Shaders often have every invocation write the same levels of tessellation.
             if self.set_output(self.current.first + lane, span.vertex, cell, bits)? {
                 self.check_output_race(span.vertex, cell, lane, Access::Write)?;
@@ -195,7 +208,7 @@ impl Machine<'_> {
         let initial = &self.program.interface.initial;
         self.spend(initial.len() as u64)?;
         for &(pointer, bits) in initial {
-            let Span { vertex, first, .. } = self.span_at(pointer, 1)?;
+            let Span { vertex, first, view: 0, .. } = self.span_at(pointer, 1)? else { continue };
             for invocation in 0..outputs {
                 // An array may be declared longer than the entry point's count of vertices.
                 if self.record(invocation, vertex, first).is_some() {

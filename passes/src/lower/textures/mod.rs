@@ -1,12 +1,28 @@
-//! Projective and offset texture forms to plain ones.
+//! Projective and offset texture forms to plain ones. The other lowerings of textures and images
+//! each have a file here.
+
+mod attachments;
+mod cubes;
+mod gradients;
+mod one_dimension;
+mod sizes;
+mod texture;
+mod ycbcr;
 
 use spv2ir_ir::{
-    Attr, Builder, Cursor, Dim, Flags, Image, Inst, InstBuf, Module, NewInst, Op, Roles, Scalar,
-    Sign, Type, TypeError, TypeKind, Values,
+    Builder, Dim, Image, InstBuf, InstRef, Module, Op, Roles, Scalar, Sign, Type, TypeError, Values,
 };
 
+pub use attachments::InputAttachments;
+pub use cubes::Cubes;
+pub use gradients::Gradients;
+pub use one_dimension::Images1d;
+pub use sizes::ImageSizes;
+pub use ycbcr::{Swizzle, Ycbcr, YcbcrConversion, YcbcrModel};
+
+use self::texture::{Texture, image_of, widened, worst_residency};
 use crate::Error;
-use crate::rewrite::{Formula, Rewriter, Term, formula};
+use crate::rewrite::{Lowering, Term, lower_together};
 
 /// Folds a texture op's projector and offsets into its coordinate, where that gives the same result.
 #[derive(Clone, Debug)]
@@ -50,16 +66,23 @@ impl Textures {
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
         crate::rewrite::query::require_specialized(module, "lower-textures")?;
-        Rewriter::only(&|_, inst| inst.roles().is_some())
-            .run(module, |b, inst| self.lower(b.module, inst))
+        lower_together(module, &mut [&mut self.clone()])
+    }
+}
+
+impl Lowering for Textures {
+    fn wants(&self, op: Op) -> bool {
+        op.info().roles.intersects(Roles::PROJECTOR | Roles::OFFSET)
     }
 
-    fn lower(&self, module: &mut Module, inst: &InstBuf) -> Result<Option<Values>, Error> {
-        let Some(TypeKind::Image(image) | TypeKind::SampledImage(image)) =
-            inst.operands().first().map(|&it| module.types.kind(module.type_of(it)))
-        else {
-            return Ok(None);
-        };
+    fn accepts(&self, _: &Module, inst: InstRef<'_>) -> bool {
+        inst.roles()
+            .is_some_and(|it| it.intersects(Roles::PROJECTOR | Roles::OFFSET | Roles::OFFSETS))
+    }
+
+    fn lower(&mut self, b: &mut Builder<'_>, inst: &InstBuf) -> Result<Option<Values>, Error> {
+        let module = &*b.module;
+        let Some(image) = image_of(module, inst.operands()[0]) else { return Ok(None) };
         // Each of four gathers reports on its whole footprint.
         let splits = self.gather_offsets && (self.approximate || inst.types().len() == 1);
         let displaces = self.offsets && (self.approximate || has_one_scale(module, inst, image));
@@ -73,9 +96,7 @@ impl Textures {
         let Some((role, step, removed)) = found else { return Ok(None) };
         let mut new = inst.clone();
         new.set_operand(role, None);
-        // The op's precision is that of its texels, and must not reach the coordinate.
-        let b = &mut Builder::new(module, Cursor::Before(inst.id()));
-        Ok(Some(formula(b, |f| step(Texture { f, old: inst.id(), image }, new, f.term(removed)))?))
+        Texture::lower(b, inst, |texture| step(texture, new, texture.f.term(removed)))
     }
 }
 
@@ -98,64 +119,13 @@ fn has_one_scale(module: &Module, inst: &InstBuf, image: Image) -> bool {
 /// Writes an op without one of its operands, which it is given.
 type Step = for<'f> fn(Texture<'f>, InstBuf, Term<'f>) -> Result<Values, TypeError>;
 
-#[derive(Clone, Copy)]
-struct Texture<'f> {
-    f: Formula<'f>,
-    old: Inst,
-    image: Image,
-}
-
-/// A half has too few bits to hold a quotient, or a texel of a large image.
-fn widened(number: Term<'_>) -> Term<'_> {
-    if number.scalar() == Scalar::F16 { number.to(Op::FConvert, Scalar::F32) } else { number }
-}
-
 impl<'f> Texture<'f> {
-    fn operand(self, role: Roles) -> Option<Term<'f>> {
-        self.f.module().inst(self.old).operand(role).map(|value| self.f.term(value))
-    }
-
-    /// The first components of a coordinate or a size: those that are not the layer.
-    fn position(self, whole: Term<'f>) -> Term<'f> {
-        let count = self.image.dim.coordinates();
-        if whole.ty().count() <= count {
-            whole
-        } else {
-            self.f.vector((0..count).map(|at| whole.get(at)))
-        }
-    }
-
-    /// Changes the position in an op's coordinate, and keeps its layer.
-    fn change(self, new: &mut InstBuf, change: impl FnOnce(Term<'f>) -> Term<'f>) {
-        let coordinate = widened(self.f.term(new.operands()[1]));
-        let position = change(self.position(coordinate));
-        let layer = (position.ty().count()..coordinate.ty().count()).map(|at| coordinate.get(at));
-        let is_whole = position.ty() == coordinate.ty();
-        new.operands_mut()[1] =
-            if is_whole { position } else { self.f.vector(position.components().chain(layer)) }
-                .value;
-    }
-
-    /// Asks something of the image, through the same descriptor.
-    fn query(self, op: Op, operands: &[Term<'f>], ty: Type) -> Term<'f> {
-        let flags = self.f.module().inst(self.old).flags() & Flags::NON_UNIFORM;
-        let values: Values = operands.iter().map(|operand| operand.value).collect();
-        let level = (op == Op::ImageSize && values.len() > 1).then_some(Attr::Roles(Roles::LOD));
-        self.f.build(|b| {
-            b.fold(NewInst::new(op, &values, &[ty]).attrs(level.as_slice()).flags(flags))
-        })
-    }
-
     /// The size, as floats like the coordinate, of the level that an op reads.
     fn size(self, new: &InstBuf) -> Result<Term<'f>, TypeError> {
         let (texture, coordinate) =
             (self.f.term(new.operands()[0]), self.f.term(new.operands()[1]));
-        let image_type = self.f.builder().module.types.intern(TypeKind::Image(self.image))?;
-        let image = self.query(Op::ImageOf, &[texture], image_type);
-        let size_at = |level: Term<'f>| {
-            let ty = Type::I32.with_count(self.image.size_components());
-            self.position(self.query(Op::ImageSize, &[image, level], ty)).to(Op::SToF, Scalar::F32)
-        };
+        let image = self.without_sampler(texture)?;
+        let size_at = |level: Term<'f>| self.extent(image, level);
         let base = self.f.constant(Type::I32, 0);
         let single = |float: Term<'f>| float.convert(Scalar::F32);
         let lod =
@@ -163,9 +133,7 @@ impl<'f> Texture<'f> {
                 (Some(lod), ..) => single(lod),
                 (_, Some(ddx), Some(ddy)) => {
                     let size = size_at(base);
-                    let [x, y] =
-                        [ddx, ddy].map(|step| single(step) * size).map(|step| step.dot(step));
-                    x.nmax(y).apply(Op::Log2) * 0.5
+                    gradients::level([ddx, ddy].map(|step| single(step) * size))
                 }
                 _ if new.op() == Op::TexGather && self.operand(Roles::BIAS).is_none() => {
                     return Ok(size_at(base).convert(coordinate.scalar()));
@@ -239,7 +207,5 @@ fn gather_each<'f>(
         f.builder().results(one.as_new())
     });
     let texels = f.vector(gathers.iter().map(|results| f.term(results[0]).get(3)));
-    let codes = gathers.iter().filter_map(|results| results.get(1)).map(|&code| f.term(code));
-    let worst = codes.reduce(|so_far, next| so_far.except(so_far.apply(Op::TexelsResident), next));
-    Ok([texels].into_iter().chain(worst).map(|term| term.value).collect())
+    Ok([texels].into_iter().chain(worst_residency(f, &gathers)).map(|term| term.value).collect())
 }

@@ -1,0 +1,84 @@
+//! Clip and cull distances in one array.
+
+use spv2ir_ir::{
+    Attr, Builder, BuiltIn, EntryPoint, InstBuf, InstRef, Module, Op, ShaderInfo, Space, Values,
+};
+
+use crate::Error;
+use crate::analysis::InterfacePart;
+use crate::analysis::slots::is_io;
+use crate::rewrite::query::require_specialized;
+use crate::rewrite::{Lowering, lower_together};
+
+const SLOTS: u32 = ShaderInfo::MERGED_DISTANCES;
+
+/// Moves cull distances into the array of clip distances, which then has eight elements. It applies
+/// to what [`Io`](super::Io) has lowered, and every stage of a pipeline needs it if one has it.
+///
+/// Cull distance `i` becomes element `7 - i`, so a stage that reads it need not know how many clip
+/// distances there are. An entry point that outputs either kind gets both counts in its modes.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Distances;
+
+impl Distances {
+    /// Runs it, and returns whether it changed the module.
+    ///
+    /// # Errors
+    /// When a stage declares more than eight distances.
+    pub fn run(mut self, module: &mut Module) -> Result<bool, Error> {
+        require_specialized(module, "lower-distances")?;
+        Ok(Self::count(module)? | lower_together(module, &mut [&mut self])?)
+    }
+
+    /// The part of [`Self::run`] that changes no instruction.
+    pub(crate) fn count(module: &mut Module) -> Result<bool, Error> {
+        let mut progress = false;
+        for position in 0..module.entry_points.len() {
+            let entry = &module.entry_points[position];
+            lengths(module, entry, Space::Input)?;
+            let [clip, cull] = lengths(module, entry, Space::Output)?;
+            let info = &mut module.entry_points[position].info;
+            if clip + cull > 0 && info.cull_distances.is_none() {
+                (info.clip_distances, info.cull_distances) = (Some(clip), Some(cull));
+                progress = true;
+            }
+        }
+        Ok(progress)
+    }
+}
+
+/// How many clip distances and cull distances an entry point declares.
+fn lengths(module: &Module, entry: &EntryPoint, space: Space) -> Result<[u32; 2], Error> {
+    let mut lengths = [0, 0];
+    for part in InterfacePart::all(module, entry, space) {
+        let kinds = [BuiltIn::ClipDistance, BuiltIn::CullDistance];
+        if let Some(kind) = kinds.iter().position(|&it| part.qualifiers.builtin == Some(it)) {
+            lengths[kind] = module.types.child_count(part.ty).unwrap_or(1);
+        }
+    }
+    let [clip, cull] = lengths;
+    if clip.saturating_add(cull) > SLOTS {
+        let reason =
+            format!("{clip} clip and {cull} cull distances do not fit in {SLOTS} elements");
+        return Err(Error::Unsupported { pass: "lower-distances", reason });
+    }
+    Ok(lengths)
+}
+
+impl Lowering for Distances {
+    fn wants(&self, op: Op) -> bool {
+        is_io(op)
+    }
+
+    fn accepts(&self, _: &Module, inst: InstRef<'_>) -> bool {
+        inst.builtin() == Some(BuiltIn::CullDistance)
+    }
+
+    fn lower(&mut self, b: &mut Builder<'_>, inst: &InstBuf) -> Result<Option<Values>, Error> {
+        let mut new = inst.clone();
+        new.operands_mut()[1] = b.isub(i64::from(SLOTS - 1), inst.operands()[1]);
+        new.set_attr(Attr::BuiltIn(BuiltIn::ClipDistance));
+        Ok(Some(b.results(new.as_new())))
+    }
+}
