@@ -11,6 +11,8 @@ pub struct Extension {
     pub name: &'static str,
     /// The lowest version word with which a module may declare it.
     pub since: u32,
+    /// The version word that its specification asks for. Validators let a module get by with `since`.
+    pub written_for: u32,
 }
 
 /// These bring no opcode and no enumerant.
@@ -35,7 +37,17 @@ fn described(&name: &&'static str) -> Extension {
         | "SPV_QCOM_image_processing2" => 4,
         _ => 0,
     };
-    Extension { name, since: version(1, minor) }
+    let written_for = match name {
+        "SPV_KHR_float_controls2" => 2,
+        "SPV_KHR_cooperative_matrix"
+        | "SPV_KHR_quad_control"
+        | "SPV_NV_shader_subgroup_partitioned"
+        | "SPV_EXT_shader_subgroup_partitioned" => 3,
+        "SPV_KHR_ray_tracing" | "SPV_EXT_descriptor_heap" => 4,
+        "SPV_NV_cooperative_matrix2" => 6,
+        _ => minor,
+    };
+    Extension { name, since: version(1, minor), written_for: version(1, written_for) }
 }
 
 /// The extension that has this name, if it is known.

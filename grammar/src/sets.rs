@@ -9,6 +9,8 @@ use crate::generated::sets::ADDITIONS;
 pub const GLSL: &str = "GLSL.std.450";
 /// Cube map coordinates, and a clock.
 pub const AMD_GCN: &str = "SPV_AMD_gcn_shader";
+/// Stands among a module's features if it reads the clock of [`AMD_GCN`], which has no capability.
+pub const AMD_CLOCK: &str = "TimeAMD";
 /// Swizzles across a subgroup.
 pub const AMD_BALLOT: &str = "SPV_AMD_shader_ballot";
 /// An input's value at one vertex.

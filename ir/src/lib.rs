@@ -10,6 +10,7 @@
 #[macro_use]
 mod vocabulary;
 
+mod annotation;
 mod arena;
 mod attr;
 #[doc(hidden)]
@@ -24,6 +25,7 @@ mod copier;
 mod edit;
 mod entry_point;
 mod eval;
+mod features;
 mod function;
 mod inst;
 mod inst_buf;
@@ -42,6 +44,7 @@ mod op;
 mod open;
 mod origin;
 mod region;
+mod strip;
 mod substitution;
 mod text;
 #[doc(hidden)]
@@ -53,6 +56,7 @@ mod variable;
 mod verify;
 mod walk;
 
+pub use annotation::{Annotated, Annotation};
 pub use attr::{
     Attr, AttrKey, FastMath, Hints, Hit, Lanes, MatrixOperands, MatrixOrder, MatrixReduction,
     RayProperty, Roles, Rounding, Scan,
@@ -71,6 +75,7 @@ pub use entry_point::{
 pub use eval::{EvalMode, Evaluator};
 #[doc(hidden)]
 pub use eval::{Format, Wide};
+pub use features::{Features, ParseVersionError, Version};
 pub use function::{Function, FunctionDef, FunctionFlags, Param, SplitSignature};
 pub use inst::{Flags, Inst, InstRef};
 pub use inst_buf::InstBuf;

@@ -2,7 +2,7 @@
 
 use crate::inst::InstData;
 use crate::value::ValueData;
-use crate::{FunctionDef, Module, VariableDef};
+use crate::{Annotated, Annotation, FunctionDef, Module, VariableDef};
 
 /// A module, or what is made from it, needs more memory than [`Module::memory_limit`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -42,6 +42,7 @@ impl Module {
             + self.types.bytes()
             + size_of_val(self.names.as_slice())
             + self.variables.len() * size_of::<VariableDef>()
+            + self.annotations.len() * size_of::<(Annotated, Annotation)>()
             + self.functions.len() * size_of::<FunctionDef>()
     }
 

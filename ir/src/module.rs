@@ -1,5 +1,7 @@
 //! The [`Module`], and the pools that hold everything in it.
 
+use std::collections::BTreeMap;
+
 use hashbrown::DefaultHashBuilder;
 use slotmap::SlotMap;
 
@@ -11,8 +13,8 @@ use crate::list::Pool;
 use crate::region::RegionData;
 use crate::value::ValueTable;
 use crate::{
-    Attr, EntryPoint, Function, FunctionDef, Inst, IntrinsicDef, Name, Region, SourceLine,
-    SpecConstant, Type, Types, Value, Variable, VariableDef,
+    Annotated, Annotation, Attr, EntryPoint, Features, Function, FunctionDef, Inst, IntrinsicDef,
+    Name, Region, SourceLine, SpecConstant, Type, Types, Value, Variable, VariableDef,
 };
 
 named_enum! {
@@ -92,6 +94,8 @@ pub struct Module {
     pub spec_constants: Vec<SpecConstant>,
     /// The descriptor sizes that were chosen.
     pub descriptor_sizes: DescriptorSizes,
+    /// What its SPIR-V asked of a device.
+    pub features: Features,
     /// The types.
     pub types: Types,
     environment: Environment,
@@ -110,6 +114,7 @@ pub struct Module {
     pub(crate) constants: Interner,
     pub(crate) hasher: DefaultHashBuilder,
     pub(crate) names: Vec<[u8; 4]>,
+    pub(crate) annotations: BTreeMap<Annotated, Annotation>,
     pub(crate) source_files: Vec<Name>,
     pub(crate) source_lines: Vec<SourceLine>,
 }
@@ -139,6 +144,7 @@ impl Module {
             entry_points: Vec::new(),
             spec_constants: Vec::new(),
             descriptor_sizes: DescriptorSizes::default(),
+            features: Features::default(),
             types: Types::new(if environment.address_type() == Type::I32 { 4 } else { 8 }, brand),
             environment,
             brand,
@@ -154,6 +160,7 @@ impl Module {
             attrs: Pool::with_capacity((roomy / 4).max(80.min(insts))),
             bits: Pool::with_capacity(128.min(insts)),
             constants: Interner::new(),
+            annotations: BTreeMap::new(),
             hasher: DefaultHashBuilder::default(),
             names: Vec::with_capacity(insts.min(1 << 10)),
             source_files: Vec::new(),

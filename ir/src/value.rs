@@ -94,6 +94,10 @@ impl ValueTable {
         self.brand.is_on(value.0) && value.index() < self.data.len()
     }
 
+    pub fn strip_names(&mut self) {
+        self.data.iter_mut().for_each(|value| value.name = Name::EMPTY);
+    }
+
     pub fn bytes(&self) -> usize {
         size_of_val(self.data.as_slice())
     }

@@ -11,6 +11,7 @@ pub mod lower;
 mod opt;
 mod prepare;
 mod registry;
+mod remap;
 pub mod rewrite;
 mod runner;
 mod set;
@@ -28,5 +29,6 @@ pub use opt::{
 pub use prepare::profile::{self, Profile};
 pub use prepare::{Prepare, prepare, prepare_pipeline};
 pub use registry::Pass;
+pub use remap::{Binding, remap_bindings};
 pub use runner::{Runner, Step};
 pub use specialize::{Specialized, specialize};

@@ -9,6 +9,7 @@ use super::load::LoadArgs;
 use super::message::{Message, Result};
 use super::render::MessageFormat;
 use super::run::RunArgs;
+use super::shipping::ShippingArgs;
 use super::transform::PassArgs;
 
 const EXAMPLES: &str = "\
@@ -68,6 +69,8 @@ pub struct Args {
     pub load: LoadArgs,
     #[command(flatten)]
     pub passes: PassArgs,
+    #[command(flatten)]
+    pub shipping: ShippingArgs,
     #[command(flatten)]
     pub emit: EmitArgs,
 }

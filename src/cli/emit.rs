@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use spv2ir::backends::pictures::{Dot, Explorer};
 use spv2ir::backends::reflect::Reflection;
 use spv2ir::backends::{llvm, spirv};
-use spv2ir::ir::{PrintOptions, Printer};
+use spv2ir::ir::{PrintOptions, Printer, Version};
 
 use super::input::has_extension;
 use super::load::Loaded;
@@ -30,6 +30,9 @@ pub struct EmitArgs {
     /// Let the launch of an OpenCL kernel give a global offset, with --emit llvm
     #[arg(long, requires = "target")]
     global_offset: bool,
+    /// Write this version, such as 1.3, with --emit spirv [default: the input's]
+    #[arg(long, value_name = "VERSION")]
+    spirv_version: Option<Version>,
     /// Write to this file, or to this folder in the shape of the inputs' tree
     #[arg(short, long, value_name = "PATH")]
     pub output: Option<PathBuf>,
@@ -92,6 +95,9 @@ impl EmitArgs {
             (format, Some(_)) if format != Some(Format::Llvm) => {
                 Err(Message::usage("--target is only for --emit llvm"))
             }
+            (format, _) if self.spirv_version.is_some() && format != Some(Format::Spirv) => {
+                Err(Message::usage("--spirv-version is only for --emit spirv"))
+            }
             (format, _) => Ok(format),
         }
     }
@@ -126,7 +132,9 @@ pub fn emit(
     Ok(match format {
         Format::Ir => memory::text(module, Printer::with_options(module, args.print_options()))?,
         Format::Spirv => {
-            let words = spirv::emit(module).map_err(spirv_failure)?;
+            let options =
+                args.spirv_version.into_iter().fold(Default::default(), spirv::Options::version);
+            let words = spirv::emit_with(module, &options).map_err(spirv_failure)?;
             words.into_iter().flat_map(u32::to_le_bytes).collect()
         }
         Format::Llvm => {
@@ -153,6 +161,7 @@ pub fn emit(
 fn spirv_failure(error: spirv::Error) -> Box<Message> {
     match error {
         spirv::Error::Memory(_) => memory::over_limit(error),
+        spirv::Error::UnknownVersion(_) => Message::error("options", error),
         spirv::Error::Limit(_) => Message::error("limit", error),
         spirv::Error::Expansion(error) => pass_failure(error),
         _ => Message::error("unsupported", error),

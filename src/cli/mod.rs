@@ -16,6 +16,7 @@ mod output;
 mod pipeline;
 mod render;
 mod run;
+mod shipping;
 mod sniff;
 mod transform;
 mod validation;

@@ -27,8 +27,10 @@ impl Pipeline<'_> {
         let mut page = (format == Some(Format::Html)).then(|| {
             explorer::start(path, &loaded, print.clone().stable_numbers(args.passes.has_passes()))
         });
+        args.shipping.remap(&mut loaded.module, libraries, log)?;
         let values = args.load.specialization();
         args.passes.apply(&mut loaded.module, libraries, &values, print, log, page.as_mut())?;
+        args.shipping.strip(&mut loaded.module);
         format.map_or(Ok(Vec::new()), |format| emit(format, &loaded, page, &args.emit))
     }
 }

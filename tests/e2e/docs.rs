@@ -53,7 +53,7 @@ fn each_flag_is_in_the_manual() {
     let (main, run) = (page("cli.md").1, page("run.md").1);
     for (arguments, text) in [("--help", main.clone()), ("run --help", main + &run)] {
         let help = Sandbox::new().run(arguments).success();
-        for flag in help.split([' ', ',', ';', '\n']).filter(|word| word.starts_with("--")) {
+        for flag in help.split([' ', ',', ';', '[', '\n']).filter(|word| word.starts_with("--")) {
             assert!(text.contains(&format!("`{flag}")), "the manual lacks {flag} of {arguments}");
         }
     }

@@ -36,9 +36,29 @@ stored! {
         /// What that code does with it.
         #[cfg_attr(feature = "serde", serde(with = "json::flags"))]
         pub uses: Uses,
+        /// The members that the code uses, each as the positions that lead to it through nested
+        /// structs. Arrays on the way add nothing to a path.
+        #[cfg_attr(feature = "serde", serde(default))]
+        pub used_members: Vec<Vec<u32>>,
+        /// Its type in HLSL, such as `rwstructuredbuffer:<float>`.
+        #[cfg_attr(feature = "serde", serde(default))]
+        pub user_type: Option<String>,
+        /// The buffer that holds its counter, in HLSL.
+        #[cfg_attr(feature = "serde", serde(default))]
+        pub counter: Option<Counter>,
         /// Its type.
         #[cfg_attr(feature = "serde", serde(rename = "type"))]
         pub ty: Type,
+    }
+
+    /// Where the counter of an HLSL buffer is bound. It is a descriptor too.
+    pub struct Counter {
+        /// Its source name, which may be empty.
+        pub name: String,
+        /// Its set.
+        pub set: Option<u32>,
+        /// Its binding in the set.
+        pub binding: Option<u32>,
     }
 
     /// A kind of descriptor. All but atomic counters and heaps are named after Vulkan's descriptor types.
@@ -151,10 +171,13 @@ impl DescriptorKind {
 impl Reflector<'_> {
     pub(super) fn descriptor(
         &mut self,
-        variable: &VariableDef,
+        id: ir::Variable,
         kind: DescriptorKind,
         uses: Option<Uses>,
+        used_members: Vec<Vec<u32>>,
     ) -> Result<Descriptor, Error> {
+        let (module, variable) = (self.module, self.module.variable(id));
+        let user_type = module.annotation(ir::Annotated::Variable(id)).map(|it| it.user_type);
         let (types, qualifiers) = (&self.module.types, variable.qualifiers);
         let base = variable.ty().map(|ty| types.innermost(ty));
         let members = base.map_or(&[][..], |base| types.members(base));
@@ -179,7 +202,18 @@ impl Reflector<'_> {
             access: if kind.is_writable() { Access::allowed_by(declared) } else { Access::Read },
             used: uses.is_some(),
             uses: uses.unwrap_or_default(),
+            used_members,
+            user_type: user_type.filter(|it| !it.is_empty()).map(|it| self.name(it)).transpose()?,
+            counter: module
+                .counter_of(id)
+                .map(|it| self.counter(module.variable(it)))
+                .transpose()?,
             ty,
         })
+    }
+
+    fn counter(&mut self, variable: &VariableDef) -> Result<Counter, Error> {
+        let ir::Qualifiers { set, binding, .. } = variable.qualifiers;
+        Ok(Counter { name: self.name(variable.name)?, set, binding })
     }
 }

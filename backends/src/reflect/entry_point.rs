@@ -6,6 +6,7 @@ use spv2ir_passes::analysis::Usage;
 
 #[cfg(feature = "serde")]
 use super::json;
+use super::members::MemberUses;
 use super::{
     Argument, Descriptor, DescriptorKind, Error, InterfaceVariable, RECORD_COST, Reflector, Type,
 };
@@ -70,6 +71,10 @@ stored! {
         pub size_constants: Vec<u32>,
         /// Whether the entry point's code names it.
         pub used: bool,
+        /// The members that the code uses, each as the positions that lead to it through nested
+        /// structs. Arrays on the way add nothing to a path.
+        #[cfg_attr(feature = "serde", serde(default))]
+        pub used_members: Vec<Vec<u32>>,
         /// Its type.
         #[cfg_attr(feature = "serde", serde(rename = "type"))]
         pub ty: Type,
@@ -104,13 +109,22 @@ impl Reflector<'_> {
         variables.sort_unstable();
         variables.dedup();
         let (mut descriptors, mut push_constants, mut other_variables) = (vec![], vec![], vec![]);
+        let member_uses = MemberUses::of(self.module, usage);
         for variable in variables {
             let (def, uses) = (self.module.variable(variable), usage.uses(variable));
+            if !is_descriptor_or_block(def) {
+                continue;
+            }
+            let members = uses.map(|_| self.used_members(&member_uses, variable)).transpose()?;
             match (DescriptorKind::of(&self.module.types, def), def.space()) {
-                (Some(kind), _) => descriptors.push(self.descriptor(def, kind, uses)?),
-                _ if !is_descriptor_or_block(def) => {}
-                (_, Space::PushConstant) => push_constants.push(self.block(def, uses.is_some())?),
-                _ => other_variables.push(self.block(def, uses.is_some())?),
+                (Some(kind), _) => descriptors.push(self.descriptor(
+                    variable,
+                    kind,
+                    uses,
+                    members.unwrap_or_default(),
+                )?),
+                (_, Space::PushConstant) => push_constants.push(self.block(def, members)?),
+                _ => other_variables.push(self.block(def, members)?),
             }
         }
         descriptors.sort_by_key(|descriptor| (descriptor.set, descriptor.binding));
@@ -134,7 +148,12 @@ impl Reflector<'_> {
         })
     }
 
-    fn block(&mut self, variable: &VariableDef, used: bool) -> Result<Block, Error> {
+    /// `used` has the members that are used, if the code names the variable.
+    fn block(
+        &mut self,
+        variable: &VariableDef,
+        used: Option<Vec<Vec<u32>>>,
+    ) -> Result<Block, Error> {
         let types = &self.module.types;
         let members = variable.ty().map_or(&[][..], |ty| types.members(ty));
         self.spend(members.len())?;
@@ -145,7 +164,8 @@ impl Reflector<'_> {
             offset: members.iter().map(ir::Member::offset).min().unwrap_or(0),
             size: variable.ty().map_or(0, |ty| types.size(ty)),
             size_constants: self.size_constants(variable.ty())?,
-            used,
+            used: used.is_some(),
+            used_members: used.unwrap_or_default(),
             ty: self.type_without_strides(variable.ty())?,
         })
     }

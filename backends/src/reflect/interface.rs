@@ -14,6 +14,9 @@ stored! {
         pub name: String,
         /// The member's source name, in a block.
         pub member: Option<String>,
+        /// Its HLSL semantic, such as `TEXCOORD0`.
+        #[cfg_attr(feature = "serde", serde(default))]
+        pub semantic: Option<String>,
         /// The built-in that it is.
         #[cfg_attr(feature = "serde", serde(default, with = "json::optional_word"))]
         pub builtin: Option<BuiltIn>,
@@ -54,9 +57,15 @@ impl Reflector<'_> {
         for part in InterfacePart::all(module, entry, space) {
             let (variable, qualifiers) = (module.variable(part.variable), part.qualifiers);
             let is_named = usage.uses(part.variable).is_some() || variable.initializer.is_some();
+            let holder = variable.ty().map(|ty| module.types.innermost(ty));
+            let subject = match holder.zip(part.position) {
+                Some((holder, position)) => ir::Annotated::Member(holder, position),
+                None => ir::Annotated::Variable(part.variable),
+            };
             found.push(InterfaceVariable {
                 name: self.name(variable.name)?,
                 member: part.member.map(|name| self.name(name)).transpose()?,
+                semantic: self.semantic(subject)?,
                 builtin: qualifiers.builtin,
                 location: qualifiers.location,
                 locations: part.locations,

@@ -42,6 +42,7 @@ mod interface;
 #[cfg(feature = "serde")]
 mod json;
 mod kernel;
+mod members;
 mod printf;
 mod references;
 mod sizes;
@@ -51,7 +52,7 @@ use hashbrown::HashMap;
 use spv2ir_ir::{self as ir, Module, Name};
 
 pub use constants::{Literal, SpecConstant};
-pub use descriptors::{Access, Descriptor, DescriptorKind};
+pub use descriptors::{Access, Counter, Descriptor, DescriptorKind};
 pub use entry_point::{Block, EntryPoint};
 pub use interface::InterfaceVariable;
 pub use kernel::{Argument, ArgumentKind};
@@ -126,6 +127,12 @@ impl Reflector<'_> {
     fn spend(&mut self, cost: usize) -> Result<(), Error> {
         self.budget = self.budget.checked_sub(cost).ok_or(Error::TooLarge)?;
         Ok(())
+    }
+
+    /// The first HLSL semantic of a variable or a member.
+    fn semantic(&mut self, of: ir::Annotated) -> Result<Option<String>, Error> {
+        let semantic = self.module.annotation(of).and_then(|it| it.semantics.first());
+        semantic.map(|&name| self.name(name)).transpose()
     }
 
     /// The name of a new record, which this pays for.

@@ -1,5 +1,6 @@
 //! What the forward-declared pointers in structs point to, which is how GLSL's buffer references
-//! arrive. No IR type is recursive, so such a pointer is untyped in memory and cast once it is loaded.
+//! arrive. No IR type is recursive, so such a pointer is untyped in memory. An annotation
+//! gives its pointee, and in IR that has none, the cast that follows a load does.
 
 use hashbrown::HashMap;
 use spv2ir_ir::{self as ir, InstRef, Module, Op};
@@ -11,7 +12,7 @@ use super::{BaseType, Error, Reflector};
 type Place = (ir::Type, u32);
 
 impl Reflector<'_> {
-    /// Gives a pointee to each such pointer that the code loads. That may add structs, which may
+    /// Gives a pointee to each such pointer. That may add structs, which may
     /// hold more of them.
     pub(super) fn resolve_references(&mut self) -> Result<(), Error> {
         let module = self.module;
@@ -22,7 +23,10 @@ impl Reflector<'_> {
         let mut index = 0;
         while let Some(&holder) = self.struct_types.get(index) {
             for position in 0..self.structs[index].members.len() {
-                let Some(&target) = pointees.get(&(holder, position as u32)) else { continue };
+                let cast = pointees.get(&(holder, position as u32)).copied();
+                let Some(target) = module.declared_pointee(holder, position as u32).or(cast) else {
+                    continue;
+                };
                 let target = self.pointee(target)?;
                 let member = &mut self.structs[index].members[position];
                 if let BaseType::Pointer { pointee, .. } = &mut member.ty.base {

@@ -75,8 +75,7 @@ stored! {
             /// Where it points.
             #[cfg_attr(feature = "serde", serde(with = "json::word"))]
             space: Space,
-            /// What it points to, unless it is untyped, or is itself a pointee, or is
-            /// forward-declared and never loaded.
+            /// What it points to, unless it is untyped or is itself a pointee.
             pointee: Option<Box<Type>>,
         },
         /// An image.
@@ -133,6 +132,9 @@ stored! {
         /// Its own interpolation, precision and the like.
         #[cfg_attr(feature = "serde", serde(default, with = "json::flags"))]
         pub flags: ir::QualifierFlags,
+        /// Its HLSL semantic, such as `TEXCOORD0`.
+        #[cfg_attr(feature = "serde", serde(default))]
+        pub semantic: Option<String>,
         /// Its type.
         #[cfg_attr(feature = "serde", serde(rename = "type"))]
         pub ty: Type,
@@ -214,7 +216,7 @@ impl Reflector<'_> {
             return Ok(index);
         }
         let (types, mut members) = (&self.module.types, Vec::new());
-        for member in types.members(ty) {
+        for (position, member) in (0..).zip(types.members(ty)) {
             let size = match member.ty.element() {
                 // A declared layout may put the next member where C would pad a 3-vector.
                 Some(scalar) if member.qualifiers.offset.is_some() => {
@@ -228,6 +230,7 @@ impl Reflector<'_> {
                 size,
                 access: Access::allowed_by(member.qualifiers.access),
                 flags: member.qualifiers.flags,
+                semantic: self.semantic(ir::Annotated::Member(ty, position))?,
                 ty: self.ty(member.ty)?,
             });
         }

@@ -8,7 +8,7 @@ use spv2ir_grammar::sets::{AMD_GCN, GLSL};
 use spv2ir_ir::{Class, InstRef, Module, Op, Scalar, Sign, Space, Type, TypeKind, Value};
 use spv2ir_passes::lower;
 
-use super::pointers::{ADDRESS_WORDS, address_words};
+use super::pointers::{ADDRESS_WORDS, address_words, is_two_words};
 use super::section::Words;
 use super::{Error, Id, Writer};
 
@@ -87,6 +87,9 @@ impl Writer<'_> {
         if op == Op::Bitcast && self.bitcast_address(inst) {
             return;
         }
+        if let Some(sign) = self.widening(inst) {
+            return self.alu_in_working_types(inst, sign);
+        }
         let direct = match op {
             Op::Dot if first.is_scalar() => Some(Spv::FMul),
             _ => logical_opcode(op).filter(|_| first.is_bool()).or(opcode(op)),
@@ -111,8 +114,22 @@ impl Writer<'_> {
         } else if let Some(gcn) = pairs::GcnAlu::to_spirv(op) {
             self.plain_extended(inst, AMD_GCN, gcn as u32);
         } else {
-            self.special(inst, first);
+            let ids = self.get_all(values);
+            let id = self.special(inst, first, ty, &ids);
+            self.define(result, id);
         }
+    }
+
+    fn alu_in_working_types(&mut self, inst: InstRef<'_>, sign: Sign) {
+        let ids: Words = inst.operands().iter().map(|&value| self.widened(value, sign)).collect();
+        let [first, ty] = [inst.operands()[0], inst.result()]
+            .map(|value| self.working_type(self.module.type_of(value)));
+        let id = match (opcode(inst.op()), glsl_op(inst.op())) {
+            (Some(direct), _) => self.value(direct, ty, &ids),
+            (_, Some(glsl)) => self.glsl(glsl, ty, &ids),
+            _ => self.special(inst, first, ty, &ids),
+        };
+        self.define_working(inst.result(), id);
     }
 
     /// Deals with a bitcast between a device address and its two words, and tells whether it is one.
@@ -121,9 +138,12 @@ impl Writer<'_> {
         let pointer = source.filter(|source| source.op() == Op::PtrToInt).map(|s| s.operands()[0]);
         match pointer.filter(|&pointer| self.module.type_of(pointer).space() == Some(Space::Global))
         {
-            Some(pointer) if self.result_type_of(inst) == ADDRESS_WORDS => {
-                let pointer = self.get(pointer);
-                self.with_operands(inst, Spv::Bitcast, &[pointer]);
+            Some(pointer) if is_two_words(self.result_type_of(inst)) => {
+                let mut id = self.get(pointer);
+                if self.result_type_of(inst) != ADDRESS_WORDS {
+                    id = self.value(Spv::Bitcast, ADDRESS_WORDS, &[id]);
+                }
+                self.with_operands(inst, Spv::Bitcast, &[id]);
                 true
             }
             _ => address_words(self.module, inst.result()).is_some(),
@@ -140,11 +160,9 @@ impl Writer<'_> {
     }
 
     /// The ops whose operands SPIR-V arranges otherwise.
-    fn special(&mut self, inst: InstRef<'_>, first: Type) {
-        let (op, ty) = (inst.op(), self.result_type_of(inst));
-        let ids = self.get_all(inst.operands());
-        let index = inst.index().unwrap_or(0);
-        let id = match op {
+    fn special(&mut self, inst: InstRef<'_>, first: Type, ty: Type, ids: &[Id]) -> Id {
+        let (op, index) = (inst.op(), inst.index().unwrap_or(0));
+        match op {
             Op::Splat => self.broadcast(ids[0], ty),
             Op::Extract => self.value(Spv::CompositeExtract, ty, &[ids[0], index]),
             Op::Insert => self.value(Spv::CompositeInsert, ty, &[ids[1], ids[0], index]),
@@ -154,12 +172,11 @@ impl Writer<'_> {
                 self.value(Spv::VectorShuffle, ty, &operands)
             }
             Op::Select => self.select(first, ty, [ids[0], ids[1], ids[2]]),
-            _ => match self.half_of_pair(op, first, ty, &ids) {
+            _ => match self.half_of_pair(op, first, ty, ids) {
                 Some(id) => id,
                 None => self.refuse(format_args!("`{op}` of {first}")),
             },
-        };
-        self.define(inst.result(), id);
+        }
     }
 
     fn broadcast(&mut self, scalar: Id, ty: Type) -> Id {
@@ -171,7 +188,7 @@ impl Writer<'_> {
         if condition_type.count() != ty.count() {
             condition = self.broadcast(condition, ty.with_element(Scalar::Bool));
         } else if !ty.is_numeric() && !ty.is_pointer() {
-            self.needs.version(4);
+            self.needs.version(4, "a `select` of an aggregate");
         }
         self.admit_choice(ty);
         if self.module.types.kind(ty) == TypeKind::AccelerationStructure {

@@ -3,7 +3,7 @@
 use spirv::{Capability, Decoration, LinkageType, Op as Spv};
 use spv2ir_grammar::{OperandKind, pairs};
 use spv2ir_ir::{
-    Access, BuiltIn, Class, FastMath, Flags, InstRef, Linkage, MemoryModel, Name, Op,
+    Access, Annotated, BuiltIn, Class, FastMath, Flags, InstRef, Linkage, MemoryModel, Name, Op,
     QualifierFlags, Qualifiers, Scalar, Space, Type,
 };
 
@@ -21,9 +21,7 @@ pub(super) fn fast_math_mode(mut allowed: FastMath) -> u32 {
 }
 
 pub(super) fn qualifier_decorations(member: Option<u32>, of: &Qualifiers, out: &mut Decorations) {
-    // Ray tracing is written in its KHR form, where NVIDIA's `HitT` goes by its other name.
-    let builtin = of.builtin.map(|b| if b == BuiltIn::HitT { BuiltIn::RayTmax } else { b });
-    let builtin = builtin.map(|builtin| (Decoration::BuiltIn, builtin.code()));
+    let builtin = of.builtin.map(|builtin| (Decoration::BuiltIn, builtin.code()));
     let numbers = builtin.into_iter().chain(pairs::qualifier_numbers(of));
     out.extend(numbers.map(|(decoration, number)| (member, decoration, Some(number))));
     let flags = pairs::names_of(of.flags, pairs::QualifierDecorations::WRITTEN);
@@ -47,7 +45,10 @@ impl Writer<'_> {
 
     /// Decorates an id, unless it has that decoration already.
     pub(super) fn decorate(&mut self, id: Id, decoration: Decoration, operands: &[u32]) {
-        if self.decorated.insert((id, decoration)) {
+        // With descriptor heaps, any descriptor may differ between invocations.
+        let is_implied = decoration == Decoration::NonUniform
+            && self.needs.keeps_to(Capability::DescriptorHeapEXT, Capability::ShaderNonUniform);
+        if self.decorated.insert((id, decoration)) && !is_implied {
             self.need_decoration(decoration, operands);
             self.out.decorations.push_parts(Spv::Decorate, &[&[id, decoration as u32], operands]);
         }
@@ -112,6 +113,9 @@ impl Writer<'_> {
         if space == Some(Space::Global) && !qualifiers.access.contains(Access::RESTRICT) {
             qualifiers.access |= Access::ALIASED;
         }
+        if qualifiers.builtin == Some(BuiltIn::HitT) && !self.has_nv_rays() {
+            qualifiers.builtin = Some(BuiltIn::RayTmax);
+        }
         let mut decorations = Decorations::new();
         qualifier_decorations(None, &qualifiers, &mut decorations);
         self.decorate_all(id, &decorations);
@@ -122,6 +126,35 @@ impl Writer<'_> {
             let aliasing =
                 if is_only { Decoration::RestrictPointer } else { Decoration::AliasedPointer };
             self.decorate(id, aliasing, &[]);
+        }
+    }
+
+    /// Writes what HLSL says of a variable, or of a member of the struct `id`.
+    pub(super) fn annotate(&mut self, id: Id, subject: Annotated) {
+        let module = self.module;
+        let Some(annotation) = module.annotation(subject) else { return };
+        let user_type = Some(annotation.user_type).filter(|name| !name.is_empty());
+        let semantics = annotation.semantics.iter().map(|&it| (Decoration::UserSemantic, it));
+        for (decoration, text) in
+            semantics.chain(user_type.map(|it| (Decoration::UserTypeGOOGLE, it)))
+        {
+            self.need_decoration(decoration, &[]);
+            let (op, member) = match subject {
+                Annotated::Member(_, member) => (Spv::MemberDecorateString, Some(member)),
+                _ => (Spv::DecorateString, None),
+            };
+            let parts =
+                [&[id], member.as_slice(), &[decoration as u32], &string(module.text(text))];
+            self.out.decorations.push_parts(op, &parts);
+        }
+        if let Annotated::Variable(buffer) = subject
+            && let Some(counter) = module.counter_of(buffer)
+            && let Some(counter) = self.values.id(module.variable(counter).pointer())
+        {
+            self.need_decoration(Decoration::CounterBuffer, &[]);
+            self.out
+                .decorations
+                .push(Spv::DecorateId, &[id, Decoration::CounterBuffer as u32, counter]);
         }
     }
 

@@ -4,11 +4,11 @@ use hashbrown::{HashMap, HashSet};
 use spirv::{ExecutionMode as Mode, ExecutionModel, Op as Spv};
 use spv2ir_grammar::{OperandKind, pairs};
 use spv2ir_ir::{
-    CallGraph, EntryPoint, Function, InstRef, Modes, Module, Scalar, ShaderInfo, Space, Stage, Type,
+    CallGraph, EntryPoint, Function, InstRef, Modes, Module, Op, Scalar, ShaderInfo, Space, Stage,
+    Type, Version,
 };
 
 use super::decorations::fast_math_mode;
-use super::needs::Version;
 use super::section::{Section, string};
 use super::{Error, Id, Writer};
 
@@ -82,6 +82,19 @@ impl Writer<'_> {
         starts
     }
 
+    /// At first, only the stages that have workgroups or patches could wait at a barrier.
+    pub(super) fn need_barriers(&mut self) {
+        use Stage::{Compute, Mesh, Task, TessControl};
+        let module = self.module;
+        let entries = module.entry_points.iter();
+        let others = entries.filter(|it| !matches!(it.stage, Compute | Mesh | Task | TessControl));
+        let reached = CallGraph::of(module).callees_first(others.map(|entry| entry.function));
+        let bodies = reached.into_iter().flatten().filter_map(|it| module.function(it).body());
+        if bodies.flat_map(|body| module.insts_in(body)).any(|inst| inst.op() == Op::Barrier) {
+            self.needs.version(3, "a barrier in a stage that has no workgroup");
+        }
+    }
+
     fn modes_of(&mut self, entry: &EntryPoint) -> ModeList {
         let info = &entry.info;
         if info.subgroup_size.or(info.subgroups).is_some() {
@@ -139,7 +152,8 @@ impl Writer<'_> {
                 .filter(|&&variable| listed.insert(variable))
                 .map(|&variable| module.variable(variable))
                 .filter(|def| {
-                    version >= Version(4) || matches!(def.space(), Space::Input | Space::Output)
+                    version >= Version::new(1, 4)
+                        || matches!(def.space(), Space::Input | Space::Output)
                 })
                 .filter_map(|def| self.values.id(def.pointer()))
                 .collect();

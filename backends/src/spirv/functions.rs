@@ -5,7 +5,7 @@ use spirv::{Capability, Decoration, FunctionControl, Op as Spv, StorageClass};
 use spv2ir_grammar::{OperandKind, pairs};
 use spv2ir_ir::{
     Function, FunctionDef, InstRef, Param, QualifierFlags, Qualifiers, SourceLine, Space, Type,
-    Value, Variable,
+    TypeKind, Value, Variable,
 };
 
 use super::flow::Flow;
@@ -47,7 +47,10 @@ impl Writer<'_> {
 
     /// Writes an instruction whose result has a type of the IR.
     pub(super) fn value(&mut self, op: Spv, ty: Type, operands: &[u32]) -> Id {
-        if let (Spv::Bitcast, Some(pointee)) = (op, self.module.types.pointee(ty)) {
+        let types = &self.module.types;
+        if let (Spv::Bitcast, Some(pointee)) = (op, types.pointee(ty))
+            && !(self.has_only_stored_types() && matches!(types.kind(pointee), TypeKind::Struct(_)))
+        {
             self.need_cast_to(pointee);
         }
         let ty = self.bare(ty);
@@ -229,6 +232,14 @@ impl Writer<'_> {
         } else if let Some(ty) = def.result {
             self.take_apart(result, ty, &mut inst.results().iter());
         }
+    }
+
+    /// Ends a block that is never left, in a way that claims nothing about the code before it.
+    pub(super) fn leave_with_any_result(&mut self) {
+        let Some(ty) = self.body.result else { return self.end_block(Spv::Return, &[]) };
+        let ty = self.bare(ty);
+        let result = self.undef(ty);
+        self.end_block(Spv::ReturnValue, &[result]);
     }
 
     pub(super) fn leave_function(&mut self, values: &[Value]) {

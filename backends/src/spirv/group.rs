@@ -1,8 +1,8 @@
 //! Subgroup and workgroup operations.
 
-use spirv::{Capability, GroupOperation, Op as Spv};
+use spirv::{Capability, GroupOperation, Op as Spv, SpvAmdShaderBallotOp};
 use spv2ir_grammar::{pairs, sets};
-use spv2ir_ir::{InstRef, Op, Roles, Scope};
+use spv2ir_ir::{InstRef, Op, Roles, Scan, Scope, Type};
 
 use super::Writer;
 
@@ -50,11 +50,73 @@ impl Writer<'_> {
             self.plain(inst, opcode);
         } else if let Some(amd) = pairs::AmdGroupOps::to_spirv(op) {
             self.plain_extended(inst, sets::AMD_BALLOT, amd as u32);
+        } else if let Some(older) = self.older_opcode(inst) {
+            self.plain(inst, older);
+        } else if op == Op::BallotCount
+            && self.has_only_amd(Capability::GroupNonUniformBallot)
+            && inst.scan() == Some(Scan::Exclusive)
+        {
+            self.count_lower_bits(inst);
         } else if op == Op::SubgroupReduce && inst.scan().is_some() && inst.cluster().is_some() {
             self.refuse("a scan within clusters");
         } else {
             self.scoped(inst);
         }
+    }
+
+    /// The opcode of SPV_KHR_shader_ballot or SPV_KHR_subgroup_vote, where the input relied on it.
+    fn older_opcode(&self, inst: InstRef<'_>) -> Option<Spv> {
+        use Capability::*;
+        let (op, needs) = (inst.op(), &self.needs);
+        let takes_any_index = self.has_varying_index(inst) && needs.is_before(5);
+        let ballots = needs.keeps_to(SubgroupBallotKHR, GroupNonUniformBallot)
+            || takes_any_index && needs.is_granted(SubgroupBallotKHR);
+        let votes = needs.keeps_to(SubgroupVoteKHR, GroupNonUniformVote);
+        let ballot = pairs::OlderBallots::to_spirv(op).filter(|_| ballots);
+        ballot.or(pairs::OlderVotes::to_spirv(op).filter(|_| votes))
+    }
+
+    /// The opcode of `Groups` for an op on a subgroup, where the input relied on it.
+    fn groups_opcode(&self, inst: InstRef<'_>) -> Option<Spv> {
+        use Capability::*;
+        let (opcode, successor) = match inst.op() {
+            Op::SubgroupAll => (Spv::GroupAll, GroupNonUniformVote),
+            Op::SubgroupAny => (Spv::GroupAny, GroupNonUniformVote),
+            Op::SubgroupBroadcast => (Spv::GroupBroadcast, GroupNonUniformBallot),
+            Op::SubgroupReduce if group_operation(inst).1 == GroupNonUniformArithmetic => {
+                let (alu, of_bools) = (inst.alu()?, self.result_type_of(inst).is_bool());
+                let is_amd = self.has_only_amd(GroupNonUniformArithmetic);
+                let amd = pairs::other_name(pairs::SubgroupReductions::ALL, alu).filter(|_| is_amd);
+                (amd.or(reduction_opcode(alu, of_bools, true))?, GroupNonUniformArithmetic)
+            }
+            _ => return None,
+        };
+        self.needs.keeps_to(Groups, successor).then_some(opcode)
+    }
+
+    fn has_only_amd(&self, successor: Capability) -> bool {
+        self.needs.is_extension_granted(sets::AMD_BALLOT) && self.needs.lacks(successor)
+    }
+
+    fn has_varying_index(&self, inst: InstRef<'_>) -> bool {
+        matches!(inst.op(), Op::SubgroupBroadcast | Op::QuadBroadcast)
+            && !self.is_number(inst.operands()[1])
+    }
+
+    /// AMD's subgroups have at most 64 invocations.
+    fn count_lower_bits(&mut self, inst: InstRef<'_>) {
+        let ballot = self.get(inst.operands()[0]);
+        let mask = if self.needs.lacks(Capability::Int64) {
+            self.value(Spv::CompositeExtract, Type::I32, &[ballot, 0])
+        } else {
+            let words =
+                self.value(Spv::VectorShuffle, Type::I32.with_count(2), &[ballot, ballot, 0, 1]);
+            self.value(Spv::Bitcast, Type::I64, &[words])
+        };
+        let ty = self.bare(Type::I32);
+        let id =
+            self.extended(sets::AMD_BALLOT, SpvAmdShaderBallotOp::MbcntAMD as u32, ty, &[mask]);
+        self.define(inst.result(), id);
     }
 
     fn scoped(&mut self, inst: InstRef<'_>) {
@@ -63,7 +125,8 @@ impl Writer<'_> {
             matches!(inst.op(), WorkgroupAll | WorkgroupAny | WorkgroupBroadcast | WorkgroupReduce);
         let of_bools = self.result_type_of(inst).is_bool();
         let reduction = inst.alu().and_then(|alu| reduction_opcode(alu, of_bools, is_wide));
-        let Some(op) = reduction.or(scoped_opcode(inst.op())) else {
+        let older = self.groups_opcode(inst);
+        let Some(op) = older.or(reduction).or(scoped_opcode(inst.op())) else {
             return self.unsupported(inst);
         };
 
@@ -75,15 +138,13 @@ impl Writer<'_> {
         }
         // `Groups` allows the group operation only in the opcodes that it brings itself.
         let is_later = matches!(inst.alu(), Some(Op::And | Op::Or | Op::Xor | Op::IMul | Op::FMul));
-        if inst.op() == Op::SubgroupReduce || is_later {
+        if (inst.op() == Op::SubgroupReduce || is_later) && older.is_none() {
             self.needs.capability(capability);
         }
         operands.extend(self.get_all(inst.operands()));
         operands.extend(inst.cluster().or(inst.index()).map(|number| self.uint(number)));
-        if let (Op::SubgroupBroadcast | Op::QuadBroadcast, &[_, id]) = (inst.op(), inst.operands())
-            && !self.is_number(id)
-        {
-            self.needs.version(5);
+        if self.has_varying_index(inst) && older.is_none() {
+            self.needs.version(5, "a broadcast from an invocation that is not a constant");
         }
         self.with_operands(inst, op, &operands);
     }

@@ -1,6 +1,6 @@
 //! What every instruction goes through: its source line, its class's writer, and its qualifiers.
 
-use spirv::{NonsemanticDebugprintfOp, Op as Spv};
+use spirv::{Capability, NonsemanticDebugprintfOp, Op as Spv, SpvAmdGcnShaderOp};
 use spv2ir_grammar::{numbers, pairs, sets};
 use spv2ir_ir::{Class, InstRef, Op, Type, Value};
 
@@ -8,15 +8,18 @@ use super::section::{Words, string};
 use super::{Id, Writer};
 
 impl Writer<'_> {
-    /// Writes an instruction's source line, and needs what computing with its types needs.
-    pub(super) fn prepare(&mut self, inst: InstRef<'_>) {
+    /// Needs what computing with an instruction's types needs.
+    fn need_types(&mut self, inst: InstRef<'_>) {
         let only_moves = matches!(inst.op(), Op::Load | Op::Store | Op::Escape);
         let converts = matches!(inst.op(), Op::UConvert | Op::SConvert | Op::FConvert);
-        if !only_moves && !converts {
+        if !only_moves && !converts && self.widening(inst).is_none() {
             for &value in inst.operands().iter().chain(inst.results()) {
                 self.need_arithmetic(self.module.type_of(value));
             }
         }
+    }
+
+    pub(super) fn source_line(&mut self, inst: InstRef<'_>) {
         let line = inst.origin().line.map(|id| self.module.source_line(id));
         if std::mem::replace(&mut self.body.line, line) == line {
             return;
@@ -39,6 +42,7 @@ impl Writer<'_> {
     /// Writes an instruction that is neither a construct nor a jump.
     pub(super) fn instruction(&mut self, inst: InstRef<'_>) {
         self.admit(inst);
+        self.need_types(inst);
         let first_id = self.bound;
         match inst.info().class {
             Class::Alu => self.alu(inst),
@@ -57,11 +61,16 @@ impl Writer<'_> {
                 // spirv-val counts a name as a use that needs more.
                 let bits = self.module.type_of(result).element().map(|scalar| scalar.bits());
                 let may_be_storage_only = matches!(bits, Some(8 | 16))
-                    && matches!(inst.op(), Op::Load | Op::FConvert | Op::UConvert | Op::SConvert);
-                if !may_be_storage_only {
-                    self.name(id, None, self.module.value_name(result));
+                    && matches!(inst.op(), Op::Load | Op::FConvert | Op::UConvert | Op::SConvert)
+                    || self.is_only_stored(self.module.type_of(result));
+                // `-O` names each value of a variable after it, and once is enough.
+                let name = self.module.value_name(result);
+                if !may_be_storage_only && self.value_names.insert(name) {
+                    self.name(id, None, name);
                 }
-                self.qualify_result(inst, id);
+                if self.widening(inst).is_none() {
+                    self.qualify_result(inst, id);
+                }
             }
         }
     }
@@ -76,6 +85,12 @@ impl Writer<'_> {
             }
             Op::Abort => self.abort(inst),
             Op::Freeze => self.plain_numbered(inst, numbers::op::FreezeKHR),
+            Op::Clock if self.has_only_amd_clock() => {
+                self.plain_extended(inst, sets::AMD_GCN, SpvAmdGcnShaderOp::TimeAMD as u32);
+            }
+            Op::IgnoreIntersection | Op::TerminateRay if self.has_nv_rays() => {
+                self.end_nv_ray(inst.op())
+            }
             Op::Clock => {
                 let scope = self.uint(inst.scope().map_or(0, |scope| scope.code()));
                 self.with_operands(inst, Spv::ReadClockKHR, &[scope]);
@@ -94,6 +109,11 @@ impl Writer<'_> {
                 _ => self.unsupported(inst),
             },
         }
+    }
+
+    fn has_only_amd_clock(&self) -> bool {
+        self.needs.lacks(Capability::ShaderClockKHR)
+            && self.module.features.names().any(|name| name == sets::AMD_CLOCK)
     }
 
     pub(super) fn unsupported(&mut self, inst: InstRef<'_>) {

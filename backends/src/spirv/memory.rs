@@ -3,10 +3,11 @@
 use spirv::{Capability, MemoryAccess, MemorySemantics, Op as Spv};
 use spv2ir_grammar::{numbers, pairs};
 use spv2ir_ir::{
-    Access, Array, InstRef, MemoryModel, Op, Scalar, Scope, Semantics, Space, Type, TypeKind,
+    Access, Array, InstRef, MemoryModel, Op, Scalar, Scope, Semantics, Sign, Space, Type, TypeKind,
 };
 use spv2ir_passes::rewrite::query::align_after;
 
+use super::narrow::resizing;
 use super::pointers::Place;
 use super::section::Words;
 use super::types::Form;
@@ -63,6 +64,8 @@ impl Writer<'_> {
                 let semantics = self.semantics(inst.semantics());
                 self.effect(Spv::ControlBarrier, &[execution, memory, semantics]);
             }
+            // It orders nothing, and Vulkan forbids it.
+            Op::MemoryBarrier if inst.semantics().unwrap_or_default().is_empty() => {}
             Op::MemoryBarrier => {
                 let scope = self.scope(inst.memory_scope().unwrap_or(Scope::Device));
                 let semantics = self.semantics(inst.semantics());
@@ -150,8 +153,11 @@ impl Writer<'_> {
         let place = self.accessed(inst);
         let ty = place.ty.unwrap_or(self.result_type_of(inst));
         self.need_variable_pointers(ty);
-        let type_id = self.bare(ty);
+        let type_id = self.referring_type(ty, Form::Bare, place.referent);
         let id = self.read(&place, type_id, Manner::of(inst));
+        if let Some(referent) = place.referent {
+            return self.define_loaded_reference(inst.result(), id, referent);
+        }
         self.define_as(inst.result(), id, ty);
         if place.space == Space::Resource {
             self.inherit_non_uniform(inst, &place);
@@ -162,7 +168,11 @@ impl Writer<'_> {
         let (place, value) = (self.accessed(inst), inst.operands()[1]);
         let ty = place.ty.unwrap_or(self.module.type_of(value));
         self.need_variable_pointers(ty);
-        let value = self.get_as(value, ty);
+        let mut value = self.get_as(value, ty);
+        if place.referent.is_some() {
+            let typed = self.content_type(&place, ty);
+            value = self.typed(Spv::Bitcast, typed, &[value]);
+        }
         self.write(&place, value, Manner::of(inst));
     }
 
@@ -175,15 +185,19 @@ impl Writer<'_> {
         if *steps > MAX_COPY_STEPS || self.error.is_some() {
             return self.fail(Error::Limit("the size of a copy between layouts"));
         }
-        let to_id = self.ty(to_ty, self.form(to.0.space));
-        let from_id = self.ty(from_ty, self.form(from.0.space));
+        let (to_id, from_id) = (self.content_type(to.0, to_ty), self.content_type(from.0, from_ty));
+        let is_only_stored = self.holds_only_stored(to_ty);
         let has_address = to.0.space == Space::Global || from.0.space == Space::Global;
-        if !types.is_aggregate(to_ty) || to_id == from_id && !has_address {
-            if to_id != from_id || types.is_aggregate(to_ty) {
+        if !types.is_aggregate(to_ty) || to_id == from_id && !has_address && !is_only_stored {
+            if (to_id != from_id || types.is_aggregate(to_ty)) && !is_only_stored {
                 self.need_arithmetic(to_ty);
             }
             let mut value = self.read(from.0, from_id, from.1);
-            if to_id != from_id {
+            if to_id != from_id && is_only_stored {
+                let wide =
+                    self.value(resizing(to_ty, Sign::Unsigned), self.working_type(to_ty), &[value]);
+                value = self.narrowed(wide, to_ty);
+            } else if to_id != from_id {
                 value = self.typed(Spv::Bitcast, to_id, &[value]);
             }
             return self.write(to.0, value, to.1);
@@ -192,7 +206,11 @@ impl Writer<'_> {
         let mut part = |writer: &mut Self, position: u32, index: Id| {
             let side = |(place, manner): (&Place, Manner), ty| {
                 let (child, offset) = types.child(ty, position)?;
-                Some((place.child(index, child), manner.for_part(offset)))
+                let mut place = place.child(index, child);
+                if !types.members(ty).is_empty() {
+                    place.referent = writer.referent(ty, position, writer.form(place.space));
+                }
+                Some((place, manner.for_part(offset)))
             };
             if let Some((to, from)) = side(to, to_ty).zip(side(from, from_ty)) {
                 writer.copy((&to.0, to.1), (&from.0, from.1), steps);
@@ -220,7 +238,7 @@ impl Writer<'_> {
         if masks[0] == masks[1] {
             operands.extend(&masks[0]);
         } else {
-            self.needs.version(4);
+            self.needs.version(4, "a copy whose two sides are accessed differently");
             for mask in &masks {
                 operands.extend(if mask.is_empty() { &[0][..] } else { mask });
             }

@@ -12,13 +12,16 @@ mod entry_points;
 mod flow;
 mod functions;
 mod group;
+mod header;
 mod instructions;
 mod matrix;
 mod memory;
+mod narrow;
 mod needs;
 mod open_constants;
 mod pointers;
 mod ray;
+mod references;
 mod refusals;
 mod section;
 mod stage;
@@ -31,10 +34,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use hashbrown::{HashMap, HashSet};
 use spirv::{AddressingModel, Capability, Op as Spv};
-use spv2ir_ir::{Function, MemoryModel, Module, SourceFile, Space, Stage, Variable};
+use spv2ir_ir::{
+    Function, MemoryModel, Module, Name, SourceFile, Space, Stage, Type, Variable, Version,
+};
 
 use functions::Body;
 use needs::Needs;
+use references::References;
 use section::{Section, string};
 use types::Declarations;
 use values::Values;
@@ -49,6 +55,20 @@ pub enum Error {
     /// It holds something, named here, that a shader has no way to say.
     #[error("{0} cannot be written as SPIR-V for a shader")]
     Unsupported(String),
+    /// It cannot be written in the version that was asked for.
+    #[error("{what} needs SPIR-V {needed}, and cannot be written as {asked}")]
+    #[non_exhaustive]
+    Version {
+        /// What stands in the way.
+        what: String,
+        /// The first version that has it.
+        needed: Version,
+        /// The version that was asked for.
+        asked: Version,
+    },
+    /// There is no such version, as far as this release knows.
+    #[error("SPIR-V {0} cannot be written: the versions are 1.0 to 1.6")]
+    UnknownVersion(Version),
     /// The output would pass the limit that is named here.
     #[error("the output would pass SPIR-V's limit on {0}")]
     Limit(&'static str),
@@ -60,7 +80,21 @@ pub enum Error {
     Expansion(#[from] spv2ir_passes::Error),
 }
 
-/// The words of a SPIR-V module that means what `module` means.
+/// What [`emit_with`] does differently from [`emit`].
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Options {
+    version: Option<Version>,
+}
+
+impl Options {
+    /// Writes this version of SPIR-V, or fails with [`Error::Version`].
+    pub fn version(self, version: Version) -> Self {
+        Self { version: Some(version) }
+    }
+}
+
+/// The words of a SPIR-V module that means what `module` means. It keeps to the module's
+/// [`Features`](spv2ir_ir::Features), and without them it has the lowest version that serves.
 ///
 /// # Panics
 /// May panic when `module` does not pass the verifier.
@@ -77,16 +111,31 @@ pub enum Error {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn emit(module: &Module) -> Result<Vec<u32>, Error> {
+    emit_with(module, &Options::default())
+}
+
+/// As [`emit`], with options.
+///
+/// ```
+/// # use spv2ir_backends::spirv;
+/// # use spv2ir_ir::Version;
+/// let module = "entry compute \"main\" @main workgroup_size=1x1x1\nfn @main() { }".parse()?;
+/// let words = spirv::emit_with(&module, &spirv::Options::default().version(Version::new(1, 5)))?;
+/// assert_eq!(words[1], 0x0001_0500);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn emit_with(module: &Module, options: &Options) -> Result<Vec<u32>, Error> {
     let has_kernel = module.entry_points.iter().any(|entry| entry.stage == Stage::Kernel);
     if has_kernel || module.environment().is_kernel() {
         return Err(Error::Kernel);
     }
     let module = alu::with_shader_ops(module)?;
-    let mut writer = Writer::new(&module);
+    let mut writer = Writer::new(&module, Needs::new(&module.features, options.version)?);
     writer.spec_constants();
     writer.variables();
     writer.functions();
     writer.qualify_untraced();
+    writer.need_barriers();
     let starts = writer.execution_modes();
     writer.finish(&starts)
 }
@@ -132,6 +181,8 @@ struct Writer<'m> {
     uses: HashMap<Function, Vec<Variable>>,
     imports: Vec<(&'static str, Id)>,
     files: HashMap<SourceFile, Id>,
+    /// The names that some value has been given.
+    value_names: HashSet<Name>,
     decorated: HashSet<(Id, spirv::Decoration)>,
     /// The space of each variable, pointer parameter and buffer from a heap.
     memory_objects: BTreeMap<Id, Space>,
@@ -141,6 +192,9 @@ struct Writer<'m> {
     untyped_spaces: HashSet<Space>,
     /// Workgroup variables are blocks with explicit layouts.
     workgroup_blocks: bool,
+    /// The structs that are decorated `BufferBlock`, if storage memory is written in that older way.
+    buffer_blocks: Option<HashSet<Type>>,
+    references: References,
     /// Every pointer to storage memory points into the same buffer.
     has_one_buffer: bool,
     /// The first refusal. Writing goes on after it, and the output is dropped.
@@ -148,12 +202,14 @@ struct Writer<'m> {
 }
 
 impl<'m> Writer<'m> {
-    fn new(module: &'m Module) -> Self {
+    fn new(module: &'m Module, needs: Needs) -> Self {
         Self {
             module,
             bound: 1,
             out: Sections::default(),
-            needs: Needs::default(),
+            buffer_blocks: variables::buffer_blocks(module, &needs),
+            references: References::of(module),
+            needs,
             declarations: Declarations::default(),
             open: Default::default(),
             values: Values::default(),
@@ -162,6 +218,7 @@ impl<'m> Writer<'m> {
             uses: HashMap::new(),
             imports: Vec::new(),
             files: HashMap::new(),
+            value_names: HashSet::new(),
             decorated: HashSet::new(),
             memory_objects: BTreeMap::new(),
             untraced: BTreeSet::new(),
@@ -205,7 +262,8 @@ impl<'m> Writer<'m> {
         if let Some(&(_, id)) = self.imports.iter().find(|import| import.0 == name) {
             return id;
         }
-        if name.starts_with("SPV_") {
+        // glslang imports some of AMD's sets without declaring their extensions.
+        if name.starts_with("SPV_") && self.module.features.version.is_none() {
             self.needs.extension(name);
         }
         let id = self.fresh();
@@ -253,7 +311,7 @@ impl<'m> Writer<'m> {
         head.push(Spv::MemoryModel, &memory_model);
         self.entry_points(&mut head, starts, declared.version)?;
 
-        let mut words = vec![spirv::MAGIC_NUMBER, declared.version.word(), 0, self.bound, 0];
+        let mut words = vec![spirv::MAGIC_NUMBER, declared.version_word(), 0, self.bound, 0];
         for section in std::iter::once(&head).chain(self.out.in_order()) {
             words.extend(section.words().ok_or(Error::Limit("the length of an instruction"))?);
         }

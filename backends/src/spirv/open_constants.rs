@@ -116,7 +116,9 @@ impl Writer<'_> {
             .collect();
         match op {
             _ if is_copy => return ids[0],
-            Op::UConvert => self.needs.version(4),
+            Op::UConvert => {
+                self.needs.version(4, "a specialization constant that is widened with zeros")
+            }
             _ => {}
         }
         self.spec_operation(direct, ty, &ids)

@@ -31,6 +31,8 @@ pub(super) struct Place {
     pub declared: Access,
     /// The module variable that it is part of.
     pub variable: Option<Variable>,
+    /// The struct that its addresses point to, where the IR has them untyped.
+    pub referent: Option<Type>,
     pub base: Id,
     pub base_ty: Option<Type>,
     pub indices: Words,
@@ -79,12 +81,16 @@ pub(super) fn untyped_spaces(module: &Module) -> HashSet<Space> {
     spaces
 }
 
+/// Whether a type is [`ADDRESS_WORDS`], or the floats that `-O` may bitcast in their place.
+pub(super) fn is_two_words(ty: Type) -> bool {
+    ty == ADDRESS_WORDS || ty == ADDRESS_WORDS.with_element(Scalar::F32)
+}
+
 /// The two words of a device address, if a 64-bit integer is only their bitcast.
 pub(super) fn address_words(module: &Module, integer: Value) -> Option<Value> {
     let cast = module.producer(integer).filter(|inst| inst.op() == Op::Bitcast)?;
     let words = cast.operands()[0];
-    (module.type_of(integer) == Type::I64 && module.type_of(words) == ADDRESS_WORDS)
-        .then_some(words)
+    (module.type_of(integer) == Type::I64 && is_two_words(module.type_of(words))).then_some(words)
 }
 
 impl<'m> Writer<'m> {
@@ -92,7 +98,13 @@ impl<'m> Writer<'m> {
     pub(super) fn need_variable_pointers(&mut self, ty: Type) {
         match self.module.types.innermost(ty).space() {
             // The lesser capability keeps each pointer within one buffer.
-            Some(Space::Storage) if self.has_one_buffer => {
+            Some(Space::Storage)
+                if self.has_one_buffer
+                    || self.needs.keeps_to(
+                        Capability::VariablePointersStorageBuffer,
+                        Capability::VariablePointers,
+                    ) =>
+            {
                 self.needs.capability(Capability::VariablePointersStorageBuffer);
             }
             Some(Space::Storage | Space::Workgroup) => {
@@ -140,6 +152,7 @@ impl<'m> Writer<'m> {
             is_non_uniform: self.decorated.contains(&(base, Decoration::NonUniform)),
             variable: query::root_variable(module, root),
             declared: Access::empty(),
+            referent: None,
             base,
             base_ty: module.types.pointee(root_type),
             is_untyped: self.values.is_untyped(root)
@@ -170,6 +183,7 @@ impl<'m> Writer<'m> {
             (Some(member), Some(ty)) => {
                 let qualifiers = &types.members(ty)[member as usize].qualifiers;
                 place.declared |= qualifiers.access;
+                place.referent = self.referent(ty, member, self.form(place.space));
                 if let Some(variable) = place.variable {
                     self.need_builtin_access(qualifiers.builtin, variable);
                 }
@@ -189,6 +203,11 @@ impl<'m> Writer<'m> {
         place.indices.push(index);
         place.is_non_uniform |= is_non_uniform;
         place.ty = types.pointee(self.result_type_of(step));
+    }
+
+    /// The type that a place holds its `ty` as.
+    pub(super) fn content_type(&mut self, place: &Place, ty: Type) -> Id {
+        self.referring_type(ty, self.form(place.space), place.referent)
     }
 
     /// The type by which an untyped pointer into `space` is indexed.
@@ -218,7 +237,13 @@ impl<'m> Writer<'m> {
         let mut operands = place.indices.clone();
         operands.insert(0, place.base);
         let stride = stride.filter(|_| self.form(place.space) == Form::LaidOut);
-        let ty = self.pointer_type(place.space, place.ty.filter(|_| !place.is_untyped), stride);
+        let ty = match (place.ty.filter(|_| !place.is_untyped), place.referent) {
+            (Some(ty), Some(_)) => {
+                let operands = [self.storage_class(place.space), self.content_type(place, ty)];
+                self.declare_type(Spv::TypePointer, &operands)
+            }
+            (pointee, _) => self.pointer_type(place.space, pointee, stride),
+        };
         let op = if place.is_untyped {
             operands.insert(0, self.base_type(place.space, place.base_ty.unwrap_or(Type::I32)));
             Spv::UntypedAccessChainKHR
@@ -281,15 +306,9 @@ impl<'m> Writer<'m> {
                 self.define_variable(result, variable);
             }
             Op::Element => self.element(inst),
-            Op::Cast => {
-                let (source, pointer) =
-                    (inst.operands()[0], self.pointer_value(inst.operands()[0]));
-                if self.bare(ty) == self.bare(self.module.type_of(source)) {
-                    self.define(result, pointer);
-                } else {
-                    self.with_operands(inst, Spv::Bitcast, &[pointer]);
-                }
-            }
+            // A load has given it its type already.
+            Op::Cast if self.values.id(result).is_some() => {}
+            Op::Cast => self.cast(inst, inst.operands()[0]),
             Op::BufferPointer => {
                 let place = self.operand_place(inst, 0);
                 let descriptor = self.address(&place);
@@ -303,6 +322,15 @@ impl<'m> Writer<'m> {
         }
     }
 
+    fn cast(&mut self, inst: InstRef<'_>, source: Value) {
+        let pointer = self.pointer_value(source);
+        if self.bare(self.result_type_of(inst)) == self.bare(self.module.type_of(source)) {
+            self.define(inst.result(), pointer);
+        } else {
+            self.with_operands(inst, Spv::Bitcast, &[pointer]);
+        }
+    }
+
     /// Marks what the latest instruction gave, if it came from a descriptor that may differ.
     pub(super) fn inherit_non_uniform(&mut self, inst: InstRef<'_>, place: &Place) {
         if place.is_non_uniform || inst.flags().contains(Flags::NON_UNIFORM) {
@@ -313,7 +341,21 @@ impl<'m> Writer<'m> {
     fn int_to_pointer(&mut self, inst: InstRef<'_>) {
         let integer = self.values.resolve(inst.operands()[0]);
         if let Some(words) = address_words(self.module, integer) {
-            let words = self.get(words);
+            let mut id = self.get(words);
+            if self.module.type_of(words) != ADDRESS_WORDS {
+                id = self.value(Spv::Bitcast, ADDRESS_WORDS, &[id]);
+            }
+            return self.with_operands(inst, Spv::Bitcast, &[id]);
+        }
+        // The 64-bit integer may be all that folding has left of two words.
+        let source = self.module.producer(integer).filter(|it| it.op() == Op::PtrToInt);
+        if let Some(source) = source.filter(|_| self.module.type_of(integer) == Type::I64)
+            && self.module.type_of(source.operands()[0]).space() == Some(Space::Global)
+        {
+            return self.cast(inst, source.operands()[0]);
+        }
+        if let Some(bits) = self.module.as_scalar(integer) {
+            let words = self.components(ADDRESS_WORDS, &[bits, bits >> 32]);
             return self.with_operands(inst, Spv::Bitcast, &[words]);
         }
         let mut address = self.get(integer);
@@ -395,7 +437,7 @@ impl<'m> Writer<'m> {
             let distance = self.value(Spv::SDiv, Type::I64, &[bytes, stride]);
             return self.define_narrowed(inst, distance);
         }
-        self.needs.version(4);
+        self.needs.version(4, "a comparison of pointers");
         self.need_variable_pointers(ty);
         if inst.op() == Op::PtrEq {
             let ids = self.get_all(&pointers);

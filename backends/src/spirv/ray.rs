@@ -1,12 +1,60 @@
-//! Ray tracing, ray queries and hit objects, in their KHR and EXT forms.
+//! Ray tracing, ray queries and hit objects. NVIDIA's forms are written where the input had no other.
 
 use spirv::{Capability, Op as Spv};
 use spv2ir_grammar::{OperandKind, pairs};
 use spv2ir_ir::{Hit, InstRef, Op, RayProperty, Roles};
+use spv2ir_passes::rewrite::query;
 
 use super::Writer;
+use super::section::Words;
 
 impl Writer<'_> {
+    pub(super) fn has_nv_rays(&self) -> bool {
+        self.needs.keeps_to(Capability::RayTracingNV, Capability::RayTracingKHR)
+    }
+
+    pub(super) fn has_nv_hit_objects(&self) -> bool {
+        use Capability::{ShaderInvocationReorderEXT, ShaderInvocationReorderNV};
+        self.needs.keeps_to(ShaderInvocationReorderNV, ShaderInvocationReorderEXT)
+    }
+
+    /// NVIDIA's instructions end the invocation, and not their block.
+    pub(super) fn end_nv_ray(&mut self, op: Op) {
+        let op =
+            if op == Op::TerminateRay { Spv::TerminateRayNV } else { Spv::IgnoreIntersectionNV };
+        self.effect(op, &[]);
+        self.leave_with_any_result();
+    }
+
+    /// Gives NVIDIA's opcode for an instruction, and makes the operands those that it takes.
+    fn nv_form(&mut self, inst: InstRef<'_>, operands: &mut Words) -> Option<Spv> {
+        let (op, has_time) = (inst.op(), inst.operand(Roles::TIME).is_some());
+        let either = |still, moving| Some(if has_time { moving } else { still });
+        match op {
+            Op::TraceRay | Op::ExecuteCallable if self.has_nv_rays() => {
+                // These name their payload by its location.
+                let payload = *inst.operands().iter().rev().nth(has_time.into())?;
+                let variable = query::root_variable(self.module, self.values.resolve(payload))?;
+                *operands.last_mut()? =
+                    self.uint(self.module.variable(variable).qualifiers.location?);
+                match op {
+                    Op::TraceRay => either(Spv::TraceNV, Spv::TraceMotionNV),
+                    _ => Some(Spv::ExecuteCallableNV),
+                }
+            }
+            _ if !self.has_nv_hit_objects() => None,
+            Op::HitObjectRecordMiss => {
+                self.module.as_scalar(inst.operands()[1]).filter(|&flags| flags == 0)?;
+                operands.remove(1);
+                either(Spv::HitObjectRecordMissNV, Spv::HitObjectRecordMissMotionNV)
+            }
+            Op::HitObjectReorder => Some(Spv::ReorderThreadWithHitObjectNV),
+            _ if has_time => pairs::other_name(pairs::MotionTraces::ALL, op),
+            _ => pairs::other_name(pairs::Traces::ALL, op)
+                .or(pairs::other_name(pairs::RayOps::ALL, op)),
+        }
+    }
+
     pub(super) fn ray(&mut self, inst: InstRef<'_>) {
         if let Some(property) = inst.property() {
             return self.ray_property(inst, property);
@@ -40,6 +88,7 @@ impl Writer<'_> {
         {
             self.needs.bits(OperandKind::RayFlags, flags as u32);
         }
+        let op = self.nv_form(inst, &mut operands).unwrap_or(op);
         self.with_operands(inst, op, &operands);
     }
 
@@ -47,7 +96,11 @@ impl Writer<'_> {
         let (found, names_hit) = match (inst.op(), pairs::QueryProperties::to_spirv(property)) {
             (Op::RayQueryGet, None) => (pairs::IntersectionProperties::to_spirv(property), true),
             (Op::RayQueryGet, found) => (found, false),
-            _ => (pairs::HitObjectProperties::to_spirv(property), false),
+            _ => {
+                let nv = pairs::other_name(pairs::HitObjectProperties::ALL, property);
+                let nv = nv.filter(|_| self.has_nv_hit_objects());
+                (nv.or(pairs::HitObjectProperties::to_spirv(property)), false)
+            }
         };
         let Some(op) = found else {
             self.refuse(format_args!("`{}` of `{property}`", inst.op()));

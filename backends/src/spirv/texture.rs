@@ -127,7 +127,7 @@ impl Writer<'_> {
         let Some(op) = texel_opcode(inst, false) else { return self.unsupported(inst) };
         if op == Spv::ImageRead && image.format == ImageFormat::Unknown && image.dim != Dim::Subpass
         {
-            self.needs.capability(Capability::StorageImageReadWithoutFormat);
+            self.needs.unless_omitted(Capability::StorageImageReadWithoutFormat);
         }
         let operands = self.texel_operands(inst, projector);
         let wanted = self.texel_type(image, self.result_type_of(inst));
@@ -197,7 +197,7 @@ impl Writer<'_> {
     fn write_texel(&mut self, inst: InstRef<'_>) {
         let Some(image) = image_of(self.module, inst) else { return };
         if image.format == ImageFormat::Unknown {
-            self.needs.capability(Capability::StorageImageWriteWithoutFormat);
+            self.needs.unless_omitted(Capability::StorageImageWriteWithoutFormat);
         }
         let (coordinate, texel) = (inst.operands()[1], inst.operands()[2]);
         let ty = self.texel_type(image, self.module.type_of(texel));
@@ -267,7 +267,7 @@ impl Writer<'_> {
             (Has::LOD, Capability::ImageReadWriteLodAMD, is_storage),
         ] {
             if applies && mask.intersects(operands) {
-                self.needs.capability(capability);
+                self.needs.unless_omitted(capability);
             }
         }
     }

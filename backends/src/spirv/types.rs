@@ -1,11 +1,11 @@
 //! Types. One IR type has up to three [`Form`]s, which are one SPIR-V type where they do not differ.
 
 use hashbrown::{HashMap, HashSet};
-use spirv::{Capability, Decoration, Op as Spv};
+use spirv::{Capability, Decoration, Op as Spv, StorageClass};
 use spv2ir_grammar::{OperandKind, pairs};
 use spv2ir_ir::{
-    Array, CooperativeMatrix, Dim, Image, ImageFlags, Member, Qualifiers, Scalar, Sign, Space,
-    Type, TypeKind, Types, Value,
+    Annotated, Array, CooperativeMatrix, Dim, Image, ImageFlags, Member, Qualifiers, Scalar, Sign,
+    Space, Type, TypeKind, Types, Value, Version,
 };
 
 use super::decorations::{Decorations, qualifier_decorations};
@@ -40,6 +40,8 @@ pub(super) struct Declarations {
     types: HashMap<(Type, Form), Id>,
     narrow: HashMap<Type, Narrow>,
     cast_to: HashSet<Type>,
+    /// How many types are being declared, one for another.
+    depth: u32,
     /// What [`Writer::qualified_struct`] gave.
     pub views: HashMap<(Type, Vec<Decoration>), (Id, bool)>,
     pub constants: HashMap<(Value, Id), Id>,
@@ -103,8 +105,13 @@ impl Writer<'_> {
         if let Some(&id) = self.declarations.types.get(&(ty, form)) {
             return id;
         }
+        self.declarations.depth += 1;
         let id = self.new_type(ty, form);
         self.declarations.types.insert((ty, form), id);
+        if self.declarations.depth == 1 {
+            self.define_announced();
+        }
+        self.declarations.depth -= 1;
         id
     }
 
@@ -120,10 +127,13 @@ impl Writer<'_> {
                 let column = self.bare(matrix.column);
                 self.declare_type(Spv::TypeMatrix, &[column, matrix.columns])
             }
-            TypeKind::Array(array) => self.array(ty, array, form),
+            TypeKind::Array(array) => self.array(ty, array, form, None),
             TypeKind::Struct(_) => self.structure(ty, form, &[]),
             TypeKind::Image(image) => self.image_type(image),
             TypeKind::SampledImage(image) => {
+                if image.dim == Dim::Buffer && self.needs.target() >= Some(Version::new(1, 6)) {
+                    self.refuse("in SPIR-V 1.6, a texel buffer that is combined with a sampler");
+                }
                 let image = self.image_type(image);
                 self.declare_type(Spv::TypeSampledImage, &[image])
             }
@@ -136,6 +146,9 @@ impl Writer<'_> {
                 self.declare_type(Spv::TypeBufferEXT, &[class])
             }
             TypeKind::RayQuery => self.declare_type(Spv::TypeRayQueryKHR, &[]),
+            TypeKind::HitObject if self.has_nv_hit_objects() => {
+                self.declare_type(Spv::TypeHitObjectNV, &[])
+            }
             TypeKind::HitObject => self.declare_type(Spv::TypeHitObjectEXT, &[]),
             TypeKind::CooperativeMatrix(matrix) => self.cooperative_matrix(matrix),
             other => self.refuse(format_args!("the type {other:?}")),
@@ -168,7 +181,13 @@ impl Writer<'_> {
         }
     }
 
-    fn array(&mut self, ty: Type, array: Array, form: Form) -> Id {
+    pub(super) fn array(
+        &mut self,
+        ty: Type,
+        array: Array,
+        form: Form,
+        referent: Option<Type>,
+    ) -> Id {
         let types = &self.module.types;
         let stride = match form {
             Form::Bare => None,
@@ -176,7 +195,7 @@ impl Writer<'_> {
             Form::LaidOut if !types.is_block(types.innermost(ty)) => Some(types.stride(ty)),
             _ => array.stride,
         };
-        let element = self.ty(array.element, form);
+        let element = self.referring_type(array.element, form, referent);
         match array.length.map(|length| self.length(length, array.open_length)) {
             Some(length) => self.declare_strided(Spv::TypeArray, &[element, length], stride),
             None => self.declare_strided(Spv::TypeRuntimeArray, &[element], stride),
@@ -207,9 +226,13 @@ impl Writer<'_> {
     /// A struct whose every member has `added` too.
     fn structure(&mut self, ty: Type, form: Form, added: &[Decoration]) -> Id {
         let (module, members) = (self.module, self.module.types.members(ty));
-        let operands = members.iter().map(|member| self.ty(member.ty, form)).collect();
+        let operands = ((0..).zip(members))
+            .map(|(index, it)| self.referring_type(it.ty, form, self.referent(ty, index, form)))
+            .collect();
         let mut decorations = Decorations::new();
-        if form != Form::Bare && module.types.is_block(ty) {
+        if form == Form::LaidOut && self.buffer_blocks.as_ref().is_some_and(|it| it.contains(&ty)) {
+            decorations.push((None, Decoration::BufferBlock, None));
+        } else if form != Form::Bare && module.types.is_block(ty) {
             decorations.push((None, Decoration::Block, None));
         }
         for (index, member) in (0..).zip(members) {
@@ -226,6 +249,9 @@ impl Writer<'_> {
         if let (true, TypeKind::Struct(declared)) = (is_new, module.types.kind(ty)) {
             self.name(id, None, declared.name);
             (0..).zip(members).for_each(|(index, member)| self.name(id, Some(index), member.name));
+            for (index, _) in module.member_annotations(ty) {
+                self.annotate(id, Annotated::Member(ty, index));
+            }
         }
         id
     }
@@ -245,9 +271,10 @@ impl Writer<'_> {
             _ if multisampled => [Shader, StorageImageMultisample],
             _ => [Shader; 2],
         };
-        self.needs.capability(if is_storage { if_storage } else { if_sampled });
+        self.needs.unless_omitted(if is_storage { if_storage } else { if_sampled });
+        self.needs.enumerant(OperandKind::Dim, image.dim.code());
         if is_storage && arrayed && multisampled {
-            self.needs.capability(ImageMSArray);
+            self.needs.unless_omitted(ImageMSArray);
         }
         if image.texel.and_then(Type::element) == Some(Scalar::I64) {
             self.needs.capability(Int64ImageEXT);
@@ -303,6 +330,10 @@ impl Writer<'_> {
             return self.declare_strided(Spv::TypeUntypedPointerKHR, &[class], stride);
         };
         self.need_storage(space, pointee);
+        let is_struct = matches!(self.module.types.kind(pointee), TypeKind::Struct(_));
+        if space == Space::Global && is_struct && stride.is_none() {
+            return self.reference_type(pointee);
+        }
         let pointee = self.ty(pointee, form);
         self.declare_strided(Spv::TypePointer, &[class, pointee], stride)
     }
@@ -313,7 +344,10 @@ impl Writer<'_> {
         };
         match space {
             Space::Global => self.needs.capability(Capability::PhysicalStorageBufferAddresses),
-            Space::Storage => self.needs.extension("SPV_KHR_storage_buffer_storage_class"),
+            Space::Storage if self.buffer_blocks.is_some() => return StorageClass::Uniform as u32,
+            Space::HitObjectAttribute if self.has_nv_hit_objects() => {
+                return StorageClass::HitObjectAttributeNV as u32;
+            }
             _ => self.needs.enumerant(OperandKind::StorageClass, class as u32),
         }
         class as u32
@@ -353,7 +387,7 @@ impl Writer<'_> {
                 ],
                 _ => return self.need_arithmetic(ty),
             };
-            self.needs.capability(if scalar.bits() == 8 { bytes } else { halves });
+            self.needs.unless_omitted(if scalar.bits() == 8 { bytes } else { halves });
         }
     }
 
@@ -366,6 +400,10 @@ impl Writer<'_> {
                 _ => {}
             }
         }
+    }
+
+    pub(super) fn holds_only_stored(&mut self, ty: Type) -> bool {
+        self.narrow_scalars(ty).iter().any(|scalar| self.is_only_stored(Type::scalar(scalar)))
     }
 
     /// spirv-val counts a bitcast to a pointer as arithmetic on all that the pointer leads to.
@@ -388,7 +426,7 @@ impl Writer<'_> {
 }
 
 /// The capabilities that let a narrow type be declared, even where it is only converted.
-fn declaring(scalar: Scalar) -> &'static [Capability] {
+pub(super) fn declaring(scalar: Scalar) -> &'static [Capability] {
     use Capability::{
         WorkgroupMemoryExplicitLayout8BitAccessKHR as Workgroup8,
         WorkgroupMemoryExplicitLayout16BitAccessKHR as Workgroup16, *,

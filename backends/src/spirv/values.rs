@@ -7,6 +7,7 @@ use spirv::{Decoration, Op as Spv};
 use spv2ir_ir::{Constant, Def, Flags, InstRef, Op, Sign, Space, Type, Value};
 use spv2ir_passes::rewrite::SideTable;
 
+use super::narrow::resizing;
 use super::pointers::ADDRESS_WORDS;
 use super::section::{Section, Words};
 use super::types::Form;
@@ -104,15 +105,22 @@ impl Writer<'_> {
         if ty.is_pointer() {
             return self.pointer_value(value);
         }
-        if self.module.as_constant(value).is_some() {
+        let written = self.values.written(value);
+        let has_sign = written.is_some_and(|written| written.is_signed) == is_signed(ty);
+        let is_constant = self.module.as_constant(value).is_some();
+        let is_open = self.module.as_open(value).is_some();
+        if self.is_only_stored(ty) && (is_constant || !has_sign) && !is_open {
+            let wide = self.get_working(value);
+            return self.narrowed(wide, ty);
+        }
+        if is_constant {
             return self.constant(value, ty, Form::Bare);
         }
-        let written = self.values.written(value);
         let id = match self.module.producer(value).filter(|_| written.is_none()) {
             Some(inst) => self.write_at_use(inst),
             None => self.fetch(value),
         };
-        if written.is_some_and(|written| written.is_signed) == is_signed(ty) {
+        if has_sign {
             return id;
         }
         self.need_arithmetic(ty);
@@ -168,7 +176,8 @@ impl Writer<'_> {
             (_, Some(written)) if self.body.flow.is_bypassed(written.at) => {
                 let ty = if written.is_signed { ty.with_sign(Sign::Signed) } else { ty };
                 let variable = self.spill(written, ty);
-                self.value(Spv::Load, ty, &[variable])
+                let id = self.value(Spv::Load, self.working_type(ty), &[variable]);
+                self.narrowed(id, ty)
             }
             (_, Some(written)) => written.id,
             (_, None) => {
@@ -183,9 +192,14 @@ impl Writer<'_> {
         if let Some(&variable) = self.body.spills.get(&(written.id, written.at)) {
             return variable;
         }
-        let variable = self.temporary(ty);
+        let working = self.working_type(ty);
+        let (variable, mut id) = (self.temporary(working), written.id);
         let mut store = Section::default();
-        store.push(Spv::Store, &[variable, written.id]);
+        if working != ty {
+            id = self.fresh();
+            store.push(resizing(ty, Sign::Unsigned), &[self.bare(working), id, written.id]);
+        }
+        store.push(Spv::Store, &[variable, id]);
         self.body.insertions.push((written.at, store));
         self.body.spills.insert((written.id, written.at), variable);
         variable

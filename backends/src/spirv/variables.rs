@@ -1,9 +1,13 @@
 //! Module variables, and the capabilities that their declaration and their use need.
 
+use hashbrown::HashSet;
 use spirv::{Capability, Op as Spv};
-use spv2ir_ir::{BuiltIn, Constant, Module, Space, Stage, TypeKind, Variable, VariableDef};
+use spv2ir_ir::{
+    Annotated, BuiltIn, Constant, Module, Op, Space, Stage, Type, TypeKind, Variable, VariableDef,
+};
 
 use super::Writer;
+use super::needs::Needs;
 use crate::reflect::DescriptorKind;
 
 pub(super) fn has_workgroup_blocks(module: &Module) -> bool {
@@ -19,13 +23,41 @@ pub(super) fn has_one_buffer(module: &Module) -> bool {
     first.is_some_and(|ty| ty == module.types.innermost(ty)) && buffers.next().is_none()
 }
 
+/// The blocks of storage buffers, if the output does without the `StorageBuffer` class. It can when
+/// no block is also another kind, and when pointers into them are only indexed and accessed.
+pub(super) fn buffer_blocks(module: &Module, needs: &Needs) -> Option<HashSet<Type>> {
+    let extensions = ["SPV_KHR_storage_buffer_storage_class", "SPV_KHR_variable_pointers"];
+    if !needs.is_before(3) || extensions.iter().any(|name| needs.is_extension_granted(name)) {
+        return None;
+    }
+    let blocks_in = |space| {
+        let variables = module.variables().filter(move |(_, def)| def.space() == space);
+        variables.filter_map(|(_, def)| def.ty()).map(|ty| module.types.innermost(ty))
+    };
+    let blocks: HashSet<_> = blocks_in(Space::Storage).collect();
+    let mut others = [Space::Uniform, Space::PushConstant].into_iter().flat_map(blocks_in);
+    let is_buffer = |ty: Type| ty.space() == Some(Space::Storage);
+    let mut params = module.functions().flat_map(|(_, def)| &def.params);
+    let mut makers =
+        module.insts().filter(|it| !matches!(it.op(), Op::Member | Op::Index | Op::Escape));
+    let needs_class = others.any(|ty| blocks.contains(&ty))
+        || params.any(|param| is_buffer(param.ty))
+        || makers.any(|inst| inst.results().iter().any(|&it| is_buffer(module.type_of(it))));
+    (!needs_class).then_some(blocks)
+}
+
 impl Writer<'_> {
     pub(super) fn variables(&mut self) {
         if self.workgroup_blocks {
             self.needs.capability(Capability::WorkgroupMemoryExplicitLayoutKHR);
         }
-        for (_, def) in self.module.variables() {
-            self.variable(def);
+        // A counter must be declared before the buffer that names it.
+        let mut variables: Vec<_> = self.module.variables().collect();
+        variables.sort_by_key(|&(variable, _)| self.module.counter_of(variable).is_some());
+        variables.iter().for_each(|(_, def)| self.variable(def));
+        for (variable, def) in variables {
+            let id = self.values.id(def.pointer()).unwrap_or(0);
+            self.annotate(id, Annotated::Variable(variable));
         }
         for entry in &self.module.entry_points {
             for &variable in &entry.interface {
@@ -47,6 +79,10 @@ impl Writer<'_> {
             }
             _ => {}
         }
+        let held = def.ty().filter(|&ty| {
+            matches!(module.types.innermost(ty).space(), Some(Space::Storage | Space::Workgroup))
+        });
+        held.into_iter().for_each(|ty| self.need_variable_pointers(ty));
         let form = self.form(space);
         let initializer = given.zip(def.ty()).map(|(value, ty)| {
             // Vulkan takes only a null constant here, even for a scalar.
@@ -67,7 +103,7 @@ impl Writer<'_> {
         self.linkage(id, def.linkage);
         let kind = def.ty().map(|ty| module.types.kind(ty));
         if matches!(kind, Some(TypeKind::Array(array)) if array.length.is_none()) {
-            self.needs.capability(Capability::RuntimeDescriptorArray);
+            self.needs.unless_omitted(Capability::RuntimeDescriptorArray);
         }
     }
 
@@ -79,19 +115,19 @@ impl Writer<'_> {
         if matches!(stage, Stage::Vertex | Stage::TessEval)
             && all.any(|q| matches!(q.builtin, Some(BuiltIn::Layer | BuiltIn::ViewportIndex)))
         {
-            self.needs.capability(Capability::ShaderViewportIndexLayerEXT);
+            self.needs.unless_omitted(Capability::ShaderViewportIndexLayerEXT);
         }
     }
 
     /// Needs what an access to a built-in in `variable` needs, beyond its declaration.
     pub(super) fn need_builtin_access(&mut self, builtin: Option<BuiltIn>, variable: Variable) {
         match builtin {
-            Some(BuiltIn::ClipDistance) => self.needs.capability(Capability::ClipDistance),
-            Some(BuiltIn::CullDistance) => self.needs.capability(Capability::CullDistance),
+            Some(BuiltIn::ClipDistance) => self.needs.unless_omitted(Capability::ClipDistance),
+            Some(BuiltIn::CullDistance) => self.needs.unless_omitted(Capability::CullDistance),
             Some(BuiltIn::PointSize) => {
                 let entries = self.module.entry_points.iter();
                 for entry in entries.filter(|entry| entry.interface.contains(&variable)) {
-                    self.needs.capability(match entry.stage {
+                    self.needs.unless_omitted(match entry.stage {
                         Stage::Geometry => Capability::GeometryPointSize,
                         Stage::TessControl | Stage::TessEval => Capability::TessellationPointSize,
                         _ => Capability::Shader,
@@ -129,6 +165,6 @@ impl Writer<'_> {
             Some(Kind::AccelerationStructure | Kind::AtomicCounter | Kind::Heap) | None => return,
             Some(_) => [SampledImageArrayDynamicIndexing, SampledImageArrayNonUniformIndexing],
         };
-        self.needs.capability(if non_uniform { divergent } else { dynamic });
+        self.needs.unless_omitted(if non_uniform { divergent } else { dynamic });
     }
 }

@@ -98,6 +98,8 @@ struct Builder<'w> {
 
     // What subjects remember.
     addressing: Option<spirv::AddressingModel>,
+    /// Some decoration is one that only reflection needs.
+    has_annotations: bool,
     strings: Vec<declare::debug::DebugString<'w>>,
     entry_points: SmallVec<[declare::entry_points::DeclaredEntry<'w>; 1]>,
     /// The constant that is the built-in WorkgroupSize.
@@ -193,6 +195,7 @@ impl<'w> Builder<'w> {
             body: Default::default(),
             open: Default::default(),
             addressing: None,
+            has_annotations: false,
             strings: Vec::new(),
             entry_points: SmallVec::new(),
             workgroup_size: None,
@@ -221,6 +224,7 @@ impl<'w> Builder<'w> {
         self.section = Section::Functions;
         self.check_forward_pointers()?;
         self.check_unique_types(at)?;
+        self.annotate()?;
         self.negative_constants.finish();
         self.skim_functions(at)?;
         self.add_entry_points()?;

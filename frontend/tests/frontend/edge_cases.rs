@@ -152,7 +152,8 @@ fn unusual_forms_of_common_instructions() {
     for edge in EDGES {
         edge.lines().for_each(|line| writeln!(report, "{}", line.trim()).unwrap());
         match translate(&words(&format!("{COMMON}\n{edge}")), &Options::default()) {
-            Ok(translation) => {
+            Ok(mut translation) => {
+                translation.module.features = Default::default();
                 translation.module.verify().unwrap();
                 for warning in translation.warnings {
                     writeln!(report, "    warning: {warning}").unwrap();

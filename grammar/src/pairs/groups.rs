@@ -33,6 +33,17 @@ pairs! {
         GroupNonUniformQuadAnyKHR => QuadAny,
         GroupNonUniformPartitionEXT => SubgroupPartition,
     }
+    /// As [`UnscopedGroupOps`], in `SPV_KHR_shader_ballot`.
+    OlderBallots: Spv => Op {
+        SubgroupBallotKHR => SubgroupBallot,
+        SubgroupFirstInvocationKHR => SubgroupFirst,
+        SubgroupReadInvocationKHR => SubgroupBroadcast,
+    }
+    /// As [`UnscopedGroupOps`], in `SPV_KHR_subgroup_vote`.
+    OlderVotes: Spv => Op {
+        SubgroupAllKHR => SubgroupAll, SubgroupAnyKHR => SubgroupAny,
+        SubgroupAllEqualKHR => SubgroupAllEqual,
+    }
     /// As [`UnscopedGroupOps`], in `SPV_AMD_shader_ballot`.
     AmdGroupOps: Amd => Op {
         SwizzleInvocationsAMD => QuadSwizzle,

@@ -63,6 +63,11 @@ pub use {
     arithmetic::*, declarations::*, groups::*, masks::*, modes::*, rays::*, stages::*, textures::*,
 };
 
+/// The second name in a row of a table's `ALL`, which is a vendor's form of the first.
+pub fn other_name<S: Copy, I: PartialEq>(pairs: &[(S, I)], ir: I) -> Option<S> {
+    pairs.iter().filter(|pair| pair.1 == ir).nth(1).map(|pair| pair.0)
+}
+
 /// The flags that stand for the set bits of a SPIR-V mask.
 #[inline]
 pub fn flags_of<S: Flags<Bits = u32>, I: Flags + Copy>(mask: u32, pairs: &[(S, I)]) -> I {

@@ -1,4 +1,4 @@
-//! Ray tracing, ray queries and hit objects. Their KHR and EXT forms are the ones written.
+//! Ray tracing, ray queries and hit objects. NVIDIA's forms are written only where the input had no other.
 
 use spirv::Op as Spv;
 use spv2ir_ir::{Op, RayProperty};

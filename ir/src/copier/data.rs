@@ -1,11 +1,11 @@
-//! Copies types, constants, names and intrinsics.
+//! Copies types, constants, names, annotations and intrinsics.
 
 use hashbrown::HashMap;
 
 use super::{Copier, CopyError, Result};
 use crate::{
-    Constant, Def, Intrinsic, IntrinsicDef, Member, Module, Name, Open, Rule, SpecConstant, Type,
-    TypeKind, Value, Values, Variable,
+    Annotated, Annotation, Constant, Def, Intrinsic, IntrinsicDef, Member, Module, Name, Open,
+    Rule, SpecConstant, Type, TypeKind, Value, Values, Variable,
 };
 
 impl Copier<'_> {
@@ -43,7 +43,11 @@ impl Copier<'_> {
                 });
                 let mut members = members.collect::<Result<Vec<_>>>()?;
                 let name = self.name(target, declared.name);
-                target.types.add_struct(name, declared.flags, &mut members)?
+                let copy = target.types.add_struct(name, declared.flags, &mut members)?;
+                for (at, _) in self.source.member_annotations(ty) {
+                    self.annotate_later(Annotated::Member(ty, at), Annotated::Member(copy, at));
+                }
+                copy
             }
             // The other kinds are made of numeric types alone.
             kind => target.types.intern(kind)?,
@@ -83,6 +87,26 @@ impl Copier<'_> {
         });
         let copy = IntrinsicDef::new(&def.name, &params?, &results?, def.properties);
         Ok(copy.immediates(&def.immediates).attrs(&def.attrs))
+    }
+
+    pub(super) fn annotate_later(&mut self, old: Annotated, new: Annotated) {
+        self.unannotated.extend(self.source.annotation(old).map(|_| (old, new)));
+    }
+
+    /// Copies the annotations that wait. A buffer brings its counter.
+    pub(super) fn annotations(&mut self, target: &mut Module) -> Result {
+        let source = self.source;
+        while let Some((old, new)) = self.unannotated.pop() {
+            let Some(old) = source.annotation(old) else { continue };
+            let counter = old.counter.filter(|&it| source.variables.contains_key(it));
+            *target.annotation_mut(new) = Annotation {
+                semantics: old.semantics.iter().map(|&it| self.name(target, it)).collect(),
+                user_type: self.name(target, old.user_type),
+                counter: counter.map(|it| self.reach_variable(target, it)).transpose()?,
+                pointee: old.pointee.map(|ty| self.ty(target, ty)).transpose()?,
+            };
+        }
+        Ok(())
     }
 
     pub(super) fn initializer(&mut self, target: &mut Module, old: Variable) -> Result {

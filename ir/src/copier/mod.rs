@@ -11,8 +11,8 @@ mod whole;
 use hashbrown::HashMap;
 
 use crate::{
-    EntryPoint, Function, Inst, Intrinsic, Linkage, MemoryLimitError, Module, Name, OpenWalk,
-    Param, Region, SourceFile, SourceLineId, Type, TypeError, Value, Variable,
+    Annotated, EntryPoint, Function, Inst, Intrinsic, Linkage, MemoryLimitError, Module, Name,
+    OpenWalk, Param, Region, SourceFile, SourceLineId, Type, TypeError, Value, Variable,
 };
 
 /// Why something cannot be copied. The target may hold half a copy, and must be dropped.
@@ -77,8 +77,8 @@ impl Copies {
 /// reaches, and no declaration is copied twice, so every call must get the same target.
 /// [`Cloner`](crate::Cloner) copies within a module.
 ///
-/// Names, linkage and source lines carry over. Word offsets do not, as they would point into the
-/// wrong input. The first open constant that is copied brings the source's other open
+/// Names, linkage, annotations and source lines carry over. Word offsets do not, as they would point
+/// into the wrong input. The first open constant that is copied brings the source's other open
 /// specialization constants, except those that the target already has.
 ///
 /// ```
@@ -107,6 +107,8 @@ pub struct Copier<'s> {
     /// What the copier declared of its own accord, and has yet to define.
     undefined_functions: Vec<Function>,
     undefined_variables: Vec<Variable>,
+    /// What has been copied without its annotation, which may lead to more.
+    unannotated: Vec<(Annotated, Annotated)>,
     /// Whether the target stands for the same input as the source.
     keeps_words: bool,
     open: OpenWalk,
@@ -126,6 +128,7 @@ impl<'s> Copier<'s> {
             lines: HashMap::new(),
             undefined_functions: Vec::new(),
             undefined_variables: Vec::new(),
+            unannotated: Vec::new(),
             keeps_words: false,
             open: OpenWalk::default(),
             has_spec_constants: false,
@@ -223,6 +226,7 @@ impl<'s> Copier<'s> {
         let copy = target.variable_mut(new);
         (copy.name, copy.linkage, copy.qualifiers) = (name, linkage, def.qualifiers);
         self.map_variable(old, new);
+        self.annotate_later(Annotated::Variable(old), Annotated::Variable(new));
         Ok(new)
     }
 
@@ -248,8 +252,11 @@ impl<'s> Copier<'s> {
             self.body(target, function)?;
         }
         // No initializer names a function.
-        while let Some(variable) = self.undefined_variables.pop() {
-            self.initializer(target, variable)?;
+        while !self.undefined_variables.is_empty() || !self.unannotated.is_empty() {
+            while let Some(variable) = self.undefined_variables.pop() {
+                self.initializer(target, variable)?;
+            }
+            self.annotations(target)?;
         }
         Ok(copied)
     }

@@ -58,6 +58,7 @@ impl Module {
             Copier { keeps_words: true, has_spec_constants: true, ..Copier::new(self) };
         let mut target = Module::new(self.environment());
         (target.memory_model, target.descriptor_sizes) = (self.memory_model, self.descriptor_sizes);
+        target.features.clone_from(&self.features);
         // It holds no more than its source, and may be how that gets back within the limit.
         target.memory_limit = usize::MAX;
         self.spec_constants.iter().for_each(|spec| copier.spec_constant(&mut target, spec));

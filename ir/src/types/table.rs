@@ -73,6 +73,16 @@ impl Types {
         }
     }
 
+    /// No struct is ever looked up by its definition, so its hash may go stale.
+    pub(crate) fn strip_names(&mut self) {
+        for entry in &mut self.entries {
+            if let TypeKind::Struct(declared) = &mut entry.kind {
+                declared.name = Name::EMPTY;
+                self.members[declared.members].iter_mut().for_each(|it| it.name = Name::EMPTY);
+            }
+        }
+    }
+
     pub(crate) fn bytes(&self) -> usize {
         size_of_val(self.entries.as_slice()) + self.members.bytes()
     }

@@ -12,6 +12,8 @@ pub struct InterfacePart {
     pub variable: Variable,
     /// The member's name, in a block.
     pub member: Option<Name>,
+    /// The member's position, in a block.
+    pub position: Option<u32>,
     /// Its type, for one vertex or primitive.
     pub ty: Type,
     /// A member's qualifiers over its variable's. The location is set even where it is implied. An
@@ -42,12 +44,21 @@ impl InterfacePart {
                 vec![(None, with_shared_qualifiers(types, whole))]
             };
             let arrayed = is_arrayed(types, def, entry.stage);
-            let part = |(member, slot): (_, Slot)| {
+            let part = |(position, (member, slot)): (u32, (_, Slot))| {
+                let position = has_parts.then_some(position);
                 let Slot { ty, qualifiers, .. } = slot;
                 let count = qualifiers.location.map(|_| slot.locations(types, &mut counts));
-                Self { variable, member, ty, qualifiers, locations: count.unwrap_or(0), arrayed }
+                Self {
+                    variable,
+                    member,
+                    position,
+                    ty,
+                    qualifiers,
+                    locations: count.unwrap_or(0),
+                    arrayed,
+                }
             };
-            slots.into_iter().map(part).collect()
+            (0..).zip(slots).map(part).collect()
         })
     }
 }

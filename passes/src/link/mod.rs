@@ -185,6 +185,11 @@ impl<'l> Linker<'l> {
 
     /// Declares everything before it defines anything, since a definition may name any other.
     fn carry_out(&mut self, module: &mut Module, plan: &Plan) -> Result<(), CopyError> {
+        for (position, library) in self.libraries.iter().enumerate() {
+            if plan.definitions.iter().any(|item| item.unit == Unit::Library(position)) {
+                module.features.merge(&library.source().features);
+            }
+        }
         plan.definitions.iter().try_for_each(|&item| self.declare(module, item))?;
         for &(import, definition) in &plan.bindings {
             self.bind(module, import, self.copy_of(definition).unwrap_or(definition.thing))?;

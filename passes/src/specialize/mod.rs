@@ -7,8 +7,8 @@ mod closing;
 mod empty_arrays;
 
 use spv2ir_ir::{
-    Event, Function, Hazard, Linkage, Module, Name, Param, Qualifiers, Space, Specialization, Type,
-    TypeTraits, Values, Walk,
+    Annotated, Event, Function, Hazard, Linkage, Module, Name, Param, Qualifiers, Space,
+    Specialization, Type, TypeTraits, Values, Walk,
 };
 
 use self::closing::Closing;
@@ -96,11 +96,25 @@ fn close_declarations(module: &mut Module, closing: &mut Closing) -> Result<(), 
         module.variable_mut(variable).initializer =
             initializer.map(|value| closing.value(module, value)).transpose()?;
     }
+    close_annotations(module, closing)?;
     for position in 0..module.entry_points.len() {
         if let Some(open) = module.entry_points[position].open_workgroup_size.take() {
             let [x, y, z] = open.map(|it| closing.size(module, it, false, "workgroup size"));
             let size = [x?, y?, z?].map(|extent: u32| extent.max(1));
             module.entry_points[position].info.workgroup_size = Some(size);
+        }
+    }
+    Ok(())
+}
+
+/// Closing makes new structs, which take over the annotations of the old.
+fn close_annotations(module: &mut Module, closing: &mut Closing) -> Result<(), Error> {
+    let annotations: Vec<_> = module.annotations().map(|(of, it)| (of, it.clone())).collect();
+    for (subject, mut annotation) in annotations {
+        if let Annotated::Member(holder, position) = subject {
+            annotation.pointee = annotation.pointee.map(|ty| closing.ty(module, ty)).transpose()?;
+            let holder = closing.ty(module, holder)?;
+            *module.annotation_mut(Annotated::Member(holder, position)) = annotation;
         }
     }
     Ok(())

@@ -11,6 +11,7 @@ mod memory;
 mod outputs;
 mod passes;
 mod run;
+mod shipping;
 mod spirv;
 
 use crate::sandbox::Sandbox;

@@ -1,5 +1,6 @@
 //! Reflection, as data and as JSON.
 
+mod hlsl;
 mod kernels;
 mod shaders;
 mod stored;

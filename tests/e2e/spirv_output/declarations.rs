@@ -51,7 +51,9 @@ fn of_two_extensions_the_one_that_drivers_have_had_for_longer_is_declared() {
         OpRayQueryInitializeKHR %q %loaded %two_state %two_state %v %t %v %t
         OpReturn OpFunctionEnd"#;
     let words = spv2ir::assemble(text).unwrap();
-    let written = assembly(&spv2ir::translate(words.words(), &Default::default()).unwrap().module);
+    let mut module = spv2ir::translate(words.words(), &Default::default()).unwrap().module;
+    module.features = Default::default();
+    let written = assembly(&module);
     assert!(written.contains("SPV_EXT_opacity_micromap"), "{written}");
     assert!(!written.contains("SPV_KHR_opacity_micromap"), "{written}");
 }

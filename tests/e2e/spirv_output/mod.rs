@@ -3,6 +3,7 @@
 mod arithmetic;
 mod coherence;
 mod declarations;
+mod drop_in;
 mod jumps;
 mod matrices;
 mod memory;

@@ -99,7 +99,7 @@ impl Writer<'_> {
             let results = module.inst(scope).results().iter().zip(values);
             return results.for_each(|(&result, &value)| self.values.alias(result, value));
         }
-        let (route, ids) = (self.body.flow.route(module, goal), self.get_all(values));
+        let (route, ids) = (self.body.flow.route(module, goal), self.get_all_working(values));
         let Route::Relay(depth) = route else { return self.branch(route, Cargo::Values(ids)) };
         let relay = self.relay(goal, values);
         for (&(variable, _), id) in relay.variables.iter().zip(ids) {
@@ -112,8 +112,11 @@ impl Writer<'_> {
         if let Some(relay) = self.body.flow.relays.get(&goal) {
             return relay.clone();
         }
-        let types = values.iter().map(|&value| self.module.type_of(value));
-        let variables = types.map(|ty| (self.temporary(ty), ty)).collect();
+        let variable = |&value: &Value| {
+            let ty = self.working_type(self.module.type_of(value));
+            (self.temporary(ty), ty)
+        };
+        let variables = values.iter().map(variable).collect();
         let relay = Relay { number: self.uint(self.body.flow.relays.len() as u32 + 1), variables };
         self.body.flow.relays.insert(goal, relay.clone());
         relay

@@ -10,7 +10,7 @@ use crate::spirv::{Id, Writer};
 
 impl Writer<'_> {
     pub(super) fn begin_loop(&mut self, inst: InstRef<'_>) {
-        let initial = self.get_all(inst.operands());
+        let initial = self.get_all_working(inst.operands());
         let before = self.body.block.unwrap_or(0);
         let (header, continuing) = (self.join(None), self.join(None));
         self.end_block(Spv::Branch, &[header.label]);
@@ -19,7 +19,8 @@ impl Writer<'_> {
         let params = self.module.region(inst.regions()[0]).params();
         let (mut phis, mut slots) = (Words::new(), Vec::new());
         for (&param, first) in params.iter().zip(initial) {
-            phis.push(self.phi(self.module.type_of(param), &[first, before, 0, 0]));
+            let ty = self.working_type(self.module.type_of(param));
+            phis.push(self.phi(ty, &[first, before, 0, 0]));
             slots.push(self.body.code.len() - 2);
         }
         self.define_all(params, &phis);
@@ -51,7 +52,7 @@ impl Writer<'_> {
     }
 
     pub(super) fn repeat(&mut self, inst: InstRef<'_>) {
-        let ids = self.get_all(inst.operands());
+        let ids = self.get_all_working(inst.operands());
         let Some(frame) = self.body.flow.frames.last_mut() else { return };
         let (header, merge) = (frame.regions[0].label, frame.merge.label);
         if inst.op() == Op::Repeat {
@@ -85,7 +86,7 @@ impl Writer<'_> {
                 let header = frame.regions[0].label;
                 let body = frame.owner.map(|owner| self.module.inst(owner).regions()[0]);
                 let params = body.map_or(&[][..], |body| self.module.region(body).params());
-                let ids = self.get_all(params);
+                let ids = self.get_all_working(params);
                 self.fill_header(&ids);
                 self.end_block(Spv::Branch, &[header]);
             }

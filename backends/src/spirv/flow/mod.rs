@@ -125,7 +125,7 @@ impl Writer<'_> {
     }
 
     fn step(&mut self, inst: InstRef<'_>, goal: Option<Goal>) {
-        self.prepare(inst);
+        self.source_line(inst);
         match (inst.op(), goal) {
             (_, Some(goal)) => self.jump(goal, inst.operands()),
             (Op::Scope, _) => self.wrap_if_distant(Goal::End(inst.id())),
@@ -222,14 +222,15 @@ impl Writer<'_> {
 
     fn begin_switch(&mut self, inst: InstRef<'_>) {
         let (selector, mut arguments) = (inst.operands()[0], &inst.operands()[1..]);
+        self.need_arithmetic(self.working_type(self.module.type_of(selector)));
         let is_wide = self.module.type_of(selector) == Type::I64;
-        let (mut operands, mut cases) = (vec![self.get(selector), 0], Vec::new());
+        let (mut operands, mut cases) = (vec![self.get_working(selector), 0], Vec::new());
         for &region in inst.regions() {
             let region = self.module.region(region);
             let own;
             (own, arguments) = arguments.split_at(region.params().len());
             let is_listed = region.is_default() || !region.cases().is_empty();
-            let values = is_listed.then(|| self.get_all(own));
+            let values = is_listed.then(|| self.get_all_working(own));
             let case = self.join(values);
             if region.is_default() {
                 operands[1] = case.label;
@@ -320,6 +321,7 @@ impl Writer<'_> {
 
     fn phi(&mut self, ty: Type, operands: &[Id]) -> Id {
         self.admit_choice(ty);
+        self.need_arithmetic(ty);
         self.value(Spv::Phi, ty, operands)
     }
 
@@ -343,7 +345,7 @@ impl Writer<'_> {
 
     fn merge_values(&mut self, values: &[Value], edges: &[(Id, Cargo)]) -> Words {
         let merge = |(position, &value): (usize, &Value)| {
-            self.merge(self.module.type_of(value), edges, |cargo| match cargo {
+            self.merge(self.working_type(self.module.type_of(value)), edges, |cargo| match cargo {
                 Cargo::Values(ids) => Some(ids[position]),
                 _ => None,
             })
@@ -361,6 +363,6 @@ impl Writer<'_> {
     }
 
     fn define_all(&mut self, values: &[Value], ids: &[Id]) {
-        values.iter().zip(ids).for_each(|(&value, &id)| self.define(value, id));
+        values.iter().zip(ids).for_each(|(&value, &id)| self.define_working(value, id));
     }
 }

@@ -2,6 +2,7 @@
 
 use rspirv::grammar::OperandKind;
 
+use super::annotations::is_annotation;
 use crate::builder::prelude::*;
 use crate::builder::rules::decorations::is_translated;
 use crate::grammar::numbers::decoration::{CooperativeMatrixTransposeEXT, UTFEncodedKHR};
@@ -41,7 +42,10 @@ impl<'w> Builder<'w> {
     ) -> Result {
         let number = operands.literal()?;
         let kind = match spirv::Decoration::from_u32(number) {
-            Some(decoration) if is_translated(decoration) => NoteKind::Decoration(decoration),
+            Some(decoration) if is_translated(decoration) => {
+                self.has_annotations |= is_annotation(decoration);
+                NoteKind::Decoration(decoration)
+            }
             None if number == CooperativeMatrixTransposeEXT => NoteKind::Transpose,
             None if number == UTFEncodedKHR => {
                 return self.enumerant(OperandKind::Decoration, number).map(drop);

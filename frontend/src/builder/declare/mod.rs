@@ -1,6 +1,7 @@
 //! What comes before the functions: the preamble, entry points, decorations, types, constants and
 //! variables.
 
+pub mod annotations;
 pub mod constants;
 pub mod debug;
 pub mod decorations;

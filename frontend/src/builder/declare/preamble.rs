@@ -2,7 +2,7 @@
 
 use rspirv::grammar::OperandKind;
 use spirv::{AddressingModel, Capability};
-use spv2ir_ir::Environment;
+use spv2ir_ir::{Environment, Version};
 
 use crate::builder::prelude::*;
 use crate::decode::{HEADER_WORDS, instructions};
@@ -60,7 +60,16 @@ impl<'w> Builder<'w> {
         }
         self.check_driver_has(&[number]);
         self.declared.add(number);
+        self.remember(grammar::capability_name(number));
         Ok(())
+    }
+
+    /// Only shaders are written back as SPIR-V.
+    #[inline]
+    pub fn remember(&mut self, feature: &'static str) {
+        if !self.is_kernel() && !feature.is_empty() {
+            self.module.features.add(feature);
+        }
     }
 
     /// An unknown extension is harmless by itself: what it adds is refused where it is used.
@@ -69,12 +78,15 @@ impl<'w> Builder<'w> {
             return Ok(());
         };
         self.declared.add_extension(extension.name);
+        self.remember(extension.name);
         self.check_extension_version(extension)
     }
 
     fn memory_model(&mut self, operands: &mut Operands<'w>) -> Result {
         ensure!(self.addressing.is_none(), "a module has only one");
         self.check_capability_versions()?;
+        let [_, major, minor, _] = self.version.0.to_be_bytes();
+        self.module.features.version = (!self.is_kernel()).then_some(Version::new(major, minor));
         let kind = OperandKind::AddressingModel;
         self.addressing =
             Some(self.enum_value(kind, operands.literal()?, AddressingModel::from_u32)?);

@@ -65,6 +65,10 @@ impl Builder<'_> {
         self.forward_uses.pointers.push((self.origin.word, id));
     }
 
+    pub fn has_forward_pointers(&self) -> bool {
+        !self.forward_uses.pointers.is_empty()
+    }
+
     /// For when all types have been read.
     pub fn check_forward_pointers(&mut self) -> Result {
         for &(at, id) in &self.forward_uses.pointers {

@@ -66,13 +66,15 @@ pub fn words(text: &str) -> Vec<u32> {
 /// The text of the IR, which must come without a warning and verify.
 fn ir(text: &str, options: Options) -> String {
     let words = words(text);
-    let translation = translate(&words, &options.strict(true)).unwrap_or_else(|error| {
+    let mut translation = translate(&words, &options.strict(true)).unwrap_or_else(|error| {
         let (text, offset) = (expand(text), error.diagnostic().word_offset.unwrap_or(0));
         let line = assemble(&text).unwrap().position(offset).map_or(1, |position| position.line());
         panic!("{error}\nin {}", text.lines().nth(line - 1).unwrap())
     });
     assert_eq!(translation.warnings, []);
     translation.module.verify().unwrap_or_else(|error| panic!("{error}"));
+    // The shorthand declares most capabilities for every input.
+    translation.module.features = Default::default();
     translation.module.to_string()
 }
 

@@ -150,7 +150,7 @@ fn a_repaired_pointer_follows_its_variable() {
 #[test]
 fn either_byte_order_gives_the_same_ir() {
     let (words, options) = (words(ENTRY_POINTS), Options::default());
-    let expected = ir(ENTRY_POINTS, Options::default());
+    let expected = translate(&words, &options).unwrap().module.to_string();
     for to_bytes in [u32::to_le_bytes, u32::to_be_bytes] {
         let bytes: Vec<u8> = words.iter().copied().flat_map(to_bytes).collect();
         assert_eq!(translate_bytes(&bytes, &options).unwrap().module.to_string(), expected);

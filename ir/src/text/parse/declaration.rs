@@ -45,6 +45,7 @@ impl<'t> Parser<'t> {
         let keyword = self.lexer.next();
         match keyword.text {
             "descriptor_sizes" => self.descriptor_sizes()?,
+            "spirv" => self.features()?,
             "file" => self.file()?,
             "string" => self.string_declaration()?,
             "spec" => self.spec_constant()?,
@@ -55,6 +56,7 @@ impl<'t> Parser<'t> {
             "intrinsic" => self.intrinsic()?,
             "fn" => self.function()?,
             "const" => self.defer(Deferred::Constant),
+            "annotate" => self.defer(Deferred::Annotation),
             "entry" => self.defer(Deferred::EntryPoint),
             _ => {
                 return fail(
@@ -218,19 +220,21 @@ impl<'t> Parser<'t> {
         }
     }
 
+    pub(super) fn variable_name(&mut self) -> Result<Variable> {
+        let symbol = self.take(Kind::Symbol('@'), "a variable")?;
+        match self.globals.find(symbol, "variable")? {
+            Global::Variable(variable) => Ok(variable),
+            _ => fail(symbol, format_args!("{symbol} is not a variable")),
+        }
+    }
+
     pub(super) fn entry_point(&mut self) -> Result<()> {
         self.places.push((Place::EntryPoint(self.module.entry_points.len()), self.peek().span()));
         let stage = self.word("a stage")?;
         let name = self.string("the entry point's name in quotes")?;
         let mut entry = EntryPoint::new(name, stage, self.function_name()?);
         if self.eat("(") {
-            entry.interface = self.list(")", |parser, _| {
-                let symbol = parser.take(Kind::Symbol('@'), "a variable")?;
-                match parser.globals.find(symbol, "variable")? {
-                    Global::Variable(variable) => Ok(variable),
-                    _ => fail(symbol, format_args!("{symbol} is not a variable")),
-                }
-            })?;
+            entry.interface = self.list(")", |parser, _| parser.variable_name())?;
         }
         let start = self.peek();
         if self.lexer.second().text == "(" && self.eat("workgroup_size") && self.eat("(") {

@@ -3,6 +3,7 @@
 //! The first pass declares types, variables and functions, and bookmarks the rest, which may refer
 //! to a variable or function further on. The second reads what was bookmarked, in order.
 
+mod annotation;
 mod code;
 mod constant;
 mod declaration;
@@ -117,6 +118,7 @@ enum Deferred<'t> {
     Constant,
     Initializer(Variable),
     EntryPoint,
+    Annotation,
     /// A body, with the names of its parameters.
     Body(Function, Vec<Option<Token<'t>>>),
 }
@@ -195,6 +197,7 @@ impl<'t> Parser<'t> {
             match deferred {
                 Deferred::Constant => self.constant_declaration()?,
                 Deferred::Initializer(variable) => self.initializer(variable)?,
+                Deferred::Annotation => self.annotation()?,
                 Deferred::EntryPoint => self.entry_point()?,
                 Deferred::Body(function, params) => self.body(function, &params)?,
             }

@@ -16,6 +16,7 @@ impl Printer<'_> {
         let module = self.module;
         writeln!(f, "spv2ir {FORMAT_VERSION}")?;
         writeln!(f, "module {} memory_model={}", module.environment(), module.memory_model)?;
+        self.write_features(f)?;
         if module.descriptor_sizes != DescriptorSizes::default() {
             writeln!(f, "descriptor_sizes{}", module.descriptor_sizes)?;
         }
@@ -34,6 +35,7 @@ impl Printer<'_> {
             module.as_constant(value).map_or(Ok(()), write)
         })?;
         section(f, module.variables(), |f, (id, def)| self.write_variable(f, id, def))?;
+        self.write_annotations(f)?;
         section(f, module.intrinsics(), |f, (id, def)| self.write_intrinsic(f, id, def))?;
         section(f, &module.entry_points, |f, entry| self.write_entry_point(f, entry))
     }
@@ -201,7 +203,7 @@ fn full_name(text: &str) -> impl Display {
 }
 
 /// A blank line and then a line for each item, unless there are none.
-fn section<T>(
+pub(super) fn section<T>(
     f: &mut Formatter<'_>,
     items: impl IntoIterator<Item = T>,
     write: impl Fn(&mut Formatter<'_>, T) -> fmt::Result,

@@ -1,5 +1,6 @@
 //! Writing IR text. The verifier's callers print what it refuses, so nothing here assumes a valid module.
 
+mod annotation;
 mod code;
 mod constant;
 mod declaration;

@@ -88,6 +88,7 @@ impl Names {
         };
         namer.globals();
         module.functions().for_each(|(_, def)| namer.function(def));
+        namer.pointees();
         namer.names
     }
 }
@@ -131,6 +132,17 @@ impl Namer<'_> {
         }
         for (function, def) in module.functions() {
             self.names.functions.insert(function, globals.add(module, def.name));
+        }
+    }
+
+    /// Declares the types that only annotations lead to.
+    fn pointees(&mut self) {
+        let (module, mut next) = (self.module, 0);
+        while let Some(&holder) = self.names.declared_types.get(next) {
+            for pointee in module.member_annotations(holder).filter_map(|(_, it)| it.pointee) {
+                self.ty(pointee);
+            }
+            next += 1;
         }
     }
 

@@ -13,6 +13,7 @@ use crate::builder::prelude::*;
 impl<'w> Builder<'w> {
     pub(super) fn amd_gcn(&mut self, number: u32, operands: &mut Operands<'w>) -> Result {
         if number == Gcn::TimeAMD as u32 {
+            self.remember(spv2ir_grammar::sets::AMD_CLOCK);
             return self.define_op(Op::Clock, &[], &[Attr::Scope(Scope::Subgroup)]);
         }
         let op = Gcn::from_u32(number).and_then(pairs::GcnAlu::to_ir);
