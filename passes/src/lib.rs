@@ -23,8 +23,8 @@ pub use lower::exits::lower_exits;
 pub use opt::{
     InlineOptions, UnrollOptions, fold_constants, inline, localize_variables,
     merge_common_subexpressions, optimize, promote_variables, propagate_copies,
-    propagate_invariance, remove_dead_code, simplify, simplify_algebra, simplify_control_flow,
-    split_variables, unroll_loops,
+    propagate_invariance, regroup_floats, remove_dead_code, simplify, simplify_algebra,
+    simplify_control_flow, split_variables, unroll_loops,
 };
 pub use prepare::profile::{self, Profile};
 pub use prepare::{Prepare, prepare, prepare_pipeline};

@@ -68,6 +68,9 @@ const PASSES: &[Pass] = &[
     Pass::new("unroll-loops", "Unroll loops with a small, known trip count", |module| {
         crate::unroll_loops(module, &Default::default())
     }),
+    Pass::new("regroup-floats", "Regroup matrix products and common factors", |module| {
+        Ok(crate::regroup_floats(module))
+    }),
     Pass::new("specialize", "Give the open specialization constants their values", |module| {
         Ok(crate::specialize(module, &Default::default())?.progress)
     }),

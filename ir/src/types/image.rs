@@ -139,3 +139,12 @@ registry_enum! {
         R64i = 41 => "r64i",
     }
 }
+
+impl ImageFormat {
+    /// Whether its components are fractions, from 0 or -1 to 1.
+    pub const fn is_normalized(self) -> bool {
+        use ImageFormat::*;
+        matches!(self, Rgba16 | Rg16 | R16 | Rgba8 | Rg8 | R8 | Rgb10A2)
+            || matches!(self, Rgba16Snorm | Rg16Snorm | R16Snorm | Rgba8Snorm | Rg8Snorm | R8Snorm)
+    }
+}

@@ -3,6 +3,8 @@
 mod cfg;
 mod divergence;
 mod frames;
+pub(crate) mod freedom;
+mod known;
 mod liveness;
 mod parts;
 mod repacks;
@@ -12,6 +14,7 @@ mod usage;
 pub use cfg::{Block, BlockRef, Cfg, Phi, Terminator};
 pub use divergence::Divergence;
 pub use frames::MemoryLayout;
+pub use known::Known;
 pub use liveness::{LiveRanges, Liveness};
 pub use parts::InterfacePart;
 pub use usage::{Slots, Usage, Uses};

@@ -5,6 +5,7 @@ mod inline;
 mod invariance;
 mod localize;
 mod promote;
+pub(crate) mod regroup;
 mod simplify;
 mod split;
 mod unroll;
@@ -18,6 +19,7 @@ pub use invariance::propagate_invariance;
 pub use localize::localize_variables;
 pub(crate) use promote::promote_chosen;
 pub use promote::promote_variables;
+pub use regroup::regroup_floats;
 pub use simplify::{
     fold_constants, merge_common_subexpressions, propagate_copies, simplify, simplify_algebra,
     simplify_control_flow,
@@ -25,11 +27,26 @@ pub use simplify::{
 pub use split::split_variables;
 pub use unroll::{UnrollOptions, unroll_loops};
 
+use crate::analysis::freedom::Freedom;
 use crate::rewrite::query::{bodies, pointee};
 use crate::{Error, Runner};
 
 /// A fixed bound keeps the time linear. Few modules need a third round.
 const MAX_ROUNDS: usize = 8;
+
+/// What the code is optimized for.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Goal {
+    /// The freedoms of floats to use where Vulkan implies them.
+    pub floats: Freedom,
+    /// How many scalar ops may run needlessly to save a branch.
+    pub flatten: u32,
+}
+
+impl Goal {
+    /// What suits any target, and rounds as the input did.
+    pub(crate) const PORTABLE: Self = Self { floats: Freedom::empty(), flatten: 2 };
+}
 
 /// Runs the standard optimizations, as `-O` does. The module's interface stays as it is.
 ///
@@ -56,6 +73,10 @@ pub fn optimize(module: &mut Module) -> Result<(), Error> {
 impl Runner<'_> {
     /// Runs the passes of [`optimize`], and returns whether any changed the module.
     pub fn optimize(&mut self, module: &mut Module) -> Result<bool, Error> {
+        self.optimize_for(module, Goal::PORTABLE)
+    }
+
+    pub(crate) fn optimize_for(&mut self, module: &mut Module, goal: Goal) -> Result<bool, Error> {
         let mut progress =
             self.run_with(module, "inline", |it| inline(it, &InlineOptions::default()))?;
         let (mut substitution, mut unsettled) = (Substitution::new(), true);
@@ -72,7 +93,7 @@ impl Runner<'_> {
                 break;
             }
             let simplified = self.settle(module, "simplify", |it| {
-                simplify::run(it, simplify::Parts::ALL, std::mem::take(&mut substitution))
+                simplify::run(it, simplify::Parts::ALL, goal, std::mem::take(&mut substitution))
             })?;
             let swept = self.settle(module, "dead-code", dead_code::run)?;
             let changed = promoted || simplified.progress || swept.progress;

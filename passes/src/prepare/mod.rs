@@ -119,6 +119,8 @@ impl<'j, 'p, 'o> Job<'j, 'p, 'o> {
         {
             self.optimize()?;
         }
+        let floats = self.profile.tuning.goal().floats;
+        self.step("regroup-floats", |it| Ok(crate::opt::regroup::run(it, floats)))?;
         self.lower_io()?;
         Ok(self.progress)
     }
@@ -140,7 +142,7 @@ impl<'j, 'p, 'o> Job<'j, 'p, 'o> {
     }
 
     fn optimize(&mut self) -> Result<(), Error> {
-        self.progress |= self.runner.optimize(self.module)?;
+        self.progress |= self.runner.optimize_for(self.module, self.profile.tuning.goal())?;
         Ok(())
     }
 

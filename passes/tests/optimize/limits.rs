@@ -60,7 +60,11 @@ fn dont_inline_is_honored_on_request() {
 
 #[test]
 fn deep_constructs_need_no_stack() {
-    let open = repeated(DEEP, |level| format!("if %c {{\nstore %x, i32 {level}\nif bool true {{"));
+    let open = repeated(DEEP, |level| {
+        format!(
+            "%a{level}: i32 = load @out\n%t{level}: bool = ieq %a{level}, i32 0\nif %t{level} {{\nstore %x, i32 {level}\nif bool true {{"
+        )
+    });
     let close = "}\n}\n".repeat(DEEP);
     let mut module = exporting(&format!(
         "%x: ptr<function i32> = local\nscope ^0 {{\n{open}exit ^0\n{close}}}\n%0: i32 = load %x\nstore @out, %0"

@@ -2,36 +2,80 @@
 
 use smallvec::SmallVec;
 use spv2ir_ir::{
-    Attr, EntryPoint, FastMath, Flags, FloatControls, Inst, InstRef, Module, NewInst, Op,
-    Properties, Scalar, Type, Value,
+    Attr, Cursor, Flags, Inst, InstRef, Module, NewInst, Op, Properties, Scalar, Type, Value,
 };
 
 use super::Change;
-use super::rules::{Freedom, Pattern, Rule};
+use super::intervals::is_finite;
+use super::rules::{Pattern, Rule, for_sole_uses};
 use super::traits::Traits;
+use crate::analysis::freedom::{Freedom, Freedoms};
+use crate::rewrite::SideTable;
 
 /// The value that each variable of a rule stands for.
-pub(super) type Bindings = [Option<Value>; 3];
+pub(super) type Bindings = [Option<Value>; 4];
 
 pub(super) fn rewrite(
     module: &mut Module,
     inst: Inst,
     rules: &[Rule],
     traits: Traits,
+    freedoms: &Freedoms,
 ) -> Option<Change> {
-    rules.iter().filter(|it| traits.contains(it.traits)).find_map(|it| apply(module, inst, it))
+    let mut promising = rules.iter().filter(|rule| traits.contains(rule.traits));
+    promising.find_map(|rule| apply(module, inst, rule, freedoms, None))
+}
+
+/// Whether an instruction matches a rule that needs its inner ops to have no other use.
+pub(in crate::opt) fn sole_use_candidate(
+    module: &Module,
+    inst: InstRef<'_>,
+    freedoms: &Freedoms,
+) -> bool {
+    let is_arithmetic = |&it: &Value| {
+        module.producer(it).is_some_and(|it| matches!(it.op(), Op::FAdd | Op::FSub | Op::FMul))
+    };
+    inst.operands().iter().any(is_arithmetic)
+        && for_sole_uses(inst.op()).iter().any(|rule| {
+            let (needs, bindings) = (rule.needs, Bindings::default());
+            Matcher { module, freedoms, uses: None, needs, bindings }.inst(inst, rule.operands)
+        })
+}
+
+/// Applies such a rule, and returns whether there was one. The values that it writes have one use.
+pub(in crate::opt) fn rewrite_sole_uses(
+    module: &mut Module,
+    inst: Inst,
+    freedoms: &Freedoms,
+    uses: &SideTable<Value, u32>,
+) -> bool {
+    let mut rules = for_sole_uses(module.inst(inst).op()).iter();
+    rules.any(|rule| apply(module, inst, rule, freedoms, Some(uses)).is_some())
 }
 
 #[inline(never)]
-fn apply(module: &mut Module, inst: Inst, rule: &Rule) -> Option<Change> {
-    let mut matcher = Matcher { module, needs: rule.needs, bindings: Bindings::default() };
+fn apply(
+    module: &mut Module,
+    inst: Inst,
+    rule: &Rule,
+    freedoms: &Freedoms,
+    uses: Option<&SideTable<Value, u32>>,
+) -> Option<Change> {
+    let bindings = Bindings::default();
+    let mut matcher = Matcher { module, freedoms, uses, needs: rule.needs, bindings };
     matcher.inst(module.inst(inst), rule.operands).then_some(())?;
-    let bindings = matcher.bindings;
-    replace(module, inst, &rule.replacement, &bindings)
+    let mut writer = Writer { bindings: matcher.bindings, needs: rule.needs, before: None };
+    let ty = module.type_of(module.inst(inst).result());
+    writer.holds(module, rule, ty).then_some(())?;
+    writer.before = Some(inst);
+    writer.replace(module, inst, &rule.replacement, ty)
 }
 
 struct Matcher<'m> {
     module: &'m Module,
+    freedoms: &'m Freedoms,
+    /// With these counts, an inner op matches only if nothing else uses it.
+    uses: Option<&'m SideTable<Value, u32>>,
     needs: Freedom,
     bindings: Bindings,
 }
@@ -55,7 +99,14 @@ impl Matcher<'_> {
         matches
             && inst.rounding().is_none()
             && !inst.flags().contains(Flags::SATURATE)
-            && (self.needs.is_empty() || freedom(self.module, inst).contains(self.needs))
+            && (self.needs.is_empty() || inst.op() == Op::Select || self.is_free(inst))
+    }
+
+    fn is_free(&self, inst: InstRef<'_>) -> bool {
+        let lacking = self.needs - self.freedoms.of_inst(self.module, inst);
+        lacking.is_empty()
+            || lacking == Freedom::FINITE
+                && inst.operands().iter().all(|&it| is_finite(self.module, it))
     }
 
     fn value(&mut self, value: Value, pattern: &Pattern) -> bool {
@@ -64,14 +115,13 @@ impl Matcher<'_> {
         match *pattern {
             Pattern::Any(name) => self.bind(name, value),
             Pattern::Constant(name) => components().is_some() && self.bind(name, value),
-            Pattern::PowerOfTwo(name) => {
-                components().is_some_and(|mut it| it.all(|bits| bits.is_power_of_two()))
-                    && self.bind(name, value)
-            }
+            Pattern::PowerOfTwo(name) => is_power_of_two(module, value) && self.bind(name, value),
             Pattern::Number(number) => components().is_some_and(|mut components| {
                 let expected = encode(module.type_of(value), number);
                 components.all(|&bits| Some(bits) == expected)
             }),
+            Pattern::Width => false,
+            Pattern::Op(..) if self.uses.is_some_and(|uses| uses[value] > 1) => false,
             Pattern::Op(op, patterns) => module
                 .producer(value)
                 .is_some_and(|inner| inner.op() == op && self.inst(inner, patterns)),
@@ -83,91 +133,139 @@ impl Matcher<'_> {
     }
 }
 
-fn replace(
-    module: &mut Module,
-    inst: Inst,
-    replacement: &Pattern,
-    bindings: &Bindings,
-) -> Option<Change> {
-    let ty = module.type_of(module.inst(inst).result());
-    let &Pattern::Op(op, patterns) = replacement else {
-        let value = build(module, replacement, bindings, ty)?;
-        return (module.type_of(value) == ty).then_some(Change::Equals(value));
-    };
-    let operands = build_operands(module, patterns, bindings, ty)?;
-    let view = module.inst(inst);
-    let flags = view.flags() & (Flags::EXACT | Flags::RELAXED);
-    let fast_math = view.fast_math().map(Attr::FastMath);
-    module.check_signature(&NewInst::new(op, &operands, &[ty])).ok()?;
-    module.rewrite(inst, op, &operands, fast_math.as_slice());
-    module.set_flags(inst, flags);
-    Some(Change::Revisit(inst))
+fn all_components(module: &Module, value: Value, test: impl Fn(Scalar, u64) -> bool) -> bool {
+    let constant = module.as_bits(value).zip(module.type_of(value).element());
+    constant.is_some_and(|(all, scalar)| all.iter().all(|&bits| test(scalar, bits)))
 }
 
-/// The value of a pattern in which every op has constant operands. A number has the type `ty`.
-pub(super) fn build(
-    module: &mut Module,
-    pattern: &Pattern,
-    bindings: &Bindings,
-    ty: Type,
-) -> Option<Value> {
-    match *pattern {
-        Pattern::Any(name) | Pattern::Constant(name) | Pattern::PowerOfTwo(name) => bindings[name],
-        Pattern::Number(number) => Some(module.splat(ty, encode(ty, number)?)),
-        Pattern::Op(op, patterns) => {
-            let operands = build_operands(module, patterns, bindings, ty)?;
-            let first = module.type_of(operands[0]);
-            let ty = match op {
-                Op::Select => module.type_of(operands[1]),
-                _ => op.info().results[0].implied(&module.types, first)?,
-            };
-            module.fold(&NewInst::new(op, &operands, &[ty]))
+fn is_normal(scalar: Scalar, number: f64) -> bool {
+    spv2ir_ir::Format::new(scalar).is_normal(scalar.encode_float(number))
+}
+
+pub(super) fn is_power_of_two(module: &Module, value: Value) -> bool {
+    all_components(module, value, |scalar, bits| {
+        if !scalar.is_float() {
+            return bits.is_power_of_two();
         }
+        let number = scalar.decode_float(bits);
+        let has_one_digit = number.to_bits().trailing_zeros() >= f64::MANTISSA_DIGITS - 1;
+        has_one_digit && is_normal(scalar, number) && is_normal(scalar, number.recip())
+    })
+}
+
+/// Makes the value of a pattern.
+pub(super) struct Writer {
+    pub bindings: Bindings,
+    pub needs: Freedom,
+    /// Where ops that do not fold go, and whose precision they take. Without it, they fail.
+    pub before: Option<Inst>,
+}
+
+impl Writer {
+    pub(super) fn holds(&self, module: &mut Module, rule: &Rule, ty: Type) -> bool {
+        rule.condition.as_ref().is_none_or(|condition| {
+            // A shift's count may be narrower than its result, which a condition's numbers are not.
+            let truth = self.build(module, condition, ty);
+            let has_one_type = self.bindings.iter().flatten().all(|&it| module.type_of(it) == ty);
+            has_one_type && truth.is_some_and(|it| all_components(module, it, |_, bits| bits != 0))
+        })
+    }
+
+    fn replace(&self, module: &mut Module, inst: Inst, with: &Pattern, ty: Type) -> Option<Change> {
+        let &Pattern::Op(op, patterns) = with else {
+            let value = self.build(module, with, ty)?;
+            return (module.type_of(value) == ty).then_some(Change::Equals(value));
+        };
+        let before = module.inst(inst).prev();
+        let operands = self
+            .operands(module, op, patterns, ty)
+            .filter(|operands| module.check_signature(&NewInst::new(op, operands, &[ty])).is_ok());
+        let Some(operands) = operands else {
+            while let Some(written) = module.inst(inst).prev().filter(|&it| Some(it) != before) {
+                module.remove(written);
+            }
+            return None;
+        };
+        let (flags, fast_math) = precision(module, inst, operands[0]);
+        module.rewrite(inst, op, &operands, fast_math.as_slice());
+        module.set_flags(inst, flags);
+        Some(Change::Revisit(super::first_after(module, before, inst)))
+    }
+
+    /// A number has the type `ty`.
+    pub(super) fn build(&self, module: &mut Module, pattern: &Pattern, ty: Type) -> Option<Value> {
+        match *pattern {
+            Pattern::Any(name) | Pattern::Constant(name) | Pattern::PowerOfTwo(name) => {
+                self.bindings[name]
+            }
+            Pattern::Number(number) => Some(module.splat(ty, encode(ty, number)?)),
+            Pattern::Width => Some(module.splat(ty, ty.element()?.bits().into())),
+            Pattern::Op(op, patterns) => self.op(module, op, patterns, ty),
+        }
+    }
+
+    fn op(&self, module: &mut Module, op: Op, patterns: &[Pattern], ty: Type) -> Option<Value> {
+        let operands = self.operands(module, op, patterns, ty)?;
+        let ty = match op {
+            Op::Select => module.type_of(operands[1]),
+            _ => op.info().results[0].implied(&module.types, module.type_of(operands[0]))?,
+        };
+        let new = NewInst::new(op, &operands, std::slice::from_ref(&ty));
+        module.check_signature(&new).ok()?;
+        if operands.iter().all(|&operand| module.as_constant(operand).is_some()) {
+            return module.fold(&new).filter(|&folded| self.is_tame(module, op, folded));
+        }
+        let before = self.before?;
+        let (flags, fast_math) = precision(module, before, operands[0]);
+        let (new, origin) =
+            (new.flags(flags).attrs(fast_math.as_slice()), module.inst(before).origin());
+        let written = module.insert(Cursor::Before(before), new, origin);
+        Some(module.inst(written).result())
+    }
+
+    /// Regrouping is not worth a constant that overflows or loses its digits.
+    fn is_tame(&self, module: &Module, op: Op, folded: Value) -> bool {
+        !self.needs.intersects(Freedom::ROUNDING)
+            || all_components(module, folded, |scalar, bits| {
+                let number = || scalar.decode_float(bits);
+                !scalar.is_float()
+                    || is_normal(scalar, number())
+                    || number() == 0.0 && matches!(op, Op::FAdd | Op::FSub)
+            })
+    }
+
+    /// A number among operands has the type of the operand before it, unless that is a condition.
+    fn operands(
+        &self,
+        module: &mut Module,
+        op: Op,
+        patterns: &[Pattern],
+        mut ty: Type,
+    ) -> Option<SmallVec<[Value; 3]>> {
+        let build = |(position, pattern)| {
+            let value = self.build(module, pattern, ty)?;
+            if (op, position) != (Op::Select, 0) {
+                ty = module.type_of(value);
+            }
+            Some(value)
+        };
+        patterns.iter().enumerate().map(build).collect()
     }
 }
 
-/// A number among operands has the type of the operand before it.
-fn build_operands(
-    module: &mut Module,
-    patterns: &[Pattern],
-    bindings: &Bindings,
-    mut ty: Type,
-) -> Option<SmallVec<[Value; 3]>> {
-    let build = |pattern| {
-        let value = build(module, pattern, bindings, ty)?;
-        ty = module.type_of(value);
-        Some(value)
-    };
-    patterns.iter().map(build).collect()
+/// What an op that starts with this operand takes over from the one that it replaces.
+fn precision(module: &Module, replaced: Inst, operand: Value) -> (Flags, Option<Attr>) {
+    let (replaced, ty) = (module.inst(replaced), module.type_of(operand));
+    let kept = Flags::EXACT | Flags::RELAXED;
+    let flags = if ty.is_bool() { Flags::empty() } else { replaced.flags() & kept };
+    (flags, replaced.fast_math().filter(|_| ty.is_float()).map(Attr::FastMath))
 }
 
-/// The bits of one component that equals `number`, which is 0 or a power of two, with either sign.
+/// The bits of one component that equals `number`, which every format that it is asked of can hold.
 pub(super) fn encode(ty: Type, number: f32) -> Option<u64> {
     Some(match ty.element()? {
         Scalar::E4M3 | Scalar::E5M2 => return None,
         float if float.is_float() => float.encode_float(number.into()),
         integer => number as i64 as u64 & integer.mask(),
     })
-}
-
-/// What a float op is free to do under every entry point.
-fn freedom(module: &Module, inst: InstRef<'_>) -> Freedom {
-    let scalar = module.type_of(inst.operands()[0]).element().unwrap_or(Scalar::F32);
-    let under = |entry: Option<&EntryPoint>| {
-        let controls = entry.map(|entry| entry.info.float_controls(scalar)).unwrap_or_default();
-        let default = entry.and_then(|entry| entry.info.fast_math(scalar));
-        // A shader need not keep NaNs either, but real ones test for them with `x - x` and `x * 0`.
-        let is_strict =
-            module.environment().is_kernel() || controls.contains(FloatControls::PRESERVE_SPECIALS);
-        let implied = if is_strict { FastMath::empty() } else { FastMath::NO_SIGNED_ZERO };
-        let fast = inst.fast_math().or(default).unwrap_or(implied);
-        let fast = if inst.flags().contains(Flags::EXACT) { FastMath::empty() } else { fast };
-        let mut freedom = Freedom::empty();
-        freedom.set(Freedom::KEEP_DENORMS, !controls.contains(FloatControls::FLUSH_DENORMS));
-        freedom.set(Freedom::ANY_ZERO, fast.contains(FastMath::NO_SIGNED_ZERO));
-        freedom.set(Freedom::FINITE, fast.contains(FastMath::NO_NAN | FastMath::NO_INF));
-        freedom
-    };
-    let entries = module.entry_points.iter().map(|entry| under(Some(entry)));
-    entries.reduce(Freedom::intersection).unwrap_or_else(|| under(None))
 }

@@ -1,17 +1,20 @@
 //! Constant folding.
 
 use smallvec::SmallVec;
-use spv2ir_ir::{Access, Def, Inst, InstRef, Module, Op, Space, Value, Values};
+use spv2ir_ir::{
+    Access, Class, Def, Flags, Inst, InstRef, Module, Op, Properties, Space, Value, Values,
+};
 
+use super::Change;
 use super::traits::Traits;
 use crate::rewrite::query::{fold_with, is_observable, signed_index};
 
-/// The operands of an op have one of these traits whenever [`evaluate`] folds arithmetic.
+/// The operands of an op have one of these traits whenever arithmetic is folded.
 pub(super) const fn triggers(op: Op) -> Traits {
     // A constant cannot ask for an op's class, so only the commonest of the others are left out.
     match op {
         Op::Member | Op::Index | Op::Load | Op::Store | Op::Local => Traits::NONE,
-        _ => Traits::FOLDABLE,
+        _ => Traits::FOLDABLE.and(Traits::CHOICE),
     }
 }
 
@@ -24,6 +27,29 @@ pub(super) fn evaluate(module: &mut Module, inst: Inst, traits: Traits) -> Optio
     let is_constant = |&operand: &Value| module.as_constant(operand).is_some();
     (traits.contains(Traits::FOLDABLE) && view.operands().iter().all(is_constant)).then_some(())?;
     fold_with(module, inst, &Values::from_slice(view.operands()))
+}
+
+/// Folds an op into both sides of a choice between constants, if its other operands are constant.
+#[inline(never)]
+pub(super) fn fold_into_select(module: &mut Module, inst: Inst) -> Option<Change> {
+    let view = Some(module.inst(inst)).filter(|it| it.info().class == Class::Alu)?;
+    let is_constant = |&value: &Value| module.as_bits(value).is_some();
+    let position = view.operands().iter().position(|it| !is_constant(it))?;
+    let choice = module.producer(view.operands()[position]).filter(|it| it.op() == Op::Select)?;
+    let &[condition, then, otherwise] = choice.operands() else { return None };
+    let count = |value| module.type_of(value).count();
+    let fits = count(view.result()) == count(choice.result())
+        && (count(condition) == 1 || view.op().is(Properties::COMPONENTWISE));
+    let mut later = view.operands()[position + 1..].iter();
+    (fits && later.all(is_constant) && [then, otherwise].iter().all(is_constant)).then_some(())?;
+    let mut operands = Values::from_slice(view.operands());
+    let [then, otherwise] = [then, otherwise].map(|side| {
+        operands[position] = side;
+        fold_with(module, inst, &operands)
+    });
+    module.rewrite(inst, Op::Select, &[condition, then?, otherwise?], &[]);
+    module.set_flags(inst, Flags::empty());
+    Some(Change::Revisit(inst))
 }
 
 /// Whether it loads from a space in which an initializer can decide the result.

@@ -4,10 +4,12 @@
 //! taken, and no `escape` outlives the value that it names.
 
 use spv2ir_ir::{
-    Builder, Cursor, Destination, Event, Hints, Inst, InstRef, Module, Op, Region, Value, Values,
+    Builder, Cursor, Destination, Event, Hints, Inst, InstRef, Module, Op, Region, RegionRef,
+    Value, Values,
 };
 
 use super::Simplifier;
+use crate::analysis::Known;
 use crate::rewrite::edit::{add_scope, make_exit, move_content};
 use crate::rewrite::query::{is_undef, selection_exits, taken_case, types_of};
 use crate::rewrite::walk::Arrival;
@@ -17,6 +19,7 @@ impl Simplifier {
         self.visibility.open(region);
         self.open.push(region);
         let view = module.region(region);
+        self.learn_on_entry(module, view);
         // All edges to a case and to a continuing region are known by now. Others need no look.
         if view.construct()?.op() != Op::Switch && !view.is_continuing() {
             return None;
@@ -44,6 +47,7 @@ impl Simplifier {
                 break;
             }
         }
+        self.conditions.close(self.open.len());
         None
     }
 
@@ -52,15 +56,67 @@ impl Simplifier {
         if self.visibility.is_open(view.regions()[0]) {
             return self.dissolve(module, construct);
         }
-        if self.parts.control_flow && selection_exits(module, view).is_some() {
-            return self.select(module, construct);
-        }
         let next = view.next()?;
+        if self.parts.control_flow && view.op() == Op::If {
+            if selection_exits(module, view).is_some()
+                || self.hoist_arms(module, construct).is_some()
+            {
+                return self.select(module, construct);
+            }
+            if let Some(resumption) = self.merge_nested(module, construct) {
+                return Some(resumption);
+            }
+            self.merge_with_earlier(module, construct);
+        }
+        self.learn_after(module, module.inst(construct));
         if self.arrive(module, Destination::End(construct)) {
             None
         } else {
             self.cut_off(module, next)
         }
+    }
+
+    fn learn_on_entry(&mut self, module: &Module, region: RegionRef<'_>) {
+        if let Some(branch) = region.construct().filter(|it| it.op() == Op::If) {
+            let (condition, depth) = (branch.operands()[0], self.open.len());
+            self.conditions.assume(module, condition, region.position() == 0, depth);
+        }
+    }
+
+    /// After an `if` that only one arm gets to the end of, that arm's condition holds.
+    fn learn_after(&mut self, module: &Module, branch: InstRef<'_>) -> Option<()> {
+        (branch.op() == Op::If).then_some(())?;
+        let arm = {
+            let mut arrivals = self.arrivals.at(module, Destination::End(branch.id()));
+            module.inst(arrivals.next().filter(|_| arrivals.next().is_none())?.from).parent()
+        };
+        let position = branch.regions().iter().position(|&it| it == arm)?;
+        let condition = branch.operands()[0];
+        self.conditions.assume(module, condition, position == 0, self.open.len());
+        let tested = module.producer(condition)?.operands().iter().take(2);
+        tested.for_each(|&value| _ = self.bound_counter(module, branch.parent(), value));
+        Some(())
+    }
+
+    /// A loop's counter never falls below its first value, if every iteration passes a test that
+    /// keeps the next step from wrapping.
+    fn bound_counter(&mut self, module: &Module, body: Region, counter: Value) -> Option<()> {
+        let head = module.region(body).construct().filter(|it| it.op() == Op::Loop)?;
+        let (_, first, next) = carried(module, head).find(|it| it.0 == counter)?;
+        let is_first_test = self.arrivals.at(module, Destination::Start(head.regions()[1])).next();
+        (head.regions()[0] == body && is_first_test.is_none()).then_some(())?;
+        let step = module.producer(self.substitution.resolve(next))?;
+        let (Op::IAdd, &[from, by]) = (step.op(), step.operands()) else { return None };
+        let scalar = module.type_of(counter).element()?;
+        let by = scalar.sign_extend(module.as_scalar(self.substitution.resolve(by))?);
+        let (any, [least, _]) = (Known::any(scalar), Known::of(module, first).signed());
+        let most = self.conditions.known(module, counter);
+        let highest = any.signed()[1];
+        (self.substitution.resolve(from) == counter && by > 0 && most.signed()[1] <= highest - by)
+            .then_some(())?;
+        let bounded = any.within_signed([least.into(), highest.into()]).tightened();
+        self.conditions.add(counter, bounded, self.open.len());
+        Some(())
     }
 
     /// Replaces the values that all edges to a destination agree on, and returns whether it has any.
@@ -168,7 +224,10 @@ impl Simplifier {
     /// Rewrites a construct or a jump whose way is known. There is a result when it did.
     fn decide(&mut self, module: &mut Module, inst: Inst) -> Option<()> {
         let view = module.inst(inst);
-        let condition = || module.as_scalar(view.operands()[0]);
+        let condition = || {
+            let tested = view.operands()[0];
+            module.as_scalar(tested).or_else(|| self.conditions.truth(tested).map(u64::from))
+        };
         match view.op() {
             Op::If => keep_only(module, inst, view.regions()[usize::from(condition()? == 0)]),
             Op::Switch => {

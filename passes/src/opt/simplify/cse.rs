@@ -140,7 +140,7 @@ fn is_cast(op: Op) -> bool {
 }
 
 #[inline(never)]
-fn are_equal(module: &Module, a: Inst, b: Inst) -> bool {
+pub(super) fn are_equal(module: &Module, a: Inst, b: Inst) -> bool {
     let (a, b) = (module.inst(a), module.inst(b));
     let have_one_type = |(&a, &b): (&Value, &Value)| module.type_of(a) == module.type_of(b);
     let have_same_operands = match (a.operands(), b.operands()) {
@@ -162,7 +162,7 @@ fn are_equal(module: &Module, a: Inst, b: Inst) -> bool {
 
 /// Whether it gives the same results wherever it runs on the same operands.
 #[inline(always)]
-fn is_repeatable(module: &Module, inst: InstRef<'_>) -> bool {
+pub(super) fn is_repeatable(module: &Module, inst: InstRef<'_>) -> bool {
     let varying = Properties::CONVERGENT | Properties::READS | Properties::WRITES;
     let is_pure = |it: Properties| it & (varying | Properties::PURE) == Properties::PURE;
     is_pure(inst.info().properties)

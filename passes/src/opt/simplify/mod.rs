@@ -6,10 +6,15 @@
 //! around a loop takes another.
 
 mod algebra;
+mod conditions;
 mod constants;
 mod control;
 mod cse;
+mod divisors;
+mod flatten;
+mod intervals;
 mod propagation;
+mod ranges;
 mod rules;
 #[cfg(test)]
 mod tests;
@@ -18,9 +23,11 @@ mod traits;
 use smallvec::SmallVec;
 use spv2ir_ir::{Destination, Event, Inst, InstRef, Module, Op, Region, Substitution, Value};
 
-use super::Outcome;
+use super::{Goal, Outcome};
+use crate::analysis::freedom::Freedoms;
 use crate::rewrite::query::bodies;
 use crate::rewrite::walk::{Arrivals, Visibility, first_at, is_branch, place_after_region};
+pub(super) use algebra::{rewrite_sole_uses, sole_use_candidate};
 use traits::Traits;
 
 /// Runs [`propagate_copies`], [`fold_constants`], [`simplify_algebra`],
@@ -40,7 +47,8 @@ pub fn fold_constants(module: &mut Module) -> bool {
     run_alone(module, Parts { constants: true, ..Parts::default() })
 }
 
-/// Applies algebraic identities, as far as exactness and float controls allow.
+/// Applies algebraic identities, as far as exactness and float controls allow, and uses what is
+/// known of a value's bits and range.
 pub fn simplify_algebra(module: &mut Module) -> bool {
     run_alone(module, Parts { algebra: true, ..Parts::default() })
 }
@@ -50,8 +58,8 @@ pub fn merge_common_subexpressions(module: &mut Module) -> bool {
     run_alone(module, Parts { cse: true, ..Parts::default() })
 }
 
-/// Removes unreachable code, decides constant branches, turns an empty `if` into a `select`, and
-/// dissolves the scopes that nothing leaves early and the loops that never repeat.
+/// Removes unreachable code, decides constant branches, turns a small `if` into selects, merges
+/// neighbouring tests, and dissolves the scopes that nothing leaves early and the loops that never repeat.
 pub fn simplify_control_flow(module: &mut Module) -> bool {
     run_alone(module, Parts { control_flow: true, ..Parts::default() })
 }
@@ -72,12 +80,19 @@ impl Parts {
 }
 
 fn run_alone(module: &mut Module, parts: Parts) -> bool {
-    run(module, parts, Substitution::new()).progress
+    run(module, parts, Goal::PORTABLE, Substitution::new()).progress
 }
 
 /// Simplifies, and applies what an earlier pass has left in `substitution`.
-pub(super) fn run(module: &mut Module, parts: Parts, substitution: Substitution) -> Outcome {
-    let mut simplifier = Simplifier { parts, substitution, ..Simplifier::default() };
+pub(super) fn run(
+    module: &mut Module,
+    parts: Parts,
+    goal: Goal,
+    substitution: Substitution,
+) -> Outcome {
+    let freedoms = Freedoms::of(module, goal.floats);
+    let mut simplifier =
+        Simplifier { parts, goal, freedoms, substitution, ..Simplifier::default() };
     if parts.cse {
         simplifier.expressions.reserve(module);
     }
@@ -96,7 +111,11 @@ const fn triggers(is_kernel: bool) -> [Traits; Op::ALL.len()] {
     while let &[op, ref rest @ ..] = ops {
         table[op as usize] = propagation::triggers(op, is_kernel)
             .and(constants::triggers(op))
+            .and(ranges::triggers(op))
             .and(rules::triggers(op));
+        if matches!(op, Op::FDiv) {
+            table[op as usize] = Traits::ANY;
+        }
         ops = rest;
     }
     table
@@ -121,6 +140,10 @@ enum Change {
 #[derive(Default)]
 struct Simplifier {
     parts: Parts,
+    goal: Goal,
+    freedoms: Freedoms,
+    conditions: conditions::Conditions,
+    divisors: divisors::Divisors,
     outcome: Outcome,
     substitution: Substitution,
     visibility: Visibility,
@@ -134,6 +157,7 @@ struct Simplifier {
 impl Simplifier {
     fn run(&mut self, module: &mut Module, body: Region) {
         self.visibility.start_function(body);
+        self.conditions.clear();
         let mut next = module.region(body).first().map(Event::Inst);
         while let Some(mut event) = next {
             // A step that changes what lies ahead says where the walk goes on.
@@ -187,7 +211,7 @@ impl Simplifier {
     }
 
     #[inline(never)]
-    fn rewrite(&self, module: &mut Module, inst: Inst, traits: Traits) -> Option<Change> {
+    fn rewrite(&mut self, module: &mut Module, inst: Inst, traits: Traits) -> Option<Change> {
         let op = module.inst(inst).op();
         if self.parts.copies
             && let Some(change) = propagation::rewrite(module, inst, op, &self.visibility)
@@ -199,8 +223,19 @@ impl Simplifier {
         {
             return Some(Change::Equals(constant));
         }
-        let rules = if self.parts.algebra { rules::for_op(op) } else { &[] };
-        algebra::rewrite(module, inst, rules, traits)
+        if self.parts.constants
+            && traits.contains(Traits::CHOICE)
+            && let Some(change) = constants::fold_into_select(module, inst)
+        {
+            return Some(change);
+        }
+        self.parts.algebra.then_some(())?;
+        let Self { freedoms, conditions, visibility, divisors, .. } = self;
+        let change = algebra::rewrite(module, inst, rules::for_op(op), traits, freedoms);
+        change.or_else(|| match op {
+            Op::FDiv => divisors.share(module, inst, visibility, freedoms),
+            _ => ranges::rewrite(module, inst, conditions, freedoms),
+        })
     }
 
     /// Gives the instruction to go on at, unless that is the next.
@@ -236,6 +271,15 @@ impl Simplifier {
             self.replace(module, old, new);
         }
     }
+}
+
+/// The first of what was written between `before` and `inst`, or else `inst`.
+fn first_after(module: &Module, before: Option<Inst>, inst: Inst) -> Inst {
+    let first = match before {
+        Some(before) => module.inst(before).next(),
+        None => module.region(module.inst(inst).parent()).first(),
+    };
+    first.unwrap_or(inst)
 }
 
 /// The step after one that left the code ahead as it was. An `Inst` is a branch.

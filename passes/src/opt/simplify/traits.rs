@@ -22,10 +22,22 @@ impl Traits {
     /// Two are the same value.
     pub(super) const REPEATED: Self = Self(32);
 
-    /// One is a result of this op. It shares its bit with other ops and traits.
+    /// One is a `select`.
+    pub(super) const CHOICE: Self = Self(64);
+
+    /// One is a result of this op. It shares its bit with other ops.
     #[inline(always)]
     pub(super) const fn made_by(op: Op) -> Self {
-        Self(1 << (op as u32 % 64))
+        static BITS: [u8; Op::ALL.len()] = {
+            let (mut bits, mut op) = ([0; Op::ALL.len()], 0);
+            while op < bits.len() {
+                bits[op] = 7 + (op % 57) as u8;
+                op += 1;
+            }
+            bits[Op::Select as usize] = Traits::CHOICE.0.trailing_zeros() as u8;
+            bits
+        };
+        Self(1 << BITS[op as usize])
     }
 
     #[inline(always)]
@@ -88,17 +100,23 @@ impl Traits {
         self.0 == 0
     }
 
-    /// Without [`Self::CONSTANT`], which says little, unless nothing else is left.
-    pub(super) const fn telling(self) -> Self {
-        if self.0 == Self::CONSTANT.0 { self } else { Self(self.0 & !Self::CONSTANT.0) }
+    /// The rarest of them. Integers often meet constants, and floats often meet each other.
+    pub(super) const fn telling(self, is_float: bool) -> Self {
+        let rare = self.0 & (Self::ZERO.0 | Self::NUMBER.0 | Self::REPEATED.0);
+        match self.0 & Self::CONSTANT.0 {
+            _ if self.0 == 0 => Self::ANY,
+            _ if rare != 0 => Self(rare),
+            constant if constant == self.0 || is_float && constant != 0 => Self::CONSTANT,
+            constant => Self(self.0 - constant),
+        }
     }
 }
 
-/// Whether a component may be a number that rules spell out: 1, 2, -1, or a float's power of two.
+/// Whether a component may be a number that rules spell out: 1, 2, -1, or a float with few digits.
 #[inline(always)]
 fn is_round(ty: Type, bits: u64) -> bool {
     match ty.element() {
-        Some(Scalar::F32) => bits.trailing_zeros() >= f32::MANTISSA_DIGITS - 1,
+        Some(Scalar::F32) => bits.trailing_zeros() >= f32::MANTISSA_DIGITS - 3,
         Some(Scalar::I32) => bits <= 2 || bits == Scalar::I32.mask(),
         _ => true,
     }

@@ -32,6 +32,7 @@ mod json;
 mod memory;
 mod robustness;
 mod textures;
+mod tuning;
 
 pub use arithmetic::*;
 pub use descriptors::*;
@@ -43,6 +44,7 @@ pub use json::ParseError;
 pub use memory::*;
 pub use robustness::*;
 pub use textures::*;
+pub use tuning::*;
 
 pub use crate::set::{Named, Set};
 
@@ -72,6 +74,8 @@ subject! {
         io: Io = Io::default(),
         /// Textures and images.
         textures: Textures = Textures::default(),
+        /// How code is optimized.
+        tuning: Tuning = Tuning::default(),
     }
 }
 
@@ -90,6 +94,7 @@ impl Profile {
             robustness: Robustness::minimal(),
             io: Io::minimal(),
             textures: Textures::minimal(),
+            tuning: Tuning::default(),
         }
     }
 
@@ -104,6 +109,7 @@ impl Profile {
             robustness: Robustness::vector(),
             io: Io::vector(),
             textures: Textures::vector(),
+            tuning: Tuning::default(),
         }
     }
 
