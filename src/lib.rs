@@ -50,6 +50,10 @@ struct Readme;
 struct PassesPage;
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/profiles.md")]
+struct ProfilesPage;
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/library.md")]
 struct LibraryPage;
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use spv2ir_ir::Module;
+use spv2ir_ir::{BuiltIn, Module};
 
 use crate::{Error, lower};
 
@@ -23,7 +23,7 @@ pub struct Pass<F = fn(&mut Module) -> Result<bool, Error>> {
     pub(crate) run: F,
 }
 
-/// One that takes options is listed with its defaults, so `lower::Groups`, which has none, is not.
+/// One that takes options is listed with its defaults.
 const PASSES: &[Pass] = &[
     Pass::new("optimize", "Run the standard optimizations, as -O does", |module| {
         crate::Runner::new().optimize(module)
@@ -121,6 +121,43 @@ const PASSES: &[Pass] = &[
     }),
     Pass::new("lower-int64", "Compute 64-bit integers in 32-bit halves", |module| {
         lower::Int64::default().run(module)
+    }),
+    Pass::new("lower-packed", "Split vectors into pieces of 32 bits", |module| {
+        lower::Packed::new(|scalar| 32 / scalar.bits().max(8)).run(module)
+    }),
+    Pass::new("lower-narrow", "Compute 8- and 16-bit ops in 32 bits", |module| {
+        lower::Widen::default().run(module)
+    }),
+    Pass::new("lower-constant-division", "Divide by integer constants by multiplying", |module| {
+        lower::Division::by_constants().run(module)
+    }),
+    Pass::new("lower-division", "Divide by any integer by multiplying", |module| {
+        lower::Division::default().run(module)
+    }),
+    Pass::new("lower-doubles", "Divide, root and round doubles with fma", |module| {
+        lower::Doubles::default().run(module)
+    }),
+    Pass::new("lower-atomics", "Turn atomics into compare-and-swap loops", |module| {
+        lower::Atomics::default().run(module)
+    }),
+    Pass::new("lower-groups", "Build group ops from ballots and shuffles", |module| {
+        lower::Groups::for_module(module, 32)?.global_offset(true).run(module)
+    }),
+    Pass::new("lower-workgroup-zeroing", "Zero workgroup variables with code", |module| {
+        let groups = lower::Groups::new(32).keep(lower::Groups::ops());
+        groups.keep_built_ins(BuiltIn::ALL.iter().copied()).run(module)
+    }),
+    Pass::new("lower-demote", "Drop fragments with terminate alone", |module| {
+        lower::Helpers::only_terminate().run(module)
+    }),
+    Pass::new("lower-terminate", "Drop fragments with demote alone", |module| {
+        lower::Helpers::only_demote().run(module)
+    }),
+    Pass::new("lower-is-helper", "Track demotion in a variable", |module| {
+        lower::Helpers::default().without_is_helper().run(module)
+    }),
+    Pass::new("fuse-fma", "Fuse products into the sums that use them", |module| {
+        lower::Fuse::default().run(module)
     }),
     Pass::new("lower-textures", "Fold projectors and exact offsets into coordinates", |module| {
         lower::Textures::default().run(module)

@@ -30,10 +30,10 @@ use self::console::Console;
 use self::message::{Log, Result};
 
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let mut cli = Cli::parse();
     let mut console = Console::new(cli.message_format);
     let mut log = Log::default();
-    let done = match &cli.command {
+    let done = match &mut cli.command {
         None if cli.list_passes => output::to_stdout(transform::list().as_bytes()).map(drop),
         None => batch::run(&cli.args, &mut console),
         Some(Command::Run(args)) => run::run(args, &mut console),

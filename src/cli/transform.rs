@@ -18,6 +18,8 @@ use super::message::{Log, Message, Result, Severity};
 const OPTIMIZE: &str = "optimize";
 /// The pass that draws on `--profile`.
 const PREPARE: &str = "prepare";
+/// The pass that draws on the subgroup size of `--profile`.
+const GROUPS: &str = "lower-groups";
 /// The pass that draws on the libraries of `--link`.
 const LIBCLC: &str = "lower-libclc";
 /// The pass that takes the values of `--spec`.
@@ -105,6 +107,11 @@ impl PassArgs {
             Ok(()) => "does not apply to IR text, whose constants are already set",
         };
         Err(Message::error(kind, format_args!("{values} {reason}")))
+    }
+
+    /// Has the passes assume the subgroup size that a job runs with.
+    pub fn set_subgroup_size(&mut self, size: u32) {
+        self.profile.get_or_insert_default().groups.subgroup_size = size;
     }
 
     /// Links, runs the passes and verifies the result. Traces and timings go to `log`, and the
@@ -224,7 +231,14 @@ impl PassArgs {
     ) -> std::result::Result<bool, Error> {
         match pass.name() {
             OPTIMIZE => runner.optimize(module),
-            PREPARE => runner.prepare(module, &mut Prepare::new(&self.profile())),
+            PREPARE => {
+                runner.prepare(module, &mut Prepare::new(&self.profile()).libraries(libraries))
+            }
+            GROUPS => runner.run_with(module, GROUPS, |module| {
+                let groups =
+                    lower::Groups::for_module(module, self.profile().groups.subgroup_size)?;
+                groups.global_offset(true).run(module)
+            }),
             LIBCLC => runner.run_with(module, LIBCLC, |module| {
                 lower::Libclc::default().libraries(libraries).run(module)
             }),

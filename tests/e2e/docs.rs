@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use spv2ir::ir::{Module, op_reference};
-use spv2ir::passes::Pass;
+use spv2ir::ir::{Class, Environment, Module, Op, op_reference};
+use spv2ir::passes::{Pass, Profile};
 
 use crate::sandbox::Sandbox;
 
@@ -14,18 +14,60 @@ fn page(name: &str) -> (PathBuf, String) {
     (path, text)
 }
 
-#[test]
-fn the_list_of_ops_is_current() {
-    const MARKER: &str = "<!-- The rest is generated from the op table. -->\n";
-    let (path, text) = page("ops.md");
-    let current = format!("{}{MARKER}{}", text.split_once(MARKER).unwrap().0, op_reference());
+/// Checks, or renews, what follows a marker on a page.
+fn assert_generated(name: &str, source: &str, generated: &str) {
+    let marker = format!("<!-- The rest is generated from {source}. -->\n");
+    let (path, text) = page(name);
+    let current = format!("{}{marker}{generated}", text.split_once(&marker).unwrap().0);
     if std::env::var_os("UPDATE_DOCS").is_some() {
         fs::write(path, current).unwrap();
     } else {
         assert!(
             text == current,
-            "docs/ops.md is stale: run `UPDATE_DOCS=1 cargo test --test e2e docs`"
+            "docs/{name} is stale: run `UPDATE_DOCS=1 cargo test --test e2e docs`"
         );
+    }
+}
+
+#[test]
+fn the_list_of_ops_is_current() {
+    assert_generated("ops.md", "the op table", &op_reference());
+}
+
+#[test]
+fn the_ops_of_each_profile_are_current() {
+    let leaving = |op: Op, environment| -> Vec<&str> {
+        let leaves = |name: &&str| Profile::named(name).unwrap().ops(environment).contains(op);
+        Profile::SHIPPED.into_iter().filter(leaves).collect()
+    };
+    let mut text = String::new();
+    for &class in Class::ALL {
+        let mut rows: Vec<(String, String)> = Vec::new();
+        for &op in Op::ALL.iter().filter(|op| op.info().class == class) {
+            let who = match (leaving(op, Environment::Shader), leaving(op, Environment::Kernel64)) {
+                (_, kernels) if kernels.is_empty() => continue,
+                (shaders, kernels) if shaders == kernels => shaders.join(", "),
+                (_, kernels) => kernels.join(", ") + ", in a kernel",
+            };
+            match rows.iter_mut().find(|row| row.0 == who) {
+                Some(row) => row.1 += &format!(" `{op}`"),
+                None => rows.push((who, format!("`{op}`"))),
+            }
+        }
+        text += &format!("\n## {class}\n\n| profiles | ops |\n|---|---|\n");
+        text.extend(rows.iter().map(|(who, ops)| format!("| {who} | {ops} |\n")));
+    }
+    assert_generated("profile-ops.md", "the profiles", &text);
+}
+
+#[test]
+fn each_field_of_a_profile_is_in_the_manual() {
+    let (text, json) = (page("profiles.md").1, Profile::default().to_json());
+    for field in json
+        .lines()
+        .filter_map(|line| Some(line.split_once("\":")?.0.trim_start_matches([' ', '"'])))
+    {
+        assert!(text.contains(&format!("{field}`")), "docs/profiles.md lacks {field}");
     }
 }
 

@@ -1,9 +1,14 @@
-//! Profiles as JSON.
+//! Profiles, and the pipeline that they steer.
 
 use std::fs;
 use std::path::Path;
 
-use spv2ir::passes::Profile;
+use spv2ir::ir::{Builder, InstBuf, Module, Op, Values};
+use spv2ir::passes::rewrite::Lowering;
+use spv2ir::passes::{Error, Prepare, Profile, Runner, Step, prepare};
+
+use crate::generated::{assert_result, programs};
+use crate::sandbox::Sandbox;
 
 #[test]
 fn the_shipped_files_are_the_shipped_profiles() {
@@ -42,4 +47,94 @@ fn a_mistake_is_named() {
         let error = Profile::from_json(text).unwrap_err().to_string();
         assert!(error.starts_with(start), "{error}");
     }
+}
+
+fn exported(types: &str, code: &str) -> Module {
+    let text = format!(
+        "fn @f(%a: {types}, %b: {types}) -> {types} export=\"f\" {{\n%c{code}\nreturn %c\n}}"
+    );
+    text.parse().unwrap()
+}
+
+#[test]
+fn the_check_names_what_a_profile_lacks() {
+    for (ty, code, lacking) in [
+        ("f32", " = pow %a, %b", "`pow`, and this is left: %c: f32 = pow %a, %b"),
+        ("i32", " = udiv %a, %b", "`udiv`,"),
+        ("i32x2", " = iadd %a, %b", "`iadd` on this many components"),
+        ("i32x2", ": i32x2 = swizzle %a lanes=yx", "`swizzle`,"),
+        ("i16", " = iadd %a, %b", "`iadd` on under 32 bits"),
+        ("i64", " = iadd %a, %b", "`iadd` on 64-bit integers"),
+        ("f64", " = sqrt %a", "`sqrt` on doubles"),
+        ("f32", " = subgroup_first %a", "`subgroup_first`,"),
+        ("f32", " = subgroup_shuffle %a, i32 1", "`subgroup_shuffle` on anything but `i32`"),
+        (
+            "i32",
+            ": i32 = system_value i32 0 builtin=subgroup_id",
+            "`system_value` of this built-in",
+        ),
+        ("i32x2", ": i32x2 = scope { exit %a }", "`scope` that carries a vector"),
+    ] {
+        let (mut module, profile) = (exported(ty, code), Profile::minimal());
+        let error = profile.check(&module).unwrap_err().to_string();
+        assert!(error.starts_with(&format!("prepare: the profile has no {lacking}")), "{error}");
+        prepare(&mut module, &profile).unwrap();
+    }
+}
+
+#[test]
+fn an_op_that_no_lowering_supplies_is_an_error() {
+    let error = prepare(&mut exported("f32", " = erf %a"), &Profile::default()).unwrap_err();
+    assert!(error.to_string().contains("has no `erf`"), "{error}");
+}
+
+struct Subtraction;
+
+impl Lowering for Subtraction {
+    fn wants(&self, op: Op) -> bool {
+        op == Op::FSub
+    }
+
+    fn lower(&mut self, b: &mut Builder<'_>, inst: &InstBuf) -> Result<Option<Values>, Error> {
+        Ok(Some(b.fma(inst.operands()[1], -1.0, inst.operands()[0]).into()))
+    }
+}
+
+#[test]
+fn a_driver_s_lowering_sees_what_expansions_write_and_an_observer_sees_the_steps() {
+    let (mut module, profile) = (exported("f32x2", " = mix %a, %b, %a"), Profile::default());
+    let mut steps = Vec::new();
+    let mut observer = |step: Step<'_>| steps.push(step.pass);
+    let mut how = Prepare::new(&profile).lowering(Subtraction);
+    assert_eq!(Runner::observed(&mut observer).prepare(&mut module, &mut how), Ok(true));
+    assert!(module.insts().all(|inst| inst.op() != Op::FSub), "{module}");
+    assert!(steps.contains(&"lower-arithmetic") && !steps.contains(&"lower-groups"), "{steps:?}");
+}
+
+#[test]
+fn generated_programs_keep_their_results_under_each_profile() {
+    for (program, module) in programs(12) {
+        for name in Profile::SHIPPED {
+            let (mut module, context) =
+                (module.clone(), format!("{} under {name}", program.name()));
+            prepare(&mut module, &Profile::named(name).unwrap())
+                .unwrap_or_else(|error| panic!("{context}: {error}"));
+            assert_result(&program, &module, 32, &context);
+        }
+    }
+}
+
+#[test]
+fn the_command_takes_a_name_or_a_file() {
+    let module = exported("i32", " = udiv %a, %b").to_string();
+    let sandbox = (Sandbox::new().with("f.ir", &module))
+        .with("gpu.json", r#"{"arithmetic": {"division": false}}"#)
+        .with("typo.json", r#"{"arithmetic": {"divison": false}}"#);
+    let run =
+        |profile: &str| sandbox.run(&format!("--passes prepare --profile {profile} --print f.ir"));
+    assert!(run("default").success().contains("udiv"));
+    assert!(!run("minimal").success().contains("udiv"));
+    assert!(!run("gpu.json").success().contains("udiv"));
+    assert!(run("typo.json").stderr.contains("unknown field `divison`"));
+    assert!(run("tiny").stderr.contains("none of default, minimal, vector"));
 }

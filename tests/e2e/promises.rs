@@ -123,6 +123,16 @@ fn stored_reflection_opens_whole() {
 }
 
 #[test]
+fn stored_profiles_open_whole() {
+    for (name, text) in stored("profiles", ".json") {
+        let profile = spv2ir::passes::Profile::from_json(&text).unwrap();
+        let mut old: Value = serde_json::from_str(&text).unwrap();
+        old.as_object_mut().unwrap().remove("version");
+        assert_keeps(&serde_json::from_str(&profile.to_json()).unwrap(), &old, &name);
+    }
+}
+
+#[test]
 fn new_reflection_has_every_stored_field() {
     let sandbox = copy_of_v1();
     for (name, text) in stored("reflection", ".json") {

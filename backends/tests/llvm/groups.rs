@@ -124,12 +124,24 @@ fn check(got: &[u64], subgroup_size: u32) {
 
 #[test]
 fn lowering_leaves_only_ballots_and_shuffles_and_keeps_each_result() {
-    for size in [4, 32, 64] {
+    for size in [4, 32, 64, 128] {
         let mut module = program();
         assert!(lower::Groups::new(size).run(&mut module).unwrap());
         let mut left = module.insts().filter(|inst| inst.info().class == Class::Group);
         assert!(left.all(|inst| matches!(inst.op(), Op::SubgroupBallot | Op::SubgroupShuffle)));
         check(&interpret(&module, &job(size)), size);
+    }
+}
+
+#[test]
+fn each_op_that_a_target_has_is_kept_alone() {
+    for kept in lower::Groups::ops().filter(|&op| program().insts().any(|inst| inst.op() == op)) {
+        let mut module = program();
+        assert!(lower::Groups::new(16).keep([kept]).run(&mut module).unwrap());
+        assert!(module.insts().any(|inst| inst.op() == kept), "{kept}");
+        let mut left = module.insts().filter(|inst| lower::Groups::can_lower(inst.op()));
+        assert!(left.all(|inst| [kept, Op::SubgroupShuffle].contains(&inst.op())), "{kept}");
+        check(&interpret(&module, &job(16)), 16);
     }
 }
 

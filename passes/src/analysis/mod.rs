@@ -11,7 +11,7 @@ mod repacks;
 pub mod slots;
 mod usage;
 
-pub use cfg::{Block, BlockRef, Cfg, Phi, Terminator};
+pub use cfg::{Block, BlockRef, Cfg, Move, Phi, Terminator, order_copies};
 pub use divergence::Divergence;
 pub use frames::MemoryLayout;
 pub use known::Known;

@@ -45,7 +45,7 @@ impl<K: Fn(&Module, InstRef<'_>) -> bool> Scalars<K> {
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
         crate::rewrite::query::require_specialized(module, "lower-scalars")?;
-        let split = self.splits_phis && split_phis(module, &Components)?;
+        let split = self.splits_phis && Scalars::phis(module)?;
         let lowered = Rewriter::only(&|module, inst| self.accepts(module, inst))
             .run(module, |b, inst| Ok(Scalars::split(b, inst)))?;
         Ok(split || lowered)
@@ -69,6 +69,11 @@ impl<K: Fn(&Module, InstRef<'_>) -> bool> Lowering for Scalars<K> {
 }
 
 impl Scalars {
+    /// Splits only the vectors that constructs and jumps carry.
+    pub fn phis(module: &mut Module) -> Result<bool, Error> {
+        split_phis(module, &Components)
+    }
+
     /// Splits one instruction, if it works on vectors, for use in a [`Rewriter`].
     pub fn split(b: &mut Builder<'_>, inst: &InstBuf) -> Option<Value> {
         let (&[ty], operands) = (inst.types(), inst.operands()) else { return None };
@@ -78,6 +83,9 @@ impl Scalars {
             Op::Extract => return b.module.known_result(&inst.as_new()),
             Op::Dot | Op::Any | Op::All | Op::ExtractDynamic | Op::InsertDynamic => {
                 return Alu::expand(b, inst);
+            }
+            Op::Bitcast if b.module.type_of(operands[0]).count() != ty.count() => {
+                return regroup(b, operands[0], ty);
             }
             _ => {}
         }
@@ -106,6 +114,21 @@ impl Scalars {
     }
 }
 
+/// A `bitcast` between vectors of different lengths, as those that pack or unpack one scalar each.
+fn regroup(b: &mut Builder<'_>, whole: Value, to: Type) -> Option<Value> {
+    let from = b.module.type_of(whole);
+    let pieces = Some(from.count().min(to.count())).filter(|&pieces| pieces > 1)?;
+    let (taken, made) = (from.count() / pieces, to.count() / pieces);
+    let mut components = Values::new();
+    for piece in 0..pieces {
+        let parts: Values = (0..taken).map(|at| b.extract(whole, piece * taken + at)).collect();
+        let joined = b.vector(&parts);
+        let cast = b.bitcast(joined, to.with_count(made));
+        components.extend((0..made).map(|at| b.extract(cast, at)));
+    }
+    Some(b.vector(&components))
+}
+
 struct Components;
 
 impl Splitting for Components {
@@ -126,7 +149,7 @@ impl Splitting for Components {
 fn vector_operands(inst: &InstBuf, first: Type) -> Option<usize> {
     match inst.op() {
         Op::Splat | Op::Swizzle | Op::Insert | Op::SubgroupAllEqual => Some(1),
-        Op::Bitcast => (first.count() == inst.ty().count()).then_some(1),
+        Op::Bitcast | Op::Freeze => first.is_vector().then_some(1),
         Op::WriteInvocation | Op::Expect => first.is_vector().then_some(2),
         op if op.is(Properties::COMPONENTWISE) => Some(inst.operands().len()),
         op if moves_between_invocations(op)

@@ -5,6 +5,7 @@
 
 mod arithmetic;
 mod census;
+mod check;
 mod groups;
 mod io;
 mod memory;
@@ -53,12 +54,13 @@ pub struct Prepare<'p> {
     profile: &'p Profile,
     descriptors: Option<Box<DescriptorCallback<'p>>>,
     lowerings: Vec<Box<dyn Lowering + 'p>>,
+    libraries: &'p [&'p Module],
 }
 
 impl<'p> Prepare<'p> {
     /// For this profile, with no callbacks.
     pub fn new(profile: &'p Profile) -> Self {
-        Self { profile, descriptors: None, lowerings: Vec::new() }
+        Self { profile, descriptors: None, lowerings: Vec::new(), libraries: &[] }
     }
 
     /// Lets `callback` write each descriptor, as [`Descriptors`](crate::lower::Descriptors) does.
@@ -74,6 +76,11 @@ impl<'p> Prepare<'p> {
     pub fn lowering(mut self, lowering: impl Lowering + 'p) -> Self {
         self.lowerings.push(Box::new(lowering));
         self
+    }
+
+    /// Takes a kernel's math from libclc, as [`Libclc`](crate::lower::Libclc) does.
+    pub fn libraries(self, libraries: &'p [&'p Module]) -> Self {
+        Self { libraries, ..self }
     }
 
     /// Runs it, and returns whether it changed the module.
@@ -111,6 +118,7 @@ impl<'j, 'p, 'o> Job<'j, 'p, 'o> {
     /// Leaves optimized code whose inputs and outputs are named by location.
     fn before_linking(mut self) -> Result<bool, Error> {
         crate::rewrite::query::require_specialized(self.module, "prepare")?;
+        self.link_math()?;
         self.add_output_temporaries()?;
         self.optimize()?;
         self.recount();
@@ -134,6 +142,9 @@ impl<'j, 'p, 'o> Job<'j, 'p, 'o> {
         self.lower_memory()?;
         self.lower_arithmetic()?;
         self.optimize()?;
+        self.fuse()?;
+        let profile = self.profile;
+        self.step("check-profile", |it| profile.check(it).map(|()| false))?;
         Ok(self.progress)
     }
 

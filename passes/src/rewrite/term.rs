@@ -91,6 +91,11 @@ impl Term<'_> {
         if self.scalar() == scalar { self } else { self.to(Op::FConvert, scalar) }
     }
 
+    /// `self * factor + addend`, rounded once.
+    pub fn fma(self, factor: impl Into<Argument>, addend: impl Into<Argument>) -> Self {
+        self.formula.build(|b| b.fma(self, factor, addend))
+    }
+
     /// The same bits as another type.
     pub fn bitcast(self, ty: Type) -> Self {
         self.formula.build(|b| b.bitcast(self, ty))

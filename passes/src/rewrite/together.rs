@@ -20,6 +20,11 @@ pub trait Lowering {
     /// Writes a replacement and returns its results, as the closure of
     /// [`try_rewrite`](super::try_rewrite) does.
     fn lower(&mut self, b: &mut Builder<'_>, inst: &InstBuf) -> Result<Option<Values>, Error>;
+
+    /// Whether [`Self::lower`] has changed an instruction in place, and so returned nothing for it.
+    fn has_edited(&self) -> bool {
+        false
+    }
 }
 
 /// Runs lowerings in one walk, and returns whether any changed the module.
@@ -58,7 +63,7 @@ pub fn lower_together(
         let first = positions(wanting.get()).find(|&at| lowerings[at].accepts(module, inst));
         first.map(|first| candidates.set(wanting.get() >> first << first)).is_some()
     };
-    Rewriter::only(&is_accepted).run(module, |b, inst| {
+    let replaced = Rewriter::only(&is_accepted).run(module, |b, inst| {
         let mut lowerings = lowerings.borrow_mut();
         for (rank, at) in positions(candidates.get()).enumerate() {
             if (rank == 0 || lowerings[at].accepts(b.module, b.module.inst(inst.id())))
@@ -68,7 +73,8 @@ pub fn lower_together(
             }
         }
         Ok(None)
-    })
+    })?;
+    Ok(replaced || lowerings.borrow().iter().any(|it| it.has_edited()))
 }
 
 /// The positions of the set bits, lowest first.

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use spv2ir_ir::{Module, Value};
-use spv2ir_passes::analysis::{Cfg, LiveRanges, Liveness};
+use spv2ir_passes::analysis::{Cfg, LiveRanges, Liveness, Move, order_copies};
 
 use crate::machine::call;
 use crate::{function, named_values, parse};
@@ -122,4 +122,40 @@ fn deep_nesting_with_far_exits_needs_no_stack() {
     assert!(
         end.predecessors().all(|from| cfg.dominates(entry, from) && !cfg.dominates(from, end.id()))
     );
+}
+
+#[test]
+fn ordered_copies_do_what_each_parallel_copy_of_five_registers_does() {
+    for choice in 0..5_usize.pow(5) {
+        let sources = [1, 5, 25, 125, 625].map(|place| choice / place % 5);
+        let (mut registers, mut temporary) = ([0, 1, 2, 3, 4], None);
+        let moves = order_copies(sources.into_iter().enumerate());
+        for &step in &moves {
+            match step {
+                Move::Copy { to, from } => registers[to] = registers[from],
+                Move::Save(from) => assert_eq!(temporary.replace(registers[from]), None),
+                Move::Restore(to) => registers[to] = temporary.take().unwrap(),
+            }
+        }
+        assert_eq!(registers, sources);
+        let writes = moves.iter().filter(|step| !matches!(step, Move::Save(_))).count();
+        assert_eq!(writes, (0..5).filter(|&to| sources[to] != to).count());
+    }
+}
+
+#[test]
+fn a_loop_that_swaps_its_phis_leaves_ssa_with_its_result() {
+    let module = parse(
+        "fn @f(%n: i32) -> i32 {
+          %last: i32 = loop (%i: i32 = i32 0, %a: i32 = i32 3, %b: i32 = i32 5) {
+          } continuing {
+            %next = iadd %i, 1
+            %goes_on = ult %next, %n
+            repeat_if %goes_on, %next, %b, %a, %a
+          }
+          return %last
+        }",
+    );
+    let run = |n| call(&module, function(&module, "f"), &[vec![n]])[0];
+    assert_eq!([1, 2, 3, 4].map(run), [3, 5, 3, 5]);
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use spv2ir_ir::{EvalMode, Evaluator, Function, Module, Op, Type, Value};
-use spv2ir_passes::analysis::{Cfg, Terminator};
+use spv2ir_passes::analysis::{Cfg, Move, Terminator};
 
 /// The components of the function's first result.
 pub fn call(module: &Module, function: Function, arguments: &[Vec<u64>]) -> Vec<u64> {
@@ -43,11 +43,14 @@ pub fn call(module: &Module, function: Function, arguments: &[Vec<u64>]) -> Vec<
                 cases.iter().find(|case| case.0 == selector).map_or(default, |case| case.1)
             }
         });
-        let arriving = next.phis().map(|phi| {
-            let (_, value) = phi.incoming().find(|&(from, _)| from == block.id()).unwrap();
-            (phi.result(), get(&values, value))
-        });
-        values.extend(arriving.collect::<Vec<_>>());
+        let mut temporary = Vec::new();
+        for step in block.copies() {
+            match step {
+                Move::Copy { to, from } => drop(values.insert(to, get(&values, from))),
+                Move::Save(from) => temporary = get(&values, from),
+                Move::Restore(to) => drop(values.insert(to, temporary.clone())),
+            }
+        }
         block = next;
     }
 }

@@ -60,7 +60,7 @@ enum Engine {
     Llvm,
 }
 
-pub fn run(args: &RunArgs, console: &mut Console) -> Result {
+pub fn run(args: &mut RunArgs, console: &mut Console) -> Result {
     input::check_stdin_is_named_once(args.passes.libraries.iter().chain([&args.job]))?;
     if let (Engine::Llvm, Some(flag)) = (args.engine, args.interpreter.inspection()) {
         return Err(Message::usage(format_args!("{flag} is only for --engine interp")));
@@ -95,12 +95,13 @@ fn keep_entry_point(module: &mut Module, stage: &JobStage) {
 }
 
 impl RunArgs {
-    fn run(&self, console: &mut Console) -> Result {
+    fn run(&mut self, console: &mut Console) -> Result {
         let mut job = read_job(&self.job)?;
         let read = self.passes.libraries.iter().chain([&self.job]);
         let read = read.chain(job.stages.iter().map(|stage| &stage.module));
         output::Sources::of(read).check_stdout()?;
         job.dispatch.subgroup_size = self.subgroup_size.or(job.dispatch.subgroup_size);
+        job.dispatch.subgroup_size.into_iter().for_each(|size| self.passes.set_subgroup_size(size));
         let options = Options::default().memory_limit(self.memory.bytes());
         let libraries = Libraries::load(&self.passes.libraries, &options, console)?;
         // Warnings come before whatever the program prints.
@@ -109,6 +110,10 @@ impl RunArgs {
         log.attribute_to(&self.job);
         console.show(&log);
         let modules = modules?;
+        if modules.iter().flat_map(|it| &it.entry_points).all(|it| it.info.subgroup_size.is_none())
+        {
+            job.dispatch.subgroup_size = Some(self.passes.profile().groups.subgroup_size);
+        }
         match (self.engine, &job.work) {
             (Engine::Interp, _) => self.interpreter.run(&modules, &mut job)?,
             (Engine::Llvm, Work::Dispatch) => self.compiler.run(&modules[0], &mut job.dispatch)?,

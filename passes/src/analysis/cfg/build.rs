@@ -70,6 +70,7 @@ impl<'m> Builder<'m> {
             insts: self.cfg.insts.len()..self.cfg.insts.len(),
             source: None,
             successors: SmallVec::new(),
+            outgoing: SmallVec::new(),
             heads: None,
             loop_header: self.loops.last().copied(),
             loop_depth: self.loops.len() as u32,
@@ -80,6 +81,9 @@ impl<'m> Builder<'m> {
 
     fn connect(&mut self, edge: Edge<'m>, to: Block) {
         self.data(edge.from).successors[edge.slot] = to;
+        self.data(edge.from)
+            .outgoing
+            .extend((!edge.values.is_empty()).then_some((to, edge.values)));
         self.data(to).incoming.push((edge.from, edge.values));
     }
 

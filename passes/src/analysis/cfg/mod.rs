@@ -1,6 +1,7 @@
 //! A function as basic blocks with phis.
 
 mod build;
+mod copies;
 
 use std::fmt;
 use std::ops::Range;
@@ -8,6 +9,8 @@ use std::ops::Range;
 use smallvec::SmallVec;
 use spv2ir_ir::tree::Tree;
 use spv2ir_ir::{Function, InstRef, Module, Op, Value};
+
+pub use copies::{Move, order_copies};
 
 /// A basic block of a [`Cfg`]. Blocks compare in the order of [`Cfg::blocks`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -47,6 +50,8 @@ struct BlockData<'m> {
     insts: Range<usize>,
     source: Option<InstRef<'m>>,
     successors: SmallVec<[Block; 2]>,
+    /// What it gives the phis of each successor.
+    outgoing: SmallVec<[(Block, &'m [Value]); 1]>,
     heads: Option<InstRef<'m>>,
     loop_header: Option<Block>,
     loop_depth: u32,

@@ -69,6 +69,11 @@ impl Alu {
         Op::ALL.iter().copied().filter(|&op| is_composite(op))
     }
 
+    /// Whether an op is one of [`Self::ops`].
+    pub fn can_expand(op: Op) -> bool {
+        is_composite(op)
+    }
+
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
         lower_together(module, &mut [&mut self.clone()])

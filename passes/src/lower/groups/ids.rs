@@ -1,6 +1,6 @@
 //! The compute built-ins that follow from others.
 
-use spv2ir_ir::{BuiltIn, InstBuf, Op, Scalar, Sign, Type};
+use spv2ir_ir::{BuiltIn, InstBuf, Op, Scalar, Scan, Sign, Type};
 
 use super::Group;
 use crate::rewrite::Term;
@@ -24,6 +24,7 @@ impl<'f> Group<'f> {
         let size = i64::from(self.size);
         let value = match builtin {
             _ if !ty.is_int() => return None,
+            WorkgroupSize if self.workgroup_size.is_some() => self.workgroup_size(),
             LocalInvocationId | WorkgroupId | WorkgroupSize | NumWorkgroups if ty != TRIPLE => {
                 wide(builtin)
             }
@@ -44,11 +45,11 @@ impl<'f> Group<'f> {
             SubgroupSize | SubgroupMaxSize => self.number(self.size),
             NumSubgroups | NumEnqueuedSubgroups => self.subgroups(),
             SubgroupId => self.subgroup_id(),
-            SubgroupEqMask => self.lane_mask(self.own_bit(), ty),
-            SubgroupGeMask => self.lane_mask(-self.own_bit(), ty),
-            SubgroupGtMask => self.lane_mask(-self.own_bit() << 1, ty),
-            SubgroupLeMask => self.lane_mask((self.own_bit() << 1) - 1, ty),
-            SubgroupLtMask => self.lane_mask(self.own_bit() - 1, ty),
+            SubgroupEqMask => self.lane_mask(self.only(self.lane()), ty),
+            SubgroupGeMask => self.lane_mask(!self.earlier(), ty),
+            SubgroupGtMask => self.lane_mask(!self.scanned(Some(Scan::Inclusive)), ty),
+            SubgroupLeMask => self.lane_mask(self.scanned(Some(Scan::Inclusive)), ty),
+            SubgroupLtMask => self.lane_mask(self.earlier(), ty),
             _ => return None,
         };
         let value = value.resize(Sign::Unsigned, scalar);
@@ -58,28 +59,48 @@ impl<'f> Group<'f> {
 
     /// A mask as four words, or as one integer.
     fn lane_mask(self, mask: Term<'f>, ty: Type) -> Term<'f> {
-        let mask = mask & self.all_lanes();
-        if ty.is_vector() { self.ballot_of(mask) } else { mask }
+        let ballot = self.ballot_of(mask & self.all_lanes());
+        match ty {
+            _ if ty.is_vector() => ballot,
+            Type::I64 => self.f.vector(ballot.components().take(2)).bitcast(ty),
+            _ => ballot.get(0),
+        }
+    }
+
+    fn workgroup_size(self) -> Term<'f> {
+        match self.workgroup_size {
+            Some(size) => self.f.vector(size.map(|it| self.number(it))),
+            None => self.builtin(BuiltIn::WorkgroupSize, TRIPLE),
+        }
     }
 
     pub(super) fn local_index(self) -> Term<'f> {
+        if self.has_local_index {
+            return self.builtin(BuiltIn::LocalInvocationIndex, Type::I32);
+        }
         self.index_of(self.builtin(BuiltIn::LocalInvocationId, TRIPLE))
     }
 
     /// The local index that goes with a local id of one to three components.
     pub(super) fn index_of(self, id: Term<'f>) -> Term<'f> {
-        linear(id.resize(Sign::Unsigned, Scalar::I32), self.builtin(BuiltIn::WorkgroupSize, TRIPLE))
+        linear(id.resize(Sign::Unsigned, Scalar::I32), self.workgroup_size())
     }
 
     pub(super) fn invocations(self) -> Term<'f> {
-        self.builtin(BuiltIn::WorkgroupSize, TRIPLE).reduce(Op::IMul)
+        self.workgroup_size().reduce(Op::IMul)
     }
 
     pub(super) fn subgroups(self) -> Term<'f> {
+        if self.has_subgroup_count {
+            return self.builtin(BuiltIn::NumSubgroups, Type::I32);
+        }
         (self.invocations() + i64::from(self.size - 1)) / i64::from(self.size)
     }
 
     pub(super) fn subgroup_id(self) -> Term<'f> {
+        if self.has_subgroup_id {
+            return self.builtin(BuiltIn::SubgroupId, Type::I32);
+        }
         self.local_index() / i64::from(self.size)
     }
 }

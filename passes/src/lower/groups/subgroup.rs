@@ -3,6 +3,7 @@
 use spv2ir_ir::{InstBuf, Op, Roles, Scalar, Scan, Sign, Type};
 
 use super::Group;
+use super::mask::{count, first, is_any, last};
 use crate::rewrite::Term;
 
 impl<'f> Group<'f> {
@@ -15,25 +16,19 @@ impl<'f> Group<'f> {
         let scalar = old.ty().element()?;
         Some(match old.op() {
             Op::SubgroupElect => self.lane().eq(self.first_lane()),
-            Op::SubgroupAny => self.holds(operand(0)).ne(0),
-            Op::SubgroupAll => self.holds(!operand(0)).eq(0),
-            Op::QuadAny => (self.holds(operand(0)) & self.cluster(4)).ne(0),
-            Op::QuadAll => (self.holds(!operand(0)) & self.cluster(4)).eq(0),
+            Op::SubgroupAny => is_any(self.holds(operand(0))),
+            Op::SubgroupAll => !is_any(self.holds(!operand(0))),
+            Op::QuadAny => is_any(self.holds(operand(0)) & self.cluster(4)),
+            Op::QuadAll => !is_any(self.holds(!operand(0)) & self.cluster(4)),
             Op::SubgroupAllEqual => operand(0).eq(from(self.first_lane())).apply(Op::SubgroupAll),
             Op::SubgroupPartition => self.ballot_of(self.partition(operand(0))),
-            Op::InverseBallot => (self.mask_of(operand(0)) & self.own_bit()).ne(0),
-            Op::BallotBit => {
-                (self.mask_of(operand(0)) >> n(1) & 1).ne(0) & n(1).ult(self.number(self.size))
-            }
+            Op::InverseBallot => is_any(self.mask_of(operand(0)) & self.only(self.lane())),
+            Op::BallotBit => self.has(self.mask_of(operand(0)), n(1)),
             Op::BallotCount => {
-                (self.mask_of(operand(0)) & self.scanned(scan)).to(Op::BitCount, scalar)
+                count(self.mask_of(operand(0)) & self.scanned(scan)).resize(Sign::Unsigned, scalar)
             }
-            Op::BallotLsb => {
-                self.mask_of(operand(0)).apply(Op::FindLsb).resize(Sign::Signed, scalar)
-            }
-            Op::BallotMsb => {
-                self.mask_of(operand(0)).apply(Op::UFindMsb).resize(Sign::Signed, scalar)
-            }
+            Op::BallotLsb => first(self.mask_of(operand(0))).resize(Sign::Signed, scalar),
+            Op::BallotMsb => last(self.mask_of(operand(0))).resize(Sign::Signed, scalar),
             Op::SubgroupShuffle if operand(0).ty() == Type::I32 && operand(1).ty() == Type::I32 => {
                 return None;
             }
@@ -75,28 +70,12 @@ impl<'f> Group<'f> {
     }
 
     fn first_lane(self) -> Term<'f> {
-        self.active().apply(Op::Ctz).resize(Sign::Unsigned, Scalar::I32)
-    }
-
-    /// The lanes in this one's aligned group of `size`.
-    fn cluster(self, size: u32) -> Term<'f> {
-        match size < self.size {
-            true => self.first_lanes(size) << (self.lane() & -i64::from(size)),
-            false => self.all_lanes(),
-        }
+        first(self.active())
     }
 
     /// The lane at `position`, modulo `size`, of this one's aligned group of that size.
     fn within(self, size: u32, position: Term<'f>) -> Term<'f> {
         self.lane() & -i64::from(size) | position & i64::from(size - 1)
-    }
-
-    fn scanned(self, scan: Option<Scan>) -> Term<'f> {
-        match scan {
-            None => self.all_lanes(),
-            Some(Scan::Exclusive) => self.own_bit() - 1,
-            Some(_) => (self.own_bit() << 1) - 1,
-        }
     }
 
     /// Moves a scalar a word at a time.
@@ -115,16 +94,21 @@ impl<'f> Group<'f> {
     }
 
     fn shuffle_or_zero(self, a: Term<'f>, lane: Term<'f>) -> Term<'f> {
-        let is_active = (self.active() >> lane & 1).ne(0) & lane.ult(self.number(self.size));
-        self.shuffle(a, lane).or_else(is_active, 0)
+        self.shuffle(a, lane).or_else(self.has(self.active(), lane), 0)
     }
 
+    /// The loop carries single words, which a scalar target need not split.
     fn partition(self, a: Term<'f>) -> Term<'f> {
-        let [equal] = self.f.repeat(self.size, [self.own_bit()], |lane, [equal]| {
-            let other = self.f.vector(a.components().map(|it| self.shuffle(it, lane)));
-            [equal.except(a.eq(other).reduce(Op::And), equal | self.first_lanes(1) << lane)]
-        });
-        equal & self.active()
+        let word = |word: u32| {
+            let [equal] = self.f.repeat(self.size.min(32), [self.number(0)], |bit, [equal]| {
+                let lane = bit + i64::from(32 * word);
+                let other = self.f.vector(a.components().map(|it| self.shuffle(it, lane)));
+                [equal.except(a.eq(other).reduce(Op::And), equal | self.number(1) << bit)]
+            });
+            equal
+        };
+        let equal = self.f.vector((0..self.size.div_ceil(32)).map(word));
+        (equal | self.only(self.lane())) & self.active()
     }
 
     /// Scans by pointer jumping: each lane links to the member before it, and each step doubles
@@ -137,10 +121,9 @@ impl<'f> Group<'f> {
         peers: Term<'f>,
         most: u32,
     ) -> Term<'f> {
-        let last = |mask: Term<'f>| mask.apply(Op::UFindMsb).resize(Sign::Signed, Scalar::I32);
-        let (lane, own) = (self.lane(), self.own_bit());
-        let members = self.active() & peers | own;
-        let previous = last(members & (own - 1));
+        let lane = self.lane();
+        let members = self.active() & peers | self.only(lane);
+        let previous = last(members & self.earlier());
         let (mut sum, mut link) = (a, previous);
         for remaining in (0..most.ilog2()).rev() {
             let is_done = link.lt(0);

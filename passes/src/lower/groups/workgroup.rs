@@ -16,7 +16,7 @@ use crate::rewrite::{Term, formula};
 /// The bytes of a subgroup's slot in the scratch memory.
 const SLOT: u32 = 8;
 
-impl Lowering {
+impl Lowering<'_> {
     pub(super) fn scratch(&mut self, module: &mut Module) -> Result<Value, Error> {
         if let Some(scratch) = self.scratch {
             return Ok(scratch);
@@ -58,7 +58,7 @@ fn fill(module: &Module, value: Value, known: &mut HashMap<Value, Fill>) -> Fill
 
 /// Has each entry point start by zeroing the workgroup variables that ask for it, and drops the
 /// initializers that ask for nothing.
-pub(super) fn zero_variables(module: &mut Module, size: u32) -> bool {
+pub(super) fn zero_variables(module: &mut Module, lowering: &Lowering<'_>) -> bool {
     let mut known = HashMap::new();
     let fills: HashMap<_, _> = (module.variables())
         .filter(|(_, def)| def.space() == Space::Workgroup)
@@ -76,7 +76,7 @@ pub(super) fn zero_variables(module: &mut Module, size: u32) -> bool {
     for (body, zeroed) in bodies.zip(Usage::of_each(module).map(zeroed_in)).collect::<Vec<_>>() {
         let Some(body) = body.filter(|_| !zeroed.is_empty()) else { continue };
         formula(&mut Builder::new(module, Cursor::Start(body)), |f| {
-            let group = Group { f, size };
+            let group = lowering.group(f);
             zeroed.into_iter().for_each(|pointer| group.zero(pointer));
             group.barrier(Scope::Workgroup, Semantics::WORKGROUP);
         });

@@ -3,6 +3,7 @@
 use spv2ir_ir::{Op, Scalar, Sign};
 
 use super::{halves, join};
+use crate::lower::division;
 use crate::rewrite::Term;
 
 pub(super) fn lower<'e>(op: Op, operands: &[Term<'e>]) -> Option<Term<'e>> {
@@ -42,7 +43,6 @@ fn unary(op: Op, a: Term<'_>) -> Option<Term<'_>> {
 }
 
 fn binary<'e>(op: Op, a: Term<'e>, b: Term<'e>) -> Option<Term<'e>> {
-    let with_sign = |magnitude: Term<'e>, sign: Term<'e>| magnitude.except(sign.lt(0), -magnitude);
     Some(match op {
         Op::And | Op::Or | Op::Xor => by_halves(a, b, |a, b| a.with(op, b)),
         Op::UMin => a.or_else(a.ult(b), b),
@@ -54,8 +54,7 @@ fn binary<'e>(op: Op, a: Term<'e>, b: Term<'e>) -> Option<Term<'e>> {
         Op::SLe => !b.lt(a),
         Op::UDiv => divide(a, b)[0],
         Op::URem => divide(a, b)[1],
-        Op::SDiv => with_sign(a.abs() / b.abs(), a ^ b),
-        Op::SRem => with_sign(a.abs().with(Op::URem, b.abs()), a),
+        Op::SDiv | Op::SRem => division::signed(op, a, b),
         Op::SMulHigh => a.with(Op::UMulHigh, b) - (a.sshr(63) & b) - (b.sshr(63) & a),
         _ => return with_halves(op, halves(a), halves(b)),
     })
@@ -104,7 +103,7 @@ fn shift<'e>(op: Op, a: Term<'e>, count: Term<'e>) -> Term<'e> {
 
 /// The unsigned quotient and remainder, by long division. The quotient's bits move in from the
 /// right as the dividend's move out into the remainder.
-fn divide<'e>(a: Term<'e>, b: Term<'e>) -> [Term<'e>; 2] {
+pub(in crate::lower) fn divide<'e>(a: Term<'e>, b: Term<'e>) -> [Term<'e>; 2] {
     if let Some(divisor) = b.as_scalar().filter(|divisor| divisor.is_power_of_two()) {
         return [a >> i64::from(divisor.ilog2()), a & (divisor - 1) as i64];
     }

@@ -9,7 +9,9 @@ use spv2ir_ir::{Builder, Class, Inst, InstBuf, InstRef, Module, Op, Scalar, Type
 use super::{Alu, Scalars};
 use crate::Error;
 use crate::rewrite::query::moves_between_invocations;
-use crate::rewrite::{Formula, Rewriter, Splitting, Term, formula, split_phis};
+use crate::rewrite::{Formula, Lowering, Splitting, Term, formula, lower_together, split_phis};
+use crate::set::Set;
+pub(super) use arithmetic::divide;
 
 /// Replaces arithmetic, conversions, switches, shuffles and phis on 64-bit integers with 32-bit ones.
 ///
@@ -17,32 +19,51 @@ use crate::rewrite::{Formula, Rewriter, Splitting, Term, formula, split_phis};
 /// from memory, atomics, addresses, other subgroup ops and calls.
 #[derive(Clone, Debug, Default)]
 pub struct Int64 {
-    kept: Vec<Op>,
+    kept: Set<Op>,
+    has_edited: bool,
 }
 
 impl Int64 {
     /// Lowers all but these ops, which a target has in 64 bits. Phis are then kept whole too.
     pub fn except(ops: impl IntoIterator<Item = Op>) -> Self {
-        Self { kept: ops.into_iter().collect() }
+        Self { kept: ops.into_iter().collect(), has_edited: false }
     }
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
         crate::rewrite::query::require_specialized(module, "lower-int64")?;
-        let mut progress = self.kept.is_empty() && split_phis(module, &Halves)?;
-        let is_lowered = |module: &Module, inst: InstRef<'_>| {
-            let mut values = inst.operands().iter().chain(inst.results());
-            (is_glue(inst.op()) || values.any(|&value| is_wide(module, value)))
-                && !self.kept.contains(&inst.op())
-        };
-        let lowered = Rewriter::only(&is_lowered).run(module, |b, inst| {
-            if inst.op() == Op::Switch && is_wide(b.module, inst.operands()[0]) {
-                progress = true;
-                formula(b, |f| narrow_switch(f, inst.id()));
-            }
-            Ok(lower(b, inst))
-        })?;
-        Ok(progress || lowered)
+        let split = self.kept.is_empty() && Self::phis(module)?;
+        Ok(lower_together(module, &mut [&mut self.clone()])? || split)
+    }
+
+    /// Splits only the values that constructs and jumps carry.
+    pub fn phis(module: &mut Module) -> Result<bool, Error> {
+        split_phis(module, &Halves)
+    }
+}
+
+/// It leaves phis to [`Int64::phis`].
+impl Lowering for Int64 {
+    fn wants(&self, op: Op) -> bool {
+        (op.info().class == Class::Alu || op == Op::Switch || moves_between_invocations(op))
+            && !self.kept.contains(op)
+    }
+
+    fn accepts(&self, module: &Module, inst: InstRef<'_>) -> bool {
+        let mut values = inst.operands().iter().chain(inst.results());
+        is_glue(inst.op()) || values.any(|&value| is_wide(module, value))
+    }
+
+    fn lower(&mut self, b: &mut Builder<'_>, inst: &InstBuf) -> Result<Option<Values>, Error> {
+        if inst.op() == Op::Switch && is_wide(b.module, inst.operands()[0]) {
+            self.has_edited = true;
+            formula(b, |f| narrow_switch(f, inst.id()));
+        }
+        Ok(lower(b, inst).map(Into::into))
+    }
+
+    fn has_edited(&self) -> bool {
+        self.has_edited
     }
 }
 

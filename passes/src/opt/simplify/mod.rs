@@ -20,6 +20,8 @@ mod rules;
 mod tests;
 mod traits;
 
+use std::cell::OnceCell;
+
 use smallvec::SmallVec;
 use spv2ir_ir::{Destination, Event, Inst, InstRef, Module, Op, Region, Substitution, Value};
 
@@ -149,6 +151,7 @@ struct Simplifier {
     visibility: Visibility,
     expressions: cse::Expressions,
     arrivals: Arrivals,
+    has_vector_ops: OnceCell<bool>,
     /// The open regions of constructs. That of a dissolved scope stays open for as long as the one around it.
     open: SmallVec<[Region; 16]>,
     dissolved: SmallVec<[Inst; 4]>,
@@ -214,7 +217,8 @@ impl Simplifier {
     fn rewrite(&mut self, module: &mut Module, inst: Inst, traits: Traits) -> Option<Change> {
         let op = module.inst(inst).op();
         if self.parts.copies
-            && let Some(change) = propagation::rewrite(module, inst, op, &self.visibility)
+            && let Some(change) =
+                propagation::rewrite(module, inst, op, &self.visibility, &self.has_vector_ops)
         {
             return Some(change);
         }

@@ -1,9 +1,11 @@
 //! Copy propagation: looks through the ops that only move values, components and pointers.
 
+use std::cell::OnceCell;
+
 use smallvec::SmallVec;
 use spv2ir_ir::{
-    Attr, Builder, Constant, Cursor, Flags, Inst, InstRef, Lanes, Module, NewInst, Op, Space, Type,
-    Value, Values,
+    Attr, Builder, Constant, Cursor, Flags, Inst, InstRef, Lanes, Module, NewInst, Op, Properties,
+    Space, Type, Value, Values,
 };
 
 use super::Change;
@@ -32,6 +34,7 @@ pub(super) fn rewrite(
     inst: Inst,
     op: Op,
     visibility: &Visibility,
+    has_vector_ops: &OnceCell<bool>,
 ) -> Option<Change> {
     match op {
         Op::Extract => extract(module, inst),
@@ -39,7 +42,7 @@ pub(super) fn rewrite(
         Op::ExtractDynamic => fix_index(module, inst, Op::Extract),
         Op::InsertDynamic => fix_index(module, inst, Op::Insert),
         Op::Swizzle => swizzle(module, inst),
-        Op::Vector => vector(module, inst),
+        Op::Vector => vector(module, inst, has_vector_ops),
         Op::Bitcast | Op::Cast => cast(module, inst),
         Op::Element => element(module, inst),
         Op::ImageOf => image_of(module, inst),
@@ -179,10 +182,11 @@ fn swizzle(module: &mut Module, inst: Inst) -> Option<Change> {
 }
 
 #[inline(never)]
-fn vector(module: &mut Module, inst: Inst) -> Option<Change> {
+fn vector(module: &mut Module, inst: Inst, has_vector_ops: &OnceCell<bool>) -> Option<Change> {
+    let may_regroup = || *has_vector_ops.get_or_init(|| works_on_vectors(module));
     let operands = module.inst(inst).operands();
     let first = operands[0];
-    if operands.iter().all(|&operand| operand == first) {
+    if operands.iter().all(|&operand| operand == first) && may_regroup() {
         return changed(module, inst, Op::Splat, &[first], &[]);
     }
     let source = made_by(module, first, Op::Extract)?.operands()[0];
@@ -191,7 +195,19 @@ fn vector(module: &mut Module, inst: Inst) -> Option<Change> {
     };
     let lanes = Lanes::new(operands.iter().map_while(lane));
     (lanes.iter().len() == operands.len()).then_some(())?;
+    if lanes.iter().eq(0..module.type_of(source).count()) {
+        return Some(Change::Equals(source));
+    }
+    may_regroup().then_some(())?;
     changed(module, inst, Op::Swizzle, &[source], &[Attr::Lanes(lanes)])
+}
+
+/// Whether a module has vector ops besides `vector` and `extract`. Scalar code must stay without.
+fn works_on_vectors(module: &Module) -> bool {
+    module.insts().any(|inst| match inst.op() {
+        Op::Splat | Op::Swizzle | Op::Insert => true,
+        op => op.is(Properties::COMPONENTWISE) && module.type_of(inst.result()).is_vector(),
+    })
 }
 
 /// A `bitcast` or a `cast` to the same type, or of another.

@@ -1,6 +1,7 @@
 //! Each lowered form of each ALU op against the evaluator, on edge values and seeded ones.
 
 mod inputs;
+mod targets;
 
 use spv2ir_ir::{
     Attr, Builder, Class, Cursor, Environment, Flags, Function, Module, Name, NewInst, Op, Param,
@@ -109,6 +110,17 @@ fn compare(
     runs: u32,
     pass: impl Fn(&mut Module) -> bool,
 ) -> Option<Module> {
+    compare_within(0, form, environment, runs, pass)
+}
+
+/// [`compare`] for results that may be this many places off.
+fn compare_within(
+    places: u64,
+    form: &Form,
+    environment: Environment,
+    runs: u32,
+    pass: impl Fn(&mut Module) -> bool,
+) -> Option<Module> {
     let (original, function) = form.build(environment).unwrap();
     let mut module = original.clone();
     if !pass(&mut module) {
@@ -126,7 +138,9 @@ fn compare(
             let [x, y] = [want, got]
                 .map(|bits| if scalar.is_float() { scalar.decode_float(bits) } else { 0.0 });
             let is_close = |error: f64| x == y || (x - y).abs() <= error * x.abs().max(1.0);
-            want == got || x.is_nan() && y.is_nan() || tolerance(form).is_some_and(is_close)
+            want.abs_diff(got) <= places
+                || x.is_nan() && y.is_nan()
+                || tolerance(form).is_some_and(is_close)
         };
         assert!(
             want.iter().zip(&got).all(agrees),

@@ -1,0 +1,194 @@
+//! Demotion, termination and helper invocations in terms of each other.
+
+use spv2ir_ir::{
+    Builder, BuiltIn, CallGraph, Class, Cursor, Event, InstBuf, InstRef, Module, Op, Owner,
+    Properties, Region, Space, Stage, Type, Value, Values,
+};
+
+use crate::Error;
+use crate::rewrite::{Rewriter, query};
+
+/// Leaves only the ways of dropping a fragment that a target has. `discard` never remains.
+///
+/// What a target cannot ask is kept in a private variable, so optimize afterwards.
+#[derive(Clone, Copy, Debug)]
+pub struct Helpers {
+    has_demote: bool,
+    has_terminate: bool,
+    has_is_helper: bool,
+}
+
+impl Default for Helpers {
+    /// For a target that has `demote`, `terminate` and `is_helper`.
+    fn default() -> Self {
+        Self { has_demote: true, has_terminate: true, has_is_helper: true }
+    }
+}
+
+impl Helpers {
+    /// For a target with `terminate` alone. A demoted invocation skips its writes, and terminates
+    /// at its end.
+    pub fn only_terminate() -> Self {
+        Self { has_demote: false, has_terminate: true, has_is_helper: false }
+    }
+
+    /// For a target with no `terminate`. An invocation is demoted, and returns.
+    pub fn only_demote() -> Self {
+        Self { has_terminate: false, ..Self::default() }
+    }
+
+    /// For a target with no `is_helper`, which has only the built-in that says how an invocation
+    /// started.
+    pub fn without_is_helper(self) -> Self {
+        Self { has_is_helper: false, ..self }
+    }
+
+    /// Runs it, and returns whether it changed the module.
+    pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
+        let ended = self.end_invocations(module)?;
+        Ok(!self.has_is_helper && self.track_demotion(module)? || ended)
+    }
+
+    fn end_invocations(&self, module: &mut Module) -> Result<bool, Error> {
+        let ends = |inst: InstRef<'_>| matches!(inst.op(), Op::Discard | Op::Terminate);
+        if self.has_terminate {
+            let discards: Vec<_> =
+                module.insts().filter(|it| it.op() == Op::Discard).map(InstRef::id).collect();
+            discards.iter().for_each(|&inst| module.set_op(inst, Op::Terminate));
+            return Ok(!discards.is_empty());
+        }
+        let (entries, mut progress) = (entry_bodies(module), false);
+        let bodies = query::bodies(module);
+        let is_callee_that_ends =
+            |body: &Region| !entries.contains(body) && module.insts_in(*body).any(ends);
+        // A callee returns to code that goes on, and could wait for ever on a dropped write.
+        let ended = bodies.iter().any(is_callee_that_ends).then(|| flag(module)).transpose()?;
+        for &body in &bodies {
+            let results = return_types(module, body);
+            let leave = |b: &mut Builder<'_>| {
+                let values: Values = results.iter().map(|&ty| b.module.undef(ty)).collect();
+                b.effect(Op::Return, &values, &[]);
+            };
+            progress |=
+                Rewriter::only(&|_, inst| ends(inst)).within(&[body]).run(module, |b, _| {
+                    ended.into_iter().for_each(|ended| raise(b, ended));
+                    b.demote();
+                    leave(b);
+                    Ok(Some(Values::new()))
+                })?;
+            let Some(ended) = ended else { continue };
+            for start in loops_that_may_return(module, body) {
+                let b = &mut Builder::new(module, Cursor::Start(start));
+                when_raised(b, ended, leave);
+            }
+        }
+        Ok(progress)
+    }
+
+    fn track_demotion(&self, module: &mut Module) -> Result<bool, Error> {
+        let has = |op| module.insts().any(|inst| inst.op() == op);
+        // With a real `demote`, the flag has been tracked once no `is_helper` is left.
+        if !has(Op::IsHelper) && (self.has_demote || !has(Op::Demote)) {
+            return Ok(false);
+        }
+        let (demotes, bodies) = (has(Op::Demote), fragment_bodies(module));
+        let demoted = demotes.then(|| flag(module)).transpose()?;
+        let is_affected =
+            |_: &Module, inst: InstRef<'_>| matches!(inst.op(), Op::Demote | Op::IsHelper);
+        Rewriter::only(&is_affected).revisit(false).run(module, |b, inst| {
+            if inst.op() == Op::IsHelper {
+                let at_start = b.system_value(0, BuiltIn::HelperInvocation, Type::BOOL);
+                let since = demoted.map(|it| b.load(it));
+                return Ok(Some(since.map_or(at_start, |since| b.or(at_start, since)).into()));
+            }
+            demoted.into_iter().for_each(|demoted| raise(b, demoted));
+            if self.has_demote {
+                b.demote();
+            }
+            Ok(Some(Values::new()))
+        })?;
+        let Some(demoted) = demoted.filter(|_| !self.has_demote) else { return Ok(true) };
+        let writes = Rewriter::only(&is_seen_outside).within(&bodies).revisit(false);
+        writes.run(module, |b, inst| Ok(Some(unless_raised(b, demoted, inst))))?;
+        let entries: Vec<_> =
+            entry_bodies(module).into_iter().filter(|it| bodies.contains(it)).collect();
+        let returns = Rewriter::only(&|_, inst| inst.op() == Op::Return).revisit(false);
+        returns.within(&entries).run(module, |b, inst| {
+            when_raised(b, demoted, |b| _ = b.effect(Op::Terminate, &[], &[]));
+            Ok(Some(b.results(inst.as_new())))
+        })?;
+        Ok(true)
+    }
+}
+
+fn entry_bodies(module: &Module) -> Vec<Region> {
+    module.entry_points.iter().filter_map(|it| module.function(it.function).body()).collect()
+}
+
+/// The body of each function that a fragment shader reaches.
+pub(super) fn fragment_bodies(module: &Module) -> Vec<Region> {
+    let shaders = module.entry_points.iter().filter(|entry| entry.stage == Stage::Fragment);
+    let reached = CallGraph::of(module).callees_first(shaders.map(|entry| entry.function));
+    reached.into_iter().flatten().filter_map(|it| module.function(it).body()).collect()
+}
+
+fn return_types(module: &Module, body: Region) -> Vec<Type> {
+    let Owner::Function(function) = module.region(body).owner() else { return Vec::new() };
+    module.function(function).split().results().to_vec()
+}
+
+/// The body of each loop that is in no continuing region.
+fn loops_that_may_return(module: &Module, body: Region) -> Vec<Region> {
+    let (mut depth, mut starts) = (0, Vec::new());
+    for event in module.events(body) {
+        match event {
+            Event::Enter(region) if module.region(region).is_continuing() => depth += 1,
+            Event::Leave(region) if module.region(region).is_continuing() => depth -= 1,
+            Event::Inst(inst) if depth == 0 && module.inst(inst).op() == Op::Loop => {
+                starts.push(module.inst(inst).regions()[0]);
+            }
+            _ => {}
+        }
+    }
+    starts
+}
+
+/// Whether an instruction is a write that a helper invocation drops.
+fn is_seen_outside(module: &Module, inst: InstRef<'_>) -> bool {
+    let properties = inst.properties();
+    let space = || module.type_of(*inst.operands().first()?).space();
+    properties.contains(Properties::WRITES)
+        && !properties.intersects(Properties::CONVERGENT.union(Properties::TERMINATOR))
+        && match (inst.op(), inst.info().class) {
+            (Op::AtomicLoad | Op::AtomicLoadAt | Op::Prefetch, _) => false,
+            (Op::ImageStore | Op::Intrinsic, _) => true,
+            (_, Class::Memory) => space()
+                .is_some_and(|it| !matches!(it, Space::Function | Space::Private | Space::Output)),
+            _ => false,
+        }
+}
+
+/// A new private bool, which starts false.
+fn flag(module: &mut Module) -> Result<Value, Error> {
+    let variable = module.add_variable(Space::Private, Some(Type::BOOL))?;
+    module.variable_mut(variable).initializer = Some(module.zero(Type::BOOL));
+    Ok(module.variable(variable).pointer())
+}
+
+fn raise(b: &mut Builder<'_>, flag: Value) {
+    let raised = b.int(Type::BOOL, 1);
+    b.store(flag, raised);
+}
+
+fn when_raised(b: &mut Builder<'_>, flag: Value, write: impl FnOnce(&mut Builder<'_>)) {
+    let is_raised = b.load(flag);
+    let choice = b.begin_if(is_raised);
+    write(b);
+    b.end_if(choice, &[]);
+}
+
+fn unless_raised(b: &mut Builder<'_>, flag: Value, inst: &InstBuf) -> Values {
+    let is_raised = b.load(flag);
+    let is_live = b.not(is_raised);
+    b.when(is_live, |b| b.results(inst.as_new()))
+}
