@@ -117,6 +117,7 @@ pub(super) struct Memory {
     extents: Vec<Extent>,
     objects: Vec<Object>,
     descriptors: HashMap<Place, Pointer>,
+    bindings: HashMap<(u32, u32), Pointer>,
     invocations: usize,
     has_short_addresses: bool,
     limit: u64,
@@ -226,6 +227,18 @@ impl Memory {
         let missing = Object { name: place.to_string(), space: Space::Global, role: Role::Missing };
         let pointer = self.add(missing, Home::Device, 0)?;
         self.descriptors.insert(place, pointer);
+        Ok(pointer)
+    }
+
+    /// The descriptors of a binding, for code that has no variable for them.
+    pub fn binding(&mut self, set: u32, binding: u32) -> Result<Pointer> {
+        if let Some(&pointer) = self.bindings.get(&(set, binding)) {
+            return Ok(pointer);
+        }
+        let name = Place::Descriptor { set, binding, index: 0 }.to_string();
+        let object = Object { name, space: Space::Resource, role: Role::Binding { set, binding } };
+        let pointer = self.add(object, Home::Device, 0)?;
+        self.bindings.insert((set, binding), pointer);
         Ok(pointer)
     }
 

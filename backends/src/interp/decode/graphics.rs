@@ -17,13 +17,14 @@ use crate::interp::interface::{
 use crate::interp::memory::{Home, Object, Pointer};
 use crate::interp::program::{Advance, Register, Step};
 
-/// The most scalars in one variable, over all of its vertices.
-const MAX_SCALARS: u32 = 1 << 20;
+/// The most in one variable, over all of its vertices.
+const MAX_PARTS: u32 = 1 << 20;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Measure {
-    /// It saturates.
     scalars: u32,
+    /// The scalars and the aggregates, which may be empty. Both counts saturate.
+    parts: u32,
     has_64_bits: bool,
 }
 
@@ -93,22 +94,24 @@ impl Decoder<'_> {
         let types = &self.module.types;
         let measure = match (types.kind(ty), types.element(ty)) {
             (TypeKind::Struct(_), _) => {
-                types.members(ty).iter().fold(Measure::default(), |sum, it| {
-                    let Measure { scalars, has_64_bits } = self.measure(it.ty);
-                    let scalars = sum.scalars.saturating_add(scalars);
-                    Measure { scalars, has_64_bits: sum.has_64_bits || has_64_bits }
-                })
+                let mut sum = Measure { parts: 1, ..Measure::default() };
+                for (index, member) in (0..).zip(types.members(ty)) {
+                    self.member_starts.insert((ty, index), sum.scalars);
+                    let Measure { scalars, parts, has_64_bits } = self.measure(member.ty);
+                    sum.scalars = sum.scalars.saturating_add(scalars);
+                    sum.parts = sum.parts.saturating_add(parts);
+                    sum.has_64_bits |= has_64_bits;
+                }
+                sum
             }
             (TypeKind::Array(_) | TypeKind::Matrix(_), Some(element)) => {
-                let one = self.measure(element);
-                Measure {
-                    scalars: one.scalars.saturating_mul(types.child_count(ty).unwrap_or(1)),
-                    ..one
-                }
+                let (one, length) = (self.measure(element), types.child_count(ty).unwrap_or(1));
+                let [scalars, parts] = [one.scalars, one.parts].map(|it| it.saturating_mul(length));
+                Measure { scalars, parts: parts.saturating_add(1), ..one }
             }
             _ => {
                 let (scalar, scalars) = graphics::scalars_of(self.module, ty);
-                Measure { scalars, has_64_bits: scalar.bits() == 64 }
+                Measure { scalars, parts: scalars, has_64_bits: scalar.bits() == 64 }
             }
         };
         self.measures.insert(ty, measure);
@@ -128,16 +131,15 @@ impl Decoder<'_> {
 
     pub(super) fn port_variable(&mut self, def: &VariableDef, object: Object) -> Result<Pointer> {
         let slot = Slot::of(&self.module.types, def, self.program.stage());
-        let total = def.ty().map_or(0, |ty| self.measure(ty).scalars);
-        let one = slot.map_or(0, |slot| self.measure(slot.ty).scalars);
-        let Some(slot) = slot.filter(|_| total.max(one) <= MAX_SCALARS) else {
+        let types = def.ty().into_iter().chain(slot.map(|slot| slot.ty));
+        let parts = types.map(|ty| self.measure(ty).parts).max().unwrap_or(0);
+        let Some(slot) = slot.filter(|_| parts <= MAX_PARTS) else {
             let name = object.name;
             return Err(Error::unsupported(format_args!(
                 "{name}, which no interface has room for"
             )));
         };
-        self.memory
-            .reserve(u64::from(total.max(one)) * size_of::<Declared>() as u64, &object.name)?;
+        self.memory.reserve(u64::from(parts) * size_of::<Declared>() as u64, &object.name)?;
         let feedback = (def.qualifiers.xfb_buffer, def.qualifiers.xfb_stride);
         let mut listing = Listing { feedback, ..Listing::default() };
         listing.start_capture(&def.qualifiers, 0);
@@ -281,8 +283,9 @@ impl Decoder<'_> {
         let pointee = |value| types.pointee(self.module.type_of(value)).unwrap_or(Type::BOOL);
         let (whole, part) = (pointee(inst.operands()[0]), pointee(inst.result()));
         let &[_, index] = inst.operands() else {
-            let earlier = types.members(whole).iter().take(inst.index().unwrap_or(0) as usize);
-            let bytes = earlier.map(|it| self.measure(it.ty).scalars).fold(0, u32::saturating_add);
+            self.measure(whole);
+            let member = (whole, inst.index().unwrap_or(0));
+            let bytes = self.member_starts.get(&member).copied().unwrap_or(0);
             return Ok(Step::Offset { base, result, bytes });
         };
         let count = types.child_count(whole).or(whole.is_vector().then(|| whole.count()));

@@ -51,6 +51,8 @@ struct Decoder<'m> {
     blocks: Option<Pointer>,
     /// Of the types of inputs and outputs.
     measures: HashMap<Type, graphics::Measure>,
+    /// The scalars before each member of those.
+    member_starts: HashMap<(Type, u32), u32>,
 }
 
 /// Decodes the stages of a pipeline, which share one memory and so one size of workgroup.
@@ -119,6 +121,7 @@ impl<'m> Decoder<'m> {
             push,
             blocks: None,
             measures: HashMap::new(),
+            member_starts: HashMap::new(),
         }
     }
 

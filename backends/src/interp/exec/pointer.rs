@@ -1,10 +1,10 @@
 //! The ops that make, compare and measure pointers.
 
-use spv2ir_ir::{InstRef, Op, Type, TypeKind};
+use spv2ir_ir::{InstRef, Op, Space, Type, TypeKind};
 use spv2ir_passes::rewrite::query::is_descriptor_array;
 
 use super::{Handler, Machine, handle_of};
-use crate::interp::error::{Error, Result};
+use crate::interp::error::Result;
 use crate::interp::memory::{DESCRIPTOR_BYTES, Pointer, Role};
 use crate::interp::program::Register;
 
@@ -88,8 +88,13 @@ fn array_length(machine: &mut Machine<'_>, inst: InstRef<'_>, block: Register) -
 fn descriptor(machine: &mut Machine<'_>, inst: InstRef<'_>, _: Register) -> Result {
     let (set, binding) = (inst.set().unwrap_or(0), inst.binding().unwrap_or(0));
     let ty = machine.module.type_of(inst.result());
-    if is_descriptor_array(&machine.module.types, ty) {
-        return Err(Error::unsupported("a `descriptor` of a whole array of buffers"));
+    // What a call is passed: a pointer to a handle, or to an array of descriptors.
+    if ty.space() == Some(Space::Resource) || is_descriptor_array(&machine.module.types, ty) {
+        let first = machine.memory.binding(set, binding)?;
+        return machine.define(inst, |m, lane| {
+            let index = m.operand(inst, 0, lane) as u32;
+            Ok(first.advance(i64::from(index) * i64::from(DESCRIPTOR_BYTES)).0)
+        });
     }
     let is_buffer = ty.is_pointer();
     machine.define(inst, |m, lane| {

@@ -253,3 +253,21 @@ fn a_mesh_larger_than_its_declaration_is_reported() {
     assert_eq!(kind("index @tint, i32 0", "index @tint, %id"), ErrorKind::OutOfBounds);
     assert_eq!(kind("output_vertices=4", "output_vertices=4000000000"), ErrorKind::MemoryLimit);
 }
+
+#[test]
+fn an_interface_of_very_many_parts_is_refused_at_once() {
+    let text = r#"
+        struct $Empty {}
+        struct $Out {
+          padding: [4000000000 x $Empty]
+          value: f32
+        }
+        var @out: output $Out location=0
+        entry vertex "main" @main (@out)
+        fn @main() {}"#;
+    let (module, options) = (text.parse().unwrap(), Options::default());
+    let (shader, mut dispatch) = (Shader::new(&module, None), Dispatch::default());
+    let error =
+        interp::run_stage(shader, &[], &mut dispatch, &options, &mut std::io::sink()).unwrap_err();
+    assert_eq!(error.message(), "the interpreter cannot run @out, which no interface has room for");
+}

@@ -107,6 +107,8 @@ impl Pipeline<'_> {
 
     fn shade_vertices(&mut self, indices: std::ops::Range<u32>, instance: u32) -> Result {
         self.switch_to(0);
+        // Fetching is a step for each buffer.
+        self.machine.spend(self.buffers.len() as u64)?;
         let graphics = &mut self.machine.graphics;
         graphics.helpers = 0;
         graphics.names.clear();
