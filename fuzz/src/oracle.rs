@@ -8,7 +8,7 @@ use spv2ir_backends::reflect::Reflection;
 use spv2ir_frontend::{DiagnosticKind, Options, TargetEnv, disassemble_instruction, translate};
 use spv2ir_ir::{Module, Specialization, Stage};
 use spv2ir_passes::lower::Addresses;
-use spv2ir_safety::{Verdict, judge};
+use spv2ir_safety::{Verdict, judge, judge_prepared};
 
 /// The header's generator word, which means nothing to the translator, picks the options.
 fn options_for(words: &[u32]) -> Options {
@@ -84,7 +84,11 @@ pub fn check_module(mut module: Module) {
 
 /// With bounds checks on, a shader stays inside its objects.
 pub fn check_safety(module: Module, seed: u64) {
-    if let Verdict::Unsafe(fault) = judge(module, &Addresses::robust(), seed) {
+    let verdict = match seed % 2 {
+        0 => judge(module, &Addresses::robust(), seed),
+        _ => judge_prepared(module, seed),
+    };
+    if let Verdict::Unsafe(fault) = verdict {
         panic!("is not safe: {fault}");
     }
 }

@@ -147,7 +147,7 @@ attrs! {
     Index(u32) => index,
     /// The components that a swizzle takes.
     Lanes(Lanes) => lanes,
-    /// The bytes from one element to the next.
+    /// The bytes from one element to the next, or the distance between two descriptors.
     Stride(u32) => stride,
     /// How the result is rounded, in place of the op's own way.
     Rounding(Rounding) => rounding,
@@ -213,6 +213,8 @@ attrs! {
     Set(u32) => set,
     /// The binding in the set.
     Binding(u32) => binding,
+    /// Where a binding's first descriptor lies in its set, in the units of the pipeline layout.
+    Offset(u32) => offset,
     /// The location in a stage interface, to which the `offset` operand is added.
     Location(u32) => location,
     /// How many locations, from the first, the `offset` operand can reach. Without it, one.

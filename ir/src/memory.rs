@@ -83,6 +83,10 @@ named_flags! {
         MAKE_AVAILABLE = 8,
         /// Available writes at the instruction's memory scope are made visible to the read.
         MAKE_VISIBLE = 9,
+        /// It takes a whole word for some of its bytes; the others may be past the end, and do not change.
+        WIDENED = 10,
+        /// The texel is known to lie inside its image.
+        CHECKED = 11,
     }
 }
 

@@ -84,6 +84,31 @@ const PASSES: &[Pass] = &[
     Pass::new("lower-descriptors", "Name resources by set, binding and index", |module| {
         lower::Descriptors::default().run(module)
     }),
+    Pass::new(
+        "lower-predicated-addresses",
+        "Byte offsets, with bounds checks as predicates",
+        |module| lower::Addresses::robust().predicated(true).run(module),
+    ),
+    Pass::new("lower-robust-images", "Check the bounds of texels", |module| {
+        lower::RobustImages::default().run(module)
+    }),
+    Pass::new("lower-tables", "Move constant tables to constant memory", |module| {
+        lower::Tables::default().run(module)
+    }),
+    Pass::new("lower-pointers", "Turn pointers that are values into integers", |module| {
+        lower::Pointers::default().run(module)
+    }),
+    Pass::new("lower-non-uniform", "Loop over the descriptors that a subgroup uses", |module| {
+        lower::NonUniform::default().run(module)
+    }),
+    Pass::new("lower-bindings", "Give descriptors their places in a pipeline layout", |module| {
+        lower::Bindings::default().run(module)
+    }),
+    Pass::new("lower-accesses", "Access memory in whole words, with no predicates", |module| {
+        lower::Accesses::new(lower::AccessSizes::WORDS)
+            .predicates(lower::Predicates::Clamp)
+            .run(module)
+    }),
     Pass::new("lower-output-temporaries", "Write each output once, and never read it", |module| {
         lower::OutputTemporaries.run(module)
     }),

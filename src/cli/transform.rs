@@ -40,6 +40,9 @@ pub struct PassArgs {
     /// The GPU that the pass `prepare` is for: default, minimal, vector, or a JSON file
     #[arg(long, value_name = "PROFILE", value_parser = PathBufValueParser::new().try_map(profile))]
     profile: Option<Profile>,
+    /// Have `prepare` check the bounds of every access to memory and images, whatever the profile says
+    #[arg(long)]
+    robust: bool,
     /// Print the IR to standard error, before the passes and after each that changes it
     #[arg(long)]
     print_after_each: bool,
@@ -87,7 +90,11 @@ impl PassArgs {
 
     /// The profile that `prepare` runs under.
     pub fn profile(&self) -> Profile {
-        self.profile.clone().unwrap_or_default()
+        let mut profile = self.profile.clone().unwrap_or_default();
+        if self.robust {
+            profile.robustness.check_everything();
+        }
+        profile
     }
 
     pub fn specializes(&self) -> bool {

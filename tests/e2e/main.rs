@@ -7,6 +7,7 @@ mod docs;
 mod generated;
 mod irreducible;
 mod kernels;
+mod memory;
 mod non_uniform;
 mod passes;
 mod pictures;

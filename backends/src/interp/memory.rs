@@ -120,6 +120,8 @@ pub(super) struct Memory {
     bindings: HashMap<(u32, u32), Pointer>,
     invocations: usize,
     has_short_addresses: bool,
+    /// 3 in a program with widened accesses, which may reach the end of an object's last word.
+    pub slack: u64,
     limit: u64,
     used: u64,
 }
@@ -313,7 +315,7 @@ impl Memory {
     #[inline(always)]
     fn position(&self, pointer: Pointer, size: u64, invocation: usize) -> Option<usize> {
         let (extent, offset) = (self.extents.get(pointer.object())?, pointer.offset() as u64);
-        (offset <= extent.size.checked_sub(size)?)
+        (offset <= ((extent.size + self.slack) & !self.slack).checked_sub(size)?)
             .then(|| extent.start + invocation * extent.pitch + offset as usize)
     }
 

@@ -177,8 +177,10 @@ impl Check<'_> {
             )
         };
         match op {
-            Op::Store | Op::CopyBytes | Op::StoreAt | Op::AtomicStoreAt => writable(),
-            Op::BufferSize => require(is_buffer(self.first), "it needs a pointer to a buffer"),
+            Op::Store | Op::CopyBytes | Op::StoreAt | Op::StoreIf | Op::AtomicStoreAt => writable(),
+            Op::BufferSize | Op::BufferAddress => {
+                require(is_buffer(self.first), "it needs a pointer to a buffer")
+            }
             Op::Copy => {
                 let alike =
                     pointee(0).zip(pointee(1)).is_some_and(|(to, from)| types.same_shape(to, from));
@@ -290,6 +292,7 @@ impl Check<'_> {
                     }
                 })?
             }
+            Op::ImageOutside => {}
             Op::FragmentFetch => self.coordinate(image.texel_coordinates())?,
             Op::FragmentMaskFetch => return self.coordinate(image.texel_coordinates()),
             Op::TexQueryLod => {

@@ -389,13 +389,15 @@ ops! {
     Deref [PURE] (image: Any, coordinate: Int) -> (Pointer) [roles(SAMPLE)] {
         TexelPointer texel_pointer "A texel, for atomics. `image` points to the image, or, once descriptors are lowered, is the image."
     }
-    Deref [PURE SPECULATABLE] (address: IntScalar) -> (Pointer) [] { IntToPtr int_to_ptr "The pointer with this unsigned address." }
+    Deref [PURE SPECULATABLE] (address: IntScalar) -> (Pointer) [may(Set Binding)] {
+        IntToPtr int_to_ptr "The pointer with this unsigned address. With a binding, it is the start of a buffer that is bound there."
+    }
     Deref [PURE] (base: Pointer, offset: IntScalar) -> (Pointer) [] {
         PointerAt pointer_at "The address `offset` bytes from `base`. The offset is signed, but in a uniform or storage buffer it is unsigned and `base` is the buffer's start."
     }
     Deref [PURE] (pointer: Pointer) -> (Same) [] { BufferStart buffer_start "The start of the buffer that `pointer` points into." }
-    Deref [PURE] (index: I32) -> (Any) [needs(set: Set, binding: Binding)] {
-        Descriptor descriptor "The handle, or the start of the buffer, that is bound at this place in a binding."
+    Deref [PURE] (index: I32) -> (Any) [needs(set: Set, binding: Binding) may(Offset Stride)] {
+        Descriptor descriptor "The handle, or the start of the buffer, that is bound at this place in a binding. A layout puts it at `offset + index * stride` in its set."
     }
 
     Memory [PURE SPECULATABLE] (pointer: Pointer) -> (IntScalar) [] { PtrToInt ptr_to_int "The address, cut or widened with zeros." }
@@ -440,12 +442,21 @@ ops! {
         Barrier barrier "Waits for every invocation of the scope, and orders memory. In a tessellation control shader it also orders the outputs."
     }
     Memory [READS WRITES] () -> () [needs(memory_scope: MemoryScope) may(Semantics)] { MemoryBarrier memory_barrier "Orders memory." }
-    Memory [PURE] (start: Pointer) -> (IntScalar) [] { BufferSize buffer_size "The bytes that are bound of the buffer with this start." }
+    Memory [PURE] (start: Pointer) -> (IntScalar) [] {
+        BufferSize buffer_size "The bytes that are bound of the buffer with this start."
+        BufferAddress buffer_address "The device address of the buffer with this start."
+    }
     Memory [READS] (base: Pointer, offset: IntScalar) -> (Any) [needs(align: Align) may(Access MemoryScope)] {
         LoadAt load_at "`load` from `pointer_at(base, offset)`."
     }
     Memory [WRITES] (base: Pointer, offset: IntScalar, value: Any) -> () [needs(align: Align) may(Access MemoryScope)] {
         StoreAt store_at "`store` to `pointer_at(base, offset)`."
+    }
+    Memory [READS] (base: Pointer, offset: IntScalar, condition: BOOL) -> (Number) [needs(align: Align) may(Access MemoryScope)] {
+        LoadIf load_if "`load_at` where the condition holds. Elsewhere it touches no memory, and gives zero."
+    }
+    Memory [WRITES] (base: Pointer, offset: IntScalar, value: Number, condition: BOOL) -> () [needs(align: Align) may(Access MemoryScope)] {
+        StoreIf store_if "`store_at` where the condition holds. Elsewhere it touches no memory."
     }
     Memory [READS WRITES DIVERGENT] (base: Pointer, offset: IntScalar) -> (Number) [needs(align: Align, memory_scope: MemoryScope) may(Semantics Access)] {
         AtomicLoadAt atomic_load_at "`atomic_load` from `pointer_at(base, offset)`."
@@ -497,6 +508,9 @@ ops! {
         ImageStore image_store "Writes a texel."
     }
     Texture [PURE] (image: Image) -> (Int) [roles(LOD)] { ImageSize image_size "The size of a level, then the number of layers." }
+    Texture [PURE] (image: Image) -> (Number) [] {
+        ImageOutside image_outside "What a read outside the image gives: zeros, with one for an alpha that its format lacks, after its view's swizzle."
+    }
     Texture [PURE] (image: Image) -> (IntScalar) [] {
         ImageLevels image_levels "The number of levels."
         ImageSamples image_samples "The number of samples in a texel."

@@ -3,11 +3,13 @@
 use hashbrown::HashMap;
 use spv2ir_ir::{
     Attr, Builder, Cursor, Def, Flags, Inst, InstBuf, Module, NewInst, Op, Scalar, Space, Type,
-    TypeKind, Types, Value, Values, Variable,
+    Value, Values, Variable,
 };
 
 use crate::Error;
-use crate::rewrite::query::{bodies, is_buffer, is_descriptor_array, uses_pointer};
+use crate::rewrite::query::{
+    bodies, descriptor_count, is_buffer, is_descriptor_array, uses_pointer,
+};
 use crate::rewrite::{Rewriter, copy, remove_unused};
 
 const NAME: &str = "lower-descriptors";
@@ -43,7 +45,7 @@ impl Descriptor {
     }
 }
 
-type Callback<'c> = Box<dyn FnMut(&mut Builder<'_>, &Descriptor) -> Option<Value> + 'c>;
+pub(super) type Callback<'c> = Box<dyn FnMut(&mut Builder<'_>, &Descriptor) -> Option<Value> + 'c>;
 
 /// Replaces each use of a buffer, image, sampler or acceleration structure that has a binding with
 /// a value that a callback writes. The variables stay, for reflection.
@@ -92,15 +94,6 @@ struct Lowering<'l, 'c> {
     callback: &'l mut Callback<'c>,
     picks: HashMap<Value, Pick>,
     progress: bool,
-}
-
-/// The number of descriptors in a type.
-fn descriptor_count(types: &Types, mut ty: Type) -> u32 {
-    let mut count = 1_u32;
-    while let TypeKind::Array(array) = types.kind(ty) {
-        (count, ty) = (count.wrapping_mul(array.length.unwrap_or(1)), array.element);
-    }
-    count
 }
 
 impl Lowering<'_, '_> {
@@ -173,9 +166,9 @@ impl Lowering<'_, '_> {
     fn step(&mut self, b: &mut Builder<'_>, deref: &InstBuf, mut pick: Pick) {
         if let Some(&step) = deref.operands().get(1) {
             let element = b.module.types.pointee(deref.ty());
-            let count = element.map_or(1, |ty| descriptor_count(&b.module.types, ty));
+            let count = element.and_then(|ty| descriptor_count(&b.module.types, ty)).unwrap_or(1);
             let step = b.sconvert(step, Scalar::I32);
-            let skipped = b.imul(step, i64::from(count));
+            let skipped = b.imul(step, count as i64);
             pick.index = Some(pick.index.map_or(skipped, |index| b.iadd(index, skipped)));
         }
         self.picks.insert(b.module.inst(deref.id()).result(), pick);

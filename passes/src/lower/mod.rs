@@ -12,9 +12,11 @@
 //! }
 //! ```
 
+mod accesses;
 mod addresses;
 mod alu;
 mod atomics;
+mod bindings;
 mod descriptors;
 mod division;
 mod doubles;
@@ -25,14 +27,20 @@ mod helpers;
 mod int64;
 mod io;
 mod libclc;
+mod non_uniform;
 mod packed;
+mod pointers;
+mod robust_images;
 mod scalars;
+mod tables;
 mod textures;
 mod widen;
 
+pub use accesses::{AccessSizes, Accesses, Predicates};
 pub use addresses::Addresses;
 pub use alu::Alu;
 pub use atomics::Atomics;
+pub use bindings::{AddressFormat, Binding, Bindings, Layout};
 pub use descriptors::{Descriptor, Descriptors};
 pub use division::Division;
 pub use doubles::Doubles;
@@ -45,9 +53,13 @@ pub use io::{
     Barycentrics, Distances, Io, Io32, IoScalars, Multiview, OutputTemporaries, SystemValues,
 };
 pub use libclc::Libclc;
+pub use non_uniform::NonUniform;
 pub use packed::Packed;
 pub(crate) use packed::computes;
+pub use pointers::Pointers;
+pub use robust_images::RobustImages;
 pub use scalars::Scalars;
+pub use tables::Tables;
 pub use textures::{
     Cubes, Gradients, ImageSizes, Images1d, InputAttachments, Swizzle, Textures, Ycbcr,
     YcbcrConversion, YcbcrModel,

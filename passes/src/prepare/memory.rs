@@ -1,21 +1,86 @@
 //! The steps for descriptors, addresses and robustness.
 
+use spv2ir_ir::{Op, Space};
+
 use super::Job;
+use super::profile::Predicates;
 use crate::{Error, lower};
 
 impl Job<'_, '_, '_> {
-    pub(super) fn lower_memory(&mut self) -> Result<(), Error> {
-        let mut descriptors = match &mut self.callbacks.descriptors {
-            Some(callback) => lower::Descriptors::new(callback),
-            None => lower::Descriptors::default(),
-        };
-        self.progress |= self
-            .runner
-            .run_with(self.module, "lower-descriptors", move |it| descriptors.run(it))?;
-        let addresses = lower::Addresses::default()
-            .buffer_align(self.profile.memory.buffer_align)
-            .check_bounds(self.profile.robustness.spaces.iter());
-        self.step("lower-addresses", |it| addresses.run(it))?;
+    /// Checks texels. It comes before the other lowerings of textures, which its queries may need.
+    pub(super) fn check_images(&mut self) -> Result<(), Error> {
+        let robustness = &self.profile.robustness;
+        let images = lower::RobustImages::default().null_descriptors(robustness.null_images);
+        if robustness.images
+            && self.census.has_any(|op| images.wants(op))
+            && self.step("lower-robust-images", |it| images.run(it))?
+        {
+            self.recount();
+        }
         Ok(())
+    }
+
+    pub(super) fn lower_memory(&mut self) -> Result<(), Error> {
+        let (memory, robustness) = (&self.profile.memory, &self.profile.robustness);
+        let has_private = self.module.variables().any(|(_, def)| def.space() == Space::Private);
+        if memory.constant_data && (has_private || self.census.has(Op::Local)) {
+            self.step("lower-tables", |it| lower::Tables::default().run(it))?;
+        }
+        self.step("lower-descriptors", |it| lower::Descriptors::default().run(it))?;
+        let addresses = lower::Addresses::only(Space::ALL.iter().copied())
+            .buffer_align(memory.buffer_align)
+            .check_bounds(robustness.spaces.iter())
+            .predicated(true)
+            .size_aligns(robustness.uniform_size_align, robustness.storage_size_align);
+        self.step("lower-addresses", |it| addresses.run(it))?;
+        self.step("lower-pointers", |it| lower::Pointers::default().run(it))?;
+        self.lower_non_uniform()?;
+        self.lower_bindings()?;
+        self.lower_accesses()
+    }
+
+    fn lower_non_uniform(&mut self) -> Result<(), Error> {
+        let has = &self.profile.descriptors;
+        let loops = lower::NonUniform::default()
+            .buffers(!has.non_uniform_buffers)
+            .images(!has.non_uniform_images);
+        if !(has.non_uniform_buffers && has.non_uniform_images)
+            && self.step("lower-non-uniform", |it| loops.run(it))?
+        {
+            // The loops have subgroup ops, which the GPU may lack too.
+            self.recount();
+            self.lower_groups()?;
+        }
+        Ok(())
+    }
+
+    fn lower_bindings(&mut self) -> Result<(), Error> {
+        let profile = self.profile;
+        let mut bindings = lower::Bindings::default()
+            .layout(profile.descriptors.layout.as_ref().or(self.callbacks.shared_layout.as_ref()))
+            .formats(profile.memory.uniform_format, profile.memory.storage_format)
+            .clamp_indices(
+                profile.descriptors.layout.is_some()
+                    && profile.robustness.spaces.contains(Space::Resource),
+            );
+        if let Some(callback) = &mut self.callbacks.descriptors {
+            bindings = bindings.callback(callback);
+        }
+        self.progress |=
+            self.runner.run_with(self.module, "lower-bindings", move |it| bindings.run(it))?;
+        Ok(())
+    }
+
+    fn lower_accesses(&mut self) -> Result<(), Error> {
+        let memory = &self.profile.memory;
+        // Accesses share a branch only once their equal conditions are one value.
+        if memory.predicates != Predicates::Native && !self.profile.robustness.spaces.is_empty() {
+            self.step("simplify", |it| Ok(crate::simplify(it)))?;
+        }
+        let accesses = lower::Accesses::new(memory.accesses)
+            .sizes_in([Space::Workgroup, Space::TaskPayload], memory.workgroup_accesses)
+            .sizes_in([Space::Function, Space::Private], memory.scratch_accesses)
+            .predicates(memory.predicates);
+        self.step("lower-accesses", |it| accesses.run(it)).map(drop)
     }
 }

@@ -55,15 +55,24 @@ pub struct Prepare<'p> {
     descriptors: Option<Box<DescriptorCallback<'p>>>,
     lowerings: Vec<Box<dyn Lowering + 'p>>,
     libraries: &'p [&'p Module],
+    /// The layout that a pipeline's stages share, when the profile has none.
+    shared_layout: Option<crate::lower::Layout>,
 }
 
 impl<'p> Prepare<'p> {
     /// For this profile, with no callbacks.
     pub fn new(profile: &'p Profile) -> Self {
-        Self { profile, descriptors: None, lowerings: Vec::new(), libraries: &[] }
+        Self {
+            profile,
+            descriptors: None,
+            lowerings: Vec::new(),
+            libraries: &[],
+            shared_layout: None,
+        }
     }
 
-    /// Lets `callback` write each descriptor, as [`Descriptors`](crate::lower::Descriptors) does.
+    /// Lets `callback` write each descriptor, as
+    /// [`Bindings::callback`](crate::lower::Bindings::callback) describes.
     pub fn descriptors(
         self,
         callback: impl FnMut(&mut Builder<'_>, &Descriptor) -> Option<Value> + 'p,
@@ -136,6 +145,7 @@ impl<'j, 'p, 'o> Job<'j, 'p, 'o> {
     /// Leaves what instruction selection reads.
     fn after_linking(mut self) -> Result<bool, Error> {
         self.recount();
+        self.check_images()?;
         self.lower_textures()?;
         self.lower_rasterization()?;
         self.lower_groups()?;

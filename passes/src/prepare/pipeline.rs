@@ -38,8 +38,11 @@ impl Runner<'_> {
             .pack(io.packing)
             .vectors(io.vectors)
             .link_lowered(stages, &order, self)?;
-        stages
+        how.shared_layout = Some(crate::lower::Layout::of(&*stages));
+        let outcome = stages
             .iter_mut()
-            .try_for_each(|module| Job::new(module, how, self).after_linking().map(drop))
+            .try_for_each(|module| Job::new(module, how, self).after_linking().map(drop));
+        how.shared_layout = None;
+        outcome
     }
 }

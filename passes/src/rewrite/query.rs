@@ -108,6 +108,30 @@ pub fn uses_pointer(module: &Module, inst: InstRef<'_>) -> bool {
     inst.operands().iter().any(|&operand| module.type_of(operand).is_pointer())
 }
 
+/// Whether an op reads or writes at a base and an offset, which are its first two operands.
+#[inline]
+pub fn is_access_at(op: Op) -> bool {
+    use Op::*;
+    matches!(op, LoadAt | StoreAt | LoadIf | StoreIf)
+        || matches!(op, AtomicLoadAt | AtomicStoreAt | AtomicAt | AtomicCompareExchangeAt)
+}
+
+/// The type of the value that such an access moves.
+pub fn accessed_type(module: &Module, access: InstRef<'_>) -> Type {
+    module.type_of(access.results().first().copied().unwrap_or_else(|| access.operands()[2]))
+}
+
+/// The condition of a `load_if` or a `store_if`.
+pub fn predicate(access: InstRef<'_>) -> Option<Value> {
+    access.operands().last().copied().filter(|_| matches!(access.op(), Op::LoadIf | Op::StoreIf))
+}
+
+/// Whether a pointer is a variable or a `local`.
+pub fn is_object(module: &Module, pointer: Value) -> bool {
+    matches!(module.def(pointer), Def::Variable(_))
+        || module.producer(pointer).is_some_and(|inst| inst.op() == Op::Local)
+}
+
 /// Whether a pointer type is one into a uniform or storage buffer.
 pub fn is_buffer(pointer: Type) -> bool {
     matches!(pointer.space(), Some(Space::Uniform | Space::Storage))
@@ -117,6 +141,15 @@ pub fn is_buffer(pointer: Type) -> bool {
 pub fn is_descriptor_array(types: &Types, pointer: Type) -> bool {
     let array = types.pointee(pointer).filter(|&ty| matches!(types.kind(ty), TypeKind::Array(_)));
     is_buffer(pointer) && array.is_some_and(|ty| types.is_block(types.innermost(ty)))
+}
+
+/// The number of descriptors in a type, unless it is known only at run time.
+pub fn descriptor_count(types: &Types, mut ty: Type) -> Option<u64> {
+    let mut count = 1_u64;
+    while let TypeKind::Array(array) = types.kind(ty) {
+        (count, ty) = (count.saturating_mul(array.length?.into()), array.element);
+    }
+    Some(count)
 }
 
 /// Whether an op gives its first operand as some other invocation has it.

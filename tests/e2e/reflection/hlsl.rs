@@ -90,7 +90,8 @@ fn specializing_closes_a_pointee_of_open_length() {
         .replace("struct $List", "spec 0 n: u32 = 2 open &n\nstruct $List")
         .replace("value: f32", "value: [&n x f32 stride=4]");
     let mut module: Module = text.parse().unwrap_or_else(|error| panic!("{error}"));
-    spv2ir::passes::Pass::named("specialize").unwrap().run(&mut module).unwrap();
+    let specialize = spv2ir::passes::Pass::named("specialize").unwrap();
+    spv2ir::passes::Runner::new().run(&mut module, specialize).unwrap();
     let text = module.to_string();
     assert!(
         text.contains("[2 x f32 stride=4]") && text.contains("$Node 0 pointee=$Node\n"),

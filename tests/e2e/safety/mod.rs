@@ -3,8 +3,9 @@
 //! `MUTANTS=100000 cargo test --release --test e2e safety::` tries that many of each kind. With
 //! `SHADERS=folder`, the binaries in that folder are mutated too.
 
+use spv2ir::ir::Module;
 use spv2ir::passes::lower::Addresses;
-use spv2ir_safety::{Verdict, judge, mutate};
+use spv2ir_safety::{Verdict, judge, judge_prepared, mutate};
 
 fn own_shaders() -> Vec<Vec<u32>> {
     let assemble = |text| spv2ir::assemble(text).unwrap().words().to_vec();
@@ -12,7 +13,11 @@ fn own_shaders() -> Vec<Vec<u32>> {
 }
 
 /// How many mutants of these shaders ran safely, and what the others did.
-fn survey(shaders: &[Vec<u32>], mutants: u64, lowering: &Addresses) -> (u64, Vec<String>) {
+fn survey(
+    shaders: &[Vec<u32>],
+    mutants: u64,
+    judge: impl Fn(Module, u64) -> Verdict,
+) -> (u64, Vec<String>) {
     let (mut safe, mut faults) = (0, Vec::new());
     for (words, seed) in shaders.iter().cycle().zip(0..mutants) {
         let mutant = mutate(words, seed).unwrap_or_default();
@@ -20,7 +25,7 @@ fn survey(shaders: &[Vec<u32>], mutants: u64, lowering: &Addresses) -> (u64, Vec
             continue;
         };
         let verdict = match translation.module.verify() {
-            Ok(()) => judge(translation.module, lowering, seed),
+            Ok(()) => judge(translation.module, seed),
             Err(error) => Verdict::Unsafe(format!("it does not verify: {error}")),
         };
         match verdict {
@@ -33,9 +38,9 @@ fn survey(shaders: &[Vec<u32>], mutants: u64, lowering: &Addresses) -> (u64, Vec
 }
 
 #[track_caller]
-fn assert_safe(shaders: &[Vec<u32>], mutants: u64) {
+fn assert_safe(shaders: &[Vec<u32>], mutants: u64, judge: impl Fn(Module, u64) -> Verdict) {
     let mutants = std::env::var("MUTANTS").map_or(mutants, |text| text.parse().unwrap());
-    let (safe, faults) = survey(shaders, mutants, &Addresses::robust());
+    let (safe, faults) = survey(shaders, mutants, judge);
     println!("{safe} of {mutants} mutants ran safely, and {} did not", faults.len());
     let causes: Vec<_> = faults.iter().flat_map(|fault| fault.lines().take(2)).take(20).collect();
     assert!(faults.is_empty(), "{}\n\n{}", causes.join("\n"), faults[0]);
@@ -44,7 +49,16 @@ fn assert_safe(shaders: &[Vec<u32>], mutants: u64) {
 
 #[test]
 fn mutants_of_small_shaders_stay_inside_their_objects() {
-    assert_safe(&own_shaders(), 1000);
+    assert_safe(&own_shaders(), 1000, judge_robust);
+}
+
+#[test]
+fn prepared_mutants_stay_inside_their_objects() {
+    assert_safe(&own_shaders(), 500, judge_prepared);
+}
+
+fn judge_robust(module: Module, seed: u64) -> Verdict {
+    judge(module, &Addresses::robust(), seed)
 }
 
 #[test]
@@ -57,7 +71,8 @@ fn mutants_of_generated_shaders_stay_inside_their_objects() {
             shaders.push(spv2ir::words_from_bytes(&std::fs::read(path).unwrap()).unwrap().to_vec());
         }
     }
-    assert_safe(&shaders, 200);
+    assert_safe(&shaders, 200, judge_robust);
+    assert_safe(&shaders, 60, judge_prepared);
 }
 
 #[test]
@@ -65,7 +80,9 @@ fn mutants_leave_their_objects_in_each_space_that_is_not_checked() {
     use spv2ir::ir::Space;
     for open in [Space::Function, Space::Private, Space::Workgroup, Space::Storage] {
         let others = Space::ALL.iter().copied().filter(|&space| space != open);
-        let (_, faults) = survey(&own_shaders(), 100, &Addresses::default().check_bounds(others));
+        let lowering = Addresses::default().check_bounds(others);
+        let (_, faults) =
+            survey(&own_shaders(), 100, |module, seed| judge(module, &lowering, seed));
         assert!(!faults.is_empty(), "nothing was found in {open} memory");
     }
 }

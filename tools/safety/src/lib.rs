@@ -5,4 +5,4 @@ mod mutate;
 mod oracle;
 
 pub use mutate::mutate;
-pub use oracle::{Verdict, judge};
+pub use oracle::{Verdict, judge, judge_prepared};

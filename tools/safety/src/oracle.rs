@@ -5,6 +5,7 @@ use spv2ir_backends::dispatch::{Buffer, Dispatch, Place};
 use spv2ir_backends::interp::{self, ErrorKind};
 use spv2ir_ir::{Class, Module, Space, Stage, TypeKind, TypeTraits};
 use spv2ir_passes::lower::{Addresses, Descriptors};
+use spv2ir_passes::{Error, Profile, prepare};
 
 /// The descriptors that are bound of each array.
 const DESCRIPTORS: u32 = 4;
@@ -23,11 +24,30 @@ pub enum Verdict {
 }
 
 /// Judges a module that verifies. The seed picks the buffers, and the passes around `lowering`.
-pub fn judge(mut module: Module, lowering: &Addresses, seed: u64) -> Verdict {
+pub fn judge(module: Module, lowering: &Addresses, seed: u64) -> Verdict {
+    judge_after(module, seed, |module, rng| lower(module, lowering, rng))
+}
+
+/// The same for `prepare`. The seed picks a shipped profile, which then checks everything.
+pub fn judge_prepared(module: Module, seed: u64) -> Verdict {
+    judge_after(module, seed, |module, rng| {
+        let mut profile = rng.choice(Profile::SHIPPED).and_then(Profile::named).unwrap_or_default();
+        profile.robustness.check_everything();
+        prepare(module, &profile)
+    })
+}
+
+fn judge_after(
+    mut module: Module,
+    seed: u64,
+    lower: impl FnOnce(&mut Module, &mut Rng) -> Result<(), Error>,
+) -> Verdict {
     let rng = &mut Rng::with_seed(seed);
     let Some(dispatch) = &mut dispatch(&module, rng) else { return Verdict::NotRun };
-    if lower(&mut module, lowering, rng).is_err() {
-        return Verdict::NotRun;
+    match lower(&mut module, rng) {
+        Err(error @ Error::Invalid { .. }) => return Verdict::Unsafe(error.to_string()),
+        Err(_) => return Verdict::NotRun,
+        Ok(()) => {}
     }
     if let Err(error) = module.verify() {
         return Verdict::Unsafe(format!("it does not verify when lowered: {error}"));
@@ -46,7 +66,7 @@ pub fn judge(mut module: Module, lowering: &Addresses, seed: u64) -> Verdict {
     }
 }
 
-fn lower(module: &mut Module, last: &Addresses, rng: &mut Rng) -> Result<(), spv2ir_passes::Error> {
+fn lower(module: &mut Module, last: &Addresses, rng: &mut Rng) -> Result<(), Error> {
     if rng.bool() {
         spv2ir_passes::optimize(module)?;
     }
@@ -68,8 +88,10 @@ fn is_promised(module: &Module, error: &interp::Error) -> bool {
     let Some(inst) = error.inst().map(|inst| module.inst(inst)) else { return true };
     let is_unbounded =
         |ty| matches!(module.types.kind(ty), TypeKind::Array(it) if it.length.is_none());
-    let is_elsewhere =
-        |&it| matches!(module.type_of(it).space(), Some(Space::Global | Space::Texel));
+    let is_bound = |it| module.producer(it).is_some_and(|it| it.binding().is_some());
+    let is_elsewhere = |&it| {
+        matches!(module.type_of(it).space(), Some(Space::Global | Space::Texel)) && !is_bound(it)
+    };
     let is_stray_index = error.message().contains("an index is outside its array");
     !(inst.info().class == Class::Texture
         || inst.operands().iter().take(1).any(is_elsewhere)

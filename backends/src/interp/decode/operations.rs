@@ -143,7 +143,12 @@ impl Decoder<'_> {
                 bound: None,
             }));
         }
-        if let Some(align) = inst.align().filter(|_| self.options.check_alignment && base.len > 0) {
+        if inst.access().is_some_and(|access| access.contains(spv2ir_ir::Access::WIDENED)) {
+            self.memory.slack = 3;
+        }
+        // A predicated access checks the lanes that take part in it.
+        let is_checked = self.options.check_alignment && query::predicate(inst).is_none();
+        if let Some(align) = inst.align().filter(|_| is_checked && base.len > 0) {
             self.emit(Step::CheckAlignment { pointer, align });
         }
         Ok(pointer)

@@ -2,7 +2,7 @@
 
 use spv2ir_ir::{InstRef, Space, Type};
 
-use super::{BYTES_PER_STEP, Machine, Subgroup};
+use super::{BYTES_PER_STEP, Machine, Subgroup, lanes_of};
 use crate::interp::error::Result;
 use crate::interp::memory::{Memory, Pointer};
 use crate::interp::program::{Content, Register, Shape};
@@ -149,6 +149,34 @@ impl Machine<'_> {
         }
         Ok(())
     }
+}
+
+/// A load or a store by the lanes whose condition holds. The others load zero.
+pub(super) fn predicated(
+    machine: &mut Machine<'_>,
+    inst: InstRef<'_>,
+    pointer: Register,
+) -> Result {
+    let (active, loaded) = (machine.current.active, inst.results().first().copied());
+    let value = loaded.unwrap_or(inst.operands()[2]);
+    let (register, shape) =
+        (machine.program.register(value), machine.program.shape(machine.module.type_of(value)));
+    for lane in lanes_of(active) {
+        if machine.operand(inst, inst.operands().len() - 1, lane) == 0 {
+            machine.current.active &= !(1 << lane);
+            loaded.inspect(|&it| machine.set(it, lane, &[0; 16][..shape.count as usize]));
+        }
+    }
+    if let Some(align) = inst.align().filter(|_| machine.options.check_alignment) {
+        machine.check_alignment(pointer, align)?;
+        machine.spend(1)?;
+    }
+    let outcome = match loaded {
+        Some(_) => machine.load(pointer, register, shape),
+        None => machine.store(pointer, register, shape),
+    };
+    machine.current.active = active;
+    outcome
 }
 
 pub(super) fn copy(machine: &mut Machine<'_>, inst: InstRef<'_>, _: Register) -> Result {

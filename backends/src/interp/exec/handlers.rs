@@ -25,17 +25,7 @@ pub(in crate::interp) fn collective(op: Op) -> Option<Collective> {
 
 /// Whether an op's second operand is added to its first to give its address.
 pub(in crate::interp) fn takes_offset(op: Op) -> bool {
-    use Op::*;
-    matches!(
-        op,
-        PointerAt
-            | LoadAt
-            | StoreAt
-            | AtomicLoadAt
-            | AtomicStoreAt
-            | AtomicAt
-            | AtomicCompareExchangeAt
-    )
+    op == Op::PointerAt || spv2ir_passes::rewrite::query::is_access_at(op)
 }
 
 pub(in crate::interp) fn handler(module: &Module, inst: InstRef<'_>) -> Result<Handler> {
@@ -57,6 +47,7 @@ pub(in crate::interp) fn handler(module: &Module, inst: InstRef<'_>) -> Result<H
 fn other(op: Op) -> Option<Handler> {
     Some(match op {
         Op::Copy => access::copy,
+        Op::LoadIf | Op::StoreIf => access::predicated,
         Op::CopyBytes => access::copy_bytes,
         Op::AsyncCopy => access::async_copy,
         Op::AtomicLoad | Op::AtomicStore | Op::Atomic | Op::AtomicCompareExchange => atomic::atomic,

@@ -51,6 +51,11 @@ pub(super) fn handler(op: Op) -> Option<Handler> {
             })
         },
         Op::ImageView => image_view,
+        Op::ImageOutside => |m, inst, _| {
+            m.define_texels(inst, |m, lane| {
+                m.read_texel(m.view_of(inst, lane)?, None, m.scalar(inst.result()), lane)
+            })
+        },
         Op::ImageSize => size,
         Op::ImageLevels => |m, inst, _| m.query(inst, |view| view.image.levels.into()),
         Op::ImageSamples => |m, inst, _| m.query(inst, |view| view.image.samples.into()),

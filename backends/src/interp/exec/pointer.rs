@@ -13,7 +13,7 @@ pub(super) fn handler(op: Op) -> Option<Handler> {
         Op::IntToPtr => |machine, inst, _| {
             machine.define(inst, |m, lane| Ok(m.memory.pointer(m.operand(inst, 0, lane)).0))
         },
-        Op::PtrToInt => {
+        Op::PtrToInt | Op::BufferAddress => {
             |machine, inst, _| machine.define(inst, |m, lane| Ok(m.address(inst, 0, lane)))
         }
         Op::PtrEq => |machine, inst, _| {

@@ -147,6 +147,11 @@ impl Machine<'_> {
         lane: usize,
         access: Access,
     ) -> Result {
+        // Which bytes a widened access means is not known here.
+        let flags = self.module.inst(self.program.insts[self.current.step as usize]).access();
+        if flags.is_some_and(|flags| flags.contains(spv2ir_ir::Access::WIDENED)) {
+            return Ok(());
+        }
         let home = self.memory.home_of(range.start);
         self.check_race_at(range, home, lane, access, |machine| machine.describe_pointer(pointer))
     }

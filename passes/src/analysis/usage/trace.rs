@@ -205,7 +205,7 @@ impl<'m> Tracer<'m> {
                     self.derive_each(module.received(Destination::Start(next)), operands);
                 }
             }
-            (Op::Descriptor, _) => self.descriptor(inst),
+            (Op::Descriptor | Op::IntToPtr, _) if inst.binding().is_some() => self.descriptor(inst),
             (Op::Load | Op::LoadAt, _) if self.is_traced(inst.result()) => self.load(inst),
             _ if module.destination(inst, 0).is_some() => {
                 for edge in module.edges(inst.id()) {
@@ -265,8 +265,12 @@ fn role(inst: InstRef<'_>, position: usize) -> Role {
         (Select | Escape | SampledImage | ImageOf | ImageView, _) => return Role::Passed,
         _ if inst.info().class == Class::Deref => return Role::Passed,
         (Store | StoreAt, 1..) => return Role::Stored,
-        (PtrEq | PtrDiff | Prefetch | LifetimeStart | LifetimeEnd, _) => Uses::empty(),
-        (Store | StoreAt | ImageStore | CmatStore | Copy | CopyBytes | AsyncCopy, 0) => Uses::WRITE,
+        (PtrEq | PtrDiff | BufferAddress | Prefetch | LifetimeStart | LifetimeEnd, _) => {
+            Uses::empty()
+        }
+        (Store | StoreAt | StoreIf | ImageStore | CmatStore | Copy | CopyBytes | AsyncCopy, 0) => {
+            Uses::WRITE
+        }
         (Copy | CopyBytes | AsyncCopy | TexFetch | Printf | EmitMeshTasks, _) => Uses::READ,
         (AtomicLoad | AtomicLoadAt, _) => Uses::ATOMIC | Uses::READ,
         (AtomicStore | AtomicStoreAt, _) => Uses::ATOMIC | Uses::WRITE,

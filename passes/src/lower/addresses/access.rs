@@ -20,10 +20,6 @@ fn explicit_form(op: Op) -> Option<Op> {
     EXPLICIT_FORMS.iter().find(|forms| forms.0 == op).map(|forms| forms.1)
 }
 
-pub(super) fn is_explicit_form(op: Op) -> bool {
-    EXPLICIT_FORMS.iter().any(|forms| forms.1 == op)
-}
-
 impl Lowering<'_> {
     pub(super) fn access(&self, b: &mut Builder<'_>, inst: &InstBuf) -> Option<Values> {
         let (op, pointer) = (explicit_form(inst.op())?, inst.operands()[0]);

@@ -3,8 +3,9 @@
 use spv2ir_ir::{Builder, Def, Module, Op, Value};
 
 use super::Lowering;
-use super::limits::{is_confined, is_object};
+use super::limits::is_confined;
 use super::place::is_bound;
+use crate::rewrite::query::is_object;
 
 /// The most instructions that are looked at to learn an offset's alignment.
 const MAX_STEPS: u32 = 64;
@@ -45,10 +46,15 @@ impl Lowering<'_> {
 
 /// An offset, rounded down unless it is known to be a multiple of `align`.
 pub(super) fn aligned(b: &mut Builder<'_>, offset: Value, align: u32) -> Value {
-    match low_zeros(b.module, offset, &mut { MAX_STEPS }) >= align.trailing_zeros() {
+    match known_align(b.module, offset, align) == align {
         true => offset,
         false => b.and(offset, -i64::from(align)),
     }
+}
+
+/// The greatest power of two, up to `most`, that an offset is known to be a multiple of.
+pub(super) fn known_align(module: &Module, offset: Value, most: u32) -> u32 {
+    1 << low_zeros(module, offset, &mut { MAX_STEPS }).min(most.trailing_zeros())
 }
 
 /// How many of an integer's lowest bits are sure to be zero.

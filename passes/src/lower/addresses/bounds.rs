@@ -5,11 +5,14 @@ use spv2ir_ir::{
     TypeKind, Value, Values,
 };
 
-use super::alignment::aligned;
-use super::limits::{Bounded, fixed_size, is_null, is_object, room_after};
+use super::alignment::{aligned, known_align};
+use super::confine::is_protected;
+use super::limits::{Bounded, fixed_size, is_null, room_after};
 use super::{Lowering, unchecked};
 use crate::Error;
-use crate::rewrite::query::{is_buffer, pointee};
+use crate::rewrite::query::{
+    accessed_type, is_access_at, is_buffer, is_object, pointee, predicate,
+};
 
 type Guarded = Result<Option<Values>, Error>;
 
@@ -30,12 +33,7 @@ impl Lowering<'_> {
             }
             _ if !inst.operands().first().is_some_and(is_checked) => Ok(None),
             Op::CmatLoad | Op::CmatStore => self.guard_matrix(b, inst),
-            Op::LoadAt
-            | Op::StoreAt
-            | Op::AtomicLoadAt
-            | Op::AtomicStoreAt
-            | Op::AtomicAt
-            | Op::AtomicCompareExchangeAt => self.guard_access(b, inst),
+            op if is_access_at(op) => self.guard_access(b, inst),
             _ => Ok(None),
         }
     }
@@ -56,7 +54,7 @@ impl Lowering<'_> {
     fn guard_access(&self, b: &mut Builder<'_>, inst: &InstBuf) -> Guarded {
         let given = (inst.operands()[0], inst.operands()[1]);
         let (base, offset) = self.rebase(b, given.0, given.1);
-        let ty = inst.operands().get(2).map_or_else(|| inst.ty(), |&it| b.module.type_of(it));
+        let ty = accessed_type(b.module, b.module.inst(inst.id()));
         let spare = b.module.types.extent(ty).saturating_sub(1);
         let (mut new, stated) = (inst.clone(), inst.align().unwrap_or(1));
         let (mut align, mut step) = (stated, 1);
@@ -68,7 +66,7 @@ impl Lowering<'_> {
             !self.travellers.may_be_null(b.module, base) || is_buffer(b.module.type_of(base));
         if is_sure
             && (base, align) == (given.0, stated)
-            && is_guarded(b.module, b.module.inst(inst.id()), spare)
+            && self.is_guarded(b.module, b.module.inst(inst.id()), spare)
             && aligned(b, offset, step) == offset
         {
             return Ok(None);
@@ -76,16 +74,50 @@ impl Lowering<'_> {
         let Some(at) = self.travellers.bound(b, base, offset, inst.flags())? else {
             return Ok(None);
         };
-        let checked = aligned(b, at.offset, step);
-        // An offset below this leaves room for the whole value.
-        let end = room_after(b, spare as i64, at.limit);
-        let fits = b.ult(checked, end);
+        let (checked, fits) = if self.options.is_predicated && is_buffer(b.module.type_of(base)) {
+            self.test_in_buffer(b, at, step, spare)
+        } else {
+            let checked = aligned(b, at.offset, step);
+            // An offset below this leaves room for the whole value.
+            let end = room_after(b, spare as i64, at.limit);
+            (checked, b.ult(checked, end))
+        };
         if b.module.as_scalar(fits) == Some(1) && ((at.base, checked), align) == (given, stated) {
             return Ok(None);
         }
         new.operands_mut()[..2].copy_from_slice(&[at.base, checked]);
         new.set_attr(Attr::Align(align));
-        Ok(Some(b.when(fits, |b| b.results(new.as_new()))))
+        Ok(Some(match self.options.is_predicated && !is_protected(b.module, at.base) {
+            true => predicated(b, new, fits),
+            false => b.when(fits, |b| b.results(new.as_new())),
+        }))
+    }
+
+    /// An offset, and the test that `spare` more bytes fit there. Accesses that differ only by a
+    /// constant share all of it but one comparison, and within a block of the size alignment that too.
+    fn test_in_buffer(
+        &self,
+        b: &mut Builder<'_>,
+        at: Bounded,
+        step: u32,
+        spare: u64,
+    ) -> (Value, Value) {
+        let (dynamic, fixed) = split_offset(b.module, at.offset, Op::UAddSat);
+        let dynamic = dynamic.map(|it| aligned(b, it, step));
+        let fixed = fixed & !u64::from(step - 1);
+        let ty = b.module.type_of(at.offset);
+        let last = self.last_tested(b.module, at.base, dynamic, fixed.saturating_add(spare));
+        let last = last.min(ty.element().map_or(0, Scalar::mask));
+        let room = dynamic.map_or(at.limit, |it| b.usub_sat(at.limit, it));
+        let start = dynamic.unwrap_or_else(|| b.int(ty, 0));
+        (b.iadd(start, fixed as i64), b.ult(last as i64, room))
+    }
+
+    /// The byte that stands for all of the block which `last` lies in.
+    fn last_tested(&self, module: &Module, base: Value, dynamic: Option<Value>, last: u64) -> u64 {
+        let is_storage = module.type_of(base).space() == Some(Space::Storage);
+        let block = self.options.size_aligns[usize::from(is_storage)];
+        last & !u64::from(dynamic.map_or(block, |it| known_align(module, it, block)) - 1)
     }
 
     /// A shader's base and offset, with a base that is at no offset itself. Only IR text has others.
@@ -178,30 +210,78 @@ fn states(inst: &InstBuf, key: AttrKey) -> bool {
     inst.attrs().iter().any(|attr| attr.key() == key)
 }
 
-/// Whether an access, which touches `spare` bytes after its first, stands right behind the test that
-/// it would be given. One whose test a pass has since reworded gets a second.
-fn is_guarded(module: &Module, access: InstRef<'_>, spare: u64) -> bool {
-    let region = module.region(access.parent());
-    let choice = region.construct().filter(|it| it.op() == Op::If);
-    let Some(choice) = choice.filter(|it| it.regions()[0] == access.parent()) else { return false };
-    let (condition, base, offset) =
-        (choice.operands()[0], access.operands()[0], access.operands()[1]);
-    let made_by = |op, value| module.producer(value).filter(|it| it.op() == op);
-    let before_spare = |op, value| {
-        let operands = made_by(op, value)?.operands();
-        (module.as_scalar(operands[1]) == Some(spare)).then_some(operands[0])
-    };
-    let is_the_test = || {
-        let test = made_by(Op::ULt, condition).filter(|it| it.operands()[0] == offset)?;
-        let end = test.operands()[1];
-        if !is_buffer(module.type_of(base)) {
-            return Some(
-                module.as_scalar(end)?
-                    <= fixed_size(module, base)?.min(i32::MAX as u64).saturating_sub(spare),
-            );
+/// An access that happens only where a condition holds. A plain one of a number takes no branch.
+pub(in crate::lower) fn predicated(
+    b: &mut Builder<'_>,
+    mut access: InstBuf,
+    condition: Value,
+) -> Values {
+    let ty = accessed_type(b.module, b.module.inst(access.id()));
+    match access.op() {
+        _ if b.module.as_scalar(condition) == Some(1) => {}
+        op @ (Op::LoadAt | Op::StoreAt) if ty.is_numeric() && !ty.is_bool() => {
+            access.set_op(if op == Op::LoadAt { Op::LoadIf } else { Op::StoreIf });
+            access.operands_mut().push(condition);
         }
-        let room = if spare == 0 { end } else { before_spare(Op::ISub, end)? };
-        Some(made_by(Op::BufferSize, before_spare(Op::UMax, room)?)?.operands()[0] == base)
-    };
-    module.as_scalar(condition) == Some(0) || is_the_test() == Some(true)
+        _ => return b.when(condition, |b| b.results(access.as_new())),
+    }
+    b.results(access.as_new())
+}
+
+/// An offset as its dynamic part, and the constant that the op `sum` adds to that.
+fn split_offset(module: &Module, offset: Value, sum: Op) -> (Option<Value>, u64) {
+    if let Some(fixed) = module.as_scalar(offset) {
+        return (None, fixed);
+    }
+    let parts = module.producer(offset).filter(|it| it.op() == sum).map(InstRef::operands);
+    let split = parts.and_then(|parts| Some((Some(parts[0]), module.as_scalar(parts[1])?)));
+    split.unwrap_or((Some(offset), 0))
+}
+
+/// The condition that an access has, or stands right behind.
+fn condition_of(module: &Module, access: InstRef<'_>) -> Option<Value> {
+    let choice = module.region(access.parent()).construct().filter(|it| it.op() == Op::If);
+    let choice = choice.filter(|it| it.regions()[0] == access.parent());
+    predicate(access).or(choice.map(|it| it.operands()[0]))
+}
+
+impl Lowering<'_> {
+    /// Whether an access, which touches `spare` bytes after its first, has a test that it would be
+    /// given. One whose test a pass has since reworded gets a second.
+    fn is_guarded(&self, module: &Module, access: InstRef<'_>, spare: u64) -> bool {
+        let Some(condition) = condition_of(module, access) else { return false };
+        let (base, offset) = (access.operands()[0], access.operands()[1]);
+        let made_by =
+            |op, value| module.producer(value).filter(|it| it.op() == op).map(InstRef::operands);
+        let is_size = |value| made_by(Op::BufferSize, value) == Some(&[base][..]);
+        let before_spare = |op, value| {
+            let operands = made_by(op, value)?;
+            (module.as_scalar(operands[1]) == Some(spare)).then_some(operands[0])
+        };
+        let tests_offset = || {
+            let end = made_by(Op::ULt, condition).filter(|it| it[0] == offset)?[1];
+            if !is_buffer(module.type_of(base)) {
+                let size = fixed_size(module, base)?.min(i32::MAX as u64);
+                return Some(module.as_scalar(end)? <= size.saturating_sub(spare));
+            }
+            let room = if spare == 0 { end } else { before_spare(Op::ISub, end)? };
+            Some(is_size(before_spare(Op::UMax, room)?))
+        };
+        let tests_room = || {
+            let test = made_by(Op::ULt, condition)?;
+            let (dynamic, fixed) = match made_by(Op::USubSat, test[1]) {
+                Some(&[_, start]) if start == offset => (Some(start), 0),
+                _ => split_offset(module, offset, Op::IAdd),
+            };
+            let size = match dynamic {
+                Some(dynamic) => made_by(Op::USubSat, test[1]).filter(|it| it[1] == dynamic)?[0],
+                None => test[1],
+            };
+            let last = self.last_tested(module, base, dynamic, fixed.checked_add(spare)?);
+            Some(is_size(size) && module.as_scalar(test[0])? >= last)
+        };
+        module.as_scalar(condition) == Some(0)
+            || tests_offset() == Some(true)
+            || tests_room() == Some(true)
+    }
 }

@@ -11,7 +11,7 @@ use super::limits::{fixed_size, is_confined, is_null, signed_limit, travelling};
 use super::{Lowering, unchecked};
 use crate::Error;
 use crate::rewrite::copy::store_constant;
-use crate::rewrite::query::{is_buffer, is_descriptor_array, is_undef, pointee};
+use crate::rewrite::query::{descriptor_count, is_buffer, is_descriptor_array, is_undef, pointee};
 
 fn holds(module: &Module, pointer: Value, traits: TypeTraits) -> bool {
     let ty = module.type_of(pointer);
@@ -89,7 +89,8 @@ impl Lowering<'_> {
                     };
                     let index = inst.operands()[0];
                     let taken = pointee(b.module, inst.result());
-                    let taken = taken.and_then(|ty| descriptor_count(b.module, ty)).unwrap_or(1);
+                    let taken =
+                        taken.and_then(|ty| descriptor_count(&b.module.types, ty)).unwrap_or(1);
                     let index = clamped(b, index, count.saturating_sub(taken));
                     Ok(set_operand(b.module, id, 0, index))
                 }
@@ -151,7 +152,8 @@ impl Lowering<'_> {
         let is_blocks = types.pointee(from).is_some_and(|ty| types.is_block(types.innermost(ty)));
         match inst.op() {
             Op::Cast if is_descriptor_array(types, module.type_of(inst.result())) => {
-                let count = |ty| types.pointee(ty).and_then(|ty| descriptor_count(module, ty));
+                let count =
+                    |ty| types.pointee(ty).and_then(|ty| descriptor_count(&module.types, ty));
                 let fits = is_descriptor_array(types, from)
                     && count(from)
                         .is_none_or(|it| count(module.type_of(inst.result())) == Some(it));
@@ -266,21 +268,12 @@ impl Lowering<'_> {
     }
 }
 
-/// The number of descriptors in a type, unless it is known only at run time.
-fn descriptor_count(module: &Module, mut ty: Type) -> Option<u64> {
-    let mut count = 1_u64;
-    while let TypeKind::Array(array) = module.types.kind(ty) {
-        (count, ty) = (count.saturating_mul(array.length?.into()), array.element);
-    }
-    Some(count)
-}
-
 /// The most descriptors that a variable declares at each set and binding.
 fn binding_lengths(module: &Module) -> HashMap<(u32, u32), Option<u64>> {
     let mut lengths = HashMap::new();
     for (_, def) in module.variables() {
         let Some(binding) = def.qualifiers.binding else { continue };
-        let count = def.ty().and_then(|ty| descriptor_count(module, ty));
+        let count = def.ty().and_then(|ty| descriptor_count(&module.types, ty));
         let known = lengths.entry((def.qualifiers.set.unwrap_or(0), binding)).or_insert(count);
         *known = known.zip(count).map(|(known, count): (u64, u64)| known.max(count));
     }

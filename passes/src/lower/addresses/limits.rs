@@ -12,7 +12,7 @@ use spv2ir_ir::{
 };
 
 use crate::Error;
-use crate::rewrite::query::{is_buffer, is_descriptor_array, pointee};
+use crate::rewrite::query::{is_access_at, is_buffer, is_descriptor_array, is_object, pointee};
 
 /// A place, and the size of the object that starts at its base.
 #[derive(Clone, Copy)]
@@ -40,16 +40,8 @@ pub(super) fn is_confined(pointer: Type) -> bool {
 pub(super) fn travelling(inst: InstRef<'_>) -> std::ops::Range<usize> {
     use Op::*;
     let bases = match inst.op() {
-        LoadAt
-        | StoreAt
-        | AtomicLoadAt
-        | AtomicStoreAt
-        | AtomicAt
-        | AtomicCompareExchangeAt
-        | PointerAt
-        | CmatLoad
-        | CmatStore
-        | PtrToInt => 1,
+        op if is_access_at(op) => 1,
+        PointerAt | CmatLoad | CmatStore | PtrToInt => 1,
         CopyBytes | PtrEq | PtrDiff => 2,
         _ => 0,
     };
@@ -179,11 +171,6 @@ pub(super) fn signed_limit(b: &mut Builder<'_>, offset: Value, size: u64) -> Val
 pub(super) fn is_null(b: &mut Builder<'_>, pointer: Value) -> Value {
     let null = b.module.zero(b.module.type_of(pointer));
     b.ptr_eq(pointer, null)
-}
-
-pub(super) fn is_object(module: &Module, pointer: Value) -> bool {
-    matches!(module.def(pointer), Def::Variable(_))
-        || module.producer(pointer).is_some_and(|inst| inst.op() == Op::Local)
 }
 
 /// The size of a variable or a `local`, by its pointer. A kernel's may get its size at the launch.

@@ -8,6 +8,7 @@ mod limits;
 mod place;
 mod private;
 mod raise;
+mod saturate;
 
 use hashbrown::HashMap;
 use spv2ir_ir::{Builder, InstBuf, Modes, Module, Op, Scalar, Space, TypeTraits, Value, Values};
@@ -15,6 +16,7 @@ use spv2ir_ir::{Builder, InstBuf, Modes, Module, Op, Scalar, Space, TypeTraits, 
 use crate::Error;
 use crate::rewrite::query::uses_pointer;
 use crate::rewrite::{Rewriter, copy};
+pub(super) use bounds::predicated;
 use limits::Travellers;
 use place::Place;
 
@@ -30,6 +32,9 @@ pub struct Addresses {
     wide: Vec<Space>,
     buffer_align: u32,
     private_initializers: bool,
+    is_predicated: bool,
+    /// For uniform buffers, and for storage buffers.
+    size_aligns: [u32; 2],
 }
 
 impl Default for Addresses {
@@ -65,6 +70,8 @@ impl Addresses {
             wide: Vec::new(),
             buffer_align: 4,
             private_initializers: true,
+            is_predicated: false,
+            size_aligns: [1; 2],
         }
     }
 
@@ -81,8 +88,21 @@ impl Addresses {
         Self { checked: spaces.into_iter().collect(), ..self }
     }
 
-    /// Gives these spaces 64-bit offsets. Global, constant and generic offsets are always as wide
-    /// as an address, and the others otherwise have 32 bits.
+    /// Whether the checks are those of `robustBufferAccess2`, and take no branches: an offset in a
+    /// buffer never wraps, and loads and stores of numbers become `load_if` and `store_if`. By
+    /// default, no.
+    pub fn predicated(self, is_predicated: bool) -> Self {
+        Self { is_predicated, ..self }
+    }
+
+    /// Promises that a uniform buffer, and a storage buffer, can be accessed up to the next multiple
+    /// of this many bytes after its end. Predicated accesses to one such block then share a check.
+    pub fn size_aligns(self, uniform: u32, storage: u32) -> Self {
+        Self { size_aligns: [uniform, storage].map(|it| 1 << it.max(1).trailing_zeros()), ..self }
+    }
+
+    /// Gives these spaces 64-bit offsets. Global offsets, and a kernel's constant and generic ones,
+    /// are always as wide as an address, and the others otherwise have 32 bits.
     pub fn wide_offsets(self, spaces: impl IntoIterator<Item = Space>) -> Self {
         Self { wide: spaces.into_iter().collect(), ..self }
     }
@@ -178,6 +198,7 @@ impl Lowering<'_> {
 
     fn offset_scalar(&self, module: &Module, space: Space) -> Scalar {
         match space {
+            Space::Constant if !module.environment().is_kernel() => Scalar::I32,
             Space::Global | Space::Constant | Space::Generic => {
                 module.environment().address_type().element().unwrap_or(Scalar::I64)
             }

@@ -6,8 +6,10 @@ use spv2ir_ir::{
 };
 
 use super::Lowering;
-use super::limits::is_object;
-use crate::rewrite::query::{align_after, is_buffer, is_descriptor_array, pointee};
+use super::saturate::{self, far};
+use crate::rewrite::query::{
+    align_after, is_buffer, is_descriptor_array, is_object, pointee, signed_index,
+};
 
 /// The address `base + dynamic + fixed`.
 #[derive(Clone, Copy, Debug)]
@@ -15,17 +17,22 @@ pub(super) struct Place {
     pub base: Value,
     /// It has the type of the space's offsets, and is the constant 0 until an index is dynamic.
     dynamic: Value,
-    /// It wraps.
+    /// It wraps, unless the place saturates.
     fixed: u64,
     /// The alignment of `base + dynamic`.
     align: u32,
     /// It lies in a packed struct or a misaligned layout, so its type promises no alignment.
     pub is_packed: bool,
+    /// Its offset stops near the greatest, and never wraps back into the buffer.
+    saturates: bool,
 }
 
 impl Place {
     pub fn offset(self, b: &mut Builder<'_>) -> Value {
-        b.iadd(self.dynamic, self.fixed as i64)
+        match self.saturates && self.fixed != 0 {
+            true => b.uadd_sat(self.dynamic, self.fixed.min(far(b.module, self.dynamic)) as i64),
+            false => b.iadd(self.dynamic, self.fixed as i64),
+        }
     }
 
     /// The alignment that follows from the base and the steps.
@@ -34,7 +41,26 @@ impl Place {
     }
 
     pub fn after(self, bytes: u64) -> Self {
-        Self { fixed: self.fixed.wrapping_add(bytes), ..self }
+        let add = if self.saturates { u64::saturating_add } else { u64::wrapping_add };
+        Self { fixed: add(self.fixed, bytes), ..self }
+    }
+
+    /// [`Self::after_strides`] for an offset that saturates. Only an `element` may go back.
+    fn after_saturated(self, b: &mut Builder<'_>, op: Op, index: Value, stride: u32) -> Self {
+        if let Some(index) = signed_index(b.module, index) {
+            return self.after(u64::from(index) * u64::from(stride));
+        }
+        let align = align_after(self.align, stride.into());
+        if op == Op::Index {
+            return Self {
+                dynamic: saturate::forward(b, self.dynamic, index, stride),
+                align,
+                ..self
+            };
+        }
+        let start = self.offset(b);
+        let dynamic = saturate::either_way(b, start, index, stride);
+        Self { dynamic, fixed: 0, align: align_after(align, self.fixed), ..self }
     }
 
     fn after_strides(self, b: &mut Builder<'_>, index: Value, stride: u32) -> Self {
@@ -66,7 +92,9 @@ impl Lowering<'_> {
             }
             false => self.has_misaligned_layouts,
         };
-        let place = Place { base: pointer, dynamic, fixed: 0, align, is_packed };
+        let saturates =
+            self.options.is_predicated && is_buffer(ty) && self.is_checked(b.module, pointer);
+        let place = Place { base: pointer, dynamic, fixed: 0, align, is_packed, saturates };
         if let (Some(Constant::Address(variable, bytes)), true) =
             (b.module.as_constant(pointer), is_shader)
         {
@@ -141,6 +169,7 @@ impl Lowering<'_> {
         let place = match op {
             Op::Member => base.after(member.into()),
             Op::Cast => base,
+            _ if base.saturates => base.after_saturated(b, op, operands[1], stride),
             _ => base.after_strides(b, operands[1], stride),
         };
         let offset = place.offset(b);

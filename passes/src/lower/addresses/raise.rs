@@ -6,13 +6,12 @@
 use smallvec::SmallVec;
 use spv2ir_ir::{Builder, InstBuf, Module, Op, Type, TypeKind, TypeTraits, Types, Value, Values};
 
-use super::access::is_explicit_form;
 use super::confine::{clamp_of, is_protected, length};
 use super::{Lowering, unchecked};
 use crate::Error;
 use crate::rewrite::Rewriter;
 use crate::rewrite::copy::Part;
-use crate::rewrite::query::{pointee, uses_pointer};
+use crate::rewrite::query::{is_access_at, pointee, uses_pointer};
 
 const MISFIT: &str = "an offset that names no part of an object which holds a pointer or a handle";
 
@@ -129,12 +128,17 @@ impl Lowering<'_> {
         }
         let raise = |b: &mut Builder<'_>, inst: &InstBuf| -> Result<Option<Values>, Error> {
             let base = inst.operands()[0];
-            let has_offset = inst.op() == Op::PointerAt || is_explicit_form(inst.op());
+            let has_offset = inst.op() == Op::PointerAt || is_access_at(inst.op());
             if !has_offset
                 || !self.is_checked(b.module, base)
                 || !is_protected(b.module, b.module.deref_root(base))
             {
                 return Ok(None);
+            }
+            if matches!(inst.op(), Op::LoadIf | Op::StoreIf) {
+                return Err(unchecked(
+                    "a predicated access to an object which holds a pointer or a handle",
+                ));
             }
             let steps = path(b.module, inst).ok_or_else(|| unchecked(MISFIT))?;
             if inst.op() != Op::PointerAt && steps.iter().all(|step| step.is_inside(b.module)) {

@@ -10,8 +10,8 @@ use hashbrown::HashMap;
 use slotmap::SecondaryMap;
 use smallvec::SmallVec;
 use spv2ir_ir::{
-    Access, Def, Destination, Function, Inst, InstRef, Linkage, Module, Op, Properties, Region,
-    Space, Value, VariableDef,
+    Access, Constant, Def, Destination, Function, Inst, InstRef, Linkage, Module, Op, Properties,
+    Region, Space, Value, VariableDef,
 };
 
 use crate::rewrite::SideTable;
@@ -105,7 +105,8 @@ impl Marks {
         if !self.has_internal_variables {
             return;
         }
-        for value in module.constants().filter(|&it| !module.type_of(it).is_numeric()) {
+        let may_point = |&it: &Value| !matches!(module.as_constant(it), Some(Constant::Bits(_)));
+        for value in module.constants().filter(may_point) {
             self.values[value.index()] = State::Passed;
         }
         module.variables().for_each(|(_, def)| self.values[def.pointer().index()] = State::Passed);
@@ -413,7 +414,7 @@ fn internal_root(module: &Module, mut pointer: Value) -> Option<Value> {
 /// Whether it reads what another invocation writes, so that a loop around it may be a wait.
 fn may_be_polling(module: &Module, inst: InstRef<'_>) -> bool {
     let is_shared = |&pointer: &Value| module.type_of(pointer).space() == Some(Space::Workgroup);
-    matches!(inst.op(), Op::Load | Op::LoadAt | Op::ImageLoad | Op::Intrinsic)
+    matches!(inst.op(), Op::Load | Op::LoadAt | Op::LoadIf | Op::ImageLoad | Op::Intrinsic)
         && (inst.access().is_some_and(|access| access.contains(Access::COHERENT))
             || inst.operands().first().is_some_and(is_shared))
 }

@@ -168,7 +168,9 @@ pub(super) fn is_repeatable(module: &Module, inst: InstRef<'_>) -> bool {
     is_pure(inst.info().properties)
         || match inst.op() {
             Op::Escape => true,
-            Op::Load | Op::LoadAt => is_fixed(module, inst.operands()[0]) && !is_observable(inst),
+            Op::Load | Op::LoadAt | Op::LoadIf => {
+                is_fixed(module, inst.operands()[0]) && !is_observable(inst)
+            }
             Op::Intrinsic => is_pure(intrinsic_properties(inst)) && !inst.results().is_empty(),
             _ => false,
         }
