@@ -9,6 +9,7 @@
 mod driver;
 
 use std::ffi::CString;
+use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
 use std::{env, fs};
@@ -31,12 +32,14 @@ fn run() -> Result {
     let [job, ptx] = &arguments[..] else {
         return Err("usage: cuda_launch JOB.json KERNEL.ptx".into());
     };
-    let mut job = Job::parse(&fs::read_to_string(job)?, Path::new(job))?;
+    let mut job =
+        Job::parse_with(&fs::read_to_string(job)?, Path::new(job), u64::MAX, |it| fs::read(it))?;
     let mut options = spv2ir::Options::default();
     for (id, bytes) in &job.spec {
         options = options.specialize_bytes(*id, bytes);
     }
     let module = spv2ir::translate_bytes(&fs::read(&job.module)?, &options)?.module;
+    job.lay_out(&[&module])?;
     let launch = job.dispatch.launch(&module)?;
 
     // The PTX came from this same call, which also says how to launch it.
@@ -65,6 +68,11 @@ fn run() -> Result {
     let (groups, shared) = (job.dispatch.groups, staging.shared_bytes());
     cuda.launch(function, groups, launch.local, shared, &staging.arguments(address))?;
     job.dispatch.buffers = staging.read_back(&cuda.download(address, staging.size())?);
+    for file in job.files() {
+        let (path, bytes) = file?;
+        // Whatever has the name already may be an input.
+        fs::File::create_new(path)?.write_all(&bytes)?;
+    }
     print!("{}", job.output());
     Ok(job.check()?)
 }

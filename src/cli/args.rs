@@ -10,6 +10,7 @@ use super::message::{Message, Result};
 use super::render::MessageFormat;
 use super::run::RunArgs;
 use super::shipping::ShippingArgs;
+use super::skeleton::SkeletonArgs;
 use super::transform::PassArgs;
 
 const EXAMPLES: &str = "\
@@ -21,6 +22,7 @@ Examples:
   spv2ir -O -o small.spv shader.spv       Optimize a shader, and write it as SPIR-V
   spv2ir --emit json shader.spv           List its inputs, outputs and bindings
   spv2ir -O -o shader.html shader.spv     Explore the SPIR-V, the IR and the passes in a browser
+  spv2ir new-job -o job.json shader.spv   Write a job for a shader, to fill in
   spv2ir run job.json                     Run a compute shader on the CPU
 
 Exit status: 0 success, 1 an input is refused, 2 a usage or I/O error.";
@@ -52,6 +54,8 @@ pub struct Cli {
 pub enum Command {
     /// Run a compute shader or a kernel on the CPU, and print its buffers
     Run(Box<RunArgs>),
+    /// Write a job for `run` from what some shaders declare
+    NewJob(Box<SkeletonArgs>),
     /// Print a shell's completion script
     Completions {
         /// The shell to complete in

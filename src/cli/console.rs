@@ -33,6 +33,11 @@ impl Console {
         Self { format, is_watched, last_progress: Instant::now(), progress_width: 0, status: 0 }
     }
 
+    /// Whether a person reads standard error as it is written.
+    pub fn is_watched(&self) -> bool {
+        self.is_watched
+    }
+
     pub fn show(&mut self, log: &Log) {
         let of = |severity| log.messages.iter().filter(move |message| message.severity == severity);
         let format = self.format;

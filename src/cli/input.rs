@@ -91,7 +91,7 @@ pub fn find(arguments: &[PathBuf], output: Option<&Path>) -> Result<Inputs> {
     Ok(Inputs { files, root, is_batch })
 }
 
-fn common_ancestor(a: &Path, b: &Path) -> PathBuf {
+pub fn common_ancestor(a: &Path, b: &Path) -> PathBuf {
     a.components()
         .zip(b.components())
         .take_while(|(a, b)| a == b)

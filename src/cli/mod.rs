@@ -17,6 +17,7 @@ mod pipeline;
 mod render;
 mod run;
 mod shipping;
+mod skeleton;
 mod sniff;
 mod transform;
 mod validation;
@@ -37,6 +38,7 @@ pub fn main() -> ExitCode {
         None if cli.list_passes => output::to_stdout(transform::list().as_bytes()).map(drop),
         None => batch::run(&cli.args, &mut console),
         Some(Command::Run(args)) => run::run(args, &mut console),
+        Some(Command::NewJob(args)) => skeleton::run(args, &mut console),
         Some(Command::Completions { shell }) => completions(*shell),
     };
     log.finish(done);

@@ -156,6 +156,13 @@ impl<'p> Sources<'p> {
         self.0.get(&file?).map(|path| input::name(path))
     }
 
+    /// Checks that writing to a path replaces none of them.
+    pub fn check_output(&self, path: &Path) -> Result {
+        self.name(FileId::of(&files::target(path))).map_or(Ok(()), |source| {
+            Err(Message::usage(format_args!("{} would replace the input {source}", path.display())))
+        })
+    }
+
     /// The shell may have sent standard output to one of them.
     pub fn check_stdout(&self) -> Result {
         self.name(FileId::of_stream(io::stdout())).map_or(Ok(()), |source| {

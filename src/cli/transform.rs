@@ -25,7 +25,7 @@ const LIBCLC: &str = "lower-libclc";
 /// The pass that takes the values of `--spec`.
 const SPECIALIZE: &str = "specialize";
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 #[command(next_help_heading = "Passes")]
 pub struct PassArgs {
     /// Resolve imports from this library, before any pass; it may be repeated

@@ -167,7 +167,7 @@ impl Dispatch {
             }
             let Sampling { min_lod, max_lod, .. } = *sampling;
             require!(
-                min_lod <= max_lod,
+                (..=max_lod).contains(&min_lod),
                 "the sampler of {place} has a `min_lod` of {min_lod}, above its `max_lod` of {max_lod}"
             );
             let Some(image @ Texels { format, size, levels, .. }) = *image else { continue };

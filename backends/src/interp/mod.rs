@@ -15,7 +15,10 @@ mod sampler;
 #[cfg(test)]
 mod tests;
 
+use std::fmt;
 use std::io::Write;
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
 
 use spv2ir_ir::Module;
 
@@ -32,6 +35,31 @@ pub struct Options {
     check_divergence: bool,
     check_alignment: bool,
     trace: Option<Invocation>,
+    progress: Option<Watcher>,
+}
+
+/// How far a run has come.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// The workgroups, or a draw's triangles, that are finished.
+    pub done: u64,
+    /// How many there are.
+    pub total: u64,
+    /// The steps so far.
+    pub steps: u64,
+}
+
+/// It must not cost [`Options`] its `Debug`, or any auto trait.
+#[derive(Clone)]
+struct Watcher(Arc<AssertUnwindSafe<Watch>>);
+
+type Watch = Box<dyn Fn(Progress) + Send + Sync>;
+
+impl fmt::Debug for Watcher {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("..")
+    }
 }
 
 impl Default for Options {
@@ -43,6 +71,7 @@ impl Default for Options {
             check_divergence: false,
             check_alignment: false,
             trace: None,
+            progress: None,
         }
     }
 }
@@ -93,6 +122,12 @@ impl Options {
     #[must_use]
     pub fn trace_invocation(self, trace: Option<Invocation>) -> Self {
         Self { trace, ..self }
+    }
+
+    /// Calls `watch` every few thousand steps.
+    #[must_use]
+    pub fn progress(self, watch: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+        Self { progress: Some(Watcher(Arc::new(AssertUnwindSafe(Box::new(watch))))), ..self }
     }
 }
 

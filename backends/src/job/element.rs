@@ -4,7 +4,10 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
-use spv2ir_ir::Scalar;
+use spv2ir_ir::{ImageFormat, Scalar, Sign};
+
+use crate::dispatch::{Channel, TexelLayout};
+use crate::reflect;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -18,6 +21,7 @@ pub enum ElementType {
     I32,
     U64,
     I64,
+    F16,
     F32,
     F64,
 }
@@ -62,11 +66,21 @@ impl Serialize for Element {
 
 impl fmt::Display for Element {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(serde_json::to_string(self).unwrap_or_default().trim_matches('"'))
+        f.write_str(self.json().trim_matches('"'))
+    }
+}
+
+impl fmt::Display for ElementType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
     }
 }
 
 impl Element {
+    pub fn json(self) -> String {
+        serde_json::to_string(&self).unwrap_or_default()
+    }
+
     fn real(self) -> f64 {
         match self {
             Self::Bool(flag) => flag.into(),
@@ -79,6 +93,35 @@ impl Element {
 }
 
 impl ElementType {
+    /// The unsigned integer of the same size stands in for a format that jobs lack.
+    pub fn of(reflect::Element { scalar, sign }: reflect::Element) -> Self {
+        match scalar {
+            Scalar::Bool => Self::Bool,
+            Scalar::F16 | Scalar::F32 | Scalar::F64 => Self::float(scalar.bits()),
+            _ => Self::integer(scalar.bits(), sign == Some(Sign::Signed)),
+        }
+    }
+
+    /// The type of a channel, or of a whole texel if its channels differ in width.
+    pub fn of_texels(format: ImageFormat) -> Option<Self> {
+        let TexelLayout { channel, widths } = TexelLayout::of(format)?;
+        Some(match channel {
+            _ if !widths[0].is_power_of_two() => Self::U32,
+            Channel::Float => Self::float(widths[0]),
+            _ => Self::integer(widths[0], matches!(channel, Channel::Signed | Channel::Snorm)),
+        })
+    }
+
+    fn float(bits: u32) -> Self {
+        [Self::F16, Self::F32, Self::F64][(bits / 16).ilog2() as usize]
+    }
+
+    fn integer(bits: u32, is_signed: bool) -> Self {
+        use ElementType::*;
+        let sizes = if is_signed { [I8, I16, I32, I64] } else { [U8, U16, U32, U64] };
+        sizes[bits.div_ceil(8).ilog2() as usize]
+    }
+
     pub fn scalar(self) -> Scalar {
         match self {
             Self::Bool => Scalar::Bool,
@@ -86,6 +129,7 @@ impl ElementType {
             Self::U16 | Self::I16 => Scalar::I16,
             Self::U32 | Self::I32 => Scalar::I32,
             Self::U64 | Self::I64 => Scalar::I64,
+            Self::F16 => Scalar::F16,
             Self::F32 => Scalar::F32,
             Self::F64 => Scalar::F64,
         }
@@ -114,17 +158,17 @@ impl ElementType {
             Element::Signed(n) => whole(n.into()),
             Element::Unsigned(n) => whole(n.into()),
             // Some writers give every number a point. Past 2^53 a float may have lost digits.
-            Element::Double(x) if x.fract() == 0.0 && x.abs() < 2f64.powi(53) => whole(x as i128),
-            Element::Single(_) | Element::Double(_) => None,
+            Element::Single(_) | Element::Double(_) => Some(element.real())
+                .filter(|x| x.fract() == 0.0 && x.abs() < 2f64.powi(53))
+                .and_then(|x| whole(x as i128)),
         };
-        bits.ok_or_else(|| {
-            format!("{element} is out of range for {}", format!("{self:?}").to_lowercase())
-        })
+        bits.ok_or_else(|| format!("{element} is out of range for {self}"))
     }
 
     pub fn decode(self, bits: u64) -> Element {
         match self {
             Self::Bool => Element::Bool(bits != 0),
+            Self::F16 => Element::Single(Scalar::F16.decode_float(bits) as f32),
             Self::F32 => Element::Single(f32::from_bits(bits as u32)),
             Self::F64 => Element::Double(f64::from_bits(bits)),
             _ if self.is_signed() => Element::Signed(self.scalar().sign_extend(bits)),

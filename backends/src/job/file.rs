@@ -1,12 +1,13 @@
-//! The fields of a job file, as `docs/run.md` lists them.
+//! The fields of a job file, as `docs/jobs.md` lists them.
 
 use serde::{Deserialize, Deserializer, de};
+use serde_json::Value;
 use spv2ir_ir::{ImageFormat, SamplerAddressing};
 
 use super::element::{Element, ElementType};
 use super::graphics::{Attribute, DrawFields, Feedback, InputFields, StageFields, Target};
 use super::{ParseError, Result};
-use crate::dispatch::{Compare, ImageKind};
+use crate::dispatch::{Compare, ImageKind, Texels};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a job")]
@@ -17,7 +18,7 @@ pub struct JobFile {
     pub stages: Option<Vec<StageFields>>,
     pub draw: Option<DrawFields>,
     pub inputs: Option<Vec<InputFields>>,
-    pub expect: Option<Vec<serde_json::Value>>,
+    pub expect: Option<Vec<Value>>,
     pub entry: Option<String>,
     #[serde(default)]
     pub spec: Vec<Spec>,
@@ -30,11 +31,45 @@ pub struct JobFile {
     #[serde(default)]
     pub buffers: Vec<BufferFields>,
     pub tolerance: Option<f64>,
+    pub print: Option<Vec<BufferName>>,
+}
+
+/// A buffer's name or position.
+#[derive(Deserialize)]
+#[serde(try_from = "Value")]
+pub struct BufferName(pub String);
+
+impl TryFrom<Value> for BufferName {
+    type Error = &'static str;
+
+    fn try_from(value: Value) -> Result<Self, Self::Error> {
+        match value {
+            Value::String(name) => Ok(Self(name)),
+            Value::Number(position) => Ok(Self(position.to_string())),
+            _ => Err("expected a buffer's name or position"),
+        }
+    }
+}
+
+/// One element, or several that repeat.
+#[derive(Deserialize)]
+#[serde(try_from = "Value")]
+pub struct Fill(pub Vec<Element>);
+
+impl TryFrom<Value> for Fill {
+    type Error = &'static str;
+
+    fn try_from(value: Value) -> Result<Self, Self::Error> {
+        let items = if let Value::Array(items) = value { items } else { vec![value] };
+        items.into_iter().map(Element::try_from).collect::<Result<_, _>>().map(Self)
+    }
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a specialization constant")]
 pub struct Spec {
+    #[serde(rename = "about")]
+    _about: Option<String>,
     pub id: u32,
     #[serde(rename = "type")]
     pub ty: ElementType,
@@ -42,16 +77,18 @@ pub struct Spec {
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a type and data")]
+#[serde(deny_unknown_fields, expecting = "a type and data, or members")]
 pub struct Push {
     #[serde(rename = "type")]
-    pub ty: ElementType,
-    pub data: Vec<Element>,
+    pub ty: Option<ElementType>,
+    pub data: Option<Vec<Element>>,
+    pub members: Option<Value>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a buffer")]
 pub struct BufferFields {
+    pub name: Option<String>,
     pub set: Option<u32>,
     pub binding: Option<u32>,
     pub index: Option<u32>,
@@ -74,7 +111,13 @@ pub struct BufferFields {
     #[serde(rename = "type")]
     pub ty: Option<ElementType>,
     pub data: Option<Vec<Element>>,
+    pub file: Option<String>,
+    pub count: Option<u64>,
+    pub fill: Option<Fill>,
+    pub members: Option<Value>,
+    pub save: Option<String>,
     pub expect: Option<Vec<Option<Element>>>,
+    pub expect_file: Option<String>,
     pub tolerance: Option<f64>,
 }
 
@@ -92,16 +135,23 @@ pub struct AddressIn {
     pub push_offset: u32,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a format and a size")]
 pub struct Image {
-    #[serde(deserialize_with = "format")]
-    pub format: ImageFormat,
-    pub size: Vec<u32>,
+    #[serde(default, deserialize_with = "some_format")]
+    pub format: Option<ImageFormat>,
+    pub size: Option<Vec<u32>>,
     pub levels: Option<u32>,
     pub samples: Option<u32>,
     #[serde(default, deserialize_with = "kind")]
     pub kind: Option<ImageKind>,
+}
+
+impl From<Texels> for Image {
+    fn from(Texels { format, size, levels, samples, kind }: Texels) -> Self {
+        let (format, size) = (Some(format), Some(size.into()));
+        Self { format, size, levels: Some(levels), samples: Some(samples), kind }
+    }
 }
 
 #[derive(Deserialize)]
@@ -125,6 +175,10 @@ pub fn format<'de, D: Deserializer<'de>>(from: D) -> Result<ImageFormat, D::Erro
     let formats = ImageFormat::ALL.iter().filter(|&&format| format != ImageFormat::Unknown);
     let depth = ("d32f", ImageFormat::R32f);
     one_of(from, formats.map(|&format| (format.name(), format)).chain([depth]).collect())
+}
+
+fn some_format<'de, D: Deserializer<'de>>(from: D) -> Result<Option<ImageFormat>, D::Error> {
+    format(from).map(Some)
 }
 
 fn kind<'de, D: Deserializer<'de>>(from: D) -> Result<Option<ImageKind>, D::Error> {

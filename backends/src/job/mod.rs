@@ -1,6 +1,6 @@
 //! Job files: JSON that names a module, and gives a dispatch and what is expected of it.
 //!
-//! This module needs the `job` feature. `docs/run.md` lists the fields. A job knows no engine: give
+//! This module needs the `job` feature. `docs/jobs.md` lists the fields. A job knows no engine: give
 //! its dispatch to any, then check it.
 //!
 //! ```
@@ -29,20 +29,33 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod blocks;
+mod content;
 mod element;
 mod file;
 mod graphics;
+mod members;
+mod npy;
 mod outputs;
+mod picture;
+mod results;
+mod skeleton;
 
+use std::collections::BTreeMap;
 use std::fmt::Display;
-use std::io::Write;
+use std::io::{self, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use spv2ir_ir::{LiteralSampler, Module};
+use hashbrown::HashMap;
+use spv2ir_ir::{ImageFormat, LiteralSampler, Module, Specialization};
 
+use self::blocks::Pending;
+use self::content::{Files, Room};
 use self::element::{Element, ElementType};
-use self::file::{BufferFields, JobFile, Sampler};
+use self::file::{BufferFields, JobFile, Push, Sampler};
+use self::results::Outcome;
+pub use self::skeleton::{SkeletonError, skeleton};
 use crate::dispatch::{Buffer, Dispatch, Place, Sampling, Texels};
 use crate::draw::{Draw, Shader, StageInput, StageOutput};
 use crate::interp::{self, Options};
@@ -89,6 +102,13 @@ pub struct Job {
     pub outputs: Vec<StageOutput>,
     /// The pattern that those must match, and its tolerance.
     expect: Option<(serde_json::Value, f64)>,
+    /// The positions of the buffers that [`Self::output`] gives. Without it, that is all of them,
+    /// or none if any is saved.
+    pub print: Option<Vec<usize>>,
+    /// The file that each of some buffers is to be saved in, by the buffer's position.
+    pub saves: BTreeMap<usize, PathBuf>,
+    names: HashMap<String, usize>,
+    pending: Pending,
 }
 
 /// A shader that a job names.
@@ -103,6 +123,15 @@ pub struct JobStage {
     pub spec: Vec<(u32, Vec<u8>)>,
 }
 
+impl JobStage {
+    /// Its [`Self::spec`], for a module whose constants are still open.
+    pub fn specialization(&self) -> Specialization {
+        self.spec
+            .iter()
+            .fold(Specialization::default(), |all, (id, bytes)| all.set_bytes(*id, bytes))
+    }
+}
+
 /// The kinds of job.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -115,15 +144,6 @@ pub enum Work {
     Stage(Vec<StageInput>),
 }
 
-/// How to read a buffer after the run.
-#[derive(Clone, Debug)]
-struct Outcome {
-    ty: ElementType,
-    /// The bits of each element, or none for any value. It is empty when nothing is expected.
-    expect: Vec<Option<u64>>,
-    tolerance: f64,
-}
-
 fn invalid(field: impl Display, problem: impl Display) -> ParseError {
     ParseError { message: format!("{field}: {problem}"), span: None }
 }
@@ -132,36 +152,50 @@ impl Job {
     /// Reads a job, and opens no file. `path` is the job's own, which the module's is relative to.
     ///
     /// # Errors
-    /// The text is not JSON, or a field is unknown, missing or out of range.
+    /// The text is not JSON, a field is unknown, missing or out of range, or the job takes data
+    /// from a file.
     pub fn parse(text: &str, path: &Path) -> Result<Self, ParseError> {
-        let file = JobFile::parse(text)?;
+        let refuse = |_: &Path| Err(io::Error::other("only `Job::parse_with` reads files"));
+        Self::parse_with(text, path, Options::DEFAULT_MAX_MEMORY, refuse)
+    }
+
+    /// The same for a job whose data may lie in files, which `read` supplies. What the job makes
+    /// from files, counts and members may take `max_bytes`.
+    ///
+    /// # Errors
+    /// As for [`Self::parse`], or a file cannot be read or does not suit its buffer.
+    pub fn parse_with(
+        text: &str,
+        path: &Path,
+        max_bytes: u64,
+        mut read: impl FnMut(&Path) -> io::Result<Vec<u8>>,
+    ) -> Result<Self, ParseError> {
+        let mut file = JobFile::parse(text)?;
         let (stages, work) = (file.stages(path)?, file.work()?);
-        let mut dispatch = Dispatch::default();
-        if let Some(groups) = &file.groups {
-            dispatch.groups = triple("groups", groups, 1)?;
-            // Three numbers are also how a job pads fewer dimensions.
-            dispatch.dimensions = Some(groups.len() as u32).filter(|&length| length < 3);
-        }
-        dispatch.dimensions = file.dimensions.or(dispatch.dimensions);
-        if let Some(offset) = &file.global_offset {
-            dispatch.global_offset = triple("global_offset", offset, 0)?;
-        }
-        dispatch.local = file.local.map(|local| triple("local", &local, 1)).transpose()?;
-        dispatch.entry = file.entry;
-        dispatch.subgroup_size = file.subgroup_size;
-        if let Some(push) = &file.push {
-            dispatch.push = pack("push.data", push.ty, &push.data)?;
-        }
-        let mut outcomes = Vec::new();
-        let tolerance = tolerance("tolerance", file.tolerance, 0.0)?;
-        for (position, fields) in file.buffers.iter().enumerate() {
-            let name = format!("buffers[{position}]");
-            dispatch.buffers.push(fields.buffer(&name)?);
-            outcomes.push(fields.outcome(&name, tolerance)?);
-        }
         let JobStage { module, spec, .. } = stages[0].clone();
-        let expect = file.expect.map(|expect| (expect.into(), tolerance));
-        Ok(Self { module, spec, dispatch, outcomes, stages, work, outputs: Vec::new(), expect })
+        let tolerance = tolerance("tolerance", file.tolerance, 0.0)?;
+        let (folder, room) = (path.parent().unwrap_or(path), Room(max_bytes));
+        let mut job = Self {
+            module,
+            spec,
+            dispatch: file.dispatch()?,
+            outcomes: Vec::new(),
+            stages,
+            work,
+            outputs: Vec::new(),
+            expect: file.expect.take().map(|expect| (expect.into(), tolerance)),
+            print: None,
+            saves: BTreeMap::new(),
+            names: HashMap::new(),
+            pending: Pending { push: file.push.and_then(|it| it.members), buffers: vec![], room },
+        };
+        let mut files = Files { folder, read: &mut read, room };
+        for fields in &file.buffers {
+            job.add_buffer(fields, tolerance, &mut files)?;
+        }
+        job.pending.room = files.room;
+        job.choose_results(&file.buffers, file.print.as_deref(), folder)?;
+        Ok(job)
     }
 
     /// Does the job's work in the interpreter, given the module of each of [`Self::stages`].
@@ -192,44 +226,74 @@ impl Job {
         }
     }
 
-    /// The buffers as JSON, one on a line, as `spv2ir run` prints them.
-    pub fn output(&self) -> String {
-        let line = |(buffer, outcome): (&Buffer, &Outcome)| {
-            let data: Vec<_> =
-                outcome.ty.split(&buffer.bytes).map(|bits| outcome.ty.decode(bits)).collect();
-            format!("\n  {{\"data\": {}}}", serde_json::to_string(&data).unwrap_or_default())
-        };
-        let lines: Vec<_> = self.dispatch.buffers.iter().zip(&self.outcomes).map(line).collect();
-        let outputs = match self.work {
-            Work::Stage(_) => outputs::field(&self.outputs),
-            _ => String::new(),
-        };
-        format!("{{\"buffers\": [{}\n]{outputs}}}\n", lines.join(","))
+    fn add_buffer(
+        &mut self,
+        fields: &BufferFields,
+        tolerance: f64,
+        files: &mut Files,
+    ) -> Result<()> {
+        let position = self.outcomes.len();
+        let name = format!("buffers[{position}]");
+        let place = fields.place().map_err(|problem| invalid(&name, problem))?;
+        let image = fields.image.clone().or(self.target(place).map(Into::into));
+        let content = fields.content(&name, image.as_ref(), files)?;
+        let outcome = fields.outcome(&name, &content, tolerance, files)?;
+        match &fields.members {
+            Some(members) => self.pending.buffers.push((position, members.clone())),
+            None => outcome.check_length(&name, content.bytes.len())?,
+        }
+        let mut buffer = Buffer::new(place, content.bytes);
+        buffer.image = content.image.filter(|_| fields.image.is_some());
+        if let Some(sampler) = &fields.sampler {
+            let Sampler { addressing, normalized, linear, .. } = *sampler;
+            let Sampler { mip_linear, lod_bias, min_lod, compare, .. } = *sampler;
+            let max_lod = sampler.max_lod.unwrap_or(f32::INFINITY);
+            buffer.sampling = Sampling { mip_linear, lod_bias, min_lod, max_lod, compare };
+            buffer.sampler = Some(LiteralSampler::new(addressing, normalized, linear));
+        }
+        self.dispatch.buffers.push(buffer);
+        self.outcomes.push(outcome);
+        Ok(())
     }
 
-    /// Compares the buffers with what the job expects, after an engine has run the dispatch.
-    ///
-    /// # Errors
-    /// An element differs by more than its tolerance.
-    pub fn check(&self) -> Result<(), Miss> {
-        for (position, (buffer, outcome)) in
-            self.dispatch.buffers.iter().zip(&self.outcomes).enumerate()
-        {
-            let Outcome { ty, ref expect, tolerance } = *outcome;
-            let pairs = ty.split(&buffer.bytes).zip(expect).enumerate();
-            let mut misses = pairs.filter_map(|(index, (got, want))| {
-                Some((index, got, want.filter(|&want| !ty.matches(got, want, tolerance))?))
-            });
-            if let Some((index, got, want)) = misses.next() {
-                let (got, want, wrong) = (ty.decode(got), ty.decode(want), 1 + misses.count());
-                return Err(Miss(format!(
-                    "buffers[{position}][{index}]: got {got}, want {want} ({wrong} of {} elements wrong)",
-                    expect.len()
-                )));
-            }
+    /// The shape of a draw's target.
+    fn target(&self, place: Place) -> Option<Texels> {
+        let Work::Draw(Draw { size: [width, height], .. }) = self.work else { return None };
+        let format = match place {
+            Place::Target { format, .. } => format,
+            Place::DepthTarget => ImageFormat::R32f,
+            _ => return None,
+        };
+        Some(Texels::new(format, [width, height, 1]))
+    }
+}
+
+impl JobFile {
+    /// All but the buffers.
+    fn dispatch(&self) -> Result<Dispatch> {
+        let mut dispatch = Dispatch::default();
+        if let Some(groups) = &self.groups {
+            dispatch.groups = triple("groups", groups, 1)?;
+            // Three numbers are also how a job pads fewer dimensions.
+            dispatch.dimensions = Some(groups.len() as u32).filter(|&length| length < 3);
         }
-        let Some((expect, tolerance)) = &self.expect else { return Ok(()) };
-        outputs::check(&self.outputs, expect, *tolerance)
+        dispatch.dimensions = self.dimensions.or(dispatch.dimensions);
+        if let Some(offset) = &self.global_offset {
+            dispatch.global_offset = triple("global_offset", offset, 0)?;
+        }
+        dispatch.local = self.local.as_ref().map(|local| triple("local", local, 1)).transpose()?;
+        dispatch.entry = self.entry.clone();
+        dispatch.subgroup_size = self.subgroup_size;
+        dispatch.push = match &self.push {
+            None | Some(Push { ty: None, data: None, members: Some(_) }) => Vec::new(),
+            Some(Push { ty: Some(ty), data: Some(data), members: None }) => {
+                pack("push.data", *ty, data)?
+            }
+            Some(_) => {
+                return Err(invalid("push", "it needs `type` and `data`, or else `members`"));
+            }
+        };
+        Ok(dispatch)
     }
 }
 
@@ -291,50 +355,5 @@ impl BufferFields {
                 "it needs just one of `set` with `binding`, `address_in`, `arg`, `attribute`, `target` and `feedback`",
             ),
         }
-    }
-
-    fn buffer(&self, name: &str) -> Result<Buffer> {
-        let place = self.place().map_err(|problem| invalid(name, problem))?;
-        let bytes = match (self.ty, &self.data) {
-            (_, Some(_)) if self.local_bytes.is_some() => {
-                return Err(invalid(name, "`local_bytes` takes no `data`"));
-            }
-            (Some(ty), Some(data)) => pack(&format!("{name}.data"), ty, data)?,
-            (None, Some(_)) => return Err(invalid(name, "missing field `type`")),
-            (_, None) if self.local_bytes.is_some() || self.sampler.is_some() => Vec::new(),
-            (_, None) => return Err(invalid(name, "missing field `data`")),
-        };
-        let mut buffer = Buffer::new(place, bytes);
-        if let Some(image) = &self.image {
-            let size = triple(format_args!("{name}.image.size"), &image.size, 1)?;
-            let [levels, samples] = [image.levels, image.samples].map(|count| count.unwrap_or(1));
-            buffer.image =
-                Some(Texels { format: image.format, size, levels, samples, kind: image.kind });
-        }
-        if let Some(sampler) = &self.sampler {
-            let Sampler { addressing, normalized, linear, .. } = *sampler;
-            let Sampler { mip_linear, lod_bias, min_lod, compare, .. } = *sampler;
-            let max_lod = sampler.max_lod.unwrap_or(f32::INFINITY);
-            buffer.sampling = Sampling { mip_linear, lod_bias, min_lod, max_lod, compare };
-            buffer.sampler = Some(LiteralSampler::new(addressing, normalized, linear));
-        }
-        Ok(buffer)
-    }
-
-    fn outcome(&self, name: &str, default_tolerance: f64) -> Result<Outcome> {
-        let (ty, field) = (self.ty.unwrap_or(ElementType::U8), format!("{name}.expect"));
-        let length = self.data.as_ref().map_or(0, Vec::len);
-        if let Some(expect) = self.expect.as_ref().filter(|expect| expect.len() != length) {
-            return Err(invalid(
-                field,
-                format_args!("it has {} elements, and `data` has {length}", expect.len()),
-            ));
-        }
-        let expect = self.expect.iter().flatten().enumerate();
-        let expect = expect
-            .map(|(index, want)| want.map(|want| encode(&field, index, ty, want)).transpose());
-        let tolerance =
-            tolerance(format_args!("{name}.tolerance"), self.tolerance, default_tolerance)?;
-        Ok(Outcome { ty, expect: expect.collect::<Result<_>>()?, tolerance })
     }
 }

@@ -1,12 +1,14 @@
 //! The interpreter as an engine for jobs.
 
-use std::io::{self, LineWriter, Write};
+use std::io::{LineWriter, Write};
 use std::path::Path;
 
 use spv2ir::backends::interp::{Error, ErrorKind, Invocation, Options};
 use spv2ir::backends::job::Job;
-use spv2ir::ir::{Module, Owner, Printer};
+use spv2ir::ir::{InstRef, Module, Owner, Printer, Space};
 
+use super::progress::Bar;
+use crate::cli::console::Console;
 use crate::cli::message::{Message, Result, SourcePosition};
 
 #[derive(clap::Args)]
@@ -58,21 +60,34 @@ impl InterpreterArgs {
         flags.into_iter().find_map(|(is_given, flag)| is_given.then_some(flag))
     }
 
-    pub fn run(&self, modules: &[Module], job: &mut Job) -> Result {
+    pub fn max_bytes(&self) -> u64 {
+        self.max_memory.saturating_mul(1 << 20)
+    }
+
+    pub fn run(&self, modules: &[Module], job: &mut Job, console: &Console) -> Result {
         let options = Options::default()
             .max_steps(self.max_steps)
-            .max_memory(self.max_memory.saturating_mul(1 << 20))
+            .max_memory(self.max_bytes())
             .check_races(self.check_races)
             .check_alignment(self.check_alignment)
             .check_divergence(self.check_divergence)
             .trace_invocation(self.trace);
-        let mut log = LineWriter::new(io::stderr());
+        let bar = Bar::new();
+        let options = if console.is_watched() { bar.watch(options) } else { options };
+        let mut log = LineWriter::new(bar.clone());
         let outcome = job.interpret(&modules.iter().collect::<Vec<_>>(), &options, &mut log);
+        bar.clear();
         let _ = log.flush();
         outcome.map_err(|error| {
             report(&modules[error.stage()], &job.stages[error.stage()].module, &error)
         })
     }
+}
+
+/// Whether an instruction goes through a pointer into a buffer that a descriptor binds.
+fn uses_buffer(module: &Module, inst: InstRef<'_>) -> bool {
+    let mut spaces = inst.operands().iter().map(|&operand| module.type_of(operand).space());
+    spaces.any(|space| matches!(space, Some(Space::Storage | Space::Uniform)))
 }
 
 fn report(module: &Module, path: &Path, error: &Error) -> Box<Message> {
@@ -85,6 +100,13 @@ fn report(module: &Module, path: &Path, error: &Error) -> Box<Message> {
         }
         ErrorKind::MemoryLimit => {
             Message::error("limit", format_args!("{cause}; --max-memory raises it"))
+        }
+        ErrorKind::OutOfBounds
+            if error.inst().is_some_and(|it| uses_buffer(module, module.inst(it))) =>
+        {
+            let hint =
+                "if the shader relies on robust buffer access, add --passes lower-robust-addresses";
+            Message::error("fault", format_args!("{cause}; {hint}"))
         }
         ErrorKind::Divergence => Message::internal(cause),
         ErrorKind::Log => Message::error("io", cause),

@@ -2,15 +2,19 @@
 
 mod compiler;
 mod interpreter;
+mod progress;
+mod results;
 
+use std::io;
 use std::path::{Path, PathBuf};
 
 use spv2ir::Options;
 use spv2ir::backends::job::{Job, JobStage, Work};
-use spv2ir::ir::{Module, PrintOptions, Specialization};
+use spv2ir::ir::{Module, PrintOptions};
 
 use self::compiler::CompilerArgs;
 use self::interpreter::InterpreterArgs;
+use self::results::ResultArgs;
 use super::console::Console;
 use super::link::Libraries;
 use super::load::load;
@@ -44,6 +48,8 @@ pub struct RunArgs {
     #[command(flatten)]
     memory: MemoryArgs,
     #[command(flatten)]
+    results: ResultArgs,
+    #[command(flatten)]
     passes: PassArgs,
     #[command(flatten)]
     interpreter: InterpreterArgs,
@@ -71,7 +77,8 @@ pub fn run(args: &mut RunArgs, console: &mut Console) -> Result {
     })
 }
 
-fn read_job(path: &Path) -> Result<Job> {
+/// The job, and the files that its data came from.
+fn read_job(path: &Path, max_bytes: u64) -> Result<(Job, Vec<PathBuf>)> {
     let text = String::from_utf8(input::read(path)?).ok().filter(|text| !text.contains('\0'));
     let text = text.ok_or_else(|| {
         Message::error(
@@ -79,8 +86,16 @@ fn read_job(path: &Path) -> Result<Job> {
             "a job is JSON in UTF-8 that names a module, and this file is not such text",
         )
     })?;
-    Job::parse(&text, path).map_err(|error| {
-        let message = Message::error("job", &error);
+    let (mut files, mut kind) = (Vec::new(), "job");
+    let job = Job::parse_with(&text, path, max_bytes, |file| {
+        files.push(file.to_owned());
+        input::read(file).map_err(|error| {
+            kind = error.kind;
+            io::Error::other(error.message)
+        })
+    });
+    job.map(|job| (job, files)).map_err(|error| {
+        let message = Message::error(kind, &error);
         error.span().into_iter().fold(message, |message, span| message.in_text(&text, span))
     })
 }
@@ -96,17 +111,17 @@ fn keep_entry_point(module: &mut Module, stage: &JobStage) {
 
 impl RunArgs {
     fn run(&mut self, console: &mut Console) -> Result {
-        let mut job = read_job(&self.job)?;
-        let read = self.passes.libraries.iter().chain([&self.job]);
-        let read = read.chain(job.stages.iter().map(|stage| &stage.module));
-        output::Sources::of(read).check_stdout()?;
+        let (mut job, mut read) = read_job(&self.job, self.interpreter.max_bytes())?;
+        read.extend(job.stages.iter().map(|stage| stage.module.clone()));
+        let read = read.iter().chain(&self.passes.libraries).chain([&self.job]);
+        self.results.choose(&mut job, &self.job, &output::Sources::of(read))?;
         job.dispatch.subgroup_size = self.subgroup_size.or(job.dispatch.subgroup_size);
         job.dispatch.subgroup_size.into_iter().for_each(|size| self.passes.set_subgroup_size(size));
         let options = Options::default().memory_limit(self.memory.bytes());
         let libraries = Libraries::load(&self.passes.libraries, &options, console)?;
         // Warnings come before whatever the program prints.
         let mut log = Log::default();
-        let modules = self.modules(&job, &libraries, &mut log);
+        let modules = self.modules(&mut job, &libraries, &mut log);
         log.attribute_to(&self.job);
         console.show(&log);
         let modules = modules?;
@@ -115,32 +130,28 @@ impl RunArgs {
             job.dispatch.subgroup_size = Some(self.passes.profile().groups.subgroup_size);
         }
         match (self.engine, &job.work) {
-            (Engine::Interp, _) => self.interpreter.run(&modules, &mut job)?,
+            (Engine::Interp, _) => self.interpreter.run(&modules, &mut job, console)?,
             (Engine::Llvm, Work::Dispatch) => self.compiler.run(&modules[0], &mut job.dispatch)?,
             (Engine::Llvm, _) => {
                 return Err(Message::usage("a job with `stages` is only for --engine interp"));
             }
         }
-        let _ = output::to_stdout(job.output().as_bytes())?;
-        job.check().map_err(|miss| Message::error("expect", miss))
+        results::deliver(&job)
     }
 
     /// The module of each stage, in order and ready to run.
-    fn modules(&self, job: &Job, libraries: &Libraries, log: &mut Log) -> Result<Vec<Module>> {
+    fn modules(&self, job: &mut Job, libraries: &Libraries, log: &mut Log) -> Result<Vec<Module>> {
+        let modules = job.stages.iter().map(|stage| self.load(stage, log));
+        let mut modules = modules.collect::<Result<Vec<_>>>()?;
+        job.lay_out(&Vec::from_iter(&modules)).map_err(|error| Message::error("job", error))?;
         let links = self.link_stages && matches!(job.work, Work::Draw(_));
-        let (mut modules, mut all_values) = (Vec::new(), Vec::new());
-        for stage in &job.stages {
-            let mut module = self.load(stage, log)?;
-            let values = (stage.spec.iter())
-                .fold(Specialization::default(), |all, (id, bytes)| all.set_bytes(*id, bytes));
+        let all_values: Vec<_> = job.stages.iter().map(JobStage::specialization).collect();
+        for ((module, stage), values) in modules.iter_mut().zip(&job.stages).zip(&all_values) {
             if links {
-                keep_entry_point(&mut module, stage);
+                keep_entry_point(module, stage);
             } else {
-                let print = PrintOptions::default();
-                self.passes.apply(&mut module, libraries, &values, print, log, None)?;
+                self.passes.apply(module, libraries, values, PrintOptions::default(), log, None)?;
             }
-            modules.push(module);
-            all_values.push(values);
         }
         if links {
             self.passes.apply_and_link(&mut modules, &all_values, libraries, log)?;

@@ -3,6 +3,7 @@
 mod batches;
 mod draws;
 mod inputs;
+mod jobs;
 mod linking;
 #[cfg(unix)]
 mod links;

@@ -119,7 +119,7 @@ fn a_mistake_in_a_job_is_named() {
     let cases = [
         (json!({"bindng": 1}), "buffers[0].bindng: unknown field `bindng`"),
         (json!({"set": -1}), "buffers[0].set: invalid value: integer `-1`"),
-        (json!({"type": "f16"}), "buffers[0].type: unknown variant `f16`"),
+        (json!({"type": "f8"}), "buffers[0].type: unknown variant `f8`"),
         (json!({"type": "u8", "data": [1, 256]}), "buffers[0].data[1]: 256 is out of range for u8"),
         (json!({"type": "i32", "data": [0.5]}), "buffers[0].data[0]: 0.5 is out of range for i32"),
         (json!({"data": [1e39]}), "is out of range for f32"),

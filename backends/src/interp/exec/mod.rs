@@ -20,11 +20,11 @@ use std::io::Write;
 use smallvec::SmallVec;
 use spv2ir_ir::{Inst, InstRef, Module, Printer, Scalar, Value};
 
-use super::Options;
 use super::error::{Error, ErrorKind, Invocation, Result};
 use super::memory::{Memory, Pointer};
 use super::program::{Mask, Program, Register, Step, lanes_of};
 use super::races::Races;
+use super::{Options, Progress};
 pub(super) use builtin::check_builtin;
 pub(super) use handlers::{collective, handler, takes_offset, unreachable};
 pub(super) use image::{handle_of, load_handle};
@@ -78,6 +78,8 @@ pub(super) struct Machine<'a> {
     memory: Memory,
     races: Option<Races>,
     steps_left: u64,
+    /// Its steps are those at the last report.
+    progress: Progress,
     workgroup: [u32; 3],
     /// The subgroup whose turn it is.
     current: Subgroup,
@@ -94,7 +96,7 @@ pub(super) fn execute<'a>(
     let mut subgroups: Vec<_> =
         (0..program.subgroups()).map(|n| Subgroup::new(program, n)).collect();
     for number in 0..program.groups.map(u128::from).iter().product() {
-        machine.workgroup = machine.workgroup_id(number);
+        (machine.workgroup, machine.progress.done) = (machine.workgroup_id(number), number as u64);
         machine.start_workgroup(&mut subgroups)?;
         machine.finish_workgroup(&mut subgroups)?;
     }
@@ -156,6 +158,10 @@ impl<'a> Machine<'a> {
                 .check_races
                 .then(|| Races::new(program.invocations(), options.max_memory)),
             steps_left: options.max_steps,
+            progress: Progress {
+                total: program.groups.iter().fold(1, |total, &n| total.saturating_mul(n.into())),
+                ..Progress::default()
+            },
             workgroup: [0; 3],
             current: Subgroup::default(),
         }
@@ -180,6 +186,7 @@ impl<'a> Machine<'a> {
             for subgroup in subgroups.iter_mut().filter(|subgroup| subgroup.state == State::Running)
             {
                 self.with(subgroup, Self::run_subgroup)?;
+                self.report_progress();
             }
             if subgroups.iter().any(|subgroup| subgroup.state == State::Running) {
                 continue;

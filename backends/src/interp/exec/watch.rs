@@ -11,7 +11,19 @@ use crate::interp::memory::{Home, Pointer};
 use crate::interp::program::{Register, lanes_of};
 use crate::interp::races::Access;
 
+const STEPS_PER_REPORT: u64 = 1 << 13;
+
 impl Machine<'_> {
+    #[inline]
+    pub(super) fn report_progress(&mut self) {
+        let Some(watcher) = &self.options.progress else { return };
+        let steps = self.options.max_steps.saturating_sub(self.steps_left);
+        if steps.saturating_sub(self.progress.steps) >= STEPS_PER_REPORT {
+            self.progress.steps = steps;
+            (watcher.0.0)(self.progress);
+        }
+    }
+
     pub(super) fn print(&mut self, text: &str) -> Result {
         self.spend(text.len() as u64)?;
         let written = self.log.write_all(text.as_bytes());

@@ -60,6 +60,7 @@ pub(in crate::interp) fn draw(
         feedback: Feedback::new(&programs[0], &dispatch.buffers)?,
     };
     pipeline.machine.graphics.supplier = Some(&programs[0]);
+    pipeline.machine.progress.total = u64::from(draw.vertices / 3) * u64::from(draw.instances);
     for instance in (0..draw.instances).take_while(|_| draw.vertices > 0) {
         pipeline.instance(draw.first_instance + instance)?;
     }
@@ -78,6 +79,7 @@ impl Pipeline<'_> {
             while shaded.len() >= 3 {
                 self.triangle(shaded.drain(..3).collect(), number)?;
                 number += 1;
+                self.machine.progress.done += 1;
             }
         }
         Ok(())

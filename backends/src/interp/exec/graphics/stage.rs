@@ -53,7 +53,7 @@ pub(in crate::interp) fn run_stage(
         (0..program.subgroups()).map(|n| Subgroup::new(program, n)).collect();
     let mut outputs = Vec::new();
     for number in 0..program.groups.map(u128::from).iter().product() {
-        machine.workgroup = machine.workgroup_id(number);
+        (machine.workgroup, machine.progress.done) = (machine.workgroup_id(number), number as u64);
         if !is_grid || number == 0 {
             let first = number as usize * batch;
             machine.graphics.inputs = inputs[first..inputs.len().min(first + batch)].to_vec();

@@ -1,0 +1,280 @@
+//! Blocks that are given by member name, and laid out as the module declares them.
+
+use std::fmt::Display;
+
+use hashbrown::HashMap;
+use serde_json::{Map, Value};
+
+use super::content::Room;
+use super::element::{Element, ElementType};
+use super::{Result, invalid};
+use crate::reflect::{self, BaseType, Dimension, Member, Struct};
+
+/// What each value costs of a job's room, as overlapping members take no bytes of their own.
+const VALUE_COST: u128 = 4;
+
+/// A type, or what is left of one after some indexing.
+#[derive(Clone, Copy)]
+pub struct Part<'r> {
+    structs: &'r [Struct],
+    base: &'r BaseType,
+    array: &'r [Dimension],
+    /// How many levels of a matrix or a vector have been indexed.
+    depth: u8,
+}
+
+pub enum Layout<'r> {
+    /// A kernel's integers, which have no sign, take both types.
+    Number(ElementType, ElementType),
+    /// A list of components or columns must be given whole.
+    List {
+        element: Part<'r>,
+        length: Option<u32>,
+        stride: u32,
+        is_array: bool,
+    },
+    Members(&'r [Member]),
+    Opaque,
+}
+
+/// What a job calls a member: its name, or its position if it has none.
+pub fn key(position: usize, member: &Member) -> String {
+    if member.name.is_empty() { position.to_string() } else { member.name.clone() }
+}
+
+impl<'r> Part<'r> {
+    pub fn of(structs: &'r [Struct], ty: &'r reflect::Type) -> Self {
+        Self { structs, base: &ty.base, array: &ty.array, depth: 0 }
+    }
+
+    /// One descriptor of a binding.
+    pub fn without_arrays(self) -> Self {
+        Self { array: &[], ..self }
+    }
+
+    pub fn member(self, member: &'r Member) -> Self {
+        Self::of(self.structs, &member.ty)
+    }
+
+    /// The bytes from one to the next, in an array with the layout of C.
+    pub fn stride(self) -> u64 {
+        match self.layout() {
+            Layout::Number(ty, _) => ty.size() as u64,
+            Layout::List { length, stride, .. } => {
+                u64::from(length.unwrap_or(0)).next_power_of_two() * u64::from(stride)
+            }
+            _ => match *self.base {
+                BaseType::Struct { index } => self.structs[index].size,
+                _ => 0,
+            },
+        }
+    }
+
+    pub fn is_square_matrix(self) -> bool {
+        let is_whole = self.array.is_empty() && self.depth == 0;
+        is_whole && matches!(self.base, BaseType::Matrix { columns, rows, .. } if columns == rows)
+    }
+
+    pub fn layout(self) -> Layout<'r> {
+        if let [Dimension { length, stride }, array @ ..] = self.array {
+            let (element, stride) = (Self { array, ..self }, stride.unwrap_or(0));
+            return Layout::List { element, length: *length, stride, is_array: true };
+        }
+        let list = |length, stride| {
+            let element = Self { depth: self.depth + 1, ..self };
+            Layout::List { element, length: Some(length), stride, is_array: false }
+        };
+        match (self.base, self.depth) {
+            (&BaseType::Vector { element, components }, 0) => {
+                list(components, element.scalar.bytes())
+            }
+            (&BaseType::Matrix { element, columns, rows, stride, row_major }, depth @ 0..2) => {
+                let is_adjacent = row_major == (depth == 0);
+                let stride = if is_adjacent { element.scalar.bytes() } else { stride };
+                list(if depth == 0 { columns } else { rows }, stride)
+            }
+            (
+                &(BaseType::Scalar { element }
+                | BaseType::Vector { element, .. }
+                | BaseType::Matrix { element, .. }),
+                _,
+            ) => {
+                let sign = element.sign.or(Some(spv2ir_ir::Sign::Signed));
+                let signed = ElementType::of(reflect::Element { sign, ..element });
+                Layout::Number(ElementType::of(element), signed)
+            }
+            (BaseType::Pointer { .. }, _) => Layout::Number(ElementType::U64, ElementType::U64),
+            (&BaseType::Struct { index }, _) => Layout::Members(&self.structs[index].members),
+            _ => Layout::Opaque,
+        }
+    }
+
+    /// The value in `bytes` as JSON, in the form that a job gives it.
+    pub fn show(self, bytes: &[u8], text: &mut String, room: &mut Room) -> Result<(), String> {
+        room.take(VALUE_COST)?;
+        let from = |offset: u64| bytes.get(offset as usize..).unwrap_or_default();
+        match self.layout() {
+            Layout::Number(ty, _) => {
+                *text += &ty.decode(ty.split(bytes).next().unwrap_or(0)).json()
+            }
+            Layout::List { element, length, stride, .. } => {
+                let fitting = bytes.len().div_ceil(stride.max(1) as usize) as u64;
+                text.push('[');
+                for index in 0..length.map_or(fitting, u64::from) {
+                    *text += if index == 0 { "" } else { "," };
+                    element.show(from(index * u64::from(stride)), text, room)?;
+                }
+                text.push(']');
+            }
+            Layout::Members(members) => {
+                text.push('{');
+                for (position, member) in members.iter().enumerate() {
+                    room.take(member.name.len() as u128)?;
+                    *text += if position == 0 { "" } else { ", " };
+                    *text += &format!("{}: ", Value::from(key(position, member)));
+                    self.member(member).show(from(member.offset.into()), text, room)?;
+                }
+                text.push('}');
+            }
+            Layout::Opaque => *text += "null",
+        }
+        Ok(())
+    }
+}
+
+/// Writes values into a block, which grows to hold them.
+pub struct Writer<'a> {
+    pub bytes: &'a mut Vec<u8>,
+    pub room: &'a mut Room,
+}
+
+impl Writer<'_> {
+    pub fn grow(&mut self, field: impl Display, end: u128) -> Result<()> {
+        let more = self.room.take(end.saturating_sub(self.bytes.len() as u128) + VALUE_COST);
+        more.map_err(|problem| invalid(field, problem))?;
+        self.bytes.resize(self.bytes.len().max(end as usize), 0);
+        Ok(())
+    }
+
+    /// Each stage may declare other members of one block, so there can be several `views` of it.
+    pub fn block(
+        &mut self,
+        field: &dyn Display,
+        views: &[Part<'_>],
+        at: u128,
+        value: &Value,
+    ) -> Result<()> {
+        let mut known: HashMap<String, (Part<'_>, u32)> = HashMap::new();
+        let mut names = Vec::new();
+        for &view in views {
+            let Layout::Members(members) = view.layout() else {
+                return self.value(field, view, at, value);
+            };
+            for (position, member) in members.iter().enumerate() {
+                let paid = self.room.take(member.name.len() as u128 + VALUE_COST);
+                paid.map_err(|problem| invalid(field, problem))?;
+                let name = key(position, member);
+                match known.insert(name.clone(), (view.member(member), member.offset)) {
+                    Some((_, offset)) if offset != member.offset && value.get(&name).is_some() => {
+                        let problem =
+                            format!("it is declared at {offset} and at {}", member.offset);
+                        return Err(invalid(format_args!("{field}.{name}"), problem));
+                    }
+                    Some(_) => {}
+                    None => names.push(name),
+                }
+            }
+        }
+        let names = || names.join(", ");
+        let given = value.as_object();
+        let given = given.ok_or_else(|| {
+            invalid(field, format_args!("expected an object with the members {}", names()))
+        })?;
+        for (name, value) in given {
+            let field = format_args!("{field}.{name}").to_string();
+            let unknown =
+                || invalid(&field, format_args!("no such member, expected one of {}", names()));
+            let &(part, offset) = known.get(name).ok_or_else(unknown)?;
+            self.value(&field, part, at + u128::from(offset), value)?;
+        }
+        Ok(())
+    }
+
+    fn value(
+        &mut self,
+        field: &dyn Display,
+        part: Part<'_>,
+        at: u128,
+        value: &Value,
+    ) -> Result<()> {
+        match part.layout() {
+            Layout::Number(ty, signed) => {
+                // A shader's blocks hold bools as integers.
+                let value = value.as_bool().map_or_else(|| value.clone(), |it| u8::from(it).into());
+                let element =
+                    Element::try_from(value).map_err(|problem| invalid(field, problem))?;
+                let bits =
+                    ty.encode(element).or_else(|problem| signed.encode(element).or(Err(problem)));
+                let bits = bits.map_err(|problem| invalid(field, problem))?;
+                self.grow(field, at + ty.size() as u128)?;
+                self.bytes[at as usize..][..ty.size()]
+                    .copy_from_slice(&bits.to_le_bytes()[..ty.size()]);
+                Ok(())
+            }
+            Layout::List { element, length, stride, is_array } => {
+                let items = Items::of(value).map_err(|problem| invalid(field, problem))?;
+                let count = items.count();
+                match length.map(u64::from) {
+                    Some(length) if count > length || count < length && !is_array => {
+                        let problem =
+                            format!("it has {count} elements, and the module declares {length}");
+                        return Err(invalid(field, problem));
+                    }
+                    Some(_) => {}
+                    None => self.grow(field, at + u128::from(count) * u128::from(stride))?,
+                }
+                (0..count).map_while(|index| Some((index, items.get(index)?))).try_for_each(
+                    |(index, item)| {
+                        let at = at + u128::from(index) * u128::from(stride);
+                        self.value(&format_args!("{field}[{index}]"), element, at, item)
+                    },
+                )
+            }
+            Layout::Members(_) => self.block(field, &[part], at, value),
+            Layout::Opaque => Err(invalid(field, "its type has no bytes that a job can give")),
+        }
+    }
+}
+
+/// A list, spelt out or as a count and a fill.
+enum Items<'v> {
+    Listed(&'v [Value]),
+    Filled(u64, Option<&'v Value>),
+}
+
+impl<'v> Items<'v> {
+    fn of(value: &'v Value) -> Result<Self, &'static str> {
+        let filled = |fields: &'v Map<String, Value>| {
+            let is_known = fields.keys().all(|key| key == "count" || key == "fill");
+            Some(Self::Filled(fields.get("count")?.as_u64()?, fields.get("fill")))
+                .filter(|_| is_known)
+        };
+        (value.as_array().map(|items| Self::Listed(items)))
+            .or_else(|| filled(value.as_object()?))
+            .ok_or("expected a list, or a `count` with a `fill`")
+    }
+
+    fn count(&self) -> u64 {
+        match *self {
+            Self::Listed(items) => items.len() as u64,
+            Self::Filled(count, _) => count,
+        }
+    }
+
+    fn get(&self, index: u64) -> Option<&'v Value> {
+        match *self {
+            Self::Listed(items) => items.get(index as usize),
+            Self::Filled(_, fill) => fill,
+        }
+    }
+}
