@@ -203,7 +203,7 @@ impl Module {
     }
 
     /// The content of a value that is a constant.
-    #[inline]
+    #[inline(always)]
     pub fn as_constant(&self, value: Value) -> Option<Constant<'_>> {
         match self.values[value].def {
             StoredDef::Constant(stored) => Some(self.view_constant(stored)),
@@ -242,7 +242,7 @@ impl Module {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn view_constant(&self, stored: StoredConstant) -> Constant<'_> {
         match stored {
             StoredConstant::Undef => Constant::Undef,

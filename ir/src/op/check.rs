@@ -76,7 +76,7 @@ impl Module {
             return false;
         };
         let ty = self.type_of(*first);
-        inst.op.info().is_plain_for(&self.types, inst.operands.len(), ty, result)
+        inst.op.is_plain_for(&self.types, inst.operands.len(), ty, result)
             && rest.iter().all(|&other| self.type_of(other) == ty)
     }
 

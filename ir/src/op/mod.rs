@@ -147,28 +147,30 @@ impl OpInfo {
         self.plain = Some(Plain { operands: self.operands.len() as u8, elements, result });
         self
     }
+}
 
-    /// Whether it is plain arithmetic whose operands may have this type.
-    #[inline(always)]
-    fn is_plain_on(&self, ty: Type) -> bool {
-        self.plain.is_some_and(|plain| ty.has_element_in(plain.elements.0, plain.elements.1))
-    }
-
+impl Op {
     /// Whether it is plain arithmetic that makes `result` of this many operands of one type. It is
     /// the commonest signature, checked without a loop over its rules.
     #[inline(always)]
-    fn is_plain_for(&self, types: &Types, count: usize, operand: Type, result: Type) -> bool {
-        let Some(plain) = &self.plain else { return false };
+    fn is_plain_for(self, types: &Types, count: usize, operand: Type, result: Type) -> bool {
+        // Another crate can see into a constant, and not into a static.
+        const PLAIN: [Option<Plain>; Op::ALL.len()] = {
+            let (rows, mut column, mut op) = (table::ROWS, [None; Op::ALL.len()], 0);
+            while op < rows.len() {
+                (column[op], op) = (rows[op].plain, op + 1);
+            }
+            column
+        };
+        let Some(plain) = &(const { &PLAIN })[self as usize] else { return false };
         usize::from(plain.operands) == count
-            && self.is_plain_on(operand)
+            && operand.has_element_in(plain.elements.0, plain.elements.1)
             && match plain.result {
                 Rule::Same => result == operand,
                 rule => result == result.signless() && rule.allows(types, result, operand),
             }
     }
-}
 
-impl Op {
     /// Whether it has all of these properties.
     #[inline]
     pub fn is(self, properties: Properties) -> bool {

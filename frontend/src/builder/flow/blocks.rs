@@ -18,7 +18,7 @@ impl Builder<'_> {
     pub fn translate_instructions(&mut self, block: NodeId) -> Result {
         let span = self.graph.span(block);
         (self.body.block, self.origin.line) = (self.graph.blocks.start + block, None);
-        self.translate_locals(span.start, span.end)
+        if span.start == span.end { Ok(()) } else { self.translate_locals(span.start, span.end) }
     }
 
     pub fn leave_function(&mut self, block: NodeId) -> Result {
@@ -49,6 +49,9 @@ impl Builder<'_> {
 
     /// Type-checks the blocks that nothing leads to, in a scope that is then removed.
     pub fn check_unreachable_blocks(&mut self) -> Result {
+        if self.graph.order.len() == self.graph.nodes.len() {
+            return Ok(());
+        }
         let blocks = 0..self.graph.blocks.len() as NodeId;
         let unreachable: SmallVec<[NodeId; 16]> =
             blocks.filter(|&block| self.graph[block].rank.is_none()).collect();

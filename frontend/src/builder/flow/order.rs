@@ -16,10 +16,11 @@ impl Graph {
             .for_each(|node| (node.mark, node.rank, node.is_loop) = (NONE, None, false));
         self.order.clear();
         self.order.reserve(self.nodes.len());
-        let mut path: SmallVec<[NodeId; 32]> = SmallVec::from_slice(&[0]);
+        let mut path: SmallVec<[NodeId; 32]> = SmallVec::new();
+        let mut current = 0;
         // A node's mark counts its edges that are left to try. They are tried from the last.
         self[0].mark = self[0].edges.len() as u32;
-        while let Some(&current) = path.last() {
+        loop {
             let node = &self[current];
             let is_new = |&next: &NodeId| self[next].mark == NONE;
             let declared = match node.merge {
@@ -34,11 +35,12 @@ impl Graph {
                 Some(next) => {
                     self[current].mark = last_new.map_or(0, |place| place as u32 + 1);
                     self[next].mark = self[next].edges.len() as u32;
-                    path.push(next);
+                    path.push(std::mem::replace(&mut current, next));
                 }
                 None => {
                     self.order.push(current);
-                    path.pop();
+                    let Some(earlier) = path.pop() else { break };
+                    current = earlier;
                 }
             }
         }

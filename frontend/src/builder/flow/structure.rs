@@ -6,7 +6,7 @@
 use smallvec::SmallVec;
 use spv2ir_ir::{Cursor, Inst, Region};
 
-use super::graph::{Ending, Graph, NodeId, slice};
+use super::graph::{Edge, Ending, Graph, NodeId, slice};
 use super::placement::Place;
 use crate::builder::prelude::*;
 use crate::limits;
@@ -105,8 +105,10 @@ impl Builder<'_> {
         self.module.insert_inlined(Cursor::End(self.region), new, self.origin).0
     }
 
+    #[inline(always)]
     fn terminate(&mut self, op: Op, operands: &[Value], attrs: &[Attr]) {
-        self.write_control(NewInst::new(op, operands, &[]).attrs(attrs));
+        let new = NewInst::new(op, operands, &[]).attrs(attrs);
+        self.module.insert_inlined(Cursor::End(self.region), new, self.origin);
         self.body.open.close(self.region);
     }
 
@@ -157,22 +159,28 @@ impl Builder<'_> {
     fn take(&mut self, number: u32, site: Site) -> Result<Option<NodeId>> {
         let edge = self.graph.edge(number);
         self.stand_at_terminator(edge.from);
-        let mut carried = Values::new();
-        if edge.to != edge.block || !self.graph[edge.to].phis.is_empty() {
-            self.push_carried(number, &mut carried)?;
+        if edge.to == edge.block && self.graph[edge.to].phis.is_empty() {
+            return self.carry_along(edge, &[], site);
         }
+        let mut carried = Values::new();
+        self.push_carried(number, &mut carried)?;
+        self.carry_along(edge, &carried, site)
+    }
+
+    #[inline(always)]
+    fn carry_along(&mut self, edge: Edge, carried: &[Value], site: Site) -> Result<Option<NodeId>> {
         let (is_back_edge, target) =
             (self.graph.is_back_edge(edge.from, edge.to), &self.graph[edge.to]);
         if !is_back_edge && target.placement.place == Place::Inline {
-            self.graph.arrive(edge.to, &carried);
+            self.graph.arrive(edge.to, carried);
             return Ok(Some(edge.to));
         }
         match if is_back_edge { target.back_jump } else { target.jump } {
             Some(Jump { op: Op::Repeat, construct, .. }) if self.is_continuing_of(construct) => {
-                self.terminate(Op::Repeat, &carried, &[])
+                self.terminate(Op::Repeat, carried, &[])
             }
             Some(jump) if jump.op != Op::Repeat && jump.continuing == site.continuing => {
-                self.terminate(jump.op, &carried, &[Attr::Target(jump.construct)]);
+                self.terminate(jump.op, carried, &[Attr::Target(jump.construct)]);
             }
             _ => invalid!(
                 "the branch to %{} breaks the rules of structured control flow",

@@ -7,16 +7,26 @@ use crate::builder::prelude::*;
 
 /// The signed constants below zero, other than specialization constants.
 #[derive(Default)]
-pub struct NegativeConstants(SmallVec<[Id; 8]>);
+pub struct NegativeConstants {
+    ids: SmallVec<[Id; 8]>,
+    /// A bit for each of them, modulo 64, which spares most indices a search.
+    filter: u64,
+}
 
 impl NegativeConstants {
     pub fn add(&mut self, id: Id) {
-        self.0.push(id);
+        self.ids.push(id);
+        self.filter |= 1 << (id % 64);
     }
 
     /// For when all constants have been read.
     pub fn finish(&mut self) {
-        self.0.sort_unstable();
+        self.ids.sort_unstable();
+    }
+
+    #[inline(always)]
+    fn contains(&self, id: Id) -> bool {
+        self.filter >> (id % 64) & 1 != 0 && self.ids.binary_search(&id).is_ok()
     }
 }
 
@@ -37,7 +47,7 @@ impl Builder<'_> {
     /// Only a pointer that is an address may step back from the start of an array.
     #[inline(always)]
     pub fn check_index(&mut self, id: Id, base: Value) -> Result {
-        let is_negative = self.negative_constants.0.binary_search(&id).is_ok();
+        let is_negative = self.negative_constants.contains(id);
         should!(
             self,
             !is_negative || self.has_address(self.type_of(base)),

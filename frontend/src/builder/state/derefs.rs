@@ -148,7 +148,7 @@ impl Builder<'_> {
         Ok(Child { pointer: self.deref(Op::Index, &[pointer, index], &[], ty)?, ty, access })
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn deref(
         &mut self,
         op: Op,
@@ -158,7 +158,13 @@ impl Builder<'_> {
     ) -> Result<Value> {
         let space = self.type_of(operands[0]).space().unwrap_or(Space::Function);
         let ty = self.module.types.pointer(space, pointee)?;
-        self.write_inlined(op, operands, attrs, Flags::empty(), &[ty])
+        // The result's type comes from the base's, so only an index can be wrong.
+        let is_index =
+            |&index: &Value| self.type_of(index).is_int() && self.type_of(index).is_scalar();
+        if operands[1..].iter().all(is_index) && !self.folding {
+            return Ok(self.write_sound(NewInst::new(op, operands, &[ty]).attrs(attrs)));
+        }
+        self.write(op, operands, attrs, Flags::empty(), &[ty])
     }
 
     /// The pointer `index` strides further on.

@@ -42,6 +42,13 @@ impl Builder<'_> {
         })
     }
 
+    /// Writes an instruction that meets its signature by the way that it was made.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn write_sound(&mut self, new: NewInst<'_>) -> Value {
+        debug_assert_eq!(self.module.check_signature(&new), Ok(()));
+        self.module.insert_inlined(Cursor::End(self.region), new, self.origin).1
+    }
+
     #[inline(always)]
     fn insert(&mut self, at: Cursor, new: NewInst<'_>) -> Result<(Inst, Value)> {
         self.check(&new)?;
