@@ -43,6 +43,11 @@ impl<'w> Survey<'w> {
         self.decoration(id, decoration).is_some()
     }
 
+    /// The built-in that an id itself is decorated as.
+    pub fn built_in(&self, id: Id) -> Option<spirv::BuiltIn> {
+        spirv::BuiltIn::from_u32(self.decoration(id, Decoration::BuiltIn)?.value())
+    }
+
     /// The length of an array type, unless it can be specialized.
     pub fn array_length(&self, ty: &Inst<'w>) -> Option<u64> {
         self.constant(ty.arg(1)).filter(|_| ty.op == Spv::TypeArray)
@@ -50,6 +55,11 @@ impl<'w> Survey<'w> {
 }
 
 impl Inst<'_> {
+    /// What a variable starts with.
+    pub fn initializer(&self) -> Option<Id> {
+        self.args.get(if self.op == Spv::Variable { 1 } else { 2 }).copied()
+    }
+
     pub fn is_input_or_output(&self) -> bool {
         matches!(self.class(), Some(StorageClass::Input | StorageClass::Output))
     }

@@ -49,8 +49,7 @@ pub fn check(s: &Survey<'_>) {
     }
     for pointer in s.each(&[Spv::BufferPointerEXT]) {
         let Some(heap) = s.variable_behind(pointer.arg(0)) else { continue };
-        let built_in = s.decoration(heap.id, Decoration::BuiltIn).map(Decorated::value);
-        let is_heap = built_in == Some(spirv::BuiltIn::ResourceHeapEXT as u32);
+        let is_heap = s.built_in(heap.id) == Some(spirv::BuiltIn::ResourceHeapEXT);
         require!(s, pointer, is_heap, "the descriptor must be in the ResourceHeapEXT");
     }
     for forward in s.each(&[Spv::TypeForwardPointer]) {

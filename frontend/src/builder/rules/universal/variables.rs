@@ -74,8 +74,7 @@ pub fn check(s: &Survey<'_>) {
 }
 
 fn initializer(s: &Survey<'_>, variable: &Inst<'_>, class: StorageClass) {
-    let place = if variable.op == Spv::Variable { 1 } else { 2 };
-    let Some(value) = variable.args.get(place).map(|&id| s.def(id)) else { return };
+    let Some(value) = variable.initializer().map(|id| s.def(id)) else { return };
     require!(
         s,
         variable,

@@ -29,10 +29,6 @@ pub fn check(s: &Survey<'_>) {
     }
 }
 
-fn built_in(s: &Survey<'_>, id: Id) -> Option<BuiltIn> {
-    BuiltIn::from_u32(s.decoration(id, Decoration::BuiltIn)?.value())
-}
-
 /// What lets an array of these descriptors take an index that is not a constant, and its rule.
 fn indexing_capability(s: &Survey<'_>, variable: &Inst<'_>) -> Option<(Capability, u32)> {
     use Capability::*;
@@ -125,7 +121,7 @@ fn volatile_built_in<'w>(s: &Survey<'w>, load: &Inst<'w>) {
     use BuiltIn::*;
     use Stage::{Callable, ClosestHit, Intersection, Miss, RayGeneration};
     let Some(variable) = s.variable_behind(load.arg(0)) else { return };
-    let stages: &[Stage] = match built_in(s, variable.id) {
+    let stages: &[Stage] = match s.built_in(variable.id) {
         Some(RayTmaxKHR) => &[Intersection],
         Some(
             SMIDNV
@@ -220,13 +216,13 @@ fn per_view_arrays(s: &Survey<'_>) {
     const POSITION: &str = "VUID-PositionPerViewNV-PositionPerViewNV";
     const MASK: &str = "VUID-ViewportMaskPerViewNV-ViewportMaskPerViewNV";
     for variable in
-        s.variables().filter(|it| built_in(s, it.id) == Some(BuiltIn::ViewportMaskPerViewNV))
+        s.variables().filter(|it| s.built_in(it.id) == Some(BuiltIn::ViewportMaskPerViewNV))
     {
         let fits = s.constant(s.def(s.data_type(variable)).arg(1)) <= Some(32);
         require!(s, variable, fits, [format_args!("{MASK}-04415")], "it can have at most 32 views");
     }
     for chain in s.each(CHAINS) {
-        let (family, number) = match built_in(s, chain.arg(0)) {
+        let (family, number) = match s.built_in(chain.arg(0)) {
             Some(BuiltIn::PositionPerViewNV) => (POSITION, "04326"),
             Some(BuiltIn::ViewportMaskPerViewNV) => (MASK, "04417"),
             _ => continue,
@@ -249,7 +245,7 @@ fn index_count<'w>(s: &Survey<'w>, entry: &EntryPoint<'w>) {
         return;
     };
     let indices =
-        entry.interface.iter().find(|&&id| built_in(s, id) == Some(BuiltIn::PrimitiveIndicesNV));
+        entry.interface.iter().find(|&&id| s.built_in(id) == Some(BuiltIn::PrimitiveIndicesNV));
     let Some(variable) = indices.map(|&id| s.def(id)) else { return };
     for (mode, vertices, vuid) in [
         (OutputPoints, 1, "VUID-PrimitiveIndicesNV-OutputPoints-04342"),

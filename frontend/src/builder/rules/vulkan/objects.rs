@@ -143,10 +143,7 @@ fn opaque_members(s: &Survey<'_>) {
 }
 
 fn initializer(s: &Survey<'_>, variable: &Inst<'_>) {
-    let place = if variable.op == Spv::Variable { 1 } else { 2 };
-    let (Some(&initializer), Some(class)) = (variable.args.get(place), variable.class()) else {
-        return;
-    };
+    let Some((initializer, class)) = variable.initializer().zip(variable.class()) else { return };
     match class {
         StorageClass::Output | StorageClass::Private | StorageClass::Function => {}
         StorageClass::Workgroup => require!(
@@ -166,16 +163,12 @@ fn initializer(s: &Survey<'_>, variable: &Inst<'_>) {
     }
 }
 
-fn is_built_in(s: &Survey<'_>, variable: &Inst<'_>, built_in: BuiltIn) -> bool {
-    s.decoration(variable.id, Decoration::BuiltIn).is_some_and(|it| it.value() == built_in as u32)
-}
-
 fn data_type(s: &Survey<'_>, variable: &Inst<'_>) {
     let heaps = [BuiltIn::SamplerHeapEXT, BuiltIn::ResourceHeapEXT];
     let (vuid, is_heap) = match variable.class() {
         Some(StorageClass::UniformConstant) => (
             "OpUntypedVariableKHR-11347",
-            heaps.into_iter().any(|heap| is_built_in(s, variable, heap)),
+            s.built_in(variable.id).is_some_and(|it| heaps.contains(&it)),
         ),
         _ => ("OpUntypedVariableKHR-11167", false),
     };
@@ -232,7 +225,7 @@ fn descriptor_source(s: &Survey<'_>, load: &Inst<'_>) {
             s,
             load,
             has(Decoration::Binding) && has(Decoration::DescriptorSet)
-                || is_built_in(s, variable, heap),
+                || s.built_in(variable.id) == Some(heap),
             [vuid],
             "the descriptor must come from a binding, or from {heap:?}"
         );
