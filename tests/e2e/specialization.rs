@@ -1,6 +1,7 @@
 //! Specialization constants that stay open, through passes, SPIR-V output and `specialize`.
 
 use spv2ir::backends::dispatch::{Buffer, Dispatch, Place};
+use spv2ir::backends::draw::Shader;
 use spv2ir::backends::reflect::Reflection;
 use spv2ir::backends::{interp, llvm, spirv};
 use spv2ir::ir::{Module, Specialization};
@@ -408,6 +409,9 @@ fn what_needs_the_values_asks_for_specialize() {
         .collect();
     refusals.push(lower::Addresses::robust().run(&mut module.clone()).unwrap_err().to_string());
     refusals.push(run(&module).unwrap_err().to_string());
+    let (shader, options) = (Shader::new(&module, None), interp::Options::default());
+    let alone = interp::run_stage(shader, &[], &mut Dispatch::default(), &options, &mut Vec::new());
+    refusals.push(alone.err().unwrap().to_string());
     let host = llvm::Options::new(llvm::Target::Host);
     refusals.push(llvm::emit(&module, &host).err().unwrap().to_string());
     for refusal in refusals {

@@ -56,7 +56,9 @@ impl<'t> TestFile<'t> {
             file.read(directive).with_context(|| format!("line {line}"))?;
         }
         ensure!(!file.passes.is_empty(), "there are no `passes`");
-        ensure!(file.runs.iter().any(|run| !run.faults_before), "there is no `run`");
+        // Nothing runs while a constant is open.
+        let specializes = file.passes.iter().any(|pass| pass.name() == "specialize");
+        ensure!(file.runs.iter().any(|run| specializes || !run.faults_before), "there is no `run`");
         Ok(file)
     }
 

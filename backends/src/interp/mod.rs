@@ -170,9 +170,7 @@ pub fn run(
     if let Some(kernel) = initializer_or_finalizer(module) {
         return Err(Error::unsupported(kernel));
     }
-    module
-        .check_specialized()
-        .map_err(|open| Error::unsupported(format_args!("this module: {open}")))?;
+    require_specialized(module)?;
     let launch = dispatch.launch(module)?;
     let (programs, memory) = decode::decode(&[(module, launch)], dispatch, options)?;
     let memory = exec::execute(&programs[0], memory, options, log)?;
@@ -225,6 +223,9 @@ pub fn draw(
     options: &Options,
     log: &mut dyn Write,
 ) -> Result<(), Error> {
+    for (position, shader) in shaders.iter().enumerate() {
+        require_specialized(shader.module).map_err(|error| error.in_stage(position))?;
+    }
     exec::graphics::draw(shaders, draw, dispatch, options, log)?.read_back(&mut dispatch.buffers);
     Ok(())
 }
@@ -241,7 +242,12 @@ pub fn run_stage(
     options: &Options,
     log: &mut dyn Write,
 ) -> Result<Vec<StageOutput>, Error> {
+    require_specialized(shader.module)?;
     let (outputs, memory) = exec::graphics::run_stage(shader, inputs, dispatch, options, log)?;
     memory.read_back(&mut dispatch.buffers);
     Ok(outputs)
+}
+
+fn require_specialized(module: &Module) -> Result<(), Error> {
+    module.check_specialized().map_err(|it| Error::unsupported(format_args!("this module: {it}")))
 }
