@@ -255,7 +255,37 @@ fn an_image_that_may_be_null_is_touched_only_behind_a_branch() {
     assert_eq!(guarded.count(), 2, "{module}");
     let job = r#""buffers": [
         {"set": 0, "binding": 0, "type": "f32", "data": [9, 9, 9, 9], "expect": [5, 0, 0, 2]},
-        {"set": 0, "binding": 1, "image": {"format": "r32f", "size": [1, 1]}, "sampler": {"addressing": "repeat"},
+        {"set": 0, "binding": 1, "image": {"format": "r32f", "size": [1, 1]}, "sampler": {"addressing": "repeat", "normalized": true, "linear": false},
          "type": "f32", "data": [5]}]"#;
     assert_runs(&module, job);
+}
+
+#[test]
+fn a_loop_keeps_its_descriptor_uniform_through_every_later_step() {
+    let text = r#"
+        struct $Output block { words: [u32 stride=4] offset=0 }
+        var @id: input u32 builtin=local_invocation_index
+        var @output: storage $Output set=0 binding=0
+        var @rows: resource [2 x image<d1 u32 sampled>] set=0 binding=1
+        entry compute "main" @main (@id) workgroup_size=2x1x1
+        fn @main() {
+          %i = load @id
+          %pointer = index @rows, %i non_uniform
+          %row = load %pointer non_uniform
+          %texel: i32 = tex_fetch %row, i32 0, lod: i32 0 non_uniform
+          %words = member @output index=0
+          %word = index %words, %i
+          store %word, %texel
+        }"#;
+    let job = r#""buffers": [
+        {"set": 0, "binding": 0, "type": "u32", "data": [0, 0], "expect": [5, 6]},
+        {"set": 0, "binding": 1, "image": {"format": "r32ui", "size": [1]}, "type": "u32", "data": [5]},
+        {"set": 0, "binding": 1, "index": 1, "image": {"format": "r32ui", "size": [1]}, "type": "u32", "data": [6]}]"#;
+    for profile in [Profile::minimal(), Profile::vector()] {
+        let module = prepared(text, &profile);
+        let row = module.insts().find(|it| it.op() == Op::Descriptor && it.binding() == Some(1));
+        let index = module.producer(row.unwrap().operands()[0]).unwrap().op();
+        assert!(matches!(index, Op::SubgroupFirst | Op::SubgroupShuffle), "{module}");
+        assert_runs(&module, job);
+    }
 }

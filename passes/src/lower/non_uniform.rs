@@ -45,7 +45,7 @@ impl NonUniform {
         let is_wanted = |module: &Module, inst: InstRef<'_>| {
             inst.is_non_uniform()
                 && matches!(inst.info().class, Class::Memory | Class::Texture | Class::Matrix)
-                && !matches!(inst.op(), Op::SampledImage | Op::ImageOf)
+                && !derives_handle(inst.op())
                 && inst.operands().first().is_some_and(|&it| self.is_resource(module, it))
         };
         Rewriter::only(&is_wanted).revisit(false).run(module, |b, access| {
@@ -67,6 +67,10 @@ impl NonUniform {
             _ => false,
         }
     }
+}
+
+fn derives_handle(op: Op) -> bool {
+    matches!(op, Op::SampledImage | Op::ImageOf | Op::ImageView)
 }
 
 /// An instruction on the way to an access.
@@ -104,7 +108,8 @@ fn trace(
     }
     let can_repeat = |inst: &InstRef<'_>| match inst.op() {
         Op::Load => module.type_of(inst.operands()[0]).space() == Some(Space::Resource),
-        Op::SampledImage | Op::ImageOf | Op::Select | Op::Escape => true,
+        Op::Select | Op::Escape => true,
+        op if derives_handle(op) => true,
         op => op != Op::Local && inst.info().class == Class::Deref,
     };
     let Some(inst) = module.producer(resource).filter(can_repeat).filter(|_| *budget > 0) else {

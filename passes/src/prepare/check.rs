@@ -33,7 +33,9 @@ impl Profile {
 
     /// Whether it lacks every form of an op.
     fn lacks(&self, op: Op, environment: Environment) -> bool {
-        self.lacks_arithmetic(op, environment.is_kernel()) || self.groups.lacks(op)
+        self.lacks_arithmetic(op, environment.is_kernel())
+            || self.groups.lacks(op)
+            || self.memory.lacks(op)
     }
 
     /// What it lacks of an instruction whose op it has.

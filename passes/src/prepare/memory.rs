@@ -3,7 +3,7 @@
 use spv2ir_ir::{Op, Space};
 
 use super::Job;
-use super::profile::Predicates;
+use super::profile::{Memory, Predicates};
 use crate::{Error, lower};
 
 impl Job<'_, '_, '_> {
@@ -82,5 +82,17 @@ impl Job<'_, '_, '_> {
             .sizes_in([Space::Function, Space::Private], memory.scratch_accesses)
             .predicates(memory.predicates);
         self.step("lower-accesses", |it| accesses.run(it)).map(drop)
+    }
+}
+
+impl Memory {
+    /// Whether it lacks every form of an op.
+    pub(super) fn lacks(&self, op: Op) -> bool {
+        match op {
+            Op::BufferStart | Op::PtrDiff | Op::PtrEq | Op::ArrayLength => true,
+            Op::Copy | Op::CopyBytes => true,
+            Op::LoadIf | Op::StoreIf => self.predicates != Predicates::Native,
+            _ => false,
+        }
     }
 }
