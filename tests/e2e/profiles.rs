@@ -73,13 +73,25 @@ fn the_check_names_what_a_profile_lacks() {
             ": i32 = system_value i32 0 builtin=subgroup_id",
             "`system_value` of this built-in",
         ),
+        ("f32x2", ": f32x2 = load_input i32 0, i32 0 location=0", "`load_input` on a vector"),
         ("i32x2", ": i32x2 = scope { exit %a }", "`scope` that carries a vector"),
     ] {
         let (mut module, profile) = (exported(ty, code), Profile::minimal());
         let error = profile.check(&module).unwrap_err().to_string();
         assert!(error.starts_with(&format!("prepare: the profile has no {lacking}")), "{error}");
-        prepare(&mut module, &profile).unwrap();
+        assert!(code.contains("load_input") || prepare(&mut module, &profile).is_ok(), "{code}");
     }
+}
+
+#[test]
+fn a_loop_in_place_of_a_wide_atomic_is_lowered_in_turn() {
+    let mut module = "var @sum: workgroup u64
+        entry compute \"main\" @main workgroup_size=2x1x1
+        fn @main() { %old = atomic @sum, i64 1 atomic=iadd memory_scope=workgroup }"
+        .parse()
+        .unwrap();
+    prepare(&mut module, &Profile::minimal()).unwrap();
+    assert!(module.insts().any(|inst| inst.op() == Op::AtomicCompareExchangeAt));
 }
 
 #[test]

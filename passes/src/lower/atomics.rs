@@ -51,6 +51,9 @@ impl<K: Fn(AtomicOp, Type) -> bool> Atomics<K> {
             matches!(inst.op(), Op::Atomic | Op::AtomicAt)
                 && inst.atomic().is_some_and(|op| !(self.keeps)(op, module.type_of(inst.result())))
         };
+        if !module.insts().any(|it| is_missing(module, it)) {
+            return Ok(false);
+        }
         let fragment_code = fragment_bodies(module).into_iter().flat_map(|it| module.insts_in(it));
         let in_fragment: HashSet<Inst> =
             fragment_code.filter(|&it| is_missing(module, it)).map(InstRef::id).collect();

@@ -59,6 +59,9 @@ impl Fuse {
         let sums = module.insts().filter(|inst| matches!(inst.op(), Op::FAdd | Op::FSub));
         let sums: Vec<Inst> =
             sums.filter(|&it| may_contract(module, it)).map(InstRef::id).collect();
+        if sums.is_empty() {
+            return Ok(false);
+        }
         let (uses, mut progress) = (use_counts(module), false);
         for sum in sums {
             if let Some(fusion) = find(module, module.inst(sum), &uses, may_contract) {

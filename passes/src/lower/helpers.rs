@@ -1,7 +1,8 @@
 //! Demotion, termination and helper invocations in terms of each other.
 
+use hashbrown::HashSet;
 use spv2ir_ir::{
-    Builder, BuiltIn, CallGraph, Class, Cursor, Event, InstBuf, InstRef, Module, Op, Owner,
+    Builder, BuiltIn, CallGraph, Class, Cursor, Event, Inst, InstBuf, InstRef, Module, Op, Owner,
     Properties, Region, Space, Stage, Type, Value, Values,
 };
 
@@ -57,37 +58,36 @@ impl Helpers {
             discards.iter().for_each(|&inst| module.set_op(inst, Op::Terminate));
             return Ok(!discards.is_empty());
         }
-        let (entries, mut progress) = (entry_bodies(module), false);
         let bodies = query::bodies(module);
-        let is_callee_that_ends =
-            |body: &Region| !entries.contains(body) && module.insts_in(*body).any(ends);
+        let ends_in = |&body: &Region| {
+            module.insts_in(body).filter(|&it| ends(it)).map(move |it| (body, it.id()))
+        };
+        let found: Vec<(Region, Inst)> = bodies.iter().flat_map(ends_in).collect();
         // A callee returns to code that goes on, and could wait for ever on a dropped write.
-        let ended = bodies.iter().any(is_callee_that_ends).then(|| flag(module)).transpose()?;
-        for &body in &bodies {
-            let results = return_types(module, body);
-            let leave = |b: &mut Builder<'_>| {
-                let values: Values = results.iter().map(|&ty| b.module.undef(ty)).collect();
-                b.effect(Op::Return, &values, &[]);
-            };
-            progress |=
-                Rewriter::only(&|_, inst| ends(inst)).within(&[body]).run(module, |b, _| {
-                    ended.into_iter().for_each(|ended| raise(b, ended));
-                    b.demote();
-                    leave(b);
-                    Ok(Some(Values::new()))
-                })?;
-            let Some(ended) = ended else { continue };
+        let entries = entry_bodies(module);
+        let is_in_callee = found.iter().any(|(body, _)| !entries.contains(body));
+        let ended = is_in_callee.then(|| flag(module)).transpose()?;
+        for &(body, end) in &found {
+            let b = &mut Builder::new(module, Cursor::Before(end));
+            ended.into_iter().for_each(|ended| raise(b, ended));
+            b.demote();
+            leave(b, body);
+            module.remove(end);
+            module.check_room(0)?;
+        }
+        for (&body, ended) in bodies.iter().filter_map(|body| Some((body, ended?))) {
             for start in loops_that_may_return(module, body) {
-                let b = &mut Builder::new(module, Cursor::Start(start));
-                when_raised(b, ended, leave);
+                when_raised(&mut Builder::new(module, Cursor::Start(start)), ended, |b| {
+                    leave(b, body)
+                });
+                module.check_room(0)?;
             }
         }
-        Ok(progress)
+        Ok(!found.is_empty())
     }
 
     fn track_demotion(&self, module: &mut Module) -> Result<bool, Error> {
         let has = |op| module.insts().any(|inst| inst.op() == op);
-        // With a real `demote`, the flag has been tracked once no `is_helper` is left.
         if !has(Op::IsHelper) && (self.has_demote || !has(Op::Demote)) {
             return Ok(false);
         }
@@ -110,8 +110,8 @@ impl Helpers {
         let Some(demoted) = demoted.filter(|_| !self.has_demote) else { return Ok(true) };
         let writes = Rewriter::only(&is_seen_outside).within(&bodies).revisit(false);
         writes.run(module, |b, inst| Ok(Some(unless_raised(b, demoted, inst))))?;
-        let entries: Vec<_> =
-            entry_bodies(module).into_iter().filter(|it| bodies.contains(it)).collect();
+        let entries = entry_bodies(module);
+        let entries: Vec<_> = bodies.into_iter().filter(|it| entries.contains(it)).collect();
         let returns = Rewriter::only(&|_, inst| inst.op() == Op::Return).revisit(false);
         returns.within(&entries).run(module, |b, inst| {
             when_raised(b, demoted, |b| _ = b.effect(Op::Terminate, &[], &[]));
@@ -121,7 +121,7 @@ impl Helpers {
     }
 }
 
-fn entry_bodies(module: &Module) -> Vec<Region> {
+fn entry_bodies(module: &Module) -> HashSet<Region> {
     module.entry_points.iter().filter_map(|it| module.function(it.function).body()).collect()
 }
 
@@ -132,9 +132,12 @@ pub(super) fn fragment_bodies(module: &Module) -> Vec<Region> {
     reached.into_iter().flatten().filter_map(|it| module.function(it).body()).collect()
 }
 
-fn return_types(module: &Module, body: Region) -> Vec<Type> {
-    let Owner::Function(function) = module.region(body).owner() else { return Vec::new() };
-    module.function(function).split().results().to_vec()
+/// Returns from the function that has this body, with any results.
+fn leave(b: &mut Builder<'_>, body: Region) {
+    let Owner::Function(function) = b.module.region(body).owner() else { return };
+    let types = b.module.function(function).split().results().to_vec();
+    let values: Values = types.into_iter().map(|ty| b.module.undef(ty)).collect();
+    b.effect(Op::Return, &values, &[]);
 }
 
 /// The body of each loop that is in no continuing region.

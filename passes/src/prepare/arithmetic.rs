@@ -31,7 +31,13 @@ impl Job<'_, '_, '_> {
     pub(super) fn lower_arithmetic(&mut self) -> Result<(), Error> {
         let Profile { arithmetic: has, floats, groups, .. } = self.profile;
         self.recount();
-        self.lower_atomics(groups.demote)?;
+        // Lowering memory may have written group ops and atomics of its own.
+        if self.census.has_any(|op| groups.lacks(op)) && self.lower_group_ops()? {
+            self.recount();
+        }
+        if self.lower_atomics(groups.demote)? {
+            self.recount();
+        }
         let lanes = &has.lanes;
         let mut scalars = lower::Scalars::default();
         let mut packed = lower::Packed::new(|scalar| lanes.of(scalar));

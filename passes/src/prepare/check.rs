@@ -1,10 +1,14 @@
 //! The last step, which makes sure that a backend meets nothing outside its profile.
 
-use spv2ir_ir::{Class, Environment, InstRef, Module, Op, Printer, Properties, Scalar};
+use spv2ir_ir::{
+    BuiltIn, Class, Environment, InstRef, Module, Op, Printer, Properties, Roles, Scalar,
+};
 
 use super::profile::Profile;
-use crate::Error;
+use crate::analysis::slots::is_io;
+use crate::rewrite::Lowering;
 use crate::set::Set;
+use crate::{Error, lower};
 
 impl Profile {
     /// The ops that [`prepare`](super::prepare) can leave under it, in a module of this kind.
@@ -18,12 +22,17 @@ impl Profile {
     /// # Errors
     /// It names the first instruction that the GPU lacks.
     pub fn check(&self, module: &Module) -> Result<(), Error> {
-        let mut known = Set::new();
+        let (mut known, accesses) = (Set::new(), self.memory.lowering());
         for inst in module.insts() {
             if !known.contains(inst.op()) && self.lacks(inst.op(), module.environment()) {
                 return Err(left(module, inst, ""));
             }
             known.insert(inst.op());
+            let is_access =
+                matches!(inst.op(), Op::LoadAt | Op::StoreAt | Op::LoadIf | Op::StoreIf);
+            if is_access && !accesses.is_native(module, inst) {
+                return Err(left(module, inst, "of this size and alignment"));
+            }
             if let Some(form) = self.lacks_form(module, inst) {
                 return Err(left(module, inst, form));
             }
@@ -33,19 +42,65 @@ impl Profile {
 
     /// Whether it lacks every form of an op.
     fn lacks(&self, op: Op, environment: Environment) -> bool {
-        self.lacks_arithmetic(op, environment.is_kernel())
-            || self.groups.lacks(op)
-            || self.memory.lacks(op)
+        use Op::*;
+        match op {
+            InterpolateAtCentroid
+            | InterpolateAtSample
+            | InterpolateAtVertex
+            | InterpolateAtOffset => true,
+            BarycentricInput => self.io.interpolation,
+            _ => {
+                self.lacks_arithmetic(op, environment.is_kernel())
+                    || self.groups.lacks(op)
+                    || self.memory.lacks(op)
+            }
+        }
     }
 
     /// What it lacks of an instruction whose op it has.
     fn lacks_form(&self, module: &Module, inst: InstRef<'_>) -> Option<&'static str> {
         match inst.info().class {
             Class::Alu => self.lacks_arithmetic_form(module, inst),
+            Class::Texture => self.lacks_texture_form(module, inst),
+            Class::Stage if is_io(inst.op()) => self.lacks_io_form(module, inst),
             Class::Control => self.lacks_phi(module, inst),
             _ => (self.lacks_arithmetic_form(module, inst))
                 .or_else(|| self.groups.lacks_form(module, inst)),
         }
+    }
+
+    fn lacks_io_form(&self, module: &Module, inst: InstRef<'_>) -> Option<&'static str> {
+        let (has, applies) = (&self.io, |it: &dyn Lowering| applies(it, module, inst));
+        let gives_weights = inst.op() == Op::InterpolateInput
+            && matches!(inst.builtin(), Some(BuiltIn::BaryCoord | BuiltIn::BaryCoordNoPersp));
+        first_of([
+            (!has.vectors && applies(&lower::IoScalars) && !gives_weights, "on a vector"),
+            (!has.all_widths && applies(&lower::Io32), "on other than 32 bits"),
+            (
+                !has.dynamic_indices && module.as_constant(inst.operands()[1]).is_none(),
+                "with a dynamic offset",
+            ),
+            (
+                !has.cull_distances && inst.builtin() == Some(BuiltIn::CullDistance),
+                "on cull distances",
+            ),
+        ])
+    }
+
+    fn lacks_texture_form(&self, module: &Module, inst: InstRef<'_>) -> Option<&'static str> {
+        let (has, applies) = (&self.textures, |it: &dyn Lowering| applies(it, module, inst));
+        let gradients =
+            || lower::Gradients::only(has.no_gradients.iter()).comparisons(!has.compare_gradients);
+        first_of([
+            (inst.operand(Roles::PROJECTOR).is_some(), "with a projector"),
+            (inst.operand(Roles::DDX).is_some() && applies(&gradients()), "with these derivatives"),
+            (!has.cubes && applies(&lower::Cubes), "on a cube"),
+            (!has.images_1d && applies(&lower::Images1d), "on a one-dimensional image"),
+            (
+                !self.io.input_attachments && applies(&lower::InputAttachments::default()),
+                "on an input attachment",
+            ),
+        ])
     }
 
     fn lacks_phi(&self, module: &Module, inst: InstRef<'_>) -> Option<&'static str> {
@@ -60,6 +115,14 @@ impl Profile {
             }
         })
     }
+}
+
+fn applies(lowering: &dyn Lowering, module: &Module, inst: InstRef<'_>) -> bool {
+    lowering.wants(inst.op()) && lowering.accepts(module, inst)
+}
+
+fn first_of<const N: usize>(forms: [(bool, &'static str); N]) -> Option<&'static str> {
+    forms.into_iter().find_map(|(is_lacking, form)| is_lacking.then_some(form))
 }
 
 #[cold]

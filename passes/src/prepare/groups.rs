@@ -8,6 +8,11 @@ use crate::{Error, lower};
 
 impl Job<'_, '_, '_> {
     pub(super) fn lower_groups(&mut self) -> Result<(), Error> {
+        self.lower_group_ops()?;
+        self.lower_helpers()
+    }
+
+    pub(super) fn lower_group_ops(&mut self) -> Result<bool, Error> {
         let has = &self.profile.groups;
         let is_lowered = |inst: InstRef<'_>| has.lacks_form(self.module, inst).is_some();
         let is_zeroed = |(_, def): (_, &VariableDef)| {
@@ -26,9 +31,9 @@ impl Job<'_, '_, '_> {
                 .keep(has.ops.iter())
                 .keep_built_ins(lower::Groups::BUILT_INS.into_iter().filter(is_kept))
                 .fold_workgroup_size(true);
-            self.step("lower-groups", |it| groups.run(it))?;
+            return self.step("lower-groups", |it| groups.run(it));
         }
-        self.lower_helpers()
+        Ok(false)
     }
 
     fn lower_helpers(&mut self) -> Result<(), Error> {

@@ -77,10 +77,7 @@ impl Job<'_, '_, '_> {
         if memory.predicates != Predicates::Native && !self.profile.robustness.spaces.is_empty() {
             self.step("simplify", |it| Ok(crate::simplify(it)))?;
         }
-        let accesses = lower::Accesses::new(memory.accesses)
-            .sizes_in([Space::Workgroup, Space::TaskPayload], memory.workgroup_accesses)
-            .sizes_in([Space::Function, Space::Private], memory.scratch_accesses)
-            .predicates(memory.predicates);
+        let accesses = memory.lowering();
         self.step("lower-accesses", |it| accesses.run(it)).map(drop)
     }
 }
@@ -94,5 +91,12 @@ impl Memory {
             Op::LoadIf | Op::StoreIf => self.predicates != Predicates::Native,
             _ => false,
         }
+    }
+
+    pub(super) fn lowering(&self) -> lower::Accesses {
+        lower::Accesses::new(self.accesses)
+            .sizes_in([Space::Workgroup, Space::TaskPayload], self.workgroup_accesses)
+            .sizes_in([Space::Function, Space::Private], self.scratch_accesses)
+            .predicates(self.predicates)
     }
 }

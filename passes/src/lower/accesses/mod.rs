@@ -63,7 +63,7 @@ impl Accesses {
         self.exceptions.iter().rfind(|it| Some(it.0) == space).map_or(self.sizes, |it| it.1)
     }
 
-    fn is_native(&self, module: &Module, access: InstRef<'_>) -> bool {
+    pub(crate) fn is_native(&self, module: &Module, access: InstRef<'_>) -> bool {
         let sizes = self.sizes(module, access.operands()[0]);
         as_number(module, accessed_type(module, access)).is_none_or(|ty| {
             sizes.pieces(ty, access.align().unwrap_or(1)).next() == Some(Piece::whole(ty))
