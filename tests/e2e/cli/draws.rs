@@ -2,6 +2,7 @@
 
 use insta::assert_snapshot;
 use serde_json::{Value, json};
+use spv2ir::backends::job::Job;
 
 use crate::sandbox::{Run, Sandbox};
 
@@ -114,6 +115,14 @@ fn a_report_names_the_module_of_its_stage() {
     for part in ["pixel 0,0: no stage wrote the input at location 3", "stray.ir", "shade.frag:4"] {
         assert!(report.contains(part), "{report}");
     }
+}
+
+#[test]
+fn a_stage_with_open_constants_is_refused() {
+    let module = format!("spec 0 n: u32 = 2 open &n\n{WIDEN}").parse().unwrap();
+    let mut job = Job::parse(&alone().to_string(), "job.json".as_ref()).unwrap();
+    let error = job.interpret(&[&module], &Default::default(), &mut std::io::sink()).unwrap_err();
+    assert!(error.message().starts_with("the interpreter cannot run this module"), "{error}");
 }
 
 #[test]
