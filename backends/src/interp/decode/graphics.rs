@@ -309,7 +309,8 @@ impl Decoder<'_> {
         let writes =
             matches!(inst.op(), Store | StoreAt | Copy | CopyBytes | ImageStore | DebugPrintf)
                 || matches!(inst.op(), Atomic | AtomicStore | AtomicCompareExchange)
-                || matches!(inst.op(), AtomicAt | AtomicStoreAt | AtomicCompareExchangeAt);
+                || matches!(inst.op(), AtomicAt | AtomicStoreAt | AtomicCompareExchangeAt)
+                || inst.op() == StoreIf;
         self.program.stage() == Stage::Fragment
             && writes
             && (inst.op() == DebugPrintf || !inst.operands().first().is_some_and(is_own))
