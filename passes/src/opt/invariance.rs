@@ -35,10 +35,13 @@ pub fn propagate_invariance(module: &mut Module) -> bool {
 
 /// It looks only at declarations.
 pub(crate) fn has_invariant_output(module: &Module) -> bool {
-    module.variables().any(|(_, def)| {
-        def.space() == Space::Output
-            && (is_invariant(&def.qualifiers)
-                || def.ty().is_some_and(|ty| has_invariant_member(&module.types, ty)))
+    const QUICK_MEMBERS: usize = 8;
+    // Many variables may share one long struct.
+    let (types, mut seen) = (&module.types, HashSet::new());
+    let mut is_new = |ty| types.members(ty).len() <= QUICK_MEMBERS || seen.insert(ty);
+    module.variables().filter(|(_, def)| def.space() == Space::Output).any(|(_, def)| {
+        let inner = def.ty().map(|ty| types.innermost(ty)).filter(|&ty| is_new(ty));
+        is_invariant(&def.qualifiers) || inner.is_some_and(|ty| has_invariant_member(types, ty))
     })
 }
 

@@ -30,14 +30,12 @@ impl Runner<'_> {
         stages: &mut [Module],
         how: &mut Prepare<'_>,
     ) -> Result<(), Error> {
-        let (order, io) = (pipeline_order(stages)?, &how.profile.io);
+        let (order, Profile { io, tuning, .. }) = (pipeline_order(stages)?, how.profile);
         for module in &mut *stages {
             Job::new(module, how, self).before_linking()?;
         }
-        StageLinker::default()
-            .pack(io.packing)
-            .vectors(io.vectors)
-            .link_lowered(stages, &order, self)?;
+        let linker = StageLinker::default().pack(io.packing).vectors(io.vectors);
+        linker.goal(tuning.goal()).link_lowered(stages, &order, self)?;
         how.shared_layout = Some(crate::lower::Layout::of(&*stages));
         let outcome = stages
             .iter_mut()

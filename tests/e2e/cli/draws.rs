@@ -182,3 +182,15 @@ fn a_bad_job_is_told_which_field_is_at_fault() {
         assert!(report.contains(message), "{pointer}: {report}");
     }
 }
+
+#[test]
+fn linking_stages_keeps_the_picture_and_reports_a_mismatch() {
+    let mut job = draw();
+    let unlinked = run("", &job).success();
+    for flags in ["--link-stages", "--link-stages --passes prepare --profile minimal"] {
+        assert_eq!(run(flags, &job).success(), unlinked);
+    }
+    job["stages"][1]["module"] = json!("stray.ir");
+    let error = run("--link-stages", &job).failure(1);
+    assert!(error.contains("input \"across\", at location 3 and component 0"), "{error}");
+}

@@ -16,6 +16,7 @@ use self::interface::Interface;
 use super::LinkError;
 use crate::analysis::slots::reads_input;
 use crate::lower::{Io, IoScalars, OutputTemporaries};
+use crate::opt::Goal;
 use crate::rewrite::{Lowering, lower_together};
 use crate::{Error, Runner};
 
@@ -60,11 +61,12 @@ pub fn link_stages(stages: &mut [Module]) -> Result<(), Error> {
 pub struct StageLinker {
     packs: bool,
     vectors: bool,
+    goal: Goal,
 }
 
 impl Default for StageLinker {
     fn default() -> Self {
-        Self { packs: true, vectors: true }
+        Self { packs: true, vectors: true, goal: Goal::PORTABLE }
     }
 }
 
@@ -79,6 +81,11 @@ impl StageLinker {
         Self { vectors, ..self }
     }
 
+    /// What the stages are optimized for on the way.
+    pub(crate) fn goal(self, goal: Goal) -> Self {
+        Self { goal, ..self }
+    }
+
     /// Links the stages.
     pub fn run(&self, stages: &mut [Module]) -> Result<(), Error> {
         self.run_in(&mut Runner::new(), stages)
@@ -90,7 +97,7 @@ impl StageLinker {
         for module in &mut *stages {
             runner.run_with(module, "inline", |it| crate::inline(it, &Default::default()))?;
             runner.run_with(module, "lower-output-temporaries", |it| OutputTemporaries.run(it))?;
-            runner.optimize(module)?;
+            runner.optimize_for(module, self.goal)?;
             runner.run_with(module, "lower-io", |it| Io::default().run(it))?;
         }
         self.link_lowered(stages, &order, runner)
@@ -111,21 +118,21 @@ impl StageLinker {
                 [0, 1].map(|side| pairs.iter().any(|pair| pair[side] == position));
             let linked = &mut Linked { inputs, outputs };
             runner.run_with(module, "lower-io-scalars", |it| lower_together(it, &mut [linked]))?;
-            runner.optimize(module)?;
+            runner.optimize_for(module, self.goal)?;
         }
         for &[from, to] in &pairs {
             let interface = Interface::between(&stages[from], &stages[to])?;
             interface.check(&stages[to])?;
             let plan = forward::Plan::of(&interface, &stages[from], &stages[to]);
             if runner.run_with(&mut stages[to], "forward-outputs", |it| plan.apply(it))? {
-                runner.optimize(&mut stages[to])?;
+                runner.optimize_for(&mut stages[to], self.goal)?;
             }
         }
         for &[from, to] in pairs.iter().rev() {
             let interface = Interface::between(&stages[from], &stages[to])?;
             let remove = |it: &mut Module| Ok(interface.remove_unread(it));
             if runner.run_with(&mut stages[from], "remove-outputs", remove)? {
-                runner.optimize(&mut stages[from])?;
+                runner.optimize_for(&mut stages[from], self.goal)?;
             }
             let interface = Interface::between(&stages[from], &stages[to])?;
             let layout = pack::Layout::of(&interface, self.packs);

@@ -128,7 +128,7 @@ fn pick_face(texture: Texture<'_>, new: &mut InstBuf) -> Result<(), TypeError> {
         new.set_operand(Roles::BIAS, None);
         new.set_op(Op::TexSampleLod);
     }
-    for (role, op) in [(Roles::DDX, Op::Ddx), (Roles::DDY, Op::Ddy)] {
+    for (role, op) in [(Roles::DDX, Op::DdxCoarse), (Roles::DDY, Op::DdyCoarse)] {
         let step = texture.operand(role).or_else(|| is_implicit.then(|| direction.apply(op)));
         if let Some(step) = step.map(|it| face.derivative(it.convert(Scalar::F32))) {
             new.set_operand(role, Some(scale.map_or(step, |scale| step * scale).value));
