@@ -418,3 +418,35 @@ fn optimizing_keeps_what_feeds_an_invariant_output_exact() {
     );
     assert!(!text.contains("%dropped"), "{text}");
 }
+
+#[test]
+fn the_final_check_names_a_form_that_the_profile_lacks() {
+    let handles = "%cube: sampled_image<cube f32 sampled>, %row: image<d1 f32 sampled>, %i: i32";
+    for (code, form) in [
+        ("%a: f32x2 = load_input i32 0, i32 0 location=0", "`load_input` on a vector"),
+        ("store_output i32 0, i32 0, f64 1.0 location=0", "`store_output` on other than 32 bits"),
+        ("%a: f32 = load_input i32 0, %i location=0 locations=2", "with a dynamic offset"),
+        ("store_output i32 0, i32 0, f32 1.0 builtin=cull_distance", "on cull distances"),
+        ("%a: f32x4 = tex_sample %cube, f32x3 1.0", "`tex_sample` on a cube"),
+        ("%a: f32x4 = tex_fetch %row, %i", "`tex_fetch` on a one-dimensional image"),
+    ] {
+        let module = parse(&format!("fn @f({handles}) {{\n{code}\n}}"));
+        let error = Profile::minimal().check(&module).unwrap_err().to_string();
+        assert!(error.contains(form), "{error}");
+    }
+}
+
+#[test]
+fn a_non_uniform_image_may_change_its_kind() {
+    let inputs = "var @rows: resource [2 x sampled_image<d1 f32 sampled>] set=0 binding=0
+        var @a: input f32 location=0 flat";
+    let code = "%a = load @a\n %index: i32 = f_to_s %a
+        %0: ptr<resource sampled_image<d1 f32 sampled>> = index @rows, %index non_uniform
+        %row = load %0 non_uniform
+        %color: f32x4 = tex_sample_lod %row, f32 0.5, lod: f32 0.0 non_uniform";
+    let second = r#", {"set": 0, "binding": 0, "index": 1, "image": {"format": "r32f", "size": [1]},
+        "sampler": {"addressing": "clamp", "normalized": true, "linear": true}, "type": "f32", "data": [6]}"#;
+    let stages =
+        [vertex("var @a: output f32 location=0", "", "store @a, %x"), fragment(inputs, code)];
+    linked(stages, [6.0, 0.0, 0.0, 1.0], second);
+}
