@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use spirv::Capability;
 use spv2ir_grammar::{self as grammar, OperandKind, Requirement};
-use spv2ir_ir::{Features, Version};
+use spv2ir_ir::{Module, Version};
 
 use super::Error;
+use super::variables::has_workgroup_blocks;
 
 const NEWEST: Version = Version::new(1, 6);
 
@@ -40,7 +41,8 @@ impl Default for Header {
 impl Header {
     /// The input's capabilities and extensions. Even those that no instruction needs are kept, since
     /// some change what the code means, and the device is known to have them all.
-    pub fn kept(features: &Features, asked: Option<Version>) -> Result<Self, Error> {
+    pub fn kept(module: &Module, asked: Option<Version>) -> Result<Self, Error> {
+        let (features, has_blocks) = (&module.features, has_workgroup_blocks(module));
         let target = asked.or(features.version);
         if let Some(version) = target.filter(|it| it.major != 1 || *it > NEWEST) {
             return Err(Error::UnknownVersion(version));
@@ -49,7 +51,9 @@ impl Header {
             (Self::default(), grammar::enumeration(OperandKind::Capability));
         for name in features.names().filter(|name| !WORKED_OUT.contains(name)) {
             match (capabilities.and_then(|it| it.value_named(name)), grammar::extension(name)) {
-                (Some(capability), _) => header.capabilities.extend(stand_in(capability, target)),
+                (Some(capability), _) => {
+                    header.capabilities.extend(stand_in(capability, target, has_blocks))
+                }
                 (_, Some(extension)) => drop(header.extensions.insert(extension.name)),
                 _ => return Err(Error::Unsupported(format!("the unknown feature {name:?}"))),
             }
@@ -62,13 +66,17 @@ impl Header {
     }
 }
 
-/// What is declared for one of the input's capabilities. A kernel's would forbid signed types.
-fn stand_in(capability: u32, target: Option<Version>) -> Option<u32> {
+/// What is declared for one of the input's capabilities.
+fn stand_in(capability: u32, target: Option<Version>, has_workgroup_blocks: bool) -> Option<u32> {
     use Capability::*;
     let mut implied = BTreeSet::new();
     imply(&mut implied, capability);
+    let implies = |other: Capability| implied.contains(&(other as u32));
     match Capability::from_u32(capability) {
-        _ if implied.contains(&(Kernel as u32)) => None,
+        // It would forbid signed types.
+        _ if implies(Kernel) => None,
+        // It would ask for strides in workgroup memory, which has a layout only in blocks.
+        _ if implies(WorkgroupMemoryExplicitLayoutKHR) && !has_workgroup_blocks => None,
         Some(ShaderLayer | ShaderViewportIndex)
             if target.is_some_and(|version| version < Version::new(1, 5)) =>
         {

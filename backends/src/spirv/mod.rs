@@ -130,7 +130,7 @@ pub fn emit_with(module: &Module, options: &Options) -> Result<Vec<u32>, Error> 
         return Err(Error::Kernel);
     }
     let module = alu::with_shader_ops(module)?;
-    let mut writer = Writer::new(&module, Needs::new(&module.features, options.version)?);
+    let mut writer = Writer::new(&module, Needs::new(&module, options.version)?);
     writer.spec_constants();
     writer.variables();
     writer.functions();

@@ -10,7 +10,7 @@ use std::fmt::Display;
 
 use spirv::{Capability, Op as Spv};
 use spv2ir_grammar::{self as grammar, OperandKind, Requirement};
-use spv2ir_ir::{Features, Version};
+use spv2ir_ir::{Module, Version};
 
 use super::Error;
 use super::header::{Header, capability_needs, imply, version_of};
@@ -44,8 +44,8 @@ struct Choice {
 }
 
 impl Needs {
-    pub fn new(features: &Features, asked: Option<Version>) -> Result<Self, Error> {
-        let header = Header::kept(features, asked)?;
+    pub fn new(module: &Module, asked: Option<Version>) -> Result<Self, Error> {
+        let (header, features) = (Header::kept(module, asked)?, &module.features);
         let mut granted = BTreeSet::new();
         header.capabilities.iter().for_each(|&capability| imply(&mut granted, capability));
         let familiar = features.names().filter_map(grammar::extension).map(|it| it.name).collect();

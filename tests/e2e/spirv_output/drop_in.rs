@@ -189,3 +189,13 @@ fn another_version_takes_extensions_or_is_refused_by_name() {
     assert!(refusal("", "", 7).contains("1.0 to 1.6"));
     assert!(refusal("spirv 1.0 Shadr", "", 0).contains("\"Shadr\""));
 }
+
+#[test]
+fn explicit_workgroup_layout_is_declared_only_for_blocks() {
+    let header = "spirv 1.4 Shader WorkgroupMemoryExplicitLayoutKHR \
+        SPV_KHR_workgroup_memory_explicit_layout";
+    let plain = compute(&format!("{header}\nvar @shared: workgroup [4 x u32]"), "");
+    assert!(!assembly(&plain).contains("WorkgroupMemoryExplicitLayoutKHR"));
+    let block = "struct $Shared block { word: u32 offset=0 }\nvar @shared: workgroup $Shared";
+    within(&compute(&format!("{header}\n{block}"), ""));
+}
