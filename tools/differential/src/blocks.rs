@@ -2,6 +2,7 @@
 
 use fastrand::Rng;
 use half::f16;
+use spv2ir_ir::Scalar;
 
 /// What a few bytes of a block hold.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,6 +22,11 @@ pub enum Cell {
 }
 
 impl Cell {
+    pub fn holding(scalar: Scalar) -> Self {
+        let size = scalar.bits().div_ceil(8) as usize;
+        if scalar.is_float() && size > 1 { Self::Float(size) } else { Self::Int(size) }
+    }
+
     pub fn size(self) -> usize {
         match self {
             Self::Float(size) | Self::Int(size) | Self::Normalized(size) => size,
@@ -66,6 +72,16 @@ impl Block {
             block.size += cell.size();
         }
         block
+    }
+
+    /// Adds the cells of another view of the same memory, where it has none.
+    pub fn cover(&mut self, other: &Self) {
+        self.size = self.size.max(other.size);
+        let mut is_taken = vec![false; self.size];
+        self.cells.iter().for_each(|&(offset, cell)| is_taken[offset..][..cell.size()].fill(true));
+        let is_free =
+            |&&(offset, cell): &&(usize, Cell)| !is_taken[offset..][..cell.size()].contains(&true);
+        self.cells.extend(other.cells.iter().filter(is_free));
     }
 }
 

@@ -1,15 +1,12 @@
-//! Compares one entry point of two binaries.
+//! Compares the runs of an original with those of another program.
 
 use std::fmt;
 
-use anyhow::Result;
-use spv2ir_ir::{EntryPoint, Module};
+use anyhow::{Error, Result, ensure};
 
-use crate::blocks::TRIALS;
-use crate::judge::{Difference, Memory, differences, evidence};
-use crate::plan::Plan;
+use crate::blocks::{Block, TRIALS, Trial};
+use crate::judge::{Difference, Memory, Outcome, differences, evidence};
 use crate::variant::variant;
-use crate::vulkan::{Bench, Device};
 
 /// How many times the original is run on nudged inputs before a difference stands.
 const NUDGES: u64 = 24;
@@ -39,6 +36,15 @@ impl fmt::Display for Verdict {
 }
 
 impl Verdict {
+    /// The verdict of a comparison, or the reason why there was none.
+    pub fn or_not_compared(result: Result<Self>) -> Self {
+        result.unwrap_or_else(|reason| Self::NotCompared(format!("{reason:#}").replace('\n', "")))
+    }
+
+    pub fn does_not_run(error: &Error) -> Self {
+        Self::Differs(format!("the rewritten shader does not run: {error:#}").replace('\n', ""))
+    }
+
     /// The inverse of its `Display`.
     pub fn parse(line: &str) -> Option<Self> {
         match line.split_once(": ") {
@@ -51,66 +57,104 @@ impl Verdict {
     }
 }
 
-/// The shader under test.
-pub struct Pair<'a> {
-    /// The translation of `original`, which gives the interface.
-    pub module: &'a Module,
-    pub entry: &'a EntryPoint,
-    pub original: &'a [u32],
-    pub rewritten: &'a [u32],
+/// What runs the shaders of a plan.
+pub trait Engine {
+    type Program;
+
+    /// Takes a binary for each stage under test.
+    fn load(&self, binaries: &[Vec<u32>]) -> Result<Self::Program>;
+    fn inputs(&self, trial: Trial) -> Memory;
+    fn run(&self, program: &Self::Program, inputs: &Memory) -> Result<Outcome>;
 }
 
-/// `if_cut_off` is told, before each step that may crash or hang, the verdict that would then hold.
-pub fn compare(device: &Device, pair: &Pair<'_>, if_cut_off: impl Fn(Verdict)) -> Verdict {
-    run(device, pair, if_cut_off).unwrap_or_else(|reason| Verdict::NotCompared(reason.to_string()))
+/// The original's runs, which any number of rewritten programs are then held against.
+pub struct Reference<'a, E: Engine> {
+    engine: &'a E,
+    blocks: &'a [Block],
+    original: &'a [Vec<u32>],
+    runs: Vec<Run>,
+    variants: Vec<E::Program>,
+    /// Why the original did not finish the trials that have no run.
+    pub faults: Vec<Error>,
 }
 
-fn run(device: &Device, pair: &Pair<'_>, if_cut_off: impl Fn(Verdict)) -> Result<Verdict> {
-    let plan = Plan::new(pair.module, pair.entry, pair.original)?;
-    anyhow::ensure!(plan.blocks.iter().any(|block| block.is_output), "it has no output");
-    if_cut_off(Verdict::NotCompared("the original".into()));
-    let mut bench = Bench::new(device, &plan)?;
-    let original =
-        bench.pipeline(pair.original).map_err(|e| e.context("the driver refuses the original"))?;
-    let mut runs = Vec::new();
-    for trial in TRIALS {
-        let inputs = bench.inputs(trial);
-        runs.push((trial, bench.run(original, &inputs)?, inputs));
-    }
+struct Run {
+    trial: usize,
+    inputs: Memory,
+    expected: Outcome,
+    nudged: Vec<Outcome>,
+}
 
-    if_cut_off(Verdict::Differs("the rewritten shader".into()));
-    let rewritten = bench.pipeline(pair.rewritten).and_then(|pipeline| {
-        runs.iter().map(|(_, _, inputs)| bench.run(pipeline, inputs)).collect::<Result<Vec<_>>>()
-    });
-    let results = match rewritten {
-        Ok(results) => results,
-        Err(error) => {
-            return Ok(Verdict::Differs(format!("the rewritten shader does not run: {error}")));
-        }
-    };
-
-    let mut variants = Vec::new();
-    let (mut agreeing, mut noisy) = (0, 0);
-    for (number, ((trial, expected, inputs), result)) in runs.iter().zip(&results).enumerate() {
-        let open = differences(&plan.blocks, expected, result);
-        noisy += open.len();
-        let run_nudged = |nudge: u64| {
-            if variants.len() < VARIANTS.min(nudge as usize) {
-                variants.push(bench.pipeline(&variant(pair.original, nudge))?);
+impl<'a, E: Engine> Reference<'a, E> {
+    /// Runs the original in the first `trials` trials.
+    pub fn new(
+        engine: &'a E,
+        blocks: &'a [Block],
+        original: &'a [Vec<u32>],
+        trials: usize,
+    ) -> Result<Self> {
+        let program = engine.load(original).map_err(|e| e.context("the original is refused"))?;
+        let (mut runs, mut faults) = (Vec::new(), Vec::new());
+        for (trial, &seeds) in TRIALS.iter().enumerate().take(trials) {
+            let inputs = engine.inputs(seeds);
+            match engine.run(&program, &inputs) {
+                Ok(expected) => runs.push(Run { trial, inputs, expected, nudged: Vec::new() }),
+                Err(fault) => faults.push(fault),
             }
-            bench.run(variants[(nudge as usize - 1) % VARIANTS], &bench.inputs(trial.nudged(nudge)))
-        };
-        if let Some(verdict) = unexplained(number, open, run_nudged, &if_cut_off) {
-            return Ok(verdict);
         }
-        agreeing += evidence(&plan.blocks, inputs, expected, result);
+        Ok(Self { engine, blocks, original, runs, variants: Vec::new(), faults })
     }
-    Ok(match (agreeing, noisy) {
-        (0, 0) => Verdict::NotCompared("every output is zero, NaN or untouched".into()),
-        (_, 0) => Verdict::Same,
-        _ if noisy > agreeing => Verdict::NotCompared("most outputs are noise".into()),
-        _ => Verdict::SameButNoise,
-    })
+
+    /// Fails unless the original finished a trial.
+    pub fn check(&self) -> Result<()> {
+        let fault = self.faults.first().map_or(String::new(), Error::to_string);
+        ensure!(!self.runs.is_empty(), "the original does not run: {fault}");
+        Ok(())
+    }
+
+    /// `if_cut_off` is told, before each step that may crash or hang, the verdict that would then hold.
+    pub fn judge(
+        &mut self,
+        rewritten: impl Fn(&Memory) -> Result<Outcome>,
+        if_cut_off: impl Fn(Verdict),
+    ) -> Verdict {
+        let results = self.runs.iter().map(|run| rewritten(&run.inputs));
+        let results = match results.collect::<Result<Vec<_>>>() {
+            Ok(results) => results,
+            Err(error) => return Verdict::does_not_run(&error),
+        };
+        let Self { engine, blocks, original, runs, variants, .. } = self;
+        let mut noisy = 0;
+        for (Run { trial, expected, nudged, .. }, result) in runs.iter_mut().zip(&results) {
+            let open = differences(blocks, expected, result);
+            noisy += open.len();
+            let run_nudged = |nudge: u64| {
+                let position = nudge as usize - 1;
+                if variants.len() == position && position < VARIANTS {
+                    let binaries = original.iter().map(|words| variant(words, nudge));
+                    variants.push(engine.load(&binaries.collect::<Vec<_>>())?);
+                }
+                if nudged.len() == position {
+                    let inputs = engine.inputs(TRIALS[*trial].nudged(nudge));
+                    nudged.push(engine.run(&variants[position % VARIANTS], &inputs)?);
+                }
+                Ok(nudged[position].clone())
+            };
+            if let Some(verdict) = unexplained(*trial, open, run_nudged, &if_cut_off) {
+                return verdict;
+            }
+        }
+        let agreeing = (runs.iter().zip(&results))
+            .flat_map(|(run, result)| evidence(blocks, &run.inputs, &run.expected, result));
+        match (agreeing.take(noisy.max(1)).count(), noisy) {
+            (0, 0) => Verdict::NotCompared("every output is zero, NaN or untouched".into()),
+            (_, 0) => Verdict::Same,
+            (agreeing, _) if noisy > agreeing => {
+                Verdict::NotCompared("most outputs are noise".into())
+            }
+            _ => Verdict::SameButNoise,
+        }
+    }
 }
 
 /// The verdict on a trial's differences, unless nudged runs of the original show all to be noise.
@@ -118,7 +162,7 @@ fn run(device: &Device, pair: &Pair<'_>, if_cut_off: impl Fn(Verdict)) -> Result
 fn unexplained(
     trial: usize,
     mut open: Vec<Difference<'_>>,
-    mut run_nudged: impl FnMut(u64) -> Result<Memory>,
+    mut run_nudged: impl FnMut(u64) -> Result<Outcome>,
     if_cut_off: impl Fn(Verdict),
 ) -> Option<Verdict> {
     let differs = |open: &[Difference<'_>], then: &str| {
@@ -142,14 +186,14 @@ mod tests {
     use std::cell::RefCell;
 
     use super::*;
-    use crate::blocks::{Block, Cell};
+    use crate::blocks::Cell;
 
-    fn word(number: u32) -> Memory {
-        vec![number.to_le_bytes().into()]
+    fn word(number: u32) -> Outcome {
+        vec![number.to_le_bytes().into()].into()
     }
 
     /// The verdict where the rewritten shader gives 2 for 1, and the last for being cut off.
-    fn verdicts(run_nudged: impl FnMut(u64) -> Result<Memory>) -> [Option<String>; 2] {
+    fn verdicts(run_nudged: impl FnMut(u64) -> Result<Outcome>) -> [Option<String>; 2] {
         let blocks = [Block::packed("out".into(), vec![Cell::Int(4)], true)];
         let (open, last) = (differences(&blocks, &word(1), &word(2)), RefCell::new(None));
         let verdict = unexplained(0, open, run_nudged, |verdict| drop(last.replace(Some(verdict))));

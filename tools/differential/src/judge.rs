@@ -5,12 +5,77 @@
 //! shader magnifies rounding (a hash, a threshold, a near-singular inverse), no fixed tolerance
 //! serves; there the original's own response to nudged inputs and constants says how much is noise.
 
+use std::collections::BTreeMap;
 use std::fmt;
+
+use spv2ir_backends::draw::Port;
 
 use crate::blocks::{Block, Cell};
 
 /// The bytes of each block.
 pub type Memory = Vec<Vec<u8>>;
+
+/// What a run leaves.
+#[derive(Clone, Debug, Default)]
+pub struct Outcome {
+    pub memory: Memory,
+    /// What the interpreter gives for a stage that runs alone. Those that are missing count as 0,
+    /// as undefined values do.
+    pub outputs: BTreeMap<Output, (Cell, u64)>,
+}
+
+impl From<Memory> for Outcome {
+    fn from(memory: Memory) -> Self {
+        Self { memory, ..Self::default() }
+    }
+}
+
+/// One number that a stage gives for the input or workgroup with this position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Output(pub usize, pub Part);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Part {
+    Value(Port, u32),
+    OfVertex(usize, Port, u32),
+    OfPrimitive(usize, Port, u32),
+    Vertices,
+    Primitives,
+    StripEnd(usize),
+    StripStream(usize),
+    MeshGroups(usize),
+    PayloadByte(usize),
+}
+
+/// Where a cell is.
+#[derive(Clone, Copy, Debug)]
+enum Site<'a> {
+    Byte { block: usize, label: &'a str, offset: usize },
+    Output(Output),
+}
+
+impl Outcome {
+    fn bits(&self, site: Site<'_>, cell: Cell) -> u64 {
+        match site {
+            Site::Byte { block, offset, .. } => cell.bits(&self.memory[block][offset..]),
+            Site::Output(output) => self.outputs.get(&output).map_or(0, |it| it.1),
+        }
+    }
+
+    /// Its outputs, and the cells of the blocks in which `other` is not the same.
+    fn cells<'a>(
+        &self,
+        blocks: &'a [Block],
+        other: &Memory,
+    ) -> impl Iterator<Item = (Site<'a>, Cell)> {
+        let changed = (blocks.iter().enumerate())
+            .filter(|&(block, it)| it.is_output && self.memory[block] != other[block]);
+        let in_blocks = changed.flat_map(|(block, Block { label, cells, .. })| {
+            cells.iter().map(move |&(offset, cell)| (Site::Byte { block, label, offset }, cell))
+        });
+        in_blocks.chain(self.outputs.iter().map(|(&output, it)| (Site::Output(output), it.0)))
+    }
+}
 
 /// Two floats agree within this part of the larger, or of [`FLOOR`].
 const TOLERANCE: f64 = 1e-4;
@@ -24,8 +89,7 @@ const NOISE_MARGIN: f64 = 4.0;
 /// A cell in which two runs disagree.
 #[derive(Clone, Copy, Debug)]
 pub struct Difference<'a> {
-    block: (usize, &'a Block),
-    offset: usize,
+    site: Site<'a>,
     cell: Cell,
     original: u64,
     rewritten: u64,
@@ -35,11 +99,11 @@ impl fmt::Display for Difference<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let [original, rewritten] =
             [self.original, self.rewritten].map(|bits| self.cell.number(bits));
-        write!(
-            f,
-            "byte {} of {} holds {rewritten}, not {original}",
-            self.offset, self.block.1.label
-        )
+        match self.site {
+            Site::Byte { label, offset, .. } => write!(f, "byte {offset} of {label}")?,
+            Site::Output(Output(position, part)) => write!(f, "{part:?} of output {position}")?,
+        }
+        write!(f, " holds {rewritten}, not {original}")
     }
 }
 
@@ -67,59 +131,55 @@ fn agree(cell: Cell, a: u64, b: u64) -> bool {
     gap.is_finite() && gap <= allowed
 }
 
-fn output_cells(blocks: &[Block]) -> impl Iterator<Item = ((usize, &Block), usize, Cell)> {
-    let outputs = blocks.iter().enumerate().filter(|(_, block)| block.is_output);
-    outputs.flat_map(|block| block.1.cells.iter().map(move |&(offset, cell)| (block, offset, cell)))
-}
-
 pub fn differences<'a>(
     blocks: &'a [Block],
-    original: &Memory,
-    rewritten: &Memory,
+    original: &Outcome,
+    rewritten: &Outcome,
 ) -> Vec<Difference<'a>> {
-    let compare = |(block, offset, cell): ((usize, &'a Block), usize, Cell)| {
-        let [original, rewritten] =
-            [original, rewritten].map(|run| cell.bits(&run[block.0][offset..]));
-        let difference = Difference { block, offset, cell, original, rewritten };
+    let compare = |(site, cell)| {
+        let [original, rewritten] = [original, rewritten].map(|run| run.bits(site, cell));
+        let difference = Difference { site, cell, original, rewritten };
         (!agree(cell, original, rewritten)).then_some(difference)
     };
-    output_cells(blocks).filter_map(compare).collect()
+    original.cells(blocks, &rewritten.memory).filter_map(compare).collect()
 }
 
 impl Difference<'_> {
     /// Whether the original moved about as far in a run that should have been all but equal.
-    pub fn is_noise(&self, nudged: &Memory) -> bool {
-        let moved = self.cell.bits(&nudged[self.block.0][self.offset..]);
+    pub fn is_noise(&self, nudged: &Outcome) -> bool {
         let gap = distance(self.cell, self.original, self.rewritten);
-        gap <= NOISE_MARGIN * distance(self.cell, self.original, moved)
+        gap <= NOISE_MARGIN * distance(self.cell, self.original, nudged.bits(self.site, self.cell))
     }
 }
 
-/// The number of cells that both runs changed to one number that is finite and not zero.
+/// The cells that both runs changed to one number that is finite and not zero.
 pub fn evidence(
     blocks: &[Block],
     initial: &Memory,
-    original: &Memory,
-    rewritten: &Memory,
-) -> usize {
-    let counts = |&(block, offset, cell): &((usize, &Block), usize, Cell)| {
-        let [initial, original, rewritten] =
-            [initial, original, rewritten].map(|run| cell.bits(&run[block.0][offset..]));
-        let number = cell.number(original);
-        original != initial
+    original: &Outcome,
+    rewritten: &Outcome,
+) -> impl Iterator<Item = Cell> {
+    let counts = |&(site, cell): &(Site<'_>, Cell)| {
+        let bits = original.bits(site, cell);
+        let is_changed = match site {
+            Site::Byte { block, offset, .. } => bits != cell.bits(&initial[block][offset..]),
+            Site::Output(_) => true,
+        };
+        let number = cell.number(bits);
+        is_changed
             && number.is_finite()
             && number != 0.0
-            && agree(cell, original, rewritten)
+            && agree(cell, bits, rewritten.bits(site, cell))
     };
-    output_cells(blocks).filter(counts).count()
+    original.cells(blocks, initial).filter(counts).map(|(_, cell)| cell)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn floats(values: &[f32]) -> Memory {
-        vec![values.iter().flat_map(|value| value.to_le_bytes()).collect()]
+    fn floats(values: &[f32]) -> Outcome {
+        vec![values.iter().flat_map(|value| value.to_le_bytes()).collect()].into()
     }
 
     fn block(count: usize) -> [Block; 1] {
@@ -132,7 +192,10 @@ mod tests {
         let rewritten = floats(&[1.00001, -f32::NAN, -0.0, 1.001, 1e30, f32::NAN]);
         let blocks = block(6);
         let found = differences(&blocks, &original, &rewritten);
-        assert_eq!(found.iter().map(|d| d.offset).collect::<Vec<_>>(), [12, 16, 20]);
+        assert_eq!(
+            found.iter().map(|d| d.to_string()[..7].to_owned()).collect::<Vec<_>>(),
+            ["byte 12", "byte 16", "byte 20"]
+        );
     }
 
     #[test]
@@ -146,6 +209,6 @@ mod tests {
     #[test]
     fn zero_nan_and_untouched_outputs_are_no_evidence() {
         let (initial, result) = (floats(&[0.5; 4]), floats(&[0.0, f32::NAN, 0.5, 2.0]));
-        assert_eq!(evidence(&block(4), &initial, &result, &result), 1);
+        assert_eq!(evidence(&block(4), &initial.memory, &result, &result).count(), 1);
     }
 }

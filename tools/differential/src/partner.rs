@@ -1,9 +1,9 @@
 //! The generated stages on either side of the shader under test. Each moves the shader's inputs
 //! from a buffer, or its outputs to one. Both runs get the same partners.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use spv2ir_ir::{
-    Access, Argument, Array, Builder, BuiltIn, Cursor, EntryPoint, Member, Module, Name, Op,
+    Access, Argument, Array, Attr, Builder, BuiltIn, Cursor, EntryPoint, Member, Module, Name, Op,
     Primitive, QualifierFlags, Qualifiers, Region, Scalar, ShaderInfo, Sign, Space, Spacing, Stage,
     StructFlags, Type, TypeKind, Value, Winding,
 };
@@ -130,6 +130,41 @@ pub fn evaluation(subject: &Subject<'_>, varyings: &[Varying], binding: u32) -> 
         writer.transfer(pointer, patch, varying.qualifiers.builtin)?;
     }
     writer.finish(tessellation_modes(subject))
+}
+
+/// The attribute that [`place`] adds.
+pub const CORNER_LOCATION: u32 = 63;
+
+/// Makes a vertex shader end by copying an attribute to its position. Seeded matrices would put its
+/// triangles anywhere, and rounding would then decide which pixels they cover.
+pub fn place(module: &mut Module) -> Result<()> {
+    let mut entry = module.entry_points.pop().context("there is no entry point")?;
+    let is_position = |qualifiers: &Qualifiers| qualifiers.builtin == Some(BuiltIn::Position);
+    let mut outputs = entry.interface.iter().map(|&variable| module.variable(variable));
+    let found = outputs.find_map(|def| {
+        let member =
+            module.types.members(def.ty()?).iter().position(|it| is_position(&it.qualifiers));
+        (member.is_some() || is_position(&def.qualifiers)).then_some((def.pointer(), member))
+    });
+    let (output, member) = found.context("the vertex shader has no position")?;
+    let ty = Type::F32.with_count(4);
+    let corner = module.add_variable(Space::Input, Some(ty))?;
+    module.variable_mut(corner).qualifiers.location = Some(CORNER_LOCATION);
+    entry.interface.push(corner);
+    let (corner, pointer) =
+        (module.variable(corner).pointer(), module.types.pointer(Space::Output, ty)?);
+
+    let function = module.add_function(Vec::new(), None)?;
+    let body = module.add_body(function);
+    let mut builder = Builder::new(module, Cursor::End(body));
+    builder.effect(Op::Call, &[], &[Attr::Callee(entry.function)]);
+    let position = member.map_or(output, |member| builder.member(output, member as u32, pointer));
+    let corner = builder.load(corner);
+    builder.store(position, corner);
+    builder.effect(Op::Return, &[], &[]);
+    entry.function = function;
+    module.entry_points.push(entry);
+    Ok(())
 }
 
 /// Either stage may state a mode, and they must agree.

@@ -7,10 +7,10 @@ use ash::vk::{self, DescriptorType};
 use spv2ir_ir::{
     Dim, EntryPoint, Image, ImageFlags, Module, Space, Stage, Type, TypeKind, VariableDef,
 };
-use spv2ir_passes::analysis::{Usage, Uses};
+use spv2ir_passes::analysis::Uses;
 
 use crate::blocks::{Block, Cell};
-use crate::image::{Shape, Texel};
+use crate::image::{Shape, TARGET_SIZE, Texel};
 use crate::stages::{Graphics, Subject};
 
 /// The elements of a runtime array in a buffer.
@@ -20,13 +20,56 @@ const RUNTIME_DESCRIPTORS: u32 = 8;
 const MAX_DESCRIPTORS: u32 = 256;
 const MAX_BLOCK_SIZE: u64 = 16 << 20;
 
+/// The workgroups of a dispatch. More rows would make each one-dimensional shader race with itself.
+pub const GROUPS: [u32; 3] = [2, 1, 1];
+/// Not 0, so that an instance index counts.
+pub const FIRST_INSTANCE: u32 = 1;
+
+/// What runs the two programs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Sides {
+    #[default]
+    Device,
+    /// The device runs one, and the interpreter the other.
+    Mixed,
+    Interpreter,
+}
+
+impl Sides {
+    /// The width and the height of render targets. In the smaller, a triangle fits a subgroup.
+    pub fn target_size(self) -> u32 {
+        if self == Self::Interpreter { 6 } else { TARGET_SIZE }
+    }
+}
+
+/// A sampler's state. Samplers differ by their place, so that taking the wrong one shows.
+#[derive(Clone, Copy)]
+pub struct Sampler {
+    /// It filters within and between levels.
+    pub is_linear: bool,
+    /// It mirrors the image as it repeats it.
+    pub mirrors: bool,
+    pub bias: f32,
+    /// It tests that a reference is less than the depth.
+    pub compares: bool,
+}
+
 /// What one descriptor refers to. A number is that of a block.
 #[derive(Clone, Copy, Debug)]
 pub enum Resource {
     Buffer(usize),
-    TexelBuffer(usize, vk::Format),
+    TexelBuffer(usize, Texel),
     Image(usize),
     Sampler,
+}
+
+impl Resource {
+    pub fn block(self) -> Option<usize> {
+        match self {
+            Self::Buffer(block) | Self::TexelBuffer(block, _) | Self::Image(block) => Some(block),
+            Self::Sampler => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -39,6 +82,7 @@ pub struct Binding {
 
 #[derive(Default)]
 pub struct Plan {
+    pub sides: Sides,
     pub entry_name: String,
     pub blocks: Vec<Block>,
     /// The images, by the block that holds their texels.
@@ -48,7 +92,9 @@ pub struct Plan {
     pub push_constants: Option<usize>,
     /// The block of each input attachment, by its index.
     pub input_attachments: BTreeMap<u32, usize>,
-    /// None for a compute shader.
+    /// What a mesh shader is given, or the layout of what a task shader gives.
+    pub payload: Option<usize>,
+    /// None for a compute, task or mesh shader.
     pub graphics: Option<Graphics>,
     /// The block that pointers to a type point to.
     pointees: HashMap<Option<Type>, usize>,
@@ -59,32 +105,78 @@ impl Plan {
     ///
     /// # Errors
     /// The reason why it cannot be run.
-    pub fn new(module: &Module, entry: &EntryPoint, original: &[u32]) -> Result<Self> {
+    pub fn new(
+        module: &Module,
+        entry: &EntryPoint,
+        original: &[u32],
+        sides: Sides,
+    ) -> Result<Self> {
         use Stage::*;
-        let is_supported =
-            matches!(entry.stage, Vertex | TessControl | TessEval | Geometry | Fragment | Compute);
-        ensure!(is_supported, "the stage is not one that the test runs");
-        let mut plan = Self { entry_name: module.text(entry.name).into(), ..Self::default() };
-        let usage = Usage::of(module, entry);
+        let is_drawn = matches!(entry.stage, Vertex | TessControl | TessEval | Geometry | Fragment);
+        let is_grid = entry.stage == Compute
+            || matches!(entry.stage, Task | Mesh) && sides == Sides::Interpreter;
+        ensure!(is_drawn || is_grid, "the stage is not one that the test runs");
+        let entry_name = module.text(entry.name).into();
+        let (mut plan, subject) =
+            (Self { sides, entry_name, ..Self::default() }, Subject::new(module, entry));
+        plan.resources(&subject)?;
+        if is_drawn {
+            plan.graphics = Some(Graphics::new(&mut plan, &subject, original)?);
+        }
+        Ok(plan)
+    }
+
+    /// The plan for the interpreter to draw with two shaders.
+    pub fn for_pair(vertex: &Subject<'_>, fragment: &Subject<'_>) -> Result<Self> {
+        let mut plan = Self { sides: Sides::Interpreter, ..Self::default() };
+        plan.resources(vertex)?;
+        plan.resources(fragment)?;
+        plan.graphics = Some(Graphics::for_pair(&mut plan, vertex, fragment)?);
+        Ok(plan)
+    }
+
+    fn resources(&mut self, Subject { module, usage, .. }: &Subject<'_>) -> Result<()> {
+        self.pointees.clear();
         for &(variable, uses) in usage.variables() {
             let def = module.variable(variable);
             match def.space() {
                 Space::PushConstant => {
-                    plan.push_constants =
-                        Some(plan.memory(module, "the push constants".into(), def.ty(), false)?);
+                    let new = self.memory(module, "the push constants".into(), def.ty(), false)?;
+                    let old = *self.push_constants.get_or_insert(new);
+                    self.share(old, new);
+                }
+                Space::TaskPayload => {
+                    self.payload =
+                        Some(self.memory(module, "the payload".into(), def.ty(), false)?);
                 }
                 Space::Uniform | Space::Storage | Space::Resource => {
-                    plan.descriptors(module, def, uses.contains(Uses::COMPARE))?;
+                    self.descriptors(module, def, uses.contains(Uses::COMPARE))?;
                 }
                 Space::AtomicCounter => bail!("it is for OpenGL"),
                 _ => {}
             }
         }
-        if entry.stage != Compute {
-            let subject = Subject { module, entry, usage };
-            plan.graphics = Some(Graphics::new(&mut plan, &subject, original)?);
+        Ok(())
+    }
+
+    /// Makes the block `old` serve for `new` too.
+    fn share(&mut self, old: usize, new: usize) {
+        if let Ok([old, new]) = self.blocks.get_disjoint_mut([old, new]) {
+            old.cover(new);
         }
-        Ok(plan)
+    }
+
+    pub fn sampler(&self, number: u32, element: u32, binding: &Binding) -> Sampler {
+        let has_int_texture = self.images.values().any(|shape| {
+            shape.usage == vk::ImageUsageFlags::SAMPLED && matches!(shape.texel.2, Cell::Int(_))
+        });
+        let place = number.wrapping_add(element);
+        Sampler {
+            is_linear: !has_int_texture,
+            mirrors: place % 2 == 1,
+            bias: (place % 4) as f32 / 8.0,
+            compares: binding.compares,
+        }
     }
 
     pub fn add_block(&mut self, block: Block) -> usize {
@@ -160,11 +252,16 @@ impl Plan {
                 "unlike resources share a binding"
             );
             if old.kind == Kind::SAMPLER {
-                old.elements = new.elements;
+                old.elements = new.elements.clone();
             }
             old.kind = Kind::COMBINED_IMAGE_SAMPLER;
         }
         old.compares |= new.compares;
+        for views in old.elements.clone().into_iter().zip(new.elements) {
+            if let (Resource::Buffer(old), Resource::Buffer(new)) = views {
+                self.share(old, new);
+            }
+        }
         Ok(())
     }
 
@@ -179,7 +276,7 @@ impl Plan {
             let cells = std::iter::repeat_n(texel.2, texel.1 * RUNTIME_LENGTH as usize);
             return Ok(Resource::TexelBuffer(
                 self.add_block(Block::packed(label, cells, is_storage)),
-                texel.0,
+                texel,
             ));
         }
         let is_multisampled = image.flags.contains(ImageFlags::MULTISAMPLED);
@@ -188,7 +285,7 @@ impl Plan {
             "an input attachment is multisampled"
         );
         let is_output = is_storage && !is_multisampled && image.dim != Dim::Subpass;
-        Ok(Resource::Image(self.add_image(Shape::of(image, texel), label, is_output)))
+        Ok(Resource::Image(self.add_image(Shape::of(image, texel, self.sides), label, is_output)))
     }
 
     /// A block that holds a `ty`, or floats where there is no type.
@@ -216,8 +313,7 @@ impl Plan {
         ensure!(offset.saturating_add(types.size(ty)) <= MAX_BLOCK_SIZE, "a buffer is too large");
         let cell = match types.kind(ty) {
             TypeKind::Numeric(_) if ty.is_scalar() => {
-                let size = types.size(ty) as usize;
-                if ty.is_float() && size > 1 { Cell::Float(size) } else { Cell::Int(size) }
+                Cell::holding(ty.element().context("a scalar has no type")?)
             }
             TypeKind::Pointer(_, pointee) => Cell::Address(self.pointee(module, pointee)?),
             kind => {

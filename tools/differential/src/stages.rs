@@ -19,10 +19,10 @@ use crate::blocks::{Block, Cell};
 use crate::capture::Capture;
 use crate::image::{DEPTH, Shape, Texel};
 use crate::partner::{self, Partner, Varying};
-use crate::plan::Plan;
+use crate::plan::{Plan, Sides};
 
 /// The primitives that a draw has.
-const PRIMITIVES: u32 = 4;
+pub const PRIMITIVES: u32 = 4;
 /// The vertices that a vertex shader is run for.
 const VERTICES: u32 = 24;
 /// The most vertices that transform feedback keeps.
@@ -55,7 +55,7 @@ pub struct Graphics {
     pub patch_size: u32,
     pub vertices: u32,
     /// By location: the format of an attribute, and its block.
-    pub attributes: BTreeMap<u32, (vk::Format, usize)>,
+    pub attributes: BTreeMap<u32, (Texel, usize)>,
     /// By location.
     pub targets: BTreeMap<u32, Target>,
     pub depth: Option<usize>,
@@ -70,7 +70,11 @@ pub struct Subject<'a> {
     pub usage: Usage,
 }
 
-impl Subject<'_> {
+impl<'a> Subject<'a> {
+    pub fn new(module: &'a Module, entry: &'a EntryPoint) -> Self {
+        Self { module, entry, usage: Usage::of(module, entry) }
+    }
+
     /// Its inputs or its outputs, without those that it neither names nor initializes.
     pub fn variables(&self, space: Space) -> impl Iterator<Item = &VariableDef> {
         self.entry.interface.iter().filter_map(move |&variable| {
@@ -108,9 +112,8 @@ impl Subject<'_> {
 }
 
 impl Graphics {
-    pub fn new(plan: &mut Plan, subject: &Subject<'_>, original: &[u32]) -> Result<Self> {
-        let stage = subject.entry.stage;
-        let mut graphics = Self {
+    fn empty(stage: Stage) -> Self {
+        Self {
             stage,
             partners: Vec::new(),
             topology: Topology::POINT_LIST,
@@ -120,14 +123,32 @@ impl Graphics {
             targets: BTreeMap::new(),
             depth: None,
             capture: None,
-        };
+        }
+    }
+
+    /// A draw of the two triangles, by a vertex shader that [`partner::place`] has changed.
+    pub fn for_pair(plan: &mut Plan, vertex: &Subject<'_>, fragment: &Subject<'_>) -> Result<Self> {
+        let mut graphics = Self::empty(Stage::Fragment);
+        (graphics.topology, graphics.vertices) = (Topology::TRIANGLE_LIST, CORNERS.len() as u32);
+        graphics.attributes(plan, vertex)?;
+        let corners = CORNERS.as_flattened().iter().copied().map(Cell::Fixed);
+        let block = plan.add_block(Block::packed("the corners".into(), corners, false));
+        graphics.attributes.insert(partner::CORNER_LOCATION, (Texel::holding(Type::F32), block));
+        graphics.targets(plan, fragment)?;
+        Ok(graphics)
+    }
+
+    pub fn new(plan: &mut Plan, subject: &Subject<'_>, original: &[u32]) -> Result<Self> {
+        let stage = subject.entry.stage;
+        let mut graphics = Self::empty(stage);
         match stage {
             Stage::Vertex => graphics.attributes(plan, subject)?,
             Stage::Geometry => graphics.geometry(plan, subject)?,
             Stage::Fragment => graphics.fragment(plan, subject)?,
             _ => graphics.tessellation(plan, subject)?,
         }
-        if matches!(stage, Stage::Vertex | Stage::TessEval | Stage::Geometry) {
+        let is_last = matches!(stage, Stage::Vertex | Stage::TessEval | Stage::Geometry);
+        if is_last && plan.sides != Sides::Interpreter {
             let capture = Capture::of(original, stage, &plan.entry_name)?;
             if !capture.cells.is_empty() {
                 let cells = capture.cells.repeat(CAPTURED_VERTICES);
@@ -142,11 +163,11 @@ impl Graphics {
     fn attributes(&mut self, plan: &mut Plan, subject: &Subject<'_>) -> Result<()> {
         for def in subject.variables(Space::Input).filter(|def| def.qualifiers.builtin.is_none()) {
             for (location, _, ty) in subject.slots(def)? {
-                let Texel(format, channels, cell) = Texel::holding(ty);
+                let texel @ Texel(_, channels, cell) = Texel::holding(ty);
                 let cells = std::iter::repeat_n(cell, channels * 2 * VERTICES as usize);
                 let block =
                     plan.add_block(Block::packed(format!("attribute {location}"), cells, false));
-                self.attributes.insert(location, (format, block));
+                self.attributes.insert(location, (texel, block));
             }
         }
         Ok(())
@@ -231,12 +252,18 @@ impl Graphics {
             BuiltIn::Position => Some(CORNERS[vertex as usize][component]),
             _ => Some(7.0),
         });
+        self.targets(plan, subject)
+    }
 
+    fn targets(&mut self, plan: &mut Plan, subject: &Subject<'_>) -> Result<()> {
         for def in subject.variables(Space::Output).filter(|def| def.qualifiers.builtin.is_none()) {
             ensure!(def.qualifiers.blend_index.unwrap_or(0) == 0, "it blends with two sources");
             for (location, component, ty) in subject.slots(def)? {
-                let shape =
-                    Shape::attachment(Texel::holding(ty), vk::ImageUsageFlags::COLOR_ATTACHMENT);
+                let shape = Shape::attachment(
+                    Texel::holding(ty),
+                    vk::ImageUsageFlags::COLOR_ATTACHMENT,
+                    plan.sides,
+                );
                 let target = self.targets.entry(location).or_insert_with(|| Target {
                     block: plan.add_image(shape, format!("render target {location}"), true),
                     channels: 0,
@@ -245,7 +272,8 @@ impl Graphics {
             }
         }
         if subject.entry.info.modes.contains(Modes::DEPTH_REPLACING) {
-            let shape = Shape::attachment(DEPTH, vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT);
+            let shape =
+                Shape::attachment(DEPTH, vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT, plan.sides);
             self.depth = Some(plan.add_image(shape, "the depth target".into(), true));
         }
         Ok(())

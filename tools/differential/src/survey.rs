@@ -1,4 +1,4 @@
-//! Compares many modules, each entry point in a process of its own, and sums up.
+//! Compares many modules, and sums up. On a device, each entry point has a process of its own.
 
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader};
@@ -9,83 +9,37 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
-use spv2ir_frontend::{Options, Translation, translate, words_from_bytes};
+use spv2ir_frontend::{Options, translate};
 use spv2ir_ir::Stage;
 
-use crate::compare::{Pair, Verdict, compare};
+use crate::compare::Verdict;
+use crate::one::{Check, Method, PROVISIONAL, read_words};
 use crate::vulkan::Device;
-
-/// Starts a child's line that gives the verdict in case it ends without another.
-const PROVISIONAL: &str = "if cut off, ";
 
 #[derive(clap::Args)]
 pub struct Survey {
     /// SPIR-V binaries, or folders of them
     #[arg(required = true)]
     paths: Vec<PathBuf>,
-    /// Optimize before writing SPIR-V
-    #[arg(short = 'O')]
-    optimize: bool,
-    /// The time limit for the original, and again for the rewritten shader, in seconds
+    #[command(flatten)]
+    method: Method,
+    /// Take only every Nth file
+    #[arg(long, default_value = "1", value_name = "N")]
+    every: std::num::NonZeroUsize,
+    /// The time limit on a device for the original, and again for the rewritten shader, in seconds
     #[arg(long, default_value_t = 30)]
     seconds: u64,
-    /// Fail unless this percentage of the entry points is compared
+    /// Fail unless this percentage of the entry points agrees
     #[arg(long, default_value_t = 0.0, value_name = "PERCENT")]
     at_least: f64,
-}
-
-#[derive(clap::Args)]
-pub struct One {
-    /// A SPIR-V binary
-    path: PathBuf,
-    /// The position of the entry point in the module
-    #[arg(long, default_value_t = 0)]
-    entry: usize,
-    /// Optimize before writing SPIR-V
-    #[arg(short = 'O')]
-    optimize: bool,
-    /// Compare with this binary in place of the rewritten module
-    #[arg(long, value_name = "PATH")]
-    against: Option<PathBuf>,
-}
-
-fn read_words(path: &Path) -> Result<Vec<u32>> {
-    let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-    Ok(words_from_bytes(&bytes)?)
-}
-
-fn load(path: &Path) -> Result<(Vec<u32>, Translation)> {
-    let words = read_words(path)?;
-    let translation = translate(&words, &Options::default())?;
-    Ok((words, translation))
-}
-
-impl One {
-    /// Prints the verdict, and tells whether it is free of differences.
-    pub fn run(&self, device: &Device) -> Result<bool> {
-        let (original, Translation { module, .. }) = load(&self.path)?;
-        let entry = module.entry_points.get(self.entry).context("there is no such entry point")?;
-        let rewritten = match &self.against {
-            Some(path) => read_words(path)?,
-            None => {
-                let mut copy = module.clone();
-                if self.optimize {
-                    spv2ir_passes::optimize(&mut copy)?;
-                }
-                spv2ir_backends::spirv::emit(&copy)?
-            }
-        };
-        let pair = Pair { module: &module, entry, original: &original, rewritten: &rewritten };
-        let verdict = compare(device, &pair, |verdict| println!("{PROVISIONAL}{verdict}"));
-        println!("{verdict}");
-        Ok(!matches!(verdict, Verdict::Differs(_)))
-    }
 }
 
 impl Survey {
     /// Prints each verdict that is not `same`, then the counts, and tells whether the survey passes.
     pub fn run(&self, device: usize) -> Result<bool> {
-        println!("device: {}", Device::open(device)?.name);
+        if self.method.check.needs_device() {
+            println!("device: {}", Device::open(device)?.name);
+        }
         let mut files = Vec::new();
         for path in &self.paths {
             for entry in walkdir::WalkDir::new(path).sort_by_file_name() {
@@ -96,25 +50,29 @@ impl Survey {
             }
         }
         ensure!(!files.is_empty(), "there is no .spv file to compare");
-        let results =
-            files.par_iter().map(|path| self.module(path, device)).collect::<Result<Vec<_>>>()?;
+        let files = files.par_iter().step_by(self.every.get());
+        let results = files.map(|path| self.module(path, device)).collect::<Result<Vec<_>>>()?;
         Ok(self.sum_up(&results.concat()))
     }
 
     fn module(&self, path: &Path, device: usize) -> Result<Vec<(Option<Stage>, Verdict)>> {
-        let mut verdicts = Vec::new();
-        match load(path) {
-            Ok((_, Translation { module, .. })) => {
-                for (position, entry) in module.entry_points.iter().enumerate() {
-                    verdicts.push((Some(entry.stage), self.child(path, position, device)?));
-                }
+        let translation = read_words(path).and_then(|it| Ok(translate(&it, &Options::default())?));
+        let Ok(translation) = translation else {
+            let verdict = Verdict::NotCompared("it does not translate".into());
+            println!("{}: {verdict}", path.display());
+            return Ok(vec![(None, verdict)]);
+        };
+        let (mut verdicts, check) = (Vec::new(), self.method.check);
+        let entries = translation.module.entry_points.iter().enumerate();
+        for (position, entry) in entries.filter(|(_, entry)| check.covers(path, entry.stage)) {
+            let verdict = match check.needs_device() {
+                true => self.child(path, position, device)?,
+                false => self.method.interpret(path, position)?,
+            };
+            if verdict != Verdict::Same {
+                println!("{} --entry {position}: {verdict}", path.display());
             }
-            Err(_) => verdicts.push((None, Verdict::NotCompared("it does not translate".into()))),
-        }
-        for (position, (_, verdict)) in
-            verdicts.iter().enumerate().filter(|(_, row)| row.1 != Verdict::Same)
-        {
-            println!("{} --entry {position}: {verdict}", path.display());
+            verdicts.push((Some(entry.stage), verdict));
         }
         Ok(verdicts)
     }
@@ -122,7 +80,9 @@ impl Survey {
     fn child(&self, path: &Path, entry: usize, device: usize) -> Result<Verdict> {
         let mut child = Command::new(std::env::current_exe()?)
             .args([format!("--device={device}"), "one".into(), format!("--entry={entry}")])
-            .args(self.optimize.then_some("-O"))
+            .arg(format!("--trials={}", self.method.trials))
+            .args((self.method.check == Check::Interpreter).then_some("--check=interpreter"))
+            .args(self.method.optimize.then_some("-O"))
             .arg("--")
             .arg(path)
             .stdout(Stdio::piped())
@@ -164,10 +124,10 @@ impl Survey {
             let (compared, all) =
                 by_stage.entry(stage.map_or("unknown", Stage::name)).or_insert((0, 0));
             (*compared, *all) = (*compared + usize::from(is_compared(verdict)), *all + 1);
-            let kind = if let Verdict::Differs(_) = verdict {
-                "differs".into()
-            } else {
-                verdict.to_string()
+            let kind = match verdict {
+                Verdict::Differs(_) => "differs".into(),
+                // What follows a reason is about one shader.
+                _ => verdict.to_string().split(": ").take(2).collect::<Vec<_>>().join(": "),
             };
             *by_verdict.entry(kind).or_insert(0) += 1;
         }
@@ -176,13 +136,14 @@ impl Survey {
         });
         by_verdict.iter().for_each(|(kind, count)| println!("{count:6} {kind}"));
         let compared = verdicts.iter().filter(|row| is_compared(&row.1)).count();
-        let (share, differing) =
-            (100.0 * compared as f64 / verdicts.len().max(1) as f64, by_verdict.get("differs"));
+        let differing = by_verdict.get("differs").copied().unwrap_or(0);
+        let (agreeing, all) = (compared - differing, verdicts.len());
+        let share = 100.0 * agreeing as f64 / all.max(1) as f64;
         println!(
-            "{compared} of {} entry points compared ({share:.1}%), {} differ",
-            verdicts.len(),
-            differing.unwrap_or(&0)
+            "{compared} of {all} entry points compared, {differing} differ, {share:.1}% agree"
         );
-        differing.is_none() && share >= self.at_least && compared > 0
+        // Vulkan leaves a device choices that the interpreter need not share.
+        let may_differ = self.method.check == Check::Interpreter;
+        (differing == 0 || may_differ) && share >= self.at_least && agreeing > 0
     }
 }

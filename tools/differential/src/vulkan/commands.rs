@@ -10,15 +10,12 @@ use super::Device;
 use super::descriptors::Descriptors;
 use super::pipeline::{self, AREA, Pass};
 use super::resources::{Buffer, Image};
-use crate::blocks::{Cell, Trial};
-use crate::judge::Memory;
-use crate::plan::Plan;
+use crate::blocks::Trial;
+use crate::compare::Engine;
+use crate::judge::{Memory, Outcome};
+use crate::plan::{FIRST_INSTANCE, GROUPS, Plan};
 use crate::stages::Graphics;
 
-/// The workgroups of a dispatch. More rows would make each one-dimensional shader race with itself.
-const GROUPS: [u32; 3] = [2, 1, 1];
-/// Not 0, so that an instance index counts.
-const FIRST_INSTANCE: u32 = 1;
 const GENERAL: vk::ImageLayout = vk::ImageLayout::GENERAL;
 
 /// All that the original and the rewritten shader share.
@@ -58,8 +55,13 @@ impl<'a> Bench<'a> {
         let commands = unsafe { device.raw.allocate_command_buffers(&info) }?[0];
         Ok(Self { device, plan, buffers, images, descriptors, pass, commands })
     }
+}
 
-    pub fn pipeline(&self, words: &[u32]) -> Result<vk::Pipeline> {
+impl Engine for Bench<'_> {
+    type Program = vk::Pipeline;
+
+    fn load(&self, binaries: &[Vec<u32>]) -> Result<vk::Pipeline> {
+        let words = &binaries[0];
         let (name, layout) = (CString::new(&*self.plan.entry_name)?, self.descriptors.layout);
         let Some(graphics) = &self.plan.graphics else {
             return pipeline::compute(self.device, layout, words, &name);
@@ -75,17 +77,13 @@ impl<'a> Bench<'a> {
         )
     }
 
-    pub fn inputs(&self, trial: Trial) -> Memory {
+    fn inputs(&self, trial: Trial) -> Memory {
         let addresses: Vec<_> = self.buffers.iter().map(|buffer| buffer.address).collect();
         trial.fill(&self.plan.blocks, &addresses)
     }
 
-    /// What memory holds after a run on `inputs`.
-    pub fn run(&mut self, pipeline: vk::Pipeline, inputs: &Memory) -> Result<Memory> {
-        self.buffers
-            .iter_mut()
-            .zip(inputs)
-            .for_each(|(buffer, bytes)| buffer.bytes().copy_from_slice(bytes));
+    fn run(&self, &pipeline: &vk::Pipeline, inputs: &Memory) -> Result<Outcome> {
+        self.buffers.iter().zip(inputs).for_each(|(buffer, bytes)| buffer.write(bytes));
         let (raw, commands) = (&self.device.raw, self.commands);
         unsafe { raw.begin_command_buffer(commands, &vk::CommandBufferBeginInfo::default()) }?;
         self.images.iter().for_each(|(&block, image)| self.upload(image, &self.buffers[block]));
@@ -119,9 +117,11 @@ impl<'a> Bench<'a> {
             )?;
             raw.queue_wait_idle(self.device.queue)?;
         }
-        Ok(self.buffers.iter_mut().map(|buffer| buffer.bytes().to_vec()).collect())
+        Ok(self.buffers.iter().map(Buffer::read).collect::<Memory>().into())
     }
+}
 
+impl Bench<'_> {
     /// Orders everything before it with everything after it, the host included.
     fn barrier(&self, images: &[vk::ImageMemoryBarrier<'_>]) {
         use vk::{AccessFlags as Access, PipelineStageFlags as Stages};
@@ -162,11 +162,7 @@ impl<'a> Bench<'a> {
                 )
             };
         }
-        // Nothing can be copied into a multisampled image, so it holds one colour.
-        let color = match image.shape.texel.2 {
-            Cell::Int(_) => vk::ClearColorValue { uint32: [1, 2, 3, 4] },
-            _ => vk::ClearColorValue { float32: [0.3, 0.5, 0.7, 0.9] },
-        };
+        let color = vk::ClearColorValue { uint32: image.shape.texel.flat_colour() };
         unsafe { raw.cmd_clear_color_image(commands, image.raw, GENERAL, &color, &[image.range]) };
     }
 

@@ -7,8 +7,7 @@ use ash::vk;
 
 use super::Device;
 use super::resources::{Buffer, Image};
-use crate::blocks::Cell;
-use crate::plan::{Binding, Plan, Resource};
+use crate::plan::{Binding, Plan, Resource, Sampler};
 
 pub struct Descriptors {
     pub layout: vk::PipelineLayout,
@@ -53,9 +52,6 @@ impl Descriptors {
             vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&layouts);
         let sets = unsafe { device.raw.allocate_descriptor_sets(&info) }?;
 
-        let has_int_texture = plan.images.values().any(|shape| {
-            shape.usage == vk::ImageUsageFlags::SAMPLED && matches!(shape.texel.2, Cell::Int(_))
-        });
         for (&(set, number), binding) in &plan.bindings {
             for (element, &resource) in (0..).zip(&binding.elements) {
                 let write = vk::WriteDescriptorSet::default()
@@ -63,15 +59,7 @@ impl Descriptors {
                     .dst_binding(number)
                     .dst_array_element(element)
                     .descriptor_type(binding.kind);
-                // Samplers differ by their place, so that taking the wrong one shows.
-                let sampler = || {
-                    sampler(
-                        device,
-                        binding.compares,
-                        !has_int_texture,
-                        number.wrapping_add(element),
-                    )
-                };
+                let sampler = || sampler(device, plan.sampler(number, element, binding));
                 update(device, write, resource, sampler, buffers, images)?;
             }
         }
@@ -97,11 +85,14 @@ fn set_layout(device: &Device, plan: &Plan, set: u32) -> Result<vk::DescriptorSe
     Ok(unsafe { device.raw.create_descriptor_set_layout(&info, None) }?)
 }
 
-fn sampler(device: &Device, compares: bool, filters: bool, variant: u32) -> Result<vk::Sampler> {
+fn sampler(device: &Device, state: Sampler) -> Result<vk::Sampler> {
     use vk::{Filter, SamplerAddressMode as Address, SamplerMipmapMode as Mipmap};
-    let (filter, mipmap) =
-        if filters { (Filter::LINEAR, Mipmap::LINEAR) } else { (Filter::NEAREST, Mipmap::NEAREST) };
-    let address = [Address::REPEAT, Address::MIRRORED_REPEAT][variant as usize % 2];
+    let (filter, mipmap) = if state.is_linear {
+        (Filter::LINEAR, Mipmap::LINEAR)
+    } else {
+        (Filter::NEAREST, Mipmap::NEAREST)
+    };
+    let address = if state.mirrors { Address::MIRRORED_REPEAT } else { Address::REPEAT };
     let info = vk::SamplerCreateInfo::default()
         .mag_filter(filter)
         .min_filter(filter)
@@ -109,8 +100,8 @@ fn sampler(device: &Device, compares: bool, filters: bool, variant: u32) -> Resu
         .address_mode_u(address)
         .address_mode_v(address)
         .address_mode_w(address)
-        .mip_lod_bias((variant % 4) as f32 / 8.0)
-        .compare_enable(compares)
+        .mip_lod_bias(state.bias)
+        .compare_enable(state.compares)
         .compare_op(vk::CompareOp::LESS)
         .max_lod(vk::LOD_CLAMP_NONE);
     Ok(unsafe { device.raw.create_sampler(&info, None) }?)
@@ -132,10 +123,10 @@ fn update(
                 .range(vk::WHOLE_SIZE)];
             write.buffer_info(&buffer)
         }
-        Resource::TexelBuffer(block, format) => {
+        Resource::TexelBuffer(block, texel) => {
             let info = vk::BufferViewCreateInfo::default()
                 .buffer(buffers[block].raw)
-                .format(format)
+                .format(texel.0)
                 .range(vk::WHOLE_SIZE);
             view = [unsafe { device.raw.create_buffer_view(&info, None) }?];
             write.texel_buffer_view(&view)

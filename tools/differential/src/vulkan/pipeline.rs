@@ -9,7 +9,7 @@ use spv2ir_ir::Stage;
 
 use super::Device;
 use super::resources::Image;
-use crate::image::TARGET_SIZE;
+use crate::image::{TARGET_SIZE, Texel};
 use crate::plan::Plan;
 use crate::stages::Graphics;
 
@@ -120,7 +120,7 @@ pub fn graphics(
     for (stage, words) in &graphics.partners {
         stages.push(shader(device, *stage, words, c"main")?);
     }
-    let describe = |(binding, (&location, &(format, _)))| {
+    let describe = |(binding, (&location, &(Texel(format, ..), _)))| {
         let buffer =
             vk::VertexInputBindingDescription::default().binding(binding).stride(ATTRIBUTE_STRIDE);
         (buffer, vk::VertexInputAttributeDescription { location, binding, format, offset: 0 })

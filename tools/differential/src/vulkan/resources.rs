@@ -5,7 +5,7 @@ use ash::vk;
 
 use super::Device;
 use crate::blocks::Cell;
-use crate::image::Shape;
+use crate::image::{SAMPLES, Shape};
 
 /// A buffer that the host has mapped, for any use.
 pub struct Buffer {
@@ -42,9 +42,15 @@ impl Buffer {
     }
 
     /// Its content. The device must be idle.
-    pub fn bytes(&mut self) -> &mut [u8] {
-        // SAFETY: the mapping is never undone, covers `size` bytes, and is reached through `self` alone.
-        unsafe { std::slice::from_raw_parts_mut(self.mapped, self.size) }
+    pub fn read(&self) -> Vec<u8> {
+        // SAFETY: the mapping is never undone, covers `size` bytes, and is never lent out.
+        unsafe { std::slice::from_raw_parts(self.mapped, self.size) }.to_vec()
+    }
+
+    /// Sets its content. The device must be idle.
+    pub fn write(&self, bytes: &[u8]) {
+        // SAFETY: as for `read`, and the raw pointer keeps `self` to one thread.
+        unsafe { std::slice::from_raw_parts_mut(self.mapped, self.size) }.copy_from_slice(bytes);
     }
 }
 
@@ -70,7 +76,7 @@ impl Image {
             _ => (ImageType::TYPE_2D, Flags::empty()),
         };
         let samples = if shape.is_multisampled {
-            vk::SampleCountFlags::TYPE_4
+            vk::SampleCountFlags::from_raw(SAMPLES)
         } else {
             vk::SampleCountFlags::TYPE_1
         };
