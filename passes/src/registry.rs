@@ -4,7 +4,7 @@ use std::fmt;
 
 use spv2ir_ir::{BuiltIn, Module};
 
-use crate::{Error, lower};
+use crate::{Error, MemoryOptimizer, MemoryParts, lower};
 
 /// A pass under a name, for a [`Runner`](crate::Runner). `F` is its function or closure.
 ///
@@ -70,6 +70,30 @@ const PASSES: &[Pass] = &[
     }),
     Pass::new("regroup-floats", "Regroup matrix products and common factors", |module| {
         Ok(crate::regroup_floats(module))
+    }),
+    Pass::new("read-in-place", "Index the source of a local array that is a copy", |module| {
+        Ok(crate::read_in_place(module))
+    }),
+    Pass::new("select-elements", "Index a small local array by selects", |module| {
+        Ok(crate::select_elements(module))
+    }),
+    Pass::new("optimize-memory", "Run the next five passes together, in one walk", |module| {
+        Ok(MemoryOptimizer::default().run(module))
+    }),
+    Pass::new("forward-memory", "Reuse what was stored, loaded or sampled before", |module| {
+        Ok(MemoryOptimizer::only(MemoryParts::FORWARD).run(module))
+    }),
+    Pass::new("dead-stores", "Remove stores that nothing can read", |module| {
+        Ok(MemoryOptimizer::only(MemoryParts::DEAD_STORES).run(module))
+    }),
+    Pass::new("join-accesses", "Join neighbouring loads, and neighbouring stores", |module| {
+        Ok(MemoryOptimizer::only(MemoryParts::JOIN).run(module))
+    }),
+    Pass::new("shrink-loads", "Load only the components that are used", |module| {
+        Ok(MemoryOptimizer::only(MemoryParts::SHRINK).run(module))
+    }),
+    Pass::new("fold-offsets", "Gather the constants of each offset", |module| {
+        Ok(MemoryOptimizer::only(MemoryParts::OFFSETS).run(module))
     }),
     Pass::new("specialize", "Give the open specialization constants their values", |module| {
         Ok(crate::specialize(module, &Default::default())?.progress)

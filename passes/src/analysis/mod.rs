@@ -1,5 +1,6 @@
 //! Facts about a verified module. Each is a snapshot, which a change to the module outdates.
 
+pub(crate) mod aliases;
 mod cfg;
 mod divergence;
 mod frames;
@@ -11,6 +12,7 @@ mod repacks;
 pub mod slots;
 mod usage;
 
+pub use aliases::{Address, Aliases};
 pub use cfg::{Block, BlockRef, Cfg, Move, Phi, Terminator, order_copies};
 pub use divergence::Divergence;
 pub use frames::MemoryLayout;

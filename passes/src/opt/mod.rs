@@ -1,9 +1,11 @@
 //! The optimizations, and the order in which `-O` runs them.
 
+pub(crate) mod arrays;
 mod dead_code;
 mod inline;
 mod invariance;
 mod localize;
+mod memory;
 mod promote;
 pub(crate) mod regroup;
 mod simplify;
@@ -12,11 +14,13 @@ mod unroll;
 
 use spv2ir_ir::{Module, Op, Substitution};
 
+pub use arrays::{read_in_place, select_elements};
 pub use dead_code::remove_dead_code;
 pub use inline::{InlineOptions, inline};
 pub(crate) use invariance::has_invariant_output;
 pub use invariance::propagate_invariance;
 pub use localize::localize_variables;
+pub use memory::{MemoryOptimizer, MemoryParts};
 pub(crate) use promote::promote_chosen;
 pub use promote::promote_variables;
 pub use regroup::regroup_floats;

@@ -3,8 +3,10 @@
 use spv2ir_ir::{Op, Space};
 
 use super::Job;
-use super::profile::{Memory, Predicates};
-use crate::{Error, lower};
+use super::profile::{AddressFormat, Memory, Predicates};
+use crate::opt::arrays;
+use crate::set::Set;
+use crate::{Error, MemoryOptimizer, lower};
 
 impl Job<'_, '_, '_> {
     /// Checks texels. It comes before the other lowerings of textures, which its queries may need.
@@ -34,9 +36,45 @@ impl Job<'_, '_, '_> {
             .size_aligns(robustness.uniform_size_align, robustness.storage_size_align);
         self.step("lower-addresses", |it| addresses.run(it))?;
         self.step("lower-pointers", |it| lower::Pointers::default().run(it))?;
+        // Bindings tell what may alias, but only a callback's answer tells whether it gives a bound.
+        let has_callback = self.callbacks.descriptors.is_some();
+        if !has_callback {
+            self.optimize_memory(memory.bounded_spaces(), !robustness.spaces.is_empty())?;
+        }
         self.lower_non_uniform()?;
         self.lower_bindings()?;
+        if has_callback {
+            self.optimize_memory(Set::new(), true)?;
+        }
         self.lower_accesses()
+    }
+
+    /// Frees local arrays of their dynamic indices, unless those are to be checked.
+    pub(super) fn remove_dynamic_indices(&mut self) -> Result<(), Error> {
+        let checked = &self.profile.robustness.spaces;
+        if self.census.has(Op::Local)
+            && !(checked.contains(Space::Function) || checked.contains(Space::Private))
+            && self.step("index-arrays", |it| Ok(arrays::remove_dynamic_indices(it)))?
+        {
+            self.optimize()?;
+        }
+        Ok(())
+    }
+
+    /// `checked_later` has the spaces whose bounds checks are still to come. Accesses are compared by
+    /// their bases and conditions, so `has_repeats` first makes equal ones one value.
+    fn optimize_memory(
+        &mut self,
+        checked_later: Set<Space>,
+        has_repeats: bool,
+    ) -> Result<(), Error> {
+        if has_repeats {
+            self.step("simplify", |it| Ok(crate::simplify(it)))?;
+        }
+        let optimizer = MemoryOptimizer::default()
+            .sizes(self.profile.memory.lowering())
+            .checked_later(checked_later.iter());
+        self.step("optimize-memory", |it| Ok(optimizer.run(it))).map(drop)
     }
 
     fn lower_non_uniform(&mut self) -> Result<(), Error> {
@@ -83,6 +121,16 @@ impl Job<'_, '_, '_> {
 }
 
 impl Memory {
+    fn bounded_spaces(&self) -> Set<Space> {
+        let formats =
+            [(Space::Uniform, self.uniform_format), (Space::Storage, self.storage_format)];
+        formats
+            .into_iter()
+            .filter(|it| it.1 == AddressFormat::BoundedAddress)
+            .map(|it| it.0)
+            .collect()
+    }
+
     /// Whether it lacks every form of an op.
     pub(super) fn lacks(&self, op: Op) -> bool {
         match op {

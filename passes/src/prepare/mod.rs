@@ -136,6 +136,7 @@ impl<'j, 'p, 'o> Job<'j, 'p, 'o> {
         {
             self.optimize()?;
         }
+        self.remove_dynamic_indices()?;
         let floats = self.profile.tuning.goal().floats;
         self.step("regroup-floats", |it| Ok(crate::opt::regroup::run(it, floats)))?;
         self.lower_io()?;

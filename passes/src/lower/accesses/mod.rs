@@ -59,8 +59,22 @@ impl Accesses {
     }
 
     fn sizes(&self, module: &Module, base: Value) -> AccessSizes {
-        let space = module.type_of(base).space();
-        self.exceptions.iter().rfind(|it| Some(it.0) == space).map_or(self.sizes, |it| it.1)
+        module.type_of(base).space().map_or(self.sizes, |space| self.sizes_of(space))
+    }
+
+    fn sizes_of(&self, space: Space) -> AccessSizes {
+        self.exceptions.iter().rfind(|it| it.0 == space).map_or(self.sizes, |it| it.1)
+    }
+
+    /// How many accesses a number takes at an address with this alignment.
+    pub(crate) fn count(&self, space: Space, ty: Type, align: u32) -> usize {
+        self.sizes_of(space).pieces(ty, align).count()
+    }
+
+    /// Whether it takes one, which the hardware has.
+    pub(crate) fn is_single(&self, space: Space, ty: Type, align: u32) -> bool {
+        let first = self.sizes_of(space).pieces(ty, align).next();
+        first.is_some_and(|it| it.ty.is_some() && it.bytes == Piece::whole(ty).bytes)
     }
 
     pub(crate) fn is_native(&self, module: &Module, access: InstRef<'_>) -> bool {
