@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::Parser;
 use rayon::prelude::*;
 use spv2ir::{Options, TargetEnv};
-use spv2ir_bench::{Sample, print_growth, read_samples};
+use spv2ir_bench::{Sample, Work, print_growth, read_samples};
 
 const RUNS: usize = 20;
 /// Mesa is timed in batches between our own, so that a change in the machine's load falls on both.
@@ -22,6 +22,15 @@ type Rival = (&'static str, Vec<(f64, f64)>);
 enum Benchmark {
     /// Our time beside Mesa's, and naga's when built with `--features naga`
     Compare {
+        /// The script that times Mesa
+        #[arg(long, default_value = "../shared/tools/mesa-time")]
+        mesa_time: PathBuf,
+        /// Modules, or folders of them
+        #[arg(required = true)]
+        paths: Vec<PathBuf>,
+    },
+    /// Our time to translate and to prepare, beside that of Mesa with a driver's passes
+    Pipeline {
         /// The script that times Mesa
         #[arg(long, default_value = "../shared/tools/mesa-time")]
         mesa_time: PathBuf,
@@ -58,8 +67,9 @@ fn best_time(runs: usize, mut work: impl FnMut()) -> f64 {
 }
 
 /// The row that a script prints for each of these modules, in which tabs separate the columns.
-fn run_timer(script: &Path, samples: &[Sample]) -> Result<Vec<String>> {
+fn run_timer(script: &Path, flags: &[&str], samples: &[Sample]) -> Result<Vec<String>> {
     let output = Command::new(script)
+        .args(flags)
         .arg(RUNS.to_string())
         .args(samples.iter().map(|sample| &sample.path))
         .output();
@@ -80,12 +90,12 @@ fn seconds(nanoseconds: &str) -> Option<f64> {
 }
 
 /// Mesa's seconds without and with its passes, for each module that it accepts.
-fn time_mesa(script: &Path, samples: &[Sample]) -> Result<Vec<Option<[f64; 2]>>> {
+fn time_mesa(script: &Path, flags: &[&str], samples: &[Sample]) -> Result<Vec<Option<[f64; 2]>>> {
     let row = |line: String| match *line.split('\t').collect::<Vec<_>>() {
         [_path, "ok", plain, optimized] => Some([seconds(plain)?, seconds(optimized)?]),
         _ => None,
     };
-    Ok(run_timer(script, samples)?.into_iter().map(row).collect())
+    Ok(run_timer(script, flags, samples)?.into_iter().map(row).collect())
 }
 
 #[cfg(feature = "naga")]
@@ -107,18 +117,38 @@ fn compare(script: &Path, samples: &[Sample]) -> Result<()> {
         ["Mesa", "Mesa with passes, against -O", "naga"].map(|name| (name, Vec::new()));
     std::panic::set_hook(Box::new(|_| {}));
     for batch in samples.chunks(BATCH) {
-        for (sample, mesa) in batch.iter().zip(time_mesa(script, batch)?) {
+        for (sample, mesa) in batch.iter().zip(time_mesa(script, &[], batch)?) {
             let first = sample.first_entry_point()?;
-            let [plain, optimized] = [false, true]
-                .map(|optimizes| best_time(RUNS, || sample.translate_with(&first, optimizes)));
+            let [plain, optimized] = [Work::Translate, Work::Optimize]
+                .map(|work| best_time(RUNS, || _ = sample.run_with(&first, work)));
             let times = [
                 mesa.map(|mesa| (plain, mesa[0])),
                 // It runs no passes on a library, and gives 0 for them.
                 mesa.filter(|mesa| mesa[1] > 0.0).map(|mesa| (optimized, mesa[1])),
                 // It cannot pick an entry point.
-                time_naga(sample).map(|naga| (best_time(RUNS, || sample.translate(false)), naga)),
+                time_naga(sample)
+                    .map(|naga| (best_time(RUNS, || sample.run(Work::Translate)), naga)),
             ];
             rivals.iter_mut().zip(times).for_each(|((_, pairs), pair)| pairs.extend(pair));
+        }
+    }
+    print_ratios(&rivals);
+    Ok(())
+}
+
+fn pipeline(script: &Path, samples: &[Sample]) -> Result<()> {
+    let mut rivals: [Rival; 2] =
+        ["Mesa's translation", "Mesa's pipeline"].map(|name| (name, Vec::new()));
+    for batch in samples.chunks(BATCH) {
+        for (sample, mesa) in batch.iter().zip(time_mesa(script, &["--driver"], batch)?) {
+            let (Some(mesa), first) = (mesa, sample.first_entry_point()?) else { continue };
+            ensure!(sample.run_with(&first, Work::Prepare), "{} is refused", sample.path.display());
+            let ours = [Work::Translate, Work::Prepare]
+                .map(|work| best_time(RUNS, || _ = sample.run_with(&first, work)));
+            rivals
+                .iter_mut()
+                .zip(ours.into_iter().zip(mesa))
+                .for_each(|(it, pair)| it.1.push(pair));
         }
     }
     print_ratios(&rivals);
@@ -136,7 +166,7 @@ fn validator(script: &Path, samples: &[Sample]) -> Result<()> {
     let mut settings = [("its default options", rivals()), ("its friendly names off", rivals())];
     for sample in samples {
         let (row, path) =
-            (run_timer(script, std::slice::from_ref(sample))?.concat(), sample.path.display());
+            (run_timer(script, &[], std::slice::from_ref(sample))?.concat(), sample.path.display());
         let (place, options, times) = match row.split_once('\t') {
             Some(("vulkan", times)) => (0, &vulkan, times),
             Some(("universal", times)) => (1, &strict, times),
@@ -180,13 +210,13 @@ fn print_ratios(rivals: &[Rival]) {
 }
 
 fn threads(samples: &[Sample]) -> Result<()> {
-    let round = best_time(3, || samples.iter().for_each(|sample| sample.translate(false)));
+    let round = best_time(3, || samples.iter().for_each(|sample| sample.run(Work::Translate)));
     let work: Vec<&Sample> =
         samples.iter().cycle().take(samples.len() * (1.0 / round).ceil() as usize).collect();
     let time_on = |count: usize| -> Result<f64> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(count).build()?;
         Ok(best_time(RUNS, || {
-            pool.install(|| work.par_iter().for_each(|sample| sample.translate(false)))
+            pool.install(|| work.par_iter().for_each(|sample| sample.run(Work::Translate)))
         }))
     };
     let (one, two) = (time_on(1)?, time_on(2)?);
@@ -201,11 +231,11 @@ fn threads(samples: &[Sample]) -> Result<()> {
 fn main() -> Result<()> {
     match Benchmark::parse() {
         Benchmark::Compare { mesa_time, paths } => compare(&mesa_time, &read_samples(&paths)?),
+        Benchmark::Pipeline { mesa_time, paths } => pipeline(&mesa_time, &read_samples(&paths)?),
         Benchmark::Validator { timer, paths } => validator(&timer, &read_samples(&paths)?),
-        Benchmark::Growth { folder } => print_growth(&folder, |sample, optimizes| {
-            best_time(RUNS, || sample.translate(optimizes))
-        })
-        .map(drop),
+        Benchmark::Growth { folder } => {
+            print_growth(&folder, |sample, work| best_time(RUNS, || sample.run(work))).map(drop)
+        }
         Benchmark::Threads { paths } => threads(&read_samples(&paths)?),
     }
 }
