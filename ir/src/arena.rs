@@ -98,6 +98,10 @@ impl<H: Handle, T> Arena<H, T> {
             && matches!(self.slots.get(<Brand>::strip(handle.bits())), Some(Some(_)))
     }
 
+    pub fn reserve(&mut self, additional: usize) {
+        self.slots.reserve_exact(additional);
+    }
+
     pub fn capacity(&self) -> usize {
         self.slots.capacity()
     }

@@ -176,6 +176,9 @@ impl Module {
     /// The scalar or vector whose every component is the low bits of `bits`.
     pub fn splat(&mut self, ty: Type, bits: u64) -> Value {
         let component = bits & ty.element().map_or(0, |scalar| scalar.mask());
+        if ty.is_scalar() {
+            return self.scalar_constant(ty.signless(), component);
+        }
         let components = [component; Type::MAX_COMPONENTS as usize];
         self.constant(ty.signless(), Constant::Bits(&components[..ty.count() as usize]))
     }
@@ -209,6 +212,12 @@ impl Module {
             StoredDef::Constant(stored) => Some(self.view_constant(stored)),
             _ => None,
         }
+    }
+
+    /// Whether a value is a constant of any kind.
+    #[inline]
+    pub fn is_constant(&self, value: Value) -> bool {
+        matches!(self.values[value].def, StoredDef::Constant(_))
     }
 
     /// The components of a scalar or vector constant.

@@ -168,6 +168,13 @@ impl Module {
         }
     }
 
+    /// Makes room for about this many more instructions, within the memory limit.
+    pub fn reserve(&mut self, insts: usize) {
+        let insts = insts.min(self.memory_left() / Self::BYTES_PER_INST);
+        self.insts.reserve(insts);
+        self.values.reserve(insts);
+    }
+
     /// The family of APIs that it is for.
     pub fn environment(&self) -> Environment {
         self.environment

@@ -38,9 +38,15 @@ impl Substitution {
     pub fn replace(&mut self, old: Value, new: Value) {
         let new = self.resolve(new);
         if old.index() >= self.replacements.len() {
-            self.replacements.resize((old.index() + 1).max(self.replacements.capacity()), None);
+            self.grow(old);
         }
         self.replacements[old.index()] = Some(new).filter(|&new| new != old);
+    }
+
+    #[cold]
+    fn grow(&mut self, old: Value) {
+        let len = (old.index() + old.index() / 2 + 32).max(self.replacements.capacity());
+        self.replacements.resize(len, None);
     }
 
     /// Notes that each of `new` stands for the one of `old` at its position.

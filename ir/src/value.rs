@@ -98,6 +98,10 @@ impl ValueTable {
         self.data.iter_mut().for_each(|value| value.name = Name::EMPTY);
     }
 
+    pub fn reserve(&mut self, additional: usize) {
+        self.data.reserve_exact(additional);
+    }
+
     pub fn bytes(&self) -> usize {
         size_of_val(self.data.as_slice())
     }
@@ -124,6 +128,12 @@ impl Module {
     #[inline]
     pub fn value_count(&self) -> usize {
         self.values.data.len()
+    }
+
+    /// The type of each value ever made.
+    #[inline]
+    pub fn value_types(&self) -> impl Iterator<Item = Type> {
+        self.values.data.iter().map(|value| value.ty)
     }
 
     /// The type of a value.

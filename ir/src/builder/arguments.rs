@@ -90,7 +90,9 @@ impl Builder<'_> {
 
     pub(super) fn operands(&mut self, op: Op, arguments: &[Argument]) -> Values {
         let is_vector = |b: &Self, argument: &Argument| matches!(*argument, Argument::Value(value) if b.module.type_of(value).is_vector());
-        let has_vector = arguments.iter().any(|argument| is_vector(self, argument));
+        // Beside no vector, a value stands as it is.
+        let has_vector =
+            arguments.len() > 1 && arguments.iter().any(|argument| is_vector(self, argument));
         let mut operands = Values::new();
         for (position, &argument) in arguments.iter().enumerate() {
             operands.push(match argument {

@@ -21,9 +21,13 @@ impl Builder<'_> {
             && op.is(Properties::COMPONENTWISE)
             && operands.first().is_some_and(|&first| self.module.type_of(first).is_float());
         let flags = if computes { self.float_flags } else { Flags::empty() };
-        let fast_math = self.fast_math.filter(|_| computes).map(Attr::FastMath);
-        let attrs: SmallVec<[Attr; 4]> = attrs.iter().copied().chain(fast_math).collect();
-        self.fold(NewInst::new(op, operands, &[ty]).attrs(&attrs).flags(flags))
+        let new = NewInst::new(op, operands, std::slice::from_ref(&ty)).flags(flags);
+        let Some(fast_math) = self.fast_math.filter(|_| computes) else {
+            return self.fold(new.attrs(attrs));
+        };
+        let attrs: SmallVec<[Attr; 4]> =
+            attrs.iter().copied().chain([Attr::FastMath(fast_math)]).collect();
+        self.fold(new.attrs(&attrs))
     }
 }
 
@@ -60,7 +64,7 @@ impl Module {
             (Op::Escape, _) if self.home(first).is_none() => Some(first),
             _ => None,
         };
-        known.or_else(|| self.fold(new))
+        known.or_else(|| self.is_constant(first).then(|| self.fold(new))?)
     }
 
     /// The scalar that a vector was given as one of its components.

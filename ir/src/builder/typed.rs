@@ -13,11 +13,13 @@ macro_rules! parameter {
 }
 
 macro_rules! arguments {
-    (Many $list:ident) => {
-        $list.iter().copied().map(Argument::Value)
-    };
-    ($rule:ident $one:ident) => {
-        [$one.into()]
+    ($list:ident: Many; $($one:ident: $rule:ident),*) => {{
+        let listed = $list.iter().copied().map(Argument::Value);
+        [$($one.into()),*].into_iter().chain(listed).collect::<SmallVec<[Argument; 4]>>()
+    }};
+    (; $($one:ident: $rule:ident),*) => { [$($one.into()),*] };
+    ($next:ident: $own:ident $(, $rest:ident: $rules:ident)*; $($one:ident: $rule:ident),*) => {
+        arguments!($($rest: $rules),*; $($one: $rule,)* $next: $own)
     };
 }
 
@@ -64,9 +66,8 @@ macro_rules! method {
             $($key: attr_type!($attr),)*
             $($given: $ty)?
         ) -> $result {
-            let arguments = std::iter::empty()$(.chain(arguments!($rule $operand)))*;
-            let arguments: SmallVec<[Argument; 4]> = arguments.collect();
-            let operands = self.operands(Op::$op, &arguments);
+            let arguments: &[Argument] = &arguments!($($operand: $rule),*;);
+            let operands = self.operands(Op::$op, arguments);
             self.$write(Op::$op, &operands, &[$(Attr::$attr($key)),*], $($given)?)
         }
     };

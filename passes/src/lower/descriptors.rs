@@ -2,17 +2,28 @@
 
 use hashbrown::HashMap;
 use spv2ir_ir::{
-    Attr, Builder, Cursor, Def, Flags, Inst, InstBuf, Module, NewInst, Op, Scalar, Space, Type,
-    Value, Values, Variable,
+    Attr, Builder, Cursor, Def, Flags, Inst, InstBuf, InstRef, Module, NewInst, Op, Scalar, Space,
+    Type, Value, Values, Variable,
 };
 
 use crate::Error;
 use crate::rewrite::query::{
-    bodies, descriptor_count, is_buffer, is_descriptor_array, uses_pointer,
+    bodies, descriptor_count, is_buffer, is_descriptor_array, may_use_pointer,
 };
 use crate::rewrite::{Rewriter, copy, remove_unused};
 
 const NAME: &str = "lower-descriptors";
+
+/// Whether an instruction has a pointer that may pick a descriptor: a variable, or what points to
+/// handles or to whole buffers.
+fn takes_resource(module: &Module, inst: InstRef<'_>) -> bool {
+    let may_pick = |&operand: &Value| {
+        let ty = module.type_of(operand);
+        let is_inside = || module.producer(operand).is_some_and(|it| it.op() == Op::Member);
+        ty.space() == Some(Space::Resource) || is_buffer(ty) && !is_inside()
+    };
+    may_use_pointer(inst.op()) && inst.operands().iter().any(may_pick)
+}
 
 /// A use of a descriptor, for which [`Descriptors`] wants a value.
 #[derive(Clone, Copy, Debug)]
@@ -72,9 +83,10 @@ impl<'c> Descriptors<'c> {
         copy::check_room(module, |it| module.type_of(it).space() == Some(Space::Resource))?;
         let mut lowering =
             Lowering { callback: &mut self.callback, picks: HashMap::new(), progress: false };
-        let replaced =
-            Rewriter::only(&uses_pointer).run(module, |b, inst| lowering.inst(b, inst))?;
-        if lowering.progress {
+        let replaced = Rewriter::only(&takes_resource)
+            .sweep(false)
+            .run(module, |b, inst| lowering.inst(b, inst))?;
+        if replaced || lowering.progress {
             remove_unused(module, &bodies(module));
         }
         Ok(replaced || lowering.progress)

@@ -2,7 +2,10 @@
 
 use std::fmt;
 
-use spv2ir_ir::{Builder, InstBuf, InstRef, Module, Op, Properties, Type, Value, Values};
+use spv2ir_ir::{
+    Attr, Builder, Class, Cursor, Inst, InstBuf, InstRef, Lanes, Module, NewInst, Op, Properties,
+    Type, Value, Values,
+};
 
 use super::Alu;
 use crate::Error;
@@ -17,11 +20,12 @@ use crate::rewrite::{Lowering, Rewriter, Splitting, split_phis};
 pub struct Scalars<K = fn(&Module, InstRef<'_>) -> bool> {
     keeps: K,
     splits_phis: bool,
+    extracts: Extracts,
 }
 
 impl Default for Scalars {
     fn default() -> Self {
-        Self { keeps: |_, _| false, splits_phis: true }
+        Self { keeps: |_, _| false, splits_phis: true, extracts: Extracts::default() }
     }
 }
 
@@ -34,7 +38,7 @@ impl<K> fmt::Debug for Scalars<K> {
 impl<K: Fn(&Module, InstRef<'_>) -> bool> Scalars<K> {
     /// Leaves the instructions that `keeps` accepts, such as those that have a packed form.
     pub fn keep<F: Fn(&Module, InstRef<'_>) -> bool>(self, keeps: F) -> Scalars<F> {
-        Scalars { keeps, splits_phis: self.splits_phis }
+        Scalars { keeps, splits_phis: self.splits_phis, extracts: self.extracts }
     }
 
     /// Whether to split the vectors that constructs and jumps carry. By default, yes.
@@ -46,25 +50,33 @@ impl<K: Fn(&Module, InstRef<'_>) -> bool> Scalars<K> {
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
         crate::rewrite::query::require_specialized(module, "lower-scalars")?;
         let split = self.splits_phis && Scalars::phis(module)?;
+        let mut extracts = Extracts::default();
         let lowered = Rewriter::only(&|module, inst| self.accepts(module, inst))
-            .run(module, |b, inst| Ok(Scalars::split(b, inst)))?;
+            .run(module, |b, inst| Ok(extracts.split(b, inst)))?;
         Ok(split || lowered)
     }
 }
 
 /// It leaves phis as they are.
 impl<K: Fn(&Module, InstRef<'_>) -> bool> Lowering for Scalars<K> {
-    fn wants(&self, _: Op) -> bool {
-        true
+    fn wants(&self, op: Op) -> bool {
+        op != Op::Vector && !matches!(op.info().class, Class::Memory | Class::Texture)
     }
 
     fn accepts(&self, module: &Module, inst: InstRef<'_>) -> bool {
-        let mut values = inst.operands().iter().chain(inst.results());
-        values.any(|&value| module.type_of(value).is_vector()) && !(self.keeps)(module, inst)
+        let (&[result], &[first, ..]) = (inst.results(), inst.operands()) else { return false };
+        let is_split = match inst.op() {
+            Op::Extract => {
+                module.producer(first).map_or(module.is_constant(first), |it| it.op() == Op::Vector)
+            }
+            Op::Dot => true,
+            _ => module.type_of(result).is_vector() || module.type_of(first).is_vector(),
+        };
+        is_split && !(self.keeps)(module, inst)
     }
 
     fn lower(&mut self, b: &mut Builder<'_>, inst: &InstBuf) -> Result<Option<Values>, Error> {
-        Ok(Scalars::split(b, inst).map(Into::into))
+        Ok(self.extracts.split(b, inst).map(Into::into))
     }
 }
 
@@ -76,12 +88,62 @@ impl Scalars {
 
     /// Splits one instruction, if it works on vectors, for use in a [`Rewriter`].
     pub fn split(b: &mut Builder<'_>, inst: &InstBuf) -> Option<Value> {
+        Extracts::default().split(b, inst)
+    }
+}
+
+/// The latest `extract`s that were written, so that most components are taken out only once.
+#[derive(Clone)]
+struct Extracts([Option<Inst>; 128]);
+
+impl Default for Extracts {
+    fn default() -> Self {
+        Self([None; 128])
+    }
+}
+
+impl Extracts {
+    fn component(&mut self, b: &mut Builder<'_>, whole: Value, at: u32) -> Value {
+        let ty = b.module.type_of(whole);
+        match b.module.producer(whole) {
+            Some(made) if made.op() == Op::Vector => return made.operands()[at as usize],
+            _ if !ty.is_vector() => return whole,
+            _ => {}
+        }
+        let slot = &mut self.0[(whole.index() * 4 + at as usize) % self.0.len()];
+        if let (Some(earlier), Cursor::Before(user)) = (*slot, b.cursor)
+            && b.module.contains_inst(earlier)
+            && let earlier = b.module.inst(earlier)
+            && earlier.op() == Op::Extract
+            && (earlier.operands()[0], earlier.index()) == (whole, Some(at))
+            && earlier.parent() == b.module.inst(user).parent()
+        {
+            return earlier.result();
+        }
+        let types = [ty.with_count(1)];
+        let part = b.fold(NewInst::new(Op::Extract, &[whole], &types).attrs(&[Attr::Index(at)]));
+        *slot = b.module.producer(part).map(InstRef::id);
+        part
+    }
+
+    fn dot(&mut self, b: &mut Builder<'_>, x: Value, y: Value) -> Option<Value> {
+        let (mut sum, ty) = (None, b.module.type_of(x).with_count(1));
+        for at in 0..b.module.type_of(x).count() {
+            let factors = [x, y].map(|whole| self.component(b, whole, at));
+            let product = b.apply_with(Op::FMul, &factors, &[], ty);
+            sum = Some(sum.map_or(product, |sum| b.apply_with(Op::FAdd, &[sum, product], &[], ty)));
+        }
+        sum
+    }
+
+    fn split(&mut self, b: &mut Builder<'_>, inst: &InstBuf) -> Option<Value> {
         let (&[ty], operands) = (inst.types(), inst.operands()) else { return None };
         let has_vector = operands.iter().any(|&it| b.module.type_of(it).is_vector());
         match inst.op() {
+            Op::Dot if inst.rounding().is_none() => return self.dot(b, operands[0], operands[1]),
             _ if !has_vector && !ty.is_vector() => return None,
             Op::Extract => return b.module.known_result(&inst.as_new()),
-            Op::Dot | Op::Any | Op::All | Op::ExtractDynamic | Op::InsertDynamic => {
+            Op::Any | Op::All | Op::ExtractDynamic | Op::InsertDynamic => {
                 return Alu::expand(b, inst);
             }
             Op::Bitcast if b.module.type_of(operands[0]).count() != ty.count() => {
@@ -91,25 +153,24 @@ impl Scalars {
         }
         let first = *operands.first()?;
         let vectors = vector_operands(inst, b.module.type_of(first))?;
-        let all = 0..b.module.type_of(first).count().max(ty.count());
-        let mut scalar = inst.clone();
-        scalar.types_mut()[0] = ty.with_count(1);
-        let component = |at| match inst.op() {
-            Op::Splat => first,
-            Op::Insert if inst.index() == Some(at) => operands[1],
-            Op::Insert | Op::Swizzle => b.extract(first, at),
-            _ => {
-                for (part, &whole) in scalar.operands_mut()[..vectors].iter_mut().zip(operands) {
-                    *part = b.extract(whole, at);
+        let count = if ty.is_vector() { ty.count() } else { b.module.type_of(first).count() };
+        let (mut parts, mut components) = (Values::from_slice(operands), Values::new());
+        let (types, mut lanes) = ([ty.with_count(1)], inst.lanes().map(Lanes::iter));
+        for at in 0..count {
+            components.push(match inst.op() {
+                Op::Splat => first,
+                Op::Insert if inst.index() == Some(at) => operands[1],
+                Op::Insert => self.component(b, first, at),
+                Op::Swizzle => self.component(b, first, lanes.as_mut()?.next()?),
+                op => {
+                    for (part, &whole) in parts[..vectors].iter_mut().zip(operands) {
+                        *part = self.component(b, whole, at);
+                    }
+                    b.fold(NewInst::new(op, &parts, &types).attrs(inst.attrs()).flags(inst.flags()))
                 }
-                b.fold(scalar.as_new())
-            }
-        };
-        let components: Values = match inst.lanes() {
-            Some(lanes) => lanes.iter().map(component).collect(),
-            None => all.map(component).collect(),
-        };
-        let whole = b.vector(&components);
+            });
+        }
+        let whole = b.fold(NewInst::new(Op::Vector, &components, &[types[0].with_count(count)]));
         Some(if inst.op() == Op::SubgroupAllEqual { b.all(whole) } else { whole })
     }
 }

@@ -7,7 +7,8 @@ use spv2ir_ir::{
     Space, Value, Variable, VariableDef, Walk,
 };
 
-use crate::rewrite::query::{bodies, root_variable};
+use crate::rewrite::query::{bodies, may_use_pointer, root_variable};
+use crate::rewrite::walk::for_each_non_arithmetic;
 
 /// Gives an entry point a local in place of each private variable that it shares with no function
 /// that it calls. A private variable that keeps its initializer is marked read-only instead.
@@ -56,14 +57,18 @@ struct Usage {
 }
 
 fn survey(module: &Module, uses: &mut Uses) {
-    let called: HashSet<Function> = module.insts().filter_map(InstRef::callee).collect();
+    let called: HashSet<Function> = match module.functions().nth(1) {
+        None => HashSet::new(),
+        Some(_) => module.insts().filter_map(InstRef::callee).collect(),
+    };
     let mut started: HashSet<Function> = module.entry_points.iter().map(|it| it.function).collect();
     started.retain(|&it| !called.contains(&it) && !module.function(it).linkage.is_exported());
     let mut constants: Vec<Value> =
         module.variables().filter_map(|(_, def)| def.initializer).collect();
     for (function, def) in module.functions() {
         let is_shared = !started.contains(&function);
-        for inst in def.body().into_iter().flat_map(|body| module.insts_in(body)) {
+        let Some(body) = def.body() else { continue };
+        for_each_non_arithmetic(module, body, |inst| {
             for (position, &operand) in inst.operands().iter().enumerate() {
                 if module.type_of(operand).space() != Some(Space::Private) {
                     continue;
@@ -81,7 +86,7 @@ fn survey(module: &Module, uses: &mut Uses) {
                     _ => usage.is_pinned = true,
                 }
             }
-        }
+        });
     }
     pin_addresses(module, constants, uses);
 }
@@ -104,8 +109,13 @@ fn use_locals(module: &mut Module, body: Region, uses: &mut Uses) -> bool {
     let (mut walk, mut progress) = (Walk::new(body), false);
     while let Some(event) = walk.step(module) {
         let Event::Inst(inst) = event else { continue };
+        if !may_use_pointer(module.inst(inst).op()) {
+            continue;
+        }
         for position in 0..module.inst(inst).operands().len() {
-            let Def::Variable(variable) = module.def(module.inst(inst).operands()[position]) else {
+            let operand = module.inst(inst).operands()[position];
+            let is_private = module.type_of(operand).space() == Some(Space::Private);
+            let Some(Def::Variable(variable)) = is_private.then(|| module.def(operand)) else {
                 continue;
             };
             let Some(usage) = uses.get_mut(variable) else { continue };

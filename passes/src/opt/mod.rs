@@ -10,7 +10,7 @@ mod promote;
 pub(crate) mod regroup;
 mod simplify;
 mod split;
-mod unroll;
+pub(crate) mod unroll;
 
 use spv2ir_ir::{Module, Op, Substitution};
 
@@ -96,18 +96,44 @@ impl Runner<'_> {
             if !promoted && !unsettled {
                 break;
             }
-            let simplified = self.settle(module, "simplify", |it| {
-                simplify::run(it, simplify::Parts::ALL, goal, std::mem::take(&mut substitution))
-            })?;
-            let swept = self.settle(module, "dead-code", dead_code::run)?;
-            let changed = promoted || simplified.progress || swept.progress;
+            let swept = self.simplify_and_sweep(module, goal, std::mem::take(&mut substitution))?;
+            let changed = promoted || swept.progress;
             progress |= changed;
-            unsettled = simplified.unsettled || swept.unsettled;
+            unsettled = swept.unsettled;
             if !(unsettled || changed && swept.may_hold_variables) {
                 break;
             }
         }
         Ok(progress)
+    }
+
+    /// Simplifies and removes dead code until nothing changes. It is for code with no variable
+    /// left to promote and no call left to inline.
+    pub(crate) fn tidy(&mut self, module: &mut Module, goal: Goal) -> Result<bool, Error> {
+        let mut progress = false;
+        for _ in 0..MAX_ROUNDS {
+            let outcome = self.simplify_and_sweep(module, goal, Substitution::new())?;
+            progress |= outcome.progress;
+            if !outcome.unsettled {
+                break;
+            }
+        }
+        Ok(progress)
+    }
+
+    fn simplify_and_sweep(
+        &mut self,
+        module: &mut Module,
+        goal: Goal,
+        substitution: Substitution,
+    ) -> Result<Outcome, Error> {
+        let simplified = self.settle(module, "simplify", |it| {
+            simplify::run(it, simplify::Parts::ALL, goal, substitution)
+        })?;
+        let mut outcome = self.settle(module, "dead-code", dead_code::run)?;
+        outcome.progress |= simplified.progress;
+        outcome.unsettled |= simplified.unsettled;
+        Ok(outcome)
     }
 
     /// Runs the passes that turn variables into values. The walk of `simplify`, which comes next,

@@ -3,6 +3,7 @@
 use spv2ir_ir::{Class, Flags, InstRef, Module, Op, Properties, Scalar, Type, Value};
 
 use super::Job;
+use super::census::has_values_of;
 use super::profile::Profile;
 use crate::rewrite::Lowering;
 use crate::{Error, lower};
@@ -45,11 +46,13 @@ impl Job<'_, '_, '_> {
             if lanes.is_scalar() {
                 self.step("split-phis", lower::Scalars::phis)?;
             }
-            if !has.int64 && self.census.has_scalar(Scalar::I64) {
+            if !has.int64 && has_values_of(self.module, [Scalar::I64].into_iter()) {
                 self.step("split-phis", lower::Int64::phis)?;
             }
         }
-        let mut alu = lower::Alu::except(has.composite_ops.iter());
+        // Splitting a dot product writes no vector product on the way.
+        let splits_dots = lanes.is_scalar().then_some(Op::Dot);
+        let mut alu = lower::Alu::except(has.composite_ops.iter().chain(splits_dots));
         if self.module.environment().is_kernel() && floats.c_library {
             alu = alu.with_c_library();
         }
@@ -70,7 +73,7 @@ impl Job<'_, '_, '_> {
         all.extend(division.as_mut().map(|it| it as _));
         all.push(&mut doubles);
         // No lowering brings arithmetic on these types into a module that has none.
-        if self.profile.narrow_types().any(|it| self.census.has_scalar(it)) {
+        if has_values_of(self.module, self.profile.narrow_types()) {
             all.push(&mut widen);
         }
         all.extend(int64.as_mut().map(|it| it as _));

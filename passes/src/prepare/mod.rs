@@ -21,7 +21,10 @@ use self::census::Census;
 use self::profile::Profile;
 use crate::lower::Descriptor;
 use crate::rewrite::{Lowering, lower_together};
-use crate::{Error, Runner, unroll_loops};
+use crate::{Error, Runner};
+
+/// About how many instructions the lowerings write for each that they are given.
+const GROWTH: usize = 4;
 
 /// Optimizes a module, and lowers it to what the profile's GPU has.
 ///
@@ -132,13 +135,14 @@ impl<'j, 'p, 'o> Job<'j, 'p, 'o> {
         self.optimize()?;
         self.recount();
         if self.census.has(Op::Loop)
-            && self.step("unroll-loops", |it| unroll_loops(it, &Default::default()))?
+            && self.step("unroll-loops", |it| crate::opt::unroll::run(it, &Default::default()))?
         {
             self.optimize()?;
         }
         self.remove_dynamic_indices()?;
         let floats = self.profile.tuning.goal().floats;
         self.step("regroup-floats", |it| Ok(crate::opt::regroup::run(it, floats)))?;
+        self.module.reserve(GROWTH * self.module.inst_count());
         self.lower_io()?;
         Ok(self.progress)
     }
@@ -152,7 +156,7 @@ impl<'j, 'p, 'o> Job<'j, 'p, 'o> {
         self.lower_groups()?;
         self.lower_memory()?;
         self.lower_arithmetic()?;
-        self.optimize()?;
+        self.progress |= self.runner.tidy(self.module, self.profile.tuning.goal())?;
         self.fuse()?;
         let profile = self.profile;
         self.step("check-profile", |it| profile.check(it).map(|()| false))?;

@@ -1,12 +1,14 @@
 //! The walk that offers each instruction for replacement.
 
+use smallvec::SmallVec;
 use spv2ir_ir::{
     Builder, Class, Event, Inst, InstBuf, InstRef, Module, Op, Properties, Region, Substitution,
-    Values, Walk,
+    Value, Values, Walk,
 };
 
 use super::edit::inherit_name;
-use super::query::bodies;
+use super::query::{bodies, first_after};
+use super::walk::inst_before;
 use crate::Error;
 
 /// Offers each instruction to `lower`, in the order of the text, and returns whether it replaced any.
@@ -74,6 +76,7 @@ pub struct Rewriter<'r> {
     filter: Option<&'r Filter<'r>>,
     bodies: Option<&'r [Region]>,
     skips_new: bool,
+    leaves_unused: bool,
 }
 
 type Filter<'r> = dyn Fn(&Module, InstRef<'_>) -> bool + 'r;
@@ -94,53 +97,68 @@ impl<'r> Rewriter<'r> {
         Self { skips_new: !revisits, ..self }
     }
 
+    /// Whether the arithmetic and derefs that are left unused are removed. By default, yes.
+    pub fn sweep(self, sweeps: bool) -> Self {
+        Self { leaves_unused: !sweeps, ..self }
+    }
+
     /// Runs `lower` as [`try_rewrite`] does.
     pub fn run<R: Into<Values>>(
         self,
         module: &mut Module,
         mut lower: impl FnMut(&mut Builder<'_>, &InstBuf) -> Result<Option<R>, Error>,
     ) -> Result<bool, Error> {
-        let (mut substitution, mut pending, mut changed) =
-            (Substitution::new(), Vec::new(), Vec::new());
+        let mut substitution = Substitution::new();
+        let mut changed = SmallVec::<[Region; 4]>::new();
         for body in self.bodies.map_or_else(|| bodies(module), Into::into) {
             let mut walk = Walk::new(body);
-            loop {
-                let is_from_walk = pending.is_empty();
-                let inst = match pending.pop().map(Event::Inst).or_else(|| walk.step(module)) {
-                    Some(Event::Inst(inst)) if module.contains_inst(inst) => inst,
-                    Some(_) => continue,
-                    None => break,
-                };
-                substitution.apply(module, inst);
+            while let Some(inst) = self.next_offer(module, &mut walk, &mut substitution) {
                 let view = module.inst(inst);
-                if self.filter.is_some_and(|filter| !filter(module, view)) {
-                    continue;
-                }
                 let (old, before) = (view.to_buf(), view.prev());
                 let Some(new) = lower(&mut Builder::replacing(module, inst), &old)? else {
                     continue;
                 };
                 module.check_room(0)?;
-                if !self.skips_new {
-                    queue_between(module, before, inst, &mut pending);
-                }
-                if is_from_walk && !module.inst(inst).regions().is_empty() {
+                let first = first_after(module, before, inst);
+                if !self.skips_new && first != inst {
+                    walk.resume(Event::Inst(first));
+                } else if !module.inst(inst).regions().is_empty() {
                     // The walk is about to enter a construct that goes.
                     walk.resume(Event::End(inst));
                     walk.step(module);
                 }
-                replace(module, inst, new.into(), &mut substitution);
-                changed.extend((changed.last() != Some(&body)).then_some(body));
+                replace(module, inst, &new.into(), &mut substitution);
+                if changed.last() != Some(&body) {
+                    changed.push(body);
+                }
             }
         }
-        remove_unused(module, &changed);
+        if !self.leaves_unused {
+            remove_unused(module, &changed);
+        }
         Ok(!changed.is_empty())
+    }
+
+    /// Walks on to the next instruction that the filter accepts.
+    fn next_offer(
+        self,
+        module: &mut Module,
+        walk: &mut Walk,
+        substitution: &mut Substitution,
+    ) -> Option<Inst> {
+        loop {
+            let Event::Inst(inst) = walk.step(module)? else { continue };
+            substitution.apply(module, inst);
+            if self.filter.is_none_or(|filter| filter(module, module.inst(inst))) {
+                return Some(inst);
+            }
+        }
     }
 }
 
-fn replace(module: &mut Module, inst: Inst, values: Values, substitution: &mut Substitution) {
+fn replace(module: &mut Module, inst: Inst, values: &[Value], substitution: &mut Substitution) {
     assert_eq!(values.len(), module.inst(inst).results().len(), "each result needs one value");
-    for (position, new) in values.into_iter().enumerate() {
+    for (position, &new) in values.iter().enumerate() {
         let old = module.inst(inst).results()[position];
         inherit_name(module, old, new);
         substitution.replace(old, new);
@@ -148,29 +166,20 @@ fn replace(module: &mut Module, inst: Inst, values: Values, substitution: &mut S
     module.remove(inst);
 }
 
-/// Pushes all that lies after `before` and before `end`, so that it pops in the order of the text.
-fn queue_between(module: &Module, before: Option<Inst>, end: Inst, pending: &mut Vec<Inst>) {
-    let mut next = module.inst(end).prev();
-    while let Some(inst) = next.filter(|_| next != before).map(|inst| module.inst(inst)) {
-        let start = pending.len();
-        let inner = inst.regions().iter().flat_map(|&region| module.insts_in(region));
-        pending.extend([inst].into_iter().chain(inner).map(InstRef::id));
-        pending[start..].reverse();
-        next = inst.prev();
-    }
-}
-
 /// Removes the unused arithmetic and derefs of these functions, as [`rewrite`] does after a change.
 pub fn remove_unused(module: &mut Module, bodies: &[Region]) {
     let mut is_used = vec![false; if bodies.is_empty() { 0 } else { module.value_count() }];
     for &body in bodies {
-        let insts: Vec<Inst> = module.insts_in(body).map(InstRef::id).collect();
-        for id in insts.into_iter().rev() {
-            let inst = module.inst(id);
-            let is_glue = inst.op() == Op::Escape
-                || matches!(inst.info().class, Class::Alu | Class::Deref | Class::Memory)
-                    && inst.op().is(Properties::PURE);
-            if is_glue && !is_used[inst.result().index()] {
+        let mut next = module.region(body).last();
+        while let Some(inst) = next.map(|it| module.inst(it)) {
+            let (id, info) = (inst.id(), inst.info());
+            next = inst_before(module, inst);
+            let is_glue = || {
+                inst.op() == Op::Escape
+                    || matches!(info.class, Class::Alu | Class::Deref | Class::Memory)
+                        && info.properties.contains(Properties::PURE)
+            };
+            if matches!(*inst.results(), [result] if !is_used[result.index()]) && is_glue() {
                 module.remove(id);
             } else {
                 inst.operands().iter().for_each(|operand| is_used[operand.index()] = true);

@@ -2,8 +2,8 @@
 
 use hashbrown::HashMap;
 use spv2ir_ir::{
-    Builder, Cursor, Def, Destination, Event, Inst, Module, Op, Region, Substitution, Type, Value,
-    Values, Walk,
+    Builder, Cursor, Def, Destination, Event, Inst, InstRef, Module, Op, Region, Substitution,
+    Type, Value, Values, Walk,
 };
 
 use super::edit::inherit_name;
@@ -28,6 +28,7 @@ struct Splitter<'s> {
     parts: HashMap<Value, Values>,
     /// The old parameters of each loop's body, with their parts.
     carried: HashMap<Region, Vec<(Value, Values)>>,
+    has_grown: bool,
     progress: bool,
 }
 
@@ -47,8 +48,18 @@ struct Splitter<'s> {
 /// split_phis(&mut module, &FloatsAsBits).unwrap();
 /// ```
 pub fn split_phis(module: &mut Module, how: &dyn Splitting) -> Result<bool, Error> {
+    let is_split = |&value: &Value| how.parts(module.type_of(value)).is_some();
+    let has_phi = |inst: InstRef<'_>| {
+        let mut params = inst.regions().iter().flat_map(|&it| module.region(it).params());
+        inst.results().iter().any(is_split) || params.any(is_split)
+    };
+    let may_have = |inst: &InstRef<'_>| inst.op() == Op::Escape || !inst.regions().is_empty();
+    if !module.insts().filter(may_have).any(has_phi) {
+        return Ok(false);
+    }
     let (substitution, parts, carried) = Default::default();
-    let mut splitter = Splitter { how, substitution, parts, carried, progress: false };
+    let mut splitter =
+        Splitter { how, substitution, parts, carried, has_grown: false, progress: false };
     let bodies = bodies(module);
     for &body in &bodies {
         let mut walk = Walk::new(body);
@@ -59,7 +70,9 @@ pub fn split_phis(module: &mut Module, how: &dyn Splitting) -> Result<bool, Erro
                 Event::End(inst) => drop(splitter.receive(module, Destination::End(inst))),
                 _ => {}
             }
-            module.check_room(splitter.parts.len() * size_of::<Values>())?;
+            if std::mem::take(&mut splitter.has_grown) {
+                module.check_room(splitter.parts.len() * size_of::<Values>())?;
+            }
         }
     }
     if splitter.progress {
@@ -90,7 +103,7 @@ impl Splitter<'_> {
 
     /// Splits what a destination receives, and returns each old value with its parts.
     fn receive(&mut self, module: &mut Module, at: Destination) -> Vec<(Value, Values)> {
-        let old = module.received(at).to_vec();
+        let old = Values::from_slice(module.received(at));
         if !old.iter().any(|&value| self.is_split(module, value)) {
             return Vec::new();
         }
@@ -132,7 +145,7 @@ impl Splitter<'_> {
         let whole = self.how.join(&mut Builder::new(module, at), &parts, ty);
         self.substitution.replace(old, whole);
         self.parts.insert(whole, parts);
-        self.progress = true;
+        (self.has_grown, self.progress) = (true, true);
     }
 
     /// A value's parts. They are taken next to its definition, where even an escape can name them.
@@ -163,10 +176,11 @@ impl Splitter<'_> {
             Op::Switch | Op::RepeatIf => 1,
             _ => return,
         };
-        let (op, old) = (view.op(), view.operands().to_vec());
+        let (op, old) = (view.op(), Values::from_slice(view.operands()));
         if !old[kept..].iter().any(|&value| self.is_split(module, value)) {
             return;
         }
+        self.has_grown = true;
         let mut new: Values = old[..kept].into();
         old[kept..].iter().for_each(|&value| new.extend(self.parts(module, value, inst)));
         if op != Op::Escape {

@@ -102,10 +102,17 @@ pub fn signed_index(module: &Module, index: Value) -> Option<u32> {
     module.type_of(index).element()?.sign_extend(module.as_scalar(index)?).try_into().ok()
 }
 
+/// Whether an op can take a pointer. Of arithmetic, only `select` can.
+#[inline(always)]
+pub fn may_use_pointer(op: Op) -> bool {
+    op.info().class != Class::Alu || op == Op::Select
+}
+
 /// Whether an instruction has a pointer among its operands.
 #[inline]
 pub fn uses_pointer(module: &Module, inst: InstRef<'_>) -> bool {
-    inst.operands().iter().any(|&operand| module.type_of(operand).is_pointer())
+    may_use_pointer(inst.op())
+        && inst.operands().iter().any(|&operand| module.type_of(operand).is_pointer())
 }
 
 /// Whether an op reads or writes at a base and an offset, which are its first two operands.
@@ -214,4 +221,14 @@ pub fn selection_exits<'m>(module: &'m Module, construct: InstRef<'m>) -> Option
 /// The alignment of an address that lies a multiple of `offset` from one aligned to `align`.
 pub fn align_after(align: u32, offset: u64) -> u32 {
     1 << align.trailing_zeros().min(offset.trailing_zeros())
+}
+
+/// The first of what was written between `before` and `inst`, or else `inst`.
+#[inline]
+pub fn first_after(module: &Module, before: Option<Inst>, inst: Inst) -> Inst {
+    let first = match before {
+        Some(before) => module.inst(before).next(),
+        None => module.region(module.inst(inst).parent()).first(),
+    };
+    first.unwrap_or(inst)
 }

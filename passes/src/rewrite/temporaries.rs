@@ -40,6 +40,9 @@ impl Temporaries {
 
     /// Turns each `escape` of a function into a load.
     pub fn hold_escapes(&self, module: &mut Module, body: Region) -> Result<(), Error> {
+        if !module.insts_in(body).any(|inst| inst.op() == Op::Escape) {
+            return Ok(());
+        }
         let (escapes, reaches) = find_escapes(module, body);
         let mut locals = HashMap::new();
         for escape in escapes {
@@ -68,7 +71,10 @@ impl Temporaries {
 
     /// Turns the locals into values.
     pub fn promote(self, module: &mut Module) {
-        promote_chosen(module, &|local| local.index() >= self.first_value);
+        let is_own = |local: Value| local.index() >= self.first_value;
+        if module.insts().any(|inst| inst.op() == Op::Local && is_own(inst.result())) {
+            promote_chosen(module, &is_own);
+        }
     }
 }
 

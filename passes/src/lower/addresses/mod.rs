@@ -11,11 +11,14 @@ mod raise;
 mod saturate;
 
 use hashbrown::HashMap;
-use spv2ir_ir::{Builder, InstBuf, Modes, Module, Op, Scalar, Space, TypeTraits, Value, Values};
+use spv2ir_ir::{
+    Builder, Class, Flags, InstBuf, InstRef, Modes, Module, Op, Scalar, Space, TypeTraits, Value,
+    Values,
+};
 
 use crate::Error;
-use crate::rewrite::query::uses_pointer;
-use crate::rewrite::{Rewriter, copy};
+use crate::rewrite::query::{bodies, uses_pointer};
+use crate::rewrite::{Rewriter, copy, remove_unused};
 pub(super) use bounds::predicated;
 use limits::Travellers;
 use place::Place;
@@ -141,7 +144,7 @@ impl Addresses {
             changed |= private::store_initializers(module)?;
         }
         copy::check_room(module, |pointer| lowering.is_lowered(module, pointer))?;
-        changed |= Rewriter::only(&uses_pointer).run(module, |b, inst| lowering.inst(b, inst))?;
+        changed |= lowering.replace_derefs(module)?;
         Ok(!self.checked.is_empty() && lowering.check(module)? || changed)
     }
 }
@@ -157,7 +160,7 @@ fn unchecked(what: &str) -> Error {
 struct Lowering<'o> {
     options: &'o Addresses,
     has_wide_buffers: bool,
-    /// Where each `pointer_at` that this pass wrote points.
+    /// Where each deref that this pass has read points.
     places: HashMap<Value, Place>,
     /// A shader's pointer that arrives as a value may then lack its type's alignment.
     has_misaligned_layouts: bool,
@@ -173,6 +176,48 @@ impl Lowering<'_> {
 
     fn is_checked(&self, module: &Module, pointer: Value) -> bool {
         module.type_of(pointer).space().is_some_and(|space| self.options.checked.contains(&space))
+    }
+
+    /// Most derefs lead only to accesses, and then go with no `pointer_at` in their place.
+    fn replace_derefs(&mut self, module: &mut Module) -> Result<bool, Error> {
+        let is_wanted = |module: &Module, inst: InstRef<'_>| {
+            let has_deref_base = || {
+                module
+                    .producer(inst.operands()[0])
+                    .is_some_and(|it| it.info().class == Class::Deref && it.op() != Op::Local)
+            };
+            uses_pointer(module, inst) && (inst.op() != Op::LoadAt || has_deref_base())
+        };
+        let (mut derefs, mut needs_pointers) = (Vec::new(), false);
+        let replaced = Rewriter::only(&is_wanted).sweep(false).run(module, |b, inst| {
+            let is_deref = matches!(inst.op(), Op::Member | Op::Index | Op::Element | Op::Cast);
+            if is_deref
+                && self.is_lowered(b.module, inst.operands()[0])
+                && let Some(place) = self.deref(b, inst)
+            {
+                derefs.push((inst.id(), place));
+                return Ok(None);
+            }
+            let results = self.inst(b, inst)?;
+            let pointers = &inst.operands()[usize::from(results.is_some())..];
+            needs_pointers |= pointers
+                .iter()
+                .any(|&it| b.module.type_of(it).is_pointer() && self.places.contains_key(&it));
+            Ok(results)
+        })?;
+        if !replaced && derefs.is_empty() {
+            return Ok(false);
+        }
+        if needs_pointers {
+            for (deref, place) in derefs {
+                let offset = place.offset(&mut Builder::replacing(module, deref));
+                module.rewrite(deref, Op::PointerAt, &[place.base, offset], &[]);
+                module.set_flags(deref, Flags::empty());
+                module.check_room(0)?;
+            }
+        }
+        remove_unused(module, &bodies(module));
+        Ok(true)
     }
 
     /// Adds the bounds checks to code that is lowered.
@@ -214,7 +259,6 @@ impl Lowering<'_> {
         Ok(match inst.op() {
             Op::Copy if lowered(2) => Some(copy::expand(b, inst)?),
             _ if !lowered(1) => None,
-            Op::Member | Op::Index | Op::Element | Op::Cast => self.deref(b, inst).map(Into::into),
             Op::ArrayLength => self.array_length(b, inst).map(Into::into),
             _ => self.access(b, inst),
         })

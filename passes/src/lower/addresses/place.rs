@@ -29,6 +29,9 @@ pub(super) struct Place {
 
 impl Place {
     pub fn offset(self, b: &mut Builder<'_>) -> Value {
+        if b.module.as_scalar(self.dynamic) == Some(0) && !self.saturates {
+            return b.int(b.module.type_of(self.dynamic), self.fixed as i64);
+        }
         match self.saturates && self.fixed != 0 {
             true => b.uadd_sat(self.dynamic, self.fixed.min(far(b.module, self.dynamic)) as i64),
             false => b.iadd(self.dynamic, self.fixed as i64),
@@ -145,7 +148,7 @@ impl Lowering<'_> {
         }
     }
 
-    pub(super) fn deref(&mut self, b: &mut Builder<'_>, inst: &InstBuf) -> Option<Value> {
+    pub(super) fn deref(&mut self, b: &mut Builder<'_>, inst: &InstBuf) -> Option<Place> {
         let (op, operands, index) = (inst.op(), inst.operands(), inst.index().unwrap_or(0));
         let (types, from, to) = (&b.module.types, b.module.type_of(operands[0]), inst.ty());
         let whole = types.pointee(from).unwrap_or(Type::I32);
@@ -172,10 +175,8 @@ impl Lowering<'_> {
             _ if base.saturates => base.after_saturated(b, op, operands[1], stride),
             _ => base.after_strides(b, operands[1], stride),
         };
-        let offset = place.offset(b);
-        let pointer = b.pointer_at(place.base, offset, to);
-        self.places.insert(pointer, place);
-        Some(pointer)
+        self.places.insert(b.module.inst(inst.id()).result(), place);
+        Some(place)
     }
 
     /// Whether a pointer into a buffer is known to be its start.

@@ -101,9 +101,11 @@ impl<'c> Bindings<'c> {
             Op::Descriptor => inst.offset().is_none(),
             _ => moves_accesses && uses_pointer(module, inst),
         };
-        Rewriter::only(&is_wanted).revisit(false).run(module, |b, inst| match inst.op() {
-            Op::Descriptor => Ok(lowering.descriptor(b, inst)?.map(Values::from)),
-            _ => lowering.user(b, inst),
+        Rewriter::only(&is_wanted).revisit(false).sweep(moves_accesses).run(module, |b, inst| {
+            match inst.op() {
+                Op::Descriptor => Ok(lowering.descriptor(b, inst)?.map(Values::from)),
+                _ => lowering.user(b, inst),
+            }
         })
     }
 }

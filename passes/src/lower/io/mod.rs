@@ -177,7 +177,7 @@ impl Ports {
 
 impl Lowering for Ports {
     fn wants(&self, op: Op) -> bool {
-        !matches!(op, Op::Member | Op::Index)
+        crate::rewrite::query::may_use_pointer(op) && !matches!(op, Op::Member | Op::Index)
     }
 
     fn accepts(&self, module: &Module, inst: InstRef<'_>) -> bool {

@@ -109,7 +109,7 @@ fn survey(module: &Module, outputs: &mut SecondaryMap<Variable, Output>) -> Opti
     let mut entries: SmallVec<[Region; 2]> = entries.collect();
     entries.sort_unstable();
     let mut users = Vec::new();
-    for inst in module.insts() {
+    for inst in module.insts().filter(|it| crate::rewrite::query::may_use_pointer(it.op())) {
         for (position, &pointer) in inst.operands().iter().enumerate() {
             if module.type_of(pointer).space() != Some(Space::Output) {
                 continue;

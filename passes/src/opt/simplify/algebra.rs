@@ -11,6 +11,7 @@ use super::rules::{Pattern, Rule, for_sole_uses};
 use super::traits::Traits;
 use crate::analysis::freedom::{Freedom, Freedoms};
 use crate::rewrite::SideTable;
+use crate::rewrite::query::first_after;
 
 /// The value that each variable of a rule stands for.
 pub(super) type Bindings = [Option<Value>; 4];
@@ -32,10 +33,21 @@ pub(in crate::opt) fn sole_use_candidate(
     inst: InstRef<'_>,
     freedoms: &Freedoms,
 ) -> bool {
-    let is_arithmetic = |&it: &Value| {
-        module.producer(it).is_some_and(|it| matches!(it.op(), Op::FAdd | Op::FSub | Op::FMul))
+    // Each such rule has a constant beside an op, or two products that share a factor.
+    let &[a, b] = inst.operands() else { return false };
+    let operands_of =
+        |value, op| module.producer(value).filter(|it| it.op() == op).map(InstRef::operands);
+    let shares_factor = |factors: &[Value]| {
+        let lasts = [Some(a), operands_of(a, Op::FAdd).map(|terms| terms[1])];
+        lasts
+            .into_iter()
+            .flatten()
+            .filter_map(|it| operands_of(it, Op::FMul))
+            .flatten()
+            .any(|it| factors.contains(it))
     };
-    inst.operands().iter().any(is_arithmetic)
+    let has_constant = || module.is_constant(a) || module.is_constant(b);
+    (operands_of(b, Op::FMul).is_some_and(shares_factor) || has_constant())
         && for_sole_uses(inst.op()).iter().any(|rule| {
             let (needs, bindings) = (rule.needs, Bindings::default());
             Matcher { module, freedoms, uses: None, needs, bindings }.inst(inst, rule.operands)
@@ -189,7 +201,7 @@ impl Writer {
         let (flags, fast_math) = precision(module, inst, operands[0]);
         module.rewrite(inst, op, &operands, fast_math.as_slice());
         module.set_flags(inst, flags);
-        Some(Change::Revisit(super::first_after(module, before, inst)))
+        Some(Change::Revisit(first_after(module, before, inst)))
     }
 
     /// A number has the type `ty`.

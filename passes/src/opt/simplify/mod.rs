@@ -277,15 +277,6 @@ impl Simplifier {
     }
 }
 
-/// The first of what was written between `before` and `inst`, or else `inst`.
-fn first_after(module: &Module, before: Option<Inst>, inst: Inst) -> Inst {
-    let first = match before {
-        Some(before) => module.inst(before).next(),
-        None => module.region(module.inst(inst).parent()).first(),
-    };
-    first.unwrap_or(inst)
-}
-
 /// The step after one that left the code ahead as it was. An `Inst` is a branch.
 fn event_after(module: &Module, event: Event) -> Option<Event> {
     match event {

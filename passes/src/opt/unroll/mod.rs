@@ -55,6 +55,15 @@ impl UnrollOptions {
 ///
 /// A loop with the hint `unroll` gets eight times the limits, and one with `dont_unroll` stays.
 pub fn unroll_loops(module: &mut Module, options: &UnrollOptions) -> Result<bool, Error> {
+    let progress = run(module, options)?;
+    if progress {
+        simplify(module);
+    }
+    Ok(progress)
+}
+
+/// The same, but it leaves the last simplification to the caller.
+pub(crate) fn run(module: &mut Module, options: &UnrollOptions) -> Result<bool, Error> {
     let mut options = options.clone();
     for round in 0..MAX_ROUNDS {
         let temporaries = Temporaries::new(module);
@@ -75,6 +84,9 @@ pub fn unroll_loops(module: &mut Module, options: &UnrollOptions) -> Result<bool
             return Ok(round > 0);
         }
         temporaries.promote(module);
+        if !module.insts().any(|inst| inst.op() == Op::Loop) {
+            break;
+        }
         simplify(module);
     }
     Ok(true)

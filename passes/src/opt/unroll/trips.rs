@@ -2,32 +2,71 @@
 //!
 //! A branch on an unknown value goes both ways, so the count is the most trips that any run makes.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
-use spv2ir_ir::{Class, Destination, Event, Inst, Module, Op, Region, Value, Values, Walk};
+use spv2ir_ir::{Class, Destination, Event, Inst, InstRef, Module, Op, Region, Value, Values};
 
 use crate::rewrite::query::{fold_with, taken_case};
+use crate::rewrite::walk::is_branch;
 
 /// For each value of a destination, the constant that it has on every edge there.
 type Constants = SmallVec<[Option<Value>; 4]>;
 
 /// How often the body of a loop starts at most, if that is `limit` times or fewer.
 pub(super) fn count(module: &mut Module, head: Inst, limit: usize) -> Option<usize> {
-    let (body, continuing) = (module.inst(head).regions()[0], module.inst(head).regions()[1]);
+    let regions = [0, 1].map(|position| module.inst(head).regions()[position]);
+    let programs = programs(module, regions);
     let mut run = Run::default();
     run.follow_edges(module, head);
     let mut previous = None;
     for trips in 0..=limit {
-        let Some(carried) = run.incoming.get(&Destination::Start(body)).cloned() else {
+        let Some(carried) = run.incoming.get(&Destination::Start(regions[0])).cloned() else {
             return Some(trips);
         };
-        if previous.replace(carried.clone()) == Some(carried) {
+        // Where constants have decided no branch in two trips, they are not going to.
+        if previous.replace(carried.clone()) == Some(carried) || trips > 1 && !run.has_decided {
             break;
         }
-        run.region(module, body);
-        run.region(module, continuing);
+        for (region, program) in regions.into_iter().zip(&programs) {
+            run.region(module, region, program);
+        }
     }
     None
+}
+
+/// The steps of a loop's two regions that can decide a branch or give a jump a constant.
+fn programs(module: &Module, regions: [Region; 2]) -> [Vec<Event>; 2] {
+    let mut knowable = HashSet::new();
+    let mut programs = regions.map(|region| {
+        let matters = |event: &Event| {
+            let Event::Inst(inst) = *event else { return true };
+            let inst = module.inst(inst);
+            let is_known = |&operand: &Value| match module.producer(operand) {
+                Some(producer) if producer.regions().is_empty() => knowable.contains(&operand),
+                _ => true,
+            };
+            let folds = is_computed(inst) && inst.operands().iter().all(is_known);
+            folds && knowable.insert(inst.result()) || is_branch(inst.op())
+        };
+        module.events(region).filter(matters).collect::<Vec<_>>()
+    });
+    let mut needed = HashSet::<Value>::new();
+    for program in programs.iter_mut().rev() {
+        program.reverse();
+        program.retain(|event| {
+            let Event::Inst(inst) = *event else { return true };
+            let inst = module.inst(inst);
+            let is_needed = is_branch(inst.op()) || needed.contains(&inst.result());
+            needed.extend(inst.operands().iter().copied().filter(|_| is_needed));
+            is_needed
+        });
+        program.reverse();
+    }
+    programs
+}
+
+fn is_computed(inst: InstRef<'_>) -> bool {
+    inst.info().class == Class::Alu || inst.op() == Op::Escape
 }
 
 #[derive(Default)]
@@ -35,6 +74,7 @@ struct Run {
     constants: HashMap<Value, Option<Value>>,
     /// The destinations ahead that control can reach.
     incoming: HashMap<Destination, Constants>,
+    has_decided: bool,
 }
 
 impl Run {
@@ -42,9 +82,9 @@ impl Run {
         module.as_bits(value).map(|_| value).or_else(|| *self.constants.get(&value)?)
     }
 
-    fn region(&mut self, module: &mut Module, root: Region) {
-        let (mut walk, mut is_reachable) = (Walk::new(root), false);
-        while let Some(event) = walk.step(module) {
+    fn region(&mut self, module: &mut Module, root: Region, program: &[Event]) {
+        let mut is_reachable = false;
+        for &event in program {
             match event {
                 Event::Enter(region) => {
                     is_reachable = self.arrive(module, Destination::Start(region));
@@ -73,7 +113,7 @@ impl Run {
 
     fn inst(&mut self, module: &mut Module, inst: Inst) {
         let view = module.inst(inst);
-        if view.info().class != Class::Alu && view.op() != Op::Escape {
+        if !is_computed(view) {
             return self.follow_edges(module, inst);
         }
         let (result, is_escape) = (view.result(), view.op() == Op::Escape);
@@ -94,6 +134,7 @@ impl Run {
                 .map(|case| module.region(case).position()),
             _ => None,
         };
+        self.has_decided |= taken.is_some();
         for (position, edge) in module.edges(inst).enumerate() {
             if taken.is_some_and(|taken| taken != position) {
                 continue;

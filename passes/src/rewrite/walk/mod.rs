@@ -18,7 +18,7 @@
 mod arrivals;
 mod visibility;
 
-use spv2ir_ir::{Class, Destination, Inst, InstRef, Module, Op, Properties, Region};
+use spv2ir_ir::{Destination, Inst, InstRef, Module, Op, Properties, Region};
 
 pub use arrivals::{Arrival, Arrivals};
 pub use visibility::Visibility;
@@ -68,8 +68,7 @@ pub fn for_each_non_arithmetic<'m>(
         body,
         #[inline(always)]
         |inst| {
-            // A `select` may choose between pointers.
-            if inst.info().class != Class::Alu || inst.op() == Op::Select {
+            if super::query::may_use_pointer(inst.op()) {
                 visit(inst);
             }
         },
@@ -90,4 +89,27 @@ pub fn for_each_inst<'m>(module: &'m Module, body: Region, mut visit: impl FnMut
 #[inline(never)]
 fn run_after(module: &Module, branch: Inst) -> Option<Inst> {
     first_at(module, place_after(module, module.inst(branch))?)
+}
+
+/// The instruction before this one in the text of its function.
+#[inline(always)]
+pub fn inst_before(module: &Module, inst: InstRef<'_>) -> Option<Inst> {
+    match inst.prev() {
+        Some(prev) if module.inst(prev).regions().is_empty() => Some(prev),
+        _ => branch_before(module, inst),
+    }
+}
+
+/// Each region ends in a terminator, which holds no region.
+#[inline(never)]
+fn branch_before(module: &Module, inst: InstRef<'_>) -> Option<Inst> {
+    if let Some(construct) = inst.prev() {
+        return module.region(*module.inst(construct).regions().last()?).last();
+    }
+    let region = module.region(inst.parent());
+    let construct = region.construct()?;
+    match region.position().checked_sub(1) {
+        Some(earlier) => module.region(construct.regions()[earlier]).last(),
+        None => Some(construct.id()),
+    }
 }
