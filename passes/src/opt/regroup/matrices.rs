@@ -14,6 +14,9 @@ use crate::rewrite::SideTable;
 /// The most columns that a matrix has.
 const MAX_TERMS: usize = 4;
 
+/// Products are distributed over sums, which the freedom to reassociate does not allow by itself.
+const NEEDED: Freedom = Freedom::REGROUP.union(Freedom::TRANSFORM);
+
 /// A vector times a weight, which has the same number in every component. Without one, that is 1.
 #[derive(Clone, Copy)]
 struct Term {
@@ -37,7 +40,7 @@ fn is_uniform(module: &Module, weight: Value) -> bool {
 fn terms(module: &Module, mut sum: Value, freedoms: &Freedoms) -> Option<Terms> {
     let free = |value, op| {
         let inst = module.producer(value).filter(|it| it.op() == op)?;
-        freedoms.of_inst(module, inst).contains(Freedom::REGROUP).then(|| inst.operands())
+        freedoms.of_inst(module, inst).contains(NEEDED).then(|| inst.operands())
     };
     let term = |value| match free(value, Op::FMul) {
         Some(&[column, weight]) if is_uniform(module, weight) => {
@@ -161,7 +164,7 @@ impl Product {
             module.producer(last).filter(|it| it.op() == Op::FMul && inst.op() == Op::FAdd);
         let last_column = module.producer(product.map_or(last, |it| it.operands()[0]));
         if !last_column.is_some_and(|it| matches!(it.op(), Op::FAdd | Op::Swizzle))
-            || !freedoms.of_inst(module, inst).contains(Freedom::REGROUP)
+            || !freedoms.of_inst(module, inst).contains(NEEDED)
         {
             return;
         }

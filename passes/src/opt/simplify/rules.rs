@@ -265,6 +265,7 @@ rules! {
         [MINUS_ZERO A] => (FNeg A) if KEEP_DENORMS;
         [ZERO A] => (FNeg A) if KEEP_DENORMS ANY_ZERO;
         [A (FNeg B)] => (FAdd A B);
+        [(FNeg A) B] => (FNeg (FAdd A B)) if ANY_ZERO;
         [A A] => ZERO if FINITE;
         [(FAdd A K) L] => (FAdd A (FSub K L)) if REGROUP;
         [(FSub A K) L] => (FSub A (FAdd K L)) if REGROUP;
@@ -279,7 +280,9 @@ rules! {
         [(FNeg A) (FNeg B)] => (FMul A B);
         [A ZERO] => ZERO if FINITE ANY_ZERO;
         [(FAbs A) (FAbs A)] => (FMul A A);
+        [A MINUS_ZERO] => (FMul A ZERO) if ANY_ZERO;
         [(FNeg A) K] => (FMul A (FNeg K));
+        [(FNeg A) B] => (FNeg (FMul A B));
         [(FMul A K) L] => (FMul A (FMul K L)) if REGROUP;
         [(FDiv K A) L] => (FDiv (FMul K L) A) if REGROUP, when (FNeU K ONE);
         [(Sqrt A) (Sqrt A)] => (FAbs A) if TRANSFORM;
@@ -306,7 +309,15 @@ rules! {
     FMin { [A A] => A if KEEP_DENORMS; [(FMin A K) L] => (FMin A (FMin K L)) if ANY_ZERO; }
     FMax { [A A] => A if KEEP_DENORMS; [(FMax A K) L] => (FMax A (FMax K L)) if ANY_ZERO; }
     NMin | NMax { [A A] => A if KEEP_DENORMS; }
-    FLt { [(FNeg A) (FNeg B)] => (FLt B A); }
+    FLt {
+        [(FNeg A) (FNeg B)] => (FLt B A);
+        [(FAdd A K) ZERO] => (FLt A (FNeg K)) if KEEP_DENORMS;
+        [ZERO (FAdd A K)] => (FLt (FNeg K) A) if KEEP_DENORMS;
+        [(FSub A K) ZERO] => (FLt A K) if KEEP_DENORMS;
+        [ZERO (FSub A K)] => (FLt K A) if KEEP_DENORMS;
+        [(FSub K A) ZERO] => (FLt K A) if KEEP_DENORMS;
+        [ZERO (FSub K A)] => (FLt A K) if KEEP_DENORMS;
+    }
     FLe { [(FNeg A) (FNeg B)] => (FLe B A); }
     Pow {
         [A ONE] => A if TRANSFORM KEEP_DENORMS;

@@ -121,7 +121,18 @@ impl Run {
             view.operands().iter().map(|&it| self.constant(module, it)).collect();
         let constant = operands
             .and_then(|it| if is_escape { Some(it[0]) } else { fold_with(module, inst, &it) });
+        let constant = constant.or_else(|| self.deciding_operand(module, inst));
         self.constants.insert(result, constant);
+    }
+
+    /// The false operand of an `and`, or the true one of an `or`, as in `i < 6 && x > 0`.
+    fn deciding_operand(&self, module: &Module, inst: Inst) -> Option<Value> {
+        let view = module.inst(inst);
+        let is_logical =
+            matches!(view.op(), Op::And | Op::Or) && module.type_of(view.result()).is_bool();
+        let decisive = is_logical.then_some(u64::from(view.op() == Op::Or))?;
+        let mut known = view.operands().iter().filter_map(|&it| self.constant(module, it));
+        known.find(|&it| module.as_scalar(it) == Some(decisive))
     }
 
     fn follow_edges(&mut self, module: &Module, inst: Inst) {
