@@ -22,9 +22,10 @@ pub use link::{LinkError, Linker, StageLinker, link, link_stages};
 pub use lower::exits::lower_exits;
 pub use opt::{
     InlineOptions, MemoryOptimizer, MemoryParts, UnrollOptions, fold_constants, inline,
-    localize_variables, merge_common_subexpressions, optimize, promote_variables, propagate_copies,
-    propagate_invariance, read_in_place, regroup_floats, remove_dead_code, select_elements,
-    simplify, simplify_algebra, simplify_control_flow, split_variables, unroll_loops,
+    localize_variables, merge_common_subexpressions, move_code, optimize, promote_variables,
+    propagate_copies, propagate_invariance, read_in_place, regroup_floats, remove_dead_code,
+    select_elements, simplify, simplify_algebra, simplify_control_flow, split_variables,
+    unroll_loops,
 };
 pub use prepare::profile::{self, Profile};
 pub use prepare::{Prepare, prepare, prepare_pipeline};

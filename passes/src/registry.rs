@@ -95,6 +95,9 @@ const PASSES: &[Pass] = &[
     Pass::new("fold-offsets", "Gather the constants of each offset", |module| {
         Ok(MemoryOptimizer::only(MemoryParts::OFFSETS).run(module))
     }),
+    Pass::new("move-code", "Reuse, hoist and sink values across constructs", |module| {
+        Ok(crate::move_code(module))
+    }),
     Pass::new("specialize", "Give the open specialization constants their values", |module| {
         Ok(crate::specialize(module, &Default::default())?.progress)
     }),

@@ -8,7 +8,10 @@ use spv2ir::backends::interp;
 use spv2ir::ir::Module;
 use spv2ir_generator::{Program, structured, unstructured};
 
-fn translations(kind: fn(u64) -> Program, seeds: u64) -> impl Iterator<Item = (Program, Module)> {
+pub fn translations(
+    kind: fn(u64) -> Program,
+    seeds: u64,
+) -> impl Iterator<Item = (Program, Module)> {
     let setting = |name, default| std::env::var(name).map_or(default, |text| text.parse().unwrap());
     (setting("FIRST_SEED", 0)..).take(setting("PROGRAMS", seeds) as usize).map(kind).map(
         |program| match spv2ir::translate(program.words(), &spv2ir::Options::default().strict(true))

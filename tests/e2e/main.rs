@@ -12,6 +12,7 @@ mod non_uniform;
 mod passes;
 mod pictures;
 mod pointers;
+mod prepared;
 mod profiles;
 mod promises;
 mod reflection;

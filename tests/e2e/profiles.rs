@@ -7,7 +7,6 @@ use spv2ir::ir::{Builder, InstBuf, Module, Op, Values};
 use spv2ir::passes::rewrite::Lowering;
 use spv2ir::passes::{Error, Prepare, Profile, Runner, Step, prepare};
 
-use crate::generated::{assert_result, programs};
 use crate::sandbox::Sandbox;
 
 #[test]
@@ -121,19 +120,6 @@ fn a_driver_s_lowering_sees_what_expansions_write_and_an_observer_sees_the_steps
     assert_eq!(Runner::observed(&mut observer).prepare(&mut module, &mut how), Ok(true));
     assert!(module.insts().all(|inst| inst.op() != Op::FSub), "{module}");
     assert!(steps.contains(&"lower-arithmetic") && !steps.contains(&"lower-groups"), "{steps:?}");
-}
-
-#[test]
-fn generated_programs_keep_their_results_under_each_profile() {
-    for (program, module) in programs(12) {
-        for name in Profile::SHIPPED {
-            let (mut module, context) =
-                (module.clone(), format!("{} under {name}", program.name()));
-            prepare(&mut module, &Profile::named(name).unwrap())
-                .unwrap_or_else(|error| panic!("{context}: {error}"));
-            assert_result(&program, &module, 32, &context);
-        }
-    }
 }
 
 #[test]

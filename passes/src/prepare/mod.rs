@@ -157,6 +157,8 @@ impl<'j, 'p, 'o> Job<'j, 'p, 'o> {
         self.lower_memory()?;
         self.lower_arithmetic()?;
         self.progress |= self.runner.tidy(self.module, self.profile.tuning.goal())?;
+        let wide = self.profile.arithmetic.int64 && !self.profile.arithmetic.lanes.is_scalar();
+        self.step("move-code", |it| Ok(crate::opt::motion::run(it, wide)))?;
         self.fuse()?;
         let profile = self.profile;
         self.step("check-profile", |it| profile.check(it).map(|()| false))?;

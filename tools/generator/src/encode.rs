@@ -58,6 +58,15 @@ fn opencl_math(glsl: u32) -> u32 {
         Some(Glsl::FMin) => Cl::fmin,
         Some(Glsl::FMax) => Cl::fmax,
         Some(Glsl::FClamp) => Cl::fclamp,
+        Some(Glsl::UMin) => Cl::u_min,
+        Some(Glsl::UMax) => Cl::u_max,
+        Some(Glsl::UClamp) => Cl::u_clamp,
+        Some(Glsl::SMin) => Cl::s_min,
+        Some(Glsl::SMax) => Cl::s_max,
+        Some(Glsl::SClamp) => Cl::s_clamp,
+        Some(Glsl::SAbs) => Cl::s_abs,
+        Some(Glsl::FMix) => Cl::mix,
+        Some(Glsl::Sqrt) => Cl::sqrt,
         _ => Cl::fma,
     }) as u32
 }
@@ -249,7 +258,7 @@ impl Encoder<'_> {
                 let head = [self.type_of(result), id(result), math_set(self.module), number];
                 self.code.push(op, head.into_iter().chain(operands.iter().copied().map(id)));
             }
-            Op::Store | Op::CopyMemory => self.code.push(op, tail),
+            Op::Store | Op::CopyMemory | Op::ControlBarrier => self.code.push(op, tail),
             _ => {
                 let head = [self.type_of(result), id(result)];
                 self.code.push(op, head.into_iter().chain(tail));

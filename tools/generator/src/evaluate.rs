@@ -1,4 +1,4 @@
-//! Runs a program, one invocation after another.
+//! Runs a program, one invocation after another, from each barrier to the next.
 //!
 //! Nothing recurses, so each value and each variable has a fixed place in one array of scalars. A
 //! pointer is an index into that array.
@@ -20,10 +20,31 @@ pub fn run(module: &Module, input: &[u32], output: &[u32]) -> Vec<u32> {
         machine.memory[machine.places[view.0].start] = output as u64;
     }
     machine.execute_all(&module.constants);
-    for invocation in 0..module.invocations {
+    let slots = module.slots.map(|it| machine.scalar(it) as usize);
+    let shared =
+        [slots.map_or(0..0, |at| at..at + Data::Slots.size()), output..machine.memory.len()];
+    let main = module.entry_point();
+    let start = |invocation: u32| {
         machine.memory[id] = invocation.into();
         machine.execute_all(&module.privates);
-        machine.call(module.entry_point());
+        machine.execute_all(&main.variables);
+        machine.memory.clone()
+    };
+    let mut memories: Vec<Vec<u64>> = (0..module.invocations).map(start).collect();
+    // Only the entry point's first block has barriers.
+    let mut phases = main.blocks[ENTRY].body.split(|it| it.op == Op::ControlBarrier).peekable();
+    while let Some(phase) = phases.next() {
+        for memory in &mut memories {
+            std::mem::swap(memory, &mut machine.memory);
+            for range in shared.clone() {
+                machine.memory[range.clone()].copy_from_slice(&memory[range]);
+            }
+            machine.execute_all(phase);
+            if phases.peek().is_none() {
+                machine.finish(main);
+            }
+            memory.clone_from(&machine.memory);
+        }
     }
     machine.memory[output..].iter().map(|&word| word as u32).collect()
 }
@@ -83,11 +104,16 @@ impl<'a> Machine<'a> {
     /// Runs a function whose parameters are set, and returns its result.
     fn call(&mut self, function: &Function) -> Option<Value> {
         self.execute_all(&function.variables);
+        self.execute_all(&function.blocks[ENTRY].body);
+        self.finish(function)
+    }
+
+    /// Runs a function from the terminator of its first block on.
+    fn finish(&mut self, function: &Function) -> Option<Value> {
         let mut at = ENTRY;
         loop {
             let (node, block) = (&function.graph.nodes[at], &function.blocks[at]);
             assert_ne!(node.terminator, Terminator::Unreachable, "the result would be undefined");
-            self.execute_all(&block.body);
             let operand = block.operand.map_or(0, |value| self.scalar(value));
             let next = node.targets.get(match node.terminator {
                 Terminator::Conditional => usize::from(operand == 0),
@@ -98,6 +124,7 @@ impl<'a> Machine<'a> {
             });
             let Some(&next) = next else { return block.operand };
             self.enter(&function.blocks[next], at);
+            self.execute_all(&function.blocks[next].body);
             at = next;
         }
     }
@@ -154,6 +181,13 @@ impl<'a> Machine<'a> {
                 let stride = self.module.type_of(result).data().size();
                 self.memory[start] = (address(0) + address(1) * stride) as u64;
             }
+            Op::AtomicCompareExchange => self.atomic(instruction, operands[4], operands[5]),
+            Op::AtomicIAdd
+            | Op::AtomicAnd
+            | Op::AtomicOr
+            | Op::AtomicXor
+            | Op::AtomicUMax
+            | Op::AtomicExchange => self.atomic(instruction, operands[3], operands[3]),
             Op::FunctionCall => self.function_call(result, operands[0], &operands[1..]),
             Op::ConstantComposite
             | Op::CompositeConstruct
@@ -164,6 +198,14 @@ impl<'a> Machine<'a> {
             | Op::VectorShuffle => self.rearrange(instruction),
             _ => self.calculate(instruction),
         }
+    }
+
+    fn atomic(&mut self, instruction: &Instruction, value: Value, comparator: Value) {
+        let address = self.scalar(instruction.operands[0]) as usize;
+        let (old, value, comparator) =
+            (self.memory[address], self.scalar(value), self.scalar(comparator));
+        self.copy_from(instruction.result, address);
+        self.memory[address] = operations::atomic(instruction.op, old, value, comparator);
     }
 
     fn function_call(&mut self, result: Value, name: Value, arguments: &[Value]) {
@@ -254,7 +296,8 @@ impl<'a> Machine<'a> {
                     }
                     let value = match operations::float(op, literals, values) {
                         Some(exact) => self.round(name, exact),
-                        None => operations::scalar(op, first.bits, values),
+                        None => operations::integer_math(op, literals, values)
+                            .unwrap_or_else(|| operations::scalar(op, first.bits, values)),
                     };
                     self.memory[result.start + lane] = value & mask(result.bits);
                 }

@@ -10,7 +10,8 @@
 //! a compiler fuses or regroups them, or else are marked exact and round to the nearest even. Their
 //! loads and stores may alias: through dynamic indices, through several variables at one binding,
 //! through pointers that are cast, selected or passed to calls, and in function, private, workgroup
-//! and buffer memory.
+//! and buffer memory. Some accesses are atomic, and invocations exchange values across barriers.
+//! Formulas and conditions recur across blocks, in the shapes that optimizers look for.
 //!
 //! # In another crate's tests
 //!

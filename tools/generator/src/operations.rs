@@ -75,6 +75,7 @@ pub fn float(op: Op, literals: &[u32], [a, b, c, _]: [u64; 4]) -> Option<f64> {
         (Op::FAdd, _) => x + y,
         (Op::FSub, _) => x - y,
         (Op::FMul | Op::VectorTimesScalar, _) => x * y,
+        (Op::FDiv, _) => x / y,
         (Op::FNegate, _) => -x,
         (Op::ConvertSToF, _) => signed(a, 32) as f64,
         (Op::ConvertUToF, _) => a as f64,
@@ -87,8 +88,39 @@ pub fn float(op: Op, literals: &[u32], [a, b, c, _]: [u64; 4]) -> Option<f64> {
         (_, Some(Math::FMax)) => x.max(y),
         (_, Some(Math::FClamp)) => x.max(y).min(z),
         (_, Some(Math::Fma)) => x * y + z,
+        (_, Some(Math::FMix)) => x * (1.0 - z) + y * z,
+        (_, Some(Math::Sqrt)) => x.sqrt(),
+        (_, Some(Math::Pow)) => (0..y as u32).map(|_| x).product(),
         _ => return None,
     })
+}
+
+/// The result of an extended instruction on words, if it is one.
+pub fn integer_math(op: Op, literals: &[u32], [a, b, c, _]: [u64; 4]) -> Option<u64> {
+    let [x, y, z] = [a, b, c].map(|it| signed(it, 32));
+    Some(match Math::from_u32(*literals.first().filter(|_| op == Op::ExtInst)?)? {
+        Math::UMin => a.min(b),
+        Math::UMax => a.max(b),
+        Math::UClamp => a.max(b).min(c),
+        Math::SMin => x.min(y) as u64,
+        Math::SMax => x.max(y) as u64,
+        Math::SClamp => x.max(y).min(z) as u64,
+        Math::SAbs => x.unsigned_abs(),
+        _ => return None,
+    })
+}
+
+/// What an atomic leaves in a word. Only a compare-and-swap has a `comparator`.
+pub fn atomic(op: Op, old: u64, value: u64, comparator: u64) -> u64 {
+    match op {
+        Op::AtomicIAdd => (old + value) & 0xffff_ffff,
+        Op::AtomicAnd => old & value,
+        Op::AtomicOr => old | value,
+        Op::AtomicXor => old ^ value,
+        Op::AtomicUMax => old.max(value),
+        Op::AtomicCompareExchange if old != comparator => old,
+        _ => value,
+    }
 }
 
 /// Both members of the result, for 32-bit operands: the first in the low word.

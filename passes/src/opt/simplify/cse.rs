@@ -162,7 +162,7 @@ pub(super) fn are_equal(module: &Module, a: Inst, b: Inst) -> bool {
 
 /// Whether it gives the same results wherever it runs on the same operands.
 #[inline(always)]
-pub(super) fn is_repeatable(module: &Module, inst: InstRef<'_>) -> bool {
+pub(crate) fn is_repeatable(module: &Module, inst: InstRef<'_>) -> bool {
     let varying = Properties::CONVERGENT | Properties::READS | Properties::WRITES;
     let is_pure = |it: Properties| it & (varying | Properties::PURE) == Properties::PURE;
     is_pure(inst.info().properties)

@@ -30,6 +30,7 @@ use crate::analysis::freedom::Freedoms;
 use crate::rewrite::query::bodies;
 use crate::rewrite::walk::{Arrivals, Visibility, first_at, is_branch, place_after_region};
 pub(super) use algebra::{rewrite_sole_uses, sole_use_candidate};
+pub(super) use cse::is_repeatable;
 use traits::Traits;
 
 /// Runs [`propagate_copies`], [`fold_constants`], [`simplify_algebra`],

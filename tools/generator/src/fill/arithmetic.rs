@@ -6,11 +6,12 @@ use super::Filler;
 use crate::model::Value;
 use crate::types::{Data, mask};
 
-const TOTAL: &[Op] = &[Op::IAdd, Op::ISub, Op::IMul, Op::BitwiseAnd, Op::BitwiseOr, Op::BitwiseXor];
-const SHIFTS: &[Op] = &[Op::ShiftLeftLogical, Op::ShiftRightLogical, Op::ShiftRightArithmetic];
+pub const TOTAL: &[Op] =
+    &[Op::IAdd, Op::ISub, Op::IMul, Op::BitwiseAnd, Op::BitwiseOr, Op::BitwiseXor];
+pub const SHIFTS: &[Op] = &[Op::ShiftLeftLogical, Op::ShiftRightLogical, Op::ShiftRightArithmetic];
 const DIVISIONS: &[Op] = &[Op::UDiv, Op::UMod, Op::SDiv, Op::SRem, Op::SMod];
 const LOGICAL: &[Op] = &[Op::LogicalAnd, Op::LogicalOr, Op::LogicalEqual, Op::LogicalNotEqual];
-const COMPARISONS: &[Op] = &[
+pub const COMPARISONS: &[Op] = &[
     Op::IEqual,
     Op::INotEqual,
     Op::ULessThan,

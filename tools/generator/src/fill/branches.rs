@@ -46,9 +46,10 @@ impl Filler<'_> {
     }
 
     fn free_condition(&mut self) -> Value {
-        match self.random.below(8) {
+        match self.random.below(12) {
             0 => self.operand(Data::Bool),
             1 => self.boolean(Data::Bool),
+            2..=7 => self.test(),
             _ => {
                 let operands = [self.noise_below(8), self.u32(4)];
                 let op = self.random.pick(&[Op::ULessThan, Op::SGreaterThanEqual]);
@@ -62,14 +63,19 @@ impl Filler<'_> {
         let count = self.frame.trips[&header][which];
         let fixed = self.random.within(1..=3);
         let limit =
-            if self.random.one_in(3) { self.u32(fixed) } else { self.noise_below(4 + which) };
+            if self.random.one_in(2) { self.u32(fixed) } else { self.noise_below(4 + which) };
         let ops = if exits_on_true {
             [Op::UGreaterThanEqual, Op::SGreaterThanEqual]
         } else {
             [Op::ULessThan, Op::SLessThan]
         };
         let op = self.random.pick(&ops);
-        self.emit(op, Data::Bool, &[count, limit])
+        let counted = self.emit(op, Data::Bool, &[count, limit]);
+        if !self.random.one_in(5) {
+            return counted;
+        }
+        let operands = [counted, self.test()];
+        self.emit(if exits_on_true { Op::LogicalOr } else { Op::LogicalAnd }, Data::Bool, &operands)
     }
 
     /// Spends one unit. The result equals `when_spent` if none is left.

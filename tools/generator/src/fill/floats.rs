@@ -13,7 +13,7 @@ use crate::model::Value;
 use crate::types::Data;
 
 const ROUNDINGS: &[Math] = &[Math::Floor, Math::Ceil, Math::Trunc, Math::RoundEven];
-const ARITHMETIC: &[Op] = &[Op::FAdd, Op::FSub, Op::FMul];
+pub const ARITHMETIC: &[Op] = &[Op::FAdd, Op::FSub, Op::FMul];
 const COMPARISONS: &[Op] = &[
     Op::FOrdEqual,
     Op::FUnordNotEqual,
@@ -32,7 +32,7 @@ impl Filler<'_> {
         (f32::from(if self.random.one_in(2) { special } else { any }) / 2.0).to_bits().into()
     }
 
-    fn float_constant(&mut self, data: Data, value: f32) -> Value {
+    pub fn float_constant(&mut self, data: Data, value: f32) -> Value {
         self.splat(data, value.to_bits().into())
     }
 
@@ -40,7 +40,7 @@ impl Filler<'_> {
         self.apply(Op::FMul, value, factor.to_bits().into())
     }
 
-    fn math(&mut self, function: Math, operands: &[Value]) -> Value {
+    pub fn math(&mut self, function: Math, operands: &[Value]) -> Value {
         let data = self.data_of(operands[0]);
         self.emit_with_literals(Op::ExtInst, data, operands, &[function as u32])
     }
@@ -118,7 +118,7 @@ impl Filler<'_> {
         self.compare(bools, operands)
     }
 
-    fn compare(&mut self, bools: Data, operands: [Value; 2]) -> Value {
+    pub fn compare(&mut self, bools: Data, operands: [Value; 2]) -> Value {
         let op = self.random.pick(COMPARISONS);
         self.emit(op, bools, &operands)
     }
@@ -129,8 +129,10 @@ impl Filler<'_> {
     pub fn rounded(&mut self, words: Data) -> Value {
         let data = if words == Data::U32 { Data::F32 } else { Data::Vec3 };
         let mut value = self.near_one(data, words);
+        let shared = self.near_one(data, words);
         for _ in 0..self.random.within(2..=4) {
-            let mut operands = [value, self.near_one(data, words)];
+            let other = if self.random.one_in(4) { shared } else { self.near_one(data, words) };
+            let mut operands = [value, other];
             self.random.shuffle(&mut operands);
             let op = self.random.pick(ARITHMETIC);
             value = self.emit(op, data, &operands);

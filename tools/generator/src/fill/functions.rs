@@ -30,7 +30,7 @@ impl Filler<'_> {
         let result = if self.random.one_in(6) { Type::Void } else { self.any_type() };
         self.frame.name = self.module.new_value(result);
         let hash = self.module.new_value(Data::U32.into());
-        self.state = State { hash, pool: vec![hash], fuel: None };
+        self.state = State { hash, pool: vec![hash], ..State::default() };
         let mut parameters = vec![hash];
         if result != Data::U32.into() {
             let ty = Type::Pointer(StorageClass::Function, Data::U32);
@@ -77,7 +77,7 @@ impl Filler<'_> {
             calls_left: 3,
             ..Frame::default()
         };
-        self.state = State { hash: invocation, pool: vec![invocation], fuel: None };
+        self.state = State { hash: invocation, pool: vec![invocation], ..State::default() };
 
         let [input, output] = self.module.buffers;
         let first_input = self.apply(Op::IMul, invocation, INPUTS_PER_INVOCATION.into());
@@ -98,6 +98,7 @@ impl Filler<'_> {
         }
         if let Some(slot) = self.own_slot() {
             self.overwrite(slot);
+            self.share(slot);
         }
 
         let parameters = if self.is_kernel() { vec![input, output] } else { Vec::new() };
@@ -124,6 +125,7 @@ impl Filler<'_> {
     fn function(&mut self, parameters: Vec<Value>, size: usize) {
         self.declare_objects();
         self.probe_parameters(&parameters);
+        self.add_subject();
         if self.random.one_in(4) {
             let variable = self.variable(Data::U32, None);
             self.store(variable, self.state.hash);
@@ -233,6 +235,9 @@ impl Filler<'_> {
         if stays_empty {
             return;
         }
+        if is_idle && self.frame.hash_variable.is_none() && self.random.one_in(3) {
+            return self.light_body(node);
+        }
         if let Some(variable) = self.frame.hash_variable {
             self.state.hash = self.load(variable);
         }
@@ -255,6 +260,17 @@ impl Filler<'_> {
         }
         if let Some(variable) = self.frame.hash_variable {
             self.store(variable, self.state.hash);
+        }
+        self.block.operand = self.terminator_operand(node);
+    }
+
+    /// A block that does so little that its branch may be flattened, or merged with another.
+    fn light_body(&mut self, node: &Node) {
+        if self.random.one_in(2) {
+            let operands = [self.state.hash, self.formula()];
+            self.state.hash = self.emit(Op::IAdd, Data::U32, &operands);
+        } else if let Some(pointer) = self.find(Type::is_pointer).filter(|_| node.merge.is_none()) {
+            self.overwrite(pointer);
         }
         self.block.operand = self.terminator_operand(node);
     }

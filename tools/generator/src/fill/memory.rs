@@ -1,7 +1,7 @@
 //! Pointers, and accesses that may or may not reach the same memory.
 //!
-//! An invocation writes only its own cells of the output and its own slot of workgroup memory, so
-//! there is no race.
+//! Here an invocation writes only its own cells of the output and its own slot of workgroup memory,
+//! so there is no race.
 
 use spirv::{Op, StorageClass};
 
@@ -38,8 +38,63 @@ impl Filler<'_> {
         outer
     }
 
-    fn load_or_store(&mut self, pointer: Value, odds_of_load: usize) {
-        if self.random.one_in(odds_of_load) {
+    /// A run of accesses to adjacent words, which a compiler may join. Others may come between.
+    pub fn neighbouring_accesses(&mut self) -> Option<Value> {
+        let mut pointers = match self.frame.sees_buffers && !self.random.one_in(3) {
+            true => self.adjacent_cells(),
+            false => self.adjacent_members()?,
+        };
+        if self.random.one_in(3) {
+            self.random.shuffle(&mut pointers);
+        }
+        for _ in 0..self.random.within(1..=2) {
+            let odds_of_load = self.random.pick(&[1, 2, 100]);
+            for &pointer in &pointers {
+                self.load_or_store(pointer, odds_of_load);
+                if self.random.one_in(5) {
+                    let other = self.pointer_near(pointer);
+                    self.load_or_store(other, 2);
+                }
+            }
+        }
+        Some(self.random.pick(&pointers))
+    }
+
+    fn adjacent_cells(&mut self) -> Vec<Value> {
+        let view = self.random.try_pick(&self.module.views).unwrap_or(self.module.buffers[1]);
+        let count = CELLS_PER_INVOCATION as usize / self.data_of(view).buffer_element().size();
+        let mut start = self.apply(Op::IMul, self.frame.invocation, count as u64);
+        let length = self.random.within(2..=count - 1);
+        if self.random.one_in(2) {
+            let operands = [start, self.noise_below(count - length)];
+            start = self.emit(Op::IAdd, Data::U32, &operands);
+        }
+        let cell = |offset| {
+            let index = self.apply(Op::IAdd, start, offset as u64);
+            self.element(view, index)
+        };
+        (1..=length).map(cell).collect()
+    }
+
+    fn adjacent_members(&mut self) -> Option<Vec<Value>> {
+        let mut base = self.find(|ty| ty.is_pointer() && (2..=4).contains(&ty.data().arity()))?;
+        if self.data_of(base) == Data::Slot {
+            let index = self.random.below(2);
+            base = self.member_of(base, index);
+        }
+        Some((0..self.data_of(base).arity()).map(|index| self.member_of(base, index)).collect())
+    }
+
+    pub fn member_of(&mut self, base: Value, index: usize) -> Value {
+        let ty = self.module.type_of(base);
+        let operands = [base, self.u32(index)];
+        self.emit(Op::AccessChain, ty.with_data(ty.data().member(index)), &operands)
+    }
+
+    pub fn load_or_store(&mut self, pointer: Value, odds_of_load: usize) {
+        if self.allows_atomics(pointer) && self.random.one_in(8) {
+            self.atomic(pointer)
+        } else if self.random.one_in(odds_of_load) {
             self.observe(pointer)
         } else {
             self.overwrite(pointer)
@@ -76,7 +131,7 @@ impl Filler<'_> {
         Some(pointer)
     }
 
-    fn part_of(&mut self, base: Value) -> Value {
+    pub fn part_of(&mut self, base: Value) -> Value {
         let mut data = self.data_of(base);
         let mut operands = vec![base];
         for index in self.path(data).0 {

@@ -6,11 +6,14 @@
 
 mod arithmetic;
 mod branches;
+mod float_idioms;
 mod floats;
 mod functions;
 mod hash;
+mod idioms;
 mod memory;
 mod phis;
+mod sharing;
 mod statements;
 mod values;
 
@@ -93,12 +96,16 @@ struct Frame {
     fuel_variable: Option<Value>,
     /// For each loop header, the trips made before this one, and with this one.
     trips: BTreeMap<BlockId, [Value; 2]>,
+    /// The formulas so far, which other blocks may repeat.
+    recipes: Vec<idioms::Recipe>,
 }
 
 /// What a block hands to those that it dominates.
 #[derive(Clone, Default)]
 struct State {
     pool: Vec<Value>,
+    /// A few words, mostly small, that formulas and conditions keep coming back to.
+    subjects: Vec<Value>,
     hash: Value,
     /// Only in kernels.
     fuel: Option<Value>,

@@ -42,6 +42,7 @@ impl Filler<'_> {
             let next = self.apply(Op::IAdd, made, 1);
             self.frame.trips.insert(block, [made, next]);
             self.state.pool.push(made);
+            self.state.subjects.push(made);
             sources.push(Source::Trips);
         }
         for _ in 0..self.random.pick(&[0, 0, 1, 1, 2]) {

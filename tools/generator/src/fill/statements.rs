@@ -9,7 +9,7 @@ use crate::types::{Data, Layout, Type};
 impl Filler<'_> {
     /// Adds a statement, and returns the value that it makes, if any.
     pub fn statement(&mut self) -> Option<Value> {
-        match self.random.below(25) {
+        match self.random.below(37) {
             0..=2 => {
                 let pointer = self.find(Type::is_pointer)?;
                 self.overwrite(pointer);
@@ -25,6 +25,13 @@ impl Filler<'_> {
             16 | 17 if self.module.rounds => {
                 let words = self.random.pick(&[Data::U32, Data::UVec3]);
                 Some(self.rounded(words))
+            }
+            25..=30 => Some(self.formula()),
+            31 => Some(self.add_subject()),
+            32 | 33 => self.neighbouring_accesses(),
+            34..=36 => {
+                self.float_idiom();
+                None
             }
             _ => {
                 let data = self.any_data();
