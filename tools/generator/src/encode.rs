@@ -65,8 +65,6 @@ fn opencl_math(glsl: u32) -> u32 {
         Some(Glsl::SMax) => Cl::s_max,
         Some(Glsl::SClamp) => Cl::s_clamp,
         Some(Glsl::SAbs) => Cl::s_abs,
-        Some(Glsl::FMix) => Cl::mix,
-        Some(Glsl::Sqrt) => Cl::sqrt,
         _ => Cl::fma,
     }) as u32
 }

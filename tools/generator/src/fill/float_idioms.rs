@@ -12,7 +12,8 @@ use crate::model::Value;
 use crate::types::Data;
 
 impl Filler<'_> {
-    /// Hashes such a formula. Its value is too large for the pool.
+    /// Hashes such a formula, whose value is too large for the pool. A kernel gets none that would
+    /// need a math library.
     pub fn float_idiom(&mut self) {
         let data = self.random.pick(&[Data::F32, Data::F32, Data::Vec3]);
         let [x, y, z] = [(); 3].map(|()| self.operand(data));
@@ -30,7 +31,7 @@ impl Filler<'_> {
                 let power = self.math(Math::Pow, &operands);
                 self.snapped(power)
             }
-            5 | 6 => self.math(Math::FMix, &[x, y, z]),
+            6 if !self.is_kernel() => self.math(Math::FMix, &[x, y, z]),
             7 if !self.is_kernel() => self.matrix_chain(),
             _ => self.bounds(x, y),
         };
@@ -85,7 +86,7 @@ impl Filler<'_> {
             divisor = self.positive(source);
         }
         let dividends = factors.map(|it| self.product(it, divisor));
-        if self.random.one_in(4) {
+        if !self.is_kernel() && self.random.one_in(4) {
             let square = self.emit(Op::FMul, data, &[divisor; 2]);
             divisor = self.math(Math::Sqrt, &[square]);
         }
