@@ -16,9 +16,7 @@ pub trait Named: Copy + PartialEq + 'static {
     /// The word for it in IR text.
     fn name(self) -> &'static str;
     /// Its place in [`Self::ALL`].
-    fn position(self) -> usize {
-        Self::ALL.iter().position(|&it| it == self).unwrap_or_default()
-    }
+    fn position(self) -> usize;
 }
 
 impl Named for Op {
@@ -43,6 +41,15 @@ macro_rules! named {
 
             fn name(self) -> &'static str {
                 $name::name(self)
+            }
+
+            #[inline]
+            fn position(self) -> usize {
+                // Unless a registry numbers them, they count from 0.
+                match Self::ALL.get(self as usize) {
+                    Some(&it) if it == self => self as usize,
+                    _ => Self::ALL.iter().position(|&it| it == self).unwrap_or_default(),
+                }
             }
         }
     )*};

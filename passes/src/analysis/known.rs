@@ -3,7 +3,7 @@
 //! They are worked out on demand from the few instructions that lead to a value, so there is no
 //! table to keep up to date while a pass changes the code.
 
-use spv2ir_ir::{BuiltIn, Def, Flags, InstRef, Module, Op, Scalar, Value};
+use spv2ir_ir::{BuiltIn, Class, Def, Flags, InstRef, Module, Op, Scalar, Value};
 
 /// The most instructions that one question looks at.
 const BUDGET: u32 = 12;
@@ -76,6 +76,12 @@ impl Known {
     /// The bits, if all are known.
     pub fn constant(self) -> Option<u64> {
         (self.unsigned[0] == self.unsigned[1]).then_some(self.unsigned[0])
+    }
+
+    /// Whether anything can follow for the result of this op.
+    pub(crate) fn follows(op: Op) -> bool {
+        op.info().class == Class::Alu && !matches!(op, Op::Bitcast | Op::FToU | Op::FToS)
+            || matches!(op, Op::Escape | Op::Load | Op::SystemValue)
     }
 
     pub(crate) fn any(scalar: Scalar) -> Self {
@@ -151,6 +157,10 @@ impl Known {
     /// The result of an op on two operands, of which the first has the result's type.
     pub(crate) fn after(op: Op, a: Self, b: Self) -> Self {
         let (scalar, any) = (a.scalar, Self::any(a.scalar));
+        let is_unbounded = a == any || b == any;
+        if is_unbounded && matches!(op, Op::IAdd | Op::ISub | Op::Xor) {
+            return any;
+        }
         let [ua, ub] = [a, b].map(|it| it.unsigned.map(i128::from));
         let [sa, sb] = [a, b].map(|it| it.signed.map(i128::from));
         let low_zeros = |count: u32| any.with_bits(u64::MAX.checked_shl(count).unwrap_or(0), 0);
@@ -253,7 +263,9 @@ impl Search<'_> {
             return each.reduce(Known::or).unwrap_or(Known::any(scalar));
         }
         let mut known = Known::any(scalar);
-        if let Some(inst) = module.producer(value).filter(|_| self.budget > 0) {
+        if let Some(inst) =
+            module.producer(value).filter(|it| self.budget > 0 && Known::follows(it.op()))
+        {
             self.budget -= 1;
             known = self.result(inst, known);
         }

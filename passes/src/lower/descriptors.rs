@@ -79,16 +79,22 @@ impl<'c> Descriptors<'c> {
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&mut self, module: &mut Module) -> Result<bool, Error> {
-        crate::rewrite::query::require_specialized(module, "lower-descriptors")?;
+        let progress = self.run_leaving_derefs(module)?;
+        if progress {
+            remove_unused(module, &bodies(module));
+        }
+        Ok(progress)
+    }
+
+    /// The same, for a caller that removes the unused derefs later.
+    pub(crate) fn run_leaving_derefs(&mut self, module: &mut Module) -> Result<bool, Error> {
+        crate::rewrite::query::require_specialized(module, NAME)?;
         copy::check_room(module, |it| module.type_of(it).space() == Some(Space::Resource))?;
         let mut lowering =
             Lowering { callback: &mut self.callback, picks: HashMap::new(), progress: false };
         let replaced = Rewriter::only(&takes_resource)
             .sweep(false)
             .run(module, |b, inst| lowering.inst(b, inst))?;
-        if replaced || lowering.progress {
-            remove_unused(module, &bodies(module));
-        }
         Ok(replaced || lowering.progress)
     }
 }

@@ -63,6 +63,10 @@ impl<K: Fn(&Module, InstRef<'_>) -> bool> Lowering for Scalars<K> {
         op != Op::Vector && !matches!(op.info().class, Class::Memory | Class::Texture)
     }
 
+    fn needs_vector(&self, op: Op) -> bool {
+        op != Op::Dot
+    }
+
     fn accepts(&self, module: &Module, inst: InstRef<'_>) -> bool {
         let (&[result], &[first, ..]) = (inst.results(), inst.operands()) else { return false };
         let is_split = match inst.op() {

@@ -159,17 +159,6 @@ impl Profile {
             _ if !lower::computes(op) => return None,
             _ => {}
         }
-        // Most instructions are settled here.
-        if inst.attrs().is_empty()
-            && inst.flags().is_empty()
-            && inst
-                .operands()
-                .iter()
-                .chain(inst.results())
-                .all(|&it| matches!(module.type_of(it), Type::I32 | Type::F32 | Type::BOOL))
-        {
-            return None;
-        }
         let widen = || lower::Widen::only(self.narrow_types());
         let is_qualified = inst.flags().contains(Flags::SATURATE) && op != Op::FConvert
             || inst.rounding().is_some() && matches!(op, Op::FToU | Op::FToS);
@@ -191,4 +180,16 @@ impl Profile {
             (is_qualified && !has.composite_ops.contains(op)).then_some("that saturates or rounds")
         }
     }
+}
+
+/// Whether it is arithmetic of the plainest form, which a GPU has if it has the op.
+#[inline]
+pub(super) fn is_plain(module: &Module, inst: InstRef<'_>) -> bool {
+    let is_word = |&it: &Value| matches!(module.type_of(it), Type::I32 | Type::F32 | Type::BOOL);
+    inst.info().class == Class::Alu
+        && (inst.op() == Op::Extract
+            || inst.attrs().is_empty()
+                && inst.flags().is_empty()
+                && is_word(&inst.result())
+                && inst.operands().iter().all(is_word))
 }

@@ -28,6 +28,9 @@ impl Profile {
                 return Err(left(module, inst, ""));
             }
             known.insert(inst.op());
+            if super::arithmetic::is_plain(module, inst) {
+                continue;
+            }
             let is_access =
                 matches!(inst.op(), Op::LoadAt | Op::StoreAt | Op::LoadIf | Op::StoreIf);
             if is_access && !accesses.is_native(module, inst) {

@@ -5,6 +5,8 @@ use spv2ir_ir::{Op, Space};
 use super::Job;
 use super::profile::{AddressFormat, Memory, Predicates};
 use crate::opt::arrays;
+use crate::rewrite::query::bodies;
+use crate::rewrite::remove_unused;
 use crate::set::Set;
 use crate::{Error, MemoryOptimizer, lower};
 
@@ -28,13 +30,16 @@ impl Job<'_, '_, '_> {
         if memory.constant_data && (has_private || self.census.has(Op::Local)) {
             self.step("lower-tables", |it| lower::Tables::default().run(it))?;
         }
-        self.step("lower-descriptors", |it| lower::Descriptors::default().run(it))?;
+        self.step("lower-descriptors", |it| lower::Descriptors::default().run_leaving_derefs(it))?;
         let addresses = lower::Addresses::only(Space::ALL.iter().copied())
             .buffer_align(memory.buffer_align)
             .check_bounds(robustness.spaces.iter())
             .predicated(true)
             .size_aligns(robustness.uniform_size_align, robustness.storage_size_align);
-        self.step("lower-addresses", |it| addresses.run(it))?;
+        if !self.step("lower-addresses", |it| addresses.run(it))? {
+            // The lowerings of inputs and descriptors have left their derefs to that one.
+            remove_unused(self.module, &bodies(self.module));
+        }
         self.step("lower-pointers", |it| lower::Pointers::default().run(it))?;
         // Bindings tell what may alias, but only a callback's answer tells whether it gives a bound.
         let has_callback = self.callbacks.descriptors.is_some();

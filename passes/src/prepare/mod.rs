@@ -20,6 +20,7 @@ pub use self::pipeline::prepare_pipeline;
 use self::census::Census;
 use self::profile::Profile;
 use crate::lower::Descriptor;
+use crate::opt::{regroup, unroll};
 use crate::rewrite::{Lowering, lower_together};
 use crate::{Error, Runner};
 
@@ -134,14 +135,10 @@ impl<'j, 'p, 'o> Job<'j, 'p, 'o> {
         self.add_output_temporaries()?;
         self.optimize()?;
         self.recount();
-        if self.census.has(Op::Loop)
-            && self.step("unroll-loops", |it| crate::opt::unroll::run(it, &Default::default()))?
-        {
-            self.optimize()?;
-        }
+        self.unroll()?;
         self.remove_dynamic_indices()?;
         let floats = self.profile.tuning.goal().floats;
-        self.step("regroup-floats", |it| Ok(crate::opt::regroup::run(it, floats)))?;
+        self.step("regroup-floats", |it| Ok(regroup::run(it, floats)))?;
         self.module.reserve(GROWTH * self.module.inst_count());
         self.lower_io()?;
         Ok(self.progress)
@@ -163,6 +160,20 @@ impl<'j, 'p, 'o> Job<'j, 'p, 'o> {
         let profile = self.profile;
         self.step("check-profile", |it| profile.check(it).map(|()| false))?;
         Ok(self.progress)
+    }
+
+    fn unroll(&mut self) -> Result<(), Error> {
+        let mut options = Default::default();
+        for _ in 0..unroll::MAX_ROUNDS {
+            if !self.census.has(Op::Loop)
+                || !self.step("unroll-loops", |it| unroll::unroll_one_level(it, &mut options))?
+            {
+                break;
+            }
+            self.optimize()?;
+            self.recount();
+        }
+        Ok(())
     }
 
     fn recount(&mut self) {

@@ -21,7 +21,7 @@ pub mod query;
 mod side_table;
 mod temporaries;
 mod term;
-mod together;
+pub(crate) mod together;
 mod uses;
 pub mod walk;
 

@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 
-use spv2ir_ir::{Builder, InstBuf, InstRef, Module, Op, Values};
+use spv2ir_ir::{Builder, InstBuf, InstRef, Module, Op, Value, Values};
 
 use super::Rewriter;
 use crate::Error;
@@ -11,6 +11,11 @@ use crate::Error;
 pub trait Lowering {
     /// Whether it may replace an instruction of this op. A walk asks once for each op.
     fn wants(&self, op: Op) -> bool;
+
+    /// Whether it replaces such an op only where the result or the first operand is a vector.
+    fn needs_vector(&self, _op: Op) -> bool {
+        false
+    }
 
     /// Whether it may replace this instruction, whose op it wants. Saying no here saves a copy.
     fn accepts(&self, _module: &Module, _inst: InstRef<'_>) -> bool {
@@ -42,28 +47,54 @@ pub trait Lowering {
 /// ```
 ///
 /// # Panics
-/// When there are more than 31 lowerings.
+/// When there are more than 30 lowerings.
 pub fn lower_together(
     module: &mut Module,
     lowerings: &mut [&mut dyn Lowering],
 ) -> Result<bool, Error> {
+    run(module, lowerings, true)
+}
+
+/// The same, where a later step may be left to remove what is unused.
+pub(crate) fn run(
+    module: &mut Module,
+    lowerings: &mut [&mut dyn Lowering],
+    sweeps: bool,
+) -> Result<bool, Error> {
+    /// Set for an op that no lowering wants on scalars.
+    const VECTORS_ONLY: u32 = 1 << 31;
     const UNASKED: u32 = u32::MAX;
-    assert!(lowerings.len() < 32, "too many lowerings for one walk");
+    assert!(lowerings.len() < 31, "too many lowerings for one walk");
     let lowerings = RefCell::new(lowerings);
     // For each op, a bit for each lowering that wants it.
     let wanting = [const { Cell::new(UNASKED) }; Op::ALL.len()];
     // The first lowering that accepts the instruction at hand, and those after it that want its op.
     let candidates = Cell::new(0);
-    let is_accepted = |module: &Module, inst: InstRef<'_>| {
-        let (lowerings, wanting) = (lowerings.borrow(), &wanting[inst.op() as usize]);
-        if wanting.get() == UNASKED {
-            let wants = lowerings.iter().rev().map(|it| u32::from(it.wants(inst.op())));
-            wanting.set(wants.fold(0, |mask, bit| mask << 1 | bit));
-        }
-        let first = positions(wanting.get()).find(|&at| lowerings[at].accepts(module, inst));
-        first.map(|first| candidates.set(wanting.get() >> first << first)).is_some()
+    let ask = |op| {
+        let lowerings = lowerings.borrow();
+        let wants = lowerings.iter().zip(0..).filter(|(it, _)| it.wants(op));
+        wants.fold(VECTORS_ONLY, |mask, (it, at)| {
+            (mask | 1 << at) & if it.needs_vector(op) { u32::MAX } else { !VECTORS_ONLY }
+        })
     };
-    let replaced = Rewriter::only(&is_accepted).run(module, |b, inst| {
+    let is_accepted = |module: &Module, inst: InstRef<'_>| {
+        let wanting = &wanting[inst.op() as usize];
+        if wanting.get() == UNASKED {
+            wanting.set(ask(inst.op()));
+        }
+        let mask = wanting.get() & !VECTORS_ONLY;
+        let is_vector =
+            |list: &[Value]| list.first().is_some_and(|&it| module.type_of(it).is_vector());
+        if mask == 0
+            || mask != wanting.get() && !is_vector(inst.results()) && !is_vector(inst.operands())
+        {
+            return false;
+        }
+        let lowerings = lowerings.borrow();
+        let first = positions(mask).find(|&at| lowerings[at].accepts(module, inst));
+        first.map(|first| candidates.set(mask >> first << first)).is_some()
+    };
+    let replaced = Rewriter::only(&is_accepted).sweep(sweeps).run(module, |b, inst| {
         let mut lowerings = lowerings.borrow_mut();
         for (rank, at) in positions(candidates.get()).enumerate() {
             if (rank == 0 || lowerings[at].accepts(b.module, b.module.inst(inst.id())))

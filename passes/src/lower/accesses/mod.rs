@@ -52,6 +52,9 @@ impl Accesses {
             }
             _ => false,
         };
+        if !module.insts().any(|inst| is_wanted(module, inst)) {
+            return Ok(false);
+        }
         let mut guards = Guards::default();
         Rewriter::only(&is_wanted)
             .revisit(false)

@@ -26,8 +26,8 @@ pub use temporaries::OutputTemporaries;
 
 use crate::Error;
 use crate::analysis::slots::{Counts, Slot, is_arrayed, is_placed};
-use crate::rewrite::query::{require_specialized, root_variable};
-use crate::rewrite::{Lowering, copy, lower_together};
+use crate::rewrite::query::{may_use_pointer, require_specialized, root_variable};
+use crate::rewrite::{Lowering, copy, together};
 
 const IO: &str = "lower-io";
 const SYSTEM_VALUES: &str = "lower-system-values";
@@ -47,6 +47,8 @@ pub struct Io {
 struct Options {
     selects: bool,
     feedback: bool,
+    /// A later step removes the derefs.
+    leaves_unused: bool,
 }
 
 impl Default for Io {
@@ -95,7 +97,8 @@ impl Io {
         forms: Vec<&mut dyn Lowering>,
     ) -> Result<bool, Error> {
         let in_kernel = kernel_builtins::lower(module, |_| true)?;
-        Ok(lower(module, IO, |_, _| true, self.options, forms)? || in_kernel)
+        Ok(lower(module, IO, |_, _| true, Options { leaves_unused: true, ..self.options }, forms)?
+            || in_kernel)
     }
 }
 
@@ -177,7 +180,7 @@ impl Ports {
 
 impl Lowering for Ports {
     fn wants(&self, op: Op) -> bool {
-        crate::rewrite::query::may_use_pointer(op) && !matches!(op, Op::Member | Op::Index)
+        may_use_pointer(op) && !matches!(op, Op::Member | Op::Index)
     }
 
     fn accepts(&self, module: &Module, inst: InstRef<'_>) -> bool {
@@ -196,7 +199,7 @@ fn lower(
     module: &mut Module,
     pass: &'static str,
     picks: impl Fn(Space, Option<BuiltIn>) -> bool,
-    Options { selects, feedback }: Options,
+    Options { selects, feedback, leaves_unused }: Options,
     forms: Vec<&mut dyn Lowering>,
 ) -> Result<bool, Error> {
     let mut ports = ports(module, pass, picks)?;
@@ -214,7 +217,7 @@ fn lower(
     let initialized = ports.store_initializers(module)?;
     let mut all: Vec<&mut dyn Lowering> = forms.into_iter().map(|it| it as _).collect();
     all.push(&mut ports);
-    Ok(lower_together(module, &mut all)? || initialized)
+    Ok(together::run(module, &mut all, !leaves_unused)? || initialized)
 }
 
 /// The bodies of the functions that run in the stages that `picks` accepts, and in no other.

@@ -14,7 +14,7 @@ use crate::Error;
 use crate::analysis::slots::{Step, path};
 use crate::rewrite::copy::Part;
 use crate::rewrite::edit::{add_scope, make_exit};
-use crate::rewrite::query::{pointee, require_specialized, root_variable};
+use crate::rewrite::query::{may_use_pointer, pointee, require_specialized, root_variable};
 
 /// Keeps outputs in private variables, and writes them once: at the end of the entry point, or in a
 /// geometry shader before each `emit_vertex`. No output is then read. Optimize afterwards, to turn
@@ -109,7 +109,7 @@ fn survey(module: &Module, outputs: &mut SecondaryMap<Variable, Output>) -> Opti
     let mut entries: SmallVec<[Region; 2]> = entries.collect();
     entries.sort_unstable();
     let mut users = Vec::new();
-    for inst in module.insts().filter(|it| crate::rewrite::query::may_use_pointer(it.op())) {
+    for inst in module.insts().filter(|it| may_use_pointer(it.op())) {
         for (position, &pointer) in inst.operands().iter().enumerate() {
             if module.type_of(pointer).space() != Some(Space::Output) {
                 continue;

@@ -6,7 +6,9 @@ use spv2ir_ir::{
 };
 
 use super::{computes_address, is_address};
-use crate::rewrite::query::{is_access_at, is_buffer, is_descriptor_array, is_object};
+use crate::rewrite::query::{
+    is_access_at, is_buffer, is_descriptor_array, is_object, may_use_pointer,
+};
 use crate::set::Set;
 
 /// What a pointer can point into.
@@ -49,7 +51,7 @@ pub(super) fn carries(op: Op) -> bool {
 impl Survey {
     pub fn of(module: &Module) -> Self {
         let mut survey = Self::default();
-        for inst in module.insts() {
+        for inst in module.insts().filter(|it| may_use_pointer(it.op())) {
             for (position, &operand) in inst.operands().iter().enumerate() {
                 if module.type_of(operand).is_pointer() {
                     survey.note(module, inst, position);

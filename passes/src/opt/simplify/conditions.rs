@@ -28,6 +28,12 @@ impl Conditions {
         Known::assuming(module, value, self.facts())
     }
 
+    /// Whether anything may be known of a value that is no constant.
+    pub(super) fn may_know(&self, module: &Module, value: Value) -> bool {
+        module.producer(value).is_some_and(|it| Known::follows(it.op()))
+            || self.facts().iter().any(|fact| fact.0 == value)
+    }
+
     /// The value of a scalar bool, if a branch has tested it.
     pub(super) fn truth(&self, condition: Value) -> Option<bool> {
         let fact = self.facts().iter().rfind(|fact| fact.0 == condition)?;

@@ -48,6 +48,8 @@ fn integers(module: &mut Module, inst: Inst, conditions: &Conditions) -> Option<
     let view = module.inst(inst);
     let (op, ty) = (view.op(), module.type_of(view.result()));
     let (x, y) = (view.operands()[0], *view.operands().last()?);
+    // What a constant decides alone, the rules do.
+    [x, y].iter().any(|&it| conditions.may_know(module, it)).then_some(())?;
     let [a, b] = [x, y].map(|it| conditions.known(module, it));
     let decided = |op| Known::compared(op, a, b);
     let pick = |is_first: bool| Change::Equals(if is_first { x } else { y });

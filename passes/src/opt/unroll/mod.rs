@@ -15,7 +15,7 @@ use crate::rewrite::query::{bodies, types_of};
 use crate::{Error, simplify};
 
 /// Each round unrolls one level of a nest.
-const MAX_ROUNDS: usize = 8;
+pub(crate) const MAX_ROUNDS: usize = 8;
 /// How many times the limits are multiplied for a loop that asks to be unrolled.
 const HINT_FACTOR: usize = 8;
 
@@ -55,41 +55,39 @@ impl UnrollOptions {
 ///
 /// A loop with the hint `unroll` gets eight times the limits, and one with `dont_unroll` stays.
 pub fn unroll_loops(module: &mut Module, options: &UnrollOptions) -> Result<bool, Error> {
-    let progress = run(module, options)?;
-    if progress {
-        simplify(module);
-    }
-    Ok(progress)
-}
-
-/// The same, but it leaves the last simplification to the caller.
-pub(crate) fn run(module: &mut Module, options: &UnrollOptions) -> Result<bool, Error> {
     let mut options = options.clone();
     for round in 0..MAX_ROUNDS {
-        let temporaries = Temporaries::new(module);
-        let (mut cloner, mut substitution) = (Cloner::new(), Substitution::new());
-        let mut progress = false;
-        for body in bodies(module) {
-            let chosen = choose(module, body, &mut options);
-            if !chosen.is_empty() {
-                temporaries.hold_escapes(module, body)?;
-                for (head, trips) in chosen {
-                    unroll(module, head, trips, &mut cloner, &mut substitution)?;
-                }
-                substitution.apply_in(module, body);
-                progress = true;
-            }
-        }
-        if !progress {
+        if !unroll_one_level(module, &mut options)? {
             return Ok(round > 0);
-        }
-        temporaries.promote(module);
-        if !module.insts().any(|inst| inst.op() == Op::Loop) {
-            break;
         }
         simplify(module);
     }
     Ok(true)
+}
+
+/// Unrolls one loop of each nest, takes that from the budget, and leaves the result unsimplified.
+pub(crate) fn unroll_one_level(
+    module: &mut Module,
+    options: &mut UnrollOptions,
+) -> Result<bool, Error> {
+    let temporaries = Temporaries::new(module);
+    let (mut cloner, mut substitution) = (Cloner::new(), Substitution::new());
+    let mut progress = false;
+    for body in bodies(module) {
+        let chosen = choose(module, body, options);
+        if !chosen.is_empty() {
+            temporaries.hold_escapes(module, body)?;
+            for (head, trips) in chosen {
+                unroll(module, head, trips, &mut cloner, &mut substitution)?;
+            }
+            substitution.apply_in(module, body);
+            progress = true;
+        }
+    }
+    if progress {
+        temporaries.promote(module);
+    }
+    Ok(progress)
 }
 
 /// The loops to unroll now, with their trips. None of them holds another.
