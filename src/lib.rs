@@ -28,6 +28,9 @@
 //! ```
 #![forbid(unsafe_code)]
 
+mod cache_key;
+
+pub use cache_key::CacheKey;
 #[doc(inline)]
 pub use spv2ir_backends as backends;
 #[doc(inline)]
@@ -52,6 +55,10 @@ struct PassesPage;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/profiles.md")]
 struct ProfilesPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/cache.md")]
+struct CachePage;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/library.md")]

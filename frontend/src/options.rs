@@ -23,7 +23,7 @@ use crate::TargetEnv;
 /// assert_eq!((samples.default, samples.value), (4, 8));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Options {
     pub(crate) entry_point: Option<String>,
     pub(crate) stage: Option<Stage>,
@@ -31,7 +31,7 @@ pub struct Options {
     pub(crate) open_spec_constants: bool,
     /// The SpecIds that each earlier try has found that it cannot leave open.
     pub(crate) fixed: Vec<BTreeSet<u32>>,
-    pub(crate) capabilities: Option<Vec<u32>>,
+    pub(crate) capabilities: Option<BTreeSet<u32>>,
     pub(crate) image_descriptor_size: u32,
     pub(crate) sampler_descriptor_size: u32,
     pub(crate) buffer_descriptor_size: u32,
@@ -157,7 +157,7 @@ impl Options {
 macro_rules! features {
     ($($(#[$doc:meta])* $name:ident,)*) => {
         /// What the device takes beyond its target environment.
-        #[derive(Clone, Copy, Debug, Default)]
+        #[derive(Clone, Copy, Debug, Default, Hash)]
         pub(crate) struct Features {
             $(pub $name: bool,)*
         }

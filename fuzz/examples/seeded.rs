@@ -24,6 +24,7 @@ struct Seeds {
     binaries: Vec<Vec<u8>>,
     assembly: Vec<Vec<u8>>,
     ir: Vec<Vec<u8>>,
+    binary_ir: Vec<Vec<u8>>,
 }
 
 struct Target<'s> {
@@ -38,7 +39,7 @@ struct Target<'s> {
 fn main() -> Result {
     let mut arguments = env::args().skip(1);
     let count = arguments.next().ok_or("usage: seeded COUNT FOLDER...")?.parse()?;
-    let Seeds { binaries, assembly, ir } = &Seeds::read(arguments)?;
+    let Seeds { binaries, assembly, ir, binary_ir } = &Seeds::read(arguments)?;
     let target =
         |name, check, seeds, mutate, is_valid| Target { name, check, seeds, mutate, is_valid };
     let targets = [
@@ -46,6 +47,7 @@ fn main() -> Result {
         target("instructions", targets::instructions, binaries, change_instructions, translates),
         target("assembly", targets::assembly, assembly, change_text, assembles_and_translates),
         target("ir_text", targets::ir_text, ir, change_text, parses),
+        target("ir_binary", targets::ir_binary, binary_ir, change_bytes, loads),
     ];
     thread::scope(|scope| {
         let runs = targets.map(|target| scope.spawn(move || target.run(count)));
@@ -63,12 +65,14 @@ impl Seeds {
                     let bytes = fs::read(&path)?;
                     let module = translate_bytes(&bytes, &Options::default())?.module;
                     seeds.ir.push(module.to_string().into());
+                    seeds.binary_ir.push(module.to_binary());
                     seeds.assembly.push(disassemble(&words_of(&bytes)).into());
                     seeds.binaries.push(bytes);
                 }
                 Some("ir") => {
                     let module: Module = fs::read_to_string(&path)?.parse()?;
                     seeds.ir.push(module.to_string().into());
+                    seeds.binary_ir.push(module.to_binary());
                 }
                 _ => {}
             }
@@ -143,6 +147,10 @@ fn translates(bytes: &[u8]) -> bool {
 fn assembles_and_translates(bytes: &[u8]) -> bool {
     let assembly = assemble(&String::from_utf8_lossy(bytes));
     assembly.is_ok_and(|it| spv2ir_frontend::translate(it.words(), &Options::default()).is_ok())
+}
+
+fn loads(bytes: &[u8]) -> bool {
+    targets::load_sealed(bytes).is_some()
 }
 
 fn parses(bytes: &[u8]) -> bool {

@@ -54,9 +54,10 @@ fn check_open(words: &[u32], closed: &Module) {
     };
     assert_eq!(sizes(&late), sizes(closed));
     let words_only = open.spec_constants.iter().filter(|it| open.types.size(it.ty) == 4);
-    let values = (words_only.filter(|it| it.open.is_some())).fold(Specialization::default(), |all, it| {
-        all.set_bytes(it.id, &((words.len() as u32 ^ it.id) % 5).wrapping_sub(1).to_ne_bytes())
-    });
+    let values =
+        (words_only.filter(|it| it.open.is_some())).fold(Specialization::default(), |all, it| {
+            all.set_bytes(it.id, &((words.len() as u32 ^ it.id) % 5).wrapping_sub(1).to_ne_bytes())
+        });
     let mut other = open;
     if spv2ir_passes::specialize(&mut other, &values).is_ok() {
         other.verify().unwrap_or_else(|error| panic!("invalid with other values: {error}"));
@@ -64,8 +65,8 @@ fn check_open(words: &[u32], closed: &Module) {
     }
 }
 
-/// A module verifies, reads back as it prints, and still verifies when it is optimized. The
-/// backends take it in both forms.
+/// A module verifies, reads back from both of its forms, and still verifies when it is optimized.
+/// The backends take it in both forms.
 pub fn check_module(mut module: Module) {
     module.verify().unwrap_or_else(|error| panic!("does not verify: {}: {error}", error.message()));
     let text = module.to_string();
@@ -73,6 +74,10 @@ pub fn check_module(mut module: Module) {
     let again = read.to_string();
     let difference = text.lines().zip(again.lines()).find(|(first, second)| first != second);
     assert!(text == again, "reads back differently: {difference:?}");
+    let bytes = module.to_binary();
+    let loaded =
+        Module::from_binary(&bytes).unwrap_or_else(|error| panic!("does not load: {error}"));
+    assert!(loaded.to_string() == text && loaded.to_binary() == bytes, "loads differently");
     // The length picks one target and one form for LLVM, whose lowerings cost the most.
     let target = [Target::Amdgpu, Target::Nvptx, Target::Host][text.len() / 2 % 3];
     let is_llvm_first = text.len().is_multiple_of(2);

@@ -34,3 +34,18 @@ pub fn ir_text(bytes: &[u8]) {
         Err(error) => assert!(text.get(error.span()).is_some(), "{error}"),
     }
 }
+
+/// Any bytes, as binary IR, both as they are and with the header that suits them.
+pub fn ir_binary(bytes: &[u8]) {
+    let as_given = spv2ir_ir::Module::from_binary(bytes);
+    if let Some(module) = as_given.ok().or_else(|| load_sealed(bytes)) {
+        oracle::check_module(module);
+    }
+}
+
+/// Loads binary IR whatever its checksum is.
+pub fn load_sealed(bytes: &[u8]) -> Option<spv2ir_ir::Module> {
+    let mut bytes = bytes.to_vec();
+    spv2ir_ir::seal_binary(&mut bytes);
+    spv2ir_ir::Module::from_binary(&bytes).ok()
+}

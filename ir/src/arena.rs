@@ -78,6 +78,12 @@ impl<H: Handle, T> Arena<H, T> {
         H::from_bits(self.brand.stamp(self.slots.len()))
     }
 
+    /// The handle that the item after the next will get.
+    #[inline]
+    pub fn handle_after_next(&self) -> H {
+        H::from_bits(self.brand.stamp(self.slots.len() + 1))
+    }
+
     #[inline]
     pub fn insert(&mut self, item: T) -> H {
         let handle = self.next_handle();

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::binary::stored::Stored;
+use crate::binary::{self, Reader, Writer};
 use crate::vocabulary::Word;
 use crate::{
     Access, AtomicOp, BuiltIn, Function, Inst, InstRef, Intrinsic, Name, Op, QualifierFlags, Scope,
@@ -86,6 +88,21 @@ macro_rules! attrs {
                 match key {
                     $(stringify!($key) => AttrValue::from_word(word).map(Self::$variant),)*
                     _ => None,
+                }
+            }
+        }
+
+        impl Stored for Attr {
+            fn store(&self, to: &mut Writer<'_>) {
+                to.put(&self.key());
+                match self {
+                    $(Self::$variant(value) => value.store(to),)*
+                }
+            }
+
+            fn load(from: &mut Reader<'_>) -> binary::Result<Self> {
+                match from.get()? {
+                    $(AttrKey::$variant => from.get().map(Self::$variant),)*
                 }
             }
         }
@@ -231,6 +248,14 @@ attrs! {
     XfbOffset(u32) => xfb_offset,
     /// The bytes from one vertex's record in that buffer to the next.
     XfbStride(u32) => xfb_stride,
+}
+
+/// `key=value`, as in IR text. One that refers to something else in the module shows only its key.
+impl fmt::Display for Attr {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.key().name())?;
+        self.word().map_or(Ok(()), |word| write!(f, "={word}"))
+    }
 }
 
 named_flags! {

@@ -62,8 +62,8 @@ pub struct FunctionDef {
     pub flags: FunctionFlags,
     /// How other modules know it.
     pub linkage: Linkage,
-    body: Option<Region>,
-    split: SplitSignature,
+    pub(crate) body: Option<Region>,
+    pub(crate) split: SplitSignature,
 }
 
 impl FunctionDef {

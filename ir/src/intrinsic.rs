@@ -29,8 +29,8 @@ pub struct IntrinsicDef {
     pub immediates: Vec<String>,
     /// The IR's attributes that a use may have. [`Attr::Index`] is always allowed.
     pub attrs: Vec<AttrKey>,
-    param_rules: Vec<Rule>,
-    result_rules: Vec<Rule>,
+    pub(crate) param_rules: Vec<Rule>,
+    pub(crate) result_rules: Vec<Rule>,
 }
 
 impl IntrinsicDef {

@@ -13,6 +13,7 @@ mod vocabulary;
 mod annotation;
 mod arena;
 mod attr;
+mod binary;
 #[doc(hidden)]
 pub mod bit_graph;
 mod brand;
@@ -61,6 +62,9 @@ pub use attr::{
     Attr, AttrKey, FastMath, Hints, Hit, Lanes, MatrixOperands, MatrixOrder, MatrixReduction,
     RayProperty, Roles, Rounding, Scan,
 };
+#[doc(hidden)]
+pub use binary::seal_binary;
+pub use binary::{BINARY_MAGIC, BINARY_VERSION, BinaryError};
 pub use builder::{Argument, Builder};
 pub use builtin::BuiltIn;
 pub use call_graph::CallGraph;

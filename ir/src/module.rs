@@ -98,7 +98,7 @@ pub struct Module {
     pub features: Features,
     /// The types.
     pub types: Types,
-    environment: Environment,
+    pub(crate) environment: Environment,
     pub(crate) brand: Brand,
     pub(crate) memory_limit: usize,
     pub(crate) variables: SlotMap<Variable, VariableDef>,

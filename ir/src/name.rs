@@ -17,6 +17,10 @@ impl Name {
     pub const fn is_empty(self) -> bool {
         self.len == 0
     }
+
+    pub(crate) const fn len(self) -> usize {
+        self.len as usize
+    }
 }
 
 impl Module {

@@ -137,9 +137,9 @@ pub struct VariableDef {
     pub initializer: Option<Value>,
     /// How other modules know it.
     pub linkage: Linkage,
-    space: Space,
-    ty: Option<Type>,
-    pointer: Value,
+    pub(crate) space: Space,
+    pub(crate) ty: Option<Type>,
+    pub(crate) pointer: Value,
 }
 
 impl VariableDef {

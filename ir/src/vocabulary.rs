@@ -1,4 +1,5 @@
-//! Macros that define an enum, a flag set or a record together with its spelling in IR text.
+//! Macros that define an enum, a flag set or a record together with its spelling in IR text
+//! and its binary form.
 
 use std::fmt::{self, Display, Write};
 
@@ -45,6 +46,8 @@ macro_rules! named_enum {
                 Self::from_name(word)
             }
         }
+
+        $crate::binary::stored::stored_word!($name);
     };
 }
 
@@ -103,6 +106,8 @@ macro_rules! named_flags {
             }
         }
 
+        $crate::binary::stored::stored_word!($name);
+
         impl $crate::vocabulary::Field for $name {
             fn read(&mut self, _: &str, key: &str, value: Option<&str>) -> bool {
                 let flags = $crate::vocabulary::parse_flags(key).filter(|_| value.is_none());
@@ -140,6 +145,27 @@ macro_rules! record {
             fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
                 $($crate::vocabulary::Field::write(&self.$field, stringify!($field), f)?;)*
                 Ok(())
+            }
+        }
+
+        /// The name and the value of each field that is set, and then the empty word.
+        impl $crate::binary::stored::Stored for $name {
+            fn store(&self, to: &mut $crate::binary::Writer<'_>) {
+                $(if self.$field != <$ty>::default() {
+                    to.word(stringify!($field)).put(&self.$field);
+                })*
+                to.word("");
+            }
+
+            fn load(from: &mut $crate::binary::Reader<'_>) -> $crate::binary::Result<Self> {
+                let mut record = Self::default();
+                loop {
+                    match from.word()? {
+                        "" => return Ok(record),
+                        $(stringify!($field) => record.$field = from.get()?,)*
+                        word => return Err($crate::binary::unknown(word)),
+                    }
+                }
             }
         }
     };

@@ -142,7 +142,8 @@ impl<T: Named, const N: usize> From<[T; N]> for Set<T> {
 
 impl<T> std::hash::Hash for Set<T> {
     fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        self.0.hash(state);
+        // A whole array would be hashed in the host's byte order, and a cache key must not be.
+        self.0.iter().for_each(|word| word.hash(state));
     }
 }
 

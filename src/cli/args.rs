@@ -66,7 +66,7 @@ pub enum Command {
 /// What to do with each input, when there is no subcommand.
 #[derive(clap::Args)]
 pub struct Args {
-    /// A SPIR-V binary, SPIR-V assembly, IR text, a folder of them, or - for standard input
+    /// A SPIR-V binary, SPIR-V assembly, IR as text or binary, a folder of them, or - for standard input
     #[arg(required = true, value_name = "FILE")]
     pub inputs: Vec<PathBuf>,
     #[command(flatten)]

@@ -8,7 +8,9 @@ const COPY_AS_BYTES: &str = "write it with the compiler's own -o, and copy it as
 
 /// A message that names the cause, where the parser could only name a symptom.
 pub fn explain(bytes: &[u8]) -> Option<Box<Message>> {
-    let cause = if is_binary(bytes) {
+    let cause = if bytes.starts_with(&spv2ir::ir::BINARY_MAGIC) {
+        None
+    } else if is_binary(bytes) {
         in_binary(bytes)
     } else if is_binary_behind_encoding(bytes) {
         Some(saved_as_text("re-encoded, as PowerShell's `>` does"))

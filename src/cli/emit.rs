@@ -44,6 +44,7 @@ pub struct EmitArgs {
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Format {
     Ir,
+    Binary,
     Spirv,
     Llvm,
     Json,
@@ -76,6 +77,7 @@ impl Format {
     pub fn traits(self) -> (&'static str, Sharing) {
         match self {
             Self::Ir => ("ir", Sharing::Comment(";")),
+            Self::Binary => ("irb", Sharing::Binary),
             Self::Spirv => ("spv", Sharing::Binary),
             Self::Llvm => ("ll", Sharing::Alone),
             Self::Json => ("json", Sharing::Sequence),
@@ -131,6 +133,7 @@ pub fn emit(
     let module = &loaded.module;
     Ok(match format {
         Format::Ir => memory::text(module, Printer::with_options(module, args.print_options()))?,
+        Format::Binary => module.to_binary(),
         Format::Spirv => {
             let options =
                 args.spirv_version.into_iter().fold(Default::default(), spirv::Options::version);

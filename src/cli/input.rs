@@ -10,7 +10,7 @@ use super::message::{Message, Result};
 use super::render::printable;
 
 /// The extensions of the files that a folder contributes.
-const EXTENSIONS: [&str; 4] = ["spv", "spirv", "spvasm", "ir"];
+const EXTENSIONS: [&str; 5] = ["spv", "spirv", "spvasm", "ir", "irb"];
 /// A longer input is refused without being read to its end.
 const MAX_BYTES: u64 = 256 << 20;
 
@@ -112,7 +112,7 @@ fn walk(folder: &Path, skips: impl Fn(&Path) -> bool) -> Result<Vec<PathBuf>> {
     let paths: Vec<PathBuf> = entries.filter_map(wanted).collect();
     if paths.is_empty() {
         return Err(Message::usage(format_args!(
-            "{} holds no .spv, .spvasm or .ir file",
+            "{} holds no .spv, .spvasm, .ir or .irb file",
             folder.display()
         )));
     }

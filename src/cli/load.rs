@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use spv2ir::ir::{Modes, Module, Specialization, Stage};
+use spv2ir::ir::{BinaryError, Modes, Module, Specialization, Stage};
 use spv2ir::{Diagnostic, Options, SpecValue, limits};
 
 use super::emit::Format;
@@ -77,7 +77,7 @@ impl LoadArgs {
         self.spec.iter().fold(Specialization::default(), |all, &(id, value)| all.set(id, value))
     }
 
-    /// Does for a module from IR text what the options do for one from SPIR-V, as far as can be.
+    /// Does for a module from IR what the options do for one from SPIR-V, as far as can be.
     pub fn apply_to_text(&self, module: &mut Module, passes: &PassArgs, log: &mut Log) -> Result {
         if self.freeze_spec {
             specialize(module, &self.specialization(), &mut log.messages).map_err(pass_failure)?;
@@ -114,12 +114,12 @@ impl LoadArgs {
 
 pub struct Loaded {
     pub module: Module,
-    /// The SPIR-V that it came from, in the host's byte order; empty for IR text.
+    /// The SPIR-V that it came from, in the host's byte order; empty for IR.
     pub words: Vec<u32>,
 }
 
 impl Loaded {
-    pub fn is_from_ir_text(&self) -> bool {
+    pub fn is_from_ir(&self) -> bool {
         self.words.is_empty()
     }
 }
@@ -145,6 +145,15 @@ fn load_bytes(path: &Path, bytes: &[u8], options: &Options, log: &mut Log) -> Re
             Err(error) => {
                 Err(Message::error("invalid", error.message()).in_text(&text, error.span()))
             }
+        },
+        Content::BinaryIr => match Module::from_binary_within(bytes, options.max_bytes()) {
+            Ok(module) => Ok(Loaded { module, words: Vec::new() }),
+            Err(BinaryError::Memory(error)) => Err(over_limit(error)),
+            Err(error @ BinaryError::Invalid(_)) => Err(Message::error("invalid", error)),
+            Err(error @ (BinaryError::NewerVersion(_) | BinaryError::UnknownWord(_))) => {
+                Err(Message::error("unsupported", error))
+            }
+            Err(error) => Err(Message::error("malformed", error)),
         },
         Content::Binary => {
             let words = spv2ir::words_from_bytes(bytes).map_err(|error| describe(error.into()))?;

@@ -20,7 +20,7 @@ impl Pipeline<'_> {
     pub fn process(&self, path: &Path, log: &mut Log) -> Result<Vec<u8>> {
         let Self { args, format, ref libraries } = *self;
         let mut loaded = load(path, &args.load.options(format, &args.passes), log)?;
-        if loaded.is_from_ir_text() {
+        if loaded.is_from_ir() {
             args.load.apply_to_text(&mut loaded.module, &args.passes, log)?;
         }
         let print = args.emit.print_options();

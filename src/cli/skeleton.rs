@@ -57,7 +57,7 @@ impl SkeletonArgs {
     fn module(&self, path: &Path, log: &mut Log) -> Result<Module> {
         let no_passes = PassArgs::default();
         let mut loaded = load(path, &self.load.options(None, &no_passes), log)?;
-        if loaded.is_from_ir_text() {
+        if loaded.is_from_ir() {
             self.load.apply_to_text(&mut loaded.module, &no_passes, log)?;
             loaded.module.spec_constants.clear();
         }

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::path::Path;
 
+use spv2ir::ir::BINARY_MAGIC;
+
 use super::input::has_extension;
 use super::message::{Message, Result};
 
@@ -53,6 +55,7 @@ pub enum Content<'b> {
     Binary,
     Assembly(Cow<'b, str>),
     Ir(Cow<'b, str>),
+    BinaryIr,
 }
 
 pub fn sniff<'b>(path: &Path, bytes: &'b [u8]) -> Result<Content<'b>> {
@@ -62,6 +65,11 @@ pub fn sniff<'b>(path: &Path, bytes: &'b [u8]) -> Result<Content<'b>> {
         {
             Ok(Content::Binary)
         }
+        _ if bytes.starts_with(&BINARY_MAGIC) => Ok(Content::BinaryIr),
+        [0x89, b'I', b'R', b'B', ..] | [0xef, 0xbf, 0xbd, b'I', b'R', b'B', ..] => Err(mistaken(
+            "binary IR that was cut short or copied as text",
+            "write it again with `--emit binary -o FILE`",
+        )),
         [] => Err(Message::error("malformed", format_args!("the input is empty; {EXPECTED}"))),
         [b'D', b'X', b'B', b'C', ..] | [b'D', b'X', b'I', b'L', ..] => {
             Err(mistaken("DXIL or DXBC", "compile its HLSL with `dxc -spirv`"))

@@ -1,6 +1,7 @@
 //! Tests of the whole product, a module for each subject.
 #![allow(clippy::panic, clippy::unwrap_used)]
 
+mod cache_key;
 mod cli;
 mod compute;
 mod docs;

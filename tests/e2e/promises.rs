@@ -23,6 +23,7 @@ fn stored(folder: &str, suffix: &str) -> Vec<(String, String)> {
     let paths = WalkDir::new(v1().join(folder)).into_iter().map(|entry| entry.unwrap().into_path());
     let files: Vec<_> = paths
         .filter(|path| path.is_file() && path.to_str().unwrap().ends_with(suffix))
+        .filter(|path| path.extension().is_none_or(|extension| extension != "irb"))
         .map(|path| {
             let name = path.strip_prefix(v1()).unwrap().to_str().unwrap().to_owned();
             (name, fs::read_to_string(path).unwrap().replace("\r\n", "\n"))
@@ -54,6 +55,25 @@ fn stored_modules() -> Vec<(Module, String)> {
 fn stored_ir_opens_whole() {
     for (module, body) in stored_modules() {
         assert_eq!(module.to_string().split_once('\n').unwrap().1.trim(), body.trim());
+    }
+}
+
+#[test]
+fn stored_binary_ir_opens_whole() {
+    for (name, text) in stored("binary", ".txt") {
+        let bytes = fs::read(v1().join(&name).with_extension("irb")).unwrap();
+        let module = Module::from_binary(&bytes).unwrap_or_else(|error| panic!("{name}: {error}"));
+        let found = ir::Printer::with_options(&module, ir::PrintOptions::default().origins(true));
+        let body = |text: &str| text.split_once('\n').unwrap().1.to_owned();
+        assert_eq!(body(&found.to_string()), body(&text), "{name}");
+    }
+}
+
+#[test]
+fn every_op_and_word_passes_through_the_binary_form() {
+    for (module, _) in stored_modules() {
+        let loaded = Module::from_binary(&module.to_binary());
+        assert_eq!(loaded.map(|it| it.to_string()), Ok(module.to_string()));
     }
 }
 

@@ -421,7 +421,7 @@ fn what_needs_the_values_asks_for_specialize() {
 
 #[test]
 fn the_command_keeps_constants_open_in_spirv_unless_it_is_told_otherwise() {
-    let sandbox = Sandbox::new().with("in.spvasm", &shader(SIZES, USE_SHARED));
+    let sandbox = Sandbox::new().with("in.spvasm", shader(SIZES, USE_SHARED));
     let after = |flags: &str| {
         sandbox.run(&format!("{flags} -o out.spv in.spvasm")).success();
         sandbox.run("--print --keep-spec-open out.spv").success()

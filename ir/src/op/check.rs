@@ -1,6 +1,7 @@
 //! Checks one instruction against its op's signature, without looking at where it stands.
 //!
-//! The verifier and a frontend share this, so what a frontend accepts also verifies.
+//! The verifier and a frontend share this, so what a frontend accepts also verifies. A rule that reads
+//! more of an operand than its type must be known to `verify::is_repeatable`.
 
 use super::relations::Check;
 use super::table::ROWS;

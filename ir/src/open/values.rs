@@ -1,12 +1,13 @@
 //! The values that an application gives to specialization constants.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::str::FromStr;
 
 use crate::{Environment, EvalMode, Evaluator, Flags, Module, Op, Scalar, Sign, Type};
 
 /// Values for specialization constants, by id.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Hash)]
 pub struct Specialization {
     /// Sorted by id.
     given: Vec<(u32, Given)>,
@@ -16,6 +17,17 @@ pub struct Specialization {
 enum Given {
     Typed(SpecValue),
     Bytes(Vec<u8>),
+}
+
+impl Hash for Given {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match self {
+            Self::Bytes(bytes) => (0_u8, bytes).hash(state),
+            Self::Typed(SpecValue::Bool(value)) => (1_u8, value).hash(state),
+            Self::Typed(SpecValue::Int(value)) => (2_u8, value).hash(state),
+            Self::Typed(SpecValue::Float(value)) => (3_u8, value.to_bits()).hash(state),
+        }
+    }
 }
 
 /// A [`Specialization`] does not fit a module.

@@ -139,7 +139,7 @@ pub struct Member {
     pub ty: Type,
     /// Its declared offset, interface slot and access.
     pub qualifiers: Qualifiers,
-    pub(super) offset: u32,
+    pub(crate) offset: u32,
 }
 
 impl Member {

@@ -3,7 +3,7 @@
 use super::control::Flow;
 use super::dominators::Node;
 use super::{Checked, Place, Placed, Verifier, require, require_types, require_value_type};
-use crate::{AttrKey, Def, Event, Function, InstRef, NewInst, Op, Properties, Region, Value};
+use crate::{AttrKey, Def, Event, Function, InstRef, NewInst, Op, Properties, Region, Value, Walk};
 
 /// What the walk knows of a value.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -11,11 +11,40 @@ pub(super) enum Seen {
     No,
     /// It is a constant or a variable, and has been checked.
     Global,
-    /// It is defined in this function, at this node unless that is unreachable.
+    /// It is defined in this scope, at this node unless that is unreachable.
     Local {
         node: Option<Node>,
-        is_visible: bool,
+        scope: u32,
     },
+}
+
+/// The stretches of text in which values are visible, numbered as they open. A region is one, and a
+/// loop's parameters have another.
+#[derive(Default)]
+pub(super) struct Scopes {
+    is_open: Vec<bool>,
+    stack: Vec<u32>,
+    /// The first of the current function.
+    first: u32,
+}
+
+impl Scopes {
+    fn open(&mut self) {
+        self.stack.push(self.is_open.len() as u32);
+        self.is_open.push(true);
+    }
+
+    fn close(&mut self) {
+        if let Some(scope) = self.stack.pop() {
+            self.is_open[scope as usize] = false;
+        }
+    }
+
+    /// What is known of a value that is defined here.
+    #[inline]
+    fn local(&self, flow: &Flow<'_>) -> Seen {
+        Seen::Local { node: flow.here(), scope: self.stack.last().copied().unwrap_or(0) }
+    }
 }
 
 impl<'m> Verifier<'m> {
@@ -25,9 +54,18 @@ impl<'m> Verifier<'m> {
         let params = module.region(body).params().iter().map(|&value| module.type_of(value));
         require_types(module, "the body's parameters", params, split.params().iter().copied())
             .map_err(|message| (Place::Function(function), message))?;
-        let (mut flow, mut defined) = (Flow::new(module, split.results()), Vec::new());
-        for event in module.events(body) {
-            let values = self.step(function, &mut flow, event).map_err(|message| {
+        self.scopes.first = self.scopes.is_open.len() as u32;
+        let (mut flow, mut walk) = (Flow::new(module, split.results()), Walk::new(body));
+        while let Some(event) = walk.step(module) {
+            if let [run, later @ ..] = self.runs
+                && event == Event::Inst(run.first)
+            {
+                self.seen[run.results.clone()].fill(self.scopes.local(&flow));
+                self.runs = later;
+                walk.resume(Event::Inst(run.next));
+                continue;
+            }
+            self.step(function, &mut flow, event).map_err(|message| {
                 let culprit = match event {
                     Event::Inst(inst) | Event::End(inst) => Some(inst),
                     Event::Enter(region) | Event::Leave(region) => {
@@ -36,70 +74,60 @@ impl<'m> Verifier<'m> {
                 };
                 (culprit.map_or(Place::Function(function), Place::Inst), message)
             })?;
-            for &value in values {
-                self.seen[value.index()] = Seen::Local { node: flow.here(), is_visible: true };
-            }
-            defined.extend_from_slice(values);
         }
-        defined.into_iter().for_each(|value| self.seen[value.index()] = Seen::No);
         Ok(())
     }
 
-    /// Checks one step, and gives the values that are visible from there on.
-    fn step(
-        &mut self,
-        function: Function,
-        flow: &mut Flow<'m>,
-        event: Event,
-    ) -> Checked<&'m [Value]> {
+    fn step(&mut self, function: Function, flow: &mut Flow<'m>, event: Event) -> Checked {
         let module = self.module;
         match event {
             Event::Enter(region) => {
                 let region = module.region(region);
                 flow.enter(region);
                 self.require_values(region.params())?;
-                Ok(region.params())
+                self.scopes.open();
+                self.define(flow, region.params());
+                // A loop's parameters stay visible in its continuing region.
+                if region.construct().is_some_and(|construct| construct.op() == Op::Loop) {
+                    self.scopes.open();
+                }
             }
             Event::Inst(inst) => {
                 let inst = module.inst(inst);
                 self.inst(flow, inst)?;
-                self.calls.extend(inst.callee().map(|callee| (function, callee)));
+                if let Some(callee) = inst.callee() {
+                    self.calls.push((function, callee));
+                }
                 flow.inst(inst)?;
-                Ok(if inst.regions().is_empty() { inst.results() } else { &[] })
+                if inst.regions().is_empty() {
+                    self.define(flow, inst.results());
+                }
             }
             Event::Leave(region) => {
-                let region = module.region(region);
-                let ends = region
-                    .last()
-                    .is_some_and(|last| module.inst(last).op().is(Properties::TERMINATOR));
+                let last = module.region(region).last();
+                let ends =
+                    last.is_some_and(|last| module.inst(last).op().is(Properties::TERMINATOR));
                 require(ends, "each region must end in a terminator")?;
-                region.insts().for_each(|inst| self.hide(inst.results()));
-                // A loop's parameters stay visible in its continuing region.
-                if region.construct().is_none_or(|construct| construct.op() != Op::Loop) {
-                    self.hide(region.params());
-                }
-                Ok(&[])
+                self.scopes.close();
             }
             Event::End(construct) => {
                 let construct = module.inst(construct);
-                construct
-                    .regions()
-                    .iter()
-                    .for_each(|&region| self.hide(module.region(region).params()));
+                if construct.op() == Op::Loop {
+                    construct.regions().iter().for_each(|_| self.scopes.close());
+                }
                 flow.end();
-                Ok(construct.results())
+                self.define(flow, construct.results());
             }
         }
+        Ok(())
     }
 
-    fn hide(&mut self, values: &[Value]) {
-        for value in values {
-            if let Seen::Local { is_visible, .. } = &mut self.seen[value.index()] {
-                *is_visible = false;
-            }
-        }
+    #[inline]
+    fn define(&mut self, flow: &Flow<'_>, values: &[Value]) {
+        values.iter().for_each(|value| self.seen[value.index()] = self.scopes.local(flow));
     }
 
+    #[inline]
     fn require_values(&mut self, values: &[Value]) -> Checked {
         values.iter().try_for_each(|&value| {
             let ty = self.module.type_of(value);
@@ -122,22 +150,33 @@ impl<'m> Verifier<'m> {
             inst.intrinsic().is_none_or(|intrinsic| module.contains_intrinsic(intrinsic)),
             "the intrinsic belongs to another module",
         )?;
-        let results: smallvec::SmallVec<[_; 4]> =
-            inst.results().iter().map(|&value| module.type_of(value)).collect();
+        let (one, many): (_, smallvec::SmallVec<[_; 4]>);
+        let results: &[_] = match *inst.results() {
+            [] => &[],
+            [only] => {
+                one = [module.type_of(only)];
+                &one
+            }
+            ref all => {
+                many = all.iter().map(|&value| module.type_of(value)).collect();
+                &many
+            }
+        };
         let new =
-            NewInst::new(inst.op(), inst.operands(), &results).attrs(attrs).flags(inst.flags());
+            NewInst::new(inst.op(), inst.operands(), results).attrs(attrs).flags(inst.flags());
         module.check_signature(&new).map_err(|error| error.to_string())
     }
 
     fn operand(&mut self, flow: &Flow<'_>, op: Op, value: Value) -> Checked {
         require(self.module.values.contains(value), "it belongs to another module")?;
         match self.seen[value.index()] {
-            Seen::Global | Seen::Local { is_visible: true, .. } => Ok(()),
-            Seen::Local { node, .. } if op == Op::Escape => {
+            Seen::Global => Ok(()),
+            Seen::Local { scope, .. } if self.scopes.is_open[scope as usize] => Ok(()),
+            Seen::Local { node, scope } if scope >= self.scopes.first => {
+                require(op == Op::Escape, "its region has ended, so only `escape` may use it")?;
                 require(flow.is_dominated_by(node), "a path leads here that does not define it")
             }
-            Seen::Local { .. } => Err("its region has ended, so only `escape` may use it".into()),
-            Seen::No => match self.module.def(value) {
+            Seen::No | Seen::Local { .. } => match self.module.def(value) {
                 Def::Constant(_) | Def::Variable(_) => self.global_value(value),
                 Def::Result(inst) if !self.module.insts.contains(inst) => {
                     Err("its instruction has been removed".into())

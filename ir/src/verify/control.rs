@@ -4,7 +4,19 @@ use hashbrown::HashMap;
 
 use super::dominators::{Dominators, Node};
 use super::{Checked, require, require_types};
-use crate::{Inst, InstRef, Module, Op, Properties, RegionRef, Type, Value};
+use crate::{Class, Inst, InstRef, Module, Op, Properties, RegionRef, Type, Value};
+
+/// Whether an instruction with visible operands is right anywhere if its signature is. No rule in
+/// this file may apply to such an op.
+#[inline]
+pub(super) fn is_free_of_place(op: Op) -> bool {
+    let info = op.info();
+    info.class != Class::Control
+        && op != Op::Local
+        && !info.properties.intersects(Properties::CONSTRUCT | Properties::TERMINATOR)
+}
+
+const SHALLOW: usize = 8;
 
 /// A construct that the walk is inside. A node that is `None` has no reachable edge into it.
 struct Frame<'m> {
@@ -26,6 +38,7 @@ pub(super) struct Flow<'m> {
     module: &'m Module,
     results: &'m [Type],
     frames: Vec<Frame<'m>>,
+    /// The depth of each construct past the first [`SHALLOW`], which are searched in turn.
     depths: HashMap<Inst, usize>,
     dominators: Dominators,
     here: Option<Node>,
@@ -65,16 +78,26 @@ impl<'m> Flow<'m> {
 
     pub fn end(&mut self) {
         let Some(frame) = self.frames.pop() else { return };
-        self.depths.remove(&frame.construct.id());
+        if self.frames.len() >= SHALLOW {
+            self.depths.remove(&frame.construct.id());
+        }
         self.here = frame.after.map(|parent| self.dominators.add(parent));
     }
 
     /// Checks the place of an instruction whose signature is right.
+    #[inline]
     pub fn inst(&mut self, inst: InstRef<'m>) -> Checked {
+        let is_free = is_free_of_place(inst.op()) && inst.regions().is_empty();
+        if is_free { Ok(()) } else { self.placed(inst) }
+    }
+
+    fn placed(&mut self, inst: InstRef<'m>) -> Checked {
         if inst.op().is(Properties::CONSTRUCT) {
             self.construct(inst)?;
             let (continuing, before) = (self.continuing(), self.here);
-            self.depths.insert(inst.id(), self.frames.len());
+            if self.frames.len() >= SHALLOW {
+                self.depths.insert(inst.id(), self.frames.len());
+            }
             self.frames.push(Frame {
                 construct: inst,
                 position: 0,
@@ -163,8 +186,9 @@ impl<'m> Flow<'m> {
     }
 
     fn jump(&mut self, inst: InstRef<'m>, target: Inst) -> Checked {
-        let depth =
-            *self.depths.get(&target).ok_or("its target must be a construct that encloses it")?;
+        let shallow = self.frames.iter().take(SHALLOW).position(|it| it.construct.id() == target);
+        let depth = (shallow.or_else(|| self.depths.get(&target).copied()))
+            .ok_or("its target must be a construct that encloses it")?;
         require(
             self.continuing().is_none_or(|continuing| continuing < depth),
             "a jump must not leave a continuing region",

@@ -9,10 +9,13 @@ mod memory;
 mod open;
 
 use std::fmt;
+use std::ops::Range;
 
-use self::code::Seen;
+use self::code::{Scopes, Seen};
 pub use self::memory::{Hazard, HazardSite};
-use crate::{CallGraph, Function, Inst, Intrinsic, Module, Printer, Type, Variable};
+use crate::{
+    Attr, CallGraph, Function, Inst, Intrinsic, Module, Op, Printer, Type, Value, Variable,
+};
 
 /// What a fault is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,8 +62,37 @@ fn require(holds: bool, rule: &str) -> Checked {
     if holds { Ok(()) } else { Err(rule.into()) }
 }
 
+/// What the reader of the binary form has made sure of.
+pub(crate) struct Proved {
+    /// In the order of the text.
+    pub runs: Vec<Run>,
+    /// Every constant and type that the runs may use. These are still to be checked.
+    pub globals: Vec<Value>,
+    pub types: Vec<Type>,
+}
+
+/// Whether an instruction with visible operands is right once another with the same attributes and
+/// types is. The signature of an op that names a built-in also depends on an operand's value.
+#[inline]
+pub(crate) fn is_repeatable(op: Op, attrs: &[Attr]) -> bool {
+    control::is_free_of_place(op) && !attrs.iter().any(|attr| matches!(attr, Attr::BuiltIn(_)))
+}
+
+/// Neighbouring instructions that are [repeatable](is_repeatable) and have visible operands.
+/// Each has the op, flags, attributes and types of an instruction that is in no run.
+pub(crate) struct Run {
+    pub first: Inst,
+    /// The instruction after the last.
+    pub next: Inst,
+    /// The indices of their results.
+    pub results: Range<usize>,
+}
+
 struct Verifier<'m> {
     module: &'m Module,
+    /// The runs that the walk has yet to pass over.
+    runs: &'m [Run],
+    scopes: Scopes,
     /// What is known of each value so far.
     seen: Vec<Seen>,
     /// Caller and callee.
@@ -71,13 +103,22 @@ struct Verifier<'m> {
 impl Module {
     /// Checks every rule in the IR reference, in time that is close to linear in the module's size.
     pub fn verify(&self) -> Result<(), VerifyError> {
-        let seen = vec![Seen::No; self.value_count()];
-        let verifier = Verifier { module: self, seen, calls: Vec::new(), open: Default::default() };
-        verifier.run().map_err(|(place, message)| VerifyError {
+        let mut verifier = Verifier::new(self, &[]);
+        let verdict = verifier.declarations().and_then(|()| verifier.code());
+        verdict.map_err(|(place, message)| VerifyError {
             place,
             message,
             context: self.describe(place),
         })
+    }
+
+    /// As [`Self::verify`], without checking again what has been proved.
+    pub(crate) fn verify_rest(&self, proved: &Proved) -> Checked {
+        let mut verifier = Verifier::new(self, &proved.runs);
+        verifier.declarations().map_err(|(_, message)| message)?;
+        proved.types.iter().try_for_each(|&ty| verifier.open_sizes(ty))?;
+        proved.globals.iter().try_for_each(|&value| verifier.global_value(value))?;
+        verifier.code().map_err(|(_, message)| message)
     }
 
     fn describe(&self, place: Place) -> String {
@@ -105,9 +146,15 @@ impl Module {
     }
 }
 
-impl Verifier<'_> {
-    fn run(mut self) -> Placed {
-        self.declarations()?;
+impl<'m> Verifier<'m> {
+    fn new(module: &'m Module, runs: &'m [Run]) -> Self {
+        let (seen, (scopes, calls, open)) =
+            (vec![Seen::No; module.value_count()], Default::default());
+        Self { module, runs, scopes, seen, calls, open }
+    }
+
+    /// Checks the bodies, and then the rules that rely on their being sound.
+    fn code(mut self) -> Placed {
         let module = self.module;
         for (function, def) in module.functions() {
             def.body().map_or(Ok(()), |body| self.body(function, body))?;

@@ -1,6 +1,7 @@
 //! Tests of the IR through its public interface, a module for each subject.
 #![allow(clippy::panic, clippy::unwrap_used)]
 
+mod binary;
 mod builder;
 mod copying;
 mod dominance;

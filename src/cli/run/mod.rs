@@ -168,7 +168,7 @@ impl RunArgs {
         }
         let options = stage.entry.iter().fold(options, Options::entry_point);
         let loaded = load(&stage.module, &options, log)?;
-        if loaded.is_from_ir_text() && !stage.spec.is_empty() {
+        if loaded.is_from_ir() && !stage.spec.is_empty() {
             self.passes.check_that_text_takes_values(&loaded.module, "job", "`spec`")?;
         }
         let known = &loaded.module.spec_constants;

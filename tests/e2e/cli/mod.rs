@@ -1,6 +1,7 @@
 //! The command line's contract.
 
 mod batches;
+mod binary;
 mod draws;
 mod inputs;
 mod jobs;

@@ -188,7 +188,7 @@ impl Printer<'_> {
                 None => write!(f, " format={:?}", self.module.text(text)),
             },
             (Attr::Roles(_) | Attr::Immediate(_), _) | (_, None) => Ok(()),
-            (_, Some(word)) => write!(f, " {}={word}", attr.key().name()),
+            (_, Some(_)) => write!(f, " {attr}"),
         }
     }
 
