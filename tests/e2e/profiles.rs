@@ -136,3 +136,40 @@ fn the_command_takes_a_name_or_a_file() {
     assert!(run("typo.json").stderr.contains("unknown field `divison`"));
     assert!(run("tiny").stderr.contains("none of default, minimal, vector"));
 }
+
+#[test]
+fn a_value_that_describes_no_gpu_is_an_error_that_names_its_field() {
+    for (json, message) in [
+        (r#"{"memory": {"buffer_align": 12}}"#, "memory.buffer_align: 12 is not a power of two"),
+        (r#"{"memory": {"accesses": {"align": 0}}}"#, "memory.accesses.align: 0 is not"),
+        (r#"{"arithmetic": {"lanes": {"bits16": 0}}}"#, "arithmetic.lanes.bits16: 0 is not"),
+        (r#"{"memory": {"accesses": [4]}}"#, "memory.accesses: expected an object"),
+        (r#"{"robustness": {"images": true}, "robustness": {}}"#, "\"robustness\" is given twice"),
+    ] {
+        let error = Profile::from_json(json).unwrap_err().to_string();
+        assert!(error.contains(message), "{error}");
+    }
+}
+
+#[test]
+fn what_lowerings_write_for_an_invariant_output_is_exact() {
+    for code in [
+        "%r: f32x4 = normalize %p",
+        "%t = load @texture\n %uv: f32x2 = swizzle %p lanes=xy\n %w = extract %p index=3
+         %r: f32x4 = tex_sample_lod %t, %uv, projector: %w, lod: f32 0.0",
+    ] {
+        let text = format!(
+            "var @texture: resource sampled_image<d2 f32 sampled> set=0 binding=0
+            var @in: input f32x4 location=0
+            var @out: output f32x4 builtin=position invariant
+            entry vertex \"main\" @main (@in, @out, @texture)
+            fn @main() {{\n %p: f32x4 = load @in\n {code}\n store @out, %r\n}}"
+        );
+        let mut module: spv2ir::ir::Module = text.parse().unwrap();
+        prepare(&mut module, &Profile::default()).unwrap();
+        let is_arithmetic = |op| matches!(op, Op::FAdd | Op::FMul | Op::FDiv | Op::Fma);
+        let arithmetic: Vec<_> = module.insts().filter(|it| is_arithmetic(it.op())).collect();
+        let is_exact = |it: &spv2ir::ir::InstRef<'_>| it.flags().contains(spv2ir::ir::Flags::EXACT);
+        assert!(!arithmetic.is_empty() && arithmetic.iter().all(is_exact), "{module}");
+    }
+}

@@ -5,6 +5,11 @@ use smallvec::SmallVec;
 use super::Builder;
 use crate::{Attr, Class, Flags, Module, NewInst, Op, Properties, Type, Value};
 
+fn is_geometric(op: Op) -> bool {
+    use Op::*;
+    matches!(op, Dot | Length | Distance | Normalize | Cross | Reflect | FaceForward | Refract)
+}
+
 impl Builder<'_> {
     /// Writes an instruction that has one result, unless [`Module::known_result`] has that.
     pub fn fold(&mut self, new: NewInst<'_>) -> Value {
@@ -18,7 +23,7 @@ impl Builder<'_> {
     /// gets [`Self::float_flags`] and [`Self::fast_math`].
     pub fn apply_with(&mut self, op: Op, operands: &[Value], attrs: &[Attr], ty: Type) -> Value {
         let computes = matches!(op.info().class, Class::Alu | Class::Stage)
-            && op.is(Properties::COMPONENTWISE)
+            && (op.is(Properties::COMPONENTWISE) || is_geometric(op))
             && operands.first().is_some_and(|&first| self.module.type_of(first).is_float());
         let flags = if computes { self.float_flags } else { Flags::empty() };
         let new = NewInst::new(op, operands, std::slice::from_ref(&ty)).flags(flags);

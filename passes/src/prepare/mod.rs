@@ -131,6 +131,9 @@ impl<'j, 'p, 'o> Job<'j, 'p, 'o> {
     /// Leaves optimized code whose inputs and outputs are named by location.
     fn before_linking(mut self) -> Result<bool, Error> {
         crate::rewrite::query::require_specialized(self.module, "prepare")?;
+        self.profile
+            .check_ranges()
+            .map_err(|reason| Error::Unsupported { pass: "prepare", reason })?;
         self.link_math()?;
         self.add_output_temporaries()?;
         self.optimize()?;

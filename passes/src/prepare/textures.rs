@@ -29,6 +29,8 @@ impl Job<'_, '_, '_> {
         let mut wanted: smallvec::SmallVec<[_; 7]> =
             all.into_iter().filter(|it| it.0).map(|it| it.1).collect();
         if self.walk("lower-textures", &mut wanted)? {
+            // What they wrote may feed an invariant output.
+            self.step("propagate-invariance", |it| Ok(crate::propagate_invariance(it)))?;
             self.recount();
         }
         Ok(())

@@ -1,6 +1,9 @@
 //! A profile as JSON.
 
-use serde::Serialize;
+use std::fmt;
+
+use serde::de::{self, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
 use super::Profile;
@@ -24,13 +27,16 @@ impl Profile {
     /// ```
     ///
     /// # Errors
-    /// The text is not JSON, its version is newer, or a field is unknown or has the wrong type.
+    /// The text is not JSON, its version is newer, or a field is unknown, is repeated, or has
+    /// a wrong type or value.
     pub fn from_json(text: &str) -> Result<Self, ParseError> {
         let mut plain = text.trim_start_matches('\u{feff}').to_owned();
         json_strip_comments::strip(&mut plain)
             .map_err(|_| ParseError("a comment in the profile is malformed".into()))?;
         let mut fields: Map<String, Value> = serde_json::from_str(&plain)
             .map_err(|error| ParseError(format!("a profile is a JSON object: {error}")))?;
+        serde_json::from_str::<UniqueKeys>(&plain)
+            .map_err(|error| ParseError(error.to_string()))?;
         // The version comes first, since a newer file's fields would only confuse.
         if let Some(version) = fields.remove("version")
             && !version.as_u64().is_some_and(|it| (1..=VERSION).contains(&it))
@@ -38,8 +44,13 @@ impl Profile {
             let problem = format!("this release reads versions up to {VERSION}, and not {version}");
             return Err(ParseError(format!("version: {problem}")));
         }
-        serde_path_to_error::deserialize(Value::Object(fields))
-            .map_err(|error| ParseError(format!("{}: {}", error.path(), error.inner())))
+        let fields = Value::Object(fields);
+        check_objects(&fields, &serde_json::to_value(Self::default()).unwrap_or_default())
+            .map_err(|path| ParseError(format!("{path}: expected an object")))?;
+        let profile: Self = serde_path_to_error::deserialize(fields)
+            .map_err(|error| ParseError(format!("{}: {}", error.path(), error.inner())))?;
+        profile.check_ranges().map_err(ParseError)?;
+        Ok(profile)
     }
 
     /// Writes every field, and the version.
@@ -52,5 +63,57 @@ impl Profile {
         }
         let file = File { version: VERSION, profile: self };
         serde_json::to_string_pretty(&file).unwrap_or_default() + "\n"
+    }
+}
+
+/// Gives the path of a list that stands for an object, which serde would read by position.
+fn check_objects(given: &Value, default: &Value) -> Result<(), String> {
+    let mut objects = default.as_object().into_iter().flatten().filter(|(_, it)| it.is_object());
+    objects.try_for_each(|(key, default)| match given.get(key) {
+        Some(Value::Array(_)) => Err(key.clone()),
+        Some(given) => check_objects(given, default).map_err(|path| format!("{key}.{path}")),
+        None => Ok(()),
+    })
+}
+
+/// Any JSON in which no object repeats a key. Otherwise the last would silently win.
+struct UniqueKeys;
+
+impl<'de> Deserialize<'de> for UniqueKeys {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Self)
+    }
+}
+
+macro_rules! leaves {
+    ($($visit:ident($($ty:ty)?))*) => {$(
+        fn $visit<E>(self $(, _: $ty)?) -> Result<Self, E> {
+            Ok(self)
+        }
+    )*};
+}
+
+impl<'de> Visitor<'de> for UniqueKeys {
+    type Value = Self;
+
+    leaves!(visit_unit() visit_bool(bool) visit_i64(i64) visit_u64(u64) visit_f64(f64) visit_str(&str));
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("JSON")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self, A::Error> {
+        while items.next_element::<Self>()?.is_some() {}
+        Ok(self)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Self, A::Error> {
+        let mut keys = hashbrown::HashSet::new();
+        while let Some((key, Self)) = entries.next_entry::<String, Self>()? {
+            if let Some(key) = keys.replace(key) {
+                return Err(de::Error::custom(format_args!("the field {key:?} is given twice")));
+            }
+        }
+        Ok(self)
     }
 }

@@ -30,6 +30,7 @@ mod io;
 #[cfg(feature = "serde")]
 mod json;
 mod memory;
+mod ranges;
 mod robustness;
 mod textures;
 mod tuning;
