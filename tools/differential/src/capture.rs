@@ -178,7 +178,7 @@ impl<'a> Binary<'a> {
     }
 }
 
-fn encode(out: &mut Vec<u32>, op: Op, operands: &[u32]) {
+pub fn encode(out: &mut Vec<u32>, op: Op, operands: &[u32]) {
     out.push((operands.len() as u32 + 1) << 16 | op as u32);
     out.extend(operands);
 }

@@ -5,7 +5,7 @@ use spv2ir_backends::dispatch::{Buffer, Compare, Dispatch, ImageKind, Place, Tex
 use spv2ir_ir::{LiteralSampler, SamplerAddressing, Stage};
 
 use crate::blocks::Cell;
-use crate::image::{SAMPLES, Shape};
+use crate::image::{SAMPLES, Shape, Texel};
 use crate::judge::Memory;
 use crate::plan::{Binding, GROUPS, Plan, Resource, Sampler};
 use crate::stages::Graphics;
@@ -125,11 +125,23 @@ fn make_image(buffer: &mut Buffer, shape: Shape) {
     (image.kind, image.levels) = (Some(kind), shape.levels);
     if shape.is_multisampled {
         image.samples = SAMPLES;
-        let colour = shape.texel.flat_colour().map(u32::to_le_bytes);
-        let texel = colour[..shape.texel.1].as_flattened().iter().copied();
+        let Texel(_, channels, cell) = shape.texel;
+        let colour = shape.texel.flat_colour().into_iter().take(channels);
+        let texel =
+            colour.flat_map(|word| stored(cell, word).to_le_bytes().into_iter().take(cell.size()));
         buffer.bytes = texel.cycle().take(buffer.bytes.len() * SAMPLES as usize).collect();
     }
     buffer.image = Some(image);
+}
+
+/// What clearing a channel with this word stores.
+fn stored(cell: Cell, word: u32) -> u64 {
+    let number = f32::from_bits(word);
+    match cell {
+        Cell::Float(2) => half::f16::from_f32(number).to_bits().into(),
+        Cell::Normalized(size) => (number * ((1u32 << (8 * size)) - 1) as f32).round() as u64,
+        _ => word.into(),
+    }
 }
 
 fn kind_of(view: View) -> ImageKind {
