@@ -165,12 +165,9 @@ impl Machine<'_> {
         }
     }
 
-    /// The change of the position along x or y, from the first pair of the lane's quad that is
-    /// active. Without such a pair it is undefined, and 0 here.
-    fn gradient(&self, request: &Request<'_>, lane: usize, pairs: [[usize; 2]; 2]) -> [f64; 3] {
-        let mut pairs = pairs.into_iter().map(|pair| pair.map(|corner| lane & !3 | corner));
-        let pair = pairs.find(|pair| pair.iter().all(|&lane| self.current.active >> lane & 1 != 0));
-        let Some(pair) = pair else { return [0.0; 3] };
+    /// The coarse derivative of the position, where `step` is 1 along x and 2 along y.
+    fn gradient(&self, request: &Request<'_>, lane: usize, step: usize) -> [f64; 3] {
+        let Some(pair) = self.quad_pair(lane, step, true) else { return [0.0; 3] };
         let [from, to] = pair.map(|lane| self.position(request, lane));
         [0, 1, 2].map(|axis| to[axis] - from[axis])
     }
@@ -180,8 +177,7 @@ impl Machine<'_> {
         self.real(request.lod, lane).unwrap_or_else(|| {
             let gradients = match request.gradients {
                 Some((x, y)) => [x, y].map(|step| self.reals(step, lane)),
-                None => [[[0, 1], [2, 3]], [[0, 2], [1, 3]]]
-                    .map(|pairs| self.gradient(request, lane, pairs)),
+                None => [1, 2].map(|step| self.gradient(request, lane, step)),
             };
             texture.lod(self.position(request, lane), gradients)
         })

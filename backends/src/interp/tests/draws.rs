@@ -233,6 +233,17 @@ fn a_coarse_derivative_takes_the_top_row_or_the_left_column() {
 }
 
 #[test]
+fn a_coarse_derivative_takes_the_bottom_row_when_the_top_one_is_inactive() {
+    let fragment = "%y = extract %coord index=1
+        %is_top = flt %y, 1.0
+        if %is_top { terminate }
+        %xy = fmul %centre, %y
+        %result = ddx_coarse %xy";
+    let colours = scene([2, 2], &COVER, "", "", fragment).picture().colours;
+    assert_eq!(colours, [UNTOUCHED, UNTOUCHED, 1.5, 1.5]);
+}
+
+#[test]
 fn a_demoted_fragment_still_feeds_its_quad_and_a_terminated_one_does_not() {
     for (op, slope) in [("demote", 1.0), ("terminate", 0.0), ("discard", 0.0)] {
         let fragment = format!(

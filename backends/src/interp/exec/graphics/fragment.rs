@@ -179,8 +179,22 @@ pub(in crate::interp) fn is_derivative(op: Op) -> bool {
         || matches!(op, Fwidth | FwidthFine | FwidthCoarse)
 }
 
-/// A coarse derivative takes the top row or the left column, and a plain one is fine. It is 0 if a
-/// lane that it needs is inactive.
+impl Machine<'_> {
+    /// The two active lanes, `step` apart, that give a lane's derivative. A fine one takes the lane's
+    /// own row or column, and a coarse one the first that is active.
+    pub(in crate::interp) fn quad_pair(
+        &self,
+        lane: usize,
+        step: usize,
+        is_coarse: bool,
+    ) -> Option<[usize; 2]> {
+        let firsts = if is_coarse { [lane & !3, (lane | 3) - step] } else { [lane & !step; 2] };
+        let mut pairs = firsts.into_iter().map(|first| [first, first + step]);
+        pairs.find(|pair| pair.iter().all(|&lane| self.current.active >> lane & 1 != 0))
+    }
+}
+
+/// A plain derivative is fine. Without a pair of active lanes it is undefined, and 0 here.
 pub(in crate::interp) fn derivative(
     machine: &mut Machine<'_>,
     inst: InstRef<'_>,
@@ -192,12 +206,9 @@ pub(in crate::interp) fn derivative(
     let pair = |op| machine.combiner(op, machine.module.type_of(value));
     let (subtract, add) = (pair(FSub)?, pair(FAdd)?);
     machine.define_components(inst, |m, lane| {
-        let along = |step: usize| {
-            let first = lane & !if is_coarse { 3 } else { step };
-            match m.current.active >> first & m.current.active >> (first + step) & 1 {
-                0 => m.get(value, lane).iter().map(|_| 0).collect(),
-                _ => subtract(&m.get(value, first + step), &m.get(value, first)),
-            }
+        let along = |step: usize| match m.quad_pair(lane, step, is_coarse) {
+            Some([from, to]) => subtract(&m.get(value, to), &m.get(value, from)),
+            None => m.get(value, lane).iter().map(|_| 0).collect(),
         };
         Ok(match op {
             Ddx | DdxFine | DdxCoarse => along(1),
