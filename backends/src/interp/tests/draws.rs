@@ -235,7 +235,7 @@ fn a_coarse_derivative_takes_the_top_row_or_the_left_column() {
 #[test]
 fn a_coarse_derivative_takes_the_bottom_row_when_the_top_one_is_inactive() {
     let fragment = "%y = extract %coord index=1
-        %is_top = flt %y, 1.0
+        %is_top = flt %y, f32 1.0
         if %is_top { terminate }
         %xy = fmul %centre, %y
         %result = ddx_coarse %xy";
