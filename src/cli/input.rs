@@ -120,18 +120,27 @@ fn walk(folder: &Path, skips: impl Fn(&Path) -> bool) -> Result<Vec<PathBuf>> {
 }
 
 pub fn read(path: &Path) -> Result<Vec<u8>> {
+    read_up_to(path, MAX_BYTES)
+}
+
+/// A file that gives a job at most `room` bytes. It may be longer by a header.
+pub fn read_data(path: &Path, room: u64) -> Result<Vec<u8>> {
+    read_up_to(path, room.saturating_add(1 << 20).max(MAX_BYTES))
+}
+
+fn read_up_to(path: &Path, limit: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let done = match is_standard(path) {
-        true => io::stdin().take(MAX_BYTES + 1).read_to_end(&mut bytes),
+        true => io::stdin().take(limit.saturating_add(1)).read_to_end(&mut bytes),
         false => File::open(path).and_then(|file| {
-            bytes.reserve(file.metadata()?.len().min(MAX_BYTES) as usize + 1);
-            file.take(MAX_BYTES + 1).read_to_end(&mut bytes)
+            bytes.try_reserve((file.metadata()?.len().min(limit) as usize).saturating_add(1))?;
+            file.take(limit.saturating_add(1)).read_to_end(&mut bytes)
         }),
     };
-    if done.map_err(|error| Message::io("read", path, error))? as u64 > MAX_BYTES {
+    if done.map_err(|error| Message::io("read", path, error))? as u64 > limit {
         return Err(Message::error(
             "limit",
-            format_args!("the input is over the limit of {} MiB", MAX_BYTES >> 20),
+            format_args!("the input is over the limit of {} MiB", limit >> 20),
         ));
     }
     Ok(bytes)

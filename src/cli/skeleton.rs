@@ -14,7 +14,7 @@ use super::{files, input};
 
 #[derive(clap::Args)]
 pub struct SkeletonArgs {
-    /// A compute shader or a kernel, or a vertex and a fragment shader
+    /// A compute shader or a kernel, or a vertex shader with or without a fragment shader
     #[arg(required = true, value_name = "FILE")]
     shaders: Vec<PathBuf>,
     /// Write the job to this new file, rather than to standard output

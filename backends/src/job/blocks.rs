@@ -3,15 +3,20 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use serde_json::Value;
 use spv2ir_ir::Module;
 
 use super::content::Room;
-use super::members::{Part, Writer};
+use super::element::ElementType;
+use super::members::{Part, Writer, key, show_members};
+use super::views::{View, element_type};
 use super::{Job, ParseError, Result, invalid};
 use crate::dispatch::Place;
 use crate::reflect::{ArgumentKind, Reflection, Type};
+
+/// The steps that laying out may take, beyond one for each byte that a job may make.
+const FREE_STEPS: u64 = 1 << 26;
 
 /// The `members` of a job, which wait for its modules.
 #[derive(Clone, Debug)]
@@ -22,28 +27,64 @@ pub struct Pending {
     pub room: Room,
 }
 
-/// How one entry point sees a block.
+/// How one variable of one entry point sees a block.
 #[derive(Clone, Debug)]
-pub struct BlockType {
+struct Declaration {
     reflection: Arc<Reflection>,
     ty: Type,
     size: u64,
+    is_used: bool,
 }
 
+impl Declaration {
+    fn view(&self) -> View<'_> {
+        View { part: Part::of(&self.reflection.structs, &self.ty), is_used: self.is_used }
+    }
+
+    fn names(&self) -> impl Iterator<Item = String> {
+        self.view().members().iter().enumerate().map(|(position, member)| key(position, member))
+    }
+}
+
+/// The declarations of a block that count, with the used ones first.
+#[derive(Clone, Debug)]
+pub struct BlockType(Vec<Declaration>);
+
 impl BlockType {
-    fn part(&self) -> Part<'_> {
-        Part::of(&self.reflection.structs, &self.ty)
+    /// Beside a used declaration, an unused one counts only if it alone has a member of `value`.
+    fn of(all: &[Declaration], value: &Value) -> Self {
+        let (mut used, mut unused): (Vec<_>, Vec<_>) =
+            all.iter().cloned().partition(|it| it.is_used);
+        let known: HashSet<_> = used.iter().flat_map(Declaration::names).collect();
+        let is_needed = |name: String| value.get(&name).is_some() && !known.contains(&name);
+        unused.retain(|it| used.is_empty() || it.names().any(is_needed));
+        used.append(&mut unused);
+        Self(used)
+    }
+
+    fn views(&self) -> Vec<View<'_>> {
+        self.0.iter().map(Declaration::view).collect()
+    }
+
+    /// The type of all its numbers, if they have just one.
+    pub fn element_type(&self) -> Option<ElementType> {
+        element_type(&self.views())
     }
 
     /// The members in `bytes` as JSON, unless that would be very much longer than they are.
     pub fn show(&self, bytes: &[u8]) -> Option<String> {
         let (mut text, mut room) = (String::new(), Room(64 * bytes.len() as u64 + (1 << 20)));
-        self.part().show(bytes, &mut text, &mut room).ok().map(|()| text)
+        let views = self.views();
+        let shown = match views.first()?.part {
+            part if part.is_struct() => show_members(&views, bytes, &mut text, &mut room),
+            part => part.show(bytes, &mut text, &mut room),
+        };
+        shown.ok().map(|()| text)
     }
 }
 
 /// By place, or by none for the push constants.
-type Blocks = HashMap<Option<Place>, Vec<BlockType>>;
+type Blocks = HashMap<Option<Place>, Vec<Declaration>>;
 
 impl Job {
     /// Fills the blocks that the job gives by `members`, and does nothing if it has none. It takes
@@ -57,14 +98,15 @@ impl Job {
             return Ok(());
         }
         let blocks = self.blocks(modules)?;
+        let steps = &mut Room(room.0.saturating_add(FREE_STEPS));
         let mut write = |field: &str, place, value: &Value| {
             let missing = || invalid(field, "the module has no such block");
             let (types, mut bytes) = (blocks.get(&place).ok_or_else(missing)?, Vec::new());
-            let mut writer = Writer { bytes: &mut bytes, room };
+            let mut writer = Writer { bytes: &mut bytes, room, steps };
             writer.grow(field, types.iter().map(|it| it.size).max().unwrap_or(0).into())?;
-            let views: Vec<_> = types.iter().map(BlockType::part).collect();
-            writer.block(&field, &views, 0, value)?;
-            Ok::<_, ParseError>((bytes, types.first().cloned()))
+            let block = BlockType::of(types, value);
+            writer.block(&field, &block.views(), 0, value)?;
+            Ok::<_, ParseError>((bytes, Some(block)))
         };
         if let Some(push) = push {
             self.dispatch.push = write("push.members", None, push)?.0;
@@ -82,7 +124,7 @@ impl Job {
             (buffer.bytes, outcome.block) = write(&format!("{name}.members"), Some(place), value)?;
             outcome.check_length(&name, buffer.bytes.len())?;
         }
-        Ok(())
+        self.check_saves()
     }
 
     fn blocks(&self, modules: &[&Module]) -> Result<Blocks> {
@@ -95,32 +137,37 @@ impl Job {
             }
             let reflection = Reflection::of(&module).map_err(|error| invalid("members", error))?;
             let reflection = Arc::new(reflection);
-            let mut add = |place, ty: &Type, size| {
+            let mut add = |place, ty: &Type, size, is_used| {
                 // The arrays of a descriptor's type count descriptors.
                 let ty = Type { array: Vec::new(), ..ty.clone() };
-                blocks.entry(place).or_default().push(BlockType {
+                blocks.entry(place).or_default().push(Declaration {
                     reflection: reflection.clone(),
                     ty,
                     size,
+                    is_used,
                 });
             };
             let entries = reflection.entry_points.iter();
             for entry in
                 entries.filter(|it| stage.entry.as_ref().is_none_or(|name| *name == it.name))
             {
-                entry.push_constants.iter().for_each(|block| add(None, &block.ty, block.size));
-                let (used, unused): (Vec<_>, _) = entry.descriptors.iter().partition(|it| it.used);
-                for descriptor in used.into_iter().chain(unused) {
+                entry.push_constants.iter().for_each(|it| add(None, &it.ty, it.size, it.used));
+                for descriptor in &entry.descriptors {
                     let Some((binding, size)) = descriptor.binding.zip(descriptor.size) else {
                         continue;
                     };
                     let place =
                         Place::Descriptor { set: descriptor.set.unwrap_or(0), binding, index: 0 };
-                    add(Some(place), &descriptor.ty, size);
+                    add(Some(place), &descriptor.ty, size, descriptor.used);
                 }
                 for (argument, position) in entry.arguments.iter().zip(0..) {
                     if argument.kind == ArgumentKind::Value && argument.ty.array.is_empty() {
-                        add(Some(Place::ValueArgument(position)), &argument.ty, argument.size);
+                        add(
+                            Some(Place::ValueArgument(position)),
+                            &argument.ty,
+                            argument.size,
+                            true,
+                        );
                     }
                 }
             }

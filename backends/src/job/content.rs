@@ -8,6 +8,7 @@ use spv2ir_ir::ImageFormat;
 use super::element::{Element, ElementType};
 use super::file::{BufferFields, Image};
 use super::picture::{self, Picture};
+use super::reals::Reals;
 use super::{Result, invalid, npy, pack, triple};
 use crate::dispatch::{TexelLayout, Texels};
 
@@ -103,6 +104,24 @@ fn size_of(image: &Texels) -> Result<u128, String> {
     image.bytes().map_err(|problem| format!("the image {problem}"))
 }
 
+/// An array's axes are an image's layers, rows, columns and channels, though neighbours may be
+/// joined. Several levels have no such axes.
+fn check_shape(image: &Texels, shape: &[u64]) -> Result<(), String> {
+    let [x, y, z] = image.size.map(u128::from);
+    let mut outer = 1u128;
+    let fits = |&length: &u64| {
+        outer = outer.saturating_mul(length.into());
+        z.is_multiple_of(outer) || outer == z * y || outer.is_multiple_of(z * y * x)
+    };
+    if image.levels > 1 || shape.len() < 2 || shape.iter().all(fits) {
+        return Ok(());
+    }
+    let (needed, axes) = if z == 1 { (&[y, x][..], "") } else { (&[z, y, x][..], "layers, ") };
+    Err(format!(
+        "its shape is {shape:?}, but the image needs {needed:?} ({axes}rows, columns) and then any channels"
+    ))
+}
+
 impl BufferFields {
     /// `image` is the shape that the buffer has, if it has one.
     pub fn content(&self, name: &str, image: Option<&Image>, files: &mut Files) -> Result<Content> {
@@ -115,13 +134,33 @@ impl BufferFields {
         let bytes = match (ty, &self.data) {
             _ if self.data.is_none() && self.count.is_none() && self.fill.is_none() => Vec::new(),
             (None, _) => return Err(invalid(name, missing("type"))),
-            (Some(ty), Some(data)) => pack(&format!("{name}.data"), ty, data)?,
+            (Some(ty), Some(data)) => self.pack(&format!("{name}.data"), ty, image, data)?,
             (Some(ty), None) => self.filled(name, ty, image, &mut files.room)?,
         };
         Ok(Content { ty, bytes, image, shape: None })
     }
 
-    fn check_one_source(&self, name: &str) -> Result<()> {
+    /// The bytes of a list, in which floats for an image may be the values that a shader reads.
+    pub fn pack(
+        &self,
+        field: &str,
+        ty: ElementType,
+        image: Option<Texels>,
+        list: &[Element],
+    ) -> Result<Vec<u8>> {
+        let bad = |problem| invalid(field, problem);
+        match Reals::of(self.ty, image) {
+            Some(reals) if Reals::are_meant(list).map_err(bad)? => {
+                // A lone value is that of every channel.
+                let count = if list.len() == 1 { reals.channels() } else { list.len() };
+                reals.encode(list.iter().copied().cycle().take(count)).map_err(bad)
+            }
+            _ => pack(field, ty, list),
+        }
+    }
+
+    /// The fields that give it content.
+    pub fn sources(&self) -> impl Iterator<Item = &'static str> {
         let sources = [
             ("data", self.data.is_some()),
             ("file", self.file.is_some()),
@@ -129,8 +168,11 @@ impl BufferFields {
             ("fill", self.fill.is_some() && self.count.is_none()),
             ("members", self.members.is_some()),
         ];
-        let mut given =
-            sources.into_iter().filter_map(|(field, is_given)| is_given.then_some(field));
+        sources.into_iter().filter_map(|(field, is_given)| is_given.then_some(field))
+    }
+
+    fn check_one_source(&self, name: &str) -> Result<()> {
+        let mut given = self.sources();
         let needs_none =
             self.local_bytes.is_some() || self.sampler.is_some() && self.image.is_none();
         let problem = match (given.next(), given.next()) {
@@ -154,7 +196,7 @@ impl BufferFields {
         room: &mut Room,
     ) -> Result<Vec<u8>> {
         let pattern = self.fill.as_ref().map_or(&[Element::Unsigned(0)][..], |fill| &fill.0);
-        let pattern = pack(&format!("{name}.fill"), ty, pattern)?;
+        let pattern = self.pack(&format!("{name}.fill"), ty, image, pattern)?;
         let (field, size) = match (self.count, image) {
             (Some(count), _) => ("count", Ok(u128::from(count) * ty.size() as u128)),
             (None, Some(image)) => ("fill", size_of(&image)),
@@ -191,11 +233,12 @@ impl Files<'_> {
         let picture = (form == Form::Png).then(|| Picture::read(&file, self.room.0));
         let picture = picture.transpose().map_err(bad)?;
         let image = image.map(|image| image.texels(name, picture.as_ref())).transpose()?;
+        let reals = Reals::of(ty, image);
         let ty = ty.or(image.and_then(|image| ElementType::of_texels(image.format)));
         let mut content = Content { ty, bytes: Vec::new(), image, shape: None };
         let filled = match picture {
             Some(picture) => content.paint(&picture, &mut self.room),
-            None if form == Form::Npy => content.convert(&file, &mut self.room),
+            None if form == Form::Npy => content.convert(&file, reals, &mut self.room),
             None if ty.is_none() => return Err(invalid(name, missing("type"))),
             None => self.room.take(file.len() as u128).map(|_| content.bytes = file),
         };
@@ -219,8 +262,21 @@ impl Content {
     }
 
     /// An array of another type keeps its values.
-    fn convert(&mut self, file: &[u8], room: &mut Room) -> Result<(), String> {
+    fn convert(
+        &mut self,
+        file: &[u8],
+        reals: Option<Reals>,
+        room: &mut Room,
+    ) -> Result<(), String> {
         let array = npy::read(file)?;
+        self.image.iter().try_for_each(|image| check_shape(image, &array.shape))?;
+        if let Some(reals) = reals.filter(|_| array.ty.scalar().is_float()) {
+            room.take(reals.bytes(array.bytes.len() / array.ty.size()) as u128)?;
+            self.bytes =
+                reals.encode(array.ty.split(&array.bytes).map(|it| array.ty.decode(it)))?;
+            self.shape = Some(array.shape).filter(|_| reals.channels() == 1);
+            return Ok(());
+        }
         let (from, to) = (array.ty, *self.ty.get_or_insert(array.ty));
         self.bytes.reserve(room.take((array.bytes.len() / from.size() * to.size()) as u128)?);
         for (index, mut bits) in from.split(&array.bytes).enumerate() {

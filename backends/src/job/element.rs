@@ -81,7 +81,7 @@ impl Element {
         serde_json::to_string(&self).unwrap_or_default()
     }
 
-    fn real(self) -> f64 {
+    pub fn real(self) -> f64 {
         match self {
             Self::Bool(flag) => flag.into(),
             Self::Signed(n) => n as f64,

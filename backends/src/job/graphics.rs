@@ -103,9 +103,10 @@ fn stage(
         let start = if cfg!(target_endian = "big") { 8 - size } else { 0 };
         Ok((constant.id, bits.to_ne_bytes()[start..][..size].to_vec()))
     };
+    let spec_types = spec.iter().map(|constant| (constant.id, constant.ty)).collect();
     let spec = spec.iter().enumerate().map(constant).collect::<Result<_>>()?;
     let module = path.parent().unwrap_or(path).join(module);
-    Ok(JobStage { module, entry: entry.map(String::from), spec })
+    Ok(JobStage { module, entry: entry.map(String::from), spec, spec_types })
 }
 
 impl JobFile {

@@ -7,11 +7,14 @@ use serde_json::{Map, Value};
 
 use super::content::Room;
 use super::element::{Element, ElementType};
+use super::views::{Merged, View, merge};
 use super::{Result, invalid};
 use crate::reflect::{self, BaseType, Dimension, Member, Struct};
 
-/// What each value costs of a job's room, as overlapping members take no bytes of their own.
-const VALUE_COST: u128 = 4;
+/// The steps that each value costs. Overlapping members take time but no bytes of their own.
+pub const VALUE_COST: u128 = 4;
+/// About how many bytes of a fill are written at once.
+const TILE: usize = 4096;
 
 /// A type, or what is left of one after some indexing.
 #[derive(Clone, Copy)]
@@ -53,7 +56,12 @@ impl<'r> Part<'r> {
     }
 
     pub fn member(self, member: &'r Member) -> Self {
-        Self::of(self.structs, &member.ty)
+        self.sibling(&member.ty)
+    }
+
+    /// Another type of the same module.
+    pub fn sibling(self, ty: &'r reflect::Type) -> Self {
+        Self::of(self.structs, ty)
     }
 
     /// The bytes from one to the next, in an array with the layout of C.
@@ -68,6 +76,10 @@ impl<'r> Part<'r> {
                 _ => 0,
             },
         }
+    }
+
+    pub fn is_struct(self) -> bool {
+        matches!(self.layout(), Layout::Members(_))
     }
 
     pub fn is_square_matrix(self) -> bool {
@@ -126,32 +138,43 @@ impl<'r> Part<'r> {
                 }
                 text.push(']');
             }
-            Layout::Members(members) => {
-                text.push('{');
-                for (position, member) in members.iter().enumerate() {
-                    room.take(member.name.len() as u128)?;
-                    *text += if position == 0 { "" } else { ", " };
-                    *text += &format!("{}: ", Value::from(key(position, member)));
-                    self.member(member).show(from(member.offset.into()), text, room)?;
-                }
-                text.push('}');
-            }
+            Layout::Members(_) => show_members(&[View::used(self)], bytes, text, room)?,
             Layout::Opaque => *text += "null",
         }
         Ok(())
     }
 }
 
+/// The members of all the `views` of a block, as a JSON object.
+pub fn show_members(
+    views: &[View<'_>],
+    bytes: &[u8],
+    text: &mut String,
+    room: &mut Room,
+) -> Result<(), String> {
+    text.push('{');
+    for (position, merged) in merge(views, room)?.iter().enumerate() {
+        *text += if position == 0 { "" } else { ", " };
+        *text += &format!("{}: ", Value::from(&*merged.name));
+        let bytes = bytes.get(merged.member.offset as usize..).unwrap_or_default();
+        merged.part().show(bytes, text, room)?;
+    }
+    text.push('}');
+    Ok(())
+}
+
 /// Writes values into a block, which grows to hold them.
 pub struct Writer<'a> {
     pub bytes: &'a mut Vec<u8>,
     pub room: &'a mut Room,
+    /// What bounds the time.
+    pub steps: &'a mut Room,
 }
 
 impl Writer<'_> {
     pub fn grow(&mut self, field: impl Display, end: u128) -> Result<()> {
-        let more = self.room.take(end.saturating_sub(self.bytes.len() as u128) + VALUE_COST);
-        more.map_err(|problem| invalid(field, problem))?;
+        let more = self.room.take(end.saturating_sub(self.bytes.len() as u128));
+        more.and(self.steps.take(VALUE_COST)).map_err(|problem| invalid(field, problem))?;
         self.bytes.resize(self.bytes.len().max(end as usize), 0);
         Ok(())
     }
@@ -160,32 +183,16 @@ impl Writer<'_> {
     pub fn block(
         &mut self,
         field: &dyn Display,
-        views: &[Part<'_>],
+        views: &[View<'_>],
         at: u128,
         value: &Value,
     ) -> Result<()> {
-        let mut known: HashMap<String, (Part<'_>, u32)> = HashMap::new();
-        let mut names = Vec::new();
-        for &view in views {
-            let Layout::Members(members) = view.layout() else {
-                return self.value(field, view, at, value);
-            };
-            for (position, member) in members.iter().enumerate() {
-                let paid = self.room.take(member.name.len() as u128 + VALUE_COST);
-                paid.map_err(|problem| invalid(field, problem))?;
-                let name = key(position, member);
-                match known.insert(name.clone(), (view.member(member), member.offset)) {
-                    Some((_, offset)) if offset != member.offset && value.get(&name).is_some() => {
-                        let problem =
-                            format!("it is declared at {offset} and at {}", member.offset);
-                        return Err(invalid(format_args!("{field}.{name}"), problem));
-                    }
-                    Some(_) => {}
-                    None => names.push(name),
-                }
-            }
+        if let Some(view) = views.first().filter(|view| !view.part.is_struct()) {
+            return self.value(field, view.part, at, value);
         }
-        let names = || names.join(", ");
+        let members = merge(views, self.steps).map_err(|problem| invalid(field, problem))?;
+        let known: HashMap<&str, &Merged<'_>> = members.iter().map(|it| (&*it.name, it)).collect();
+        let names = || Vec::from_iter(members.iter().map(|it| &*it.name)).join(", ");
         let given = value.as_object();
         let given = given.ok_or_else(|| {
             invalid(field, format_args!("expected an object with the members {}", names()))
@@ -194,8 +201,49 @@ impl Writer<'_> {
             let field = format_args!("{field}.{name}").to_string();
             let unknown =
                 || invalid(&field, format_args!("no such member, expected one of {}", names()));
-            let &(part, offset) = known.get(name).ok_or_else(unknown)?;
-            self.value(&field, part, at + u128::from(offset), value)?;
+            let merged = known.get(name.as_str()).ok_or_else(unknown)?;
+            if let Some(conflict) = &merged.conflict {
+                let problem = format!("{conflict}, so give the block as a `type` and `data`");
+                return Err(invalid(field, problem));
+            }
+            self.value(&field, merged.part(), at + u128::from(merged.member.offset), value)?;
+        }
+        Ok(())
+    }
+
+    /// Encodes `fill` once, and copies it to `count` elements, of which there are several.
+    fn repeat(
+        &mut self,
+        field: &dyn Display,
+        element: Part<'_>,
+        [at, count, stride]: [u128; 3],
+        fill: &Value,
+    ) -> Result<()> {
+        let (mut one, mut room) =
+            (Vec::new(), Room(self.room.0.saturating_add(self.bytes.len() as u64)));
+        let mut writer = Writer { bytes: &mut one, room: &mut room, steps: self.steps };
+        writer.value(&format_args!("{field}[0]"), element, 0, fill)?;
+        let size = (count - 1) * stride + one.len() as u128;
+        self.grow(field, at + size)?;
+        self.steps.take(size / 16).map_err(|problem| invalid(field, problem))?;
+        if one.iter().all(|&byte| byte == 0) {
+            return Ok(());
+        }
+        if one.len() as u128 > stride {
+            return Err(invalid(field, "its elements overlap, so they cannot all hold the `fill`"));
+        }
+        one.resize(stride as usize, 0);
+        let tile = one.repeat(TILE.div_ceil(one.len()));
+        let blank = vec![0; tile.len()];
+        for chunk in self.bytes[at as usize..][..size as usize].chunks_mut(tile.len()) {
+            if *chunk == *blank {
+                chunk.copy_from_slice(&tile);
+                continue;
+            }
+            // Another stage's member may lie in the padding.
+            for (byte, &new) in chunk.iter_mut().zip(&tile) {
+                *byte = if new == 0 { *byte } else { new };
+            }
         }
         Ok(())
     }
@@ -233,6 +281,9 @@ impl Writer<'_> {
                     Some(_) => {}
                     None => self.grow(field, at + u128::from(count) * u128::from(stride))?,
                 }
+                if let (Items::Filled(2.., Some(fill)), true) = (&items, is_array) {
+                    return self.repeat(field, element, [at, count.into(), stride.into()], fill);
+                }
                 (0..count).map_while(|index| Some((index, items.get(index)?))).try_for_each(
                     |(index, item)| {
                         let at = at + u128::from(index) * u128::from(stride);
@@ -240,7 +291,7 @@ impl Writer<'_> {
                     },
                 )
             }
-            Layout::Members(_) => self.block(field, &[part], at, value),
+            Layout::Members(_) => self.block(field, &[View::used(part)], at, value),
             Layout::Opaque => Err(invalid(field, "its type has no bytes that a job can give")),
         }
     }

@@ -38,8 +38,10 @@ mod members;
 mod npy;
 mod outputs;
 mod picture;
+mod reals;
 mod results;
 mod skeleton;
+mod views;
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
@@ -121,9 +123,28 @@ pub struct JobStage {
     pub entry: Option<String>,
     /// Its specialization constants, in the form of [`Job::spec`].
     pub spec: Vec<(u32, Vec<u8>)>,
+    /// The type that the job gives each id.
+    spec_types: HashMap<u32, ElementType>,
 }
 
 impl JobStage {
+    /// What is likely a mistake in its [`Self::spec`]: an id that `module` lacks, or an integer
+    /// whose bits go to a float, or the reverse.
+    pub fn spec_warnings(&self, module: &Module) -> Vec<String> {
+        let known: HashMap<_, _> = module.spec_constants.iter().map(|it| (it.id, it.ty)).collect();
+        let warning = |(id, _): &(u32, _)| {
+            let Some(&ty) = known.get(id) else {
+                return Some(format!("`spec` sets the id {id}, which the module does not have"));
+            };
+            let (given, is_float) = (self.spec_types.get(id)?, ty.element()?.is_float());
+            let kind = if is_float { "a float" } else { "no float" };
+            (given.scalar().is_float() != is_float).then(|| {
+                format!("`spec` gives the id {id} as {given}, but the constant is {kind}, so it gets the bits and not the value")
+            })
+        };
+        self.spec.iter().filter_map(warning).collect()
+    }
+
     /// Its [`Self::spec`], for a module whose constants are still open.
     pub fn specialization(&self) -> Specialization {
         self.spec

@@ -15,6 +15,8 @@ pub struct Picture {
     channels: usize,
     /// The bytes of a channel, which are big-endian.
     depth: usize,
+    /// What the decoder has multiplied a grey of fewer than 8 bits by.
+    stretch: f64,
     bytes: Vec<u8>,
 }
 
@@ -25,11 +27,15 @@ impl Picture {
         let mut decoder = png::Decoder::new(Cursor::new(file));
         decoder.set_transformations(Transformations::EXPAND);
         let mut reader = decoder.read_info().map_err(damaged)?;
+        let stretch = match (reader.info().color_type, reader.info().bit_depth as u8) {
+            (ColorType::Grayscale, bits @ ..8) => f64::from(255u8 / ((1u8 << bits) - 1)),
+            _ => 1.0,
+        };
         let size = reader.output_buffer_size().filter(|&size| size as u64 <= room);
         let mut bytes = vec![0; size.ok_or("its pixels are over the memory limit")?];
         let frame = reader.next_frame(&mut bytes).map_err(damaged)?;
         let (channels, depth) = (frame.color_type.samples(), frame.bit_depth as usize / 8);
-        Ok(Self { size: [frame.width, frame.height], channels, depth, bytes })
+        Ok(Self { size: [frame.width, frame.height], channels, depth, stretch, bytes })
     }
 
     pub fn has_16_bits(&self) -> bool {
@@ -71,7 +77,7 @@ impl Picture {
                 let rows = zs.flat_map(|z| ys.clone().map(move |y| (z * height + y) * width));
                 let mean = self.mean(rows.flat_map(|row| xs.clone().map(move |x| row + x)));
                 let texel = match layout.is_integer() {
-                    true => layout.encode(mean.map(|x| x.round() as u64), Scalar::I64),
+                    true => layout.encode(self.integers(mean, layout)?, Scalar::I64),
                     false => layout.encode(mean.map(|x| (x / self.white()).to_bits()), Scalar::F64),
                 };
                 (0..image.samples)
@@ -79,6 +85,19 @@ impl Picture {
             }
         }
         Ok(bytes)
+    }
+
+    /// The file's own numbers, which must fit. An alpha that it lacks is as opaque as fits.
+    fn integers(&self, pixel: [f64; 4], layout: TexelLayout) -> Result<[u64; 4], String> {
+        let mut numbers = pixel.map(|x| (x / self.stretch).round() as u64);
+        for (index, (number, width)) in numbers.iter_mut().zip(layout.widths).enumerate() {
+            let most = u64::MAX >> (64 - width + u32::from(layout.channel == Channel::Signed));
+            if *number > most && (index < 3 || self.channels.is_multiple_of(2)) {
+                return Err(format!("it holds {number}, and the image's channel at most {most}"));
+            }
+            *number = most.min(*number);
+        }
+        Ok(numbers)
     }
 
     fn mean(&self, pixels: impl Iterator<Item = usize>) -> [f64; 4] {

@@ -6,8 +6,9 @@ use serde_json::Value;
 
 use super::blocks::BlockType;
 use super::content::{Content, Files, Form};
-use super::element::ElementType;
+use super::element::{Element, ElementType};
 use super::file::{BufferFields, BufferName, Image};
+use super::reals::Reals;
 use super::{
     Job, Miss, ParseError, Result, Work, encode, invalid, npy, outputs, picture, tolerance,
 };
@@ -20,6 +21,8 @@ pub struct Outcome {
     ty: Option<ElementType>,
     /// The bits of each element, or none for any value.
     expect: Option<Vec<Option<u64>>>,
+    /// The fields that gave the content and what is expected.
+    sources: [&'static str; 2],
     tolerance: f64,
     image: Option<Texels>,
     shape: Option<Vec<u64>>,
@@ -32,14 +35,23 @@ impl Outcome {
         self.ty.unwrap_or(ElementType::U8)
     }
 
+    fn array_type(&self) -> Result<ElementType, String> {
+        let Some(block) = self.block.as_ref().filter(|_| self.ty.is_none()) else {
+            return Ok(self.ty());
+        };
+        let mixed =
+            "the block's members differ in type; give the buffer a `type`, or save raw bytes";
+        block.element_type().ok_or(mixed.into())
+    }
+
     /// Checks what is expected against the buffer's size.
     pub fn check_length(&self, name: &str, bytes: usize) -> Result<()> {
-        let length = bytes / self.ty().size();
+        let (length, [content, expect]) = (bytes / self.ty().size(), self.sources);
         match self.expect.as_ref().map(Vec::len).filter(|&expected| expected != length) {
             None => Ok(()),
             Some(expected) => Err(invalid(
-                format_args!("{name}.expect"),
-                format_args!("it has {expected} elements, and `data` has {length}"),
+                format_args!("{name}.{expect}"),
+                format_args!("it has {expected} elements, and `{content}` has {length}"),
             )),
         }
     }
@@ -82,7 +94,10 @@ impl BufferFields {
         default_tolerance: f64,
         files: &mut Files<'_>,
     ) -> Result<Outcome> {
-        let (ty, field) = (content.ty.unwrap_or(ElementType::U8), format!("{name}.expect"));
+        let source = if self.expect_file.is_some() { "expect_file" } else { "expect" };
+        let (ty, field) = (content.ty.unwrap_or(ElementType::U8), format!("{name}.{source}"));
+        let reals = Reals::of(self.ty, content.image);
+        let is_float = |want: &Option<Element>| matches!(want, Some(Element::Double(_)));
         let expect = match (&self.expect, &self.expect_file) {
             (None, None) => None,
             (Some(_), Some(_)) => {
@@ -90,6 +105,17 @@ impl BufferFields {
             }
             _ if self.members.is_some() && self.ty.is_none() => {
                 return Err(invalid(field, "with `members`, it needs a `type`"));
+            }
+            (Some(list), None) if reals.is_some() && list.iter().any(is_float) => {
+                let values =
+                    Vec::from_iter(list.iter().map(|it| it.unwrap_or(Element::Unsigned(0))));
+                let bytes = self.pack(&field, ty, content.image, &values)?;
+                let elements = ty.split(&bytes).zip(list.chunks(reals.map_or(1, Reals::channels)));
+                Some(
+                    elements
+                        .map(|(bits, wants)| wants.iter().all(Option::is_some).then_some(bits))
+                        .collect(),
+                )
             }
             (Some(list), None) => {
                 let list = list.iter().enumerate();
@@ -100,8 +126,8 @@ impl BufferFields {
             }
             (None, Some(path)) => {
                 let image = content.image.map(Image::from);
-                let bytes =
-                    files.content(name, "expect_file", path, Some(ty), image.as_ref())?.bytes;
+                let given = Some(ty).filter(|_| reals.is_none());
+                let bytes = files.content(name, "expect_file", path, given, image.as_ref())?.bytes;
                 let held =
                     files.room.take((bytes.len() / ty.size() * size_of::<Option<u64>>()) as u128);
                 held.map_err(|problem| invalid(field, problem))?;
@@ -111,7 +137,17 @@ impl BufferFields {
         let tolerance =
             tolerance(format_args!("{name}.tolerance"), self.tolerance, default_tolerance)?;
         let (ty, image, shape) = (content.ty, content.image, content.shape.clone());
-        Ok(Outcome { name: self.name.clone(), ty, expect, tolerance, image, shape, block: None })
+        let sources = [self.sources().next().unwrap_or("data"), source];
+        Ok(Outcome {
+            name: self.name.clone(),
+            ty,
+            expect,
+            sources,
+            tolerance,
+            image,
+            shape,
+            block: None,
+        })
     }
 }
 
@@ -163,8 +199,16 @@ impl Job {
         let form = Form::of(path)?;
         match form {
             Form::Png => self.outcomes[position].picture().map(|_| form),
-            _ => Ok(form),
+            Form::Npy => self.outcomes[position].array_type().map(|_| form),
+            Form::Raw => Ok(form),
         }
+    }
+
+    /// Finds before the run whether a block suits the file that it is to be saved in.
+    pub(super) fn check_saves(&self) -> Result<()> {
+        self.saves.iter().try_for_each(|(&position, path)| {
+            self.form(position, path).map(drop).map_err(|problem| invalid(path.display(), problem))
+        })
     }
 
     /// Adds to [`Self::saves`], in place of the job's own file for that buffer.
@@ -183,10 +227,11 @@ impl Job {
         self.saves.iter().map(|(&position, path)| {
             let (outcome, bytes) =
                 (&self.outcomes[position], &self.dispatch.buffers[position].bytes);
-            let (ty, elements) = (outcome.ty(), bytes.len() / outcome.ty().size());
             let file = Form::of(path).and_then(|form| match form {
                 Form::Raw => Ok(bytes.clone()),
                 Form::Npy => {
+                    let ty = outcome.array_type()?;
+                    let elements = bytes.len() / ty.size();
                     npy::write(ty, &outcome.shape(elements as u64), &bytes[..elements * ty.size()])
                 }
                 Form::Png => picture::write(outcome.picture()?, bytes),

@@ -89,7 +89,7 @@ fn read_job(path: &Path, max_bytes: u64) -> Result<(Job, Vec<PathBuf>)> {
     let (mut files, mut kind) = (Vec::new(), "job");
     let job = Job::parse_with(&text, path, max_bytes, |file| {
         files.push(file.to_owned());
-        input::read(file).map_err(|error| {
+        input::read_data(file, max_bytes).map_err(|error| {
             kind = error.kind;
             io::Error::other(error.message)
         })
@@ -171,9 +171,7 @@ impl RunArgs {
         if loaded.is_from_ir() && !stage.spec.is_empty() {
             self.passes.check_that_text_takes_values(&loaded.module, "job", "`spec`")?;
         }
-        let known = &loaded.module.spec_constants;
-        for (id, _) in stage.spec.iter().filter(|(id, _)| known.iter().all(|spec| spec.id != *id)) {
-            let text = format!("`spec` sets the id {id}, which the module does not have");
+        for text in stage.spec_warnings(&loaded.module) {
             log.messages
                 .push(Message { severity: Severity::Warning, ..*Message::error("job", text) });
         }

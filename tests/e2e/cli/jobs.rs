@@ -37,7 +37,7 @@ fn @k(%out: ptr<global i32>, %n: i32, %scratch: ptr<workgroup f32x4>) {
 }"#;
 
 /// A job that runs nothing, and has a buffer with each of these sets of fields.
-fn with_buffers(sandbox: Sandbox, buffers: Value) -> Sandbox {
+pub fn with_buffers(sandbox: Sandbox, buffers: Value) -> Sandbox {
     let mut job = json!({"module": "idle.ir", "buffers": buffers});
     for (binding, buffer) in job["buffers"].as_array_mut().unwrap().iter_mut().enumerate() {
         (buffer["set"], buffer["binding"]) = (0.into(), binding.into());
@@ -45,13 +45,13 @@ fn with_buffers(sandbox: Sandbox, buffers: Value) -> Sandbox {
     sandbox.with("jobs/idle.ir", super::IR).with("jobs/job.json", job.to_string())
 }
 
-fn data(sandbox: Sandbox, buffer: Value) -> Value {
+pub fn data(sandbox: Sandbox, buffer: Value) -> Value {
     let output = with_buffers(sandbox, json!([buffer])).run("run jobs/job.json").success();
     serde_json::from_str::<Value>(&output).unwrap()["buffers"][0]["data"].take()
 }
 
 /// As NumPy writes it.
-fn npy(descr: &str, fortran: &str, shape: &str, data: &[u8]) -> Vec<u8> {
+pub fn npy(descr: &str, fortran: &str, shape: &str, data: &[u8]) -> Vec<u8> {
     let header = format!("{{'descr': '{descr}', 'fortran_order': {fortran}, 'shape': {shape}, }}");
     [b"\x93NUMPY\x01\x00\x76\x00", format!("{header:117}\n").as_bytes(), data].concat()
 }
@@ -63,7 +63,7 @@ fn a_fill_repeats_to_a_count_or_over_an_image() {
     let halves = json!({"type": "f16", "count": 4, "fill": [0.5, 2049]});
     assert_eq!(filled(halves), json!([0.5, 2048.0, 0.5, 2048.0]));
     let image = json!({"format": "r8_snorm", "size": [2, 2], "levels": 2});
-    assert_eq!(filled(json!({"image": image, "fill": -1})), json!([-1, -1, -1, -1, -1]));
+    assert_eq!(filled(json!({"image": image, "fill": -2})), json!([-2, -2, -2, -2, -2]));
 }
 
 #[test]
@@ -203,7 +203,7 @@ fn a_job_does_not_save_through_a_link_out_of_its_folder() {
     assert_eq!(sandbox.read("notes"), "kept");
 }
 
-fn blocks(scene: Value, data: Value) -> Sandbox {
+pub fn blocks(scene: Value, data: Value) -> Sandbox {
     let mut buffers = [scene, data];
     for (binding, buffer) in buffers.iter_mut().enumerate() {
         (buffer["set"], buffer["binding"]) = (0.into(), binding.into());

@@ -4,6 +4,7 @@ mod batches;
 mod binary;
 mod draws;
 mod inputs;
+mod job_meanings;
 mod jobs;
 mod linking;
 #[cfg(unix)]

@@ -8,7 +8,8 @@ use super::{Fields, Result, Shader, fields, object, quoted};
 use crate::dispatch::ImageKind;
 use crate::job::content::Room;
 use crate::job::element::ElementType;
-use crate::job::members::{Layout, Part, key};
+use crate::job::members::{Layout, Part};
+use crate::job::views::{Merged, View, merge};
 use crate::reflect::{ArgumentKind, BaseType, Descriptor, DescriptorKind, Element, Image};
 
 /// The most descriptors of one binding that are written out.
@@ -65,7 +66,7 @@ impl Buffers {
         Ok(())
     }
 
-    /// Of several variables with one binding, the first that is used decides.
+    /// Of several variables with one binding, the first that is used decides the kind.
     pub fn add_descriptors(&mut self, shaders: &[Shader<'_>]) -> Result<()> {
         let mut all = Vec::new();
         for shader in shaders {
@@ -79,8 +80,7 @@ impl Buffers {
             let (set, binding) = place(descriptor);
             let refusal = || format!("a job cannot give the descriptor {:?}", descriptor.name);
             let binding = binding.ok_or_else(refusal)?;
-            let has_sampler = aliases.iter().any(|(it, _)| it.kind == DescriptorKind::Sampler);
-            let content = self.descriptor(descriptor, shader, has_sampler)?.ok_or_else(refusal)?;
+            let content = self.descriptor(aliases)?.ok_or_else(refusal)?;
             let name = match descriptor.ty.base {
                 BaseType::Struct { index } if descriptor.name.is_empty() => {
                     &shader.reflection.structs[index].name
@@ -99,13 +99,12 @@ impl Buffers {
         Ok(())
     }
 
-    fn descriptor(
-        &mut self,
-        descriptor: &Descriptor,
-        shader: &Shader<'_>,
-        has_sampler: bool,
-    ) -> Result<Option<Fields>> {
-        let block = Part::of(&shader.reflection.structs, &descriptor.ty).without_arrays();
+    fn descriptor(&mut self, aliases: &[(&Descriptor, &Shader<'_>)]) -> Result<Option<Fields>> {
+        let (descriptor, shader) = aliases[0];
+        let has_sampler = aliases.iter().any(|(it, _)| it.kind == DescriptorKind::Sampler);
+        let parts = aliases.iter().map(|(it, shader)| Part::of(&shader.reflection.structs, &it.ty));
+        let views: Vec<_> = parts.map(|part| View::used(part.without_arrays())).collect();
+        let block = views[0].part;
         // A sampler that can compare serves the ops without a reference too.
         let compares = |descriptor: &Descriptor| match descriptor.ty.base {
             BaseType::Image(ty) | BaseType::SampledImage(ty) => {
@@ -133,7 +132,12 @@ impl Buffers {
                 self.zeros(Some(block))?
             }
             (_, DescriptorKind::StorageBuffer | DescriptorKind::UniformBuffer) => {
-                fields! { "members": self.blank(block)? }
+                let members = if block.is_struct() {
+                    self.blank_members(&views)?
+                } else {
+                    self.blank(block)?
+                };
+                fields! { "members": members }
             }
             _ => return Ok(None),
         }))
@@ -155,7 +159,7 @@ impl Buffers {
         };
         let image =
             fields! { "format": quoted(format), "size": format!("{size:?}"), "kind": quoted(kind) };
-        fields! { "image": object(&image), "fill": 1 }
+        fields! { "image": object(&image), "fill": "1.0" }
     }
 
     fn zeros(&mut self, content: Option<Part<'_>>) -> Result<Fields> {
@@ -185,6 +189,22 @@ impl Buffers {
         Ok((ty, bytes))
     }
 
+    /// The members that a job can give by name, which are those that the `views` agree on.
+    pub fn members<'r>(&mut self, views: &[View<'r>]) -> Result<Vec<Merged<'r>>> {
+        let mut members = merge(views, &mut self.room)?;
+        members.retain(|member| member.conflict.is_none());
+        Ok(members)
+    }
+
+    fn blank_members(&mut self, views: &[View<'_>]) -> Result<String> {
+        let mut fields = Fields::new();
+        for member in self.members(views)? {
+            let value = self.blank(member.part())?;
+            fields.push((member.name, value));
+        }
+        Ok(object(&fields))
+    }
+
     /// A value of zeros, but for square matrices, which are the identity.
     pub fn blank(&mut self, part: Part<'_>) -> Result<String> {
         let text = match part.layout() {
@@ -199,13 +219,7 @@ impl Buffers {
             Layout::List { element, length, .. } => {
                 format!("[{}]", vec![self.blank(element)?; length.unwrap_or(0) as usize].join(", "))
             }
-            Layout::Members(members) => {
-                let mut fields = Fields::new();
-                for (position, member) in members.iter().enumerate() {
-                    fields.push((key(position, member), self.blank(part.member(member))?));
-                }
-                object(&fields)
-            }
+            Layout::Members(_) => self.blank_members(&[View::used(part)])?,
             Layout::Number(..) | Layout::Opaque => "0".into(),
         };
         self.room.take(text.len() as u128).map(|_| text)

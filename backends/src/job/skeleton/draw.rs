@@ -5,7 +5,8 @@ use spv2ir_ir::ImageFormat;
 use super::buffers::{Buffers, format_for};
 use super::{Fields, Shader, fields, object, quoted};
 use crate::dispatch::TexelLayout;
-use crate::reflect::{BaseType, InterfaceVariable};
+use crate::job::element::ElementType;
+use crate::reflect::{BaseType, Element, InterfaceVariable};
 
 pub const SIZE: [u32; 2] = [16, 16];
 
@@ -20,11 +21,26 @@ pub fn fields() -> Fields {
     fields! { "vertices": CORNERS.len(), "size": format!("{SIZE:?}") }
 }
 
+/// One vertex of zeros, for a vertex shader that runs alone.
+pub fn inputs(vertex: &Shader<'_>) -> String {
+    let values =
+        locations(&vertex.entry.inputs).into_iter().map(|(location, count, element, _)| {
+            let data = format!("{:?}", vec![0; count.min(4) as usize]);
+            let value = match element.map_or(ElementType::F32, ElementType::of) {
+                ElementType::F32 => data,
+                ty => object(&fields! { "type": quoted(ty), "data": data }),
+            };
+            (location.to_string(), value)
+        });
+    format!("[{}]", object(&fields! { "values": object(&values.collect()) }))
+}
+
 pub fn add_buffers(vertex: &Shader<'_>, fragment: &Shader<'_>, buffers: &mut Buffers) {
     let at = |location: u32, format: ImageFormat| {
         object(&fields! { "location": location, "format": quoted(format) })
     };
-    for (name, location, format) in locations(&vertex.entry.inputs) {
+    for (location, count, element, name) in locations(&vertex.entry.inputs) {
+        let format = format_for(element, count);
         let layout = TexelLayout::of(format).filter(|layout| !layout.is_integer());
         let content = match layout.map(|layout| layout.widths.len()) {
             Some(count) => {
@@ -35,7 +51,8 @@ pub fn add_buffers(vertex: &Shader<'_>, fragment: &Shader<'_>, buffers: &mut Buf
         };
         buffers.add(name, fields! { "attribute": at(location, format) }, content);
     }
-    for (name, location, format) in locations(&fragment.entry.outputs) {
+    for (location, count, element, name) in locations(&fragment.entry.outputs) {
+        let format = format_for(element, count);
         let format = if format == ImageFormat::Rgba32f { ImageFormat::Rgba8 } else { format };
         buffers.add(name, fields! { "target": at(location, format) }, fields! { "fill": 0 });
     }
@@ -43,8 +60,8 @@ pub fn add_buffers(vertex: &Shader<'_>, fragment: &Shader<'_>, buffers: &mut Buf
     buffers.add("depth", fields! { "target": depth }, fields! { "fill": 1 });
 }
 
-/// Each location with the name of its first variable, and a format that holds all that lies there.
-fn locations(variables: &[InterfaceVariable]) -> Vec<(&str, u32, ImageFormat)> {
+/// Each location with its number of components, and the element and the name of a variable there.
+fn locations(variables: &[InterfaceVariable]) -> Vec<(u32, u32, Option<Element>, &str)> {
     let mut all = Vec::new();
     for variable in variables.iter().filter(|variable| variable.builtin.is_none()) {
         let (element, count) = match variable.ty.base {
@@ -60,7 +77,5 @@ fn locations(variables: &[InterfaceVariable]) -> Vec<(&str, u32, ImageFormat)> {
     }
     all.sort_by_key(|&(location, end, ..)| (location, std::cmp::Reverse(end)));
     all.dedup_by_key(|&mut (location, ..)| location);
-    all.iter()
-        .map(|&(location, end, element, name)| (name, location, format_for(element, end)))
-        .collect()
+    all
 }

@@ -9,7 +9,8 @@ use spv2ir_ir::{Module, Stage};
 use self::buffers::Buffers;
 use super::content::Room;
 use super::element::{Element, ElementType};
-use super::members::{Layout, Part, key};
+use super::members::Part;
+use super::views::View;
 use crate::reflect::{BaseType, EntryPoint, Literal, Reflection, SpecConstant};
 
 /// The workgroup size of a kernel that does not fix it, and the least length of a runtime array.
@@ -42,7 +43,7 @@ struct Shader<'r> {
 /// Writes a job that runs as it is, with small buffers of zeros, for a person to fill in.
 ///
 /// Each module comes with the path that the job is to name it by. Together they must hold one
-/// compute shader or kernel, or else one vertex and one fragment shader.
+/// compute shader or kernel, or else one vertex shader and at most one fragment shader.
 ///
 /// # Errors
 /// The entry points are not such a set, or need a descriptor that no job can give.
@@ -79,6 +80,10 @@ fn job(shaders: &[Shader<'_>]) -> Result<Fields> {
             let stages = shaders.iter().map(|shader| object(&shader.fields(2)));
             fields! { "stages": block('[', stages, ']', 1), "draw": object(&draw::fields()) }
         }
+        ([vertex], [Stage::Vertex]) => {
+            let stages = std::iter::once(object(&vertex.fields(2)));
+            fields! { "stages": block('[', stages, ']', 1), "inputs": draw::inputs(vertex) }
+        }
         _ => return Err(wrong_stages(shaders)),
     };
     buffers.add_descriptors(shaders)?;
@@ -95,7 +100,7 @@ fn wrong_stages(shaders: &[Shader<'_>]) -> String {
     let name = |shader: &Shader<'_>| format!("{:?} ({})", shader.entry.name, shader.entry.stage);
     let names: Vec<_> = shaders.iter().map(name).collect();
     format!(
-        "a skeleton needs one compute shader or kernel, or a vertex and a fragment shader, but the entry points are [{}]",
+        "a skeleton needs one compute shader or kernel, a vertex shader, or a vertex and a fragment shader, but the entry points are [{}]",
         names.join(", ")
     )
 }
@@ -132,22 +137,19 @@ fn spec_constant(constant: &SpecConstant) -> Option<String> {
 
 /// The members that any stage declares. A device address gets a buffer in place of a value.
 fn push_constants(shaders: &[Shader<'_>], buffers: &mut Buffers) -> Result<Fields> {
-    let (mut fields, mut seen) = (Fields::new(), hashbrown::HashSet::new());
+    let (mut fields, mut views) = (Fields::new(), Vec::new());
     for Shader { reflection, entry, .. } in shaders {
-        for block in entry.push_constants.iter().filter(|block| block.used) {
-            let block = Part::of(&reflection.structs, &block.ty);
-            let Layout::Members(members) = block.layout() else { continue };
-            for (position, member) in members.iter().enumerate() {
-                let name = key(position, member);
-                match &member.ty.base {
-                    _ if !seen.insert(name.clone()) => {}
-                    BaseType::Pointer { pointee, .. } if member.ty.array.is_empty() => {
-                        let pointee = pointee.as_ref().map(|ty| Part::of(&reflection.structs, ty));
-                        buffers.add_address(&name, member.offset, pointee)?;
-                    }
-                    _ => fields.push((name, buffers.blank(block.member(member))?)),
-                }
+        let used = entry.push_constants.iter().filter(|block| block.used);
+        views.extend(used.map(|block| View::used(Part::of(&reflection.structs, &block.ty))));
+    }
+    for merged in buffers.members(&views)? {
+        let (member, part) = (merged.member, merged.part());
+        match &member.ty.base {
+            BaseType::Pointer { pointee, .. } if member.ty.array.is_empty() => {
+                let pointee = pointee.as_ref().map(|ty| part.sibling(ty));
+                buffers.add_address(&merged.name, member.offset, pointee)?;
             }
+            _ => fields.push((merged.name, buffers.blank(part)?)),
         }
     }
     Ok(fields)
