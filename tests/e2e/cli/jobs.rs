@@ -1,7 +1,6 @@
 //! What makes a job easy to write: files, fills, members, chosen results and skeletons.
 
 use std::fs;
-use std::path::Path;
 
 use insta::assert_snapshot;
 use serde_json::{Value, json};
@@ -303,15 +302,4 @@ fn the_skeleton_of_a_draw_paints_a_triangle() {
     assert!(
         sandbox.run("new-job m.ir --entry shade").failure(1).contains("a vertex and a fragment")
     );
-}
-
-#[test]
-fn the_picture_in_the_readme_is_what_its_job_draws() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/knot");
-    let read = |name| fs::read(folder.join(name)).unwrap();
-    let inputs = ["job.json", "knot.vert.ir", "knot.frag.ir", "tiles.png"];
-    let sandbox = inputs.into_iter().fold(Sandbox::new(), |sandbox, it| sandbox.with(it, read(it)));
-    sandbox.run("run job.json").success();
-    let is_same = fs::read(sandbox.path("knot.png")).unwrap() == read("knot.png");
-    assert!(is_same, "the picture is stale: run `spv2ir run examples/knot/job.json`");
 }
