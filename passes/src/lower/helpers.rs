@@ -76,10 +76,14 @@ impl Helpers {
             module.check_room(0)?;
         }
         for (&body, ended) in bodies.iter().filter_map(|body| Some((body, ended?))) {
-            for start in loops_that_may_return(module, body) {
-                when_raised(&mut Builder::new(module, Cursor::Start(start)), ended, |b| {
-                    leave(b, body)
-                });
+            for (at, way_out) in dead_ends(module, body) {
+                let b = &mut Builder::new(module, at);
+                if let Cursor::Before(unreachable) = at {
+                    leave(b, way_out);
+                    module.remove(unreachable);
+                } else {
+                    when_raised(b, ended, |b| leave(b, way_out));
+                }
                 module.check_room(0)?;
             }
         }
@@ -132,28 +136,49 @@ pub(super) fn fragment_bodies(module: &Module) -> Vec<Region> {
     reached.into_iter().flatten().filter_map(|it| module.function(it).body()).collect()
 }
 
-/// Returns from the function that has this body, with any results.
-fn leave(b: &mut Builder<'_>, body: Region) {
-    let Owner::Function(function) = b.module.region(body).owner() else { return };
-    let types = b.module.function(function).split().results().to_vec();
-    let values: Values = types.into_iter().map(|ty| b.module.undef(ty)).collect();
-    b.effect(Op::Return, &values, &[]);
+/// Leaves a function's body, a construct's region or a continuing region, with any values.
+fn leave(b: &mut Builder<'_>, region: Region) {
+    let undefs = |b: &mut Builder<'_>, like: Values| -> Values {
+        like.iter().map(|&it| b.module.undef(b.module.type_of(it))).collect()
+    };
+    match b.module.region(region).owner() {
+        Owner::Function(function) => {
+            let types = b.module.function(function).split().results().to_vec();
+            let values: Values = types.into_iter().map(|ty| b.module.undef(ty)).collect();
+            b.effect(Op::Return, &values, &[]);
+        }
+        Owner::Construct(construct) if b.module.region(region).is_continuing() => {
+            let values = undefs(b, b.module.inst(construct).operands().into());
+            b.effect(Op::Repeat, &values, &[]);
+        }
+        Owner::Construct(construct) => {
+            let values = undefs(b, b.module.inst(construct).results().into());
+            b.exit(construct, &values);
+        }
+    }
 }
 
-/// The body of each loop that is in no continuing region.
-fn loops_that_may_return(module: &Module, body: Region) -> Vec<Region> {
-    let (mut depth, mut starts) = (0, Vec::new());
+/// Where an invocation that should have ended could get stuck, which is at the start of each loop
+/// and at each `unreachable`, and the region that it then leaves. A continuing region may not return.
+fn dead_ends(module: &Module, body: Region) -> Vec<(Cursor, Region)> {
+    let (mut depth, mut found) = (0, Vec::new());
     for event in module.events(body) {
         match event {
             Event::Enter(region) if module.region(region).is_continuing() => depth += 1,
             Event::Leave(region) if module.region(region).is_continuing() => depth -= 1,
-            Event::Inst(inst) if depth == 0 && module.inst(inst).op() == Op::Loop => {
-                starts.push(module.inst(inst).regions()[0]);
+            Event::Inst(inst) => {
+                let view = module.inst(inst);
+                let (at, region) = match view.op() {
+                    Op::Loop => (Cursor::Start(view.regions()[0]), view.regions()[0]),
+                    Op::Unreachable => (Cursor::Before(inst), view.parent()),
+                    _ => continue,
+                };
+                found.push((at, if depth == 0 { body } else { region }));
             }
             _ => {}
         }
     }
-    starts
+    found
 }
 
 /// Whether an instruction is a write that a helper invocation drops.
