@@ -101,8 +101,9 @@ pub use region::{Owner, Region, RegionRef};
 pub use substitution::Substitution;
 pub use text::{FORMAT_VERSION, ParseError, PrintOptions, Printer};
 pub use types::{
-    Array, CooperativeMatrix, Dim, Image, ImageFlags, ImageFormat, Matrix, MatrixLayout, MatrixUse,
-    Member, Scalar, Sign, Struct, StructFlags, Type, TypeError, TypeKind, TypeTraits, Types,
+    Array, Channel, CooperativeMatrix, Dim, Image, ImageFlags, ImageFormat, Matrix, MatrixLayout,
+    MatrixUse, Member, Scalar, Sign, Struct, StructFlags, Type, TypeError, TypeKind, TypeTraits,
+    Types,
 };
 pub use value::{Def, Value, Values};
 pub use variable::{Linkage, QualifierFlags, Qualifiers, Variable, VariableDef};

@@ -11,7 +11,8 @@ use spv2ir_ir::{ImageFormat, LiteralSampler};
 pub use image::{Compare, ImageKind, Sampling, Texels};
 pub(crate) use launch::initializer_or_finalizer;
 pub use launch::{Launch, Mismatch};
-pub(crate) use texel::{Channel, TexelLayout};
+pub(crate) use spv2ir_ir::Channel;
+pub(crate) use texel::TexelLayout;
 
 /// What to run and on which memory. An engine leaves its results in the buffers.
 #[derive(Clone, Debug)]

@@ -1,16 +1,6 @@
 //! How the image formats encode a texel.
 
-use spv2ir_ir::{ImageFormat, Scalar};
-
-/// What the bits of a channel stand for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Channel {
-    Float,
-    Unorm,
-    Snorm,
-    Signed,
-    Unsigned,
-}
+use spv2ir_ir::{Channel, ImageFormat, Scalar};
 
 /// The channels of a format, from the lowest bit up.
 #[derive(Clone, Copy, Debug)]
@@ -22,15 +12,6 @@ pub(crate) struct TexelLayout {
 impl TexelLayout {
     pub fn of(format: ImageFormat) -> Option<Self> {
         use ImageFormat::*;
-        let channel = match format {
-            Rgba32f | Rg32f | R32f | Rgba16f | Rg16f | R16f | R11fG11fB10f => Channel::Float,
-            Rgba16 | Rg16 | R16 | Rgba8 | Rg8 | R8 | Rgb10A2 => Channel::Unorm,
-            Rgba16Snorm | Rg16Snorm | R16Snorm | Rgba8Snorm | Rg8Snorm | R8Snorm => Channel::Snorm,
-            Rgba32i | Rg32i | R32i | Rgba16i | Rg16i | R16i | Rgba8i | Rg8i | R8i | R64i => {
-                Channel::Signed
-            }
-            _ => Channel::Unsigned,
-        };
         let widths: &[u32] = match format {
             R64i | R64ui => &[64],
             Rgba32f | Rgba32i | Rgba32ui => &[32; 4],
@@ -46,7 +27,7 @@ impl TexelLayout {
             Rgb10A2 | Rgb10a2ui => &[10, 10, 10, 2],
             _ => return None,
         };
-        Some(Self { channel, widths })
+        Some(Self { channel: format.channel()?, widths })
     }
 
     pub fn bytes(self) -> usize {

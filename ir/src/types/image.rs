@@ -140,11 +140,39 @@ registry_enum! {
     }
 }
 
+/// What the bits of a texel's component stand for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Channel {
+    /// A float.
+    Float,
+    /// A fraction from 0 to 1.
+    Unorm,
+    /// A fraction from -1 to 1.
+    Snorm,
+    /// A signed integer.
+    Signed,
+    /// An unsigned integer.
+    Unsigned,
+}
+
 impl ImageFormat {
+    /// What its components are, unless the format is unknown.
+    pub const fn channel(self) -> Option<Channel> {
+        use ImageFormat::*;
+        Some(match self {
+            Unknown => return None,
+            Rgba32f | Rg32f | R32f | Rgba16f | Rg16f | R16f | R11fG11fB10f => Channel::Float,
+            Rgba16 | Rg16 | R16 | Rgba8 | Rg8 | R8 | Rgb10A2 => Channel::Unorm,
+            Rgba16Snorm | Rg16Snorm | R16Snorm | Rgba8Snorm | Rg8Snorm | R8Snorm => Channel::Snorm,
+            Rgba32i | Rg32i | R32i | Rgba16i | Rg16i | R16i | Rgba8i | Rg8i | R8i | R64i => {
+                Channel::Signed
+            }
+            _ => Channel::Unsigned,
+        })
+    }
+
     /// Whether its components are fractions, from 0 or -1 to 1.
     pub const fn is_normalized(self) -> bool {
-        use ImageFormat::*;
-        matches!(self, Rgba16 | Rg16 | R16 | Rgba8 | Rg8 | R8 | Rgb10A2)
-            || matches!(self, Rgba16Snorm | Rg16Snorm | R16Snorm | Rgba8Snorm | Rg8Snorm | R8Snorm)
+        matches!(self.channel(), Some(Channel::Unorm | Channel::Snorm))
     }
 }

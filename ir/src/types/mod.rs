@@ -8,7 +8,7 @@ mod table;
 mod traits;
 
 pub use handle::{Scalar, Sign, Type};
-pub use image::{Dim, Image, ImageFlags, ImageFormat};
+pub use image::{Channel, Dim, Image, ImageFlags, ImageFormat};
 pub use kind::{
     Array, CooperativeMatrix, Matrix, MatrixLayout, MatrixUse, Member, Struct, StructFlags,
     TypeKind,

@@ -1,9 +1,9 @@
 //! Products and sums to fused multiply-adds.
 
-use smallvec::SmallVec;
-use spv2ir_ir::{Attr, Builder, FastMath, Flags, Inst, InstRef, Modes, Module, Op, Scalar, Value};
+use spv2ir_ir::{Attr, Builder, FastMath, Inst, InstRef, Module, Op, Scalar, Value};
 
 use crate::Error;
+use crate::analysis::freedom::{Freedom, Freedoms};
 use crate::rewrite::{SideTable, use_counts};
 use crate::set::Set;
 
@@ -39,22 +39,10 @@ impl Fuse {
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
-        if module.entry_points.iter().any(|it| it.info.modes.contains(Modes::CONTRACTION_OFF)) {
-            return Ok(false);
-        }
-        // For each type that is fused, whether an op that does not say may be contracted.
-        let by_default = |scalar| {
-            let mut defaults = module.entry_points.iter().flat_map(|it| it.info.fast_math(scalar));
-            (scalar, defaults.all(|it| it.contains(FastMath::CONTRACT)))
-        };
-        let types: SmallVec<[(Scalar, bool); 4]> = self.types.iter().map(by_default).collect();
+        let freedoms = Freedoms::of(module, Freedom::CONTRACT);
         let may_contract = |module: &Module, inst: InstRef<'_>| {
-            let scalar = module.type_of(inst.result()).element();
-            !inst.flags().contains(Flags::EXACT)
-                && inst.rounding().is_none()
-                && types.iter().find(|it| Some(it.0) == scalar).is_some_and(|&(_, by_default)| {
-                    inst.fast_math().map_or(by_default, |it| it.contains(FastMath::CONTRACT))
-                })
+            module.type_of(inst.result()).element().is_some_and(|it| self.types.contains(it))
+                && freedoms.of_inst(module, inst).contains(Freedom::CONTRACT)
         };
         let sums = module.insts().filter(|inst| matches!(inst.op(), Op::FAdd | Op::FSub));
         let sums: Vec<Inst> =
