@@ -287,13 +287,15 @@ pub(super) fn texel_pointer(
     })
 }
 
-/// A level that does not exist has the size 0.
+/// A level that does not exist has the size of the last.
 fn size(machine: &mut Machine<'_>, inst: InstRef<'_>, _: Register) -> Result {
     let faces = if machine.image_type(inst)?.dim == Dim::Cube { 6 } else { 1 };
     let mask = machine.scalar(inst.result()).mask();
     machine.define_components(inst, |m, lane| {
         let [level] = m.ints(inst.operand(Roles::LOD), lane);
-        let level = Level::of(&m.view_of(inst, lane)?.image, level);
+        let image = m.view_of(inst, lane)?.image;
+        let level =
+            Level::of(&image, level).or_else(|| Level::of(&image, i64::from(image.levels) - 1));
         let [x, y, z] = level.map_or([0; 3], |level| level.size);
         Ok([x, y, z / faces].map(|n| n as u64 & mask))
     })

@@ -144,12 +144,9 @@ impl Machine<'_> {
         value.map(|value| self.reals::<1>(value, lane)[0])
     }
 
-    /// A quotient is rounded as the shader's own division would be, so that both hit one texel.
     fn projected<const N: usize>(&self, request: &Request<'_>, of: Value, lane: usize) -> [f64; N] {
         let reals = self.reals(of, lane);
-        let Some(projector) = self.real(request.projector, lane) else { return reals };
-        let is_double = self.scalar(of) == Scalar::F64;
-        reals.map(|x| if is_double { x / projector } else { f64::from((x / projector) as f32) })
+        self.real(request.projector, lane).map_or(reals, |projector| reals.map(|x| x / projector))
     }
 
     fn position(&self, request: &Request<'_>, lane: usize) -> [f64; 3] {
@@ -195,6 +192,8 @@ impl Machine<'_> {
     /// The sampler's test and the reference, for an instruction that has one.
     fn test(&self, request: &Request<'_>, bound: &Bound, lane: usize) -> Option<(Compare, f64)> {
         let [reference] = self.projected(request, request.reference?, lane);
+        // It meets texels of 32 bits, and must be able to equal one.
+        let reference = f64::from(reference as f32);
         let is_unorm = bound.view.layout.channel == Channel::Unorm;
         let reference = if is_unorm { reference.clamp(0.0, 1.0) } else { reference };
         Some((bound.texture.sampling.compare?, reference))

@@ -165,8 +165,9 @@ struct Footprint<'t> {
 
 impl Footprint<'_> {
     fn filter(&self, share: f64, taps: &mut Taps) {
-        for corner in 0..1 << self.texture.kind.axes() {
-            let step = [corner & 1, corner >> 1 & 1, corner >> 2];
+        // The order decides how the sum rounds, and stored jobs depend on it.
+        for corner in (0..8).step_by(8 >> self.texture.kind.axes()) {
+            let step = [corner >> 2, corner >> 1 & 1, corner & 1];
             let [x, y, z] = [0, 1, 2].map(|axis| match step[axis] {
                 0 => 1.0 - self.fractions[axis],
                 _ => self.fractions[axis],

@@ -153,3 +153,10 @@ fn levels_must_lie_as_the_module_has_them() {
     components("d2 f32", deep, "tex_fetch %image, i32x2 (0, 0)")
         .fails(ErrorKind::Dispatch, "its size allows 1 to 4");
 }
+
+#[test]
+fn a_projective_quotient_is_not_rounded() {
+    // The quotient lies just under 0.75, which is the edge between texels 5 and 6.
+    let op = "tex_sample_lod %t, f32x2 (0.750000238, 0.0), lod: f32 0.0, projector: f32 1.00000036";
+    assert_eq!(red("d2 f32", pyramid(), op), 5.0);
+}
