@@ -83,6 +83,43 @@ fn the_check_names_what_a_profile_lacks() {
 }
 
 #[test]
+fn the_check_names_the_accesses_and_textures_that_prepare_lowers() {
+    for (body, lacking) in [
+        ("%r = load @word", "`load` on this pointer"),
+        ("%at = index @words, %n\n%r = load %at", "`index` on this pointer"),
+        ("%s: i32x2 = image_size %flat, lod: %n\n%r = extract %s index=0", "`image_size` of a"),
+        ("%s: i32x3 = image_size %cubes, lod: i32 0\n%r = extract %s index=2", "`image_size` of a"),
+        (
+            "%t: i32x4 = tex_fetch %flat, i32x2 1, lod: %n, offset: i32x2 2\n%r = extract %t index=0",
+            "`tex_fetch` with offsets",
+        ),
+    ] {
+        let text = format!(
+            "var @word: workgroup u32
+            var @words: workgroup [4 x u32]
+            fn @f(%n: i32, %flat: image<d2 u32 sampled>, %cubes: image<cube u32 arrayed sampled>) -> i32 export=\"f\" {{
+              {body}
+              return %r
+            }}"
+        );
+        let (mut module, profile): (Module, _) = (text.parse().unwrap(), Profile::minimal());
+        let error = profile.check(&module).unwrap_err().to_string();
+        assert!(error.contains(lacking), "{error}");
+        prepare(&mut module, &profile).unwrap();
+    }
+}
+
+#[test]
+fn a_whole_number_may_have_a_point() {
+    let profile = Profile::from_json(r#"{"version": 1.0, "groups": {"subgroup_size":16.00}}"#);
+    assert_eq!(profile.unwrap().groups.subgroup_size, 16);
+    assert!(Profile::from_json(r#"{"groups": {"subgroup_size": 16.50}}"#).is_err());
+    let others = r#"["a \" 1.0 \\", -0.0, 1.0e3, 1., 9007199254740993.0, 10, "#;
+    let plain = spv2ir::passes::profile::plain_json(&format!("{others}-2.0]"));
+    assert_eq!(plain.unwrap(), format!("{others}-2  ]"));
+}
+
+#[test]
 fn a_loop_in_place_of_a_wide_atomic_is_lowered_in_turn() {
     let mut module = "var @sum: workgroup u64
         entry compute \"main\" @main workgroup_size=2x1x1

@@ -206,10 +206,7 @@ fn one_of<'de, D: Deserializer<'de>, T: Copy>(
 
 impl JobFile {
     pub fn parse(text: &str) -> Result<Self> {
-        // The byte-order mark and comments turn into spaces, so every byte keeps its offset.
-        let body = text.trim_start_matches('\u{feff}');
-        let mut plain = " ".repeat(text.len() - body.len()) + body;
-        json_strip_comments::strip(&mut plain).map_err(|_| ParseError {
+        let plain = spv2ir_passes::profile::plain_json(text).ok_or_else(|| ParseError {
             message: "a comment in the job is malformed".into(),
             span: None,
         })?;

@@ -1,7 +1,7 @@
 //! The last step, which makes sure that a backend meets nothing outside its profile.
 
 use spv2ir_ir::{
-    BuiltIn, Class, Environment, InstRef, Module, Op, Printer, Properties, Roles, Scalar,
+    BuiltIn, Class, Environment, InstRef, Module, Op, Printer, Properties, Roles, Scalar, Space,
 };
 
 use super::profile::Profile;
@@ -67,6 +67,7 @@ impl Profile {
             Class::Texture => self.lacks_texture_form(module, inst),
             Class::Stage if is_io(inst.op()) => self.lacks_io_form(module, inst),
             Class::Control => self.lacks_phi(module, inst),
+            Class::Deref | Class::Memory if is_unlowered(module, inst) => Some("on this pointer"),
             _ => (self.lacks_arithmetic_form(module, inst))
                 .or_else(|| self.groups.lacks_form(module, inst)),
         }
@@ -94,8 +95,16 @@ impl Profile {
         let (has, applies) = (&self.textures, |it: &dyn Lowering| applies(it, module, inst));
         let gradients =
             || lower::Gradients::only(has.no_gradients.iter()).comparisons(!has.compare_gradients);
+        let sizes = lower::ImageSizes::default()
+            .levels(!has.level_sizes)
+            .cube_arrays(!has.cube_array_sizes);
         first_of([
             (inst.operand(Roles::PROJECTOR).is_some(), "with a projector"),
+            (
+                lower::Textures::default().offsets(!has.offsets).must_fold(module, inst),
+                "with offsets",
+            ),
+            (applies(&sizes), "of a level or of an array of cubes"),
             (inst.operand(Roles::DDX).is_some() && applies(&gradients()), "with these derivatives"),
             (!has.cubes && applies(&lower::Cubes), "on a cube"),
             (!has.images_1d && applies(&lower::Images1d), "on a one-dimensional image"),
@@ -118,6 +127,21 @@ impl Profile {
             }
         })
     }
+}
+
+/// Whether it goes by type through memory that has addresses or locations by now.
+fn is_unlowered(module: &Module, inst: InstRef<'_>) -> bool {
+    use {Op::*, Space::*};
+    let pointer = match inst.op() {
+        Member | Index | Element => inst.result(),
+        Load | Store | AtomicLoad | AtomicStore | Atomic | AtomicCompareExchange => {
+            inst.operands()[0]
+        }
+        _ => return false,
+    };
+    let pointer = module.type_of(pointer);
+    let is_number = module.types.pointee(pointer).is_some_and(|it| it.is_numeric());
+    is_number && !matches!(pointer.space(), Some(Resource | Texel | TileImage))
 }
 
 fn applies(lowering: &dyn Lowering, module: &Module, inst: InstRef<'_>) -> bool {

@@ -150,11 +150,11 @@ pub fn is_descriptor_array(types: &Types, pointer: Type) -> bool {
     is_buffer(pointer) && array.is_some_and(|ty| types.is_block(types.innermost(ty)))
 }
 
-/// The number of descriptors in a type, unless it is known only at run time.
+/// The number of descriptors in a type, unless it is open or known only at run time.
 pub fn descriptor_count(types: &Types, mut ty: Type) -> Option<u64> {
     let mut count = 1_u64;
     while let TypeKind::Array(array) = types.kind(ty) {
-        (count, ty) = (count.saturating_mul(array.length?.into()), array.element);
+        (count, ty) = (count.saturating_mul(types.child_count(ty)?.into()), array.element);
     }
     Some(count)
 }

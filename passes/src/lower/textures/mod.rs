@@ -68,6 +68,16 @@ impl Textures {
         crate::rewrite::query::require_specialized(module, "lower-textures")?;
         lower_together(module, &mut [&mut self.clone()])
     }
+
+    /// Whether an op has offsets that this removes, whatever later passes learn of their values.
+    pub(crate) fn must_fold(&self, module: &Module, inst: InstRef<'_>) -> bool {
+        let has = |role| inst.operand(role).is_some();
+        let is_exact = |image| inst.op() != Op::TexSample && has_one_scale(module, inst, image);
+        self.gather_offsets && has(Roles::OFFSETS) && inst.results().len() == 1
+            || self.offsets
+                && has(Roles::OFFSET)
+                && image_of(module, inst.operands()[0]).is_some_and(is_exact)
+    }
 }
 
 impl Lowering for Textures {
@@ -85,7 +95,8 @@ impl Lowering for Textures {
         let Some(image) = image_of(module, inst.operands()[0]) else { return Ok(None) };
         // Each of four gathers reports on its whole footprint.
         let splits = self.gather_offsets && (self.approximate || inst.types().len() == 1);
-        let displaces = self.offsets && (self.approximate || has_one_scale(module, inst, image));
+        let displaces = self.offsets
+            && (self.approximate || has_one_scale(module, module.inst(inst.id()), image));
         let steps: [(bool, Roles, Step); 3] = [
             (self.projectors, Roles::PROJECTOR, project),
             (splits, Roles::OFFSETS, gather_each),
@@ -102,7 +113,7 @@ impl Lowering for Textures {
 
 /// Whether an op's offset is one known distance in its coordinate. Vulkan adds it in texels of each
 /// level that is read, and the sampler's bias, clamps and filter decide which those are.
-fn has_one_scale(module: &Module, inst: &InstBuf, image: Image) -> bool {
+fn has_one_scale(module: &Module, inst: InstRef<'_>, image: Image) -> bool {
     let has = |role| inst.operand(role).is_some();
     match inst.op() {
         // An offset that varies would change the derivatives.

@@ -16,6 +16,32 @@ const VERSION: u64 = 1;
 #[error("{0}")]
 pub struct ParseError(String);
 
+/// A profile or a job with spaces in place of its byte-order mark, its comments and the `.0` of its
+/// whole numbers, so every byte keeps its offset. There is none if a comment is malformed.
+#[doc(hidden)]
+pub fn plain_json(text: &str) -> Option<String> {
+    let body = text.trim_start_matches('\u{feff}');
+    let mut stripped = " ".repeat(text.len() - body.len()) + body;
+    json_strip_comments::strip(&mut stripped).ok()?;
+    let (mut plain, mut is_in_string) = (String::with_capacity(text.len()), false);
+    let is_separator = |it: char| it.is_ascii_whitespace() || "\",:[]{}".contains(it);
+    for piece in stripped.split_inclusive(is_separator) {
+        let word = piece.trim_end_matches(is_separator);
+        let kept = if is_in_string { word } else { without_point(word) };
+        plain.extend([kept, &" ".repeat(word.len() - kept.len()), &piece[word.len()..]]);
+        let is_escaped = (word.len() - word.trim_end_matches('\\').len()) % 2 == 1;
+        is_in_string ^= piece.ends_with('"') && !is_escaped;
+    }
+    Some(plain)
+}
+
+/// Past 15 digits a float may have lost some, and an integer has no negative zero.
+fn without_point(word: &str) -> &str {
+    let is_exact = |whole: &str| whole.len() <= 15 && whole != "-0" && whole.parse::<i64>().is_ok();
+    let whole = word.trim_end_matches('0').strip_suffix('.').filter(|_| word.ends_with('0'));
+    whole.filter(|whole| is_exact(whole)).unwrap_or(word)
+}
+
 impl Profile {
     /// Reads a profile. A field that is left out has the default profile's value.
     ///
@@ -30,9 +56,8 @@ impl Profile {
     /// The text is not JSON, its version is newer, or a field is unknown, is repeated, or has
     /// a wrong type or value.
     pub fn from_json(text: &str) -> Result<Self, ParseError> {
-        let mut plain = text.trim_start_matches('\u{feff}').to_owned();
-        json_strip_comments::strip(&mut plain)
-            .map_err(|_| ParseError("a comment in the profile is malformed".into()))?;
+        let plain = plain_json(text)
+            .ok_or_else(|| ParseError("a comment in the profile is malformed".into()))?;
         let mut fields: Map<String, Value> = serde_json::from_str(&plain)
             .map_err(|error| ParseError(format!("a profile is a JSON object: {error}")))?;
         serde_json::from_str::<UniqueKeys>(&plain)

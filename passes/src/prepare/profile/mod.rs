@@ -41,7 +41,7 @@ pub use floats::*;
 pub use groups::*;
 pub use io::*;
 #[cfg(feature = "serde")]
-pub use json::ParseError;
+pub use json::{ParseError, plain_json};
 pub use memory::*;
 pub use robustness::*;
 pub use textures::*;
