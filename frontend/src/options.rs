@@ -29,6 +29,7 @@ pub struct Options {
     pub(crate) stage: Option<Stage>,
     pub(crate) specialization: Specialization,
     pub(crate) open_spec_constants: bool,
+    pub(crate) requires_open: bool,
     /// The SpecIds that each earlier try has found that it cannot leave open.
     pub(crate) fixed: Vec<BTreeSet<u32>>,
     pub(crate) capabilities: Option<BTreeSet<u32>>,
@@ -49,6 +50,7 @@ impl Default for Options {
             stage: None,
             specialization: Specialization::default(),
             open_spec_constants: false,
+            requires_open: false,
             fixed: Vec::new(),
             capabilities: None,
             image_descriptor_size: 64,
@@ -95,7 +97,14 @@ impl Options {
     /// with a warning that names it.
     #[must_use]
     pub fn open_spec_constants(self, open_spec_constants: bool) -> Self {
-        Self { open_spec_constants, ..self }
+        Self { open_spec_constants, requires_open: false, ..self }
+    }
+
+    /// As [`Self::open_spec_constants`], but a shader is refused if one of them cannot stay open.
+    /// Use it for SPIR-V output, where a pipeline's value for a fixed constant would be ignored.
+    #[must_use]
+    pub fn require_open_spec_constants(self) -> Self {
+        Self { open_spec_constants: true, requires_open: true, ..self }
     }
 
     /// Lists the SPIR-V capabilities that the driver has, by number. A module that declares

@@ -64,6 +64,10 @@ impl Features {
     /// The most names that IR text may give. SPIR-V has fewer.
     pub(crate) const MAX_NAMES: usize = 1024;
 
+    /// A name that lets the SPIR-V backend add what the code needs beyond the others. Translation
+    /// adds it when it tolerates a missing capability, extension or version.
+    pub const INCOMPLETE: &'static str = "Incomplete";
+
     /// The capabilities and extensions, as SPIR-V spells them, in the order of their declaration.
     pub fn names(&self) -> impl ExactSizeIterator<Item = &str> {
         self.names.iter().map(|name| &**name)

@@ -33,6 +33,9 @@ pub struct EmitArgs {
     /// Write this version, such as 1.3, with --emit spirv [default: the input's]
     #[arg(long, value_name = "VERSION")]
     spirv_version: Option<Version>,
+    /// Declare capabilities, extensions or a version that the input lacks, with --emit spirv
+    #[arg(long)]
+    spirv_add_features: bool,
     /// Write to this file, or to this folder in the shape of the inputs' tree
     #[arg(short, long, value_name = "PATH")]
     pub output: Option<PathBuf>,
@@ -100,6 +103,9 @@ impl EmitArgs {
             (format, _) if self.spirv_version.is_some() && format != Some(Format::Spirv) => {
                 Err(Message::usage("--spirv-version is only for --emit spirv"))
             }
+            (format, _) if self.spirv_add_features && format != Some(Format::Spirv) => {
+                Err(Message::usage("--spirv-add-features is only for --emit spirv"))
+            }
             (format, _) => Ok(format),
         }
     }
@@ -135,8 +141,8 @@ pub fn emit(
         Format::Ir => memory::text(module, Printer::with_options(module, args.print_options()))?,
         Format::Binary => module.to_binary(),
         Format::Spirv => {
-            let options =
-                args.spirv_version.into_iter().fold(Default::default(), spirv::Options::version);
+            let options = spirv::Options::default().add_features(args.spirv_add_features);
+            let options = args.spirv_version.into_iter().fold(options, spirv::Options::version);
             let words = spirv::emit_with(module, &options).map_err(spirv_failure)?;
             words.into_iter().flat_map(u32::to_le_bytes).collect()
         }
@@ -165,6 +171,10 @@ fn spirv_failure(error: spirv::Error) -> Box<Message> {
     match error {
         spirv::Error::Memory(_) => memory::over_limit(error),
         spirv::Error::UnknownVersion(_) => Message::error("options", error),
+        spirv::Error::Undeclared(_) => Message::error(
+            "unsupported",
+            format_args!("{error}; to declare it, pass --spirv-add-features"),
+        ),
         spirv::Error::Limit(_) => Message::error("limit", error),
         spirv::Error::Expansion(error) => pass_failure(error),
         _ => Message::error("unsupported", error),

@@ -55,13 +55,13 @@ fn specialization(text: &str) -> anyhow::Result<(u32, SpecValue)> {
 impl LoadArgs {
     /// How to read. A library takes these alone, as it has no entry point to choose.
     pub fn library_options(&self, format: Option<Format>, passes: &PassArgs) -> Options {
-        let keeps_open =
-            self.keep_spec_open || format == Some(Format::Spirv) || passes.specializes();
-        self.validation
-            .options()
-            .open_spec_constants(keeps_open && !self.freeze_spec)
-            .fix_storage_class(self.fix_storage_class)
-            .memory_limit(self.memory.bytes())
+        let options = self.validation.options();
+        let options = match format {
+            _ if self.freeze_spec => options,
+            Some(Format::Spirv) if !passes.specializes() => options.require_open_spec_constants(),
+            _ => options.open_spec_constants(self.keep_spec_open || passes.specializes()),
+        };
+        options.fix_storage_class(self.fix_storage_class).memory_limit(self.memory.bytes())
     }
 
     /// `--spec` is left to the pass `specialize`, if that is to run.

@@ -397,6 +397,26 @@ fn a_constant_whose_value_is_needed_is_fixed_by_name() {
     let bytes = Specialization::default().set_bytes(1, &3_u32.to_ne_bytes());
     let refusal = passes::specialize(&mut module, &bytes).unwrap_err();
     assert!(refusal.to_string().contains("constant 1 is not open"), "{refusal}");
+
+    let sandbox = Sandbox::new().with("in.spvasm", &text);
+    let refusal = sandbox.run("-o out.spv in.spvasm").failure(1);
+    assert!(refusal.contains("needs SpecId 1") && refusal.contains("--freeze-spec"), "{refusal}");
+    sandbox.run("--spec 1=2 -o out.spv in.spvasm").success();
+    sandbox.run("--freeze-spec -o out.spv in.spvasm").success();
+}
+
+#[test]
+fn a_matrix_s_length_is_computed_where_it_is_used() {
+    let declarations = "%matrix = OpTypeCooperativeMatrixKHR %uint %u3 %n %n %u2
+        %length = OpSpecConstantOp %uint CooperativeMatrixLengthKHR %matrix
+        %more = OpSpecConstantOp %uint IAdd %length %n";
+    let text = shader(declarations, &output(&["%length", "%more"]));
+    // The only invocation holds the whole matrix.
+    assert_gives(&text, &[(0, 16)], &[256, 272]);
+
+    let text = shader(&format!("{declarations}\n%array = OpTypeArray %uint %more"), "");
+    let refusal = spv2ir::translate(spv2ir::assemble(&text).unwrap().words(), &Options::default());
+    assert!(refusal.unwrap_err().to_string().contains("length of a cooperative matrix"));
 }
 
 #[test]

@@ -121,6 +121,9 @@ impl Writer<'_> {
     }
 
     fn alu_in_working_types(&mut self, inst: InstRef<'_>, sign: Sign) {
+        if inst.op() == Op::Bitcast {
+            return self.repack(inst);
+        }
         let ids: Words = inst.operands().iter().map(|&value| self.widened(value, sign)).collect();
         let [first, ty] = [inst.operands()[0], inst.result()]
             .map(|value| self.working_type(self.module.type_of(value)));

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use spirv::Capability;
 use spv2ir_grammar::{self as grammar, OperandKind, Requirement};
-use spv2ir_ir::{Module, Version};
+use spv2ir_ir::{Features, Module, Version};
 
 use super::Error;
 use super::variables::has_workgroup_blocks;
@@ -14,6 +14,7 @@ const NEWEST: Version = Version::new(1, 6);
 /// These follow from what is written. The input's may have served what is gone: a linked import, or
 /// strings that were stripped.
 const WORKED_OUT: &[&str] = &[
+    Features::INCOMPLETE,
     grammar::sets::AMD_CLOCK,
     "Linkage",
     "VulkanMemoryModel",
@@ -59,6 +60,29 @@ impl Header {
             }
         }
         Ok(header)
+    }
+
+    /// Refuses a capability or an extension that the input lacked. In another version, extensions
+    /// stand in for what is not core.
+    pub fn check_within(&self, features: &Features) -> Result<(), Error> {
+        let numbers = grammar::enumeration(OperandKind::Capability);
+        let mut granted = BTreeSet::new();
+        imply(&mut granted, Capability::Shader as u32);
+        for declared in features.names().filter_map(|name| numbers?.value_named(name)) {
+            imply(&mut granted, declared);
+            granted.extend(stand_in(declared, Some(self.version), true));
+        }
+        if let Some(&new) = self.capabilities.difference(&granted).next() {
+            let name = grammar::capability_name(new);
+            return Err(Error::Undeclared(format!("the capability {name}")));
+        }
+        let is_new = |name: &&&str| features.names().all(|it| it != **name);
+        match self.extensions.iter().find(is_new) {
+            Some(new) if features.version == Some(self.version) => {
+                Err(Error::Undeclared(format!("the extension {new}")))
+            }
+            _ => Ok(()),
+        }
     }
 
     pub fn version_word(&self) -> u32 {

@@ -66,6 +66,10 @@ pub enum Error {
         /// The version that was asked for.
         asked: Version,
     },
+    /// It needs the capability, extension or version that is named here, and its input lacked that.
+    /// [`Options::add_features`] allows it.
+    #[error("the output would need {0}, which the input did not declare")]
+    Undeclared(String),
     /// There is no such version, as far as this release knows.
     #[error("SPIR-V {0} cannot be written: the versions are 1.0 to 1.6")]
     UnknownVersion(Version),
@@ -84,12 +88,19 @@ pub enum Error {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Options {
     version: Option<Version>,
+    add_features: bool,
 }
 
 impl Options {
     /// Writes this version of SPIR-V, or fails with [`Error::Version`].
     pub fn version(self, version: Version) -> Self {
-        Self { version: Some(version) }
+        Self { version: Some(version), ..self }
+    }
+
+    /// Whether to declare the capabilities, extensions and version that the code needs beyond the
+    /// input's. By default, no: it fails with [`Error::Undeclared`].
+    pub fn add_features(self, add_features: bool) -> Self {
+        Self { add_features, ..self }
     }
 }
 
@@ -130,7 +141,7 @@ pub fn emit_with(module: &Module, options: &Options) -> Result<Vec<u32>, Error> 
         return Err(Error::Kernel);
     }
     let module = alu::with_shader_ops(module)?;
-    let mut writer = Writer::new(&module, Needs::new(&module, options.version)?);
+    let mut writer = Writer::new(&module, Needs::new(&module, options)?);
     writer.spec_constants();
     writer.variables();
     writer.functions();

@@ -16,9 +16,15 @@ fn extension_for(op: Op) -> Option<Sign> {
     match op {
         Select | Vector | Splat | Swizzle | Extract | Insert | ExtractDynamic | InsertDynamic
         | IEq | INe | ULt | ULe | UMin | UMax | UToF | FToU | FToS | And | Or | Xor | Not
-        | IAdd | ISub | IMul | INeg | FNeg | FAbs | FEq | FNe | FLt | FLe | FEqU | FNeU | FLtU
-        | FLeU | IsNan | IsInf => Some(Sign::Unsigned),
-        SLt | SLe | SMin | SMax | SToF => Some(Sign::Signed),
+        | IAdd | ISub | IMul | INeg | UDiv | URem | UClamp | Shl | UShr | BitCount => {
+            Some(Sign::Unsigned)
+        }
+        SLt | SLe | SMin | SMax | SClamp | IAbs | SDiv | SRem | SMod | SShr | SToF => {
+            Some(Sign::Signed)
+        }
+        // A single has over twice the digits of a half, so rounding twice changes no result.
+        FAdd | FSub | FMul | FDiv | FNeg | FAbs | FMin | FMax | FClamp | NMin | NMax | NClamp
+        | FEq | FNe | FLt | FLe | FEqU | FNeU | FLtU | FLeU | IsNan | IsInf => Some(Sign::Unsigned),
         _ => None,
     }
 }
@@ -94,10 +100,58 @@ impl Writer<'_> {
         self.define(value, id);
     }
 
+    /// Writes a bitcast as shifts of 32-bit words.
+    pub(super) fn repack(&mut self, inst: InstRef<'_>) {
+        let (from, to) = (self.module.type_of(inst.operands()[0]), self.result_type_of(inst));
+        let [from_bits, to_bits] = [from, to].map(|ty| ty.element().map_or(32, Scalar::bits));
+        let source = self.get_working(inst.operands()[0]);
+        let source =
+            self.recast(source, self.working_type(from), Type::I32.with_count(from.count()));
+        let mut words = Words::new();
+        for start in (0..to.count()).map(|index| index * to_bits) {
+            let mut word = None;
+            for at in (start..start + to_bits).step_by(from_bits as usize) {
+                let mut part = source;
+                if from.is_vector() {
+                    part = self.value(Spv::CompositeExtract, Type::I32, &[source, at / from_bits]);
+                }
+                let shifts =
+                    [(Spv::ShiftRightLogical, at % from_bits), (Spv::ShiftLeftLogical, at - start)];
+                for (op, count) in shifts.into_iter().filter(|shift| shift.1 != 0) {
+                    let count = self.uint(count);
+                    part = self.value(op, Type::I32, &[part, count]);
+                }
+                word = Some(
+                    word.map_or(part, |it| self.value(Spv::BitwiseOr, Type::I32, &[it, part])),
+                );
+            }
+            words.extend(word);
+        }
+        let wide = Type::I32.with_count(to.count());
+        let id = match words[..] {
+            [only] => only,
+            _ => self.value(Spv::CompositeConstruct, wide, &words),
+        };
+        let id = self.recast(id, wide, self.working_type(to));
+        self.define_working(inst.result(), id);
+    }
+
+    /// Takes each component to or from a 32-bit word.
+    fn recast(&mut self, id: Id, from: Type, to: Type) -> Id {
+        let op = if from.is_float() || to.is_float() { Spv::Bitcast } else { Spv::UConvert };
+        if from == to { id } else { self.value(op, to, &[id]) }
+    }
+
     /// How an instruction widens its integers, if it is to be written in working types.
     pub(super) fn widening(&self, inst: InstRef<'_>) -> Option<Sign> {
         let mut values = inst.operands().iter().chain(inst.results());
-        extension_for(inst.op())
+        // Unpacking a half may change its bits.
+        let is_plain = |&value: &Value| {
+            let scalar = self.module.type_of(value).element();
+            scalar.is_some_and(|it| it.is_int() && it.bits() <= 32 || it == Scalar::F32)
+        };
+        let repacks = inst.op() == Op::Bitcast && values.clone().all(is_plain);
+        (extension_for(inst.op()).or(repacks.then_some(Sign::Unsigned)))
             .filter(|_| values.any(|&value| self.is_only_stored(self.module.type_of(value))))
     }
 }

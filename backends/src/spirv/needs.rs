@@ -1,19 +1,19 @@
 //! The capabilities, the extensions and the version of the output.
 //!
 //! A module that came from SPIR-V keeps what that declared, and the writer picks the forms that stay
-//! within it. Whatever else the code needs is added. The grammar says what each opcode and enumerant
-//! needs, often as a choice. Choices are settled last, so that one which is already met adds
-//! nothing. An extension is preferred to a newer version.
+//! within it. Code that needs more is refused, unless it is allowed to add that. The grammar says what
+//! each opcode and enumerant needs, often as a choice. Choices are settled last, so that one which is
+//! already met adds nothing. An extension is preferred to a newer version.
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
 
 use spirv::{Capability, Op as Spv};
 use spv2ir_grammar::{self as grammar, OperandKind, Requirement};
-use spv2ir_ir::{Module, Version};
+use spv2ir_ir::{Features, Module, Version};
 
-use super::Error;
 use super::header::{Header, capability_needs, imply, version_of};
+use super::{Error, Options};
 
 #[derive(Default)]
 pub(super) struct Needs {
@@ -25,6 +25,8 @@ pub(super) struct Needs {
     familiar: Vec<&'static str>,
     /// The version that the user asked for.
     asked: Option<Version>,
+    /// What the output must stay within.
+    limit: Option<Features>,
     /// The input's capabilities, with those that they imply.
     granted: BTreeSet<u32>,
     capabilities: BTreeSet<u32>,
@@ -44,12 +46,16 @@ struct Choice {
 }
 
 impl Needs {
-    pub fn new(module: &Module, asked: Option<Version>) -> Result<Self, Error> {
+    pub fn new(module: &Module, options: &Options) -> Result<Self, Error> {
+        let asked = options.version;
         let (header, features) = (Header::kept(module, asked)?, &module.features);
         let mut granted = BTreeSet::new();
         header.capabilities.iter().for_each(|&capability| imply(&mut granted, capability));
         let familiar = features.names().filter_map(grammar::extension).map(|it| it.name).collect();
-        Ok(Self { header, familiar, original: features.version, asked, granted, ..Self::default() })
+        let may_add = options.add_features || features.names().any(|it| it == Features::INCOMPLETE);
+        let original = features.version;
+        let limit = original.filter(|_| !may_add).map(|_| features.clone());
+        Ok(Self { header, familiar, original, asked, limit, granted, ..Self::default() })
     }
 
     /// The version that the output is to have, unless it gets the lowest that serves.
@@ -158,6 +164,7 @@ impl Needs {
         let own: Vec<_> = added.union(&self.header.capabilities).copied().collect();
         self.settle_version(&choices, &own)?;
         self.settle_extensions(&choices, &own);
+        self.limit.iter().try_for_each(|features| self.header.check_within(features))?;
         Ok(self.header)
     }
 
@@ -225,6 +232,9 @@ impl Needs {
         let (needed, what) = self.least.take().unwrap_or((Version::new(1, 0), String::new()));
         self.header.version = match self.asked {
             Some(asked) if asked < needed => return Err(Error::Version { what, needed, asked }),
+            None if self.limit.is_some() && self.original < Some(needed) => {
+                return Err(Error::Undeclared(format!("SPIR-V {needed} (for {what})")));
+            }
             _ => self.target().map_or(needed, |target| target.max(needed)),
         };
         Ok(())

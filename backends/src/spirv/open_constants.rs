@@ -8,6 +8,7 @@ use spv2ir_ir::{EntryPoint, Op, Open, OpenLength, OpenWalk, Sign, Stage, Type, V
 use super::alu::{logical_opcode, opcode};
 use super::section::Words;
 use super::types::Form;
+use super::values::is_signed;
 use super::{Id, Writer};
 
 #[derive(Default)]
@@ -19,10 +20,6 @@ pub(super) struct OpenConstants {
     walk: OpenWalk,
     /// Whether the built-in WorkgroupSize gives the size of every entry point.
     has_built_in_size: bool,
-}
-
-fn is_signed(ty: Type) -> bool {
-    ty.sign() == Some(Sign::Signed)
 }
 
 impl Writer<'_> {

@@ -59,7 +59,7 @@ impl Values {
     }
 }
 
-fn is_signed(ty: Type) -> bool {
+pub(super) fn is_signed(ty: Type) -> bool {
     ty.sign() == Some(Sign::Signed)
 }
 

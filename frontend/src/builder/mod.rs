@@ -95,6 +95,7 @@ struct Builder<'w> {
     non_uniform: HashSet<Value>,
     body: state::body::Body,
     open: state::open_constants::OpenConstants,
+    deferred: declare::specialization::Deferred,
 
     // What subjects remember.
     addressing: Option<spirv::AddressingModel>,
@@ -184,6 +185,7 @@ impl<'w> Builder<'w> {
             outcome: Default::default(),
             region: Default::default(),
             folding: false,
+            deferred: Default::default(),
             ids: IdTable::new(header.bound, ids),
             notes: with_room(words.len() / 32),
             types: with_room((words.len() / 24).min(96)),

@@ -13,7 +13,9 @@ fn json_of(module: &Module) -> Value {
 }
 
 fn written_back(module: &Module) -> Module {
-    translate(&spirv::emit(module).unwrap(), &Options::default().strict(true)).unwrap().module
+    // The stored file does not declare all its extensions.
+    let words = spirv::emit_with(module, &spirv::Options::default().add_features(true));
+    translate(&words.unwrap(), &Options::default().strict(true)).unwrap().module
 }
 
 #[test]

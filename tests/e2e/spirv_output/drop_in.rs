@@ -67,11 +67,52 @@ fn linking_adds_what_the_libraries_that_it_uses_declared() {
 }
 
 #[test]
-fn what_the_code_needs_beyond_the_declaration_is_added() {
-    let module = compute("spirv 1.0 Shader", "%first: i32 = subgroup_first %word");
-    let features = written_back(&module).features;
-    assert_eq!(features.version, Some(Version::new(1, 3)));
-    assert!(features.names().any(|name| name == "GroupNonUniformBallot"));
+fn what_the_code_needs_beyond_the_declaration_is_refused_unless_it_may_be_added() {
+    let first = "%first: i32 = subgroup_first %word";
+    for (header, body, lacking) in [
+        ("spirv 1.0 Shader", first, "SPIR-V 1.3"),
+        ("spirv 1.3 Shader", first, "the capability GroupNonUniformBallot"),
+        ("spirv 1.3 Shader", "%wide: i64 = uconvert %word", "the capability Int64"),
+        ("spirv 1.3 Shader StorageBuffer8BitAccess", "", "the extension SPV_KHR_8bit_storage"),
+    ] {
+        let module = compute(header, body);
+        let refusal = spirv::emit(&module).unwrap_err();
+        assert!(matches!(&refusal, Error::Undeclared(it) if it.starts_with(lacking)), "{refusal}");
+        let words = spirv::emit_with(&module, &spirv::Options::default().add_features(true));
+        translate(&words.unwrap(), &Options::default().strict(true)).unwrap();
+    }
+}
+
+#[test]
+fn what_translation_tolerated_as_missing_is_added() {
+    let text = assembly(&compute("spirv 1.3 Shader Int64", "%wide: i64 = uconvert %word"));
+    let words = spv2ir::assemble(&text.replace("OpCapability Int64", "")).unwrap().into_words();
+    let translation = translate(&words, &Options::default()).unwrap();
+    assert!(translation.warnings[0].message.contains("Int64"));
+    assert!(written_back(&translation.module).features.names().any(|name| name == "Int64"));
+}
+
+#[test]
+fn narrow_values_are_computed_and_repacked_without_narrow_arithmetic() {
+    let header = "spirv 1.5 Shader StorageBuffer8BitAccess StorageBuffer16BitAccess";
+    let start = "%pair: i16x2 = bitcast %word
+        %a: i16 = extract %pair index=0
+        %b: i16 = extract %pair index=1
+        %x: f16 = s_to_f %a
+        %bytes: i8x4 = bitcast %pair
+        %turned: i8x4 = swizzle %bytes lanes=yzwx
+        %whole: i32 = bitcast %turned";
+    let integers = ["shl", "ushr", "sshr", "udiv", "urem", "sdiv", "srem", "smod"]
+        .map(|op| format!("%r: i16 = {op} %a, %b\n%out: i32 = uconvert %r"));
+    let floats = ["fadd", "fmul", "fdiv", "fmin"].map(|op| {
+        format!("%h: f16 = {op} %x, f16 0.3\n%f: f32 = fconvert %h\n%out: i32 = bitcast %f")
+    });
+    let input = [0x3_fff1, 0x1_0007, 0x5_8123, 0x7_7fff, 0x2_00ff, 0xf_ff00, 0x9_1234, 0x4_0000];
+    for step in integers.into_iter().chain(floats).chain(["%out: i32 = not %whole".into()]) {
+        let module = compute(header, &format!("{start}\n{step}\nstore %own, %out"));
+        within(&module);
+        assert_eq!(run(&written_back(&module), &[&input]), run(&module, &[&input]), "{step}");
+    }
 }
 
 #[test]

@@ -12,6 +12,7 @@ const SHADER: &str = r#"
     OpCapability VulkanMemoryModel
     OpCapability CooperativeMatrixKHR
     OpCapability CooperativeMatrixConversionsEXT
+    OpCapability CooperativeMatrixGetCoordinateEXT
     OpCapability CooperativeMatrixPerElementOperationsEXT
     OpCapability CooperativeMatrixReductionsEXT
     OpExtension "SPV_KHR_cooperative_matrix"

@@ -212,10 +212,7 @@ impl<'w> Builder<'w> {
         let id = if is_specializable { self.spec_id()? } else { None };
         let given = id.map_or(Ok(None), |id| self.options.specialization.data(id, size))?;
         if let Some(id) = id.filter(|&id| given.is_none() && self.leaves_open(id)) {
-            self.warn(error!(
-                Unsupported,
-                "SpecId {id} cannot stay open, so the default is used: it is an array of data"
-            ));
+            self.give_up_on(&[id].into(), "it is an array of data")?;
         }
         let bytes: Vec<u8> = match given {
             None => {

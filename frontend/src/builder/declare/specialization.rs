@@ -1,9 +1,39 @@
 //! Specialization constants, and the operations on them, which are evaluated at once unless open.
 
+use hashbrown::HashSet;
 use spirv::Decoration;
 use spv2ir_ir::{Constant, SpecConstant};
 
 use crate::builder::prelude::*;
+
+/// The operations that depend on a cooperative matrix's length, which only the device knows. Each
+/// function that names one of them starts by computing them.
+#[derive(Default)]
+pub struct Deferred {
+    offsets: Vec<u32>,
+    ids: Option<HashSet<Id>>,
+}
+
+impl Deferred {
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.offsets.is_empty()
+    }
+
+    pub fn contains(&self, id: &Id) -> bool {
+        self.ids.as_ref().is_some_and(|ids| ids.contains(id))
+    }
+
+    fn takes(&self, op: Spv, operands: &[u32]) -> bool {
+        let id_count = match op {
+            Spv::CooperativeMatrixLengthKHR => return true,
+            Spv::CompositeExtract => 1,
+            Spv::CompositeInsert | Spv::VectorShuffle => 2,
+            _ => operands.len(),
+        };
+        operands.iter().take(id_count).any(|id| self.contains(id))
+    }
+}
 
 impl<'w> Builder<'w> {
     pub fn spec_id(&mut self) -> Result<Option<u32>> {
@@ -44,8 +74,14 @@ impl<'w> Builder<'w> {
         let op = self.check_spec_operation(operands.literal()?)?;
         let row = self.row(op as u16)?;
         self.check_opcode(row)?;
+        let operands = operands.rest();
+        if self.deferred.takes(op, operands) {
+            self.deferred.offsets.push(self.origin.word);
+            self.deferred.ids.get_or_insert_default().insert(self.outcome.id);
+            return self.bind(self.outcome.id, Meaning::Nothing).map(drop);
+        }
         self.folding = true;
-        self.run_handler(row, operands.rest().into())?;
+        self.run_handler(row, operands.into())?;
         self.folding = false;
         if let Repr::One(constant) = self.object(self.outcome.id)?.repr {
             self.note_workgroup_size(constant)?;
@@ -53,6 +89,23 @@ impl<'w> Builder<'w> {
             if !spv2ir_grammar::is_spec_operation(op, self.is_kernel()) {
                 self.fix(constant);
             }
+        }
+        Ok(())
+    }
+
+    /// Writes the deferred operations, if the function with these words may use one.
+    #[cold]
+    pub fn write_deferred(&mut self, function: &[u32]) -> Result {
+        if !function.iter().any(|word| self.deferred.contains(word)) {
+            return Ok(());
+        }
+        for place in 0..self.deferred.offsets.len() {
+            let mut operands = self.read(self.deferred.offsets[place])?.operands;
+            self.charge(operands.len())?;
+            let (ty, id) = (self.type_id(operands.id()?)?, operands.id()?);
+            self.ids.get_mut(id)?.meaning = Meaning::Undefined;
+            self.start_result(id, ty, self.info(ty).value)?;
+            self.run_handler(self.row(operands.literal()? as u16)?, operands)?;
         }
         Ok(())
     }

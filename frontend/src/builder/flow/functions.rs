@@ -160,6 +160,9 @@ impl<'w> Builder<'w> {
         if params.len != 0 || !self.module.region(self.region).params().is_empty() {
             self.define_parameters(next)?;
         }
+        if !self.deferred.is_empty() {
+            self.write_deferred(&self.words[at as usize..self.functions[place].end as usize])?;
+        }
         if self.options.fix_storage_class {
             self.repair_storage_classes(place)?;
         }

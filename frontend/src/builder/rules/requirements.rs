@@ -5,7 +5,7 @@ use std::fmt::Display;
 use rspirv::grammar::OperandKind;
 use smallvec::SmallVec;
 use spirv::Capability;
-use spv2ir_ir::MemoryModel;
+use spv2ir_ir::{Features, MemoryModel};
 
 use crate::builder::prelude::*;
 use crate::builder::state::fail::{enumerant_name, kind_name};
@@ -112,7 +112,7 @@ impl Builder<'_> {
     pub fn lacks_capability(&mut self, choices: &[u32], subject: &dyn Display) -> Result {
         let names = choices.iter().map(|&number| grammar::capability_name(number));
         let names = names.collect::<Vec<_>>().join(" or ");
-        self.tolerate(error!(Invalid, "{subject} needs the capability {names}"))?;
+        self.tolerate_undeclared(error!(Invalid, "{subject} needs the capability {names}"))?;
         self.check_driver_has(choices);
         if let &[only] = choices {
             self.declared.insert(only);
@@ -172,6 +172,12 @@ impl Builder<'_> {
                 ),
             }
         };
+        self.tolerate_undeclared(error)
+    }
+
+    #[cold]
+    fn tolerate_undeclared(&mut self, error: crate::Error) -> Result {
+        self.remember(Features::INCOMPLETE);
         self.tolerate(error)
     }
 
@@ -238,7 +244,10 @@ impl Builder<'_> {
 
     pub fn check_extension_version(&mut self, extension: Extension) -> Result {
         let (name, since) = (extension.name, Version(extension.since));
-        should!(self, self.version >= since, "{name} needs SPIR-V {since}")
+        if self.version >= since {
+            return Ok(());
+        }
+        self.tolerate_undeclared(error!(Invalid, "{name} needs SPIR-V {since}"))
     }
 
     pub fn check_memory_model(&mut self) -> Result {
@@ -249,8 +258,11 @@ impl Builder<'_> {
 
     pub fn require_non_semantic_info(&mut self, set: Text<'_>) -> Result {
         let extension = "SPV_KHR_non_semantic_info";
-        let has_it = self.version >= Version::new(1, 6) || self.declared.has_extension(extension);
-        should!(self, has_it, "{set} needs SPIR-V 1.6 or the extension {extension}")
+        if self.version >= Version::new(1, 6) || self.declared.has_extension(extension) {
+            return Ok(());
+        }
+        let error = error!(Invalid, "{set} needs SPIR-V 1.6 or the extension {extension}");
+        self.tolerate_undeclared(error)
     }
 
     pub fn tolerate_unregistered_set(&mut self, set: Text<'_>) -> Result {

@@ -174,6 +174,10 @@ impl Builder<'_> {
     pub fn not_a(&self, id: Id, expected: &str) -> crate::Error {
         match self.ids.get(id).meaning {
             Meaning::Undefined => error!(Invalid, "%{id} is not defined before this use"),
+            _ if self.deferred.contains(&id) => error!(
+                Unsupported,
+                "%{id} depends on the length of a cooperative matrix, so it cannot be used as {expected} here"
+            ),
             _ => error!(Invalid, "%{id} is not {expected}"),
         }
     }

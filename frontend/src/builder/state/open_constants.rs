@@ -149,16 +149,29 @@ impl Builder<'_> {
             }
         };
         self.warnings.clear();
-        self.warn(error!(
-            Unsupported,
-            "{} cannot stay open, so the default is used: {cause}",
-            list(&needed)
-        ));
+        let verdict = self.give_up_on(&needed, &cause).map_err(|error| self.locate(error));
         self.module = Module::new(self.module.environment());
+        // A fault of the module itself comes first.
+        options.requires_open = false;
         let mut translation = crate::builder::translate(self.words, &options)?;
+        verdict?;
         translation.warnings.splice(..0, self.warnings);
         translation.warnings.truncate(limits::WARNINGS);
         Ok(translation)
+    }
+
+    /// Warns that these constants keep their defaults, or refuses the module if they may not.
+    #[cold]
+    pub fn give_up_on(&mut self, spec_ids: &BTreeSet<u32>, cause: &str) -> Result {
+        let ids = list(spec_ids);
+        if self.options.requires_open && !self.is_kernel() {
+            return Err(error!(
+                Options,
+                "{ids} cannot stay open: {cause}; give the value with --spec, or fix all defaults with --freeze-spec"
+            ));
+        }
+        self.warn(error!(Unsupported, "{ids} cannot stay open, so the default is used: {cause}"));
+        Ok(())
     }
 
     /// The SpecIds that each instruction is the first to need.
