@@ -45,7 +45,8 @@ fn programs(module: &Module, regions: [Region; 2]) -> [Vec<Event>; 2] {
                 Some(producer) if producer.regions().is_empty() => knowable.contains(&operand),
                 _ => true,
             };
-            let folds = is_computed(inst) && inst.operands().iter().all(is_known);
+            let folds = is_computed(inst) && inst.operands().iter().all(is_known)
+                || is_logical(module, inst) && inst.operands().iter().any(is_known);
             folds && knowable.insert(inst.result()) || is_branch(inst.op())
         };
         module.events(region).filter(matters).collect::<Vec<_>>()
@@ -67,6 +68,10 @@ fn programs(module: &Module, regions: [Region; 2]) -> [Vec<Event>; 2] {
 
 fn is_computed(inst: InstRef<'_>) -> bool {
     inst.info().class == Class::Alu || inst.op() == Op::Escape
+}
+
+fn is_logical(module: &Module, inst: InstRef<'_>) -> bool {
+    matches!(inst.op(), Op::And | Op::Or) && module.type_of(inst.result()).is_bool()
 }
 
 #[derive(Default)]
@@ -126,13 +131,12 @@ impl Run {
     }
 
     /// The false operand of an `and`, or the true one of an `or`, as in `i < 6 && x > 0`.
-    fn deciding_operand(&self, module: &Module, inst: Inst) -> Option<Value> {
-        let view = module.inst(inst);
-        let is_logical =
-            matches!(view.op(), Op::And | Op::Or) && module.type_of(view.result()).is_bool();
-        let decisive = is_logical.then_some(u64::from(view.op() == Op::Or))?;
-        let mut known = view.operands().iter().filter_map(|&it| self.constant(module, it));
-        known.find(|&it| module.as_scalar(it) == Some(decisive))
+    fn deciding_operand(&mut self, module: &Module, inst: Inst) -> Option<Value> {
+        let view = Some(module.inst(inst)).filter(|&it| is_logical(module, it))?;
+        let known = view.operands().iter().find_map(|&it| self.constant(module, it))?;
+        // It may decide the branch only in the last trip.
+        self.has_decided = true;
+        (module.as_scalar(known)? == u64::from(view.op() == Op::Or)).then_some(known)
     }
 
     fn follow_edges(&mut self, module: &Module, inst: Inst) {
