@@ -159,9 +159,9 @@ impl JobStage {
 pub enum Work {
     /// A compute shader or a kernel.
     Dispatch,
-    /// A draw, for [`interp::draw`](crate::interp::draw).
+    /// A draw, for [`interp::draw`].
     Draw(Draw),
-    /// One stage on these inputs, for [`interp::run_stage`](crate::interp::run_stage).
+    /// One stage on these inputs, for [`interp::run_stage`].
     Stage(Vec<StageInput>),
 }
 
