@@ -206,9 +206,10 @@ fn one_of<'de, D: Deserializer<'de>, T: Copy>(
 
 impl JobFile {
     pub fn parse(text: &str) -> Result<Self> {
-        let plain = spv2ir_passes::profile::plain_json(text).ok_or_else(|| ParseError {
-            message: "a comment in the job is malformed".into(),
-            span: None,
+        // In a normalized image, 1.0 is not the stored number 1.
+        let floats = ["data", "fill", "expect"];
+        let plain = spv2ir_passes::profile::plain_json(text, &floats).ok_or_else(|| {
+            ParseError { message: "a comment in the job is malformed".into(), span: None }
         })?;
         let syntax = |field: &str, error: &serde_json::Error| syntax(&plain, field, error);
         let mut json = serde_json::Deserializer::from_str(&plain);

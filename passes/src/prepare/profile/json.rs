@@ -17,17 +17,24 @@ const VERSION: u64 = 1;
 pub struct ParseError(String);
 
 /// A profile or a job with spaces in place of its byte-order mark, its comments and the `.0` of its
-/// whole numbers, so every byte keeps its offset. There is none if a comment is malformed.
+/// whole numbers, so every byte keeps its offset. The values of the fields in `floats` keep their
+/// points. There is none if a comment is malformed.
 #[doc(hidden)]
-pub fn plain_json(text: &str) -> Option<String> {
+pub fn plain_json(text: &str, floats: &[&str]) -> Option<String> {
     let body = text.trim_start_matches('\u{feff}');
     let mut stripped = " ".repeat(text.len() - body.len()) + body;
     json_strip_comments::strip(&mut stripped).ok()?;
     let (mut plain, mut is_in_string) = (String::with_capacity(text.len()), false);
     let is_separator = |it: char| it.is_ascii_whitespace() || "\",:[]{}".contains(it);
+    let (mut string, mut field) = ("", "");
     for piece in stripped.split_inclusive(is_separator) {
         let word = piece.trim_end_matches(is_separator);
-        let kept = if is_in_string { word } else { without_point(word) };
+        if is_in_string {
+            string = word;
+        } else if piece.ends_with(':') {
+            field = string;
+        }
+        let kept = if is_in_string || floats.contains(&field) { word } else { without_point(word) };
         plain.extend([kept, &" ".repeat(word.len() - kept.len()), &piece[word.len()..]]);
         let is_escaped = (word.len() - word.trim_end_matches('\\').len()) % 2 == 1;
         is_in_string ^= piece.ends_with('"') && !is_escaped;
@@ -56,7 +63,7 @@ impl Profile {
     /// The text is not JSON, its version is newer, or a field is unknown, is repeated, or has
     /// a wrong type or value.
     pub fn from_json(text: &str) -> Result<Self, ParseError> {
-        let plain = plain_json(text)
+        let plain = plain_json(text, &[])
             .ok_or_else(|| ParseError("a comment in the profile is malformed".into()))?;
         let mut fields: Map<String, Value> = serde_json::from_str(&plain)
             .map_err(|error| ParseError(format!("a profile is a JSON object: {error}")))?;
