@@ -44,7 +44,7 @@ use crate::{Error, Runner};
 /// .parse()?;
 /// let mut stages = [vertex, fragment];
 /// spv2ir_passes::link_stages(&mut stages)?;
-/// assert!(!stages[0].to_string().contains("shade"));
+/// assert!(!stages[0].to_string().contains("@shade"));
 /// assert!(stages[1].to_string().contains("f32 0.5 location=0"));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
