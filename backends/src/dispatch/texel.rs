@@ -11,23 +11,7 @@ pub(crate) struct TexelLayout {
 
 impl TexelLayout {
     pub fn of(format: ImageFormat) -> Option<Self> {
-        use ImageFormat::*;
-        let widths: &[u32] = match format {
-            R64i | R64ui => &[64],
-            Rgba32f | Rgba32i | Rgba32ui => &[32; 4],
-            Rg32f | Rg32i | Rg32ui => &[32; 2],
-            R32f | R32i | R32ui => &[32],
-            Rgba16f | Rgba16 | Rgba16Snorm | Rgba16i | Rgba16ui => &[16; 4],
-            Rg16f | Rg16 | Rg16Snorm | Rg16i | Rg16ui => &[16; 2],
-            R16f | R16 | R16Snorm | R16i | R16ui => &[16],
-            Rgba8 | Rgba8Snorm | Rgba8i | Rgba8ui => &[8; 4],
-            Rg8 | Rg8Snorm | Rg8i | Rg8ui => &[8; 2],
-            R8 | R8Snorm | R8i | R8ui => &[8],
-            R11fG11fB10f => &[11, 11, 10],
-            Rgb10A2 | Rgb10a2ui => &[10, 10, 10, 2],
-            _ => return None,
-        };
-        Some(Self { channel: format.channel()?, widths })
+        Some(Self { channel: format.channel()?, widths: format.widths() })
     }
 
     pub fn bytes(self) -> usize {

@@ -181,6 +181,14 @@ impl Check<'_> {
             Op::BufferSize | Op::BufferAddress => {
                 require(is_buffer(self.first), "it needs a pointer to a buffer")
             }
+            Op::HandleAddress => {
+                use TypeKind::{Image, SampledImage, Sampler};
+                let is_handle =
+                    matches!(types.kind(self.first), Image(_) | Sampler | SampledImage(_));
+                require(is_handle, "it needs an image or a sampler")?;
+                let address = self.module.environment().address_type();
+                require(self.result == address, "the result must be as wide as an address")
+            }
             Op::Copy => {
                 let alike =
                     pointee(0).zip(pointee(1)).is_some_and(|(to, from)| types.same_shape(to, from));

@@ -446,6 +446,9 @@ ops! {
         BufferSize buffer_size "The bytes that are bound of the buffer with this start."
         BufferAddress buffer_address "The device address of the buffer with this start."
     }
+    Memory [PURE] (handle: Any) -> (IntScalar) [] {
+        HandleAddress handle_address "The device address of the descriptor of an image, a sampler or a combined image and sampler, where images are in memory."
+    }
     Memory [READS] (base: Pointer, offset: IntScalar) -> (Any) [needs(align: Align) may(Access MemoryScope)] {
         LoadAt load_at "`load` from `pointer_at(base, offset)`."
     }

@@ -171,6 +171,56 @@ impl ImageFormat {
         })
     }
 
+    /// The bits in each of its components, from a texel's lowest bit up. An unknown format has none.
+    pub const fn widths(self) -> &'static [u32] {
+        use ImageFormat::*;
+        match self {
+            Unknown => &[],
+            R64i | R64ui => &[64],
+            Rgba32f | Rgba32i | Rgba32ui => &[32; 4],
+            Rg32f | Rg32i | Rg32ui => &[32; 2],
+            R32f | R32i | R32ui => &[32],
+            Rgba16f | Rgba16 | Rgba16Snorm | Rgba16i | Rgba16ui => &[16; 4],
+            Rg16f | Rg16 | Rg16Snorm | Rg16i | Rg16ui => &[16; 2],
+            R16f | R16 | R16Snorm | R16i | R16ui => &[16],
+            Rgba8 | Rgba8Snorm | Rgba8i | Rgba8ui => &[8; 4],
+            Rg8 | Rg8Snorm | Rg8i | Rg8ui => &[8; 2],
+            R8 | R8Snorm | R8i | R8ui => &[8],
+            R11fG11fB10f => &[11, 11, 10],
+            Rgb10A2 | Rgb10a2ui => &[10, 10, 10, 2],
+        }
+    }
+
+    /// The bytes in a texel.
+    pub fn texel_bytes(self) -> u32 {
+        self.widths().iter().sum::<u32>() / 8
+    }
+
+    /// What `image_channel_order` gives for it: SPIR-V's number for R, RG, RGB or RGBA.
+    pub const fn channel_order(self) -> u32 {
+        [0, 0, 2, 4, 5][self.widths().len()]
+    }
+
+    /// What `image_channel_type` gives for it. In SPIR-V, wider types follow narrower ones.
+    pub const fn channel_type(self) -> u32 {
+        let (Some(channel), &[width, ..]) = (self.channel(), self.widths()) else { return 0 };
+        let wider = (width / 8).ilog2();
+        match channel {
+            Channel::Unorm if width == 10 => 16,
+            Channel::Snorm => wider,
+            Channel::Unorm => 2 + wider,
+            Channel::Signed => 7 + wider,
+            Channel::Unsigned => 10 + wider,
+            Channel::Float if width == 32 => 14,
+            Channel::Float => 13,
+        }
+    }
+
+    /// Whether its components are whole numbers.
+    pub const fn is_integer(self) -> bool {
+        matches!(self.channel(), Some(Channel::Signed | Channel::Unsigned))
+    }
+
     /// Whether its components are fractions, from 0 or -1 to 1.
     pub const fn is_normalized(self) -> bool {
         matches!(self.channel(), Some(Channel::Unorm | Channel::Snorm))

@@ -8,7 +8,7 @@ use std::fmt::Display;
 use spv2ir_ir::{Dim, Image, InstRef, Op, Roles, Scalar, Type, Value};
 
 use super::{Handler, Machine, sample};
-use crate::dispatch::{Channel, ImageKind, TexelLayout, Texels};
+use crate::dispatch::{ImageKind, TexelLayout, Texels};
 use crate::inspect::image_of;
 use crate::interp::error::{Error, ErrorKind, Invocation, Result};
 use crate::interp::memory::{Pointer, Role};
@@ -59,8 +59,12 @@ pub(super) fn handler(op: Op) -> Option<Handler> {
         Op::ImageSize => size,
         Op::ImageLevels => |m, inst, _| m.query(inst, |view| view.image.levels.into()),
         Op::ImageSamples => |m, inst, _| m.query(inst, |view| view.image.samples.into()),
-        Op::ImageChannelOrder => |m, inst, _| m.query(inst, |view| channel_order(view.layout)),
-        Op::ImageChannelType => |m, inst, _| m.query(inst, |view| channel_type(view.layout)),
+        Op::ImageChannelOrder => {
+            |m, inst, _| m.query(inst, |view| view.image.format.channel_order().into())
+        }
+        Op::ImageChannelType => {
+            |m, inst, _| m.query(inst, |view| view.image.format.channel_type().into())
+        }
         Op::TexelsResident => |m, inst, _| m.define(inst, |_, _| Ok(1)),
         _ => return None,
     })
@@ -299,22 +303,4 @@ fn size(machine: &mut Machine<'_>, inst: InstRef<'_>, _: Register) -> Result {
         let [x, y, z] = level.map_or([0; 3], |level| level.size);
         Ok([x, y, z / faces].map(|n| n as u64 & mask))
     })
-}
-
-/// Numbered as SPIR-V's R, RG, RGB and RGBA.
-fn channel_order(layout: TexelLayout) -> u64 {
-    [0, 2, 4, 5][layout.widths.len() - 1]
-}
-
-/// Numbered as SPIR-V's Image Channel Data Type, in which wider types follow narrower ones.
-fn channel_type(layout: TexelLayout) -> u64 {
-    let wider = u64::from((layout.widths[0] / 8).ilog2());
-    match layout.channel {
-        Channel::Unorm if layout.widths[0] == 10 => 16,
-        Channel::Snorm => wider,
-        Channel::Unorm => 2 + wider,
-        Channel::Signed => 7 + wider,
-        Channel::Unsigned => 10 + wider,
-        Channel::Float => 12 + wider.max(1),
-    }
 }

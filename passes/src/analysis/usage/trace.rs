@@ -288,6 +288,7 @@ fn role(inst: InstRef<'_>, position: usize) -> Role {
         _ if inst.info().class == Class::Texture && !inst.op().is(Properties::READS) => Uses::QUERY,
         (TraceRay, 0) | (RayQueryInitialize | HitObjectTrace, 1) => Uses::READ,
         (PtrToInt | Intrinsic, _) => read_write,
+        (HandleAddress, _) => Uses::all(),
         _ if inst.properties().contains(Properties::WRITES) => read_write,
         _ => Uses::READ,
     })
