@@ -28,9 +28,23 @@
 //! ```
 #![forbid(unsafe_code)]
 
+// The command names the library as any other program does.
+#[cfg(feature = "cli")]
+extern crate self as spv2ir;
+
 mod cache_key;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+pub mod emit;
+mod load;
+mod message;
+mod plan;
 
 pub use cache_key::CacheKey;
+pub use load::{Loaded, choose_entry_points, load};
+pub use message::{Message, Remedy};
+pub use plan::Plan;
 #[doc(inline)]
 pub use spv2ir_backends as backends;
 #[doc(inline)]

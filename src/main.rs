@@ -1,7 +1,5 @@
 //! The `spv2ir` command.
 
-mod cli;
-
 fn main() -> std::process::ExitCode {
-    cli::main()
+    spv2ir::cli::main(std::env::args_os()).into()
 }

@@ -56,6 +56,13 @@ pub struct SourcePosition {
     pub column: u32,
 }
 
+impl SourcePosition {
+    /// A place in this file.
+    pub fn new(file: impl Into<String>, line: u32, column: u32) -> Self {
+        Self { file: file.into(), line, column }
+    }
+}
+
 /// An error or a warning. It displays as its message.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]

@@ -1,7 +1,6 @@
 //! Standard error: messages, a batch's progress and its count. It also keeps the exit status.
 
 use std::io::{self, IsTerminal, Write};
-use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use super::message::{Log, Severity};
@@ -93,8 +92,8 @@ impl Console {
         });
     }
 
-    pub fn exit_code(&self) -> ExitCode {
-        self.status.into()
+    pub fn exit_status(&self) -> u8 {
+        self.status
     }
 }
 

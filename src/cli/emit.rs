@@ -1,19 +1,15 @@
-//! The output formats.
+//! The flags that choose an output.
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use clap::ValueEnum;
-use spv2ir::backends::pictures::{Dot, Explorer};
-use spv2ir::backends::reflect::Reflection;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use spv2ir::backends::{llvm, spirv};
-use spv2ir::ir::{PrintOptions, Printer, Version};
+use spv2ir::emit::{Format, Options};
+use spv2ir::ir::{PrintOptions, Version};
 
-use super::input::has_extension;
-use super::load::Loaded;
-use super::memory;
 use super::message::{Message, Result};
-use super::transform::pass_failure;
+use crate::load::has_extension;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]
@@ -22,7 +18,7 @@ pub struct EmitArgs {
     #[arg(long, conflicts_with = "emit")]
     print: bool,
     /// What to write
-    #[arg(long, value_name = "FORMAT")]
+    #[arg(long, value_name = "FORMAT", value_parser = formats())]
     emit: Option<Format>,
     /// What --emit llvm writes code for
     #[arg(long)]
@@ -44,15 +40,9 @@ pub struct EmitArgs {
     origins: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum Format {
-    Ir,
-    Binary,
-    Spirv,
-    Llvm,
-    Json,
-    Dot,
-    Html,
+fn formats() -> impl TypedValueParser<Value = Format> {
+    let names = PossibleValuesParser::new(Format::ALL.iter().map(|format| format.name()));
+    names.try_map(|name| Format::from_name(&name).ok_or("there is no such format"))
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -75,17 +65,14 @@ pub enum Sharing {
     Binary,
 }
 
-impl Format {
-    /// The extension of its files, and how it shares a stream.
-    pub fn traits(self) -> (&'static str, Sharing) {
-        match self {
-            Self::Ir => ("ir", Sharing::Comment(";")),
-            Self::Binary => ("irb", Sharing::Binary),
-            Self::Spirv => ("spv", Sharing::Binary),
-            Self::Llvm => ("ll", Sharing::Alone),
-            Self::Json => ("json", Sharing::Sequence),
-            Self::Dot => ("dot", Sharing::Comment("//")),
-            Self::Html => ("html", Sharing::Alone),
+impl Sharing {
+    pub fn of(format: Format) -> Self {
+        match format {
+            Format::Ir => Self::Comment(";"),
+            Format::Dot => Self::Comment("//"),
+            Format::Json => Self::Sequence,
+            Format::Llvm | Format::Html => Self::Alone,
+            Format::Binary | Format::Spirv => Self::Binary,
         }
     }
 }
@@ -113,10 +100,10 @@ impl EmitArgs {
     fn named_format(&self) -> Result<Option<Format>> {
         let asked = self.emit.or(self.print.then_some(Format::Ir));
         let (None, Some(path)) = (asked, &self.output) else { return Ok(asked) };
-        let formats = || Format::value_variants().iter().copied();
-        let named = formats().find(|format| has_extension(path, &[format.traits().0]));
+        let formats = || Format::ALL.iter().copied();
+        let named = formats().find(|format| has_extension(path, &[format.extension()]));
         named.map(Some).ok_or_else(|| {
-            let extensions: Vec<_> = formats().map(|format| format.traits().0).collect();
+            let extensions: Vec<_> = formats().map(|format| format.extension()).collect();
             Message::usage(format_args!(
                 "-o needs --emit, unless it ends in one of .{}",
                 extensions.join(" .")
@@ -127,64 +114,18 @@ impl EmitArgs {
     pub fn print_options(&self) -> PrintOptions {
         PrintOptions::default().origins(self.origins)
     }
-}
 
-/// `page` is the HTML view, which has watched the passes.
-pub fn emit(
-    format: Format,
-    loaded: &Loaded,
-    page: Option<Explorer>,
-    args: &EmitArgs,
-) -> Result<Vec<u8>> {
-    let module = &loaded.module;
-    Ok(match format {
-        Format::Ir => memory::text(module, Printer::with_options(module, args.print_options()))?,
-        Format::Binary => module.to_binary(),
-        Format::Spirv => {
-            let options = spirv::Options::default().add_features(args.spirv_add_features);
-            let options = args.spirv_version.into_iter().fold(options, spirv::Options::version);
-            let words = spirv::emit_with(module, &options).map_err(spirv_failure)?;
-            words.into_iter().flat_map(u32::to_le_bytes).collect()
-        }
-        Format::Llvm => {
-            let options = llvm::Options::new(match args.target {
-                Some(Target::Amdgpu) => llvm::Target::Amdgpu,
-                Some(Target::Nvptx) => llvm::Target::Nvptx,
-                Some(Target::Host) | None => llvm::Target::Host,
+    pub fn options(&self) -> Options {
+        let spirv = spirv::Options::default().add_features(self.spirv_add_features);
+        let spirv = self.spirv_version.into_iter().fold(spirv, spirv::Options::version);
+        let llvm = self.target.map(|target| {
+            let options = llvm::Options::new(match target {
+                Target::Amdgpu => llvm::Target::Amdgpu,
+                Target::Nvptx => llvm::Target::Nvptx,
+                Target::Host => llvm::Target::Host,
             });
-            let options = options.global_offset(args.global_offset);
-            llvm::emit(module, &options).map_err(llvm_failure)?.text.into_bytes()
-        }
-        Format::Json => {
-            let data = Reflection::of(module).map_err(|error| Message::error("limit", error))?;
-            memory::collect(module, |output| {
-                serde_json::to_writer_pretty(&mut *output, &data)?;
-                writeln!(output)
-            })?
-        }
-        Format::Dot => memory::text(module, Dot::new(module))?,
-        Format::Html => page.map_or(Ok(Vec::new()), |page| memory::text(module, page))?,
-    })
-}
-
-fn spirv_failure(error: spirv::Error) -> Box<Message> {
-    match error {
-        spirv::Error::Memory(_) => memory::over_limit(error),
-        spirv::Error::UnknownVersion(_) => Message::error("options", error),
-        spirv::Error::Undeclared(_) => Message::error(
-            "unsupported",
-            format_args!("{error}; to declare it, pass --spirv-add-features"),
-        ),
-        spirv::Error::Limit(_) => Message::error("limit", error),
-        spirv::Error::Expansion(error) => pass_failure(error),
-        _ => Message::error("unsupported", error),
-    }
-}
-
-pub fn llvm_failure(error: llvm::Error) -> Box<Message> {
-    match error {
-        llvm::Error::Memory(_) => memory::over_limit(error),
-        llvm::Error::Pass(error) => pass_failure(error),
-        _ => Message::error("unsupported", error),
+            options.global_offset(self.global_offset)
+        });
+        Options { print: self.print_options(), spirv, llvm }
     }
 }

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::message::{Message, Result};
-use super::render::printable;
+use crate::load::has_extension;
+use crate::message::printable;
 
 /// The extensions of the files that a folder contributes.
 const EXTENSIONS: [&str; 5] = ["spv", "spirv", "spvasm", "ir", "irb"];
@@ -45,11 +46,6 @@ pub fn is_standard(path: &Path) -> bool {
 /// What messages call an input.
 pub fn name(path: &Path) -> String {
     if is_standard(path) { "<stdin>".into() } else { path.display().to_string() }
-}
-
-pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    path.extension()
-        .is_some_and(|own| extensions.iter().any(|other| own.eq_ignore_ascii_case(other)))
 }
 
 /// Whether a path leads to something other than a regular file: a folder, a pipe or a device.

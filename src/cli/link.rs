@@ -6,9 +6,9 @@ use spv2ir::Options;
 use spv2ir::ir::Module;
 
 use super::console::Console;
-use super::load::{load, verify};
+use super::load::load;
 use super::message::{Log, Result};
-use super::transform::pass_failure;
+use crate::message::verify;
 
 pub struct Libraries(Vec<Module>);
 
@@ -30,7 +30,7 @@ impl Libraries {
     pub fn link(&self, module: &mut Module) -> Result<bool> {
         let progress = !self.0.is_empty()
             && spv2ir::passes::link(module, &self.modules())
-                .map_err(|error| pass_failure(error.into()))?;
+                .map_err(spv2ir::passes::Error::from)?;
         if progress {
             verify(module, "linking")?;
         }

@@ -1,18 +1,18 @@
-//! Turns one input, of any kind, into a verified module.
+//! The flags that say how to read an input.
 
 use std::path::Path;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use spv2ir::ir::{BinaryError, Modes, Module, Specialization, Stage};
-use spv2ir::{Diagnostic, Options, SpecValue, limits};
+use spv2ir::emit::Format;
+use spv2ir::ir::{Module, Specialization, Stage};
+use spv2ir::{Loaded, Options, SpecValue};
 
-use super::emit::Format;
-use super::memory::{MemoryArgs, over_limit};
-use super::message::{Log, Message, Result, Severity, SourcePosition};
-use super::sniff::{Content, sniff};
-use super::transform::{PassArgs, pass_failure, specialize};
+use super::input;
+use super::memory::MemoryArgs;
+use super::message::{Log, Result};
+use super::transform::PassArgs;
 use super::validation::ValidationArgs;
-use super::{damage, input};
+use crate::plan::specialize;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Translation")]
@@ -80,156 +80,21 @@ impl LoadArgs {
     /// Does for a module from IR what the options do for one from SPIR-V, as far as can be.
     pub fn apply_to_text(&self, module: &mut Module, passes: &PassArgs, log: &mut Log) -> Result {
         if self.freeze_spec {
-            specialize(module, &self.specialization(), &mut log.messages).map_err(pass_failure)?;
+            specialize(module, &self.specialization(), &mut log.messages)?;
         } else if !self.spec.is_empty() {
             passes.check_that_text_takes_values(module, "options", "--spec")?;
         }
-        if self.entry.is_none() && self.stage.is_none() {
-            return Ok(());
-        }
-        let (chosen, others): (Vec<_>, Vec<_>) =
-            std::mem::take(&mut module.entry_points).into_iter().partition(|entry| {
-                self.entry.as_ref().is_none_or(|name| name == module.text(entry.name))
-                    && self.stage.is_none_or(|stage| stage == entry.stage)
-            });
-        if chosen.is_empty() {
-            let names: Vec<_> = others
-                .iter()
-                .map(|entry| format!("{:?} ({})", module.text(entry.name), entry.stage))
-                .collect();
-            return Err(Message::error(
-                "options",
-                format_args!("there is no such entry point; the module has [{}]", names.join(", ")),
-            ));
-        }
-        // As in translation, a kernel keeps those that it depends on.
-        let around_kernels = Modes::INITIALIZER | Modes::FINALIZER;
-        module.entry_points = chosen;
-        module
-            .entry_points
-            .extend(others.into_iter().filter(|it| it.info.modes.intersects(around_kernels)));
-        Ok(())
-    }
-}
-
-pub struct Loaded {
-    pub module: Module,
-    /// The SPIR-V that it came from, in the host's byte order; empty for IR.
-    pub words: Vec<u32>,
-}
-
-impl Loaded {
-    pub fn is_from_ir(&self) -> bool {
-        self.words.is_empty()
+        spv2ir::choose_entry_points(module, self.entry.as_deref(), self.stage)
     }
 }
 
 /// Reads, translates and verifies an input. Its warnings go to `log`.
 pub fn load(path: &Path, options: &Options, log: &mut Log) -> Result<Loaded> {
-    let loaded = input::read(path).and_then(|bytes| {
-        load_bytes(path, &bytes, options, log)
-            .map_err(|error| damage::explain(&bytes).unwrap_or(error))
-    });
+    let mut loaded = input::read(path).and_then(|bytes| spv2ir::load(&bytes, Some(path), options));
+    loaded.iter_mut().for_each(|loaded| log.messages.append(&mut loaded.warnings));
     log.attribute_to(path);
     loaded.map_err(|mut error| {
         error.attribute_to(path);
         error
-    })
-}
-
-fn load_bytes(path: &Path, bytes: &[u8], options: &Options, log: &mut Log) -> Result<Loaded> {
-    match sniff(path, bytes)? {
-        Content::Ir(text) => match Module::parse_within(&text, options.max_bytes()) {
-            Ok(module) => Ok(Loaded { module, words: Vec::new() }),
-            Err(error) if error.is_over_limit() => Err(over_limit(error.message())),
-            Err(error) => {
-                Err(Message::error("invalid", error.message()).in_text(&text, error.span()))
-            }
-        },
-        Content::BinaryIr => match Module::from_binary_within(bytes, options.max_bytes()) {
-            Ok(module) => Ok(Loaded { module, words: Vec::new() }),
-            Err(BinaryError::Memory(error)) => Err(over_limit(error)),
-            Err(error @ BinaryError::Invalid(_)) => Err(Message::error("invalid", error)),
-            Err(error @ (BinaryError::NewerVersion(_) | BinaryError::UnknownWord(_))) => {
-                Err(Message::error("unsupported", error))
-            }
-            Err(error) => Err(Message::error("malformed", error)),
-        },
-        Content::Binary => {
-            let words = spv2ir::words_from_bytes(bytes).map_err(|error| describe(error.into()))?;
-            let module = translate(&words, options, log, |mut message, offset| {
-                message
-                    .show(spv2ir::disassemble_instruction(&words, offset).chars(), 0..usize::MAX);
-                message
-            })?;
-            Ok(Loaded { module, words })
-        }
-        Content::Assembly(text) if text.len() > options.max_bytes() / limits::MEMORY_PER_BYTE => {
-            Err(over_limit("the assembly is too long for the memory limit"))
-        }
-        Content::Assembly(text) => {
-            let assembly = spv2ir::assemble(&text).map_err(|error| {
-                Message::error("malformed", error.message())
-                    .in_text(&text, error.position().byte_range())
-            })?;
-            let module =
-                translate(assembly.words(), options, log, |message, offset| {
-                    match assembly.position(offset) {
-                        Some(position) => message.in_text(&text, position.byte_range()),
-                        None => message,
-                    }
-                })?;
-            Ok(Loaded { module, words: assembly.into_words() })
-        }
-    }
-}
-
-/// `point` makes a message show the instruction at a word offset.
-fn translate(
-    words: &[u32],
-    options: &Options,
-    log: &mut Log,
-    point: impl Fn(Box<Message>, usize) -> Box<Message>,
-) -> Result<Module> {
-    let placed = |diagnostic: Diagnostic| {
-        diagnostic.word_offset.into_iter().fold(describe(diagnostic), &point)
-    };
-    let translation = spv2ir::translate(words, options).map_err(|error| {
-        let mut errors = error.diagnostics().cloned().map(placed);
-        let mut first = errors.next().unwrap_or_default();
-        first.others = errors.map(|other| *other).collect();
-        first
-    })?;
-    log.messages.extend(translation.warnings.into_iter().map(|warning| *placed(warning)));
-    verify(&translation.module, "translation")?;
-    Ok(translation.module)
-}
-
-fn describe(diagnostic: Diagnostic) -> Box<Message> {
-    let Diagnostic { severity, kind, message, word_offset, function, source, vuid, .. } =
-        diagnostic;
-    let severity =
-        if severity == spv2ir::Severity::Warning { Severity::Warning } else { Severity::Error };
-    let source = source.map(|spv2ir::SourcePosition { file, line, column, .. }| SourcePosition {
-        file,
-        line,
-        column,
-    });
-    Box::new(Message {
-        severity,
-        kind: kind.name(),
-        message,
-        word_offset,
-        function,
-        source,
-        vuid,
-        ..Message::default()
-    })
-}
-
-/// Checks IR that we made ourselves, in the step named by `after`.
-pub fn verify(module: &Module, after: &str) -> Result {
-    module.verify().map_err(|error| {
-        Message::internal(format_args!("the IR is invalid after {after}: {error}"))
     })
 }

@@ -3,9 +3,7 @@
 mod args;
 mod batch;
 mod console;
-mod damage;
 mod emit;
-mod explorer;
 mod files;
 mod input;
 mod link;
@@ -18,11 +16,10 @@ mod render;
 mod run;
 mod shipping;
 mod skeleton;
-mod sniff;
 mod transform;
 mod validation;
 
-use std::process::ExitCode;
+use std::ffi::OsString;
 
 use clap::{CommandFactory, Parser};
 
@@ -30,8 +27,15 @@ use self::args::{Cli, Command};
 use self::console::Console;
 use self::message::{Log, Result};
 
-pub fn main() -> ExitCode {
-    let mut cli = Cli::parse();
+/// Runs the command with these arguments, of which the first is its name, and gives its exit status.
+pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let mut cli = match Cli::try_parse_from(arguments) {
+        Ok(cli) => cli,
+        Err(error) => {
+            let _ = error.print();
+            return error.exit_code() as u8;
+        }
+    };
     let mut console = Console::new(cli.message_format);
     let mut log = Log::default();
     let done = match &mut cli.command {
@@ -43,7 +47,7 @@ pub fn main() -> ExitCode {
     };
     log.finish(done);
     console.show(&log);
-    console.exit_code()
+    console.exit_status()
 }
 
 fn completions(shell: clap_complete::Shell) -> Result {

@@ -6,10 +6,13 @@ use std::io::{self, IsTerminal, Write};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf, is_separator};
 
-use super::emit::{Format, Sharing};
+use spv2ir::emit::Format;
+
+use super::emit::Sharing;
 use super::files::{self, FileId};
-use super::input::{self, Input, Inputs, has_extension, is_standard};
+use super::input::{self, Input, Inputs, is_standard};
 use super::message::{Message, Result};
+use crate::load::has_extension;
 
 pub enum Destination {
     /// The inputs are only checked.
@@ -33,7 +36,7 @@ impl Destination {
         inputs: &Inputs,
         libraries: &[PathBuf],
     ) -> Result<Self> {
-        let Some((extension, sharing)) = format.map(Format::traits) else {
+        let Some((extension, sharing)) = format.map(|it| (it.extension(), Sharing::of(it))) else {
             return Ok(Self::Nowhere);
         };
         let sources = Sources::of(inputs.files.iter().map(|input| &input.path).chain(libraries));

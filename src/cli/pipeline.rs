@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
+use spv2ir::emit::{self, Format, emit};
+
 use super::args::Args;
-use super::emit::{Format, emit};
-use super::explorer;
+use super::input;
 use super::link::Libraries;
 use super::load::load;
 use super::message::{Log, Result};
@@ -25,12 +26,19 @@ impl Pipeline<'_> {
         }
         let print = args.emit.print_options();
         let mut page = (format == Some(Format::Html)).then(|| {
-            explorer::start(path, &loaded, print.clone().stable_numbers(args.passes.has_passes()))
+            // The folder would make the page depend on where the command ran.
+            let title = input::name(path.file_name().map_or(path, Path::new));
+            let print = print.clone().stable_numbers(args.passes.has_passes());
+            emit::explorer(&title, &loaded.words, &loaded.module, print)
         });
         args.shipping.remap(&mut loaded.module, libraries, log)?;
         let values = args.load.specialization();
         args.passes.apply(&mut loaded.module, libraries, &values, print, log, page.as_mut())?;
         args.shipping.strip(&mut loaded.module);
-        format.map_or(Ok(Vec::new()), |format| emit(format, &loaded, page, &args.emit))
+        match (page, format) {
+            (Some(page), _) => emit::text(&loaded.module, page),
+            (None, Some(format)) => emit(&loaded.module, format, &args.emit.options()),
+            (None, None) => Ok(Vec::new()),
+        }
     }
 }

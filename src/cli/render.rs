@@ -1,8 +1,10 @@
 //! Draws a message, for a person or as JSON.
 
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use spv2ir::Remedy;
 
 use super::message::{Message, Severity};
+use crate::message::printable;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum MessageFormat {
@@ -12,9 +14,23 @@ pub enum MessageFormat {
 
 /// The text of a message, with no final newline. The human form has colours, for the stream to keep or strip.
 pub fn render(message: &Message, format: MessageFormat) -> String {
+    let mut message = message.clone();
+    message.message += message.remedy.map_or("", advice);
     match format {
-        MessageFormat::Human => human(message),
-        MessageFormat::Json => serde_json::to_string(message).unwrap_or_default(),
+        MessageFormat::Human => human(&message),
+        MessageFormat::Json => serde_json::to_string(&message).unwrap_or_default(),
+    }
+}
+
+fn advice(remedy: Remedy) -> &'static str {
+    match remedy {
+        Remedy::MemoryLimit => "; --memory-limit raises it",
+        Remedy::AddFeatures => "; to declare it, pass --spirv-add-features",
+        Remedy::MaxSteps => "; --max-steps raises it",
+        Remedy::MaxMemory => "; --max-memory raises it",
+        Remedy::RobustAccess => {
+            "; if the shader relies on robust buffer access, add --passes lower-robust-addresses"
+        }
     }
 }
 
@@ -39,7 +55,7 @@ fn human(message: &Message) -> String {
         }
         (None, None) => group.elements(file.map(Origin::path)),
     };
-    let note = whereabouts(file_in_note, message).map(|note| Level::NOTE.message(printable(&note)));
+    let note = message.whereabouts(file_in_note).map(|note| Level::NOTE.message(printable(&note)));
     // An excerpt is already cut to size.
     Renderer::styled().term_width(2000).render(&[group.elements(note)])
 }
@@ -48,26 +64,4 @@ fn underlined(excerpt: String, message: &Message) -> Snippet<'static, Annotation
     let byte = |column| excerpt.char_indices().nth(column).map_or(excerpt.len(), |(at, _)| at);
     let underline = byte(message.underline.start)..byte(message.underline.end);
     Snippet::source(excerpt + "\n").annotation(AnnotationKind::Primary.span(underline))
-}
-
-fn whereabouts(file: Option<String>, message: &Message) -> Option<String> {
-    let source = message.source.as_ref().map(|source| match source.column {
-        0 => format!("from {}:{}", source.file, source.line),
-        column => format!("from {}:{}:{column}", source.file, source.line),
-    });
-    let word = message.word_offset.map(|offset| format!("at word {offset}"));
-    let function = message.function.as_ref().map(|name| format!("in function {name}"));
-    [file.map(|file| format!("in {file}")), word, function, source]
-        .into_iter()
-        .flatten()
-        .reduce(|all, part| all + ", " + &part)
-}
-
-/// The same text, character for character, with nothing that a terminal would act on.
-pub fn printable(text: &str) -> String {
-    let is_active = |letter: char| {
-        letter.is_control() && letter != '\t'
-            || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
-    text.replace(is_active, "\u{fffd}")
 }

@@ -7,7 +7,7 @@ use spv2ir::ir::Module;
 use spv2ir::passes::{Binding, remap_bindings};
 
 use super::link::Libraries;
-use super::message::{Log, Message, Result, Severity};
+use super::message::{Log, Message, Result};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Shipping")]
@@ -72,8 +72,7 @@ impl ShippingArgs {
         for (old, new) in moves {
             if let Some(other) = sources.insert(new, old) {
                 let text = format!("--remap puts both {other} and {old} at {new}");
-                let warning = Message::error("options", text);
-                log.messages.push(Message { severity: Severity::Warning, ..*warning });
+                log.messages.push(Message::warning("options", text));
             }
         }
         Ok(())

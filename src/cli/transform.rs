@@ -7,23 +7,12 @@ use std::time::Duration;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use spv2ir::backends::pictures::Explorer;
 use spv2ir::ir::{Module, PrintOptions, Printer, Specialization};
-use spv2ir::passes::{Error, LinkError, Pass, Prepare, Profile, Runner, StageLinker, Step, lower};
+use spv2ir::passes::{Pass, Profile, Runner, Step};
+use spv2ir::{Plan, emit};
 
 use super::link::Libraries;
-use super::load::verify;
-use super::memory;
-use super::message::{Log, Message, Result, Severity};
-
-/// The name under which `-O` can stand among other passes.
-const OPTIMIZE: &str = "optimize";
-/// The pass that draws on `--profile`.
-const PREPARE: &str = "prepare";
-/// The pass that draws on the subgroup size of `--profile`.
-const GROUPS: &str = "lower-groups";
-/// The pass that draws on the libraries of `--link`.
-const LIBCLC: &str = "lower-libclc";
-/// The pass that takes the values of `--spec`.
-const SPECIALIZE: &str = "specialize";
+use super::message::{Log, Message, Result};
+use crate::plan::{OPTIMIZE, SPECIALIZE};
 
 #[derive(Default, clap::Args)]
 #[command(next_help_heading = "Passes")]
@@ -189,102 +178,29 @@ impl PassArgs {
         };
         let mut runner = if is_watched { Runner::observed(&mut observe) } else { Runner::new() };
         let mut warnings = Vec::new();
-        let progress =
-            self.run(modules, links, &libraries.modules(), values, &mut warnings, &mut runner);
+        let first = Pass::named(OPTIMIZE).filter(|_| self.optimize);
+        let plan = Plan {
+            passes: first.into_iter().chain(self.passes.iter().copied()).collect(),
+            profile: self.profile(),
+            libraries: &libraries.modules(),
+            values,
+            link_stages: links,
+        };
+        let done = plan.run(modules, &mut runner, &mut warnings);
         log.messages.append(&mut warnings);
         if self.time_passes {
             log.text += &timings.table();
         }
-        if progress.map_err(pass_failure)? {
-            modules.iter().try_for_each(|module| verify(module, "the last pass"))?;
-        }
-        traced
+        done.and(traced)
     }
-
-    fn run(
-        &self,
-        modules: &mut [Module],
-        links: bool,
-        libraries: &[&Module],
-        values: &[Specialization],
-        warnings: &mut Vec<Message>,
-        runner: &mut Runner<'_>,
-    ) -> std::result::Result<bool, Error> {
-        let (mut progress, mut is_unlinked) = (links, links);
-        let first = Pass::named(OPTIMIZE).filter(|_| self.optimize);
-        for pass in first.into_iter().chain(self.passes.iter().copied()) {
-            if pass.name() == PREPARE && std::mem::take(&mut is_unlinked) {
-                runner.prepare_pipeline(modules, &mut Prepare::new(&self.profile()))?;
-                continue;
-            }
-            for (module, values) in modules.iter_mut().zip(values) {
-                progress |= self.run_one(module, pass, libraries, values, warnings, runner)?;
-            }
-        }
-        if is_unlinked {
-            StageLinker::default().run_in(runner, modules)?;
-        }
-        Ok(progress)
-    }
-
-    fn run_one(
-        &self,
-        module: &mut Module,
-        pass: Pass,
-        libraries: &[&Module],
-        values: &Specialization,
-        warnings: &mut Vec<Message>,
-        runner: &mut Runner<'_>,
-    ) -> std::result::Result<bool, Error> {
-        match pass.name() {
-            OPTIMIZE => runner.optimize(module),
-            PREPARE => {
-                runner.prepare(module, &mut Prepare::new(&self.profile()).libraries(libraries))
-            }
-            GROUPS => runner.run_with(module, GROUPS, |module| {
-                let groups =
-                    lower::Groups::for_module(module, self.profile().groups.subgroup_size)?;
-                groups.global_offset(true).run(module)
-            }),
-            LIBCLC => runner.run_with(module, LIBCLC, |module| {
-                lower::Libclc::default().libraries(libraries).run(module)
-            }),
-            SPECIALIZE => {
-                runner.run_with(module, SPECIALIZE, |it| specialize(it, values, warnings))
-            }
-            _ => runner.run(module, pass),
-        }
-    }
-}
-
-pub fn specialize(
-    module: &mut Module,
-    values: &Specialization,
-    warnings: &mut Vec<Message>,
-) -> std::result::Result<bool, Error> {
-    let done = spv2ir::passes::specialize(module, values)?;
-    let warning =
-        |text| Message { severity: Severity::Warning, ..*Message::error("invalid", text) };
-    warnings.extend(done.warnings.iter().map(warning));
-    Ok(done.progress)
 }
 
 fn add_trace(log: &mut Log, heading: &str, module: &Module, print: PrintOptions) -> Result {
     let printer = Printer::with_options(module, print);
-    let text = memory::text(module, format_args!("; {heading}\n{printer}\n"))?;
-    module.check_size(log.text.len() + text.len()).map_err(memory::over_limit)?;
+    let text = emit::text(module, format_args!("; {heading}\n{printer}\n"))?;
+    module.check_size(log.text.len() + text.len()).map_err(Message::over_limit)?;
     log.text += &String::from_utf8_lossy(&text);
     Ok(())
-}
-
-pub fn pass_failure(error: Error) -> Box<Message> {
-    match error {
-        Error::Invalid { .. } => Message::error("internal", error),
-        Error::Memory(_) | Error::Link(LinkError::Memory(_)) => memory::over_limit(error),
-        Error::Specialization(_) => Message::error("options", error),
-        Error::Link(error) => Message::error("link", error),
-        _ => Message::error("unsupported", error),
-    }
 }
 
 /// A row for each pass, in the order of its first run.

@@ -7,7 +7,6 @@ use spv2ir::backends::dispatch::Dispatch;
 use spv2ir::backends::llvm::{Engine, RunError};
 use spv2ir::ir::Module;
 
-use crate::cli::emit::llvm_failure;
 use crate::cli::message::{Message, Result};
 
 #[derive(clap::Args)]
@@ -34,7 +33,7 @@ impl CompilerArgs {
 fn report(error: RunError) -> Box<Message> {
     match error {
         RunError::Dispatch(_) | RunError::Unbound(_) => Message::error("job", error),
-        RunError::Emit(error) => llvm_failure(error),
+        RunError::Emit(error) => error.into(),
         RunError::NoCompiler(..) => Message::error(
             "io",
             format_args!("{error}; --engine llvm needs clang 19 or later, which --clang can name"),

@@ -1,15 +1,14 @@
 //! The interpreter as an engine for jobs.
 
 use std::io::{LineWriter, Write};
-use std::path::Path;
 
-use spv2ir::backends::interp::{Error, ErrorKind, Invocation, Options};
+use spv2ir::backends::interp::{Invocation, Options};
 use spv2ir::backends::job::Job;
-use spv2ir::ir::{InstRef, Module, Owner, Printer, Space};
+use spv2ir::ir::Module;
 
 use super::progress::Bar;
 use crate::cli::console::Console;
-use crate::cli::message::{Message, Result, SourcePosition};
+use crate::cli::message::{Message, Result};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Interpreter")]
@@ -79,55 +78,11 @@ impl InterpreterArgs {
         bar.clear();
         let _ = log.flush();
         outcome.map_err(|error| {
-            report(&modules[error.stage()], &job.stages[error.stage()].module, &error)
+            let mut message = Message::of_run(&modules[error.stage()], &error);
+            if error.inst().is_some() {
+                message.attribute_to(&job.stages[error.stage()].module);
+            }
+            message
         })
     }
-}
-
-/// Whether an instruction goes through a pointer into a buffer that a descriptor binds.
-fn uses_buffer(module: &Module, inst: InstRef<'_>) -> bool {
-    let mut spaces = inst.operands().iter().map(|&operand| module.type_of(operand).space());
-    spaces.any(|space| matches!(space, Some(Space::Storage | Space::Uniform)))
-}
-
-fn report(module: &Module, path: &Path, error: &Error) -> Box<Message> {
-    let cause = error.message();
-    let mut message = match error.kind() {
-        ErrorKind::Dispatch => Message::error("job", cause),
-        ErrorKind::Unsupported => Message::error("unsupported", cause),
-        ErrorKind::StepLimit => {
-            Message::error("limit", format_args!("{cause}; --max-steps raises it"))
-        }
-        ErrorKind::MemoryLimit => {
-            Message::error("limit", format_args!("{cause}; --max-memory raises it"))
-        }
-        ErrorKind::OutOfBounds
-            if error.inst().is_some_and(|it| uses_buffer(module, module.inst(it))) =>
-        {
-            let hint =
-                "if the shader relies on robust buffer access, add --passes lower-robust-addresses";
-            Message::error("fault", format_args!("{cause}; {hint}"))
-        }
-        ErrorKind::Divergence => Message::internal(cause),
-        ErrorKind::Log => Message::error("io", cause),
-        _ => Message::error("fault", cause),
-    };
-    let Some(inst) = error.inst().map(|inst| module.inst(inst)) else { return message };
-    message.attribute_to(path);
-    let text = error.inst_text();
-    message.show(text.chars(), 0..text.chars().count());
-    message.word_offset = Some(inst.origin().word as usize).filter(|&word| word != 0);
-    message.source =
-        inst.origin().line.map(|id| module.source_line(id)).map(|line| SourcePosition {
-            file: module.source_path(line.file).into(),
-            line: line.line,
-            column: line.column,
-        });
-    let regions = std::iter::successors(Some(module.region(inst.parent())), |region| {
-        Some(module.region(region.construct()?.parent()))
-    });
-    if let Some(Owner::Function(function)) = regions.last().map(|region| region.owner()) {
-        message.function = Some(Printer::new(module).function(function).to_string());
-    }
-    message
 }

@@ -19,7 +19,7 @@ use super::console::Console;
 use super::link::Libraries;
 use super::load::load;
 use super::memory::MemoryArgs;
-use super::message::{Log, Message, Result, Severity};
+use super::message::{Log, Message, Result};
 use super::transform::PassArgs;
 use super::{input, output};
 
@@ -172,8 +172,7 @@ impl RunArgs {
             self.passes.check_that_text_takes_values(&loaded.module, "job", "`spec`")?;
         }
         for text in stage.spec_warnings(&loaded.module) {
-            log.messages
-                .push(Message { severity: Severity::Warning, ..*Message::error("job", text) });
+            log.messages.push(Message::warning("job", text));
         }
         Ok(loaded.module)
     }

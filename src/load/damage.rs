@@ -1,14 +1,14 @@
 //! Names what happened to a module on its way here. It is asked only about inputs that are refused.
 
-use super::message::Message;
 use super::sniff::SPIRV_MAGIC;
+use crate::message::Message;
 
 const HEADER_BYTES: usize = 20;
 const COPY_AS_BYTES: &str = "write it with the compiler's own -o, and copy it as a binary file";
 
 /// A message that names the cause, where the parser could only name a symptom.
 pub fn explain(bytes: &[u8]) -> Option<Box<Message>> {
-    let cause = if bytes.starts_with(&spv2ir::ir::BINARY_MAGIC) {
+    let cause = if bytes.starts_with(&crate::ir::BINARY_MAGIC) {
         None
     } else if is_binary(bytes) {
         in_binary(bytes)

@@ -3,10 +3,9 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use spv2ir::ir::BINARY_MAGIC;
-
-use super::input::has_extension;
-use super::message::{Message, Result};
+use super::has_extension;
+use crate::ir::BINARY_MAGIC;
+use crate::message::{Message, Result};
 
 pub const SPIRV_MAGIC: u32 = 0x0723_0203;
 /// A file with a zero among this many bytes at its start is not text.
