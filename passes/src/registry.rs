@@ -233,6 +233,9 @@ const PASSES: &[Pass] = &[
     Pass::new("lower-input-attachments", "Read input attachments as textures", |module| {
         lower::InputAttachments::default().run(module)
     }),
+    Pass::new("lower-images", "Turn ops on images into memory accesses and arithmetic", |module| {
+        lower::Images.run(module)
+    }),
     Pass::new("lower-libclc", "Turn a kernel's math into calls to libclc", |module| {
         lower::Libclc::default().run(module)
     }),

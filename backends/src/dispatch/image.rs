@@ -41,6 +41,15 @@ impl Texels {
         [0, 1, 2].map(|axis| if axis < self.axes() { halved(axis) } else { self.size[axis] })
     }
 
+    /// Whether its levels lie as they do in an image of this kind.
+    pub(crate) fn can_be(&self, kind: ImageKind) -> bool {
+        let as_declared = Self { kind: Some(kind), ..*self };
+        self.kind.map_or_else(
+            || self.levels == 1 || self.level_size(1) == as_declared.level_size(1),
+            |given| given == kind,
+        )
+    }
+
     /// The number of levels that it takes to reach one texel.
     pub fn most_levels(&self) -> u32 {
         self.size[..self.axes()].iter().fold(1, |most, &n| most.max(n)).ilog2() + 1

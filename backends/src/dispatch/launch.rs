@@ -10,7 +10,7 @@ use super::{Buffer, Dispatch, ImageKind, Place, Sampling, Texels};
 /// A way in which a [`Dispatch`] does not fit its module.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
-pub struct Mismatch(String);
+pub struct Mismatch(pub(super) String);
 
 macro_rules! require {
     ($holds:expr, $($message:tt)*) => {

@@ -1,5 +1,6 @@
 //! A compute dispatch with its memory, as every engine that runs one takes it.
 
+mod descriptor;
 mod image;
 mod launch;
 mod texel;
@@ -8,6 +9,7 @@ use std::fmt;
 
 use spv2ir_ir::{ImageFormat, LiteralSampler};
 
+pub(crate) use descriptor::describe;
 pub use image::{Compare, ImageKind, Sampling, Texels};
 pub(crate) use launch::initializer_or_finalizer;
 pub use launch::{Launch, Mismatch};

@@ -5,7 +5,7 @@ use spv2ir_ir::{LiteralSampler, Space};
 
 use super::error::{Error, ErrorKind, Result};
 use super::program::{Content, Shape};
-use crate::dispatch::{Buffer, Place, Sampling, Texels};
+use crate::dispatch::{Buffer, Place, Sampling, Texels, describe};
 
 /// An object's number and a biased offset into it. Arithmetic never leaves the object, so an
 /// access out of bounds cannot pass for one to a neighbour. In a 64-bit program, it is the address.
@@ -118,6 +118,10 @@ pub(super) struct Memory {
     objects: Vec<Object>,
     descriptors: HashMap<Place, Pointer>,
     bindings: HashMap<(u32, u32), Pointer>,
+    /// The dispatch's images and samplers that have no descriptor in memory yet.
+    undescribed: Vec<Pointer>,
+    /// The descriptor in memory of each other one, by its object.
+    descriptions: HashMap<usize, Pointer>,
     invocations: usize,
     has_short_addresses: bool,
     /// 3 in a program with widened accesses, which may reach the end of an object's last word.
@@ -207,9 +211,31 @@ impl Memory {
                 self.initial_bytes(pointer).copy_from_slice(&buffer.bytes);
             }
             self.descriptors.insert(buffer.place, pointer);
+            self.undescribed.extend((image.is_some() || sampler.is_some()).then_some(pointer));
             Ok(pointer)
         };
         buffers.iter().enumerate().map(bind).collect()
+    }
+
+    /// Gives each of the dispatch's images and samplers the descriptor that lowered code reads.
+    pub fn describe_resources(&mut self) -> Result {
+        for resource in std::mem::take(&mut self.undescribed) {
+            let Object { name, role, .. } = self.object(resource);
+            let Role::Resource { image, sampler, sampling } = *role else { continue };
+            let sampler = sampler.map(|modes| (modes, sampling));
+            let bytes = describe(image, sampler, self.address(resource)).unwrap_or_default();
+            let name = format!("the descriptor of {name}");
+            let object = Object { name, space: Space::Global, role: Role::Data };
+            let pointer = self.add(object, Home::Device, bytes.len() as u64)?;
+            self.initial_bytes(pointer).copy_from_slice(&bytes);
+            self.descriptions.insert(resource.object(), pointer);
+        }
+        Ok(())
+    }
+
+    /// That descriptor. A sampler that a kernel spells out has none.
+    pub fn description(&self, resource: Pointer) -> Option<Pointer> {
+        self.descriptions.get(&resource.object()).copied()
     }
 
     pub fn read_back(&self, buffers: &mut [Buffer]) {

@@ -24,6 +24,7 @@ pub(crate) mod exits;
 mod fuse;
 mod groups;
 mod helpers;
+mod images;
 mod int64;
 mod io;
 mod libclc;
@@ -47,6 +48,7 @@ pub use doubles::Doubles;
 pub use fuse::Fuse;
 pub use groups::Groups;
 pub use helpers::Helpers;
+pub use images::{ImageDescriptor, ImageLevel, Images, SamplerDescriptor};
 pub use int64::Int64;
 pub(crate) use io::is_captured;
 pub use io::{

@@ -52,6 +52,8 @@ impl Profile {
             | InterpolateAtVertex
             | InterpolateAtOffset => true,
             BarycentricInput => self.io.interpolation,
+            HandleAddress => !self.textures.in_memory,
+            _ if lower::Images::replaces(op) => self.textures.in_memory,
             _ => {
                 self.lacks_arithmetic(op, environment.is_kernel())
                     || self.groups.lacks(op)

@@ -16,6 +16,7 @@ impl Job<'_, '_, '_> {
         let robustness = &self.profile.robustness;
         let images = lower::RobustImages::default().null_descriptors(robustness.null_images);
         if robustness.images
+            && !self.profile.textures.in_memory
             && self.census.has_any(|op| images.wants(op))
             && self.step("lower-robust-images", |it| images.run(it))?
         {
@@ -84,10 +85,10 @@ impl Job<'_, '_, '_> {
 
     fn lower_non_uniform(&mut self) -> Result<(), Error> {
         let has = &self.profile.descriptors;
-        let loops = lower::NonUniform::default()
-            .buffers(!has.non_uniform_buffers)
-            .images(!has.non_uniform_images);
-        if !(has.non_uniform_buffers && has.non_uniform_images)
+        let any_images = has.non_uniform_images || self.profile.textures.in_memory;
+        let loops =
+            lower::NonUniform::default().buffers(!has.non_uniform_buffers).images(!any_images);
+        if !(has.non_uniform_buffers && any_images)
             && self.step("lower-non-uniform", |it| loops.run(it))?
         {
             // The loops have subgroup ops, which the GPU may lack too.

@@ -2,13 +2,17 @@
 
 use super::Job;
 use crate::rewrite::Lowering;
-use crate::{Error, lower};
+use crate::{Error, InlineOptions, lower};
 
 impl Job<'_, '_, '_> {
     pub(super) fn lower_textures(&mut self) -> Result<(), Error> {
         let (has, io) = (&self.profile.textures, &self.profile.io);
         let attachments = &mut lower::InputAttachments::default().multiview(io.view_mask != 0);
         let ycbcr = &mut lower::Ycbcr::new(&has.ycbcr);
+        if has.in_memory {
+            self.walk("lower-textures", &mut [attachments, ycbcr])?;
+            return self.lower_images();
+        }
         let plain = &mut lower::Textures::default().offsets(!has.offsets);
         let gradients = &mut lower::Gradients::only(has.no_gradients.iter())
             .comparisons(!has.compare_gradients);
@@ -33,6 +37,22 @@ impl Job<'_, '_, '_> {
             self.step("propagate-invariance", |it| Ok(crate::propagate_invariance(it)))?;
             self.recount();
         }
+        Ok(())
+    }
+
+    fn lower_images(&mut self) -> Result<(), Error> {
+        if !self.census.has_any(lower::Images::replaces) {
+            return Ok(());
+        }
+        self.step("lower-images", |it| lower::Images.run(it))?;
+        // A function's only call takes no budget.
+        let all = InlineOptions::default();
+        let options = if self.profile.textures.shared_functions { all.budget(0) } else { all };
+        self.step("inline", |it| crate::inline(it, &options))?;
+        self.step("simplify", |it| Ok(crate::simplify(it)))?;
+        self.step("dead-code", |it| Ok(crate::remove_dead_code(it)))?;
+        self.step("propagate-invariance", |it| Ok(crate::propagate_invariance(it)))?;
+        self.recount();
         Ok(())
     }
 }

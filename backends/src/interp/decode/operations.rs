@@ -45,6 +45,7 @@ impl Decoder<'_> {
         let pointer = self.address(inst, first)?;
         match inst.op() {
             Op::Local => return self.define_local(inst.result(), pointee(inst.result())),
+            Op::HandleAddress => self.memory.describe_resources()?,
             Op::Prefetch | Op::LifetimeStart | Op::LifetimeEnd => return Ok(()),
             _ => {}
         }

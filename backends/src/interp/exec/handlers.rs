@@ -56,6 +56,7 @@ fn other(op: Op) -> Option<Handler> {
         }
         Op::Barrier | Op::WaitEvents => atomic::subgroup_barrier,
         Op::MemoryBarrier => atomic::memory_barrier,
+        Op::HandleAddress => image::handle_address,
         Op::TexelPointer => image::texel_pointer,
         Op::SystemValue | Op::SystemValueNow => builtin::system_value,
         Op::DebugPrintf => printf::debug_printf,

@@ -6,6 +6,7 @@
 use std::fmt::Display;
 
 use spv2ir_ir::{Dim, Image, InstRef, Op, Roles, Scalar, Type, Value};
+use spv2ir_passes::lower::SamplerDescriptor;
 
 use super::{Handler, Machine, sample};
 use crate::dispatch::{ImageKind, TexelLayout, Texels};
@@ -128,11 +129,7 @@ impl Machine<'_> {
             _ => None,
         })?;
         let (image, kind) = (view.image, viewed.unwrap_or(ImageKind::of(ty)));
-        let as_declared = Texels { kind: Some(kind), ..image };
-        let fits = image.kind.map_or_else(
-            || image.levels == 1 || image.level_size(1) == as_declared.level_size(1),
-            |given| given == kind,
-        );
+        let fits = image.can_be(kind);
         if viewed.is_some() {
             let [width, layers, _] = image.size;
             view.image.kind = Some(ImageKind::of(ty));
@@ -288,6 +285,28 @@ pub(super) fn texel_pointer(
         let [sample] = m.ints(inst.operand(Roles::SAMPLE), lane);
         let texel = Level::of(&view.image, 0).and_then(|level| level.texel(position, sample));
         Ok(texel.map_or(view.start.stray_if(true), |texel| view.pointer(texel)).0)
+    })
+}
+
+/// What is not bound gives an address that faults only once it is used.
+pub(super) fn handle_address(machine: &mut Machine<'_>, inst: InstRef<'_>, _: Register) -> Result {
+    let ty = image_of(machine.module, inst);
+    machine.define(inst, |m, lane| {
+        let handle = m.operand(inst, 0, lane);
+        let number = if ty.is_some() { handle & OBJECT_BITS } else { handle >> 32 };
+        let object = Pointer::to(number as usize);
+        let Role::Resource { sampler, .. } = m.memory.object(object).role else {
+            return Ok(m.memory.address(object));
+        };
+        match ty {
+            Some(ty) => {
+                let view = m.view(ty, handle)?;
+                view.image.lack(ty).map_or(Ok(()), |what| Err(m.lacks(view, what)))?;
+            }
+            None => m.resource(number, "sampler", |_| sampler).map(drop)?,
+        }
+        let literal = || sampler.map_or(0, SamplerDescriptor::literal_handle);
+        Ok(m.memory.description(object).map_or_else(literal, |it| m.memory.address(it)))
     })
 }
 

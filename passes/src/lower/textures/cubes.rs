@@ -53,7 +53,7 @@ impl Lowering for Cubes {
 
 /// The face that a direction points at.
 #[derive(Clone, Copy)]
-pub(super) struct Face<'f> {
+pub(in crate::lower) struct Face<'f> {
     direction: Term<'f>,
     is_z: Term<'f>,
     /// It counts only when the axis is not z.
@@ -74,7 +74,7 @@ impl<'f> Face<'f> {
     }
 
     /// A vector's two components along the face, and the one towards it.
-    fn resolve(self, vector: Term<'f>) -> (Term<'f>, Term<'f>) {
+    pub fn resolve(self, vector: Term<'f>) -> (Term<'f>, Term<'f>) {
         let [x, y, z] = [0, 1, 2].map(|at| vector.get(at));
         let signed = |it: Term<'f>| it.except(self.is_negative, -it);
         let (signed_z, down) = (signed(z), -y);
@@ -82,8 +82,17 @@ impl<'f> Face<'f> {
         (vector.formula.vector(along), signed(self.by_axis([x, y, z])))
     }
 
+    /// The inverse of [`Self::resolve`].
+    pub fn direction_to(self, along: Term<'f>, towards: Term<'f>) -> Term<'f> {
+        let signed = |it: Term<'f>| it.except(self.is_negative, -it);
+        let (s, t, out) = (along.get(0), along.get(1), signed(towards));
+        let (signed_s, up) = (signed(s), -t);
+        let by_axis = [[out, s, signed_s], [up, out, up], [-signed_s, signed(t), out]];
+        along.formula.vector(by_axis.map(|it| self.by_axis(it)))
+    }
+
     /// Where a direction meets the face's plane, from 0 to 1 within the face.
-    fn position(self, direction: Term<'f>) -> Term<'f> {
+    pub fn position(self, direction: Term<'f>) -> Term<'f> {
         let (along, towards) = self.resolve(direction);
         along / towards * 0.5 + 0.5
     }
@@ -95,7 +104,7 @@ impl<'f> Face<'f> {
         (step_along - along / towards * step_towards) / towards * 0.5
     }
 
-    fn layer(self) -> Term<'f> {
+    pub fn layer(self) -> Term<'f> {
         let first =
             self.by_axis([0.0, 2.0, 4.0].map(|it| self.direction.formula.constant(Type::F32, it)));
         first.except(self.is_negative, first + 1.0)

@@ -78,12 +78,12 @@ fn sample_at_level(texture: Texture<'_>, mut new: InstBuf) -> Result<Values, Typ
     }
     new.set_operand(Roles::DDX, None);
     new.set_operand(Roles::DDY, None);
-    new.set_operand(Roles::LOD, Some(level(steps).value));
+    new.set_operand(Roles::LOD, Some(level_of_detail(steps).value));
     Ok(texture.write(&new))
 }
 
 /// The level of detail for these derivatives, which are in texels. It is finite when they are zero.
-pub(super) fn level(steps: [Term<'_>; 2]) -> Term<'_> {
+pub(in crate::lower) fn level_of_detail(steps: [Term<'_>; 2]) -> Term<'_> {
     let [x, y] = steps.map(|step| step.dot(step));
     x.nmax(y).nmax(f64::from(f32::MIN_POSITIVE)).apply(Op::Log2) * 0.5
 }

@@ -20,7 +20,10 @@ pub use one_dimension::Images1d;
 pub use sizes::ImageSizes;
 pub use ycbcr::{Swizzle, Ycbcr, YcbcrConversion, YcbcrModel};
 
-use self::texture::{Texture, image_of, widened, worst_residency};
+pub(super) use self::cubes::Face;
+pub(super) use self::gradients::level_of_detail;
+pub(super) use self::texture::image_of;
+use self::texture::{Texture, widened, worst_residency};
 use crate::Error;
 use crate::rewrite::{Lowering, Term, lower_together};
 
@@ -144,7 +147,7 @@ impl<'f> Texture<'f> {
                 (Some(lod), ..) => single(lod),
                 (_, Some(ddx), Some(ddy)) => {
                     let size = size_at(base);
-                    gradients::level([ddx, ddy].map(|step| single(step) * size))
+                    level_of_detail([ddx, ddy].map(|step| single(step) * size))
                 }
                 _ if new.op() == Op::TexGather && self.operand(Roles::BIAS).is_none() => {
                     return Ok(size_at(base).convert(coordinate.scalar()));

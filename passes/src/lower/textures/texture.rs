@@ -10,7 +10,7 @@ use crate::rewrite::query::pointee;
 use crate::rewrite::{Formula, Term, formula};
 
 /// The image that a value is, holds or points to.
-pub(super) fn image_of(module: &Module, value: Value) -> Option<Image> {
+pub(in crate::lower) fn image_of(module: &Module, value: Value) -> Option<Image> {
     match module.types.kind(pointee(module, value).unwrap_or(module.type_of(value))) {
         TypeKind::Image(image) | TypeKind::SampledImage(image) => Some(image),
         _ => None,

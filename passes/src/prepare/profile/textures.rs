@@ -8,6 +8,12 @@ pub use crate::lower::{Swizzle, YcbcrConversion, YcbcrModel};
 subject! {
     /// What a GPU has of textures and images.
     Textures {
+        /// Whether it has no texture unit, and reaches texels as global memory. The fields from
+        /// `offsets` to `cube_array_sizes` then make no difference.
+        in_memory: bool = false,
+        /// With `in_memory`: whether samples and unknown formats stay calls to shared functions. If
+        /// not, those are inlined like any other.
+        shared_functions: bool = true,
         /// Whether a texture op can have an offset. If not, exact offsets join the coordinate.
         offsets: bool = true,
         /// The shapes of image that it cannot sample with explicit derivatives.
@@ -37,7 +43,7 @@ impl Textures {
             images_1d: false,
             level_sizes: false,
             cube_array_sizes: false,
-            ycbcr: Vec::new(),
+            ..Self::default()
         }
     }
 
