@@ -11,6 +11,9 @@ use crate::Result;
 
 const LIBRARY: &str = if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" };
 
+/// `CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES`.
+const MAX_DYNAMIC_SHARED: i32 = 8;
+
 /// A context, a module, a function or a stream.
 pub type Handle = *mut c_void;
 
@@ -80,6 +83,10 @@ impl Cuda {
         shared_bytes: u32,
         arguments: &[Vec<u8>],
     ) -> Result {
+        // Without this, a launch gets at most 48 KiB, its static variables included.
+        call!(self, cuFuncSetAttribute(
+            function => Handle, MAX_DYNAMIC_SHARED => i32, shared_bytes.try_into()? => i32
+        ));
         let pointers: Vec<_> = arguments.iter().map(|bytes| bytes.as_ptr()).collect();
         call!(self, cuLaunchKernel(
             function => Handle,

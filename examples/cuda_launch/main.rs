@@ -46,6 +46,9 @@ fn run() -> Result {
     let has_offset = job.dispatch.global_offset != [0; 3];
     let program =
         llvm::emit(&module, &llvm::Options::new(Target::Nvptx).global_offset(has_offset))?;
+    if program.kernels.iter().any(|it| it.is_initializer || it.is_finalizer) {
+        return Err("the module has an initializer or a finalizer, and a job is one launch".into());
+    }
     let name = module.text(launch.entry.name);
     let kernel = program.kernels.iter().find(|it| it.name == name).ok_or("no such kernel")?;
     let staging = Staging::new(kernel, &job.dispatch)?;

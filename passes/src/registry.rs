@@ -192,6 +192,15 @@ const PASSES: &[Pass] = &[
     Pass::new("lower-atomics", "Turn atomics into compare-and-swap loops", |module| {
         lower::Atomics::default().run(module)
     }),
+    Pass::new("lower-rounding", "Build directed rounding from rounding to nearest", |module| {
+        lower::DirectedRounding::default().run(module)
+    }),
+    Pass::new("lower-derivatives", "Build derivatives from quad ops", |module| {
+        lower::Derivatives::default().run(module)
+    }),
+    Pass::new("lower-reconvergence", "Keep convergent ops from dropping out of loops", |module| {
+        lower::Reconvergence::default().run(module)
+    }),
     Pass::new("lower-groups", "Build group ops from ballots and shuffles", |module| {
         lower::Groups::for_module(module, 32)?.global_offset(true).run(module)
     }),

@@ -1,13 +1,13 @@
 //! How a kernel is launched. It is the same on every target.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::fmt;
 
 use hashbrown::HashSet;
-use spv2ir_ir::{BuiltIn, EntryPoint, Module, Op, Param, Space, Stage, Type, TypeKind};
+use spv2ir_ir::{BuiltIn, EntryPoint, Modes, Module, Op, Param, Space, Stage, Type, TypeKind};
 use spv2ir_passes::analysis::Usage;
 
-use super::{Options, Result, unsupported};
+use super::{Options, Result, Target, unsupported};
 use crate::inspect::reached;
 
 /// What a launcher must know of an entry point.
@@ -28,8 +28,15 @@ pub struct Kernel {
     pub bindings: Vec<Binding>,
     /// The bytes of its workgroup variables, without what its arguments bring.
     pub shared_bytes: u32,
+    /// The bytes that those variables take at the start of the launch's dynamic shared memory. It is
+    /// 0 unless they are too large to be static, as over 48 KiB are on NVIDIA.
+    pub dynamic_shared_bytes: u32,
     /// The bytes of one invocation's variables, before LLVM optimizes them.
     pub scratch_bytes: u32,
+    /// Whether it must be launched once, before any other kernel of its module.
+    pub is_initializer: bool,
+    /// Whether it must be launched once, after all other kernels of its module.
+    pub is_finalizer: bool,
 }
 
 /// An argument of a [`Kernel`].
@@ -90,6 +97,9 @@ pub(super) const RANGE_DIMENSIONS: u32 = 24;
 /// The alignment of the widest vector, and so of dynamic shared memory.
 pub(super) const MAX_ALIGN: u32 = 128;
 
+/// The most shared memory that PTX can declare.
+const MAX_STATIC_SHARED: u32 = 48 << 10;
+
 /// A size that offsets of 32 signed bits can cover.
 pub(super) fn bounded(bytes: u64, what: &str) -> Result<u32> {
     match i32::try_from(bytes) {
@@ -99,19 +109,37 @@ pub(super) fn bounded(bytes: u64, what: &str) -> Result<u32> {
 }
 
 impl Kernel {
-    pub(super) fn of(
+    /// All but the sizes of their memory, which only the prepared module tells.
+    pub(super) fn of_each(module: &Module, options: &Options) -> Result<Vec<Self>> {
+        let (mut symbols, prefix) = (Symbols::default(), options.target.machine().symbol_prefix());
+        let kernel = |(entry, usage): (&EntryPoint, Usage)| {
+            Self::of(module, entry, &usage, symbols.add(prefix, module.text(entry.name)), options)
+        };
+        module.entry_points.iter().zip(Usage::of_each(module)).map(kernel).collect()
+    }
+
+    pub(super) fn measure(&mut self, usage: &Usage, target: Target) -> Result {
+        self.shared_bytes = bounded(usage.memory().shared_size(), "workgroup memory")?;
+        self.scratch_bytes = bounded(usage.memory().scratch_size(), "private memory")?;
+        if target == Target::Nvptx && self.shared_bytes > MAX_STATIC_SHARED {
+            self.dynamic_shared_bytes = self.shared_bytes;
+        }
+        Ok(())
+    }
+
+    fn of(
         module: &Module,
         entry: &EntryPoint,
         usage: &Usage,
         symbol: String,
         options: &Options,
     ) -> Result<Self> {
+        let variables = usage.variables().iter().map(|&(it, _)| module.variable(it));
         let mut arguments: Vec<_> = if entry.stage == Stage::Kernel {
             let params = &module.function(entry.function).params;
             params.iter().map(|param| Argument::of(module, param)).collect::<Result<_>>()?
         } else {
-            let variables = usage.variables().iter().map(|&(it, _)| module.variable(it));
-            let blocks = variables.filter(|def| def.space() == Space::PushConstant);
+            let blocks = variables.clone().filter(|def| def.space() == Space::PushConstant);
             let size = blocks.filter_map(|def| Some(module.types.size(def.ty()?))).max();
             let push = size.map(|size| bounded(size.max(1), "push constants")).transpose()?;
             let push =
@@ -119,7 +147,9 @@ impl Kernel {
             [Argument::word(ArgumentKind::Descriptors, 8)].into_iter().chain(push).collect()
         };
         let has_global_offset = options.global_offset && module.environment().is_kernel();
-        if has_global_offset || usage.inputs_read().builtins().contains(&BuiltIn::WorkDim) {
+        let reads_dimensions = usage.inputs_read().builtins().contains(&BuiltIn::WorkDim)
+            || variables.clone().any(|def| def.qualifiers.builtin == Some(BuiltIn::WorkDim));
+        if has_global_offset || reads_dimensions {
             arguments.push(Argument { kind: ArgumentKind::Range, size: 32, align: 8 });
         }
         Ok(Self {
@@ -129,8 +159,11 @@ impl Kernel {
             arguments,
             has_global_offset,
             bindings: bindings(module, usage),
-            shared_bytes: bounded(usage.memory().shared_size(), "workgroup memory")?,
-            scratch_bytes: bounded(usage.memory().scratch_size(), "private memory")?,
+            shared_bytes: 0,
+            dynamic_shared_bytes: 0,
+            scratch_bytes: 0,
+            is_initializer: entry.info.modes.contains(Modes::INITIALIZER),
+            is_finalizer: entry.info.modes.contains(Modes::FINALIZER),
         })
     }
 }
@@ -164,24 +197,25 @@ impl Argument {
 }
 
 fn bindings(module: &Module, usage: &Usage) -> Vec<Binding> {
-    let is_array = |ty| matches!(module.types.kind(ty), TypeKind::Array(_));
-    let arrays: HashSet<_> = (usage.variables().iter().map(|&(it, _)| module.variable(it)))
-        .filter(|def| def.ty().is_some_and(is_array))
-        .map(|def| (def.qualifiers.set.unwrap_or(0), def.qualifiers.binding))
-        .collect();
-    let uses = reached(module, usage).filter(|it| it.op() == Op::Descriptor);
-    let sorted: BTreeSet<_> = uses.filter_map(|inst| inst.set().zip(inst.binding())).collect();
-    let binding =
-        |(set, binding)| Binding { set, binding, is_array: arrays.contains(&(set, Some(binding))) };
-    sorted.into_iter().map(binding).collect()
+    let lowered = reached(module, usage).filter(|it| it.op() == Op::Descriptor);
+    let mut are_arrays: BTreeMap<_, _> =
+        lowered.filter_map(|inst| Some((inst.set().zip(inst.binding())?, false))).collect();
+    for def in usage.variables().iter().map(|&(it, _)| module.variable(it)) {
+        let is_bound = matches!(def.space(), Space::Uniform | Space::Storage | Space::Resource);
+        let Some(binding) = def.qualifiers.binding.filter(|_| is_bound) else { continue };
+        *are_arrays.entry((def.qualifiers.set.unwrap_or(0), binding)).or_default() |=
+            def.ty().is_some_and(|ty| matches!(module.types.kind(ty), TypeKind::Array(_)));
+    }
+    let binding = |((set, binding), is_array)| Binding { set, binding, is_array };
+    are_arrays.into_iter().map(binding).collect()
 }
 
 /// Gives entry points symbols that PTX and C accept, and that no library or other kernel has.
 #[derive(Default)]
-pub(super) struct Symbols(HashSet<String>);
+struct Symbols(HashSet<String>);
 
 impl Symbols {
-    pub fn add(&mut self, prefix: &str, name: &str) -> String {
+    fn add(&mut self, prefix: &str, name: &str) -> String {
         let is_reserved = !name.starts_with(|it: char| it.is_ascii_alphabetic())
             || matches!(name, "vprintf" | "WARP_SZ");
         let mut symbol = format!("{prefix}{}", if is_reserved { "k_" } else { "" });
@@ -199,6 +233,14 @@ impl fmt::Display for Kernel {
         write!(f, "entry point {:?}", self.name)?;
         if let Some([x, y, z]) = self.workgroup_size {
             write!(f, ", in workgroups of {x}x{y}x{z}")?;
+        }
+        for (applies, order) in [(self.is_initializer, "before"), (self.is_finalizer, "after")] {
+            if applies {
+                write!(f, ", to launch once {order} all others")?;
+            }
+        }
+        if let bytes @ 1.. = self.dynamic_shared_bytes {
+            write!(f, "\n  its variables take the first {bytes} bytes of dynamic shared memory")?;
         }
         for (position, Argument { kind, size, .. }) in self.arguments.iter().enumerate() {
             let kind = match kind {

@@ -8,8 +8,8 @@ use std::{fs, io};
 use spv2ir_ir::Module;
 
 use super::abi::MAX_ALIGN;
-use super::{Error, Options, Staging, Target, emit, lowering};
-use crate::dispatch::{Dispatch, Mismatch, Place};
+use super::{Error, Options, Staging, Target, emit, profile, unsupported};
+use crate::dispatch::{Dispatch, Mismatch, Place, initializer_or_finalizer};
 use crate::printf::escape_controls;
 
 /// Where the child maps the device's memory: free and in range on x86-64 and AArch64.
@@ -81,9 +81,10 @@ impl Engine {
         dispatch: &mut Dispatch,
         scratch: &Path,
     ) -> Result<String, RunError> {
-        lowering::check_module(module)?;
+        profile::check_module(module)?;
+        initializer_or_finalizer(module).map_or(Ok(()), unsupported)?;
         let launch = dispatch.launch(module)?;
-        lowering::check_workgroup_size(launch.local)?;
+        profile::check_workgroup_size(launch.local)?;
         let mut chosen = module.clone();
         chosen.entry_points = vec![launch.entry.clone()];
         let options = Options::new(Target::Host)

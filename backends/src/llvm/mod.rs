@@ -1,9 +1,8 @@
 //! Writes compute shaders and kernels as LLVM IR text, for AMD and NVIDIA GPUs and for the CPU.
 //! `docs/llvm.md` gives the launch ABI.
 //!
-//! It is built as a driver would be. `lowering` changes a copy of the module until only basic ops
-//! are left, `write` walks each function's [`Cfg`](spv2ir_passes::analysis::Cfg), and `targets`
-//! holds all that the three differ in.
+//! It is built as a driver would be. `profile` tells [`prepare`] what to leave, `write` walks each
+//! function's [`Cfg`](spv2ir_passes::analysis::Cfg), and `targets` holds all that the three differ in.
 //!
 //! ```
 //! use spv2ir_backends::llvm::{self, Options, Target};
@@ -18,13 +17,14 @@
 
 mod abi;
 mod engine;
-mod lowering;
+mod profile;
 mod staging;
 mod syntax;
 mod targets;
 mod write;
 
 use spv2ir_ir::Module;
+use spv2ir_passes::prepare;
 
 pub use abi::{Argument, ArgumentKind, Binding, Kernel};
 pub use engine::{Engine, RunError};
@@ -109,5 +109,9 @@ const MAX_INVOCATIONS: u32 = 1024;
 /// # Panics
 /// May panic when `module` does not pass the verifier.
 pub fn emit(module: &Module, options: &Options) -> Result<Program, Error> {
-    write::program(&lowering::lowered(module, options)?, options)
+    let mut module = profile::kernels_of(module, options)?;
+    let kernels = Kernel::of_each(&module, options)?;
+    let profile = profile::profile(options, module.environment());
+    prepare(&mut module, &profile)?;
+    write::program(&module, kernels, options.target)
 }

@@ -40,7 +40,8 @@ impl<'a> Staging<'a> {
             unsupported::<()>("a global offset in a kernel that was written without that option")?;
         }
         let table = table(kernel, dispatch)?;
-        let (mut size, mut shared) = (table.len() * DESCRIPTOR_BYTES as usize, 0);
+        let mut size = table.len() * DESCRIPTOR_BYTES as usize;
+        let mut shared = kernel.dynamic_shared_bytes as usize;
         let offsets = dispatch.buffers.iter().map(|buffer| {
             let (end, bytes) = match buffer.place {
                 Place::WorkgroupArgument { bytes, .. } => (&mut shared, bytes as usize),

@@ -114,9 +114,25 @@ fn other_rows(scalar: Scalar) -> Vec<(Scalar, String)> {
 fn sweep(scalar: Scalar) -> Sweep {
     let rows: Vec<_> =
         Op::ALL.iter().filter_map(|&op| row(op, scalar)).chain(other_rows(scalar)).collect();
+    sweep_of(scalar, rows, "")
+}
+
+/// The ops that must be correctly rounded, under the mode `round_to_zero`.
+fn truncating_sweep(scalar: Scalar) -> Sweep {
+    let sums = ["fadd %a, %b", "fsub %a, %b", "fmul %a, %b"].map(|text| (scalar, text));
+    let rest = match scalar {
+        Scalar::F64 => [(Scalar::F16, "fconvert %a"), (Scalar::F32, "fconvert %a")],
+        _ => [(scalar, "fma %a, %b, %c"), (scalar, "s_to_f %large")],
+    };
+    let rows = sums.into_iter().chain(rest).map(|(ty, text)| (ty, text.into())).collect();
+    let modes = FLOAT_TYPES.map(|it| format!("{it}_controls=round_to_zero")).join(" ");
+    sweep_of(scalar, rows, &modes)
+}
+
+fn sweep_of(scalar: Scalar, rows: Vec<(Scalar, String)>, modes: &str) -> Sweep {
     let mut text = format!(
         "module kernel64 memory_model=opencl
-         entry kernel \"main\" @main
+         entry kernel \"main\" @main {modes}
          fn @main(%out: ptr<global>, %in: ptr<global>) {{
            %id: i64x3 = system_value i32 0 builtin=local_invocation_id
            %x: i64 = extract %id index=0
@@ -132,6 +148,7 @@ fn sweep(scalar: Scalar) -> Sweep {
            %place = iadd %row, %x8
            %n32: i32 = uconvert %y
            %n = isub %n32, 7
+           %large = imul %n, 0x1234567
            %count = and %n32, 7\n"
     );
     text += &match scalar.is_float() {
@@ -160,7 +177,7 @@ fn sweep(scalar: Scalar) -> Sweep {
 }
 
 /// Conversions are exact. Other floats may differ by 4 places, and a minimum in a zero's sign.
-fn agree((ty, inst): &(Scalar, String), got: u64, want: u64) -> bool {
+fn agree((ty, inst): &(Scalar, String), got: u64, want: u64, has_modes: bool) -> bool {
     let (x, y) = if ty.is_float() {
         (ty.decode_float(got), ty.decode_float(want))
     } else {
@@ -170,7 +187,7 @@ fn agree((ty, inst): &(Scalar, String), got: u64, want: u64) -> bool {
         .iter()
         .any(|op| inst.starts_with(op));
     let places = match inst {
-        _ if inst.contains("rounding") => 0,
+        _ if has_modes || inst.contains("rounding") => 0,
         // OpenCL sets no bound, and C libraries differ near its zeros.
         _ if inst.starts_with("lgamma") => 64,
         _ => 4,
@@ -182,9 +199,10 @@ impl Sweep {
     /// A line for each op that is wrong somewhere.
     fn failures(&self, got: &[u64]) -> String {
         let want = interpret(&self.module, &self.dispatch);
+        let has_modes = self.module.entry_points[0].info.f32_controls.is_some();
         let rows = self.rows.iter().zip(got.chunks(PAIRS).zip(want.chunks(PAIRS)));
         let failures = rows.filter_map(|(row, (got, want))| {
-            let at = (0..PAIRS).find(|&at| !agree(row, got[at], want[at]))?;
+            let at = (0..PAIRS).find(|&at| !agree(row, got[at], want[at], has_modes))?;
             let (a, b) = (self.inputs[at % 16], self.inputs[at / 16]);
             Some(format!(
                 "{row:?} of {a:#x}, {b:#x} (pair {at}) is {:#x}, not {:#x}\n",
@@ -209,10 +227,21 @@ fn expansions_for_a_c_library_keep_a_kernel_s_precision() {
 }
 
 #[test]
+fn rounding_to_zero_is_built_from_rounding_to_nearest() {
+    for sweep in FLOAT_TYPES.map(truncating_sweep) {
+        let mut lowered = sweep.module.clone();
+        lower::DirectedRounding::default().run(&mut lowered).unwrap();
+        assert!(!lowered.to_string().contains("round"));
+        assert_eq!(sweep.failures(&interpret(&lowered, &sweep.dispatch)), "");
+    }
+}
+
+#[test]
 #[ignore = "needs clang"]
 fn each_op_gives_the_evaluator_s_result() {
     let mut failures = String::new();
-    for sweep in FLOAT_TYPES.into_iter().chain([Scalar::I8, Scalar::I32, Scalar::I64]).map(sweep) {
+    let sweeps = FLOAT_TYPES.into_iter().chain([Scalar::I8, Scalar::I32, Scalar::I64]).map(sweep);
+    for sweep in sweeps.chain(FLOAT_TYPES.map(truncating_sweep)) {
         failures += &sweep.failures(&tools::run_natively(&sweep.module, &sweep.dispatch));
     }
     assert!(failures.is_empty(), "{failures}");

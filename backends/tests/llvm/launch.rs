@@ -187,6 +187,7 @@ fn tree_of_calls() -> spv2ir_ir::Module {
     };
     parse(&format!(
         "module kernel64 memory_model=opencl
+         var @ballast: global i64
          var @bias: private i64 = i64 100
          entry kernel \"main\" @main
          fn @main(%out: ptr<global i64>) {{
@@ -205,7 +206,7 @@ fn tree_of_calls() -> spv2ir_ir::Module {
            return %sum
          }}",
         (0..4).map(level).collect::<String>(),
-        (0..50_000).map(|n| format!("%dead{n} = iadd %x, %x\n")).collect::<String>()
+        "prefetch @ballast, %x\n".repeat(50_000)
     ))
 }
 
@@ -257,4 +258,71 @@ fn only_a_kernel_that_needs_the_range_takes_it() {
 #[ignore = "needs llc and ptxas"]
 fn the_range_compiles_for_both_gpus() {
     tools::compile_for_gpus(&parse(READS_RANGE));
+}
+
+#[test]
+fn the_table_has_a_binding_whose_use_only_the_optimizer_can_remove() {
+    let text = SHADER
+        .replace("store_at %buffer, i32 0, %x", "%y = and %x, 0\n store_at %buffer, i32 0, %y");
+    let mut module = parse(&text);
+    let bindings = |module: &_| {
+        llvm::emit(module, &Options::new(Target::Host)).unwrap().kernels[0].bindings.len()
+    };
+    assert_eq!(bindings(&module), 2);
+    spv2ir_passes::optimize(&mut module).unwrap();
+    assert_eq!(bindings(&module), 1);
+}
+
+fn with_tile(words: u32) -> spv2ir_ir::Module {
+    parse(&format!(
+        "module kernel64 memory_model=opencl
+         var @tile: workgroup [{words} x i32]
+         entry kernel \"main\" @main
+         fn @main(%more: ptr<workgroup i32>) {{
+           %at: i32 = load %more
+           %cell: ptr<workgroup i32> = index @tile, %at
+           store %cell, %at access=volatile
+         }}"
+    ))
+}
+
+#[test]
+fn nvidia_s_variables_of_over_48_kib_come_first_in_dynamic_shared_memory() {
+    let mut job = Dispatch::default();
+    job.buffers.push(Buffer::new(Place::WorkgroupArgument { argument: 0, bytes: 8 }, Vec::new()));
+    let launch = |words, target| {
+        let program = llvm::emit(&with_tile(words), &Options::new(target)).unwrap();
+        let staging = Staging::new(&program.kernels[0], &job).unwrap();
+        let offset = u32::from_le_bytes(staging.arguments(0)[0][..].try_into().unwrap());
+        [program.kernels[0].dynamic_shared_bytes, offset, staging.shared_bytes()]
+    };
+    assert_eq!(launch(12288, Target::Nvptx), [0, 0, 8]);
+    assert_eq!(launch(12289, Target::Nvptx), [49156, 49280, 49288]);
+    assert_eq!(launch(12289, Target::Amdgpu), [0, 0, 8]);
+}
+
+#[test]
+#[ignore = "needs llc and ptxas"]
+fn ptxas_takes_variables_of_over_48_kib() {
+    assert!(tools::assembly(&with_tile(20000), Target::Nvptx).contains(".extern .shared"));
+}
+
+#[test]
+fn an_initializer_is_marked_and_an_abort_traps() {
+    let module = parse(
+        "module kernel64 memory_model=opencl
+         entry kernel \"main\" @main initializer
+         fn @main() {}",
+    );
+    let program = llvm::emit(&module, &Options::new(Target::Nvptx)).unwrap();
+    assert!(program.kernels[0].is_initializer && !program.kernels[0].is_finalizer);
+    assert!(program.text.contains("to launch once before all others"));
+    let module = parse(
+        "entry compute \"main\" @main workgroup_size=1x1x1
+         fn @main() {
+           %message: ptr<function i32> = local
+           abort %message
+         }",
+    );
+    assert!(emit(&module, Target::Amdgpu).contains("call void @llvm.trap()"));
 }

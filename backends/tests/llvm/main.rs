@@ -7,6 +7,7 @@ mod arithmetic;
 mod groups;
 mod launch;
 mod memory;
+mod reconvergence;
 mod refusals;
 mod tools;
 

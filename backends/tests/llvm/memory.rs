@@ -35,7 +35,7 @@ const ORDERED: &[(&str, &str, &str)] = &[
     (
         "%e: f32 = atomic %float, f32 1.0 atomic=fmax memory_scope=cross_device semantics=acquire|global",
         "atomicrmw fmax",
-        "fence.acq_rel.sys;",
+        "atom.acquire.sys.global.cas.b32",
     ),
     (
         "memory_barrier memory_scope=workgroup semantics=release|workgroup",
@@ -145,4 +145,26 @@ fn a_glsl_barrier_orders_shared_memory_even_when_it_does_not_say_so() {
         emit(&module, Target::Amdgpu).matches("fence syncscope(\"workgroup\")").count()
     };
     assert_eq!((fences("glsl"), fences("vulkan")), (2, 0));
+}
+
+#[test]
+#[ignore = "needs clang, llc and ptxas"]
+fn an_atomic_on_an_invocation_s_own_memory_is_a_plain_access() {
+    let module = parse(
+        "module kernel64 memory_model=opencl
+         entry kernel \"main\" @main
+         fn @main(%out: ptr<global i64>) {
+           %cell: ptr<function i64> = local
+           %given: i64 = load %out
+           atomic_store %cell, %given memory_scope=device
+           %a: i64 = atomic %cell, i64 3 atomic=isub memory_scope=device
+           %b: i64 = atomic_compare_exchange %cell, i64 9, i64 1 memory_scope=device
+           %c: i64 = atomic_compare_exchange %cell, i64 6, i64 2 memory_scope=device
+           %d: i64 = atomic_load %cell memory_scope=device
+           %all: i64x4 = vector %a, %b, %c, %d
+           store_at %out, i64 0, %all align=8
+         }",
+    );
+    assert_eq!(tools::run_natively(&module, &dispatch([1; 3], &[&[9; 4]])), [9, 6, 6, 2]);
+    assert!(!tools::assembly(&module, Target::Nvptx).contains("atom."));
 }

@@ -13,8 +13,6 @@ fn what_has_no_form_is_refused_by_name() {
         (format!("{}\n fn @main() {{}}", KERNEL.replace("64", "32")), "32-bit pointers"),
         (format!("{KERNEL} subgroup_size=16\n fn @main() {{}}"), "subgroups of 16"),
         (format!("{KERNEL} workgroup_size=64x64x1\n fn @main() {{}}"), "1 to 1024 invocations"),
-        (format!("{KERNEL} f32_controls=round_to_zero\n fn @main() {{}}"), "`round_to_zero`"),
-        (format!("{KERNEL} initializer\n fn @main() {{}}"), "the initializer kernel \"main\""),
         (format!("{KERNEL}\n fn @main(%s: sampler) {{}}"), "argument of type `sampler`"),
         (format!("{KERNEL}\n fn @main(%p: ptr<global bf16>) {{ store %p, bf16 1.0 }}"), "`bf16`"),
         (format!("{KERNEL}\n fn @main() {{ barrier scope=device }}"), "the scope `device`"),
@@ -26,29 +24,4 @@ fn what_has_no_form_is_refused_by_name() {
         let error = llvm::emit(&parse(&text), &Options::new(Target::Amdgpu)).unwrap_err();
         assert!(error.to_string().contains(complaint), "{text}: {error}");
     }
-}
-
-#[test]
-fn reconvergence_that_llvm_cannot_promise_is_refused_on_a_gpu() {
-    let emit = |target, [staying, leaving]: [&str; 2]| {
-        let module = parse(&format!(
-            "module kernel64 memory_model=opencl
-             entry kernel \"main\" @main maximal_reconvergence
-             fn @main(%out: ptr<global i32x4>) {{
-               loop ^0 {{
-                 %is_first: bool = subgroup_elect
-                 {staying}
-                 if %is_first {{
-                   {leaving}
-                   exit ^0
-                 }}
-               }}
-             }}"
-        ));
-        llvm::emit(&module, &Options::new(target)).map(drop).map_err(|error| error.to_string())
-    };
-    let vote = "%all: i32x4 = subgroup_ballot true\n store %out, %all";
-    assert!(emit(Target::Amdgpu, ["", vote]).unwrap_err().contains("`maximal_reconvergence`"));
-    assert_eq!(emit(Target::Amdgpu, [vote, ""]), Ok(()));
-    assert_eq!(emit(Target::Host, ["", vote]), Ok(()));
 }

@@ -26,9 +26,22 @@ pub fn run_natively(module: &Module, dispatch: &Dispatch) -> Vec<u64> {
 
 /// The assembly for a GPU. NVIDIA's has also been through `ptxas`, which finds what is undefined.
 pub fn assembly(module: &Module, target: Target) -> String {
+    compile(&crate::emit(module, target), target)
+}
+
+/// The same after LLVM's optimizer.
+pub fn optimized_assembly(text: &str, target: Target) -> String {
+    let scratch = tempfile::tempdir().unwrap();
+    fs::write(scratch.path().join("in.ll"), text).unwrap();
+    let cpu = if target == Target::Amdgpu { "-mcpu=gfx1100" } else { "-mcpu=sm_90" };
+    call(scratch.path(), "opt-19", &["-O3", cpu, "-S", "-o", "out.ll", "in.ll"]);
+    compile(&fs::read_to_string(scratch.path().join("out.ll")).unwrap(), target)
+}
+
+fn compile(text: &str, target: Target) -> String {
     let (scratch, tools) = (tempfile::tempdir().unwrap(), env::var("SPV2IR_GPU_TOOLS").unwrap());
     let folder = scratch.path();
-    fs::write(folder.join("in.ll"), crate::emit(module, target)).unwrap();
+    fs::write(folder.join("in.ll"), text).unwrap();
     if target == Target::Amdgpu {
         let ocml = format!("{tools}/rocm/lib/amdgcn/bitcode/ocml.bc");
         call(

@@ -3,13 +3,14 @@
 use hashbrown::HashSet;
 use smallvec::SmallVec;
 use spv2ir_ir::{
-    AtomicOp, Attr, Builder, BuiltIn, Inst, InstBuf, InstRef, Module, NewInst, Op, Scalar, Type,
-    Value, Values,
+    AtomicOp, Attr, Builder, BuiltIn, Inst, InstBuf, InstRef, Module, NewInst, Op, Scalar, Space,
+    Type, Value, Values,
 };
 
 use super::helpers::fragment_bodies;
 use crate::Error;
 use crate::rewrite::Rewriter;
+use crate::rewrite::query::is_access_at;
 
 /// Replaces `atomic` and `atomic_at` with a loop around a compare-and-swap of as many bits.
 ///
@@ -102,6 +103,45 @@ impl<K: Fn(AtomicOp, Type) -> bool> Atomics<K> {
         let before = b.end_loop(head, &[seen])[0];
         Ok(b.bitcast(before, ty))
     }
+}
+
+/// Turns each atomic on an invocation's own memory into a load and a store. No GPU has those.
+pub(crate) fn lower_unshared_atomics(module: &mut Module) -> Result<bool, Error> {
+    let is_unshared = |module: &Module, inst: InstRef<'_>| {
+        is_atomic(inst.op())
+            && matches!(
+                module.type_of(inst.operands()[0]).space(),
+                Some(Space::Function | Space::Private)
+            )
+    };
+    Rewriter::only(&is_unshared).run(module, |b, inst| Ok(Some(unshared(b, inst))))
+}
+
+pub(crate) fn is_atomic(op: Op) -> bool {
+    use Op::*;
+    matches!(op, AtomicLoad | AtomicStore | Atomic | AtomicCompareExchange)
+        || matches!(op, AtomicLoadAt | AtomicStoreAt | AtomicAt | AtomicCompareExchangeAt)
+}
+
+fn unshared(b: &mut Builder<'_>, old: &InstBuf) -> Values {
+    let (load, store, width) = match is_access_at(old.op()) {
+        true => (Op::LoadAt, Op::StoreAt, 2),
+        false => (Op::Load, Op::Store, 1),
+    };
+    let ((place, data), align) = (old.operands().split_at(width), old.align().map(Attr::Align));
+    let held: Values =
+        old.types().iter().map(|&ty| b.value(load, place, align.as_slice(), ty)).collect();
+    let new = match (data, old.atomic().and_then(combination)) {
+        (&[value], Some(op)) => b.apply(op, &[held[0].into(), value.into()]),
+        (&[value], None) => value,
+        (&[expected, value], _) => {
+            let is_expected = b.ieq(held[0], expected);
+            b.select(is_expected, value, held[0])
+        }
+        _ => return held,
+    };
+    b.effect(store, &[place, &[new]].concat(), align.as_slice());
+    held
 }
 
 fn combination(op: AtomicOp) -> Option<Op> {

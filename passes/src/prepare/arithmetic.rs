@@ -82,6 +82,16 @@ impl Job<'_, '_, '_> {
         walked.map(drop)
     }
 
+    /// It follows the arithmetic, whose expansions round too, and writes more of that.
+    pub(super) fn lower_rounding(&mut self) -> Result<(), Error> {
+        if !self.profile.floats.directed_rounding
+            && self.step("lower-rounding", |it| lower::DirectedRounding::default().run(it))?
+        {
+            self.lower_arithmetic()?;
+        }
+        Ok(())
+    }
+
     pub(super) fn fuse(&mut self) -> Result<(), Error> {
         let floats = &self.profile.floats;
         let fuse =

@@ -8,7 +8,16 @@ use crate::{Error, lower};
 
 impl Job<'_, '_, '_> {
     pub(super) fn lower_groups(&mut self) -> Result<(), Error> {
+        let has = &self.profile.groups;
+        if !has.derivatives
+            && self.step("lower-derivatives", |it| lower::Derivatives::default().run(it))?
+        {
+            self.recount();
+        }
         self.lower_group_ops()?;
+        if !has.structured_loops {
+            self.step("lower-reconvergence", |it| lower::Reconvergence::default().run(it))?;
+        }
         self.lower_helpers()
     }
 
@@ -76,6 +85,7 @@ impl Groups {
             Op::Terminate => !self.terminate,
             Op::IsHelper => !(self.is_helper && self.demote),
             Op::SubgroupShuffle => false,
+            _ if lower::Derivatives::OPS.contains(&op) => !self.derivatives,
             _ => is_of_groups(op) && !self.ops.contains(op),
         }
     }

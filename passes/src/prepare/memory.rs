@@ -27,6 +27,9 @@ impl Job<'_, '_, '_> {
 
     pub(super) fn lower_memory(&mut self) -> Result<(), Error> {
         let (memory, robustness) = (&self.profile.memory, &self.profile.robustness);
+        if self.census.has_any(lower::is_atomic) {
+            self.step("lower-unshared-atomics", lower::lower_unshared_atomics)?;
+        }
         let has_private = self.module.variables().any(|(_, def)| def.space() == Space::Private);
         if memory.constant_data && (has_private || self.census.has(Op::Local)) {
             self.step("lower-tables", |it| lower::Tables::default().run(it))?;
@@ -41,7 +44,8 @@ impl Job<'_, '_, '_> {
             // The lowerings of inputs and descriptors have left their derefs to that one.
             remove_unused(self.module, &bodies(self.module));
         }
-        self.step("lower-pointers", |it| lower::Pointers::default().run(it))?;
+        let pointers = lower::Pointers::default().keep_offsets(memory.pointer_offsets);
+        self.step("lower-pointers", |it| pointers.run(it))?;
         // Bindings tell what may alias, but only a callback's answer tells whether it gives a bound.
         let has_callback = self.callbacks.descriptors.is_some();
         if !has_callback {

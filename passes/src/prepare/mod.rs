@@ -138,7 +138,9 @@ impl<'j, 'p, 'o> Job<'j, 'p, 'o> {
         self.add_output_temporaries()?;
         self.optimize()?;
         self.recount();
-        self.unroll()?;
+        if self.profile.tuning.unroll_loops {
+            self.unroll()?;
+        }
         self.remove_dynamic_indices()?;
         let floats = self.profile.tuning.goal().floats;
         self.step("regroup-floats", |it| Ok(regroup::run(it, floats)))?;
@@ -156,6 +158,7 @@ impl<'j, 'p, 'o> Job<'j, 'p, 'o> {
         self.lower_groups()?;
         self.lower_memory()?;
         self.lower_arithmetic()?;
+        self.lower_rounding()?;
         self.progress |= self.runner.tidy(self.module, self.profile.tuning.goal())?;
         let wide = self.profile.arithmetic.int64 && !self.profile.arithmetic.lanes.is_scalar();
         self.step("move-code", |it| Ok(crate::opt::motion::run(it, wide)))?;

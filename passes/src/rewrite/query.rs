@@ -232,3 +232,26 @@ pub fn first_after(module: &Module, before: Option<Inst>, inst: Inst) -> Inst {
     };
     first.unwrap_or(inst)
 }
+
+/// The bodies that run under the entry points with some mode, which is named `what`.
+///
+/// # Errors
+/// When another entry point runs one of them too.
+pub(crate) fn bodies_under(
+    module: &Module,
+    pass: &'static str,
+    what: &str,
+    has_mode: impl Fn(&spv2ir_ir::EntryPoint) -> bool,
+) -> Result<Vec<Region>, crate::Error> {
+    let graph = spv2ir_ir::CallGraph::of(module);
+    let [with, without] = [true, false].map(|wanted| {
+        let entries = module.entry_points.iter().filter(|entry| has_mode(entry) == wanted);
+        graph.callees_first(entries.map(|entry| entry.function)).unwrap_or_default()
+    });
+    let others: hashbrown::HashSet<_> = without.into_iter().collect();
+    if with.iter().any(|function| others.contains(function)) {
+        let reason = format!("entry points that share code differ in {what}, so take each alone");
+        return Err(crate::Error::Unsupported { pass, reason });
+    }
+    Ok(with.into_iter().filter_map(|function| module.function(function).body()).collect())
+}

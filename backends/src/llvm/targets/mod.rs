@@ -38,10 +38,15 @@ pub(super) trait Machine {
 
     /// The memory of a kernel's workgroup variables.
     fn shared(&self, code: &mut Code, kernel: &Kernel, align: u32) -> Val {
-        let (memory, size) = (code.global(self.space(Space::Workgroup)), kernel.shared_bytes);
-        let (name, space) = (memory.name, self.space(Space::Workgroup));
+        let (space, size) = (self.space(Space::Workgroup), kernel.shared_bytes);
+        let (linkage, content) = match kernel.dynamic_shared_bytes {
+            0 => ("internal", format!("[{size} x i8] undef")),
+            _ => ("external", "[0 x i8]".into()),
+        };
+        let memory = code.global(space);
         code.define(format_args!(
-            "{name} = internal addrspace({space}) global [{size} x i8] undef, align {align}"
+            "{} = {linkage} addrspace({space}) global {content}, align {align}",
+            memory.name
         ));
         memory
     }

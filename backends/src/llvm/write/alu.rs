@@ -50,13 +50,7 @@ impl Writer<'_> {
     }
 }
 
-pub(super) fn integer(
-    code: &mut Code,
-    op: Op,
-    flags: Flags,
-    ty: Ty,
-    operands: &[Val],
-) -> Option<Val> {
+fn integer(code: &mut Code, op: Op, flags: Flags, ty: Ty, operands: &[Val]) -> Option<Val> {
     let (a, b) = (operands[0], *operands.last()?);
     if let Some((name, takes_flag)) = intrinsic(op) {
         let arguments = [operands, &[Ty::BOOL.constant(0)][..usize::from(takes_flag)]].concat();

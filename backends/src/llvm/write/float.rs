@@ -96,6 +96,12 @@ impl Writer<'_> {
             Op::FAdd | Op::FSub | Op::FMul | Op::FDiv => {
                 emit!(self.code, ty, "{op}{flags} {a}, {}{accuracy}", b.name)
             }
+            // C has no such function.
+            Op::Rsqrt if self.machine.math(op, ty.scalar(), false).is_none() => {
+                let root = self.code.call(ty, &format!("llvm.sqrt.{}", ty.scalar()), operands);
+                let one = self.code.cast("uitofp", Ty::I32.constant(1), ty);
+                self.code.binary("fdiv", one, root)
+            }
             Op::FConvert => self.code.resize("fpext", a, ty),
             Op::UToF => self.code.cast("uitofp", a, ty),
             Op::SToF => self.code.cast("sitofp", a, ty),

@@ -4,10 +4,10 @@ use std::fmt::Write;
 use std::mem;
 
 use hashbrown::HashMap;
-use spv2ir_ir::{Function, Hints, InstRef, Modes, Op, QualifierFlags, Space, Type};
+use spv2ir_ir::{Function, Hints, InstRef, Op, QualifierFlags, Space, Type};
 use spv2ir_passes::analysis::{Block, BlockRef, Cfg, Terminator};
 
-use super::{Writer, lanes, refuse};
+use super::{Writer, refuse};
 use crate::llvm::syntax::{Name, Ty, Val, emit, list};
 use crate::llvm::targets::Lanes;
 use crate::llvm::{Result, Target, unsupported};
@@ -95,13 +95,6 @@ impl Writer<'_> {
             return unsupported(format_args!("the function {symbol:?}, which nothing defines"));
         };
         (self.values, self.written) = (cfg.params().iter().copied().zip(params).collect(), 0);
-        let relies_on_loops = self.info.modes.contains(Modes::MAXIMAL_RECONVERGENCE);
-        if relies_on_loops && self.target != Target::Host && lanes::leaves_loop_with_group_op(&cfg)
-        {
-            return unsupported(
-                "`maximal_reconvergence` for a subgroup op just before a loop's exit",
-            );
-        }
         self.locals(&cfg)?;
         let (mut drafts, mut sites_before) = (Vec::new(), HashMap::<Block, u32>::new());
         for block in cfg.blocks() {
@@ -179,8 +172,8 @@ impl Writer<'_> {
                 }
                 text + "\n  ]"
             }
-            Terminator::End(inst) if inst.op() == Op::Unreachable => {
-                if self.target == Target::Host {
+            Terminator::End(inst) if matches!(inst.op(), Op::Unreachable | Op::Abort) => {
+                if self.target == Target::Host || inst.op() == Op::Abort {
                     self.code.call(Ty::Void, "llvm.trap", &[]);
                 }
                 "unreachable".into()

@@ -34,7 +34,7 @@ struct Content {
 }
 
 impl Writer<'_> {
-    /// A global or constant variable, or what a private one starts as.
+    /// The pointer to a global or constant variable.
     pub(super) fn constant_data(&mut self, def: &VariableDef) -> Result<Val> {
         let symbol = self.symbol(def);
         while let Some(def) = self.globals.pending.pop() {
@@ -83,16 +83,8 @@ impl Writer<'_> {
         Ok(self.code.cast("addrspacecast", symbol, Ty::FLAT))
     }
 
-    fn home(&self, def: &VariableDef) -> u32 {
-        self.machine.space(if def.space() == Space::Global {
-            Space::Global
-        } else {
-            Space::Constant
-        })
-    }
-
     fn symbol(&mut self, def: &VariableDef) -> Val {
-        let space = self.home(def);
+        let space = self.machine.space(def.space());
         *self.globals.symbols.entry(def.pointer()).or_insert_with(|| {
             self.globals.pending.push(def.clone());
             self.code.global(space)
@@ -116,7 +108,8 @@ impl Writer<'_> {
         let types = list(fields.iter().map(|(ty, _)| ty));
         let values = list(fields.iter().map(|(ty, value)| format!("{ty} {value}")));
         let kind = if def.space() == Space::Global { "global" } else { "constant" };
-        let (name, space, align) = (self.symbol(def).name, self.home(def), self.align_of(def));
+        let (name, space, align) =
+            (self.symbol(def).name, self.machine.space(def.space()), self.align_of(def));
         self.code.define(format_args!(
             "{name} = internal addrspace({space}) {kind} <{{ {types} }}> <{{ {values} }}>, align {align}"
         ));
@@ -180,7 +173,6 @@ impl Writer<'_> {
         let is_fixed = |def: &&VariableDef| match def.space() {
             _ if matches!(def.linkage, Linkage::Import(_)) => false,
             _ if def.qualifiers.builtin.is_some() => false,
-            Space::Private => def.qualifiers.access.contains(Access::READ_ONLY),
             space => matches!(space, Space::Global | Space::Constant),
         };
         let def = root_variable(self.module, value).map(|variable| self.module.variable(variable));

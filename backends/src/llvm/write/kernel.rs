@@ -1,7 +1,7 @@
 //! The start of a kernel: its arguments, its variables and its built-ins.
 
 use spv2ir_ir::{
-    Access, BuiltIn, Class, Function, InstRef, Linkage, Param, Space, Type, Variable, VariableDef,
+    BuiltIn, Class, Function, InstRef, Linkage, Param, Space, Type, Variable, VariableDef,
 };
 use spv2ir_passes::rewrite::query::align_after;
 
@@ -11,13 +11,6 @@ use crate::llvm::abi::RANGE_DIMENSIONS;
 use crate::llvm::syntax::{Ty, Val, emit};
 use crate::llvm::{Argument, ArgumentKind, Result, unsupported};
 
-/// A private variable that is never written needs no copy for each invocation.
-fn is_per_invocation(def: &VariableDef) -> bool {
-    let is_constant =
-        def.qualifiers.access.contains(Access::READ_ONLY) && def.initializer.is_some();
-    def.space() == Space::Private && !is_constant
-}
-
 impl Writer<'_> {
     pub(super) fn kernel(&mut self, entry: Function) -> Result {
         let (module, usage) = (self.module, self.usage);
@@ -25,7 +18,7 @@ impl Writer<'_> {
         let shared_align = (variables.clone().filter(|(_, def)| def.space() == Space::Workgroup))
             .map(|(_, def)| self.align_of(def))
             .max();
-        let privates: Vec<_> = variables.filter(|(_, def)| is_per_invocation(def)).collect();
+        let privates: Vec<_> = variables.filter(|(_, def)| def.space() == Space::Private).collect();
         let has = |kind, ty| self.kernel.arguments.iter().any(|it| it.kind == kind).then_some(ty);
         let blank = |ty: Ty| ty.word("poison");
         self.context = Context {
@@ -45,7 +38,8 @@ impl Writer<'_> {
         self.context.shared =
             shared_align.map(|align| self.machine.shared(self.code, self.kernel, align));
         for (position, &(_, def)) in privates.iter().enumerate() {
-            self.context.privates[position].1 = self.private(def)?;
+            let memory = self.allocate(def.ty().unwrap_or(Type::I32), self.align_of(def))?;
+            self.context.privates[position].1 = self.code.cast("addrspacecast", memory, Ty::FLAT);
         }
         let (mut params, mut declared) = (Vec::new(), module.function(entry).params.iter());
         for (argument, value) in self.kernel.arguments.iter().zip(arguments) {
@@ -71,16 +65,6 @@ impl Writer<'_> {
     pub(super) fn align_of(&self, def: &VariableDef) -> u32 {
         let natural = def.ty().map_or(1, |ty| self.module.types.align(ty));
         natural.max(def.qualifiers.align.unwrap_or(1))
-    }
-
-    fn private(&mut self, def: &VariableDef) -> Result<Val> {
-        let (ty, align) = (def.ty().unwrap_or(Type::I32), self.align_of(def));
-        let memory = self.allocate(ty, align)?;
-        if def.initializer.is_some() {
-            let initial = self.constant_data(def)?;
-            self.copy_object(memory, initial, ty, align);
-        }
-        Ok(self.code.cast("addrspacecast", memory, Ty::FLAT))
     }
 
     /// Turns an argument into the split parameters that it stands for.
@@ -142,15 +126,11 @@ impl Writer<'_> {
         let private = self.context.privates.binary_search_by_key(&variable, |&(it, _)| it);
         let offset = self.usage.memory().offset(def.pointer());
         let found = match (def.space(), private) {
-            _ if def.qualifiers.builtin.is_some() => None,
             (Space::Private, Ok(position)) => Some(self.context.privates[position].1),
-            (Space::Private | Space::Constant | Space::Global, _) => {
-                let data = self.constant_data(def)?;
-                let ty = self.pointer(def.space());
-                Some(self.code.cast("addrspacecast", data, ty))
-            }
+            _ if def.qualifiers.builtin.is_some() => None,
+            (Space::Constant | Space::Global, _) => Some(self.constant_data(def)?),
             (Space::PushConstant, _) => self.context.push_constants,
-            (Space::Workgroup, _) if def.initializer.is_none() => (self.context.shared.zip(offset))
+            (Space::Workgroup, _) => (self.context.shared.zip(offset))
                 .map(|(shared, offset)| self.code.offset(shared, Ty::I32.constant(offset))),
             _ => None,
         };
@@ -169,9 +149,9 @@ impl Writer<'_> {
         for axis in 0..ty.count() {
             let size = self.info.workgroup_size.and_then(|size| size.get(axis as usize).copied());
             let component = match (builtin, size) {
-                _ if axis > 2 => None,
+                _ if !ty.is_int() => None,
+                _ if axis > 2 => Some(Ty::I32.constant(0)),
                 (BuiltIn::GlobalOffset, _) => self.read_range(Ty::I64, 8 * axis),
-                _ if ty.with_count(1) != Type::I32 => None,
                 (BuiltIn::WorkDim, _) => self.read_range(Ty::I32, RANGE_DIMENSIONS),
                 (BuiltIn::WorkgroupSize, Some(size)) => Some(Ty::I32.constant(size.into())),
                 (BuiltIn::LocalInvocationId, Some(1)) => Some(Ty::I32.constant(0)),
@@ -180,7 +160,7 @@ impl Writer<'_> {
             let Some(component) = component else {
                 return unsupported(format_args!("the built-in `{builtin}`"));
             };
-            components.push(component);
+            components.push(self.code.resize("zext", component, Ty::Number(ty.with_count(1))));
         }
         Ok(self.vector(Ty::Number(ty), &components))
     }

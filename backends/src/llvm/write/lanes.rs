@@ -2,8 +2,8 @@
 //! instruction names them.
 
 use hashbrown::{HashMap, HashSet};
-use spv2ir_ir::{Class, Event, Inst, Module, Op, Region};
-use spv2ir_passes::analysis::{Block, Cfg, Divergence};
+use spv2ir_ir::{Event, Inst, Module, Op, Region};
+use spv2ir_passes::analysis::Divergence;
 
 /// The regions of a kernel's body whose own instructions are run by all lanes that have not
 /// returned, or by none.
@@ -68,26 +68,4 @@ fn parted_constructs(module: &Module, body: Region, divergence: &Divergence) -> 
         }
     }
     parted
-}
-
-/// Whether a subgroup op stands on a way out of a loop. To LLVM such a block lies after the loop,
-/// where the lanes of different iterations have met.
-pub(super) fn leaves_loop_with_group_op(cfg: &Cfg<'_>) -> bool {
-    let bit = |depth: u32| 1_u128 << depth.min(126);
-    // For each block, the depths of the loops around it that it can go on to repeat.
-    let mut repeats = vec![0; cfg.blocks().len()];
-    for block in cfg.blocks().rev() {
-        let own = bit(block.loop_depth());
-        let onward = block
-            .successors()
-            .iter()
-            .map(|&next| if next <= block.id() { own } else { repeats[next.index()] });
-        repeats[block.id().index()] = onward.fold(0, |all, it| all | it) & (2 * own - 1);
-    }
-    cfg.blocks().any(|block| {
-        let can_repeat = |from: Block| repeats[from.index()] & bit(block.loop_depth()) != 0;
-        block.loop_header().is_some_and(can_repeat)
-            && !can_repeat(block.id())
-            && block.insts().iter().any(|inst| inst.info().class == Class::Group)
-    })
 }

@@ -1,18 +1,15 @@
 //! Pointers, loads and stores.
 //!
-//! A pointer into a uniform or storage buffer is an `i64` that holds its entry in the descriptor
-//! table, plus one, above a byte offset. So any such pointer can find its buffer's start and size,
-//! and fits where memory has room for a pointer. Other pointers are flat while they lie in memory.
+//! A pointer is flat while it lies in memory.
 
 use spv2ir_ir::{Access, InstRef, Op, Space, Type, Value};
 use spv2ir_passes::rewrite::query;
 
 use super::{Writer, refuse};
 use crate::llvm::abi::{DESCRIPTOR_BYTES, bounded};
-use crate::llvm::syntax::{Name, Ty, Val, emit};
+use crate::llvm::syntax::{Ty, Val, emit};
 use crate::llvm::{Result, Target, unsupported};
 
-const OFFSET_BITS: u64 = 40;
 /// How many of an offset's terms are looked at.
 const MAX_TERMS: u32 = 4;
 
@@ -52,16 +49,7 @@ impl Writer<'_> {
             AtomicLoadAt | AtomicStoreAt | AtomicAt | AtomicCompareExchangeAt => {
                 self.atomic(inst)?
             }
-            CopyBytes => {
-                let (to, from) = (self.real_pointer(operands[0])?, self.real_pointer(operands[1])?);
-                let size = self.value(operands[2])?;
-                let is_volatile =
-                    !volatile.is_empty() || !volatility(inst.source_access()).is_empty();
-                self.copy((to, align), (from, inst.source_align().unwrap_or(1)), size, is_volatile)
-            }
-            PointerAt if !self.is_in_buffer(operands[0]) => {
-                self.address(operands[0], operands[1])?
-            }
+            PointerAt => self.address(operands[0], operands[1])?,
             Descriptor => self.descriptor(inst)?,
             _ => self.pointer_op(inst)?,
         })
@@ -72,41 +60,23 @@ impl Writer<'_> {
         else {
             return refuse(inst);
         };
-        let (ty, operands) = (self.result_ty(inst)?, self.operands(inst)?);
-        let (a, b) = (operands[0], operands[operands.len() - 1]);
+        let (ty, a) = (self.result_ty(inst)?, self.value(first)?);
         Ok(match inst.op() {
-            Op::PointerAt => {
-                let offset = self.code.resize("zext", b, Ty::I64);
-                self.code.binary("or", a, offset)
+            Op::BufferAddress | Op::BufferSize => {
+                let offset = if inst.op() == Op::BufferSize { 8 } else { 0 };
+                let word = self.code.load_invariant(Ty::I64, a, offset);
+                self.code.resize("zext", word, ty)
             }
-            Op::BufferStart => self.code.binary("and", a, ty.constant(u64::MAX << OFFSET_BITS)),
-            Op::BufferSize => {
-                let entry = self.entry_of(a)?;
-                let size = self.code.load_invariant(Ty::I64, entry, 8);
-                self.code.resize("zext", size, ty)
-            }
-            Op::Cast if self.is_in_buffer(first) == self.is_in_buffer(result) => {
-                self.code.cast("addrspacecast", a, ty)
-            }
+            _ if self.is_in_buffer(first) || self.is_in_buffer(result) => return refuse(inst),
+            Op::Cast => self.code.cast("addrspacecast", a, ty),
             Op::TryCast => {
                 let space = self.module.type_of(result).space().unwrap_or(Space::Global);
                 let fits = self.machine.points_into(self.code, a, space);
                 let pointer = self.code.select(fits, a, a.ty.word("null"));
                 self.code.cast("addrspacecast", pointer, ty)
             }
-            Op::IntToPtr if !self.is_in_buffer(result) => self.integer_to_pointer(a, ty),
-            Op::PtrToInt => {
-                let pointer = self.real_pointer(first)?;
-                self.pointer_to_integer(pointer, ty)
-            }
-            Op::PtrEq => self.code.compare("icmp eq", a, b),
-            Op::PtrDiff => {
-                let [a, b] = [a, b].map(|pointer| self.code.cast("ptrtoint", pointer, Ty::I64));
-                let bytes = self.code.binary("sub", a, b);
-                let stride = Ty::I64.constant(inst.stride().unwrap_or(1).max(1).into());
-                let strides = self.code.binary("sdiv", bytes, stride);
-                self.code.resize("sext", strides, ty)
-            }
+            Op::IntToPtr => self.integer_to_pointer(a, ty),
+            Op::PtrToInt => self.pointer_to_integer(a, ty),
             _ => return refuse(inst),
         })
     }
@@ -148,68 +118,30 @@ impl Writer<'_> {
         self.code.cast("addrspacecast", value, ty)
     }
 
+    /// The pointer to a descriptor's entry in the table.
     fn descriptor(&mut self, inst: InstRef<'_>) -> Result<Val> {
         let (bindings, place) = (&self.kernel.bindings, inst.set().zip(inst.binding()));
         let found = bindings.binary_search_by_key(&place, |it| Some((it.set, it.binding)));
-        let (Ok(position), true) = (found, self.is_in_buffer(inst.result())) else {
+        let (Ok(position), Some(table)) = (found, self.context.descriptors) else {
             return refuse(inst);
         };
-        let start = Ty::I64.constant((position as u64 + 1) << OFFSET_BITS);
-        if !bindings[position].is_array {
-            return Ok(start);
+        self.result_ty(inst)?;
+        let mut entry = Ty::I64.constant(position as u64);
+        if bindings[position].is_array {
+            let first =
+                self.code.load_invariant(Ty::I64, table, DESCRIPTOR_BYTES * position as u32);
+            let index = self.value(inst.operands()[0])?;
+            let index = self.code.cast("zext", index, Ty::I64);
+            entry = self.code.binary("add", first, index);
         }
-        let (entry, index) = (self.entry_of(start)?, self.value(inst.operands()[0])?);
-        let first = self.code.load_invariant(Ty::I64, entry, 0);
-        let index = self.code.cast("zext", index, Ty::I64);
-        let element = self.code.binary("add", first, index);
-        let number = self.code.binary("add", element, Ty::I64.constant(1));
-        Ok(self.code.binary("shl", number, Ty::I64.constant(OFFSET_BITS)))
-    }
-
-    /// The entry in the descriptor table of the buffer that a pointer points into.
-    fn entry_of(&mut self, pointer: Val) -> Result<Val> {
-        let Some(table) = self.context.descriptors else {
-            return unsupported("uniform and storage buffers in a kernel");
-        };
-        if let Name::Bits(_, bits) = pointer.name {
-            let position = (bits >> OFFSET_BITS).wrapping_sub(1);
-            return Ok(self
-                .code
-                .offset(table, Ty::I64.constant(position.wrapping_mul(DESCRIPTOR_BYTES.into()))));
-        }
-        let number = self.code.binary("lshr", pointer, Ty::I64.constant(OFFSET_BITS));
-        let position = self.code.binary("sub", number, Ty::I64.constant(1));
-        Ok(emit!(
-            self.code,
-            table.ty,
-            "getelementptr [{DESCRIPTOR_BYTES} x i8], {table}, {position}"
-        ))
-    }
-
-    /// The address that is `offset` bytes into the buffer that `pointer` points into.
-    fn in_buffer(&mut self, pointer: Val, offset: Val) -> Result<Val> {
-        let (entry, ty) = (self.entry_of(pointer)?, self.pointer(Space::Global));
-        let start = self.code.load_invariant(ty, entry, 0);
-        let offset = self.code.resize("zext", offset, Ty::I64);
-        Ok(self.code.offset(start, offset))
-    }
-
-    /// A pointer as the hardware has it.
-    fn real_pointer(&mut self, pointer: Value) -> Result<Val> {
-        let value = self.value(pointer)?;
-        if !self.is_in_buffer(pointer) {
-            return Ok(value);
-        }
-        let offset = self.code.binary("and", value, Ty::I64.constant((1 << OFFSET_BITS) - 1));
-        self.in_buffer(value, offset)
+        Ok(emit!(self.code, table.ty, "getelementptr [{DESCRIPTOR_BYTES} x i8], {table}, {entry}"))
     }
 
     pub(super) fn address(&mut self, base: Value, offset: Value) -> Result<Val> {
-        let pointer = self.value(base)?;
         if self.is_in_buffer(base) {
-            let offset = self.value(offset)?;
-            return self.in_buffer(pointer, offset);
+            return unsupported("a pointer into a buffer that `prepare` cannot trace");
         }
+        let pointer = self.value(base)?;
         let is_narrow = self.target == Target::Amdgpu && matches!(pointer.ty, Ty::Pointer(3 | 5));
         // Taking the sum apart changes nothing only if it wraps as the address does.
         let wraps_alike =
@@ -256,20 +188,13 @@ impl Writer<'_> {
     }
 
     pub(super) fn copy_object(&mut self, to: Val, from: Val, ty: Type, align: u32) {
-        self.copy((to, align), (from, align), Ty::I64.constant(self.module.types.size(ty)), false);
-    }
-
-    /// Each side comes with its alignment.
-    fn copy(&mut self, to: (Val, u32), from: (Val, u32), size: Val, is_volatile: bool) -> Val {
-        let size = self.code.resize("zext", size, Ty::I64);
-        let spaces =
-            [to, from].map(|(it, _)| if let Ty::Pointer(space) = it.ty { space } else { 0 });
+        let size = Ty::I64.constant(self.module.types.size(ty));
+        let spaces = [to, from].map(|it| if let Ty::Pointer(space) = it.ty { space } else { 0 });
         let callee = format!("llvm.memcpy.p{}.p{}.i64", spaces[0], spaces[1]);
         self.code.declare(&callee, || {
-            format!("declare void @{callee}({}, {}, i64, i1)", to.0.ty, from.0.ty)
+            format!("declare void @{callee}({}, {}, i64, i1)", to.ty, from.ty)
         });
-        let [to, from] =
-            [to, from].map(|(Val { ty, name }, align)| format!("{ty} align {align} {name}"));
-        emit!(self.code, Ty::Void, "call void @{callee}({to}, {from}, {size}, i1 {is_volatile})")
+        let [to, from] = [to, from].map(|Val { ty, name }| format!("{ty} align {align} {name}"));
+        emit!(self.code, "call void @{callee}({to}, {from}, {size}, i1 false)");
     }
 }

@@ -1,4 +1,4 @@
-//! Writes a lowered module. Each kernel gets its own copy of the functions that it still calls,
+//! Writes a prepared module. Each kernel gets its own copy of the functions that it still calls,
 //! since they follow its float modes and its descriptor table.
 
 mod alu;
@@ -20,30 +20,31 @@ use spv2ir_passes::analysis::{Divergence, Usage};
 
 pub(super) use alu::is_direct;
 
-use super::abi::Symbols;
 use super::syntax::{Code, Ty, Val, emit};
 use super::targets::Machine;
-use super::{Kernel, Options, Program, Result, Target, unsupported};
+use super::{Kernel, Program, Result, Target, unsupported};
+use crate::inspect::is_storage_format;
 
-pub(super) fn program(module: &Module, options: &Options) -> Result<Program> {
-    let machine = options.target.machine();
-    let (mut code, mut symbols, mut globals) =
-        (Code::default(), Symbols::default(), Default::default());
+pub(super) fn program(
+    module: &Module,
+    mut kernels: Vec<Kernel>,
+    target: Target,
+) -> Result<Program> {
+    let (machine, mut code, mut globals) = (target.machine(), Code::default(), Default::default());
     let header = machine.header(&mut code);
-    let divergence = (options.target == Target::Nvptx).then(|| Divergence::of(module));
-    let mut kernels = Vec::new();
-    for (entry, usage) in module.entry_points.iter().zip(Usage::of_each(module)) {
-        let symbol = symbols.add(machine.symbol_prefix(), module.text(entry.name));
-        let kernel = Kernel::of(module, entry, &usage, symbol, options)?;
+    let divergence = (target == Target::Nvptx).then(|| Divergence::of(module));
+    let entries = module.entry_points.iter().zip(Usage::of_each(module));
+    for (kernel, (entry, usage)) in kernels.iter_mut().zip(entries) {
+        kernel.measure(&usage, target)?;
         let body = module.function(entry.function).body();
         let mut writer = Writer {
             module,
-            target: options.target,
+            target,
             machine,
             code: &mut code,
             globals: &mut globals,
             info: &entry.info,
-            kernel: &kernel,
+            kernel,
             usage: &usage,
             whole: lanes::whole_regions(module, body, divergence.as_ref()),
             callees: HashMap::new(),
@@ -53,7 +54,6 @@ pub(super) fn program(module: &Module, options: &Options) -> Result<Program> {
         };
         writer.kernel(entry.function)?;
         writer.check_size()?;
-        kernels.push(kernel);
     }
     Ok(Program { text: code.finish(header), kernels })
 }
@@ -100,9 +100,10 @@ impl Writer<'_> {
     fn ty(&self, ty: Type) -> Result<Ty> {
         use Space::*;
         Ok(match self.module.types.kind(ty) {
-            TypeKind::Numeric(ty) => Ty::Number(ty.signless()),
-            // `memory` says how a pointer into a buffer is encoded.
-            TypeKind::Event | TypeKind::Pointer(Uniform | Storage, _) => Ty::I64,
+            TypeKind::Numeric(ty) if !is_storage_format(ty) => Ty::Number(ty.signless()),
+            TypeKind::Event => Ty::I64,
+            // It is a buffer's descriptor, and points to its entry in the table.
+            TypeKind::Pointer(Uniform | Storage, _) => self.pointer(Constant),
             TypeKind::Pointer(
                 space @ (Function | Private | PushConstant | Workgroup | Global | Constant
                 | Generic | Input),
@@ -204,5 +205,8 @@ impl Writer<'_> {
 }
 
 fn refuse<T>(inst: InstRef<'_>) -> Result<T> {
-    unsupported(format_args!("the op `{}`", inst.op()))
+    match (inst.op(), inst.info().class) {
+        (op, Class::Ray) => unsupported(format_args!("ray tracing (`{op}`)")),
+        (op, _) => unsupported(format_args!("the op `{op}`")),
+    }
 }

@@ -1,10 +1,10 @@
 //! Atomics, barriers, and the two subgroup ops that lowering leaves.
 
-use spv2ir_ir::{Access, AtomicOp, Flags, InstRef, Op, Scalar, Scope, Semantics, Space, Type};
+use spv2ir_ir::{Access, AtomicOp, InstRef, Op, Scalar, Scope, Semantics, Space, Type};
 
-use super::{Writer, alu, refuse};
+use super::{Writer, refuse};
 use crate::inspect::barrier_semantics;
-use crate::llvm::syntax::{Ty, Val, emit};
+use crate::llvm::syntax::{Ty, Val};
 use crate::llvm::targets::{Action, Atomic, Lanes, Order};
 use crate::llvm::{Result, Target, unsupported};
 
@@ -93,9 +93,6 @@ impl Writer<'_> {
         if ty != Ty::of(ty.scalar()) && !inst.atomic().is_some_and(AtomicOp::is_float) {
             return unsupported("an atomic that moves a whole vector");
         }
-        if matches!(space, Some(Space::Function | Space::Private)) {
-            return self.unshared_atomic(action, pointer, ty);
-        }
         // OpenCL 1.2's atomics work across the device, yet translators give them a workgroup's scope.
         let scope = match inst.memory_scope() {
             Some(Scope::Workgroup)
@@ -112,26 +109,5 @@ impl Writer<'_> {
         Ok(self
             .machine
             .atomic(self.code, &Atomic { action, pointer, ty, order, scope, is_volatile }))
-    }
-
-    /// GPUs have no atomics on an invocation's own memory, and need none.
-    fn unshared_atomic(&mut self, action: Action, pointer: Val, ty: Ty) -> Result<Val> {
-        let old = emit!(self.code, ty, "load {ty}, {pointer}");
-        let new = match action {
-            Action::Load => return Ok(old),
-            Action::Store(value) | Action::Modify(AtomicOp::Exchange, value) => Some(value),
-            Action::Modify(AtomicOp::FAdd, value) => Some(self.code.binary("fadd", old, value)),
-            Action::Modify(op, value) => Op::from_name(op.name())
-                .and_then(|op| alu::integer(self.code, op, Flags::empty(), ty, &[old, value])),
-            Action::CompareExchange { expected, value, .. } => {
-                let is_expected = self.code.compare("icmp eq", old, expected);
-                Some(self.code.select(is_expected, value, old))
-            }
-        };
-        let Some(new) = new else {
-            return unsupported("an atomic float minimum or maximum in private memory");
-        };
-        emit!(self.code, "store {new}, {pointer}");
-        Ok(old)
     }
 }

@@ -22,10 +22,17 @@ use survey::Survey;
 /// Run it after [`Descriptors`](super::Descriptors) and `Addresses`. It leaves alone a space that
 /// those have not lowered, or whose pointers cross the module's boundary.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Pointers {}
+pub struct Pointers {
+    keeps_offsets: bool,
+}
 
 impl Pointers {
+    /// Whether a `pointer_at` on an address stays, for a backend that follows pointers better than
+    /// integers. By default, no.
+    pub fn keep_offsets(self, keeps_offsets: bool) -> Self {
+        Self { keeps_offsets }
+    }
+
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
         let (mut survey, mut changed) = (Survey::of(module), false);
@@ -34,7 +41,11 @@ impl Pointers {
             survey = Survey::of(module);
         }
         if survey.computes_addresses {
-            changed |= Rewriter::only(&computes_address)
+            let is_lowered = |module: &Module, inst: InstRef<'_>| {
+                computes_address(module, inst)
+                    && !(self.keeps_offsets && inst.op() == Op::PointerAt)
+            };
+            changed |= Rewriter::only(&is_lowered)
                 .revisit(false)
                 .run(module, |b, inst| Ok(Some(compute(b, inst))))?;
         }

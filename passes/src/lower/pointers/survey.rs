@@ -38,7 +38,7 @@ pub(super) fn is_carried(inst: InstRef<'_>, position: usize) -> bool {
     match inst.op() {
         Op::StoreAt => position == 2,
         Op::Select | Op::Freeze | Op::PtrEq | Op::PtrDiff | Op::BufferStart => true,
-        Op::EmitMeshTasks => false,
+        Op::EmitMeshTasks | Op::Abort => false,
         _ => inst.info().class == Class::Control,
     }
 }

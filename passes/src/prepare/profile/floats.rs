@@ -16,6 +16,8 @@ subject! {
         fuse: Set<Scalar> = [Scalar::F16, Scalar::F32, Scalar::F64].into(),
         /// Whether the backend supplies C's math library to a kernel.
         c_library: bool = true,
+        /// Whether it has the mode `round_to_zero`, and conversions to floats in each direction.
+        directed_rounding: bool = true,
     }
 }
 

@@ -26,6 +26,10 @@ subject! {
         terminate: bool = true,
         /// Whether it has `is_helper`. Without `demote`, it is not used.
         is_helper: bool = true,
+        /// Whether it has derivatives, and can put a compute shader's squares in its quads.
+        derivatives: bool = true,
+        /// Whether its compiler takes code that only leads out of a loop as part of that loop.
+        structured_loops: bool = true,
     }
 }
 

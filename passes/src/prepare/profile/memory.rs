@@ -21,6 +21,8 @@ subject! {
         predicates: Predicates = Predicates::Native,
         /// A shader can have constant data of its own, which constant tables then stay in.
         constant_data: bool = true,
+        /// Whether an offset is added to an address by `pointer_at`, and not as an integer.
+        pointer_offsets: bool = false,
     }
 }
 
@@ -35,6 +37,7 @@ impl Memory {
             scratch_accesses: AccessSizes::WORDS,
             predicates: Predicates::Branch,
             constant_data: false,
+            pointer_offsets: false,
         }
     }
 

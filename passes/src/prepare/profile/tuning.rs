@@ -12,6 +12,8 @@ subject! {
         regroup_floats: bool = true,
         /// Whether a shader's floats are taken to be neither infinite nor NaN, as Vulkan allows.
         finite_floats: bool = false,
+        /// Whether short loops are unrolled.
+        unroll_loops: bool = true,
     }
 }
 
