@@ -6,6 +6,7 @@ mod cli;
 mod compute;
 mod docs;
 mod generated;
+mod images;
 mod irreducible;
 mod kernels;
 mod memory;
