@@ -10,6 +10,8 @@ pub(crate) const OPTIMIZE: &str = "optimize";
 const PREPARE: &str = "prepare";
 /// The pass that draws on the profile's subgroup size.
 const GROUPS: &str = "lower-groups";
+/// The pass that draws on the profile's subgroup size and matrix instructions.
+const MATRICES: &str = "lower-matrices";
 /// The pass that draws on the libraries.
 const LIBCLC: &str = "lower-libclc";
 /// The pass that takes the values of specialization constants.
@@ -90,6 +92,10 @@ impl Plan<'_> {
             GROUPS => runner.run_with(module, GROUPS, |module| {
                 let groups = lower::Groups::for_module(module, profile.groups.subgroup_size)?;
                 groups.global_offset(true).run(module)
+            }),
+            MATRICES => runner.run_with(module, MATRICES, |module| {
+                let matrices = lower::Matrices::for_module(module, profile.groups.subgroup_size)?;
+                matrices.instructions(profile.matrices.instructions.iter().copied()).run(module)
             }),
             LIBCLC => runner.run_with(module, LIBCLC, |module| {
                 lower::Libclc::default().libraries(libraries).run(module)

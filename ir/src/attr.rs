@@ -7,7 +7,7 @@ use crate::binary::{self, Reader, Writer};
 use crate::vocabulary::Word;
 use crate::{
     Access, AtomicOp, BuiltIn, Function, Inst, InstRef, Intrinsic, Name, Op, QualifierFlags, Scope,
-    Semantics, Sign,
+    Semantics, Sign, Tile,
 };
 
 /// What an attribute holds. Handles have no word of their own: the text form names them.
@@ -212,6 +212,12 @@ attrs! {
     MatrixOperands(MatrixOperands) => matrix_operands,
     /// Which components of a cooperative matrix are combined.
     Reduction(MatrixReduction) => reduction,
+    /// How the first factor of a matrix instruction is spread over the lanes.
+    ATile(Tile) => a_tile,
+    /// The same for the second factor.
+    BTile(Tile) => b_tile,
+    /// The same for the addend and the result.
+    CTile(Tile) => c_tile,
     /// What the source asks of a construct.
     Hints(Hints) => hints,
     /// No iteration depends on one fewer than this many before it.

@@ -48,6 +48,7 @@ mod region;
 mod strip;
 mod substitution;
 mod text;
+mod tile;
 #[doc(hidden)]
 pub mod tree;
 mod types;
@@ -100,6 +101,7 @@ pub use origin::{Origin, SourceFile, SourceLine, SourceLineId};
 pub use region::{Owner, Region, RegionRef};
 pub use substitution::Substitution;
 pub use text::{FORMAT_VERSION, ParseError, PrintOptions, Printer};
+pub use tile::{ParseTileError, Tile};
 pub use types::{
     Array, Channel, CooperativeMatrix, Dim, Image, ImageFlags, ImageFormat, Matrix, MatrixLayout,
     MatrixUse, Member, Scalar, Sign, Struct, StructFlags, Type, TypeError, TypeKind, TypeTraits,

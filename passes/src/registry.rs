@@ -201,6 +201,9 @@ const PASSES: &[Pass] = &[
     Pass::new("lower-reconvergence", "Keep convergent ops from dropping out of loops", |module| {
         lower::Reconvergence::default().run(module)
     }),
+    Pass::new("lower-matrices", "Spread cooperative matrices over the lanes", |module| {
+        lower::Matrices::for_module(module, 32)?.run(module)
+    }),
     Pass::new("lower-groups", "Build group ops from ballots and shuffles", |module| {
         lower::Groups::for_module(module, 32)?.global_offset(true).run(module)
     }),

@@ -49,6 +49,7 @@ impl Writer<'_> {
                 let operands = [self.get(values[0]), reduction.code(), self.function_ids[&callee]];
                 self.with_operands(inst, Spv::CooperativeMatrixReduceNV, &operands);
             }
+            Op::TileMulAdd => drop(self.refuse(format_args!("`{}`", inst.op()))),
             _ => self.map_matrix(inst),
         }
     }

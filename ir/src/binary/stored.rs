@@ -5,7 +5,7 @@ use super::{Reader, Result, Writer, invalid, unknown};
 use crate::{
     Annotation, Array, AttrKey, CooperativeMatrix, EntryPoint, Function, Image, Inst, Intrinsic,
     Lanes, Linkage, LiteralSampler, Matrix, MatrixLayout, Member, Name, Op, OpenLength, Param,
-    Rule, SourceFile, SourceLine, SpecConstant, Type, TypeKind, Value, Variable, Version,
+    Rule, SourceFile, SourceLine, SpecConstant, Tile, Type, TypeKind, Value, Variable, Version,
 };
 
 /// Something with a binary form.
@@ -32,6 +32,7 @@ pub(crate) use stored_word;
 
 stored_word!(Op);
 stored_word!(Lanes);
+stored_word!(Tile);
 
 macro_rules! stored_numbers {
     ($($ty:ty)*) => {$(

@@ -3,7 +3,8 @@
 use super::check::{Checked, require};
 use super::relations::{Check, attr, bit_size};
 use crate::{
-    Attr, CooperativeMatrix, MatrixReduction, MatrixUse, Op, Properties, Rule, Type, TypeKind,
+    Attr, CooperativeMatrix, MatrixOperands, MatrixReduction, MatrixUse, Op, Properties, Rule,
+    Tile, Type, TypeKind,
 };
 
 /// A number of rows or columns, or that of a scope, unless it is open.
@@ -60,8 +61,25 @@ impl Check<'_> {
             (Op::CmatMap, _, Some(result)) => self.map(result),
             (Op::CmatConvert | Op::CmatTranspose, Some(from), Some(to)) => self.convert(from, to),
             (Op::CmatReduce, Some(from), Some(to)) => self.reduce(from, to),
+            (Op::TileMulAdd, ..) => self.tiles(),
             _ => Ok(()),
         }
+    }
+
+    fn tiles(&self) -> Checked {
+        let inst = self.inst;
+        let (Some(a), Some(b), Some(c)) =
+            (attr!(inst, ATile), attr!(inst, BTile), attr!(inst, CTile))
+        else {
+            return Ok(());
+        };
+        require(Tile::multiply([a, b, c]), "the tiles' sizes, types and lanes must agree")?;
+        require(
+            self.operand_types().eq([a, b, c].map(Tile::words)),
+            "each operand must have as many 32-bit words as its tile fills",
+        )?;
+        let flags = attr!(inst, MatrixOperands).unwrap_or_default();
+        require(!flags.contains(MatrixOperands::SATURATING), "it cannot saturate")
     }
 
     fn as_matrix(&self, ty: Type) -> Option<CooperativeMatrix> {

@@ -723,6 +723,9 @@ ops! {
     Matrix [READS WRITES CONVERGENT DIVERGENT] (matrix: Matrix) -> (Matrix) [needs(callee: Callee, reduction: Reduction)] {
         CmatReduce cmat_reduce "Combines parts of an accumulator with a function of two components, in any order. Each component of the result has the value of the part at its place."
     }
+    Matrix [CONVERGENT DIVERGENT] (a: Int, b: Int, c: Int) -> (SameAs(2)) [needs(a_tile: ATile, b_tile: BTile, c_tile: CTile) may(MatrixOperands)] {
+        TileMulAdd tile_mul_add "`a * b + c` as one matrix instruction of the whole subgroup, which never saturates. Each operand has an invocation's components of its tile, packed into 32-bit words."
+    }
 
     Control [CONSTRUCT] () -> (Many) [] { Scope scope "Runs its one region, which an `exit` may leave early." }
     Control [CONSTRUCT] (condition: BOOL) -> (Many) [may(Hints)] { If if "Runs its first region when the condition holds, or else its second." }

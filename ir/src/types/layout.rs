@@ -138,6 +138,7 @@ impl Types {
                 Facts {
                     stride: component.stride,
                     traits: component.traits
+                        | Traits::COOPERATIVE_MATRIX
                         | Traits::OPEN_SIZE.when(kind.open_sizes().next().is_some()),
                     ..Facts::leaf(size, component.align, new.bits().into())
                 }

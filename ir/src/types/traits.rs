@@ -35,6 +35,8 @@ bitflags::bitflags! {
         /// A length or a size that an open constant gives. Sizes, strides and offsets that are not
         /// declared then hold only at the defaults.
         const OPEN_SIZE = 1 << 14;
+        /// A cooperative matrix.
+        const COOPERATIVE_MATRIX = 1 << 15;
         /// What names memory, and so must never be made from bytes.
         const REFERENCE = Self::LOGICAL_POINTER.bits() | Self::DESCRIPTOR.bits();
         /// What no stray write may reach.

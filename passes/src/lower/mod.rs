@@ -29,6 +29,7 @@ mod images;
 mod int64;
 mod io;
 mod libclc;
+mod matrices;
 mod non_uniform;
 mod packed;
 mod pointers;
@@ -60,6 +61,7 @@ pub use io::{
     Barycentrics, Distances, Io, Io32, IoScalars, Multiview, OutputTemporaries, SystemValues,
 };
 pub use libclc::Libclc;
+pub use matrices::{Matrices, MatrixInstruction, MatrixUnit};
 pub use non_uniform::NonUniform;
 pub use packed::Packed;
 pub(crate) use packed::computes;

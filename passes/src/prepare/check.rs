@@ -57,6 +57,7 @@ impl Profile {
             _ => {
                 self.lacks_arithmetic(op, environment.is_kernel())
                     || self.groups.lacks(op)
+                    || self.matrices.lacks(op)
                     || self.memory.lacks(op)
             }
         }
@@ -68,6 +69,7 @@ impl Profile {
             Class::Alu => self.lacks_arithmetic_form(module, inst),
             Class::Texture => self.lacks_texture_form(module, inst),
             Class::Stage if is_io(inst.op()) => self.lacks_io_form(module, inst),
+            Class::Matrix => self.matrices.lacks_form(inst),
             Class::Control => self.lacks_phi(module, inst),
             Class::Deref | Class::Memory if is_unlowered(module, inst) => Some("on this pointer"),
             _ => (self.lacks_arithmetic_form(module, inst))

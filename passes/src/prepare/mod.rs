@@ -8,6 +8,7 @@ mod census;
 mod check;
 mod groups;
 mod io;
+mod matrices;
 mod memory;
 mod pipeline;
 pub mod profile;
@@ -138,6 +139,7 @@ impl<'j, 'p, 'o> Job<'j, 'p, 'o> {
         self.add_output_temporaries()?;
         self.optimize()?;
         self.recount();
+        self.lower_matrices()?;
         if self.profile.tuning.unroll_loops {
             self.unroll()?;
         }

@@ -5,7 +5,7 @@
 
 use spv2ir_ir::{
     CooperativeMatrix, InstRef, MatrixOperands, MatrixOrder, MatrixReduction, MatrixUse, Op,
-    Scalar, Scope, Type, TypeKind, Value,
+    Scalar, Scope, Tile, Type, TypeKind, Value,
 };
 
 use super::{Handler, Machine};
@@ -17,6 +17,7 @@ pub(super) fn handler(op: Op) -> Option<Handler> {
     Some(match op {
         Op::CmatLoad | Op::CmatStore => transfer,
         Op::CmatMulAdd => multiply_add,
+        Op::TileMulAdd => multiply_tiles,
         Op::CmatSplat => |m, inst, scalar| {
             for row in m.program.register(inst.result()).words().step_by(m.program.lanes) {
                 m.current.registers.copy_within(scalar.words(), row);
@@ -191,39 +192,92 @@ fn change_use(machine: &mut Machine<'_>, inst: InstRef<'_>, converted: Register)
     Ok(())
 }
 
-/// Floats are summed in `f64` and rounded once. Integers are summed exactly.
 fn multiply_add(machine: &mut Machine<'_>, inst: InstRef<'_>, _: Register) -> Result {
     machine.require_whole_subgroup()?;
     let [a, b, c] = [0, 1, 2].map(|position| machine.matrix(inst.operands()[position]));
-    let (result, flags) =
-        (machine.matrix(inst.result()), inst.matrix_operands().unwrap_or_default());
+    let result = machine.matrix(inst.result());
     machine.spend((c.rows as u64 * c.columns as u64 * a.columns as u64) / 16)?;
     for index in 0..c.rows * c.columns {
         let (row, column, words) =
             (index / c.columns, index % c.columns, &machine.current.registers);
-        let pairs = (0..a.columns).map(|k| (row * a.columns + k, k * b.columns + column));
-        let int = |matrix: Matrix, index: usize, signed: MatrixOperands| match words
-            [matrix.start + index]
-        {
-            bits if flags.contains(signed) => i128::from(matrix.scalar.sign_extend(bits)),
-            bits => i128::from(bits),
-        };
-        let real = |matrix: Matrix, index: usize, signed: MatrixOperands| match matrix.scalar {
-            scalar if scalar.is_float() => scalar.decode_float(words[matrix.start + index]),
-            _ => int(matrix, index, signed) as f64,
-        };
-        let [a_signed, b_signed, c_signed] =
-            [MatrixOperands::A_SIGNED, MatrixOperands::B_SIGNED, MatrixOperands::C_SIGNED];
-        machine.current.registers[result.start + index] = if result.scalar.is_float() {
-            let products = pairs.map(|(i, j)| real(a, i, a_signed) * real(b, j, b_signed));
-            result.scalar.encode_float(products.sum::<f64>() + real(c, index, c_signed))
-        } else {
-            let products =
-                pairs.map(|(i, j)| int(a, i, a_signed).wrapping_mul(int(b, j, b_signed)));
-            narrow(products.fold(int(c, index, c_signed), i128::wrapping_add), result.scalar, flags)
-        };
+        let at = |of: Matrix, row, column| words[of.start + row * of.columns + column];
+        let pairs = (0..a.columns).map(|k| (at(a, row, k), at(b, k, column)));
+        let scalars = [a, b, c, result].map(|it| it.scalar);
+        machine.current.registers[result.start + index] =
+            sum_of_products(inst, scalars, pairs, at(c, row, column));
     }
     Ok(())
+}
+
+/// Where several lanes hold a component, a lane takes the copy that is nearest to itself.
+fn multiply_tiles(machine: &mut Machine<'_>, inst: InstRef<'_>, _: Register) -> Result {
+    machine.require_whole_subgroup()?;
+    let (Some(a), Some(b), Some(c)) = (inst.a_tile(), inst.b_tile(), inst.c_tile()) else {
+        return Ok(());
+    };
+    let (lanes, needed) = (machine.program.lanes, c.lane_mask() as usize + 1);
+    if lanes != needed {
+        return Err(Error::unsupported(format_args!(
+            "tiles of {needed} lanes in subgroups of {lanes}"
+        )));
+    }
+    machine.spend(u64::from(c.size()[0] * c.size()[1] * a.size()[1]) / 16)?;
+    let starts = [0, 1, 2].map(|at| machine.program.register(inst.operands()[at]).start as usize);
+    // The word and the bit at which a lane's component starts.
+    let position = |tile: Tile, lane: u32, index: u32, part: u32| {
+        let bit = index * tile.component().bits() + part * 32;
+        (bit as usize / 32 * lanes + lane as usize, bit % 32)
+    };
+    let parts = |tile: Tile| 0..tile.component().bits().div_ceil(32);
+    let mut result = vec![0; c.words().count() as usize * lanes];
+    for (lane, index) in (0..lanes as u32).flat_map(|it| (0..c.length()).map(move |at| (it, at))) {
+        let at = |operand: usize, coordinate| {
+            let tile = [a, b, c][operand];
+            let (holder, index) = tile.place(coordinate);
+            let bits = parts(tile).map(|part| {
+                let (word, bit) = position(tile, holder | lane & !tile.lane_mask(), index, part);
+                machine.current.registers[starts[operand] + word] >> bit << (32 * part)
+            });
+            bits.sum::<u64>() & tile.component().mask()
+        };
+        let [row, column] = c.coordinate(lane, index);
+        let pairs = (0..a.size()[1]).map(|k| (at(0, [row, k]), at(1, [k, column])));
+        let sum =
+            sum_of_products(inst, [a, b, c, c].map(Tile::component), pairs, at(2, [row, column]));
+        for part in parts(c) {
+            let (word, bit) = position(c, lane, index, part);
+            result[word] |= (sum >> (32 * part) & Scalar::I32.mask()) << bit;
+        }
+    }
+    let words = machine.program.register(inst.result()).words();
+    machine.current.registers[words].copy_from_slice(&result);
+    Ok(())
+}
+
+/// Floats are summed in `f64` and rounded once. Integers are summed exactly.
+fn sum_of_products(
+    inst: InstRef<'_>,
+    [a, b, c, result]: [Scalar; 4],
+    pairs: impl Iterator<Item = (u64, u64)>,
+    addend: u64,
+) -> u64 {
+    let flags = inst.matrix_operands().unwrap_or_default();
+    let (a, b) = ((a, MatrixOperands::A_SIGNED), (b, MatrixOperands::B_SIGNED));
+    let c = (c, MatrixOperands::C_SIGNED);
+    let int = |(scalar, signed): (Scalar, MatrixOperands), bits: u64| match flags.contains(signed) {
+        true => i128::from(scalar.sign_extend(bits)),
+        false => i128::from(bits),
+    };
+    let real = |of: (Scalar, MatrixOperands), bits: u64| match of.0.is_float() {
+        true => of.0.decode_float(bits),
+        false => int(of, bits) as f64,
+    };
+    if result.is_float() {
+        let products = pairs.map(|(x, y)| real(a, x) * real(b, y));
+        return result.encode_float(products.sum::<f64>() + real(c, addend));
+    }
+    let products = pairs.map(|(x, y)| int(a, x).wrapping_mul(int(b, y)));
+    narrow(products.fold(int(c, addend), i128::wrapping_add), result, flags)
 }
 
 fn narrow(sum: i128, scalar: Scalar, flags: MatrixOperands) -> u64 {

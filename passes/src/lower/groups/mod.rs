@@ -77,13 +77,7 @@ impl Groups {
     /// # Errors
     /// When the entry points would differ in it.
     pub fn for_module(module: &Module, usual: u32) -> Result<Self, Error> {
-        let mut sizes = module.entry_points.iter().map(|it| it.info.subgroup_size.unwrap_or(usual));
-        let size = sizes.next().unwrap_or(usual);
-        if sizes.any(|other| other != size) {
-            let reason = "the entry points differ in subgroup size, so take each alone".into();
-            return Err(Error::Unsupported { pass: "lower-groups", reason });
-        }
-        Ok(Self::new(size))
+        required_size(module, usual, "lower-groups").map(Self::new)
     }
 
     /// The ops that it can build from others.
@@ -135,11 +129,7 @@ impl Groups {
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
         crate::rewrite::query::require_specialized(module, "lower-groups")?;
-        let size = self.subgroup_size;
-        if !size.is_power_of_two() || size > 128 {
-            let reason = format!("the subgroup size {size} is not a power of two up to 128");
-            return Err(Error::Unsupported { pass: "lower-groups", reason });
-        }
+        check_size(self.subgroup_size, "lower-groups")?;
         let mut sizes = module.entry_points.iter().map(|entry| entry.info.workgroup_size);
         let folds = self.fold_workgroup_size && !module.environment().is_kernel();
         let workgroup_size =
@@ -163,6 +153,25 @@ impl Groups {
             op => Self::can_lower(op) && !self.kept.contains(op),
         }
     }
+}
+
+/// The subgroup size that a module's entry points require, or else `usual`.
+pub(super) fn required_size(module: &Module, usual: u32, pass: &'static str) -> Result<u32, Error> {
+    let mut sizes = module.entry_points.iter().map(|it| it.info.subgroup_size.unwrap_or(usual));
+    let size = sizes.next().unwrap_or(usual);
+    if sizes.any(|other| other != size) {
+        let reason = "the entry points differ in subgroup size, so take each alone".into();
+        return Err(Error::Unsupported { pass, reason });
+    }
+    Ok(size)
+}
+
+pub(super) fn check_size(size: u32, pass: &'static str) -> Result<(), Error> {
+    if !size.is_power_of_two() || size > 128 {
+        let reason = format!("the subgroup size {size} is not a power of two up to 128");
+        return Err(Error::Unsupported { pass, reason });
+    }
+    Ok(())
 }
 
 struct Lowering<'o> {

@@ -29,6 +29,7 @@ mod groups;
 mod io;
 #[cfg(feature = "serde")]
 mod json;
+mod matrices;
 mod memory;
 mod ranges;
 mod robustness;
@@ -42,6 +43,7 @@ pub use groups::*;
 pub use io::*;
 #[cfg(feature = "serde")]
 pub use json::{ParseError, plain_json};
+pub use matrices::*;
 pub use memory::*;
 pub use robustness::*;
 pub use textures::*;
@@ -65,6 +67,8 @@ subject! {
         floats: Floats = Floats::default(),
         /// Subgroups, workgroups and helper invocations.
         groups: Groups = Groups::default(),
+        /// Cooperative matrices.
+        matrices: Matrices = Matrices::default(),
         /// Addresses, and the sizes of accesses.
         memory: Memory = Memory::default(),
         /// How resources are bound.
@@ -90,6 +94,7 @@ impl Profile {
             arithmetic: Arithmetic::minimal(),
             floats: Floats::minimal(),
             groups: Groups::minimal(),
+            matrices: Matrices::minimal(),
             memory: Memory::minimal(),
             descriptors: Descriptors::minimal(),
             robustness: Robustness::minimal(),
@@ -105,6 +110,7 @@ impl Profile {
             arithmetic: Arithmetic::vector(),
             floats: Floats::vector(),
             groups: Groups::vector(),
+            matrices: Matrices::default(),
             memory: Memory::vector(),
             descriptors: Descriptors::vector(),
             robustness: Robustness::vector(),
