@@ -41,6 +41,7 @@ fn run() -> Result {
     let module = spv2ir::translate_bytes(&fs::read(&job.module)?, &options)?.module;
     job.lay_out(&[&module])?;
     let launch = job.dispatch.launch(&module)?;
+    job.dispatch.check_images(&module, launch.entry)?;
 
     // The PTX came from this same call, which also says how to launch it.
     let has_offset = job.dispatch.global_offset != [0; 3];

@@ -6,6 +6,7 @@ use std::fmt;
 use hashbrown::HashSet;
 use spv2ir_ir::{BuiltIn, EntryPoint, Modes, Module, Op, Param, Space, Stage, Type, TypeKind};
 use spv2ir_passes::analysis::Usage;
+use spv2ir_passes::rewrite::query::is_buffer;
 
 use super::{Options, Result, Target, unsupported};
 use crate::inspect::reached;
@@ -68,6 +69,8 @@ pub enum ArgumentKind {
     /// The global offset as three 64-bit words, and the number of work dimensions as a fourth. It
     /// comes last.
     Range,
+    /// The device address of an image's or a sampler's descriptor.
+    Handle,
 }
 
 impl ArgumentKind {
@@ -77,7 +80,7 @@ impl ArgumentKind {
     }
 }
 
-/// A binding of buffers that a [`Kernel`] uses.
+/// A binding that a [`Kernel`] uses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub struct Binding {
@@ -88,6 +91,8 @@ pub struct Binding {
     /// It is an array, so its entry holds the place in the table of its first element, and the
     /// number of elements.
     pub is_array: bool,
+    /// It holds images or samplers, so an entry gives the address of a descriptor.
+    pub has_handles: bool,
 }
 
 /// The bytes of an entry of the descriptor table.
@@ -183,6 +188,9 @@ impl Argument {
             TypeKind::Pointer(Space::Workgroup, _) => {
                 return Ok(Self::word(ArgumentKind::SharedOffset, 4));
             }
+            TypeKind::Image(_) | TypeKind::SampledImage(_) | TypeKind::Sampler => {
+                return Ok(Self::word(ArgumentKind::Handle, 8));
+            }
             TypeKind::Pointer(Space::Function, Some(pointee)) => pointee,
             _ if is_data(param.ty) => param.ty,
             _ => {
@@ -197,17 +205,25 @@ impl Argument {
 }
 
 fn bindings(module: &Module, usage: &Usage) -> Vec<Binding> {
-    let lowered = reached(module, usage).filter(|it| it.op() == Op::Descriptor);
-    let mut are_arrays: BTreeMap<_, _> =
-        lowered.filter_map(|inst| Some((inst.set().zip(inst.binding())?, false))).collect();
+    let mut found = BTreeMap::new();
+    let mut note = |set, binding, is_array, has_handles| {
+        let known =
+            found.entry((set, binding)).or_insert(Binding { set, binding, is_array, has_handles });
+        known.is_array |= is_array;
+        known.has_handles |= has_handles;
+    };
     for def in usage.variables().iter().map(|&(it, _)| module.variable(it)) {
         let is_bound = matches!(def.space(), Space::Uniform | Space::Storage | Space::Resource);
         let Some(binding) = def.qualifiers.binding.filter(|_| is_bound) else { continue };
-        *are_arrays.entry((def.qualifiers.set.unwrap_or(0), binding)).or_default() |=
-            def.ty().is_some_and(|ty| matches!(module.types.kind(ty), TypeKind::Array(_)));
+        let is_array =
+            def.ty().is_some_and(|it| matches!(module.types.kind(it), TypeKind::Array(_)));
+        note(def.qualifiers.set.unwrap_or(0), binding, is_array, def.space() == Space::Resource);
     }
-    let binding = |((set, binding), is_array)| Binding { set, binding, is_array };
-    are_arrays.into_iter().map(binding).collect()
+    for inst in reached(module, usage).filter(|it| it.op() == Op::Descriptor) {
+        let has_handles = !is_buffer(module.type_of(inst.result()));
+        note(inst.set().unwrap_or(0), inst.binding().unwrap_or(0), false, has_handles);
+    }
+    found.into_values().collect()
 }
 
 /// Gives entry points symbols that PTX and C accept, and that no library or other kernel has.
@@ -248,6 +264,7 @@ impl fmt::Display for Kernel {
                 ArgumentKind::PushConstants => "the push constants",
                 ArgumentKind::Address => "a buffer's address",
                 ArgumentKind::SharedOffset => "an offset into dynamic shared memory",
+                ArgumentKind::Handle => "the address of an image's or a sampler's descriptor",
                 ArgumentKind::Value => "a value",
                 ArgumentKind::Range if self.has_global_offset => {
                     "the global offset and the number of dimensions"
@@ -256,9 +273,14 @@ impl fmt::Display for Kernel {
             };
             write!(f, "\n  argument {position}: {kind}, size {size}")?;
         }
-        for (position, Binding { set, binding, is_array }) in self.bindings.iter().enumerate() {
-            let array = if *is_array { ", an array" } else { "" };
-            write!(f, "\n  descriptor {position}: set {set} binding {binding}{array}")?;
+        for (position, it) in self.bindings.iter().enumerate() {
+            let content = match (it.is_array, it.has_handles) {
+                (false, false) => "",
+                (true, false) => ", an array",
+                (false, true) => ", an image or a sampler",
+                (true, true) => ", an array of images or samplers",
+            };
+            write!(f, "\n  descriptor {position}: set {} binding {}{content}", it.set, it.binding)?;
         }
         Ok(())
     }

@@ -84,6 +84,7 @@ impl Engine {
         profile::check_module(module)?;
         initializer_or_finalizer(module).map_or(Ok(()), unsupported)?;
         let launch = dispatch.launch(module)?;
+        dispatch.check_images(module, launch.entry)?;
         profile::check_workgroup_size(launch.local)?;
         let mut chosen = module.clone();
         chosen.entry_points = vec![launch.entry.clone()];

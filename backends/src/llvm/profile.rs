@@ -8,7 +8,7 @@ use super::{MAX_INVOCATIONS, Options, Result, Target, unsupported, write};
 
 pub(super) fn profile(options: &Options, environment: Environment) -> Profile {
     let mut profile = Profile::default();
-    let Profile { arithmetic, floats, groups, memory, tuning, .. } = &mut profile;
+    let Profile { arithmetic, floats, groups, memory, textures, tuning, .. } = &mut profile;
     let machine = options.target.machine();
     let is_direct = |&op: &Op| match op {
         // A shader may use the cheap formula for a remainder.
@@ -34,6 +34,7 @@ pub(super) fn profile(options: &Options, environment: Environment) -> Profile {
     (memory.uniform_format, memory.storage_format) =
         (AddressFormat::Address, AddressFormat::Address);
     (memory.predicates, memory.pointer_offsets) = (Predicates::Branch, true);
+    textures.in_memory = true;
     profile
 }
 

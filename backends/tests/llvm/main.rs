@@ -5,6 +5,7 @@
 
 mod arithmetic;
 mod groups;
+mod images;
 mod launch;
 mod memory;
 mod reconvergence;

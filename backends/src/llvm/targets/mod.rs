@@ -118,6 +118,7 @@ fn parameter(machine: &dyn Machine, argument: &Argument) -> Ty {
         ArgumentKind::Descriptors => Ty::Pointer(machine.space(Space::Constant)),
         ArgumentKind::Address => Ty::Pointer(machine.space(Space::Global)),
         ArgumentKind::SharedOffset => Ty::I32,
+        ArgumentKind::Handle => Ty::I64,
         ArgumentKind::PushConstants | ArgumentKind::Value | ArgumentKind::Range => {
             Ty::Pointer(machine.space(Space::PushConstant))
         }

@@ -81,6 +81,7 @@ impl Writer<'_> {
                 let ty = self.ty(param.ty)?;
                 params.push(self.code.cast("addrspacecast", value, ty));
             }
+            ArgumentKind::Handle => params.push(value),
             ArgumentKind::SharedOffset => {
                 let shared = self.machine.dynamic_shared(self.code, self.kernel);
                 params.push(self.code.offset(shared, value));

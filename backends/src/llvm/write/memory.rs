@@ -118,15 +118,14 @@ impl Writer<'_> {
         self.code.cast("addrspacecast", value, ty)
     }
 
-    /// The pointer to a descriptor's entry in the table.
+    /// The pointer to a buffer's entry in the table, or the handle that an entry holds.
     fn descriptor(&mut self, inst: InstRef<'_>) -> Result<Val> {
         let (bindings, place) = (&self.kernel.bindings, inst.set().zip(inst.binding()));
         let found = bindings.binary_search_by_key(&place, |it| Some((it.set, it.binding)));
         let (Ok(position), Some(table)) = (found, self.context.descriptors) else {
             return refuse(inst);
         };
-        self.result_ty(inst)?;
-        let mut entry = Ty::I64.constant(position as u64);
+        let (ty, mut entry) = (self.result_ty(inst)?, Ty::I64.constant(position as u64));
         if bindings[position].is_array {
             let first =
                 self.code.load_invariant(Ty::I64, table, DESCRIPTOR_BYTES * position as u32);
@@ -134,7 +133,9 @@ impl Writer<'_> {
             let index = self.code.cast("zext", index, Ty::I64);
             entry = self.code.binary("add", first, index);
         }
-        Ok(emit!(self.code, table.ty, "getelementptr [{DESCRIPTOR_BYTES} x i8], {table}, {entry}"))
+        let entry =
+            emit!(self.code, table.ty, "getelementptr [{DESCRIPTOR_BYTES} x i8], {table}, {entry}");
+        Ok(if ty == Ty::I64 { self.code.load_invariant(ty, entry, 0) } else { entry })
     }
 
     pub(super) fn address(&mut self, base: Value, offset: Value) -> Result<Val> {
@@ -152,14 +153,18 @@ impl Writer<'_> {
     /// Writes a product as an index into an array, which LLVM needs to keep an array in registers.
     fn add_terms(&mut self, pointer: Val, offset: Value, budget: u32) -> Result<Val> {
         let producer = self.module.producer(offset).filter(|_| budget > 0);
-        let stride = |factor| self.module.as_scalar(factor).filter(|&it| it < 1 << 31);
+        let stride = |op, factor| match (op, self.module.as_scalar(factor)?) {
+            (Op::IMul, bytes @ ..0x8000_0000) => Some(bytes),
+            (Op::Shl, bits @ ..31) => Some(1 << bits),
+            _ => None,
+        };
         Ok(match producer.map(|inst| (inst.op(), inst.operands())) {
             Some((Op::IAdd, &[a, b])) => {
                 let pointer = self.add_terms(pointer, a, budget - 1)?;
                 self.add_terms(pointer, b, budget.min(2) - 1)?
             }
-            Some((Op::IMul, &[index, factor])) if stride(factor).is_some() => {
-                let (stride, index) = (stride(factor).unwrap_or(1), self.value(index)?);
+            Some((op, &[index, factor])) if stride(op, factor).is_some() => {
+                let (stride, index) = (stride(op, factor).unwrap_or(1), self.value(index)?);
                 emit!(self.code, pointer.ty, "getelementptr [{stride} x i8], {pointer}, {index}")
             }
             _ => {

@@ -17,6 +17,7 @@ use spv2ir_ir::{
     TypeKind, Value, Variable,
 };
 use spv2ir_passes::analysis::{Divergence, Usage};
+use spv2ir_passes::lower::SamplerDescriptor;
 
 pub(super) use alu::is_direct;
 
@@ -101,6 +102,8 @@ impl Writer<'_> {
         use Space::*;
         Ok(match self.module.types.kind(ty) {
             TypeKind::Numeric(ty) if !is_storage_format(ty) => Ty::Number(ty.signless()),
+            // A handle is the address of its descriptor.
+            TypeKind::Image(_) | TypeKind::SampledImage(_) | TypeKind::Sampler => Ty::I64,
             TypeKind::Event => Ty::I64,
             // It is a buffer's descriptor, and points to its entry in the table.
             TypeKind::Pointer(Uniform | Storage, _) => self.pointer(Constant),
@@ -143,6 +146,9 @@ impl Writer<'_> {
             (Def::Constant(Constant::Absolute(address)), _) => {
                 self.integer_to_pointer(Ty::I64.constant(address), ty)
             }
+            (Def::Constant(Constant::Sampler(modes)), _) => {
+                ty.constant(SamplerDescriptor::literal_handle(modes))
+            }
             // Null is not address 0 in every space.
             (_, Ty::Pointer(_)) => self.code.cast("addrspacecast", Ty::FLAT.word("null"), ty),
             // Undef is zero too, since a branch on LLVM's undef is undefined behaviour.
@@ -177,7 +183,7 @@ impl Writer<'_> {
         let result = match (inst.op(), inst.info().class) {
             (Op::Call, _) => return self.call(inst),
             (Op::Prefetch | Op::LifetimeStart | Op::LifetimeEnd, _) => return Ok(()),
-            (Op::Escape | Op::Expect, _) => self.value(inst.operands()[0])?,
+            (Op::Escape | Op::Expect | Op::HandleAddress, _) => self.value(inst.operands()[0])?,
             (Op::Freeze, _) => {
                 let value = self.value(inst.operands()[0])?;
                 emit!(self.code, value.ty, "freeze {value}")
