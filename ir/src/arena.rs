@@ -1,6 +1,7 @@
 //! Storage for the things that passes remove, by four-byte handles.
 //!
-//! A slot is never used twice, so a stale handle finds it empty and needs no version.
+//! A slot is never used twice, so a stale handle finds it empty and needs no version. The first
+//! stays empty, so that a handle is never zero and an optional one takes no more room.
 
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
@@ -13,9 +14,6 @@ pub(crate) trait Handle: Copy {
     fn bits(self) -> u32;
 }
 
-/// Set in every handle, so that an optional one takes no more room.
-pub(crate) const MARK: std::num::NonZeroU32 = std::num::NonZeroU32::new(1 << 31).unwrap();
-
 /// Defines a [`Handle`]. Its default stands for nothing.
 macro_rules! handle {
     ($(#[$meta:meta])* $name:ident) => {
@@ -27,7 +25,7 @@ macro_rules! handle {
             /// A small number that no other one in its module has, for dense side tables.
             #[inline]
             pub const fn index(self) -> usize {
-                <$crate::brand::Brand>::strip(self.0.get() & !$crate::arena::MARK.get())
+                <$crate::brand::Brand>::strip(self.0.get())
             }
         }
 
@@ -38,6 +36,7 @@ macro_rules! handle {
         }
 
         impl Default for $name {
+            #[inline]
             fn default() -> Self {
                 Self(std::num::NonZeroU32::MAX)
             }
@@ -46,12 +45,12 @@ macro_rules! handle {
         impl $crate::arena::Handle for $name {
             #[inline]
             fn from_bits(bits: u32) -> Self {
-                Self($crate::arena::MARK | bits)
+                std::num::NonZeroU32::new(bits).map(Self).unwrap_or_default()
             }
 
             #[inline]
             fn bits(self) -> u32 {
-                self.0.get() & !$crate::arena::MARK.get()
+                self.0.get()
             }
         }
     };
@@ -69,19 +68,27 @@ pub(crate) struct Arena<H, T> {
 
 impl<H: Handle, T> Arena<H, T> {
     pub fn with_capacity(capacity: usize, brand: Brand) -> Self {
-        Self { slots: Vec::with_capacity(capacity), removed: 0, brand, handle: PhantomData }
+        let mut slots = Vec::with_capacity(capacity + 1);
+        slots.push(None);
+        Self { slots, removed: 1, brand, handle: PhantomData }
     }
 
     /// The handle that the next item will get.
     #[inline]
     pub fn next_handle(&self) -> H {
-        H::from_bits(self.brand.stamp(self.slots.len()))
+        self.handle_at(self.slots.len())
     }
 
     /// The handle that the item after the next will get.
     #[inline]
     pub fn handle_after_next(&self) -> H {
-        H::from_bits(self.brand.stamp(self.slots.len() + 1))
+        self.handle_at(self.slots.len() + 1)
+    }
+
+    /// The handle of the item in a slot.
+    #[inline]
+    pub fn handle_at(&self, slot: usize) -> H {
+        H::from_bits(self.brand.stamp(slot))
     }
 
     #[inline]
@@ -91,7 +98,7 @@ impl<H: Handle, T> Arena<H, T> {
         handle
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, handle: H) -> Option<T> {
         let item = self.slots.get_mut(self.brand.index(handle.bits()))?.take()?;
         self.removed += 1;
@@ -125,7 +132,7 @@ impl<H: Handle, T> Arena<H, T> {
         self.slots
             .iter()
             .enumerate()
-            .filter_map(|(slot, item)| Some((H::from_bits(self.brand.stamp(slot)), item.as_ref()?)))
+            .filter_map(|(slot, item)| item.as_ref().map(|it| (self.handle_at(slot), it)))
     }
 }
 

@@ -10,7 +10,7 @@ use slotmap::{Key, SlotMap};
 const IS_CHECKED: bool = cfg!(debug_assertions);
 const BRANDS: u32 = 32;
 
-/// A brand that lies above an index of this many bits. The default leaves a handle's top bit free.
+/// A brand that lies above an index of this many bits.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Brand<const INDEX_BITS: u32 = 26>(u32);
 

@@ -55,6 +55,9 @@ impl Cloner {
     /// Copies an instruction, with all that its regions hold, to a place outside it.
     pub fn clone_inst(&mut self, module: &mut Module, inst: Inst, at: Cursor) -> Inst {
         let copy = self.clone_shell(module, inst, at);
+        if !module.inst(inst).has_regions() {
+            return copy;
+        }
         for position in 0..module.inst(inst).regions().len() {
             let mut walk = Walk::new(module.inst(inst).regions()[position]);
             let (mut construct, mut region) = (copy, module.inst(copy).regions()[position]);
@@ -77,32 +80,43 @@ impl Cloner {
     }
 
     /// Copies an instruction. A construct gets its regions and their parameters, but no content.
+    #[inline(always)]
     fn clone_shell(&mut self, module: &mut Module, inst: Inst, at: Cursor) -> Inst {
         let InstData { op, flags, operands, results, attrs, regions, origin, .. } =
             module.insts[inst];
-        let copy = module.insert(at, NewInst::new(op, &[], &[]).flags(flags), origin);
+        let copy = module.insert_inlined(at, NewInst::new(op, &[], &[]).flags(flags), origin).0;
+        let results = self.define(module, results, StoredDef::Result(copy));
         let data = &mut module.insts[copy];
+        data.results = results;
         data.operands = operands.map(|operand| self.value(operand), &mut module.value_lists);
-        data.attrs = module.attrs.duplicate(attrs, |attr| match attr {
-            Attr::Target(target) => Attr::Target(*self.constructs.get(&target).unwrap_or(&target)),
-            _ => attr,
-        });
-        module.insts[copy].results = self.define(module, results, StoredDef::Result(copy));
+        if !attrs.is_empty() {
+            data.attrs = module.attrs.duplicate(attrs, |attr| match attr {
+                Attr::Target(old) => Attr::Target(*self.constructs.get(&old).unwrap_or(&old)),
+                _ => attr,
+            });
+        }
         if !regions.is_empty() {
-            self.map_construct(inst, copy);
-            for position in 0..module.add_regions(copy, module.region_lists[regions].len()).len() {
-                let [old, new] = [inst, copy].map(|inst| module.inst(inst).regions()[position]);
-                let RegionData { params, cases, is_default, .. } = module.regions[old];
-                let params = self.define(module, params, StoredDef::Param(new));
-                let data = &mut module.regions[new];
-                (data.params, data.cases, data.is_default) =
-                    (params, module.bits.duplicate(cases, |case| case), is_default);
-            }
+            self.clone_empty_regions(module, inst, copy);
         }
         copy
     }
 
+    #[inline(never)]
+    fn clone_empty_regions(&mut self, module: &mut Module, inst: Inst, copy: Inst) {
+        let regions = module.insts[inst].regions;
+        self.map_construct(inst, copy);
+        for position in 0..module.add_regions(copy, module.region_lists[regions].len()).len() {
+            let [old, new] = [inst, copy].map(|inst| module.inst(inst).regions()[position]);
+            let RegionData { params, cases, is_default, .. } = module.regions[old];
+            let params = self.define(module, params, StoredDef::Param(new));
+            let data = &mut module.regions[new];
+            (data.params, data.cases, data.is_default) =
+                (params, module.bits.duplicate(cases, |case| case), is_default);
+        }
+    }
+
     /// New values with the types and the names of these.
+    #[inline(always)]
     fn define(
         &mut self,
         module: &mut Module,

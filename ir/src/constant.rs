@@ -124,7 +124,10 @@ impl Module {
 
     /// As [`Self::constant`], for one component.
     fn scalar_constant(&mut self, ty: Type, bits: u64) -> Value {
-        self.intern(ty, Constant::Bits(&[bits]), self.hasher.hash_one((ty, bits)) as u32)
+        let hash = self.hasher.hash_one((ty, bits)) as u32;
+        let is_same = |it| self.type_of(it) == ty && self.as_scalar(it) == Some(bits);
+        let known = self.constants.find(hash, is_same);
+        known.unwrap_or_else(|| self.add_constant(ty, Constant::Bits(&[bits]), hash))
     }
 
     fn wider_constant(&mut self, ty: Type, content: Constant<'_>) -> Value {
@@ -137,16 +140,13 @@ impl Module {
             }
             _ => self.hasher.hash_one((ty, content)),
         };
-        self.intern(ty, content, hash as u32)
+        let is_same = |it| self.type_of(it) == ty && self.as_constant(it) == Some(content);
+        let known = self.constants.find(hash as u32, is_same);
+        known.unwrap_or_else(|| self.add_constant(ty, content, hash as u32))
     }
 
     #[inline(always)]
-    fn intern(&mut self, ty: Type, content: Constant<'_>, hash: u32) -> Value {
-        let is_same =
-            |value: Value| self.type_of(value) == ty && self.as_constant(value) == Some(content);
-        if let Some(known) = self.constants.find(hash, is_same) {
-            return known;
-        }
+    fn add_constant(&mut self, ty: Type, content: Constant<'_>, hash: u32) -> Value {
         let stored = match content {
             Constant::Undef => StoredConstant::Undef,
             Constant::Bits(bits) => StoredConstant::Bits(self.bits.add(bits)),
@@ -174,11 +174,16 @@ impl Module {
     }
 
     /// The scalar or vector whose every component is the low bits of `bits`.
+    #[inline]
     pub fn splat(&mut self, ty: Type, bits: u64) -> Value {
         let component = bits & ty.element().map_or(0, |scalar| scalar.mask());
         if ty.is_scalar() {
             return self.scalar_constant(ty.signless(), component);
         }
+        self.repeated(ty, component)
+    }
+
+    fn repeated(&mut self, ty: Type, component: u64) -> Value {
         let components = [component; Type::MAX_COMPONENTS as usize];
         self.constant(ty.signless(), Constant::Bits(&components[..ty.count() as usize]))
     }

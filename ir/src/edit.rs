@@ -87,6 +87,7 @@ impl Module {
         }
         let attrs = if new.attrs.is_empty() { List::EMPTY } else { self.attrs.add(new.attrs) };
         let (op, flags, regions) = (new.op, new.flags, List::EMPTY);
+        self.op_index.push(op);
         self.insts.insert(InstData {
             op,
             flags,
@@ -163,6 +164,7 @@ impl Module {
     }
 
     /// Replaces the flags of an instruction.
+    #[inline]
     pub fn set_flags(&mut self, inst: Inst, flags: Flags) {
         self.insts[inst].flags = flags;
     }
@@ -170,12 +172,14 @@ impl Module {
     /// Changes what an instruction does. It keeps its operands, attributes, results and regions.
     pub fn set_op(&mut self, inst: Inst, op: Op) {
         self.insts[inst].op = op;
+        self.op_index.set(inst, op);
     }
 
     /// Changes what an instruction does and takes. It keeps its flags, results and regions.
     pub fn rewrite(&mut self, inst: Inst, op: Op, operands: &[Value], attrs: &[Attr]) {
         let data = &mut self.insts[inst];
         data.op = op;
+        self.op_index.set(inst, op);
         data.operands.replace(operands, &mut self.value_lists);
         self.attrs.replace(&mut data.attrs, attrs);
     }
@@ -186,6 +190,7 @@ impl Module {
     }
 
     /// Changes the type of a result or a parameter. Its uses must suit the new type.
+    #[inline]
     pub fn set_type(&mut self, value: Value, ty: Type) {
         self.values[value].ty = ty;
     }
@@ -251,11 +256,17 @@ impl Module {
     #[inline]
     pub fn remove(&mut self, inst: Inst) {
         let InstData { region, prev, next, regions, .. } = self.insts[inst];
-        self.link(region, prev, next, next, prev);
         self.insts.remove(inst);
+        self.op_index.remove(inst);
+        self.link(region, prev, next, next, prev);
         if !regions.is_empty() {
-            self.delete_regions(self.region_lists[regions].to_vec());
+            self.delete_listed_regions(regions);
         }
+    }
+
+    #[cold]
+    fn delete_listed_regions(&mut self, regions: List<Region>) {
+        self.delete_regions(self.region_lists[regions].to_vec());
     }
 
     /// Removes all that follows an instruction in its region.
@@ -280,7 +291,8 @@ impl Module {
     pub(crate) fn delete_regions(&mut self, mut pending: Vec<Region>) {
         while let Some(region) = pending.pop() {
             let mut next = self.regions.remove(region).and_then(|data| data.first);
-            while let Some(data) = next.and_then(|inst| self.insts.remove(inst)) {
+            while let Some((inst, data)) = next.and_then(|it| Some((it, self.insts.remove(it)?))) {
+                self.op_index.remove(inst);
                 pending.extend_from_slice(&self.region_lists[data.regions]);
                 next = data.next;
             }
@@ -290,18 +302,30 @@ impl Module {
     /// Makes room for an instruction, and returns its region and its neighbours.
     #[inline(always)]
     fn link_new(&mut self, at: Cursor, inst: Inst) -> (Region, Option<Inst>, Option<Inst>) {
-        let Cursor::End(region) = at else {
-            let (region, prev, next) = self.neighbours(at);
-            self.link(region, prev, next, Some(inst), Some(inst));
-            return (region, prev, next);
+        let (region, prev, next) = match at {
+            Cursor::End(region) => (region, self.regions[region].last.replace(inst), None),
+            Cursor::Before(next) => {
+                let data = &mut self.insts[next];
+                (data.region, data.prev.replace(inst), Some(next))
+            }
+            _ => return self.link_new_elsewhere(at, inst),
         };
-        let data = &mut self.regions[region];
-        let prev = data.last.replace(inst);
         match prev {
             Some(prev) => self.insts[prev].next = Some(inst),
-            None => data.first = Some(inst),
+            None => self.regions[region].first = Some(inst),
         }
-        (region, prev, None)
+        (region, prev, next)
+    }
+
+    #[inline(never)]
+    fn link_new_elsewhere(
+        &mut self,
+        at: Cursor,
+        inst: Inst,
+    ) -> (Region, Option<Inst>, Option<Inst>) {
+        let (region, prev, next) = self.neighbours(at);
+        self.link(region, prev, next, Some(inst), Some(inst));
+        (region, prev, next)
     }
 
     #[inline(always)]

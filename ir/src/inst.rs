@@ -53,7 +53,7 @@ const _: () = assert!(size_of::<InstData>() <= 64 && size_of::<Attr>() == 12);
 pub struct InstRef<'m> {
     pub(crate) module: &'m Module,
     id: Inst,
-    data: &'m InstData,
+    pub(crate) data: &'m InstData,
 }
 
 impl Module {
@@ -63,7 +63,7 @@ impl Module {
         InstRef { module: self, id, data: &self.insts[id] }
     }
 
-    /// The instructions of all functions, in no particular order. It is quicker than a walk.
+    /// The instructions of all functions, in no particular order.
     pub fn insts(&self) -> impl Iterator<Item = InstRef<'_>> {
         self.insts.iter().map(|(id, data)| InstRef { module: self, id, data })
     }
@@ -94,15 +94,20 @@ impl<'m> InstRef<'m> {
 
     /// What a pass may assume about it: its op's properties, or its declaration's for an intrinsic.
     /// A volatile read of a texture is not pure.
-    #[inline]
+    #[inline(always)]
     pub fn properties(self) -> Properties {
+        match self.data.op {
+            Op::Intrinsic | Op::TexFetch | Op::TexSampleLod => self.own_properties(),
+            op => op.info().properties,
+        }
+    }
+
+    fn own_properties(self) -> Properties {
         match self.data.op {
             Op::Intrinsic => {
                 self.intrinsic().map(|id| self.module.intrinsic(id).properties).unwrap_or_default()
             }
-            Op::TexFetch | Op::TexSampleLod
-                if self.access().is_some_and(|access| access.contains(Access::VOLATILE)) =>
-            {
+            _ if self.access().is_some_and(|access| access.contains(Access::VOLATILE)) => {
                 Properties::READS
             }
             op => op.info().properties,
@@ -152,6 +157,12 @@ impl<'m> InstRef<'m> {
     #[inline]
     pub fn regions(self) -> &'m [Region] {
         &self.module.region_lists[self.data.regions]
+    }
+
+    /// Whether it is a construct that has its regions.
+    #[inline]
+    pub fn has_regions(self) -> bool {
+        !self.data.regions.is_empty()
     }
 
     /// The region that it is in.

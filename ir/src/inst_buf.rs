@@ -32,13 +32,19 @@ impl InstRef<'_> {
     /// A copy that does not borrow the module.
     #[inline]
     pub fn to_buf(self) -> InstBuf {
-        let (operands, types, attrs) = Default::default();
-        let mut buf =
-            InstBuf { id: self.id(), op: self.op(), flags: self.flags(), operands, types, attrs };
-        self.operands().iter().for_each(|&operand| buf.operands.push(operand));
-        self.results().iter().for_each(|&result| buf.types.push(self.module.type_of(result)));
-        self.attrs().iter().for_each(|&attr| buf.attrs.push(attr));
-        buf
+        let operands = self.data.operands.to_values(&self.module.value_lists);
+        let type_of = |&result: &Value| self.module.type_of(result);
+        let types = match self.results() {
+            [] => SmallVec::new(),
+            [result] => SmallVec::from_buf_and_len([type_of(result); 2], 1),
+            results => results.iter().map(type_of).collect(),
+        };
+        let attrs = match *self.attrs() {
+            [] => SmallVec::new(),
+            [attr] => SmallVec::from_buf_and_len([attr; 4], 1),
+            ref attrs => SmallVec::from_slice(attrs),
+        };
+        InstBuf { id: self.id(), op: self.op(), flags: self.flags(), operands, types, attrs }
     }
 }
 
@@ -129,7 +135,9 @@ impl InstBuf {
 
     /// Puts an attribute last, in place of any other with its key.
     pub fn set_attr(&mut self, attr: Attr) {
-        self.attrs.retain(|other| other.key() != attr.key());
+        if self.attrs.iter().any(|other| other.key() == attr.key()) {
+            self.attrs.retain(|other| other.key() != attr.key());
+        }
         self.attrs.push(attr);
     }
 

@@ -42,6 +42,7 @@ mod module;
 mod name;
 mod non_uniform;
 mod op;
+mod op_index;
 mod open;
 mod origin;
 mod region;

@@ -61,8 +61,10 @@ impl<T: Copy> Pool<T> {
     pub(crate) fn add(&mut self, items: &[T]) -> List<T> {
         let start = self.0.len() as u32;
         match *items {
-            // The commonest length needs no call to memcpy.
+            // The commonest lengths need no call to memcpy.
             [only] => self.0.push(only),
+            [a, b] => self.0.extend([a, b]),
+            [a, b, c, d] => self.0.extend([a, b, c, d]),
             _ => self.0.extend_from_slice(items),
         }
         List::at(start, items.len() as u32)
@@ -90,8 +92,11 @@ impl<T: Copy> Pool<T> {
     }
 
     /// Replaces a list's items, in place when they fit.
+    #[inline(always)]
     pub(crate) fn replace(&mut self, list: &mut List<T>, items: &[T]) {
-        if items.len() <= list.len as usize {
+        if items.is_empty() {
+            list.len = 0;
+        } else if items.len() <= list.len as usize {
             list.len = items.len() as u32;
             self[*list].copy_from_slice(items);
         } else {

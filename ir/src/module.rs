@@ -10,6 +10,7 @@ use crate::brand::Brand;
 use crate::inst::InstData;
 use crate::interner::Interner;
 use crate::list::Pool;
+use crate::op_index::OpIndex;
 use crate::region::RegionData;
 use crate::value::ValueTable;
 use crate::{
@@ -106,6 +107,7 @@ pub struct Module {
     pub(crate) intrinsics: Vec<IntrinsicDef>,
     pub(crate) regions: Arena<Region, RegionData>,
     pub(crate) insts: Arena<Inst, InstData>,
+    pub(crate) op_index: OpIndex,
     pub(crate) values: ValueTable,
     pub(crate) value_lists: Pool<Value>,
     pub(crate) region_lists: Pool<Region>,
@@ -154,6 +156,7 @@ impl Module {
             intrinsics: Vec::new(),
             regions: Arena::with_capacity((roomy / 16).max(24.min(insts)), brand),
             insts: Arena::with_capacity(roomy, brand),
+            op_index: OpIndex::with_capacity(roomy),
             values: ValueTable::with_capacity(insts + declarations, brand),
             value_lists: Pool::with_capacity(insts / 2),
             region_lists: Pool::with_capacity(0),
@@ -172,6 +175,7 @@ impl Module {
     pub fn reserve(&mut self, insts: usize) {
         let insts = insts.min(self.memory_left() / Self::BYTES_PER_INST);
         self.insts.reserve(insts);
+        self.op_index.reserve(insts);
         self.values.reserve(insts);
     }
 

@@ -1,7 +1,7 @@
 //! Replacing values. There are no use lists, so a pass notes each replacement and applies them all
 //! to the instructions that it meets later.
 
-use crate::{Event, Inst, Module, Region, Value, Walk};
+use crate::{Event, Inst, InstRef, Module, Region, Value, Walk};
 
 /// A map from values to those that replace them. A replacement may itself be replaced.
 ///
@@ -9,7 +9,8 @@ use crate::{Event, Inst, Module, Region, Value, Walk};
 /// [`Self::apply`] on each instruction first needs no second walk.
 #[derive(Clone, Debug, Default)]
 pub struct Substitution {
-    replacements: Vec<Option<Value>>,
+    /// One more than the bits of each replacement, or 0.
+    replacements: Vec<u32>,
 }
 
 impl Substitution {
@@ -19,6 +20,7 @@ impl Substitution {
     }
 
     /// Whether it replaces nothing.
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.replacements.is_empty()
     }
@@ -28,9 +30,12 @@ impl Substitution {
         self.replacements.clear();
     }
 
-    /// Makes room for all of a module's values at once.
+    /// Makes room for all of a module's values at once, unless it is already in use.
+    #[inline]
     pub fn reserve(&mut self, module: &Module) {
-        self.replacements.reserve(module.value_count().saturating_sub(self.replacements.len()));
+        if self.is_empty() {
+            self.replacements.reserve(module.value_count());
+        }
     }
 
     /// Notes that `new` stands for `old`.
@@ -40,13 +45,13 @@ impl Substitution {
         if old.index() >= self.replacements.len() {
             self.grow(old);
         }
-        self.replacements[old.index()] = Some(new).filter(|&new| new != old);
+        self.replacements[old.index()] = if new == old { 0 } else { new.0 + 1 };
     }
 
     #[cold]
     fn grow(&mut self, old: Value) {
         let len = (old.index() + old.index() / 2 + 32).max(self.replacements.capacity());
-        self.replacements.resize(len, None);
+        self.replacements.resize(len, 0);
     }
 
     /// Notes that each of `new` stands for the one of `old` at its position.
@@ -57,7 +62,18 @@ impl Substitution {
 
     #[inline]
     fn step(&self, value: Value) -> Option<Value> {
-        *self.replacements.get(value.index())?
+        self.replacements.get(value.index())?.checked_sub(1).map(Value)
+    }
+
+    /// Whether it replaces an operand of this instruction.
+    #[inline(always)]
+    pub fn changes(&self, inst: InstRef<'_>) -> bool {
+        let is_replaced = |value| self.step(value).is_some();
+        !self.is_empty()
+            && match *inst.operands() {
+                [a, b] => is_replaced(a) || is_replaced(b),
+                ref operands => operands.iter().copied().any(is_replaced),
+            }
     }
 
     /// What stands for a value: itself, unless it has been replaced.
@@ -66,7 +82,7 @@ impl Substitution {
         while let Some(next) = self.step(value) {
             // Halving the path keeps long chains cheap.
             let Some(further) = self.step(next) else { return next };
-            self.replacements[value.index()] = Some(further);
+            self.replacements[value.index()] = further.0 + 1;
             value = further;
         }
         value
@@ -88,7 +104,7 @@ impl Substitution {
             return;
         }
         let mut walk = Walk::new(root);
-        while let Some(event) = walk.step(module) {
+        while let Some(event) = walk.step_to(module, |inst| self.changes(inst)) {
             if let Event::Inst(inst) = event {
                 self.apply(module, inst);
             }

@@ -31,7 +31,7 @@ pub type Values = smallvec::SmallVec<[Value; 8]>;
 impl From<Value> for Values {
     #[inline]
     fn from(value: Value) -> Self {
-        Self::from_slice(&[value])
+        Self::from_buf_and_len([value; 8], 1)
     }
 }
 

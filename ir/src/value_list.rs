@@ -1,7 +1,7 @@
 //! The operands and results of an instruction, which nearly always fit in the instruction itself.
 
-use crate::Value;
 use crate::list::{List, Pool};
+use crate::{Value, Values};
 
 /// Up to `N` values in place. More are in the module's pool, and the first item tells where.
 #[derive(Clone, Copy, Debug)]
@@ -34,10 +34,20 @@ impl<const N: usize> ValueList<N> {
 
     #[inline(always)]
     pub fn get<'a>(&'a self, pool: &'a Pool<Value>) -> &'a [Value] {
-        match self.in_pool() {
-            None => &self.items[..self.len as usize],
-            Some(list) => &pool[list],
+        match self.items.get(..self.len as usize) {
+            Some(items) => items,
+            None => &pool[List::at(self.items[0].0, self.len)],
         }
+    }
+
+    /// A copy, which for a list in place takes no loop.
+    #[inline(always)]
+    pub fn to_values(self, pool: &Pool<Value>) -> Values {
+        if let Some(list) = self.in_pool() {
+            return Values::from_slice(&pool[list]);
+        }
+        let item = |position: usize| self.items.get(position).copied().unwrap_or(Value(0));
+        Values::from_buf_and_len(std::array::from_fn(item), self.len as usize)
     }
 
     #[inline(always)]
@@ -48,7 +58,7 @@ impl<const N: usize> ValueList<N> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn replace(&mut self, values: &[Value], pool: &mut Pool<Value>) {
         *self = match self.in_pool().filter(|_| values.len() > N) {
             Some(mut list) => {

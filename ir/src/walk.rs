@@ -52,30 +52,59 @@ impl Walk {
         Some(event)
     }
 
+    /// The next step, passing over each instruction that `is_wanted` refuses. A refused construct's
+    /// other events still come.
+    #[inline(always)]
+    pub fn step_to(
+        &mut self,
+        module: &Module,
+        mut is_wanted: impl FnMut(InstRef<'_>) -> bool,
+    ) -> Option<Event> {
+        while let Some(Event::Inst(first)) = self.next {
+            let mut inst = module.inst(first);
+            while let (Some(next), false) = (inst.next(), inst.has_regions()) {
+                if is_wanted(inst) {
+                    self.next = Some(Event::Inst(next));
+                    return Some(Event::Inst(inst.id()));
+                }
+                inst = module.inst(next);
+            }
+            self.next = Some(step_after(inst));
+            if is_wanted(inst) {
+                return Some(Event::Inst(inst.id()));
+            }
+        }
+        let event = self.next?;
+        self.next = self.after(module, event);
+        Some(event)
+    }
+
     fn after(&self, module: &Module, event: Event) -> Option<Event> {
-        let after =
-            |inst: InstRef<'_>| inst.next().map_or(Event::Leave(inst.parent()), Event::Inst);
         match event {
             Event::Enter(region) => {
                 Some(module.region(region).first().map_or(Event::Leave(region), Event::Inst))
             }
-            Event::Inst(inst) => {
-                let inst = module.inst(inst);
-                Some(
-                    inst.regions()
-                        .first()
-                        .map_or_else(|| after(inst), |&region| Event::Enter(region)),
-                )
-            }
+            Event::Inst(inst) => Some(step_after(module.inst(inst))),
             Event::Leave(region) => match module.region(region).owner() {
                 Owner::Construct(inst) if region != self.root => Some(
                     module.region(region).next_sibling().map_or(Event::End(inst), Event::Enter),
                 ),
                 _ => None,
             },
-            Event::End(inst) => Some(after(module.inst(inst))),
+            Event::End(inst) => Some(step_past(module.inst(inst))),
         }
     }
+}
+
+#[inline]
+fn step_after(inst: InstRef<'_>) -> Event {
+    inst.regions().first().map_or_else(|| step_past(inst), |&region| Event::Enter(region))
+}
+
+/// The step after an instruction and all that it holds.
+#[inline]
+fn step_past(inst: InstRef<'_>) -> Event {
+    inst.next().map_or(Event::Leave(inst.parent()), Event::Inst)
 }
 
 impl Module {

@@ -53,7 +53,7 @@ pub fn remap_bindings(module: &mut Module, mut map: impl FnMut(Binding) -> Bindi
             qualifiers.binding = Some(new.binding);
         }
     }
-    let descriptors = module.insts().filter(|inst| inst.op() == Op::Descriptor);
+    let descriptors = module.insts_of(Op::Descriptor);
     let moves: Vec<_> =
         descriptors.filter_map(|it| Some((it.id(), moved(it.set(), it.binding())?))).collect();
     for (inst, new) in moves {

@@ -36,6 +36,7 @@ impl Writer<'_> {
             brand: _,
             memory_limit: _,
             hasher: _,
+            op_index: _,
         } = self.module;
         // Defining them all first keeps their order.
         variables.values().for_each(|def| _ = self.global_number(def.pointer()));

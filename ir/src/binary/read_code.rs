@@ -146,6 +146,7 @@ fn append(
     let data =
         InstData { op, flags, operands, results, attrs, regions, region, prev, next, origin };
     module.insts.insert(data);
+    module.op_index.push(op);
 }
 
 impl Code<'_, '_> {

@@ -37,6 +37,7 @@ impl From<f64> for Argument {
 }
 
 /// The position of the operand whose type the one at `position` has.
+#[inline]
 fn leader(op: Op, position: usize) -> usize {
     match rule(op, position) {
         Rule::Same => 0,
@@ -45,12 +46,14 @@ fn leader(op: Op, position: usize) -> usize {
     }
 }
 
+#[inline]
 fn rule(op: Op, position: usize) -> Rule {
     op.info().operands.get(position).map_or(Rule::Any, |operand| operand.rule)
 }
 
 impl Builder<'_> {
     /// The constant of a scalar or vector type whose every component is this number.
+    #[inline]
     pub fn int(&mut self, ty: Type, number: i64) -> Value {
         match ty.is_float() {
             true => self.float(ty, number as f64),
@@ -88,7 +91,24 @@ impl Builder<'_> {
         self.apply_with(op, &operands, &[], ty)
     }
 
+    #[inline(always)]
     pub(super) fn operands(&mut self, op: Op, arguments: &[Argument]) -> Values {
+        let pair = |a, b| std::array::from_fn(|position| if position == 0 { a } else { b });
+        match *arguments {
+            [Argument::Value(only)] => Values::from_buf_and_len(pair(only, only), 1),
+            [Argument::Value(a), Argument::Value(b)]
+                if self.module.type_of(a) == self.module.type_of(b) =>
+            {
+                Values::from_buf_and_len(pair(a, b), 2)
+            }
+            [Argument::Value(a), Argument::Int(number)] if leader(op, 1) == 0 => {
+                Values::from_buf_and_len(pair(a, self.int(self.module.type_of(a), number)), 2)
+            }
+            _ => self.mixed_operands(op, arguments),
+        }
+    }
+
+    fn mixed_operands(&mut self, op: Op, arguments: &[Argument]) -> Values {
         let is_vector = |b: &Self, argument: &Argument| matches!(*argument, Argument::Value(value) if b.module.type_of(value).is_vector());
         // Beside no vector, a value stands as it is.
         let has_vector =

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Builder;
-use crate::{Attr, Class, Flags, Module, NewInst, Op, Properties, Type, Value};
+use crate::{Attr, Class, FastMath, Flags, Module, NewInst, Op, Properties, Type, Value};
 
 fn is_geometric(op: Op) -> bool {
     use Op::*;
@@ -13,14 +13,18 @@ fn is_geometric(op: Op) -> bool {
 impl Builder<'_> {
     /// Writes an instruction that has one result, unless [`Module::known_result`] has that.
     pub fn fold(&mut self, new: NewInst<'_>) -> Value {
-        self.module.known_result(&new).unwrap_or_else(|| {
-            let inst = self.inst(new);
-            self.module.inst(inst).result()
-        })
+        if let Some(known) = self.module.known_result(&new) {
+            return known;
+        }
+        let new = NewInst { results: &[new.results[0]], ..new };
+        let (inst, result) = self.module.insert_inlined(self.cursor, new, self.origin);
+        self.step_past(inst);
+        result
     }
 
     /// Folds or writes an op with these attributes and this result type. Arithmetic on floats also
     /// gets [`Self::float_flags`] and [`Self::fast_math`].
+    #[inline]
     pub fn apply_with(&mut self, op: Op, operands: &[Value], attrs: &[Attr], ty: Type) -> Value {
         let computes = matches!(op.info().class, Class::Alu | Class::Stage)
             && (op.is(Properties::COMPONENTWISE) || is_geometric(op))
@@ -30,8 +34,12 @@ impl Builder<'_> {
         let Some(fast_math) = self.fast_math.filter(|_| computes) else {
             return self.fold(new.attrs(attrs));
         };
+        self.fold_with_fast_math(new.attrs(attrs), fast_math)
+    }
+
+    fn fold_with_fast_math(&mut self, new: NewInst<'_>, fast_math: FastMath) -> Value {
         let attrs: SmallVec<[Attr; 4]> =
-            attrs.iter().copied().chain([Attr::FastMath(fast_math)]).collect();
+            new.attrs.iter().copied().chain([Attr::FastMath(fast_math)]).collect();
         self.fold(new.attrs(&attrs))
     }
 }
@@ -40,6 +48,7 @@ impl Module {
     /// A value that already equals the one result of an instruction: the constant that
     /// [`Self::fold`] gives, or what follows from an identity such as `x + 0`, a conversion to the
     /// same type, or a component of a vector that was just put together.
+    #[inline(always)]
     pub fn known_result(&mut self, new: &NewInst<'_>) -> Option<Value> {
         let (&first, &ty) = (new.operands.first()?, new.results.first()?);
         let is = |position: usize, bits: u64| {
@@ -69,11 +78,20 @@ impl Module {
             (Op::Escape, _) if self.home(first).is_none() => Some(first),
             _ => None,
         };
-        known.or_else(|| self.is_constant(first).then(|| self.fold(new))?)
+        known.or_else(|| self.is_constant(first).then(|| self.fold_constants(new))?)
+    }
+
+    #[inline(never)]
+    fn fold_constants(&mut self, new: &NewInst<'_>) -> Option<Value> {
+        new.operands.iter().all(|&it| self.is_constant(it)).then(|| self.fold(new))?
     }
 
     /// The scalar that a vector was given as one of its components.
-    fn component(&self, vector: Value, index: u32) -> Option<Value> {
+    fn component(&mut self, vector: Value, index: u32) -> Option<Value> {
+        if let Some(components) = self.as_bits(vector) {
+            let bits = *components.get(index as usize)?;
+            return Some(self.splat(self.type_of(vector).with_count(1), bits));
+        }
         let made = self.producer(vector)?;
         match made.op() {
             Op::Vector => made.operands().get(index as usize).copied(),

@@ -50,6 +50,7 @@ pub struct Builder<'m> {
 
 impl<'m> Builder<'m> {
     /// A builder at `cursor`. Next to an instruction, it takes that instruction's origin.
+    #[inline]
     pub fn new(module: &'m mut Module, cursor: Cursor) -> Self {
         let origin = match cursor {
             Cursor::Before(inst) | Cursor::After(inst) => module.inst(inst).origin(),
@@ -76,16 +77,22 @@ impl<'m> Builder<'m> {
     /// Writes any instruction.
     pub fn inst(&mut self, new: NewInst<'_>) -> Inst {
         let inst = self.module.insert(self.cursor, new, self.origin);
-        if let Cursor::Start(_) | Cursor::After(_) = self.cursor {
-            self.cursor = Cursor::After(inst);
-        }
+        self.step_past(inst);
         inst
+    }
+
+    /// Has the next instruction follow the one that was just written.
+    #[inline(always)]
+    fn step_past(&mut self, written: Inst) {
+        if let Cursor::Start(_) | Cursor::After(_) = self.cursor {
+            self.cursor = Cursor::After(written);
+        }
     }
 
     /// Writes any instruction, and returns its results.
     pub fn results(&mut self, new: NewInst<'_>) -> Values {
         let inst = self.inst(new);
-        self.module.inst(inst).results().into()
+        self.module.insts[inst].results.to_values(&self.module.value_lists)
     }
 
     /// Writes an instruction that has one result, and returns the result.

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Components, EvalMode, Evaluator};
-use crate::{Attr, Class, Constant, FastMath, Flags, Module, NewInst, Op, Type, Value};
+use crate::{Attr, Class, Constant, FastMath, Flags, Inst, Module, NewInst, Op, Type, Value};
 
 impl Module {
     /// The constant that an ALU op gives on constant operands, where undef counts as zero. The
@@ -13,27 +13,44 @@ impl Module {
     /// the result. Nor does it fold an exact `fmad` that a target could round in another way, or an op
     /// on an open constant or the address of a variable.
     pub fn fold(&mut self, inst: &NewInst<'_>) -> Option<Value> {
-        let is_constant = |&value: &Value| {
-            self.as_constant(value).is_some_and(|it| !matches!(it, Constant::Open(_)))
-        };
-        if !inst.operands.iter().all(is_constant) || inst.op.info().class != Class::Alu {
-            return None;
+        let mut bits = Components::default();
+        let folded = self.compute(inst, &mut bits)?;
+        Some(self.intern_folded(folded, &bits))
+    }
+
+    /// The constant that an instruction would [fold](Self::fold) to on these operands, or else on
+    /// its own.
+    pub fn fold_inst(&mut self, inst: Inst, operands: Option<&[Value]>) -> Option<Value> {
+        let (view, mut bits) = (self.inst(inst), Components::default());
+        let types = [self.type_of(*view.results().first()?)];
+        let new = NewInst::new(view.op(), operands.unwrap_or(view.operands()), &types);
+        let folded = self.compute(&new.attrs(view.attrs()).flags(view.flags()), &mut bits)?;
+        Some(self.intern_folded(folded, &bits))
+    }
+
+    #[inline]
+    fn intern_folded(&mut self, folded: Folded, bits: &Components) -> Value {
+        match folded {
+            Folded::Operand(value) => value,
+            Folded::Bits(ty) => self.constant(ty, Constant::Bits(&bits[..ty.count() as usize])),
         }
-        let ty = *inst.results.first()?;
+    }
+
+    fn compute(&self, inst: &NewInst<'_>, bits: &mut Components) -> Option<Folded> {
+        let ty = *inst.results.first().filter(|_| inst.op.info().class == Class::Alu)?;
         if let (Op::Select, &[condition, a, b], false) = (inst.op, inst.operands, ty.is_numeric()) {
-            return Some(if self.as_scalar(condition) == Some(1) { a } else { b });
+            let is_fixed =
+                |&it| self.as_constant(it).is_some_and(|it| !matches!(it, Constant::Open(_)));
+            let chosen = if self.as_scalar(condition) == Some(1) { a } else { b };
+            return inst.operands.iter().all(is_fixed).then_some(Folded::Operand(chosen));
         }
-        let is_address =
-            |&value: &Value| matches!(self.as_constant(value), Some(Constant::Address(..)));
-        if inst.operands.iter().any(is_address) {
-            return None;
-        }
-        let bits = self.evaluate(inst, ty)?;
+        self.evaluate(inst, ty, bits)?;
         if inst.op == Op::FMad && self.is_invariant(inst, ty) {
-            let fused = self.evaluate(&NewInst { op: Op::Fma, ..*inst }, ty)?;
-            (fused == bits).then_some(())?;
+            let mut fused = Components::default();
+            self.evaluate(&NewInst { op: Op::Fma, ..*inst }, ty, &mut fused)?;
+            (fused == *bits).then_some(())?;
         }
-        Some(self.constant(ty, Constant::Bits(&bits[..ty.count() as usize])))
+        Some(Folded::Bits(ty))
     }
 
     /// Whether an `fmad` must give what every other such one does on equal operands. Under
@@ -49,26 +66,39 @@ impl Module {
             || !self.environment().is_kernel() && own.map_or_else(|| defaults.any(forbids), forbids)
     }
 
-    fn evaluate(&self, inst: &NewInst<'_>, ty: Type) -> Option<Components> {
-        let zero = Components::default();
-        let types: SmallVec<[Type; 4]> = inst.operands.iter().map(|&v| self.type_of(v)).collect();
-        let bits = |&value: &Value| {
-            self.as_bits(value).unwrap_or(&zero[..self.type_of(value).count() as usize])
-        };
-        let operands: SmallVec<[&[u64]; 4]> = inst.operands.iter().map(bits).collect();
-        let under = |mode: EvalMode| {
-            let mut result = zero;
-            Evaluator::new(inst.op, &types, ty, inst.attrs, inst.flags, mode)?
-                .run(&operands, &mut result[..ty.count() as usize]);
-            Some(result)
+    fn evaluate(&self, inst: &NewInst<'_>, ty: Type, result: &mut Components) -> Option<()> {
+        static ZERO: Components = [0; Type::MAX_COMPONENTS as usize];
+        let (mut types, mut operands) = (SmallVec::<[Type; 4]>::new(), SmallVec::<[_; 4]>::new());
+        for &operand in inst.operands {
+            operands.push(match self.as_constant(operand)? {
+                Constant::Bits(bits) => bits,
+                Constant::Open(_) | Constant::Address(..) => return None,
+                _ => &ZERO[..self.type_of(operand).count() as usize],
+            });
+            types.push(self.type_of(operand));
+        }
+        let under = |mode: EvalMode, result: &mut Components| {
+            let evaluator = Evaluator::new(inst.op, &types, ty, inst.attrs, inst.flags, mode)?;
+            evaluator.run(&operands, &mut result[..ty.count() as usize]);
+            Some(())
         };
         let plain = EvalMode::new(self.environment());
-        if !ty.is_float() && !types.iter().any(|ty| ty.is_float()) {
-            return under(plain);
-        }
-        let mut modes = self.entry_points.iter().map(|entry| plain.float_controls(&entry.info));
+        let has_floats = ty.is_float() || types.iter().any(|ty| ty.is_float());
+        let entries = if has_floats { &self.entry_points[..] } else { &[] };
+        let mut modes = entries.iter().map(|entry| plain.float_controls(&entry.info));
         let first = modes.next().unwrap_or(plain);
-        let result = under(first)?;
-        modes.all(|mode| mode == first || under(mode) == Some(result)).then_some(result)
+        under(first, result)?;
+        let agrees = |mode| {
+            let mut other = ZERO;
+            under(mode, &mut other).is_some() && other == *result
+        };
+        modes.filter(|&mode| mode != first).all(agrees).then_some(())
     }
+}
+
+enum Folded {
+    /// It is one of the operands.
+    Operand(Value),
+    /// Its components have been computed.
+    Bits(Type),
 }

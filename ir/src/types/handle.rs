@@ -254,6 +254,12 @@ impl Type {
         }
     }
 
+    /// Whether it is a pointer into this space.
+    #[inline]
+    pub const fn points_into(self, space: Space) -> bool {
+        self.0 >> SPACE_SHIFT == space as u32 + 1
+    }
+
     /// The same pointee in another address space. Any other type stays as it is.
     #[inline]
     pub const fn in_space(self, space: Space) -> Self {

@@ -80,8 +80,17 @@ impl Freedoms {
     }
 
     /// Those of an op whose first operand is a float.
+    #[inline]
     pub(crate) fn of_inst(&self, module: &Module, inst: InstRef<'_>) -> Freedom {
         let scalar = module.type_of(inst.operands()[0]).element();
+        let is_plain = inst.attrs().is_empty() && !inst.flags().contains(Flags::EXACT);
+        match scalar {
+            Some(Scalar::F32) if is_plain => self.defaults[1] & self.usable,
+            _ => self.of_any_inst(inst, scalar),
+        }
+    }
+
+    fn of_any_inst(&self, inst: InstRef<'_>, scalar: Option<Scalar>) -> Freedom {
         let default = match WIDTHS.iter().position(|&width| Some(width) == scalar) {
             Some(width) => self.defaults[width],
             // The narrow formats have no modes, and too few bits to regroup in.

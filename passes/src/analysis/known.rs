@@ -40,7 +40,7 @@ impl Known {
 
     /// The same, where more is known of some values.
     pub fn assuming(module: &Module, value: Value, facts: &[(Value, Self)]) -> Self {
-        Search { module, facts, budget: BUDGET }.value(value)
+        Search { module, facts, budget: BUDGET, memo: None }.value(value)
     }
 
     /// The least and the greatest value, as unsigned.
@@ -158,7 +158,7 @@ impl Known {
     pub(crate) fn after(op: Op, a: Self, b: Self) -> Self {
         let (scalar, any) = (a.scalar, Self::any(a.scalar));
         let is_unbounded = a == any || b == any;
-        if is_unbounded && matches!(op, Op::IAdd | Op::ISub | Op::Xor) {
+        if is_unbounded && loses_all(op) {
             return any;
         }
         let [ua, ub] = [a, b].map(|it| it.unsigned.map(i128::from));
@@ -232,6 +232,11 @@ impl Known {
     }
 }
 
+/// Whether nothing is known of an op's result when nothing is known of one operand.
+fn loses_all(op: Op) -> bool {
+    matches!(op, Op::IAdd | Op::ISub | Op::Xor)
+}
+
 /// Ranges that share nothing are met only in code that never runs, where any will do.
 fn overlap<T: Ord + Copy>(a: [T; 2], b: [T; 2]) -> [T; 2] {
     Some([a[0].max(b[0]), a[1].min(b[1])]).filter(|[least, most]| least <= most).unwrap_or(a)
@@ -247,10 +252,49 @@ fn products(a: [i128; 2], b: [i128; 2]) -> [i128; 2] {
     [p.min(q).min(r).min(s), p.max(q).max(r).max(s)]
 }
 
+/// The latest answers, since the instructions of a formula ask about the same values in turn.
+#[derive(Default)]
+pub(crate) struct Memo {
+    entries: Vec<Option<(Value, u32, Known)>>,
+    /// It stands for the facts of the current question.
+    context: u32,
+}
+
+impl Memo {
+    const LEN: usize = 32;
+
+    /// As [`Known::assuming`]. Questions with the same `context` must have the same facts.
+    pub(crate) fn known(
+        &mut self,
+        module: &Module,
+        value: Value,
+        facts: &[(Value, Known)],
+        context: u32,
+    ) -> Known {
+        self.context = context;
+        Search { module, facts, budget: BUDGET, memo: Some(self) }.value(value)
+    }
+
+    #[inline]
+    fn get(&self, value: Value) -> Option<Known> {
+        let (asked, context, known) = self.entries.get(value.index() % Self::LEN)?.as_ref()?;
+        ((*asked, *context) == (value, self.context)).then_some(*known)
+    }
+
+    #[inline]
+    fn set(&mut self, value: Value, known: Known) {
+        if self.entries.is_empty() {
+            self.entries.resize(Self::LEN, None);
+        }
+        self.entries[value.index() % Self::LEN] = Some((value, self.context, known));
+    }
+}
+
 struct Search<'m> {
     module: &'m Module,
     facts: &'m [(Value, Known)],
     budget: u32,
+    memo: Option<&'m mut Memo>,
 }
 
 impl Search<'_> {
@@ -258,19 +302,30 @@ impl Search<'_> {
         let module = self.module;
         let scalar = module.type_of(value).element().filter(|it| !it.is_float());
         let Some(scalar) = scalar else { return Known::any(Scalar::I64) };
-        if let Some(components) = module.as_bits(value) {
+        if let Some(bits) = module.as_scalar(value) {
+            return Known::exactly(scalar, bits);
+        } else if let Some(components) = module.as_bits(value) {
             let each = components.iter().map(|&bits| Known::exactly(scalar, bits));
             return each.reduce(Known::or).unwrap_or(Known::any(scalar));
         }
-        let mut known = Known::any(scalar);
-        if let Some(inst) =
-            module.producer(value).filter(|it| self.budget > 0 && Known::follows(it.op()))
-        {
-            self.budget -= 1;
-            known = self.result(inst, known);
+        let (mut known, is_asked) = (Known::any(scalar), self.budget == BUDGET);
+        let producer = module.producer(value).filter(|it| Known::follows(it.op()));
+        if let Some(inst) = producer {
+            if let Some(known) = self.memo.as_ref().and_then(|memo| memo.get(value)) {
+                return known;
+            } else if self.budget > 0 {
+                self.budget -= 1;
+                known = self.result(inst, known);
+            }
         }
         let facts = self.facts.iter().filter(|fact| fact.0 == value);
-        facts.fold(known, |known, fact| known.and(fact.1).tightened())
+        let known = facts.fold(known, |known, fact| known.and(fact.1).tightened());
+        // An answer that was cut short could be bettered by a question of its own.
+        let is_whole = is_asked || self.budget > 0;
+        if let Some(memo) = self.memo.as_mut().filter(|_| producer.is_some() && is_whole) {
+            memo.set(value, known);
+        }
+        known
     }
 
     fn result(&mut self, inst: InstRef<'_>, any: Known) -> Known {
@@ -284,6 +339,9 @@ impl Search<'_> {
                 &[a, b],
             ) => {
                 let b = self.value(b);
+                if b == any && loses_all(inst.op()) {
+                    return any;
+                }
                 Known::after(op, self.value(a), b)
             }
             (Not, &[a]) => {

@@ -17,6 +17,7 @@ pub use cfg::{Block, BlockRef, Cfg, Move, Phi, Terminator, order_copies};
 pub use divergence::Divergence;
 pub use frames::MemoryLayout;
 pub use known::Known;
+pub(crate) use known::Memo;
 pub use liveness::{LiveRanges, Liveness};
 pub use parts::InterfacePart;
 pub use usage::{Slots, Usage, Uses};

@@ -1,5 +1,6 @@
 //! Which part of an input or output a pointer leads to.
 
+use smallvec::SmallVec;
 pub use spv2ir_ir::interface::{
     Counts, Slot, components_per_scalar, flags_of_every_member, is_arrayed, is_placed,
     location_count,
@@ -17,8 +18,8 @@ pub enum Step {
 
 /// The variable that a pointer is derived from by `member` and `index` alone, and those steps.
 /// Each step leads into a type, so they are few.
-pub fn path(module: &Module, mut pointer: Value) -> Option<(Variable, Vec<Step>)> {
-    let mut steps = Vec::new();
+pub fn path(module: &Module, mut pointer: Value) -> Option<(Variable, SmallVec<[Step; 4]>)> {
+    let mut steps = SmallVec::new();
     loop {
         let inst = match module.def(pointer) {
             Def::Variable(variable) => {

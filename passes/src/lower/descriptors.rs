@@ -7,22 +7,29 @@ use spv2ir_ir::{
 };
 
 use crate::Error;
-use crate::rewrite::query::{
-    bodies, descriptor_count, is_buffer, is_descriptor_array, may_use_pointer,
-};
-use crate::rewrite::{Rewriter, copy, remove_unused};
+use crate::rewrite::query::{descriptor_count, is_buffer, is_descriptor_array, may_use_pointer};
+use crate::rewrite::{Rewriter, copy, swept};
 
 const NAME: &str = "lower-descriptors";
 
 /// Whether an instruction has a pointer that may pick a descriptor: a variable, or what points to
 /// handles or to whole buffers.
+#[inline(always)]
 fn takes_resource(module: &Module, inst: InstRef<'_>) -> bool {
     let may_pick = |&operand: &Value| {
         let ty = module.type_of(operand);
-        let is_inside = || module.producer(operand).is_some_and(|it| it.op() == Op::Member);
-        ty.space() == Some(Space::Resource) || is_buffer(ty) && !is_inside()
+        let is_inside = || module.producer(operand).is_some_and(|it| is_inside_buffer(module, it));
+        ty.points_into(Space::Resource) || is_buffer(ty) && !is_inside()
     };
     may_use_pointer(inst.op()) && inst.operands().iter().any(may_pick)
+}
+
+/// Whether an instruction plainly gives a pointer to part of a buffer.
+#[inline]
+fn is_inside_buffer(module: &Module, deref: InstRef<'_>) -> bool {
+    let is_member = |it: InstRef<'_>| it.op() == Op::Member;
+    is_member(deref)
+        || deref.op() == Op::Index && module.producer(deref.operands()[0]).is_some_and(is_member)
 }
 
 /// A use of a descriptor, for which [`Descriptors`] wants a value.
@@ -79,17 +86,17 @@ impl<'c> Descriptors<'c> {
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&mut self, module: &mut Module) -> Result<bool, Error> {
-        let progress = self.run_leaving_derefs(module)?;
-        if progress {
-            remove_unused(module, &bodies(module));
-        }
-        Ok(progress)
+        let is_changed = self.run_unswept(module)?;
+        Ok(swept(module, is_changed))
     }
 
     /// The same, for a caller that removes the unused derefs later.
-    pub(crate) fn run_leaving_derefs(&mut self, module: &mut Module) -> Result<bool, Error> {
+    pub(crate) fn run_unswept(&mut self, module: &mut Module) -> Result<bool, Error> {
         crate::rewrite::query::require_specialized(module, NAME)?;
         copy::check_room(module, |it| module.type_of(it).space() == Some(Space::Resource))?;
+        if !module.variables().any(|(_, def)| def.qualifiers.binding.is_some()) {
+            return Ok(false);
+        }
         let mut lowering =
             Lowering { callback: &mut self.callback, picks: HashMap::new(), progress: false };
         let replaced = Rewriter::only(&takes_resource)

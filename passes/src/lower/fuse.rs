@@ -4,7 +4,8 @@ use spv2ir_ir::{Attr, Builder, FastMath, Inst, InstRef, Module, Op, Scalar, Valu
 
 use crate::Error;
 use crate::analysis::freedom::{Freedom, Freedoms};
-use crate::rewrite::{SideTable, use_counts};
+use crate::rewrite::walk::for_each_in_module;
+use crate::rewrite::{SideTable, count_uses};
 use crate::set::Set;
 
 /// Fuses an `fmul` into the `fadd` or `fsub` that is its only use.
@@ -40,19 +41,28 @@ impl Fuse {
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
         let freedoms = Freedoms::of(module, Freedom::CONTRACT);
-        let may_contract = |module: &Module, inst: InstRef<'_>| {
-            module.type_of(inst.result()).element().is_some_and(|it| self.types.contains(it))
-                && freedoms.of_inst(module, inst).contains(Freedom::CONTRACT)
-        };
-        let sums = module.insts().filter(|inst| matches!(inst.op(), Op::FAdd | Op::FSub));
-        let sums: Vec<Inst> =
-            sums.filter(|&it| may_contract(module, it)).map(InstRef::id).collect();
-        if sums.is_empty() {
+        if !module.has_op(Op::FMul) {
             return Ok(false);
         }
-        let (uses, mut progress) = (use_counts(module), false);
+        let (mut uses, mut sums) = (SideTable::with_len(module.value_count()), Vec::new());
+        sums.reserve(module.inst_count() / 2);
+        for_each_in_module(module, |inst| {
+            count_uses(&mut uses, inst);
+            if matches!(inst.op(), Op::FAdd | Op::FSub) {
+                sums.push(inst.id());
+            }
+        });
+        let mut progress = false;
         for sum in sums {
-            if let Some(fusion) = find(module, module.inst(sum), &uses, may_contract) {
+            let view = module.inst(sum);
+            let is_fused =
+                module.type_of(view.result()).element().is_some_and(|it| self.types.contains(it));
+            let may_contract =
+                |inst: InstRef<'_>| freedoms.of_inst(module, inst).contains(Freedom::CONTRACT);
+            if is_fused
+                && may_contract(view)
+                && let Some(fusion) = find(module, view, &uses, may_contract)
+            {
                 fuse(module, sum, &fusion);
                 progress = true;
             }
@@ -62,33 +72,34 @@ impl Fuse {
     }
 }
 
+#[inline(always)]
 fn find(
     module: &Module,
     sum: InstRef<'_>,
     uses: &SideTable<Value, u32>,
-    may_contract: impl Fn(&Module, InstRef<'_>) -> bool,
+    may_contract: impl Fn(InstRef<'_>) -> bool,
 ) -> Option<Fusion> {
     // A product from another region would move into a loop, or out of the reach of its operands.
-    let absorbable = |value: Value, op| {
-        module.producer(value).filter(|it| {
-            it.op() == op
-                && uses[value] == 1
-                && it.parent() == sum.parent()
-                && may_contract(module, *it)
-        })
+    let sole = |value: Value| {
+        module.producer(value).filter(|it| uses[value] == 1 && it.parent() == sum.parent())
     };
     // The second operand goes first, so that a chain of sums becomes a chain of `fma`.
-    [1, 0].into_iter().find_map(|position| {
-        let operand = sum.operands()[position];
-        let negation = absorbable(operand, Op::FNeg);
-        let product = absorbable(negation.map_or(operand, |it| it.operands()[0]), Op::FMul)?;
-        Some(Fusion { product: product.id(), negation: negation.map(InstRef::id), position })
-    })
+    for position in [1, 0] {
+        let Some(operand) = sole(sum.operands()[position]) else { continue };
+        let (product, negation) = match operand.op() {
+            Op::FNeg if may_contract(operand) => (sole(operand.operands()[0]), Some(operand.id())),
+            _ => (Some(operand), None),
+        };
+        if let Some(product) = product.filter(|&it| it.op() == Op::FMul && may_contract(it)) {
+            return Some(Fusion { product: product.id(), negation, position });
+        }
+    }
+    None
 }
 
 fn fuse(module: &mut Module, sum: Inst, fusion: &Fusion) {
     let (view, product) = (module.inst(sum), module.inst(fusion.product));
-    let [x, mut y] = [0, 1].map(|at| product.operands()[at]);
+    let &[x, mut y] = product.operands() else { return };
     let mut addend = view.operands()[1 - fusion.position];
     let subtracts = view.op() == Op::FSub;
     // The fused op has only the freedoms that both had.
@@ -97,14 +108,14 @@ fn fuse(module: &mut Module, sum: Inst, fusion: &Fusion) {
     let fast_math = fast_math.or_else(|| {
         view.fast_math().or(product.fast_math()).map(|_| Attr::FastMath(FastMath::CONTRACT))
     });
-    let mut b = Builder::replacing(module, sum);
     if fusion.negation.is_some() != (subtracts && fusion.position == 1) {
-        y = b.fneg(y);
+        y = Builder::replacing(module, sum).fneg(y);
     }
     if subtracts && fusion.position == 0 {
-        addend = b.fneg(addend);
+        addend = Builder::replacing(module, sum).fneg(addend);
     }
     module.rewrite(sum, Op::Fma, &[x, y, addend], fast_math.as_slice());
     module.set_flags(sum, flags);
-    fusion.negation.into_iter().chain([fusion.product]).for_each(|inst| module.remove(inst));
+    fusion.negation.into_iter().for_each(|inst| module.remove(inst));
+    module.remove(fusion.product);
 }

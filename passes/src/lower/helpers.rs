@@ -53,8 +53,7 @@ impl Helpers {
     fn end_invocations(&self, module: &mut Module) -> Result<bool, Error> {
         let ends = |inst: InstRef<'_>| matches!(inst.op(), Op::Discard | Op::Terminate);
         if self.has_terminate {
-            let discards: Vec<_> =
-                module.insts().filter(|it| it.op() == Op::Discard).map(InstRef::id).collect();
+            let discards: Vec<_> = module.insts_of(Op::Discard).map(InstRef::id).collect();
             discards.iter().for_each(|&inst| module.set_op(inst, Op::Terminate));
             return Ok(!discards.is_empty());
         }
@@ -91,7 +90,7 @@ impl Helpers {
     }
 
     fn track_demotion(&self, module: &mut Module) -> Result<bool, Error> {
-        let has = |op| module.insts().any(|inst| inst.op() == op);
+        let has = |op| module.has_op(op);
         if !has(Op::IsHelper) && (self.has_demote || !has(Op::Demote)) {
             return Ok(false);
         }

@@ -3,14 +3,15 @@
 use std::fmt;
 
 use spv2ir_ir::{
-    Attr, Builder, Class, Cursor, Inst, InstBuf, InstRef, Lanes, Module, NewInst, Op, Properties,
-    Type, Value, Values,
+    Attr, Builder, Class, Cursor, Inst, InstBuf, InstRef, Module, NewInst, Op, Properties, Type,
+    Value, Values,
 };
 
 use super::Alu;
 use crate::Error;
+use crate::rewrite::edit::make_vector;
 use crate::rewrite::query::moves_between_invocations;
-use crate::rewrite::{Lowering, Rewriter, Splitting, split_phis};
+use crate::rewrite::{Lowering, Rewriter, Splitting, split_phis, split_phis_unswept};
 
 /// Splits arithmetic, derivatives, subgroup ops and phis on vectors into one for each component.
 ///
@@ -52,7 +53,7 @@ impl<K: Fn(&Module, InstRef<'_>) -> bool> Scalars<K> {
         let split = self.splits_phis && Scalars::phis(module)?;
         let mut extracts = Extracts::default();
         let lowered = Rewriter::only(&|module, inst| self.accepts(module, inst))
-            .run(module, |b, inst| Ok(extracts.split(b, inst)))?;
+            .run(module, |b, inst| Ok(extracts.lower(b, inst)))?;
         Ok(split || lowered)
     }
 }
@@ -60,7 +61,8 @@ impl<K: Fn(&Module, InstRef<'_>) -> bool> Scalars<K> {
 /// It leaves phis as they are.
 impl<K: Fn(&Module, InstRef<'_>) -> bool> Lowering for Scalars<K> {
     fn wants(&self, op: Op) -> bool {
-        op != Op::Vector && !matches!(op.info().class, Class::Memory | Class::Texture)
+        op != Op::Vector
+            && !matches!(op.info().class, Class::Memory | Class::Texture | Class::Control)
     }
 
     fn needs_vector(&self, op: Op) -> bool {
@@ -80,7 +82,7 @@ impl<K: Fn(&Module, InstRef<'_>) -> bool> Lowering for Scalars<K> {
     }
 
     fn lower(&mut self, b: &mut Builder<'_>, inst: &InstBuf) -> Result<Option<Values>, Error> {
-        Ok(self.extracts.split(b, inst).map(Into::into))
+        Ok(self.extracts.lower(b, inst).map(Into::into))
     }
 }
 
@@ -90,9 +92,14 @@ impl Scalars {
         split_phis(module, &Components)
     }
 
+    pub(crate) fn phis_unswept(module: &mut Module) -> Result<bool, Error> {
+        split_phis_unswept(module, &Components)
+    }
+
     /// Splits one instruction, if it works on vectors, for use in a [`Rewriter`].
     pub fn split(b: &mut Builder<'_>, inst: &InstBuf) -> Option<Value> {
-        Extracts::default().split(b, inst)
+        let mut components = Values::new();
+        Extracts::default().split(b, inst, &mut components).or_else(|| join(b, &components))
     }
 }
 
@@ -107,12 +114,30 @@ impl Default for Extracts {
 }
 
 impl Extracts {
+    /// Splits an instruction, which usually stays as the `vector` of its components.
+    fn lower(&mut self, b: &mut Builder<'_>, inst: &InstBuf) -> Option<Value> {
+        let mut components = Values::new();
+        let whole = self.split(b, inst, &mut components);
+        if components.iter().all(|&it| b.module.is_constant(it)) {
+            return whole.or_else(|| join(b, &components));
+        }
+        make_vector(b.module, inst.id(), &components);
+        None
+    }
+
+    #[inline(always)]
     fn component(&mut self, b: &mut Builder<'_>, whole: Value, at: u32) -> Value {
-        let ty = b.module.type_of(whole);
         match b.module.producer(whole) {
-            Some(made) if made.op() == Op::Vector => return made.operands()[at as usize],
-            _ if !ty.is_vector() => return whole,
-            _ => {}
+            Some(made) if made.op() == Op::Vector => made.operands()[at as usize],
+            _ => self.extract(b, whole, at),
+        }
+    }
+
+    #[inline(never)]
+    fn extract(&mut self, b: &mut Builder<'_>, whole: Value, at: u32) -> Value {
+        let ty = b.module.type_of(whole);
+        if !ty.is_vector() {
+            return whole;
         }
         let slot = &mut self.0[(whole.index() * 4 + at as usize) % self.0.len()];
         if let (Some(earlier), Cursor::Before(user)) = (*slot, b.cursor)
@@ -133,14 +158,20 @@ impl Extracts {
     fn dot(&mut self, b: &mut Builder<'_>, x: Value, y: Value) -> Option<Value> {
         let (mut sum, ty) = (None, b.module.type_of(x).with_count(1));
         for at in 0..b.module.type_of(x).count() {
-            let factors = [x, y].map(|whole| self.component(b, whole, at));
+            let factors = [self.component(b, x, at), self.component(b, y, at)];
             let product = b.apply_with(Op::FMul, &factors, &[], ty);
             sum = Some(sum.map_or(product, |sum| b.apply_with(Op::FAdd, &[sum, product], &[], ty)));
         }
         sum
     }
 
-    fn split(&mut self, b: &mut Builder<'_>, inst: &InstBuf) -> Option<Value> {
+    /// Gives what stands for the result, or else fills in its components, or does neither.
+    fn split(
+        &mut self,
+        b: &mut Builder<'_>,
+        inst: &InstBuf,
+        components: &mut Values,
+    ) -> Option<Value> {
         let (&[ty], operands) = (inst.types(), inst.operands()) else { return None };
         let has_vector = operands.iter().any(|&it| b.module.type_of(it).is_vector());
         match inst.op() {
@@ -158,25 +189,38 @@ impl Extracts {
         let first = *operands.first()?;
         let vectors = vector_operands(inst, b.module.type_of(first))?;
         let count = if ty.is_vector() { ty.count() } else { b.module.type_of(first).count() };
-        let (mut parts, mut components) = (Values::from_slice(operands), Values::new());
-        let (types, mut lanes) = ([ty.with_count(1)], inst.lanes().map(Lanes::iter));
-        for at in 0..count {
-            components.push(match inst.op() {
-                Op::Splat => first,
-                Op::Insert if inst.index() == Some(at) => operands[1],
-                Op::Insert => self.component(b, first, at),
-                Op::Swizzle => self.component(b, first, lanes.as_mut()?.next()?),
-                op => {
+        let lanes = 0..count;
+        match inst.op() {
+            Op::Splat => lanes.for_each(|_| components.push(first)),
+            Op::Insert => lanes.for_each(|at| {
+                let is_set = inst.index() == Some(at);
+                components.push(if is_set { operands[1] } else { self.component(b, first, at) });
+            }),
+            Op::Swizzle => {
+                inst.lanes()?.iter().for_each(|at| components.push(self.component(b, first, at)));
+            }
+            op => {
+                let (mut parts, types) = (Values::new(), [ty.with_count(1)]);
+                operands.iter().for_each(|&it| parts.push(it));
+                let parts = &mut parts[..];
+                for at in lanes {
                     for (part, &whole) in parts[..vectors].iter_mut().zip(operands) {
                         *part = self.component(b, whole, at);
                     }
-                    b.fold(NewInst::new(op, &parts, &types).attrs(inst.attrs()).flags(inst.flags()))
+                    let new = NewInst::new(op, parts, &types).attrs(inst.attrs());
+                    components.push(b.fold(new.flags(inst.flags())));
                 }
-            });
+            }
         }
-        let whole = b.fold(NewInst::new(Op::Vector, &components, &[types[0].with_count(count)]));
-        Some(if inst.op() == Op::SubgroupAllEqual { b.all(whole) } else { whole })
+        (inst.op() == Op::SubgroupAllEqual).then_some(())?;
+        let each = b.vector(&std::mem::take(components));
+        Some(b.all(each))
     }
+}
+
+fn join(b: &mut Builder<'_>, components: &[Value]) -> Option<Value> {
+    let ty = b.module.type_of(*components.first()?).with_count(components.len() as u32);
+    Some(b.fold(NewInst::new(Op::Vector, components, &[ty])))
 }
 
 /// A `bitcast` between vectors of different lengths, as those that pack or unpack one scalar each.
@@ -202,11 +246,14 @@ impl Splitting for Components {
     }
 
     fn split(&self, b: &mut Builder<'_>, whole: Value) -> Values {
-        (0..b.module.type_of(whole).count()).map(|at| b.extract(whole, at)).collect()
+        match b.module.producer(whole) {
+            Some(made) if made.op() == Op::Vector => Values::from_slice(made.operands()),
+            _ => (0..b.module.type_of(whole).count()).map(|at| b.extract(whole, at)).collect(),
+        }
     }
 
-    fn join(&self, b: &mut Builder<'_>, parts: &[Value], _: Type) -> Value {
-        b.vector(parts)
+    fn join(&self, b: &mut Builder<'_>, parts: &[Value], ty: Type) -> Value {
+        b.fold(NewInst::new(Op::Vector, parts, &[ty]))
     }
 }
 

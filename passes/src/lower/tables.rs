@@ -15,7 +15,8 @@ use spv2ir_ir::{
 
 use crate::Error;
 use crate::rewrite::query::{bodies, is_object, is_observable, pointee, signed_index};
-use crate::rewrite::remove_unused;
+use crate::rewrite::swept;
+use crate::rewrite::walk::for_each_non_arithmetic;
 
 /// A table may have this many leaves for each that is stored. The others are zero.
 const MAX_LEAVES_PER_STORE: usize = 4;
@@ -44,6 +45,12 @@ struct Object {
 impl Tables {
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
+        let is_changed = self.run_unswept(module)?;
+        Ok(swept(module, is_changed))
+    }
+
+    /// The same, where a later step removes the derefs of the stores.
+    pub(crate) fn run_unswept(&self, module: &mut Module) -> Result<bool, Error> {
         let objects = survey(module);
         let mut tables = Vec::new();
         for (&pointer, object) in objects.iter().filter(|(_, it)| it.is_read && !it.is_no_table) {
@@ -82,9 +89,7 @@ impl Tables {
                 module.set_type(deref, module.type_of(deref).in_space(Space::Constant));
             }
         }
-        let bodies = bodies(module);
-        bodies.iter().for_each(|&body| substitution.apply_in(module, body));
-        remove_unused(module, &bodies);
+        bodies(module).into_iter().for_each(|body| substitution.apply_in(module, body));
         remove_objects(module, tables.iter().map(|table| table.0));
         module.check_room(0)?;
         Ok(true)
@@ -121,17 +126,19 @@ fn is_candidate(module: &Module, pointer: Value) -> bool {
 
 fn survey(module: &Module) -> HashMap<Value, Object> {
     let mut objects = HashMap::<Value, Object>::new();
-    for inst in module.insts() {
+    let mut note_uses = |inst: InstRef<'_>| {
         for (position, &operand) in inst.operands().iter().enumerate() {
-            if matches!(module.type_of(operand).space(), Some(Space::Function | Space::Private)) {
+            let ty = module.type_of(operand);
+            if ty.points_into(Space::Function) || ty.points_into(Space::Private) {
                 let root = module.deref_root(operand);
-                if is_candidate(module, root) {
+                if objects.contains_key(&root) || is_candidate(module, root) {
                     let object = objects.entry(root).or_default();
                     object.is_no_table |= object.note(module, inst, position).is_none();
                 }
             }
         }
-    }
+    };
+    bodies(module).into_iter().for_each(|it| for_each_non_arithmetic(module, it, &mut note_uses));
     if !objects.is_empty() {
         let constants = module.constants().filter_map(|it| module.as_constant(it));
         let mut pin = |pointer: &Value| objects.get_mut(pointer).map(|it| it.is_no_table = true);

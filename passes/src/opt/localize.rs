@@ -1,13 +1,12 @@
 //! Turns private variables into locals, so that they can be split and promoted.
 
 use hashbrown::HashSet;
-use slotmap::SecondaryMap;
 use spv2ir_ir::{
-    Access, Attr, Builder, Cursor, Def, Event, Function, InstRef, Linkage, Module, Op, Region,
-    Space, Value, Variable, VariableDef, Walk,
+    Access, Attr, Builder, Cursor, Def, Function, Inst, InstRef, Linkage, Module, Op, Region,
+    Space, Value, Variable, VariableDef,
 };
 
-use crate::rewrite::query::{bodies, may_use_pointer, root_variable};
+use crate::rewrite::SideTable;
 use crate::rewrite::walk::for_each_non_arithmetic;
 
 /// Gives an entry point a local in place of each private variable that it shares with no function
@@ -21,121 +20,147 @@ pub fn localize_variables(module: &mut Module) -> bool {
         return false;
     }
     let candidates = module.variables().filter(|(_, def)| is_candidate(def));
-    let mut uses: Uses = candidates.map(|(variable, _)| (variable, Usage::default())).collect();
-    survey(module, &mut uses);
+    let mut uses = Uses::new(module, candidates.map(|(variable, _)| variable));
+    uses.survey(module);
     let mut progress = false;
-    uses.retain(|variable, usage| {
-        let def = module.variable_mut(variable);
+    for usage in &mut uses.variables {
+        let def = module.variable_mut(usage.variable);
         let is_initialized = def.initializer.is_some();
-        let moves = !usage.is_pinned && !usage.is_shared && (usage.is_written || !is_initialized);
+        usage.moves = !usage.is_pinned && !usage.is_shared && (usage.is_written || !is_initialized);
         // A variable that moves stays behind as the source of its initializer.
-        if is_initialized && (moves || !usage.is_pinned && !usage.is_written) {
+        if is_initialized && (usage.moves || !usage.is_pinned && !usage.is_written) {
             def.qualifiers.access |= Access::READ_ONLY;
             progress = true;
         }
-        moves
-    });
-    if !uses.is_empty() {
-        for body in bodies(module) {
-            progress |= use_locals(module, body, &mut uses);
-        }
     }
-    progress
+    uses.use_locals(module) || progress
 }
 
-type Uses = SecondaryMap<Variable, Usage>;
-
-#[derive(Default)]
 struct Usage {
+    variable: Variable,
     is_written: bool,
     /// A function that can be called uses it.
     is_shared: bool,
     /// A pointer into it goes where its type cannot be changed.
     is_pinned: bool,
+    moves: bool,
     /// The function being rewritten, and the local that stands for it there.
     local: Option<(Region, Value)>,
 }
 
-fn survey(module: &Module, uses: &mut Uses) {
-    let called: HashSet<Function> = match module.functions().nth(1) {
-        None => HashSet::new(),
-        Some(_) => module.insts().filter_map(InstRef::callee).collect(),
-    };
-    let mut started: HashSet<Function> = module.entry_points.iter().map(|it| it.function).collect();
-    started.retain(|&it| !called.contains(&it) && !module.function(it).linkage.is_exported());
-    let mut constants: Vec<Value> =
-        module.variables().filter_map(|(_, def)| def.initializer).collect();
-    for (function, def) in module.functions() {
-        let is_shared = !started.contains(&function);
-        let Some(body) = def.body() else { continue };
-        for_each_non_arithmetic(module, body, |inst| {
-            for (position, &operand) in inst.operands().iter().enumerate() {
-                if module.type_of(operand).space() != Some(Space::Private) {
-                    continue;
-                }
-                let Some(usage) =
-                    root_variable(module, operand).and_then(|root| uses.get_mut(root))
-                else {
-                    constants.push(operand);
-                    continue;
-                };
-                usage.is_shared |= is_shared;
-                match (inst.op(), position) {
-                    (Op::Member | Op::Index | Op::Load, 0) | (Op::Copy, 1) => {}
-                    (Op::Store | Op::Copy, 0) => usage.is_written = true,
-                    _ => usage.is_pinned = true,
-                }
-            }
-        });
-    }
-    pin_addresses(module, constants, uses);
+/// An operand that points into a variable.
+struct User {
+    body: Region,
+    inst: Inst,
+    position: u32,
+    /// The place of the variable in [`Uses::variables`].
+    number: u32,
 }
 
-/// Pins the variables that these constants point into.
-fn pin_addresses(module: &Module, mut constants: Vec<Value>, uses: &mut Uses) {
-    let mut seen = HashSet::new();
-    while let Some(constant) = constants.pop() {
-        match module.def(constant) {
-            Def::Variable(variable) => {
-                uses.get_mut(variable).into_iter().for_each(|it| it.is_pinned = true)
-            }
-            Def::Constant(whole) if seen.insert(constant) => constants.extend(whole.parts()),
-            _ => {}
-        }
-    }
+struct Uses {
+    variables: Vec<Usage>,
+    /// For a pointer into one of those, one more than its place.
+    numbers: SideTable<Value, u32>,
+    /// Those that must change if their variable moves, in the order of the text.
+    users: Vec<User>,
 }
 
-fn use_locals(module: &mut Module, body: Region, uses: &mut Uses) -> bool {
-    let (mut walk, mut progress) = (Walk::new(body), false);
-    while let Some(event) = walk.step(module) {
-        let Event::Inst(inst) = event else { continue };
-        if !may_use_pointer(module.inst(inst).op()) {
-            continue;
+impl Uses {
+    fn new(module: &Module, candidates: impl Iterator<Item = Variable>) -> Self {
+        let (mut variables, mut numbers) = (Vec::new(), SideTable::with_len(module.value_count()));
+        for variable in candidates {
+            let (is_written, is_shared, is_pinned, moves, local) = Default::default();
+            variables.push(Usage { variable, is_written, is_shared, is_pinned, moves, local });
+            numbers[module.variable(variable).pointer()] = variables.len() as u32;
         }
-        for position in 0..module.inst(inst).operands().len() {
-            let operand = module.inst(inst).operands()[position];
-            let is_private = module.type_of(operand).space() == Some(Space::Private);
-            let Some(Def::Variable(variable)) = is_private.then(|| module.def(operand)) else {
+        Self { variables, numbers, users: Vec::with_capacity(module.inst_count() / 2) }
+    }
+
+    fn survey(&mut self, module: &Module) {
+        let called: HashSet<Function> = match module.functions().nth(1) {
+            None => HashSet::new(),
+            Some(_) => module.insts().filter_map(InstRef::callee).collect(),
+        };
+        let mut started: HashSet<Function> =
+            module.entry_points.iter().map(|it| it.function).collect();
+        started.retain(|&it| !called.contains(&it) && !module.function(it).linkage.is_exported());
+        let mut constants: Vec<Value> =
+            module.variables().filter_map(|(_, def)| def.initializer).collect();
+        for (function, def) in module.functions() {
+            let is_shared = !started.contains(&function);
+            let Some(body) = def.body() else { continue };
+            for_each_non_arithmetic(module, body, |inst| {
+                for (position, &operand) in (0..).zip(inst.operands()) {
+                    if !module.type_of(operand).points_into(Space::Private) {
+                        continue;
+                    }
+                    match self.numbers[operand].checked_sub(1) {
+                        Some(number) => self.note(
+                            inst,
+                            User { body, inst: inst.id(), position, number },
+                            is_shared,
+                        ),
+                        None => constants.push(operand),
+                    }
+                }
+            });
+        }
+        self.pin_addresses(module, constants);
+    }
+
+    #[inline(always)]
+    fn note(&mut self, inst: InstRef<'_>, user: User, is_shared: bool) {
+        let usage = &mut self.variables[user.number as usize];
+        usage.is_shared |= is_shared;
+        match (inst.op(), user.position) {
+            (Op::Member | Op::Index, 0) => self.numbers[inst.result()] = user.number + 1,
+            (Op::Load, 0) | (Op::Copy, 1) => {}
+            (Op::Store | Op::Copy, 0) => usage.is_written = true,
+            _ => usage.is_pinned = true,
+        }
+        self.users.push(user);
+    }
+
+    /// Pins the variables that these constants point into.
+    fn pin_addresses(&mut self, module: &Module, mut constants: Vec<Value>) {
+        let mut seen = HashSet::new();
+        while let Some(constant) = constants.pop() {
+            if let Some(number) = self.numbers[constant].checked_sub(1) {
+                self.variables[number as usize].is_pinned = true;
+            } else if let Some(whole) =
+                module.as_constant(constant).filter(|_| seen.insert(constant))
+            {
+                constants.extend(whole.parts());
+            }
+        }
+    }
+
+    fn use_locals(&mut self, module: &mut Module) -> bool {
+        let mut progress = false;
+        for &User { body, inst, position, number } in &self.users {
+            let usage = &mut self.variables[number as usize];
+            if !usage.moves {
                 continue;
-            };
-            let Some(usage) = uses.get_mut(variable) else { continue };
-            let local = match usage.local {
-                Some((owner, local)) if owner == body => local,
-                _ => declare(module, body, variable),
-            };
-            usage.local = Some((body, local));
-            module.operands_mut(inst)[position] = local;
+            }
             progress = true;
+            let view = module.inst(inst);
+            let is_whole =
+                matches!(module.def(view.operands()[position as usize]), Def::Variable(_));
+            if matches!(view.op(), Op::Member | Op::Index) {
+                let result = view.result();
+                module.set_type(result, module.type_of(result).in_space(Space::Function));
+            }
+            if is_whole {
+                let local = match usage.local {
+                    Some((owner, local)) if owner == body => local,
+                    _ => declare(module, body, usage.variable),
+                };
+                usage.local = Some((body, local));
+                module.operands_mut(inst)[position as usize] = local;
+            }
         }
-        let view = module.inst(inst);
-        if matches!(view.op(), Op::Member | Op::Index)
-            && module.type_of(view.operands()[0]).space() == Some(Space::Function)
-        {
-            let result = view.result();
-            module.set_type(result, module.type_of(result).in_space(Space::Function));
-        }
+        progress
     }
-    progress
 }
 
 /// Adds a local that starts out as a variable does.

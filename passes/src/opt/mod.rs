@@ -2,6 +2,7 @@
 
 pub(crate) mod arrays;
 mod dead_code;
+mod expressions;
 mod inline;
 mod invariance;
 mod localize;
@@ -13,7 +14,8 @@ mod simplify;
 mod split;
 pub(crate) mod unroll;
 
-use spv2ir_ir::{Module, Op, Substitution};
+use smallvec::SmallVec;
+use spv2ir_ir::{InstRef, Module, Op, Substitution, Value};
 
 pub use arrays::{read_in_place, select_elements};
 pub use dead_code::remove_dead_code;
@@ -150,7 +152,7 @@ impl Runner<'_> {
         let locals = Locals::of(module);
         let split = locals.may_split
             && self.run_with(module, "split-variables", |it| split::run(it, substitution))?;
-        let promoted = locals.may_promote
+        let promoted = (locals.may_promote || split)
             && self.run_deferring(module, "promote-variables", substitution, |it, pending| {
                 Ok(promote::run(it, &|_| true, pending))
             })?;
@@ -191,15 +193,31 @@ struct Locals {
 
 impl Locals {
     fn of(module: &Module) -> Self {
-        let mut locals = Self::default();
-        for inst in module.insts().filter(|inst| matches!(inst.op(), Op::Local | Op::Copy)) {
-            let is_aggregate = |ty| module.types.is_aggregate(ty);
-            if inst.op() == Op::Copy || pointee(module, inst.result()).is_some_and(is_aggregate) {
-                // Splitting makes locals to promote.
-                return Self { may_split: true, may_promote: true };
+        let (mut aggregates, mut may_promote) = (SmallVec::<[Value; 16]>::new(), false);
+        for local in module.insts_of(Op::Local).map(InstRef::result) {
+            match pointee(module, local).is_some_and(|ty| module.types.is_aggregate(ty)) {
+                true => aggregates.push(local),
+                false => may_promote = true,
             }
-            locals.may_promote = true;
         }
-        locals
+        let may_split = module.has_op(Op::Copy) || !are_all_indexed_dynamically(module, aggregates);
+        Self { may_split, may_promote }
     }
+}
+
+/// Whether each of these locals has a dynamic index, which keeps it whole.
+fn are_all_indexed_dynamically(module: &Module, mut locals: SmallVec<[Value; 16]>) -> bool {
+    let mut indices = module.insts_of(Op::Index);
+    // Among many, it is likely that one is not.
+    while !locals.is_empty()
+        && !locals.spilled()
+        && let Some(index) = indices.next()
+    {
+        if let &[base, index] = index.operands()
+            && !module.is_constant(index)
+        {
+            locals.retain(|&mut it| it != base);
+        }
+    }
+    locals.is_empty()
 }

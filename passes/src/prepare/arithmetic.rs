@@ -3,9 +3,9 @@
 use spv2ir_ir::{Class, Flags, InstRef, Module, Op, Properties, Scalar, Type, Value};
 
 use super::Job;
-use super::census::has_values_of;
 use super::profile::Profile;
 use crate::rewrite::Lowering;
+use crate::set::Set;
 use crate::{Error, lower};
 
 impl Job<'_, '_, '_> {
@@ -25,28 +25,25 @@ impl Job<'_, '_, '_> {
     pub(super) fn lower_atomics(&mut self, may_ask_is_helper: bool) -> Result<bool, Error> {
         let has = &self.profile.arithmetic.atomics;
         let atomics = lower::Atomics::except(|op, ty| has.has(op, ty)).is_helper(may_ask_is_helper);
-        Ok((self.census.has(Op::Atomic) || self.census.has(Op::AtomicAt))
+        Ok((self.module.has_op(Op::Atomic) || self.module.has_op(Op::AtomicAt))
             && self.step("lower-atomics", |it| atomics.run(it))?)
     }
 
     pub(super) fn lower_arithmetic(&mut self) -> Result<(), Error> {
         let Profile { arithmetic: has, floats, groups, .. } = self.profile;
-        self.recount();
         // Lowering memory may have written group ops and atomics of its own.
-        if self.census.has_any(|op| groups.lacks(op)) && self.lower_group_ops()? {
-            self.recount();
+        if self.module.has_any_op(|op| groups.lacks(op)) {
+            self.lower_group_ops()?;
         }
-        if self.lower_atomics(groups.demote)? {
-            self.recount();
-        }
-        let lanes = &has.lanes;
+        self.lower_atomics(groups.demote)?;
+        let (lanes, elements) = (&has.lanes, elements_of(self.module));
         let mut scalars = lower::Scalars::default();
         let mut packed = lower::Packed::new(|scalar| lanes.of(scalar));
-        if self.census.has_any(|op| op.is(Properties::CONSTRUCT)) {
+        if self.module.has_any_op(|op| op.is(Properties::CONSTRUCT)) {
             if lanes.is_scalar() {
-                self.step("split-phis", lower::Scalars::phis)?;
+                self.step("split-phis", lower::Scalars::phis_unswept)?;
             }
-            if !has.int64 && has_values_of(self.module, [Scalar::I64].into_iter()) {
+            if !has.int64 && elements.contains(Scalar::I64) {
                 self.step("split-phis", lower::Int64::phis)?;
             }
         }
@@ -73,7 +70,7 @@ impl Job<'_, '_, '_> {
         all.extend(division.as_mut().map(|it| it as _));
         all.push(&mut doubles);
         // No lowering brings arithmetic on these types into a module that has none.
-        if has_values_of(self.module, self.profile.narrow_types()) {
+        if self.profile.narrow_types().any(|it| elements.contains(it)) {
             all.push(&mut widen);
         }
         all.extend(int64.as_mut().map(|it| it as _));
@@ -101,6 +98,13 @@ impl Job<'_, '_, '_> {
         }
         Ok(())
     }
+}
+
+/// The elements of the values that a module has, or once had.
+fn elements_of(module: &Module) -> Set<Scalar> {
+    let mut is_seen = [false; Scalar::ALL.len()];
+    module.value_types().filter_map(Type::element).for_each(|it| is_seen[it as usize] = true);
+    Scalar::ALL.iter().copied().filter(|&it| is_seen[it as usize]).collect()
 }
 
 /// The ops that every GPU has, on scalars at least.
@@ -193,11 +197,11 @@ impl Profile {
 }
 
 /// Whether it is arithmetic of the plainest form, which a GPU has if it has the op.
-#[inline]
+#[inline(always)]
 pub(super) fn is_plain(module: &Module, inst: InstRef<'_>) -> bool {
     let is_word = |&it: &Value| matches!(module.type_of(it), Type::I32 | Type::F32 | Type::BOOL);
     inst.info().class == Class::Alu
-        && (inst.op() == Op::Extract
+        && (matches!(inst.op(), Op::Extract | Op::Vector)
             || inst.attrs().is_empty()
                 && inst.flags().is_empty()
                 && is_word(&inst.result())

@@ -7,6 +7,7 @@ use spv2ir_ir::{
 use super::profile::Profile;
 use crate::analysis::slots::is_io;
 use crate::rewrite::Lowering;
+use crate::rewrite::walk::for_each_in_module;
 use crate::set::Set;
 use crate::{Error, lower};
 
@@ -22,25 +23,18 @@ impl Profile {
     /// # Errors
     /// It names the first instruction that the GPU lacks.
     pub fn check(&self, module: &Module) -> Result<(), Error> {
-        let (mut known, accesses) = (Set::new(), self.memory.lowering());
-        for inst in module.insts() {
-            if !known.contains(inst.op()) && self.lacks(inst.op(), module.environment()) {
-                return Err(left(module, inst, ""));
+        let seen = module.seen_ops();
+        let lacking: Set<Op> = seen.filter(|&op| self.lacks(op, module.environment())).collect();
+        let (accesses, mut found) = (self.memory.lowering(), None);
+        for_each_in_module(module, |inst| {
+            let is_lacking = lacking.contains(inst.op());
+            if (is_lacking || !super::arithmetic::is_plain(module, inst)) && found.is_none() {
+                let form =
+                    if is_lacking { Some("") } else { self.lacks_form(module, inst, &accesses) };
+                found = form.map(|form| (inst.id(), form));
             }
-            known.insert(inst.op());
-            if super::arithmetic::is_plain(module, inst) {
-                continue;
-            }
-            let is_access =
-                matches!(inst.op(), Op::LoadAt | Op::StoreAt | Op::LoadIf | Op::StoreIf);
-            if is_access && !accesses.is_native(module, inst) {
-                return Err(left(module, inst, "of this size and alignment"));
-            }
-            if let Some(form) = self.lacks_form(module, inst) {
-                return Err(left(module, inst, form));
-            }
-        }
-        Ok(())
+        });
+        found.map_or(Ok(()), |(inst, form)| Err(left(module, module.inst(inst), form)))
     }
 
     /// Whether it lacks every form of an op.
@@ -64,7 +58,16 @@ impl Profile {
     }
 
     /// What it lacks of an instruction whose op it has.
-    fn lacks_form(&self, module: &Module, inst: InstRef<'_>) -> Option<&'static str> {
+    #[inline(never)]
+    fn lacks_form(
+        &self,
+        module: &Module,
+        inst: InstRef<'_>,
+        accesses: &lower::Accesses,
+    ) -> Option<&'static str> {
+        if matches!(inst.op(), Op::LoadAt | Op::StoreAt | Op::LoadIf | Op::StoreIf) {
+            return (!accesses.is_native(module, inst)).then_some("of this size and alignment");
+        }
         match inst.info().class {
             Class::Alu => self.lacks_arithmetic_form(module, inst),
             Class::Texture => self.lacks_texture_form(module, inst),
@@ -85,7 +88,7 @@ impl Profile {
             (!has.vectors && applies(&lower::IoScalars) && !gives_weights, "on a vector"),
             (!has.all_widths && applies(&lower::Io32), "on other than 32 bits"),
             (
-                !has.dynamic_indices && module.as_constant(inst.operands()[1]).is_none(),
+                !has.dynamic_indices && !module.is_constant(inst.operands()[1]),
                 "with a dynamic offset",
             ),
             (

@@ -9,10 +9,8 @@ use crate::{Error, lower};
 impl Job<'_, '_, '_> {
     pub(super) fn lower_groups(&mut self) -> Result<(), Error> {
         let has = &self.profile.groups;
-        if !has.derivatives
-            && self.step("lower-derivatives", |it| lower::Derivatives::default().run(it))?
-        {
-            self.recount();
+        if !has.derivatives {
+            self.step("lower-derivatives", |it| lower::Derivatives::default().run(it))?;
         }
         self.lower_group_ops()?;
         if !has.structured_loops {
@@ -27,8 +25,8 @@ impl Job<'_, '_, '_> {
         let is_zeroed = |(_, def): (_, &VariableDef)| {
             def.space() == Space::Workgroup && def.initializer.is_some()
         };
-        let has_forms = !has.computed_built_ins.is_empty() || self.census.has_any(is_of_groups);
-        if self.census.has_any(|op| is_of_groups(op) && has.lacks(op))
+        let has_forms = !has.computed_built_ins.is_empty() || self.module.has_any_op(is_of_groups);
+        if self.module.has_any_op(|op| is_of_groups(op) && has.lacks(op))
             || has_forms && self.module.insts().any(is_lowered)
             || has.zero_workgroup_memory && self.module.variables().any(is_zeroed)
         {
@@ -58,10 +56,10 @@ impl Job<'_, '_, '_> {
         };
         let helpers = if has.is_helper { helpers } else { helpers.without_is_helper() };
         // A loop in place of an atomic asks whether it is in a helper, which is then tracked too.
-        if has.demote && !has.is_helper && self.lower_atomics(true)? {
-            self.recount();
+        if has.demote && !has.is_helper {
+            self.lower_atomics(true)?;
         }
-        if self.census.has_any(|op| !is_of_groups(op) && has.lacks(op)) {
+        if self.module.has_any_op(|op| !is_of_groups(op) && has.lacks(op)) {
             let variables = self.module.variables().count();
             self.step("lower-helpers", |it| helpers.run(it))?;
             if self.module.variables().count() > variables {

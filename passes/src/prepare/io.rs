@@ -35,7 +35,7 @@ impl Job<'_, '_, '_> {
         let forms = forms.into_iter().filter(|(is_native, _)| !is_native).map(|it| it.1).collect();
         self.step("lower-io", |module| {
             let counted = !has.cull_distances && lower::Distances::count(module)?;
-            Ok(io.run_with_all(module, forms)? || counted)
+            Ok(io.run_all_unswept(module, forms)? || counted)
         })
         .map(drop)
     }
@@ -48,11 +48,11 @@ impl Job<'_, '_, '_> {
             return Ok(());
         }
         let multiview = lower::Multiview::new(has.view_mask);
-        let views = !has.multiview && self.step("lower-multiview", |it| multiview.run(it))?;
-        let weights = !has.interpolation
-            && self.step("lower-barycentrics", |it| lower::Barycentrics.run(it))?;
-        if views || weights {
-            self.recount();
+        if !has.multiview {
+            self.step("lower-multiview", |it| multiview.run(it))?;
+        }
+        if !has.interpolation {
+            self.step("lower-barycentrics", |it| lower::Barycentrics.run(it))?;
         }
         Ok(())
     }

@@ -10,13 +10,13 @@ impl Job<'_, '_, '_> {
     /// It comes before unrolling, since a matrix's length is what bounds a loop over its components.
     pub(super) fn lower_matrices(&mut self) -> Result<(), Error> {
         let (has, size) = (&self.profile.matrices, self.profile.groups.subgroup_size);
-        if !has.opaque && (lower::Matrices::are_in(self.module) || self.census.has(Op::TileMulAdd))
+        if !has.opaque
+            && (lower::Matrices::are_in(self.module) || self.module.has_op(Op::TileMulAdd))
         {
             let matrices = lower::Matrices::for_module(self.module, size)?
                 .instructions(has.instructions.iter().copied());
             if self.step("lower-matrices", |it| matrices.run(it))? {
                 self.optimize()?;
-                self.recount();
             }
         }
         Ok(())

@@ -17,33 +17,34 @@ impl Job<'_, '_, '_> {
         let images = lower::RobustImages::default().null_descriptors(robustness.null_images);
         if robustness.images
             && !self.profile.textures.in_memory
-            && self.census.has_any(|op| images.wants(op))
-            && self.step("lower-robust-images", |it| images.run(it))?
+            && self.module.has_any_op(|op| images.wants(op))
         {
-            self.recount();
+            self.step("lower-robust-images", |it| images.run(it))?;
         }
         Ok(())
     }
 
     pub(super) fn lower_memory(&mut self) -> Result<(), Error> {
         let (memory, robustness) = (&self.profile.memory, &self.profile.robustness);
-        if self.census.has_any(lower::is_atomic) {
+        if self.module.has_any_op(lower::is_atomic) {
             self.step("lower-unshared-atomics", lower::lower_unshared_atomics)?;
         }
         let has_private = self.module.variables().any(|(_, def)| def.space() == Space::Private);
-        if memory.constant_data && (has_private || self.census.has(Op::Local)) {
-            self.step("lower-tables", |it| lower::Tables::default().run(it))?;
+        if memory.constant_data && (has_private || self.module.has_op(Op::Local)) {
+            self.step("lower-tables", |it| lower::Tables::default().run_unswept(it))?;
         }
-        self.step("lower-descriptors", |it| lower::Descriptors::default().run_leaving_derefs(it))?;
+        self.step("lower-descriptors", |it| lower::Descriptors::default().run_unswept(it))?;
         let addresses = lower::Addresses::only(Space::ALL.iter().copied())
             .buffer_align(memory.buffer_align)
             .check_bounds(robustness.spaces.iter())
             .predicated(true)
             .size_aligns(robustness.uniform_size_align, robustness.storage_size_align);
-        if !self.step("lower-addresses", |it| addresses.run(it))? {
-            // The lowerings of inputs and descriptors have left their derefs to that one.
-            remove_unused(self.module, &bodies(self.module));
-        }
+        self.step("lower-addresses", |module| {
+            let is_changed = addresses.run_unswept(module)?;
+            // The steps since `lower-io` have left their derefs to this one.
+            remove_unused(module, &bodies(module));
+            Ok(is_changed)
+        })?;
         let pointers = lower::Pointers::default().keep_offsets(memory.pointer_offsets);
         self.step("lower-pointers", |it| pointers.run(it))?;
         // Bindings tell what may alias, but only a callback's answer tells whether it gives a bound.
@@ -62,7 +63,7 @@ impl Job<'_, '_, '_> {
     /// Frees local arrays of their dynamic indices, unless those are to be checked.
     pub(super) fn remove_dynamic_indices(&mut self) -> Result<(), Error> {
         let checked = &self.profile.robustness.spaces;
-        if self.census.has(Op::Local)
+        if self.module.has_op(Op::Local)
             && !(checked.contains(Space::Function) || checked.contains(Space::Private))
             && self.step("index-arrays", |it| Ok(arrays::remove_dynamic_indices(it)))?
         {
@@ -96,7 +97,6 @@ impl Job<'_, '_, '_> {
             && self.step("lower-non-uniform", |it| loops.run(it))?
         {
             // The loops have subgroup ops, which the GPU may lack too.
-            self.recount();
             self.lower_groups()?;
         }
         Ok(())

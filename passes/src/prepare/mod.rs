@@ -4,7 +4,6 @@
 //! its own, and what a GPU has of that subject is in the file of the same name under `profile/`.
 
 mod arithmetic;
-mod census;
 mod check;
 mod groups;
 mod io;
@@ -18,7 +17,6 @@ use spv2ir_ir::{Builder, Module, Op, Value};
 
 pub use self::pipeline::prepare_pipeline;
 
-use self::census::Census;
 use self::profile::Profile;
 use crate::lower::Descriptor;
 use crate::opt::{regroup, unroll};
@@ -117,16 +115,12 @@ struct Job<'j, 'p, 'o> {
     profile: &'p Profile,
     callbacks: &'j mut Prepare<'p>,
     runner: &'j mut Runner<'o>,
-    /// What the module had at the last [`Self::recount`]. A step that adds an op which a later
-    /// one looks for must count again.
-    census: Census,
     progress: bool,
 }
 
 impl<'j, 'p, 'o> Job<'j, 'p, 'o> {
     fn new(module: &'j mut Module, how: &'j mut Prepare<'p>, runner: &'j mut Runner<'o>) -> Self {
-        let (profile, census) = (how.profile, Census::default());
-        Self { module, profile, callbacks: how, runner, census, progress: false }
+        Self { module, profile: how.profile, callbacks: how, runner, progress: false }
     }
 
     /// Leaves optimized code whose inputs and outputs are named by location.
@@ -138,7 +132,6 @@ impl<'j, 'p, 'o> Job<'j, 'p, 'o> {
         self.link_math()?;
         self.add_output_temporaries()?;
         self.optimize()?;
-        self.recount();
         self.lower_matrices()?;
         if self.profile.tuning.unroll_loops {
             self.unroll()?;
@@ -153,7 +146,6 @@ impl<'j, 'p, 'o> Job<'j, 'p, 'o> {
 
     /// Leaves what instruction selection reads.
     fn after_linking(mut self) -> Result<bool, Error> {
-        self.recount();
         self.check_images()?;
         self.lower_textures()?;
         self.lower_rasterization()?;
@@ -173,19 +165,14 @@ impl<'j, 'p, 'o> Job<'j, 'p, 'o> {
     fn unroll(&mut self) -> Result<(), Error> {
         let mut options = Default::default();
         for _ in 0..unroll::MAX_ROUNDS {
-            if !self.census.has(Op::Loop)
+            if !self.module.has_op(Op::Loop)
                 || !self.step("unroll-loops", |it| unroll::unroll_one_level(it, &mut options))?
             {
                 break;
             }
             self.optimize()?;
-            self.recount();
         }
         Ok(())
-    }
-
-    fn recount(&mut self) {
-        self.census = Census::of(self.module);
     }
 
     fn optimize(&mut self) -> Result<(), Error> {
@@ -204,13 +191,13 @@ impl<'j, 'p, 'o> Job<'j, 'p, 'o> {
         Ok(progress)
     }
 
-    /// Runs lowerings in one walk, unless the census has no op that one of them wants.
+    /// Runs lowerings in one walk, unless the module has no op that one of them wants.
     fn walk(
         &mut self,
         name: &'static str,
         lowerings: &mut [&mut dyn Lowering],
     ) -> Result<bool, Error> {
-        let has_work = lowerings.iter().any(|it| self.census.has_work_for(*it));
+        let has_work = self.module.has_any_op(|op| lowerings.iter().any(|it| it.wants(op)));
         Ok(has_work && self.step(name, |module| lower_together(module, lowerings))?)
     }
 }

@@ -35,13 +35,12 @@ impl Job<'_, '_, '_> {
         if self.walk("lower-textures", &mut wanted)? {
             // What they wrote may feed an invariant output.
             self.step("propagate-invariance", |it| Ok(crate::propagate_invariance(it)))?;
-            self.recount();
         }
         Ok(())
     }
 
     fn lower_images(&mut self) -> Result<(), Error> {
-        if !self.census.has_any(lower::Images::replaces) {
+        if !self.module.has_any_op(lower::Images::replaces) {
             return Ok(());
         }
         self.step("lower-images", |it| lower::Images.run(it))?;
@@ -52,7 +51,6 @@ impl Job<'_, '_, '_> {
         self.step("simplify", |it| Ok(crate::simplify(it)))?;
         self.step("dead-code", |it| Ok(crate::remove_dead_code(it)))?;
         self.step("propagate-invariance", |it| Ok(crate::propagate_invariance(it)))?;
-        self.recount();
         Ok(())
     }
 }

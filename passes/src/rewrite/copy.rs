@@ -74,7 +74,7 @@ impl Part {
 /// fit. Types share their parts, so a short module can copy a struct with billions of members.
 pub fn check_room(module: &Module, lowered: impl Fn(Value) -> bool) -> Result<(), Error> {
     let (mut known, mut insts) = (HashMap::new(), 0_usize);
-    for copy in module.insts().filter(|inst| inst.op() == Op::Copy) {
+    for copy in module.insts_of(Op::Copy) {
         if copy.operands().iter().any(|&pointer| lowered(pointer)) {
             let ty = pointee(module, copy.operands()[0]);
             insts = insts.saturating_add(ty.map_or(0, |ty| cost(&module.types, ty, &mut known)));

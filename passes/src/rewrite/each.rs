@@ -8,14 +8,15 @@ use spv2ir_ir::{
 
 use super::edit::inherit_name;
 use super::query::{bodies, first_after};
-use super::walk::inst_before;
+use super::walk::step_back;
 use crate::Error;
 
 /// Offers each instruction to `lower`, in the order of the text, and returns whether it replaced any.
 ///
 /// `lower` gets a builder that writes before the instruction. It returns `None` to keep the
 /// instruction, or what stands for its results: a `Value`, or [`Values`] for none or several. What
-/// it wrote is then offered in turn, so each op must be simpler than the one that it replaces.
+/// it wrote is then offered in turn, so each op must be simpler than the one that it replaces. It
+/// may also give the instruction another op in place and return `None`, which is quicker.
 ///
 /// ```
 /// # use spv2ir_ir::{Module, Op};
@@ -71,20 +72,35 @@ pub fn try_rewrite<R: Into<Values>>(
 /// # assert_eq!(module.inst_count(), 3);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Copy, Default)]
-pub struct Rewriter<'r> {
-    filter: Option<&'r Filter<'r>>,
+pub struct Rewriter<'r, F = fn(&Module, InstRef<'_>) -> bool> {
+    filter: &'r F,
     bodies: Option<&'r [Region]>,
     skips_new: bool,
     leaves_unused: bool,
 }
 
-type Filter<'r> = dyn Fn(&Module, InstRef<'_>) -> bool + 'r;
+/// How many instructions may be written between two checks of the memory limit.
+const UNCHECKED_INSTS: usize = 64;
 
-impl<'r> Rewriter<'r> {
+impl<F> Clone for Rewriter<'_, F> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<F> Copy for Rewriter<'_, F> {}
+
+impl Default for Rewriter<'_> {
+    fn default() -> Self {
+        const ALL: fn(&Module, InstRef<'_>) -> bool = |_, _| true;
+        Self::only(&ALL)
+    }
+}
+
+impl<'r, F: Fn(&Module, InstRef<'_>) -> bool> Rewriter<'r, F> {
     /// Offers only the instructions that `filter` accepts, which saves copying the others.
-    pub fn only(filter: &'r impl Fn(&Module, InstRef<'_>) -> bool) -> Self {
-        Self { filter: Some(filter), ..Self::default() }
+    pub fn only(filter: &'r F) -> Self {
+        Self { filter, bodies: None, skips_new: false, leaves_unused: false }
     }
 
     /// Visits only the functions that have these bodies.
@@ -108,29 +124,23 @@ impl<'r> Rewriter<'r> {
         module: &mut Module,
         mut lower: impl FnMut(&mut Builder<'_>, &InstBuf) -> Result<Option<R>, Error>,
     ) -> Result<bool, Error> {
-        let mut substitution = Substitution::new();
+        let mut edits = Edits { revisits: !self.skips_new, ..Edits::default() };
         let mut changed = SmallVec::<[Region; 4]>::new();
         for body in self.bodies.map_or_else(|| bodies(module), Into::into) {
-            let mut walk = Walk::new(body);
-            while let Some(inst) = self.next_offer(module, &mut walk, &mut substitution) {
+            let (mut walk, mut is_changed) = (Walk::new(body), false);
+            while let Some(inst) = self.next_offer(module, &mut walk, &mut edits.substitution) {
                 let view = module.inst(inst);
                 let (old, before) = (view.to_buf(), view.prev());
-                let Some(new) = lower(&mut Builder::replacing(module, inst), &old)? else {
-                    continue;
-                };
+                let new = lower(&mut Builder::replacing(module, inst), &old)?.map(Into::into);
+                if new.is_some() || module.contains_inst(inst) && module.inst(inst).op() != old.op()
+                {
+                    edits.accept(module, &mut walk, (before, inst), new.as_deref())?;
+                    is_changed = true;
+                }
+            }
+            if is_changed {
                 module.check_room(0)?;
-                let first = first_after(module, before, inst);
-                if !self.skips_new && first != inst {
-                    walk.resume(Event::Inst(first));
-                } else if !module.inst(inst).regions().is_empty() {
-                    // The walk is about to enter a construct that goes.
-                    walk.resume(Event::End(inst));
-                    walk.step(module);
-                }
-                replace(module, inst, &new.into(), &mut substitution);
-                if changed.last() != Some(&body) {
-                    changed.push(body);
-                }
+                changed.push(body);
             }
         }
         if !self.leaves_unused {
@@ -140,27 +150,79 @@ impl<'r> Rewriter<'r> {
     }
 
     /// Walks on to the next instruction that the filter accepts.
+    #[inline(never)]
     fn next_offer(
-        self,
+        &self,
         module: &mut Module,
         walk: &mut Walk,
         substitution: &mut Substitution,
     ) -> Option<Inst> {
         loop {
-            let Event::Inst(inst) = walk.step(module)? else { continue };
-            substitution.apply(module, inst);
-            if self.filter.is_none_or(|filter| filter(module, module.inst(inst))) {
+            let (mut is_stale, fixed) = (false, &*module);
+            let step = walk.step_to(
+                module,
+                #[inline(always)]
+                |inst| {
+                    is_stale = substitution.changes(inst);
+                    is_stale || (self.filter)(fixed, inst)
+                },
+            );
+            let Event::Inst(inst) = step? else { continue };
+            if is_stale {
+                substitution.apply(module, inst);
+            }
+            if !is_stale || (self.filter)(module, module.inst(inst)) {
                 return Some(inst);
             }
         }
     }
 }
 
+#[derive(Default)]
+struct Edits {
+    revisits: bool,
+    substitution: Substitution,
+    /// The number of the first instruction that was written after the last check of the memory limit.
+    checked: usize,
+}
+
+impl Edits {
+    /// Follows up a lowering of `inst`, which wrote its code after `before`. Without `new` values,
+    /// it changed the instruction in place.
+    fn accept(
+        &mut self,
+        module: &mut Module,
+        walk: &mut Walk,
+        (before, inst): (Option<Inst>, Inst),
+        new: Option<&[Value]>,
+    ) -> Result<(), Error> {
+        let view = module.inst(inst);
+        let last = view.prev().filter(|&it| Some(it) != before);
+        if let Some(last) = last.filter(|it| it.index() > self.checked + UNCHECKED_INSTS) {
+            self.checked = last.index();
+            module.check_room(0)?;
+        }
+        if self.revisits && (last.is_some() || new.is_none()) {
+            walk.resume(Event::Inst(first_after(module, before, inst)));
+        } else if new.is_some() && view.has_regions() {
+            // The walk is about to enter a construct that goes.
+            walk.resume(Event::End(inst));
+            walk.step(module);
+        }
+        if let Some(new) = new {
+            replace(module, inst, new, &mut self.substitution);
+        }
+        Ok(())
+    }
+}
+
+#[inline(always)]
 fn replace(module: &mut Module, inst: Inst, values: &[Value], substitution: &mut Substitution) {
     assert_eq!(values.len(), module.inst(inst).results().len(), "each result needs one value");
     for (position, &new) in values.iter().enumerate() {
         let old = module.inst(inst).results()[position];
         inherit_name(module, old, new);
+        substitution.reserve(module);
         substitution.replace(old, new);
     }
     module.remove(inst);
@@ -172,18 +234,28 @@ pub fn remove_unused(module: &mut Module, bodies: &[Region]) {
     for &body in bodies {
         let mut next = module.region(body).last();
         while let Some(inst) = next.map(|it| module.inst(it)) {
-            let (id, info) = (inst.id(), inst.info());
-            next = inst_before(module, inst);
-            let is_glue = || {
-                inst.op() == Op::Escape
-                    || matches!(info.class, Class::Alu | Class::Deref | Class::Memory)
-                        && info.properties.contains(Properties::PURE)
-            };
-            if matches!(*inst.results(), [result] if !is_used[result.index()]) && is_glue() {
-                module.remove(id);
+            next = step_back(module, inst);
+            if matches!(*inst.results(), [result] if !is_used[result.index()]) && is_glue(inst.op())
+            {
+                module.remove(inst.id());
+            } else if let &[a, b] = inst.operands() {
+                (is_used[a.index()], is_used[b.index()]) = (true, true);
             } else {
                 inst.operands().iter().for_each(|operand| is_used[operand.index()] = true);
             }
         }
     }
+}
+
+fn is_glue(op: Op) -> bool {
+    let is_plain = matches!(op.info().class, Class::Alu | Class::Deref | Class::Memory);
+    op == Op::Escape || is_plain && op.is(Properties::PURE)
+}
+
+/// Removes what a pass has left unused, if it changed the module, and returns whether it did.
+pub(crate) fn swept(module: &mut Module, is_changed: bool) -> bool {
+    if is_changed {
+        remove_unused(module, &bodies(module));
+    }
+    is_changed
 }

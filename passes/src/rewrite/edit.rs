@@ -1,6 +1,6 @@
 //! Small changes to a module.
 
-use spv2ir_ir::{Attr, Cursor, Inst, Module, NewInst, Op, Origin, Region, Type, Value};
+use spv2ir_ir::{Attr, Cursor, Flags, Inst, Module, NewInst, Op, Origin, Region, Type, Value};
 
 /// Gives a result or a parameter that has no name that of the value which it stands for.
 #[inline(always)]
@@ -15,6 +15,12 @@ pub fn inherit_name(module: &mut Module, old: Value, new: Value) {
 pub fn make_exit(module: &mut Module, jump: Inst, construct: Inst) {
     module.set_op(jump, Op::Exit);
     module.set_attrs(jump, &[Attr::Target(construct)]);
+}
+
+/// Turns an instruction into the `vector` of these components.
+pub fn make_vector(module: &mut Module, inst: Inst, components: &[Value]) {
+    module.rewrite(inst, Op::Vector, components, &[]);
+    module.set_flags(inst, Flags::empty());
 }
 
 /// Moves all that a region holds.

@@ -25,9 +25,11 @@ pub(crate) mod together;
 mod uses;
 pub mod walk;
 
+pub(crate) use each::swept;
 pub use each::{Rewriter, remove_unused, rewrite, try_rewrite};
 pub use formula::{Formula, formula};
 pub use motion::move_inst;
+pub(crate) use phis::split_phis_unswept;
 pub use phis::{Splitting, split_phis};
 pub use side_table::{Key, SideTable};
 #[doc(no_inline)]
@@ -35,4 +37,5 @@ pub use spv2ir_ir::{Builder, InstBuf, Values};
 pub use temporaries::Temporaries;
 pub use term::Term;
 pub use together::{Lowering, lower_together};
+pub(crate) use uses::count_uses;
 pub use uses::{UseIndex, use_counts};

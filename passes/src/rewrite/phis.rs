@@ -1,14 +1,14 @@
 //! Splits the values that constructs, jumps and escapes carry into smaller ones.
 
 use hashbrown::HashMap;
+use smallvec::SmallVec;
 use spv2ir_ir::{
-    Builder, Cursor, Def, Destination, Event, Inst, InstRef, Module, Op, Region, Substitution,
-    Type, Value, Values, Walk,
+    Builder, Class, Cursor, Def, Destination, Event, Inst, InstRef, Module, Op, Region,
+    Substitution, Type, Value, Values, Walk,
 };
 
 use super::edit::inherit_name;
 use super::query::bodies;
-use super::remove_unused;
 use crate::Error;
 
 /// How [`split_phis`] takes values apart and puts them together again.
@@ -48,22 +48,29 @@ struct Splitter<'s> {
 /// split_phis(&mut module, &FloatsAsBits).unwrap();
 /// ```
 pub fn split_phis(module: &mut Module, how: &dyn Splitting) -> Result<bool, Error> {
+    let is_changed = split_phis_unswept(module, how)?;
+    Ok(super::swept(module, is_changed))
+}
+
+/// The same, where a later step removes what is unused.
+pub(crate) fn split_phis_unswept(module: &mut Module, how: &dyn Splitting) -> Result<bool, Error> {
     let is_split = |&value: &Value| how.parts(module.type_of(value)).is_some();
     let has_phi = |inst: InstRef<'_>| {
         let mut params = inst.regions().iter().flat_map(|&it| module.region(it).params());
         inst.results().iter().any(is_split) || params.any(is_split)
     };
-    let may_have = |inst: &InstRef<'_>| inst.op() == Op::Escape || !inst.regions().is_empty();
-    if !module.insts().filter(may_have).any(has_phi) {
+    let receivers = [Op::If, Op::Loop, Op::Escape, Op::Scope, Op::Switch];
+    if !receivers.into_iter().any(|op| module.insts_of(op).any(has_phi)) {
         return Ok(false);
     }
     let (substitution, parts, carried) = Default::default();
     let mut splitter =
         Splitter { how, substitution, parts, carried, has_grown: false, progress: false };
-    let bodies = bodies(module);
-    for &body in &bodies {
+    for body in bodies(module) {
         let mut walk = Walk::new(body);
-        while let Some(event) = walk.step(module) {
+        while let Some(event) = walk.step_to(module, |inst| {
+            inst.info().class == Class::Control || splitter.substitution.changes(inst)
+        }) {
             match event {
                 Event::Enter(region) if region != body => splitter.enter(module, region),
                 Event::Inst(inst) => splitter.inst(module, inst),
@@ -74,9 +81,6 @@ pub fn split_phis(module: &mut Module, how: &dyn Splitting) -> Result<bool, Erro
                 module.check_room(splitter.parts.len() * size_of::<Values>())?;
             }
         }
-    }
-    if splitter.progress {
-        remove_unused(module, &bodies);
     }
     Ok(splitter.progress)
 }
@@ -103,17 +107,16 @@ impl Splitter<'_> {
 
     /// Splits what a destination receives, and returns each old value with its parts.
     fn receive(&mut self, module: &mut Module, at: Destination) -> Vec<(Value, Values)> {
-        let old = Values::from_slice(module.received(at));
-        if !old.iter().any(|&value| self.is_split(module, value)) {
+        if !module.received(at).iter().any(|&value| self.is_split(module, value)) {
             return Vec::new();
         }
-        let shape = |value| {
-            let ty = module.type_of(value);
-            self.how.parts(ty).unwrap_or((ty, 1))
-        };
-        let shapes: Vec<(Type, u32)> = old.iter().copied().map(shape).collect();
-        let types = shapes.iter().flat_map(|&(ty, count)| std::iter::repeat_n(ty, count as usize));
-        let types: Vec<Type> = types.collect();
+        let old = Values::from_slice(module.received(at));
+        let (mut counts, mut types) = (SmallVec::<[u32; 8]>::new(), SmallVec::<[Type; 16]>::new());
+        for ty in old.iter().map(|&it| module.type_of(it)) {
+            let (part, count) = self.how.parts(ty).unwrap_or((ty, 1));
+            counts.push(count);
+            (0..count).for_each(|_| types.push(part));
+        }
         let cursor = match at {
             Destination::Start(region) => {
                 module.retain_params(region, |_, _| false);
@@ -126,12 +129,13 @@ impl Splitter<'_> {
                 Cursor::After(construct)
             }
         };
-        let (mut new, mut split) = (module.received(at).to_vec().into_iter(), Vec::new());
-        for (old, (_, count)) in old.into_iter().zip(shapes) {
-            let parts: Values = new.by_ref().take(count as usize).collect();
+        let (mut first, mut split) = (0, Vec::new());
+        for (&old, &count) in old.iter().zip(&counts) {
+            let parts = Values::from_slice(&module.received(at)[first..][..count as usize]);
+            first += parts.len();
             parts.iter().for_each(|&part| inherit_name(module, old, part));
             if self.is_split(module, old) {
-                self.join(module, cursor, old, parts.clone());
+                self.join(module, cursor, old, Values::from_slice(&parts));
                 split.push((old, parts));
             } else {
                 self.substitution.replace(old, parts[0]);
@@ -154,7 +158,7 @@ impl Splitter<'_> {
             return value.into();
         }
         if let Some(parts) = self.parts.get(&value) {
-            return parts.clone();
+            return Values::from_slice(parts);
         }
         let at = match module.def(value) {
             Def::Result(inst) => Cursor::After(inst),
@@ -163,7 +167,7 @@ impl Splitter<'_> {
         };
         let parts = self.how.split(&mut Builder::new(module, at), value);
         if at != Cursor::Before(user) {
-            self.parts.insert(value, parts.clone());
+            self.parts.insert(value, Values::from_slice(&parts));
         }
         parts
     }
@@ -176,13 +180,15 @@ impl Splitter<'_> {
             Op::Switch | Op::RepeatIf => 1,
             _ => return,
         };
-        let (op, old) = (view.op(), Values::from_slice(view.operands()));
-        if !old[kept..].iter().any(|&value| self.is_split(module, value)) {
+        if !view.operands()[kept..].iter().any(|&value| self.is_split(module, value)) {
             return;
         }
+        let (op, old) = (view.op(), Values::from_slice(view.operands()));
         self.has_grown = true;
         let mut new: Values = old[..kept].into();
-        old[kept..].iter().for_each(|&value| new.extend(self.parts(module, value, inst)));
+        old[kept..]
+            .iter()
+            .for_each(|&value| new.extend_from_slice(&self.parts(module, value, inst)));
         if op != Op::Escape {
             return module.set_operands(inst, &new);
         }

@@ -2,8 +2,8 @@
 
 use smallvec::SmallVec;
 use spv2ir_ir::{
-    Access, Attr, BuiltIn, Class, Constant, Def, Function, Hints, Inst, InstRef, Module, NewInst,
-    Op, Properties, Region, Rule, Space, Type, TypeKind, Types, Value, Variable,
+    Access, Attr, BuiltIn, Class, Constant, Def, Function, Hints, Inst, InstRef, Module, Op,
+    Properties, Region, Rule, Space, Type, TypeKind, Types, Value, Variable,
 };
 
 /// The body of each function that has one.
@@ -64,14 +64,6 @@ pub fn can_merge(module: &Module, ty: Type) -> bool {
             }
             _ => false,
         }
-}
-
-/// The constant that an ALU instruction would give on these operands.
-pub fn fold_with(module: &mut Module, inst: Inst, operands: &[Value]) -> Option<Value> {
-    let view = module.inst(inst);
-    let attrs = SmallVec::<[Attr; 2]>::from_slice(view.attrs());
-    let ty = module.type_of(*view.results().first()?);
-    module.fold(&NewInst::new(view.op(), operands, &[ty]).attrs(&attrs).flags(view.flags()))
 }
 
 /// The case of a switch that a selector leads to.
@@ -140,14 +132,16 @@ pub fn is_object(module: &Module, pointer: Value) -> bool {
 }
 
 /// Whether a pointer type is one into a uniform or storage buffer.
+#[inline]
 pub fn is_buffer(pointer: Type) -> bool {
-    matches!(pointer.space(), Some(Space::Uniform | Space::Storage))
+    pointer.points_into(Space::Uniform) || pointer.points_into(Space::Storage)
 }
 
 /// Whether a pointer points to an array of buffers, whose elements are not side by side in memory.
 pub fn is_descriptor_array(types: &Types, pointer: Type) -> bool {
-    let array = types.pointee(pointer).filter(|&ty| matches!(types.kind(ty), TypeKind::Array(_)));
-    is_buffer(pointer) && array.is_some_and(|ty| types.is_block(types.innermost(ty)))
+    let is_array = |ty: Type| !ty.is_numeric() && matches!(types.kind(ty), TypeKind::Array(_));
+    let holds_blocks = |ty| is_array(ty) && types.is_block(types.innermost(ty));
+    is_buffer(pointer) && types.pointee(pointer).is_some_and(holds_blocks)
 }
 
 /// The number of descriptors in a type, unless it is open or known only at run time.

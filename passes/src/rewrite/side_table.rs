@@ -54,8 +54,9 @@ impl<K, T: Clone + Default> SideTable<K, T> {
     }
 
     #[cold]
-    fn grow(&mut self, number: usize) {
-        self.items.resize((number + 1).next_power_of_two().max(32), T::default());
+    fn grow(&mut self, number: usize) -> &mut T {
+        self.items.resize((number + number / 4 + 32).max(2 * self.items.len()), T::default());
+        &mut self.items[number]
     }
 }
 
@@ -86,7 +87,7 @@ impl<K: Key, T: Clone + Default> IndexMut<K> for SideTable<K, T> {
     #[inline]
     fn index_mut(&mut self, key: K) -> &mut T {
         if key.number() >= self.items.len() {
-            self.grow(key.number());
+            return self.grow(key.number());
         }
         &mut self.items[key.number()]
     }

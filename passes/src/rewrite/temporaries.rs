@@ -1,8 +1,11 @@
 //! Locals that last for one pass.
 
 use hashbrown::HashMap;
-use spv2ir_ir::{Builder, Cursor, Def, Event, Inst, Module, Op, Region, Space, Type, Value};
+use spv2ir_ir::{
+    Builder, Cursor, Def, Event, Inst, InstRef, Module, Op, Region, Space, Type, Value, Walk,
+};
 
+use super::SideTable;
 use crate::Error;
 use crate::opt::promote_chosen;
 
@@ -40,10 +43,17 @@ impl Temporaries {
 
     /// Turns each `escape` of a function into a load.
     pub fn hold_escapes(&self, module: &mut Module, body: Region) -> Result<(), Error> {
-        if !module.insts_in(body).any(|inst| inst.op() == Op::Escape) {
-            return Ok(());
-        }
-        let (escapes, reaches) = find_escapes(module, body);
+        self.hold_chosen_escapes(module, body, |_, _| true)
+    }
+
+    /// The same, for only the escapes whose dominance is about to break.
+    pub(crate) fn hold_chosen_escapes(
+        &self,
+        module: &mut Module,
+        body: Region,
+        is_chosen: impl Fn(&Module, InstRef<'_>) -> bool,
+    ) -> Result<(), Error> {
+        let (escapes, reaches) = find_escapes(module, body, is_chosen);
         let mut locals = HashMap::new();
         for escape in escapes {
             let value = module.inst(escape).operands()[0];
@@ -72,7 +82,7 @@ impl Temporaries {
     /// Turns the locals into values.
     pub fn promote(self, module: &mut Module) {
         let is_own = |local: Value| local.index() >= self.first_value;
-        if module.insts().any(|inst| inst.op() == Op::Local && is_own(inst.result())) {
+        if module.insts_of(Op::Local).any(|inst| is_own(inst.result())) {
             promote_chosen(module, &is_own);
         }
     }
@@ -80,24 +90,32 @@ impl Temporaries {
 
 /// The escapes of a function, and for each of their values the innermost region that holds its
 /// definition and all its escapes.
-fn find_escapes(module: &Module, body: Region) -> (Vec<Inst>, HashMap<Value, Region>) {
+fn find_escapes(
+    module: &Module,
+    body: Region,
+    is_chosen: impl Fn(&Module, InstRef<'_>) -> bool,
+) -> (Vec<Inst>, HashMap<Value, Region>) {
     let (mut escapes, mut reaches) = (Vec::new(), HashMap::new());
-    let (mut open, mut starts) = (Vec::new(), HashMap::new());
-    for (event, time) in module.events(body).zip(0u32..) {
+    let (mut open, mut starts) = (Vec::new(), SideTable::<Region, u32>::default());
+    let (mut walk, mut time) = (Walk::new(body), 0);
+    while let Some(event) =
+        walk.step_to(module, |it| it.op() == Op::Escape && is_chosen(module, it))
+    {
+        time += 1;
         match event {
             Event::Enter(region) => {
                 open.push((time, region));
-                starts.insert(region, time);
+                starts[region] = time;
             }
             Event::Leave(_) => drop(open.pop()),
-            Event::Inst(inst) if module.inst(inst).op() == Op::Escape => {
-                let value = module.inst(inst).operands()[0];
-                let defined = module.home(value).and_then(|home| starts.get(&home)).unwrap_or(&0);
-                let around = open.partition_point(|(start, _)| start <= defined);
+            Event::Inst(escape) => {
+                let value = module.inst(escape).operands()[0];
+                let defined = module.home(value).map_or(0, |home| starts[home]).max(1);
+                let around = open.partition_point(|&(start, _)| start <= defined);
                 reaches.insert(value, open[around - 1].1);
-                escapes.push(inst);
+                escapes.push(escape);
             }
-            _ => {}
+            Event::End(_) => {}
         }
     }
     (escapes, reaches)

@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 
-use spv2ir_ir::{Builder, InstBuf, InstRef, Module, Op, Value, Values};
+use spv2ir_ir::{Builder, Inst, InstBuf, InstRef, Module, Op, Value, Values};
 
 use super::Rewriter;
 use crate::Error;
@@ -26,7 +26,7 @@ pub trait Lowering {
     /// [`try_rewrite`](super::try_rewrite) does.
     fn lower(&mut self, b: &mut Builder<'_>, inst: &InstBuf) -> Result<Option<Values>, Error>;
 
-    /// Whether [`Self::lower`] has changed an instruction in place, and so returned nothing for it.
+    /// Whether [`Self::lower`] has changed an instruction in place but kept its op, and so returned nothing for it.
     fn has_edited(&self) -> bool {
         false
     }
@@ -52,14 +52,14 @@ pub fn lower_together(
     module: &mut Module,
     lowerings: &mut [&mut dyn Lowering],
 ) -> Result<bool, Error> {
-    run(module, lowerings, true)
+    let is_changed = lower_together_unswept(module, lowerings)?;
+    Ok(super::swept(module, is_changed))
 }
 
-/// The same, where a later step may be left to remove what is unused.
-pub(crate) fn run(
+/// The same, where a later step removes what is unused.
+pub(crate) fn lower_together_unswept(
     module: &mut Module,
     lowerings: &mut [&mut dyn Lowering],
-    sweeps: bool,
 ) -> Result<bool, Error> {
     /// Set for an op that no lowering wants on scalars.
     const VECTORS_ONLY: u32 = 1 << 31;
@@ -73,39 +73,50 @@ pub(crate) fn run(
     let ask = |op| {
         let lowerings = lowerings.borrow();
         let wants = lowerings.iter().zip(0..).filter(|(it, _)| it.wants(op));
-        wants.fold(VECTORS_ONLY, |mask, (it, at)| {
+        let mask = wants.fold(VECTORS_ONLY, |mask, (it, at)| {
             (mask | 1 << at) & if it.needs_vector(op) { u32::MAX } else { !VECTORS_ONLY }
-        })
+        });
+        if mask == VECTORS_ONLY { 0 } else { mask }
     };
-    let is_accepted = |module: &Module, inst: InstRef<'_>| {
+    let is_vector = |module: &Module, list: &[Value]| {
+        list.first().is_some_and(|&it| module.type_of(it).is_vector())
+    };
+    let find_candidates = |module: &Module, inst: Inst| {
+        let inst = module.inst(inst);
         let wanting = &wanting[inst.op() as usize];
         if wanting.get() == UNASKED {
             wanting.set(ask(inst.op()));
         }
-        let mask = wanting.get() & !VECTORS_ONLY;
-        let is_vector =
-            |list: &[Value]| list.first().is_some_and(|&it| module.type_of(it).is_vector());
-        if mask == 0
-            || mask != wanting.get() && !is_vector(inst.results()) && !is_vector(inst.operands())
-        {
-            return false;
-        }
-        let lowerings = lowerings.borrow();
+        let (mask, lowerings) = (wanting.get() & !VECTORS_ONLY, lowerings.borrow());
         let first = positions(mask).find(|&at| lowerings[at].accepts(module, inst));
         first.map(|first| candidates.set(mask >> first << first)).is_some()
     };
-    let replaced = Rewriter::only(&is_accepted).sweep(sweeps).run(module, |b, inst| {
+    let is_accepted = |module: &Module, inst: InstRef<'_>| {
+        let mask = wanting[inst.op() as usize].get();
+        let has_vector = || is_vector(module, inst.results()) || is_vector(module, inst.operands());
+        mask != 0
+            && (mask & VECTORS_ONLY == 0 || mask == UNASKED || has_vector())
+            && out_of_line(|| find_candidates(module, inst.id()))
+    };
+    let replaced = Rewriter::only(&is_accepted).sweep(false).run(module, |b, inst| {
         let mut lowerings = lowerings.borrow_mut();
         for (rank, at) in positions(candidates.get()).enumerate() {
-            if (rank == 0 || lowerings[at].accepts(b.module, b.module.inst(inst.id())))
-                && let Some(results) = lowerings[at].lower(b, inst)?
-            {
-                return Ok(Some(results));
+            if rank == 0 || lowerings[at].accepts(b.module, b.module.inst(inst.id())) {
+                let results = lowerings[at].lower(b, inst)?;
+                if results.is_some() || b.module.inst(inst.id()).op() != inst.op() {
+                    return Ok(results);
+                }
             }
         }
         Ok(None)
     })?;
     Ok(replaced || lowerings.borrow().iter().any(|it| it.has_edited()))
+}
+
+/// Keeps a rare step from crowding the loop around it.
+#[inline(never)]
+fn out_of_line<T>(step: impl FnOnce() -> T) -> T {
+    step()
 }
 
 /// The positions of the set bits, lowest first.

@@ -1,15 +1,25 @@
 //! Who uses each value. The IR keeps no use lists, so a pass that needs them builds them.
 
 use smallvec::SmallVec;
-use spv2ir_ir::{Inst, Module, Value};
+use spv2ir_ir::{Inst, InstRef, Module, Value};
 
 use super::SideTable;
+use super::walk::for_each_in_module;
 
 /// How many operands name each value, as the module is now.
 pub fn use_counts(module: &Module) -> SideTable<Value, u32> {
     let mut counts = SideTable::with_len(module.value_count());
-    module.insts().flat_map(|inst| inst.operands()).for_each(|&operand| counts[operand] += 1);
+    for_each_in_module(module, |inst| count_uses(&mut counts, inst));
     counts
+}
+
+/// Adds the operands of one instruction.
+#[inline(always)]
+pub(crate) fn count_uses(counts: &mut SideTable<Value, u32>, inst: InstRef<'_>) {
+    match *inst.operands() {
+        [a, b] => [a, b].into_iter().for_each(|it| counts[it] += 1),
+        ref operands => operands.iter().for_each(|&it| counts[it] += 1),
+    }
 }
 
 /// The instructions that use each value. It stays right when they are removed or stop using it,

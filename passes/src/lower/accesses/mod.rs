@@ -52,7 +52,8 @@ impl Accesses {
             }
             _ => false,
         };
-        if !module.insts().any(|inst| is_wanted(module, inst)) {
+        let ops = [Op::LoadAt, Op::StoreAt, Op::LoadIf, Op::StoreIf];
+        if !ops.into_iter().any(|op| module.insts_of(op).any(|inst| is_wanted(module, inst))) {
             return Ok(false);
         }
         let mut guards = Guards::default();

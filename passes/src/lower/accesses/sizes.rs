@@ -66,7 +66,8 @@ impl AccessSizes {
                 && align >= bytes.next_power_of_two().min(self.align)
                 && (bytes != 12 || self.three_words && scalar <= 4)
         };
-        let Some(bytes) = [64, 32, 16, 12, 8, 4, 2, 1].into_iter().find(|&it| exists(it)) else {
+        let mut sizes = [64, 32, 16, 12, 8, 4, 2, 1].into_iter().skip_while(|&it| it > left);
+        let Some(bytes) = sizes.find(|&it| exists(it)) else {
             return Piece { start, bytes: align.min(left).min(2), ty: None };
         };
         let ty = match bytes {

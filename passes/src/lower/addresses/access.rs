@@ -1,5 +1,6 @@
 //! Loads, stores and atomics at a base and an offset.
 
+use smallvec::SmallVec;
 use spv2ir_ir::{Attr, Builder, InstBuf, Op, Scalar, Type, TypeKind, Value, Values};
 
 use super::Lowering;
@@ -21,6 +22,7 @@ fn explicit_form(op: Op) -> Option<Op> {
 }
 
 impl Lowering<'_> {
+    /// Lowers an access, in place if it needs no other change.
     pub(super) fn access(&self, b: &mut Builder<'_>, inst: &InstBuf) -> Option<Values> {
         let (op, pointer) = (explicit_form(inst.op())?, inst.operands()[0]);
         let base = b.module.producer(pointer).filter(|it| it.op() == Op::Index);
@@ -29,9 +31,6 @@ impl Lowering<'_> {
         {
             return None;
         }
-        let mut new = inst.clone();
-        new.set_op(op);
-        new.operands_mut().remove(0);
         let (place, memory) = (self.place(b, pointer), pointee(b.module, pointer)?);
         let ty = b.module.types.value_type(memory)?;
         let align = inst.align().unwrap_or(match ty.element() {
@@ -39,6 +38,13 @@ impl Lowering<'_> {
             Some(scalar) => scalar.bytes(),
             None => b.module.types.align(ty),
         });
+        if memory.is_numeric() && !ty.is_bool() {
+            give_address(b, inst, op, place, align);
+            return None;
+        }
+        let mut new = inst.clone();
+        new.set_op(op);
+        new.operands_mut().remove(0);
         let TypeKind::Strided(_, stride) = b.module.types.kind(memory) else {
             return Some(contiguous(b, new, place, align, ty));
         };
@@ -63,6 +69,16 @@ impl Lowering<'_> {
         let length = b.udiv(bytes, i64::from(b.module.types.stride(array).max(1)));
         Some(b.uconvert(length, inst.ty().element()?))
     }
+}
+
+/// Gives an access its explicit form in place.
+fn give_address(b: &mut Builder<'_>, access: &InstBuf, op: Op, place: Place, align: u32) {
+    let (mut operands, mut attrs) = (Values::from(place.base), SmallVec::<[Attr; 4]>::new());
+    operands.push(place.offset(b));
+    access.operands()[1..].iter().for_each(|&it| operands.push(it));
+    access.attrs().iter().filter(|it| !matches!(it, Attr::Align(_))).for_each(|&it| attrs.push(it));
+    attrs.push(Attr::Align(align.max(place.align())));
+    b.module.rewrite(access.id(), op, &operands, &attrs);
 }
 
 /// Writes `new`, which lacks its address, to access a value of type `ty`.

@@ -67,8 +67,10 @@ impl Lowering<'_> {
     /// spaces that stay as they are. One in a protected object is always clamped,
     /// since an offset that is merely inside the object could overwrite a reference.
     pub(super) fn clamp_indices(&self, module: &mut Module) -> Result<bool, Error> {
+        let is_wanted = |it: InstRef<'_>| is_protected(module, module.deref_root(it.operands()[0]));
+        let may_protect = module.types.all_traits().intersects(TypeTraits::PROTECTED);
         if self.options.checked.is_empty()
-            && !module.types.all_traits().intersects(TypeTraits::PROTECTED)
+            && !(may_protect && module.insts_of(Op::Index).any(is_wanted))
         {
             return Ok(false);
         }

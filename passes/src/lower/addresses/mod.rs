@@ -10,18 +10,20 @@ mod private;
 mod raise;
 mod saturate;
 
-use hashbrown::HashMap;
+use std::cell::OnceCell;
+
 use spv2ir_ir::{
     Builder, Class, Flags, InstBuf, InstRef, Modes, Module, Op, Scalar, Space, TypeTraits, Value,
     Values,
 };
 
 use crate::Error;
-use crate::rewrite::query::{bodies, uses_pointer};
-use crate::rewrite::{Rewriter, copy, remove_unused};
+use crate::rewrite::query::uses_pointer;
+use crate::rewrite::{Rewriter, copy, swept};
+use crate::set::Set;
 pub(super) use bounds::predicated;
 use limits::Travellers;
-use place::Place;
+use place::Places;
 
 /// Replaces derefs with byte offsets, and loads, stores and atomics with their `_at` forms, which
 /// take a base and an offset and know their alignment.
@@ -123,16 +125,23 @@ impl Addresses {
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
+        let is_changed = self.run_unswept(module)?;
+        Ok(swept(module, is_changed))
+    }
+
+    /// The same, where a later step removes the derefs.
+    pub(crate) fn run_unswept(&self, module: &mut Module) -> Result<bool, Error> {
         crate::rewrite::query::require_specialized(module, "lower-addresses")?;
         let mut modes = module.entry_points.iter().map(|entry| entry.info.modes);
         let is_shader = !module.environment().is_kernel();
         let mut lowering = Lowering {
             options: self,
             has_wide_buffers: modes.any(|modes| modes.contains(Modes::WIDE_INDEXING)),
-            places: HashMap::new(),
+            spaces: self.spaces.iter().copied().collect(),
+            places: Places::default(),
             has_misaligned_layouts: is_shader
                 && module.types.all_traits().contains(TypeTraits::MISALIGNED),
-            has_inner_blocks: place::has_inner_blocks(module),
+            has_inner_blocks: OnceCell::new(),
             travellers: Travellers::default(),
         };
         let mut changed = is_shader && lowering.raise_offsets(module)?;
@@ -145,7 +154,11 @@ impl Addresses {
         }
         copy::check_room(module, |pointer| lowering.is_lowered(module, pointer))?;
         changed |= lowering.replace_derefs(module)?;
-        Ok(!self.checked.is_empty() && lowering.check(module)? || changed)
+        if self.checked.is_empty() {
+            return Ok(changed);
+        }
+        swept(module, changed);
+        Ok(lowering.check(module)? || changed)
     }
 }
 
@@ -160,18 +173,18 @@ fn unchecked(what: &str) -> Error {
 struct Lowering<'o> {
     options: &'o Addresses,
     has_wide_buffers: bool,
-    /// Where each deref that this pass has read points.
-    places: HashMap<Value, Place>,
+    spaces: Set<Space>,
+    places: Places,
     /// A shader's pointer that arrives as a value may then lack its type's alignment.
     has_misaligned_layouts: bool,
     /// A pointer to a block may then be past the start of its buffer.
-    has_inner_blocks: bool,
+    has_inner_blocks: OnceCell<bool>,
     travellers: Travellers,
 }
 
 impl Lowering<'_> {
     fn is_lowered(&self, module: &Module, pointer: Value) -> bool {
-        module.type_of(pointer).space().is_some_and(|space| self.options.spaces.contains(&space))
+        module.type_of(pointer).space().is_some_and(|space| self.spaces.contains(space))
     }
 
     fn is_checked(&self, module: &Module, pointer: Value) -> bool {
@@ -188,42 +201,40 @@ impl Lowering<'_> {
             };
             uses_pointer(module, inst) && (inst.op() != Op::LoadAt || has_deref_base())
         };
-        let (mut derefs, mut needs_pointers) = (Vec::new(), false);
+        let mut needs_pointers = false;
         let replaced = Rewriter::only(&is_wanted).sweep(false).run(module, |b, inst| {
             let is_deref = matches!(inst.op(), Op::Member | Op::Index | Op::Element | Op::Cast);
             if is_deref
                 && self.is_lowered(b.module, inst.operands()[0])
-                && let Some(place) = self.deref(b, inst)
+                && self.deref(b, inst).is_some()
             {
-                derefs.push((inst.id(), place));
                 return Ok(None);
             }
             let results = self.inst(b, inst)?;
-            let pointers = &inst.operands()[usize::from(results.is_some())..];
-            needs_pointers |= pointers
-                .iter()
-                .any(|&it| b.module.type_of(it).is_pointer() && self.places.contains_key(&it));
+            let is_lowered = results.is_some() || b.module.inst(inst.id()).op() != inst.op();
+            let pointers = &inst.operands()[usize::from(is_lowered)..];
+            needs_pointers |= pointers.iter().any(|&it| self.places.get(it).is_some());
             Ok(results)
         })?;
+        let derefs = &self.places.derefs;
         if !replaced && derefs.is_empty() {
             return Ok(false);
         }
         if needs_pointers {
-            for (deref, place) in derefs {
+            for &(deref, place) in derefs {
                 let offset = place.offset(&mut Builder::replacing(module, deref));
                 module.rewrite(deref, Op::PointerAt, &[place.base, offset], &[]);
                 module.set_flags(deref, Flags::empty());
                 module.check_room(0)?;
             }
         }
-        remove_unused(module, &bodies(module));
         Ok(true)
     }
 
     /// Adds the bounds checks to code that is lowered.
     fn check(&mut self, module: &mut Module) -> Result<bool, Error> {
         // The values that these name may be gone.
-        self.places.clear();
+        self.places = Places::default();
         let mut changed = false;
         if !module.environment().is_kernel() {
             self.travellers = Travellers::of(module)?;

@@ -1,12 +1,13 @@
 //! A pointer as a base and an offset.
 
 use spv2ir_ir::{
-    Builder, Constant, Def, InstBuf, InstRef, Module, Op, Owner, Scalar, Space, StructFlags, Type,
-    TypeKind, TypeTraits, Value,
+    Builder, Constant, Def, Inst, InstBuf, InstRef, Module, Op, Owner, Scalar, Space, StructFlags,
+    Type, TypeKind, TypeTraits, Value,
 };
 
 use super::Lowering;
 use super::saturate::{self, far};
+use crate::rewrite::SideTable;
 use crate::rewrite::query::{
     align_after, is_buffer, is_descriptor_array, is_object, pointee, signed_index,
 };
@@ -79,11 +80,37 @@ impl Place {
     }
 }
 
-impl Lowering<'_> {
-    pub(super) fn place(&self, b: &mut Builder<'_>, pointer: Value) -> Place {
-        if let Some(&place) = self.places.get(&pointer) {
-            return place;
+/// Where each deref that the pass has read points.
+#[derive(Default)]
+pub(super) struct Places {
+    pub derefs: Vec<(Inst, Place)>,
+    /// For the result of each, one more than its position.
+    numbers: SideTable<Value, u32>,
+}
+
+impl Places {
+    #[inline]
+    pub fn get(&self, pointer: Value) -> Option<Place> {
+        Some(self.derefs[self.numbers[pointer].checked_sub(1)? as usize].1)
+    }
+
+    fn add(&mut self, module: &Module, deref: Inst, place: Place) {
+        if self.derefs.is_empty() {
+            self.numbers = SideTable::with_len(module.value_count());
+            self.derefs.reserve(module.inst_count() / 4);
         }
+        self.derefs.push((deref, place));
+        self.numbers[module.inst(deref).result()] = self.derefs.len() as u32;
+    }
+}
+
+impl Lowering<'_> {
+    #[inline]
+    pub(super) fn place(&self, b: &mut Builder<'_>, pointer: Value) -> Place {
+        self.places.get(pointer).unwrap_or_else(|| self.place_of_base(b, pointer))
+    }
+
+    fn place_of_base(&self, b: &mut Builder<'_>, pointer: Value) -> Place {
         let ty = b.module.type_of(pointer);
         let offsets =
             Type::scalar(self.offset_scalar(b.module, ty.space().unwrap_or(Space::Generic)));
@@ -148,40 +175,45 @@ impl Lowering<'_> {
         }
     }
 
-    pub(super) fn deref(&mut self, b: &mut Builder<'_>, inst: &InstBuf) -> Option<Place> {
+    pub(super) fn deref(&mut self, b: &mut Builder<'_>, inst: &InstBuf) -> Option<()> {
         let (op, operands, index) = (inst.op(), inst.operands(), inst.index().unwrap_or(0));
         let (types, from, to) = (&b.module.types, b.module.type_of(operands[0]), inst.ty());
         let whole = types.pointee(from).unwrap_or(Type::I32);
+        let kind = types.kind(whole);
         let picks_descriptor = is_descriptor_array(types, to)
             || op != Op::Cast && is_descriptor_array(types, from)
             || op == Op::Element && is_buffer(from) && types.is_block(whole);
-        let is_opaque =
-            op == Op::Index && matches!(types.kind(whole), TypeKind::CooperativeMatrix(_));
+        let is_opaque = op == Op::Index && matches!(kind, TypeKind::CooperativeMatrix(_));
         if picks_descriptor || is_opaque || from.space() != to.space() {
             return None;
         }
-        let is_packed = match types.kind(whole) {
+        let is_packed = match kind {
             TypeKind::Struct(declared) => declared.flags.contains(StructFlags::PACKED),
             _ => false,
         } || self.has_misaligned_layouts
             && types.traits(whole).contains(TypeTraits::MISALIGNED);
-        let member = types.members(whole).get(index as usize).map_or(0, |member| member.offset());
-        let stride = inst.stride().unwrap_or(types.stride(whole));
+        // A member's offset, or else the stride of elements.
+        let bytes = match op {
+            Op::Member => types.members(whole).get(index as usize).map_or(0, |it| it.offset()),
+            _ => inst.stride().unwrap_or_else(|| types.stride(whole)),
+        };
         let mut base = self.place(b, operands[0]);
         base.is_packed |= is_packed && matches!(op, Op::Member | Op::Index);
         let place = match op {
-            Op::Member => base.after(member.into()),
+            Op::Member => base.after(bytes.into()),
             Op::Cast => base,
-            _ if base.saturates => base.after_saturated(b, op, operands[1], stride),
-            _ => base.after_strides(b, operands[1], stride),
+            _ if base.saturates => base.after_saturated(b, op, operands[1], bytes),
+            _ => base.after_strides(b, operands[1], bytes),
         };
-        self.places.insert(b.module.inst(inst.id()).result(), place);
-        Some(place)
+        self.places.add(b.module, inst.id(), place);
+        Some(())
     }
 
     /// Whether a pointer into a buffer is known to be its start.
     fn is_start(&self, module: &Module, pointer: Value) -> bool {
-        names_buffer(module, pointer) || !self.has_inner_blocks && is_block(module, pointer)
+        names_buffer(module, pointer)
+            || is_block(module, pointer)
+                && !self.has_inner_blocks.get_or_init(|| has_inner_blocks(module))
     }
 }
 
@@ -205,7 +237,7 @@ fn names_buffer(module: &Module, pointer: Value) -> bool {
 }
 
 /// Whether some pointer to a block may be past the start of its buffer.
-pub(super) fn has_inner_blocks(module: &Module) -> bool {
+fn has_inner_blocks(module: &Module) -> bool {
     module.insts().any(|inst| {
         let is_inside = match (inst.op(), inst.operands()) {
             (Op::Member, _) => true,

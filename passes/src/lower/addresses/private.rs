@@ -79,7 +79,7 @@ fn store_in_place_of_copies(module: &mut Module) -> Result<bool, Error> {
     let mut count = |values: &[Value]| values.iter().for_each(|&value| uses[value] += 1);
     module.variables().for_each(|(_, def)| count(def.initializer.as_slice()));
     module.constants().filter_map(|it| module.as_constant(it)).for_each(|it| count(it.parts()));
-    let plain = module.insts().filter(|inst| inst.op() == Op::Copy && inst.attrs().is_empty());
+    let plain = module.insts_of(Op::Copy).filter(|inst| inst.attrs().is_empty());
     let copies: Vec<(Inst, Value, Value)> = plain
         .map(|inst| (inst.id(), inst.operands()[0], inst.operands()[1]))
         .filter(|&(_, to, _)| module.type_of(to).space() == Some(Space::Function))

@@ -123,7 +123,9 @@ fn path(module: &Module, inst: &InstBuf) -> Option<Vec<Step>> {
 impl Lowering<'_> {
     /// Gives each offset into a protected object a path of derefs, or refuses it.
     pub(super) fn raise_offsets(&self, module: &mut Module) -> Result<bool, Error> {
-        if !module.types.all_traits().intersects(TypeTraits::PROTECTED) {
+        if self.options.checked.is_empty()
+            || !module.types.all_traits().intersects(TypeTraits::PROTECTED)
+        {
             return Ok(false);
         }
         let raise = |b: &mut Builder<'_>, inst: &InstBuf| -> Result<Option<Values>, Error> {

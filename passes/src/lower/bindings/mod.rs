@@ -80,6 +80,11 @@ impl<'c> Bindings<'c> {
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&mut self, module: &mut Module) -> Result<bool, Error> {
+        if self.layout.is_none()
+            && !module.has_any_op(|op| matches!(op, Op::Descriptor | Op::BufferPointer))
+        {
+            return Ok(false);
+        }
         let derived = self.layout.is_none().then(|| Layout::of([&*module]));
         let Some(layout) = self.layout.or(derived.as_ref()) else { return Ok(false) };
         let moves_accesses = self.callback.is_some()
@@ -97,21 +102,26 @@ impl<'c> Bindings<'c> {
             moved_pointers: HashSet::new(),
             options: self,
         };
+        if !moves_accesses {
+            return lowering.place_descriptors(module);
+        }
         let is_wanted = |module: &Module, inst: InstRef<'_>| match inst.op() {
             Op::Descriptor => inst.offset().is_none(),
-            _ => moves_accesses && uses_pointer(module, inst),
+            _ => uses_pointer(module, inst),
         };
-        Rewriter::only(&is_wanted).revisit(false).sweep(moves_accesses).run(module, |b, inst| {
-            match inst.op() {
-                Op::Descriptor => Ok(lowering.descriptor(b, inst)?.map(Values::from)),
-                _ => lowering.user(b, inst),
-            }
+        Rewriter::only(&is_wanted).revisit(false).run(module, |b, inst| match inst.op() {
+            Op::Descriptor => Ok(lowering.descriptor(b, inst)?.map(Values::from)),
+            _ => lowering.user(b, inst),
         })
     }
 }
 
 fn refusal(reason: impl Into<String>) -> Error {
     Error::Unsupported { pass: "lower-bindings", reason: reason.into() }
+}
+
+fn fault_at(set: u32, binding: u32, what: &str) -> Error {
+    refusal(format!("set {set}, binding {binding} {what}"))
 }
 
 fn by_place(layout: &Layout) -> Result<HashMap<(u32, u32), Binding>, Error> {
@@ -143,9 +153,31 @@ impl Lowering<'_, '_> {
         self.options.formats[usize::from(pointer.space() == Some(Space::Storage))]
     }
 
-    fn descriptor(&mut self, b: &mut Builder<'_>, inst: &InstBuf) -> Result<Option<Value>, Error> {
+    /// Does all of the work where no access changes, and needs no walk.
+    fn place_descriptors(&self, module: &mut Module) -> Result<bool, Error> {
+        let unplaced = module.insts_of(Op::Descriptor).filter(|it| it.offset().is_none());
+        let mut progress = false;
+        for id in unplaced.map(InstRef::id).collect::<Vec<_>>() {
+            let inst = module.inst(id).to_buf();
+            if let Some((entry, index)) =
+                self.look_up(&mut Builder::replacing(module, id), &inst)?
+            {
+                let new = with_place(inst, index, entry);
+                module.rewrite(id, new.op(), new.operands(), new.attrs());
+                progress = true;
+            }
+        }
+        Ok(module.check_room(0).map(|()| progress)?)
+    }
+
+    /// A descriptor's binding in the layout, and its index there.
+    fn look_up(
+        &self,
+        b: &mut Builder<'_>,
+        inst: &InstBuf,
+    ) -> Result<Option<(Binding, Value)>, Error> {
         let (set, binding, ty) = (inst.set().unwrap_or(0), inst.binding().unwrap_or(0), inst.ty());
-        let fault = |what: &str| refusal(format!("set {set}, binding {binding} {what}"));
+        let fault = |what: &str| fault_at(set, binding, what);
         let entry = match self.bindings.get(&(set, binding)) {
             Some(entry) if entry.count != Some(0) => *entry,
             _ if self.options.layout.is_none() => return Ok(None),
@@ -160,6 +192,13 @@ impl Lowering<'_, '_> {
             (Some(count), _) if self.options.clamps => index = b.umin(index, i64::from(count - 1)),
             _ => {}
         }
+        Ok(Some((entry, index)))
+    }
+
+    fn descriptor(&mut self, b: &mut Builder<'_>, inst: &InstBuf) -> Result<Option<Value>, Error> {
+        let Some((entry, index)) = self.look_up(b, inst)? else { return Ok(None) };
+        let (Binding { set, binding, .. }, ty) = (entry, inst.ty());
+        let fault = |what: &str| fault_at(set, binding, what);
         let given = self.ask(b, inst, index);
         let given_type = given.map(|it| b.module.type_of(it));
         let start = match given.zip(given_type) {
@@ -246,13 +285,16 @@ impl Lowering<'_, '_> {
     }
 }
 
-/// A `descriptor` op at an index of a binding of the layout.
+/// Writes a `descriptor` op at an index of a binding of the layout.
 fn placed(b: &mut Builder<'_>, descriptor: &InstBuf, index: Value, entry: Binding) -> Value {
-    let mut new = descriptor.clone();
-    new.operands_mut()[0] = index;
-    new.set_attr(Attr::Offset(entry.offset));
-    new.set_attr(Attr::Stride(entry.stride));
-    b.fold(new.as_new())
+    b.fold(with_place(descriptor.clone(), index, entry).as_new())
+}
+
+fn with_place(mut descriptor: InstBuf, index: Value, entry: Binding) -> InstBuf {
+    descriptor.operands_mut()[0] = index;
+    descriptor.set_attr(Attr::Offset(entry.offset));
+    descriptor.set_attr(Attr::Stride(entry.stride));
+    descriptor
 }
 
 /// An unsigned integer as one of the type of `like`.

@@ -39,8 +39,7 @@ impl Ports {
         let (op, operands) = (inst.op(), inst.operands().iter().enumerate());
         let is_volatile = inst.access().is_some_and(|it| it.contains(Access::VOLATILE));
         let mut paths = operands.filter_map(|(at, &it)| Some((at, path(b.module, it)?)));
-        let found =
-            paths.find_map(|(at, (it, steps))| Some((at, it, *self.ports.get(&it)?, steps)));
+        let found = paths.find_map(|(at, (it, steps))| Some((at, it, *self.ports.get(it)?, steps)));
         let Some((position, variable, port, steps)) = found else { return Ok(None) };
         let is_access = matches!(
             op,
@@ -188,7 +187,9 @@ impl Target {
             of_output(qualifiers.blend_index).map(Attr::Index),
             of_output(qualifiers.stream).map(Attr::Stream),
         ];
-        attrs.into_iter().flatten().collect()
+        let mut present = SmallVec::new();
+        attrs.iter().flatten().for_each(|&attr| present.push(attr));
+        present
     }
 
     /// What the access wants of the whole value.
@@ -246,8 +247,9 @@ impl Target {
         if old.op() != Op::Load {
             this.slot.qualifiers.flags -= QualifierFlags::CENTROID | QualifierFlags::SAMPLE;
         }
-        let operands: Values = [first, this.offset].into_iter().chain(this.view).collect();
-        let whole = b.apply_with(op, &operands, &this.attrs(space, extra), this.ty);
+        let operands = [first, this.offset, this.view.unwrap_or(first)];
+        let operands = &operands[..2 + usize::from(this.view.is_some())];
+        let whole = b.apply_with(op, operands, &this.attrs(space, extra), this.ty);
         let loaded = this.pick(b, whole);
         if old.ty().is_pointer() { b.int_to_ptr(loaded, old.ty()) } else { loaded }
     }
@@ -268,11 +270,10 @@ impl Target {
             // A target's texel may be wider than the output.
             let is_narrow = this.ty.element().is_some_and(|it| it.bits() < 32);
             let sign = this.slot.ty.sign().filter(|&it| is_narrow && it == Sign::Signed);
-            attrs.extend(sign.map(Attr::Extend));
-            attrs.extend(this.capture.into_iter().flat_map(Capture::attrs));
-            let operands: Values =
-                [this.vertex, this.offset, value].into_iter().chain(this.view).collect();
-            b.effect(Op::StoreOutput, &operands, &attrs);
+            sign.into_iter().for_each(|it| attrs.push(Attr::Extend(it)));
+            this.capture.into_iter().for_each(|it| attrs.extend(it.attrs()));
+            let operands = [this.vertex, this.offset, value, this.view.unwrap_or(value)];
+            b.effect(Op::StoreOutput, &operands[..3 + usize::from(this.view.is_some())], &attrs);
         }
         Values::new()
     }

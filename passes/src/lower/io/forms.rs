@@ -8,6 +8,7 @@ use spv2ir_ir::{
 
 use crate::Error;
 use crate::analysis::slots::{STORED, accessed_type, components_per_scalar, is_io};
+use crate::rewrite::edit::make_vector;
 use crate::rewrite::query::{is_undef, require_specialized};
 use crate::rewrite::{Lowering, lower_together};
 
@@ -35,7 +36,7 @@ impl Lowering for IoScalars {
     }
 
     fn lower(&mut self, b: &mut Builder<'_>, inst: &InstBuf) -> Result<Option<Values>, Error> {
-        Ok(Some(split(b, inst)))
+        Ok(split(b, inst))
     }
 }
 
@@ -68,7 +69,7 @@ impl Lowering for Io32 {
         let ty = accessed_type(b.module, b.module.inst(inst.id()));
         let is_wide = components_per_scalar(ty) == 2;
         if is_wide && ty.is_vector() {
-            return Ok(Some(split(b, inst)));
+            return Ok(split(b, inst));
         }
         let (op, passed) = match inst.extend() {
             _ if is_wide => (Op::Bitcast, Type::I32.with_count(2)),
@@ -98,7 +99,7 @@ impl Lowering for Io32 {
 type Attrs = SmallVec<[Attr; 8]>;
 
 fn load(b: &mut Builder<'_>, like: &InstBuf, ty: Type, attrs: &[Attr]) -> Value {
-    b.results(NewInst::new(like.op(), like.operands(), &[ty]).attrs(attrs).flags(like.flags()))[0]
+    b.fold(NewInst::new(like.op(), like.operands(), &[ty]).attrs(attrs).flags(like.flags()))
 }
 
 fn store(b: &mut Builder<'_>, like: &InstBuf, value: Value, attrs: &[Attr]) {
@@ -107,7 +108,8 @@ fn store(b: &mut Builder<'_>, like: &InstBuf, value: Value, attrs: &[Attr]) {
     b.effect(Op::StoreOutput, &operands, attrs);
 }
 
-fn split(b: &mut Builder<'_>, inst: &InstBuf) -> Values {
+/// A load stays, as the `vector` of its components.
+fn split(b: &mut Builder<'_>, inst: &InstBuf) -> Option<Values> {
     let ty = accessed_type(b.module, b.module.inst(inst.id()));
     let is_direct = b.module.as_scalar(inst.operands()[1]) == Some(0);
     let mut loaded = Values::new();
@@ -119,7 +121,11 @@ fn split(b: &mut Builder<'_>, inst: &InstBuf) -> Values {
             store(b, inst, value, &attrs);
         }
     }
-    if loaded.is_empty() { loaded } else { b.vector(&loaded).into() }
+    if loaded.is_empty() {
+        return Some(loaded);
+    }
+    make_vector(b.module, inst.id(), &loaded);
+    None
 }
 
 /// The attributes of the scalar that lies this many components further on.
@@ -141,7 +147,9 @@ fn component_attrs(inst: &InstBuf, skipped: u32, is_direct: bool) -> Attrs {
     let is_place =
         |it: &Attr| matches!(it, Attr::Roles(_) | Attr::Location(_) | Attr::Locations(_));
     let after_place = attrs.iter().take_while(|it| is_place(it)).count();
-    attrs.insert_many(after_place, (component > 0).then_some(Attr::Component(component)));
+    if component > 0 {
+        attrs.insert(after_place, Attr::Component(component));
+    }
     attrs
 }
 

@@ -11,7 +11,7 @@ impl Ports {
         let mut progress = false;
         for position in 0..module.entry_points.len() {
             let entry = &module.entry_points[position];
-            let lowered = entry.interface.iter().filter(|&it| self.ports.contains_key(it));
+            let lowered = entry.interface.iter().filter(|&it| self.ports.contains_key(*it));
             let defs = lowered.map(|&variable| module.variable(variable));
             let stores: Vec<_> =
                 defs.filter_map(|def| Some((def.pointer(), def.initializer?))).collect();
@@ -33,7 +33,7 @@ impl Ports {
             }
             progress = true;
         }
-        for &variable in self.ports.keys() {
+        for variable in self.ports.keys() {
             progress |= module.variable_mut(variable).initializer.take().is_some();
         }
         Ok(progress)

@@ -11,7 +11,7 @@ mod kernel_builtins;
 mod multiview;
 mod temporaries;
 
-use hashbrown::HashMap;
+use slotmap::SecondaryMap;
 use spv2ir_ir::{
     Builder, BuiltIn, CallGraph, InstBuf, InstRef, Module, Op, Region, Space, Stage, Value, Values,
     Variable,
@@ -25,9 +25,9 @@ pub use multiview::Multiview;
 pub use temporaries::OutputTemporaries;
 
 use crate::Error;
-use crate::analysis::slots::{Counts, Slot, is_arrayed, is_placed};
+use crate::analysis::slots::{Counts, Slot, is_arrayed, is_io, is_placed};
 use crate::rewrite::query::{may_use_pointer, require_specialized, root_variable};
-use crate::rewrite::{Lowering, copy, together};
+use crate::rewrite::{Lowering, copy, swept, together};
 
 const IO: &str = "lower-io";
 const SYSTEM_VALUES: &str = "lower-system-values";
@@ -47,8 +47,6 @@ pub struct Io {
 struct Options {
     selects: bool,
     feedback: bool,
-    /// A later step removes the derefs.
-    leaves_unused: bool,
 }
 
 impl Default for Io {
@@ -87,18 +85,19 @@ impl Io {
             Space::Input => self.inputs && system_value.is_none(),
             _ => self.outputs,
         };
-        lower(module, IO, picks, self.options, Vec::new())
+        let is_changed = lower(module, IO, picks, self.options, Vec::new())?;
+        Ok(swept(module, is_changed))
     }
 
-    /// Lowers all inputs, outputs and system values in one walk, which `forms` share.
-    pub(crate) fn run_with_all(
+    /// Lowers all inputs, outputs and system values in one walk, which `forms` share. A later step
+    /// removes the derefs.
+    pub(crate) fn run_all_unswept(
         &self,
         module: &mut Module,
         forms: Vec<&mut dyn Lowering>,
     ) -> Result<bool, Error> {
         let in_kernel = kernel_builtins::lower(module, |_| true)?;
-        Ok(lower(module, IO, |_, _| true, Options { leaves_unused: true, ..self.options }, forms)?
-            || in_kernel)
+        Ok(lower(module, IO, |_, _| true, self.options, forms)? || in_kernel)
     }
 }
 
@@ -131,7 +130,8 @@ fn lower_system_values(
     picks: impl Fn(BuiltIn) -> bool,
 ) -> Result<bool, Error> {
     let picks = |_, builtin: Option<_>| builtin.is_some_and(&picks);
-    lower(module, SYSTEM_VALUES, picks, Options::default(), Vec::new())
+    let is_changed = lower(module, SYSTEM_VALUES, picks, Options::default(), Vec::new())?;
+    Ok(swept(module, is_changed))
 }
 
 /// A variable that is lowered.
@@ -165,7 +165,7 @@ impl Port {
 
 struct Ports {
     pass: &'static str,
-    ports: HashMap<Variable, Port>,
+    ports: SecondaryMap<Variable, Port>,
     counts: Counts,
     extents: feedback::Extents,
     selects: bool,
@@ -173,14 +173,15 @@ struct Ports {
 
 impl Ports {
     fn is_port(&self, module: &Module, pointer: Value) -> bool {
-        matches!(module.type_of(pointer).space(), Some(Space::Input | Space::Output))
-            && root_variable(module, pointer).is_some_and(|it| self.ports.contains_key(&it))
+        let ty = module.type_of(pointer);
+        (ty.points_into(Space::Input) || ty.points_into(Space::Output))
+            && root_variable(module, pointer).is_some_and(|it| self.ports.contains_key(it))
     }
 }
 
 impl Lowering for Ports {
     fn wants(&self, op: Op) -> bool {
-        may_use_pointer(op) && !matches!(op, Op::Member | Op::Index)
+        may_use_pointer(op) && !matches!(op, Op::Member | Op::Index | Op::If) && !is_io(op)
     }
 
     fn accepts(&self, module: &Module, inst: InstRef<'_>) -> bool {
@@ -199,7 +200,7 @@ fn lower(
     module: &mut Module,
     pass: &'static str,
     picks: impl Fn(Space, Option<BuiltIn>) -> bool,
-    Options { selects, feedback, leaves_unused }: Options,
+    Options { selects, feedback }: Options,
     forms: Vec<&mut dyn Lowering>,
 ) -> Result<bool, Error> {
     let mut ports = ports(module, pass, picks)?;
@@ -208,7 +209,7 @@ fn lower(
     }
     for entry in module.entry_points.iter().filter(|_| feedback) {
         for variable in entry.interface.iter().filter(|&&it| is_captured(module, entry, it)) {
-            ports.get_mut(variable).into_iter().for_each(|port| port.is_captured = true);
+            ports.get_mut(*variable).into_iter().for_each(|port| port.is_captured = true);
         }
     }
     let (counts, extents) = Default::default();
@@ -217,7 +218,7 @@ fn lower(
     let initialized = ports.store_initializers(module)?;
     let mut all: Vec<&mut dyn Lowering> = forms.into_iter().map(|it| it as _).collect();
     all.push(&mut ports);
-    Ok(together::run(module, &mut all, !leaves_unused)? || initialized)
+    Ok(together::lower_together_unswept(module, &mut all)? || initialized)
 }
 
 /// The bodies of the functions that run in the stages that `picks` accepts, and in no other.
@@ -240,8 +241,9 @@ fn ports(
     module: &Module,
     pass: &'static str,
     picks: impl Fn(Space, Option<BuiltIn>) -> bool,
-) -> Result<HashMap<Variable, Port>, Error> {
-    let mut stages = HashMap::new();
+) -> Result<SecondaryMap<Variable, Port>, Error> {
+    let capacity = module.variables().count();
+    let mut stages = SecondaryMap::with_capacity(capacity);
     for entry in &module.entry_points {
         for &variable in &entry.interface {
             let arrayed = |stage| is_arrayed(&module.types, module.variable(variable), stage);
@@ -257,14 +259,16 @@ fn ports(
         }
     }
     let port = |variable| {
-        let stage = stages.get(&variable).copied();
+        let stage = stages.get(variable).copied();
         let stage = stage.unwrap_or_else(|| module.presumed_stage(module.variable(variable)));
         let (port, system_value) = Port::of(module, variable, stage)?;
         picks(port.space, system_value).then_some((variable, port))
     };
     let interface =
         module.variables().filter(|(_, it)| matches!(it.space(), Space::Input | Space::Output));
-    Ok(interface.filter_map(|(variable, _)| port(variable)).collect())
+    let mut ports = SecondaryMap::with_capacity(capacity);
+    ports.extend(interface.filter_map(|(variable, _)| port(variable)));
+    Ok(ports)
 }
 
 /// The component at an index that may be constant. A scalar serves as each.

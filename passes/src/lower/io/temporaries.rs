@@ -42,7 +42,7 @@ impl OutputTemporaries {
         }
         // Joining the returns would bury the stores that are tidy so far.
         let is_nested = |it: InstRef<'_>| module.region(it.parent()).construct().is_some();
-        let joins_returns = module.insts().any(|it| it.op() == Op::Return && is_nested(it));
+        let joins_returns = module.insts_of(Op::Return).any(is_nested);
         let mut moved = SecondaryMap::new();
         for (variable, output) in outputs {
             if output.is_untidy || joins_returns && !output.is_per_emit && !output.writes.is_empty()
@@ -111,7 +111,7 @@ fn survey(module: &Module, outputs: &mut SecondaryMap<Variable, Output>) -> Opti
     let mut users = Vec::new();
     for inst in module.insts().filter(|it| may_use_pointer(it.op())) {
         for (position, &pointer) in inst.operands().iter().enumerate() {
-            if module.type_of(pointer).space() != Some(Space::Output) {
+            if !module.type_of(pointer).points_into(Space::Output) {
                 continue;
             }
             let variable = root_variable(module, pointer)?;
@@ -143,7 +143,7 @@ fn next_emits(module: &Module) -> HashMap<Inst, Inst> {
     let goes_on = |it: &InstRef<'_>| {
         !matches!(it.op(), Op::EmitVertex | Op::Call) && !it.op().is(Properties::CONSTRUCT)
     };
-    for emit in module.insts().filter(|it| it.op() == Op::EmitVertex) {
+    for emit in module.insts_of(Op::EmitVertex) {
         let before = |inst: &InstRef<'_>| inst.prev().map(|it| module.inst(it)).filter(goes_on);
         emits.extend(std::iter::successors(Some(emit), before).map(|it| (it.id(), emit.id())));
     }
@@ -291,7 +291,11 @@ fn insts_of(module: &Module, body: Region, op: Op) -> Vec<Inst> {
 
 /// Makes every return of a function with no result go through one, at the end of its body.
 fn only_return(module: &mut Module, body: Region) -> Option<Inst> {
-    let (returns, last) = (insts_of(module, body, Op::Return), module.region(body).last()?);
+    let last = module.region(body).last()?;
+    if module.insts_of(Op::Return).map(InstRef::id).eq([last]) {
+        return Some(last);
+    }
+    let returns = insts_of(module, body, Op::Return);
     if *returns.first()? == last {
         return Some(last);
     }

@@ -83,7 +83,7 @@ impl Matrices {
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
-        if !Self::are_in(module) && module.insts().all(|inst| inst.op() != Op::TileMulAdd) {
+        if !Self::are_in(module) && !module.has_op(Op::TileMulAdd) {
             return Ok(false);
         }
         require_specialized(module, NAME)?;

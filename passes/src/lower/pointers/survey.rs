@@ -6,9 +6,8 @@ use spv2ir_ir::{
 };
 
 use super::{computes_address, is_address};
-use crate::rewrite::query::{
-    is_access_at, is_buffer, is_descriptor_array, is_object, may_use_pointer,
-};
+use crate::rewrite::query::{bodies, is_access_at, is_buffer, is_descriptor_array, is_object};
+use crate::rewrite::walk::for_each_non_arithmetic;
 use crate::set::Set;
 
 /// What a pointer can point into.
@@ -51,13 +50,16 @@ pub(super) fn carries(op: Op) -> bool {
 impl Survey {
     pub fn of(module: &Module) -> Self {
         let mut survey = Self::default();
-        for inst in module.insts().filter(|it| may_use_pointer(it.op())) {
+        let mut note_uses = |inst: InstRef<'_>| {
             for (position, &operand) in inst.operands().iter().enumerate() {
                 if module.type_of(operand).is_pointer() {
                     survey.note(module, inst, position);
                 }
             }
-        }
+        };
+        bodies(module)
+            .into_iter()
+            .for_each(|it| for_each_non_arithmetic(module, it, &mut note_uses));
         if !survey.carried.is_empty() {
             survey.note_declarations(module);
         }

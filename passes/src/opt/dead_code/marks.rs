@@ -154,7 +154,10 @@ impl Marks {
                 _ => self.visit(module, inst, is_in_loop),
             };
             if is_live {
-                inst.operands().iter().for_each(|&operand| self.mark(operand));
+                match *inst.operands() {
+                    [a, b] => [a, b].into_iter().for_each(|it| self.mark(it)),
+                    ref operands => operands.iter().for_each(|&it| self.mark(it)),
+                }
                 has_live = true;
             }
             next = inst.prev();
@@ -220,18 +223,27 @@ impl Marks {
         let from = module.inst(from);
         if !from.operands().is_empty() {
             self.carriers.push(from.id());
-            for edge in module.edges(from.id()) {
-                let flows = from.operands()[edge.operands].iter().zip(module.received(edge.to));
-                for (&source, &value) in flows {
-                    if self.needs(value) {
-                        self.mark(source);
-                    }
+            match (from.op(), from.target()) {
+                (Op::Exit, Some(target)) => {
+                    self.mark_flows(from.operands(), module.inst(target).results())
                 }
+                _ => module.edges(from.id()).for_each(|edge| {
+                    self.mark_flows(&from.operands()[edge.operands], module.received(edge.to));
+                }),
             }
         }
         let around = || module.region(from.parent()).construct().map(InstRef::id);
         let is_far = from.target().is_some_and(|target| Some(target) != around());
         self.arrivals.add(module, from, is_far || from.op() == Op::RepeatIf);
+    }
+
+    #[inline(always)]
+    fn mark_flows(&mut self, sources: &[Value], received: &[Value]) {
+        for (&source, &value) in sources.iter().zip(received) {
+            if self.needs(value) {
+                self.mark(source);
+            }
+        }
     }
 
     /// Returns whether an instruction is known to be live, with all of its operands.

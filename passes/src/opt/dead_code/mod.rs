@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use spv2ir_ir::{Function, Inst, Module, Value, Variable, VariableDef};
 
 use super::Outcome;
+use super::simplify::has_invariant_param;
 use crate::rewrite::query::selection_exits;
 use marks::{Marks, is_internal};
 
@@ -27,8 +28,10 @@ pub(super) fn run(module: &mut Module) -> Outcome {
         outcome.progress = trim(module, &marks);
     }
     let mut constructs = marks.constructs.iter().filter(|&&inst| module.contains_inst(inst));
-    outcome.unsettled =
-        constructs.any(|&inst| selection_exits(module, module.inst(inst)).is_some());
+    outcome.unsettled = constructs.any(|&inst| {
+        let construct = module.inst(inst);
+        selection_exits(module, construct).is_some() || has_invariant_param(module, construct)
+    });
     outcome.progress |= module.inst_count() < before;
     outcome.progress |= sweep_functions(module, &marks);
     if marks.has_internal_variables {

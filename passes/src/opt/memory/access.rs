@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
-use spv2ir_ir::{self as ir, Flags, Inst, InstRef, Module, Op, Scalar, Space, Type, Value};
+use spv2ir_ir::{self as ir, Attr, Flags, Inst, InstRef, Module, Op, Scalar, Space, Type, Value};
 
 use super::MemoryOptimizer;
 use crate::analysis::aliases::{Address, Aliases, ORDERED};
 use crate::rewrite::SideTable;
 use crate::rewrite::query::{accessed_type, predicate};
+use crate::rewrite::walk::for_each_in_module;
 
 /// The most bytes that an access may have for the walk to follow it.
 pub(super) const MAX_BYTES: i64 = 64;
@@ -147,14 +148,13 @@ pub(super) struct UsedLanes(SideTable<Value, u16>);
 impl UsedLanes {
     pub fn of(module: &Module) -> Self {
         let mut used = SideTable::with_len(module.value_count());
-        for inst in module.insts() {
-            let lanes = match inst.op() {
-                Op::Extract => inst.index().map(|lane| 1 << lane),
-                Op::Swizzle => inst.lanes().map(|it| it.iter().fold(0, |all, it| all | 1 << it)),
-                _ => None,
-            };
-            inst.operands().iter().for_each(|&it| used[it] |= lanes.unwrap_or(u16::MAX));
-        }
+        for_each_in_module(module, |inst| match (inst.op(), inst.operands(), inst.attrs()) {
+            (Op::Extract, &[whole], &[Attr::Index(lane)]) => used[whole] |= 1 << lane,
+            (Op::Swizzle, &[whole], &[Attr::Lanes(lanes)]) => {
+                lanes.iter().for_each(|it| used[whole] |= 1 << it)
+            }
+            (_, operands, _) => operands.iter().for_each(|&it| used[it] = u16::MAX),
+        });
         Self(used)
     }
 

@@ -75,24 +75,21 @@ impl MemoryOptimizer {
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> bool {
-        let (mut accesses, mut samples) = (0, 0);
-        let mut has_helpers = module.entry_points.iter().any(|it| it.stage == Stage::Fragment);
-        for op in module.insts().map(InstRef::op) {
-            accesses += usize::from(access::is_plain(op));
-            samples += usize::from(samples::is_sample(op));
-            has_helpers |= op == Op::Demote;
-        }
-        if accesses == 0 && samples < 2 {
+        let has_accesses = module.has_any_op(access::is_plain);
+        let sample_ops = || module.seen_ops().filter(|&op| samples::is_sample(op));
+        if !has_accesses && sample_ops().flat_map(|op| module.insts_of(op)).nth(1).is_none() {
             return false;
         }
-        let shrinks = accesses > 0 && self.has(MemoryParts::SHRINK);
+        let has_helpers = module.entry_points.iter().any(|it| it.stage == Stage::Fragment)
+            || module.has_op(Op::Demote);
+        let shrinks = has_accesses && self.has(MemoryParts::SHRINK);
         let mut walker = Walker {
             options: self,
             aliases: Aliases::of(module),
             used: if shrinks { UsedLanes::of(module) } else { UsedLanes::default() },
             has_helpers,
             now: Moment::default(),
-            loads: Loads::with_capacity(accesses),
+            loads: Loads::with_capacity(module.insts_of(Op::LoadAt).count()),
             stores: Stores::default(),
             samples: Samples::default(),
             substitution: Substitution::new(),
@@ -101,7 +98,9 @@ impl MemoryOptimizer {
         };
         for body in bodies(walker.module) {
             let mut walk = Walk::new(body);
-            while let Some(event) = walk.step(walker.module) {
+            while let Some(event) = walk.step_to(walker.module, |inst| {
+                !is_arithmetic(inst) || walker.substitution.changes(inst)
+            }) {
                 match event {
                     Event::Inst(inst) => walker.inst(inst),
                     Event::Enter(_) => walker.now.depth += 1,
@@ -116,6 +115,11 @@ impl MemoryOptimizer {
     fn has(&self, part: MemoryParts) -> bool {
         self.parts.contains(part)
     }
+}
+
+#[inline(always)]
+fn is_arithmetic(inst: InstRef<'_>) -> bool {
+    matches!(inst.info().class, Class::Alu | Class::Deref)
 }
 
 struct Walker<'w> {
@@ -137,7 +141,7 @@ impl Walker<'_> {
     #[inline(always)]
     fn inst(&mut self, inst: Inst) {
         self.substitution.apply(self.module, inst);
-        if !matches!(self.module.inst(inst).info().class, Class::Alu | Class::Deref) {
+        if !is_arithmetic(self.module.inst(inst)) {
             self.other_than_arithmetic(inst);
         }
     }

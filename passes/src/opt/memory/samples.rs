@@ -6,6 +6,7 @@
 use spv2ir_ir::{Class, Inst, InstRef, Module, Op, Properties, Value};
 
 use super::{MemoryParts, Walker};
+use crate::opt::expressions::do_the_same;
 use crate::rewrite::query::is_observable;
 
 /// How many earlier ones a sample is compared with.
@@ -77,7 +78,6 @@ impl Walker<'_> {
 
 /// Lowering writes a descriptor again for each use, so handles are compared by how they are made.
 fn are_equal(module: &Module, a: InstRef<'_>, b: InstRef<'_>, depth: u32) -> bool {
-    let have_one_type = |(&a, &b): (&Value, &Value)| module.type_of(a) == module.type_of(b);
     let handle = |value| {
         let made = module.producer(value).filter(|_| depth > 0);
         made.filter(|it| {
@@ -87,8 +87,7 @@ fn are_equal(module: &Module, a: InstRef<'_>, b: InstRef<'_>, depth: u32) -> boo
     let is_same = |(&a, &b): (&Value, &Value)| {
         a == b || handle(a).zip(handle(b)).is_some_and(|(a, b)| are_equal(module, a, b, depth - 1))
     };
-    (a.op(), a.flags(), a.attrs()) == (b.op(), b.flags(), b.attrs())
-        && (a.operands().len(), a.results().len()) == (b.operands().len(), b.results().len())
-        && a.results().iter().zip(b.results()).all(have_one_type)
+    do_the_same(module, a, b)
+        && a.operands().len() == b.operands().len()
         && a.operands().iter().zip(b.operands()).all(is_same)
 }

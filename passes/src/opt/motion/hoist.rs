@@ -83,7 +83,9 @@ impl Hoister {
         while let Some(event) = walk.step(module) {
             match event {
                 Event::Inst(inst) => {
-                    new.apply(module, inst);
+                    if new.changes(module.inst(inst)) {
+                        new.apply(module, inst);
+                    }
                     self.inst(module, inst, new);
                 }
                 Event::Enter(region) => self.enter(module, region),
@@ -132,9 +134,33 @@ impl Hoister {
     #[inline(always)]
     fn inst(&mut self, module: &mut Module, inst: Inst, new: &mut Substitution) {
         let view = module.inst(inst);
-        if is_movable(module, view) {
-            return self.movable(module, inst, new);
+        if !is_movable(module, view) {
+            return self.fixed(module, inst, new);
         }
+        let (result, here) = (view.result(), self.here());
+        let entry = self.numbering.find_or_add(module, view);
+        let earlier = entry.as_ref().map(|entry| module.inst(**entry).result());
+        if let (Some(entry), Some(value)) = (entry, earlier) {
+            if self.dominance.dominates_current(self.facts[value].run) {
+                if self.reuse(module, inst, value, new) {
+                    self.progress = true;
+                    return;
+                }
+                return self.try_to_hoist(module, inst, None, new);
+            }
+            *entry = inst;
+        }
+        // Nothing lies further out than the body.
+        if here.depth == 0 || earlier.is_none() && self.loops.is_empty() && !is_free(view.op()) {
+            self.facts[result] = here;
+        } else {
+            self.try_to_hoist(module, inst, earlier, new);
+        }
+    }
+
+    #[inline(never)]
+    fn fixed(&mut self, module: &mut Module, inst: Inst, new: &mut Substitution) {
+        let view = module.inst(inst);
         if let Some(&region) = view.regions().first() {
             self.loops.extend((view.op() == Op::Loop).then_some(self.frames.len() as u32));
             let head = self.dominance.current;
@@ -165,25 +191,18 @@ impl Hoister {
         self.frames.get(position as usize).map(|it| it.region) == module.home(value)
     }
 
-    fn movable(&mut self, module: &mut Module, inst: Inst, new: &mut Substitution) {
+    /// `earlier` is an equal value that does not dominate it.
+    #[inline(never)]
+    fn try_to_hoist(
+        &mut self,
+        module: &mut Module,
+        inst: Inst,
+        earlier: Option<Value>,
+        new: &mut Substitution,
+    ) {
         let view = module.inst(inst);
         let (result, mut fact) = (view.result(), self.here());
-        let mut earlier = None;
-        if let Some(entry) = self.numbering.find_or_add(module, view) {
-            let value = module.inst(*entry).result();
-            if !self.dominance.dominates_current(self.facts[value].run) {
-                (*entry, earlier) = (inst, Some(value));
-            } else if self.reuse(module, inst, value, new) {
-                self.progress = true;
-                return;
-            }
-        }
-        let view = module.inst(inst);
         let twin = earlier.filter(|&it| self.is_in_other_arm(module, it));
-        if twin.is_none() && self.loops.is_empty() && !is_free(view.op()) {
-            self.facts[result] = fact;
-            return;
-        }
         let (mut reach, mut chain) = (self.safe_depth(module, view, twin), 0);
         for operand in view.operands().iter().map(|&it| self.facts[it]) {
             (reach, chain) = (reach.max(operand.reach), chain.max(operand.chain));

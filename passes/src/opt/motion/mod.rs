@@ -22,7 +22,10 @@ pub fn move_code(module: &mut Module) -> bool {
 
 /// The same. Without `wide_escapes`, it adds no `escape` of a vector or a 64-bit integer.
 pub(crate) fn run(module: &mut Module, wide_escapes: bool) -> bool {
-    let first_construct = |body| module.region(body).insts().find(|it| !it.regions().is_empty());
+    if !module.has_any_op(|op| op.is(Properties::CONSTRUCT)) {
+        return false;
+    }
+    let first_construct = |body| module.region(body).insts().find(|it| it.has_regions());
     let starts: SmallVec<[Inst; 4]> =
         bodies(module).into_iter().filter_map(first_construct).map(InstRef::id).collect();
     if starts.is_empty() {
@@ -46,7 +49,7 @@ fn is_movable(module: &Module, inst: InstRef<'_>) -> bool {
 
 fn is_movable_read(module: &Module, inst: InstRef<'_>) -> bool {
     // The index of a descriptor or a push constant must be uniform, which it may be only in its arm.
-    let is_constant = |at: usize| module.as_constant(inst.operands()[at]).is_some();
+    let is_constant = |at: usize| module.is_constant(inst.operands()[at]);
     let space = || module.type_of(inst.operands()[0]).space();
     match inst.op() {
         Op::Descriptor => is_constant(0),

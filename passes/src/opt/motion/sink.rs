@@ -3,7 +3,7 @@
 //! It meets every use of a value before its definition, so a whole formula follows its last step.
 
 use spv2ir_ir::tree::Tree;
-use spv2ir_ir::{Cursor, Inst, Module, Op, Properties, Region, Substitution, Value};
+use spv2ir_ir::{Cursor, Inst, InstRef, Module, Op, Properties, Region, Substitution, Value};
 
 use super::is_movable;
 use crate::rewrite::SideTable;
@@ -55,6 +55,7 @@ impl Sinker {
     fn function(&mut self, module: &mut Module, body: Region) {
         self.add_arm(body, None);
         let (mut region, mut next) = (body, module.region(body).last());
+        let mut home = self.arm_of[body];
         loop {
             let Some(inst) = next else {
                 let view = module.region(region);
@@ -67,15 +68,18 @@ impl Sinker {
                     (region, next) = (construct.parent(), construct.prev());
                     self.note_uses(module, construct.id(), self.arm_of[region], Pin::None);
                 }
+                home = self.arm_of[region];
                 continue;
             };
             let view = module.inst(inst);
-            if let Some(&last) = view.regions().last() {
+            if view.has_regions() {
+                let last = view.regions()[view.regions().len() - 1];
                 self.loops.extend((view.op() == Op::Loop).then_some(self.arm_of[region]));
                 (region, next) = (last, self.enter(module, last));
+                home = self.arm_of[region];
             } else {
                 next = view.prev();
-                self.inst(module, inst, self.arm_of[region]);
+                self.inst(module, inst, home);
             }
         }
     }
@@ -121,13 +125,18 @@ impl Sinker {
 
     #[inline(always)]
     fn note_uses(&mut self, module: &mut Module, user: Inst, arm: Arm, pin: Pin) {
-        self.substitution.apply(module, user);
+        if self.substitution.changes(module.inst(user)) {
+            self.substitution.apply(module, user);
+        }
         for &operand in module.inst(user).operands() {
-            let Some(producer) = module.producer(operand) else { continue };
+            if self.uses[operand].arm == Some(arm) && pin == Pin::None {
+                continue;
+            }
+            let Some(home) = module.producer(operand).map(InstRef::parent) else { continue };
             let mut arm = arm;
             if !self.loops.is_empty() {
                 // A use in a loop counts as one at its head.
-                let around = self.arms[self.arm_of[producer.parent()] as usize].1;
+                let around = self.arms[self.arm_of[home] as usize].1;
                 arm = self.loops.get(around as usize).copied().unwrap_or(arm);
             }
             let uses = &mut self.uses[operand];

@@ -13,7 +13,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 use spv2ir_ir::{
-    Builder, Cursor, Destination, Inst, Module, Op, Region, Substitution, Type, Value, Values,
+    Attr, Builder, Cursor, Destination, Inst, Module, Op, Region, Substitution, Type, Value, Values,
 };
 
 use super::Locals;
@@ -151,11 +151,13 @@ impl Promoter {
                 substitution.replace(result, whole);
                 module.remove(load);
             }
-            Some(index) => {
-                let is_vector = module.type_of(whole).is_vector();
-                let op = if is_vector { Op::ExtractDynamic } else { Op::CmatExtract };
-                module.rewrite(load, op, &[whole, index], &[]);
-            }
+            Some(index) => match (module.type_of(whole).is_vector(), module.as_scalar(index)) {
+                (true, Some(at)) => {
+                    module.rewrite(load, Op::Extract, &[whole], &[Attr::Index(at as u32)])
+                }
+                (true, None) => module.rewrite(load, Op::ExtractDynamic, &[whole, index], &[]),
+                (false, _) => module.rewrite(load, Op::CmatExtract, &[whole, index], &[]),
+            },
         }
     }
 
@@ -171,9 +173,15 @@ impl Promoter {
         if let Some(index) = self.component(module, operands[0], slot) {
             let whole = self.value_before(module, store, slot);
             let ty = module.type_of(whole);
-            let op = if ty.is_vector() { Op::InsertDynamic } else { Op::CmatInsert };
-            let mut builder = Builder::new(module, Cursor::Before(store));
-            value = builder.value(op, &[whole, value, index], &[], ty);
+            let (at, b) =
+                (module.as_scalar(index), &mut Builder::new(module, Cursor::Before(store)));
+            value = match (ty.is_vector(), at) {
+                (true, Some(at)) => {
+                    b.value(Op::Insert, &[whole, value], &[Attr::Index(at as u32)], ty)
+                }
+                (true, None) => b.value(Op::InsertDynamic, &[whole, value, index], &[], ty),
+                (false, _) => b.value(Op::CmatInsert, &[whole, value, index], &[], ty),
+            };
         }
         self.assign(module, slot, value);
         module.remove(store);

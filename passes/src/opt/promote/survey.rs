@@ -82,7 +82,7 @@ pub(super) struct Survey {
 impl Survey {
     pub(super) fn new(module: &Module) -> Self {
         Self {
-            steps: Vec::with_capacity(module.inst_count().min(1024)),
+            steps: Vec::with_capacity(module.inst_count()),
             slots: Vec::with_capacity(16),
             slot_of: SideTable::with_len(module.value_count()),
             ..Self::default()

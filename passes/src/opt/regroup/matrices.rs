@@ -48,6 +48,7 @@ fn terms(module: &Module, mut sum: Value, freedoms: &Freedoms) -> Option<Terms> 
         }
         _ => Term { column: value, weight: None },
     };
+    free(sum, Op::FAdd)?;
     let mut terms = Terms::new();
     while let Some(&[rest, last]) = free(sum, Op::FAdd) {
         (terms.len() + 1 < MAX_TERMS).then_some(())?;

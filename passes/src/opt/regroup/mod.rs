@@ -21,6 +21,9 @@ pub fn regroup_floats(module: &mut Module) -> bool {
 
 /// The same, with only the freedoms that a target wants used.
 pub(crate) fn run(module: &mut Module, wanted: Freedom) -> bool {
+    if !module.has_any_op(|op| matches!(op, Op::FMul | Op::Dot)) {
+        return false;
+    }
     let freedoms = Freedoms::of(module, wanted);
     let mut progress = false;
     for _ in 0..MAX_ROUNDS {

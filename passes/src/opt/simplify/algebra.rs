@@ -224,7 +224,7 @@ impl Writer {
         };
         let new = NewInst::new(op, &operands, std::slice::from_ref(&ty));
         module.check_signature(&new).ok()?;
-        if operands.iter().all(|&operand| module.as_constant(operand).is_some()) {
+        if operands.iter().all(|&operand| module.is_constant(operand)) {
             return module.fold(&new).filter(|&folded| self.is_tame(module, op, folded));
         }
         let before = self.before?;
@@ -254,14 +254,15 @@ impl Writer {
         patterns: &[Pattern],
         mut ty: Type,
     ) -> Option<SmallVec<[Value; 3]>> {
-        let build = |(position, pattern)| {
+        let mut operands = SmallVec::new();
+        for (position, pattern) in patterns.iter().enumerate() {
             let value = self.build(module, pattern, ty)?;
             if (op, position) != (Op::Select, 0) {
                 ty = module.type_of(value);
             }
-            Some(value)
-        };
-        patterns.iter().enumerate().map(build).collect()
+            operands.push(value);
+        }
+        Some(operands)
     }
 }
 

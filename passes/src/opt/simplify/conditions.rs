@@ -1,9 +1,11 @@
 //! What the branches that lead to the current instruction say about values.
 
-use smallvec::SmallVec;
-use spv2ir_ir::{Module, Op, Scalar, Value};
+use std::cell::RefCell;
 
-use crate::analysis::Known;
+use smallvec::SmallVec;
+use spv2ir_ir::{InstRef, Module, Op, Scalar, Value};
+
+use crate::analysis::{Known, Memo};
 
 /// Only the latest are consulted, which keeps a long run of early exits linear.
 const CONSULTED: usize = 12;
@@ -15,8 +17,19 @@ const DEPTH: u32 = 2;
 #[derive(Default)]
 pub(super) struct Conditions {
     facts: Vec<(Value, Known)>,
-    /// For each fact, how many regions were open.
-    depths: SmallVec<[u32; 32]>,
+    learnt: SmallVec<[Learnt; 16]>,
+    /// How many facts there have been.
+    count: u32,
+    memo: RefCell<Memo>,
+}
+
+/// When a fact was learnt.
+#[derive(Clone, Copy)]
+struct Learnt {
+    /// How many regions were open.
+    depth: u32,
+    /// Its number, which stands for the whole stack up to it.
+    number: u32,
 }
 
 impl Conditions {
@@ -25,7 +38,8 @@ impl Conditions {
     }
 
     pub(super) fn known(&self, module: &Module, value: Value) -> Known {
-        Known::assuming(module, value, self.facts())
+        let context = self.learnt.last().map_or(0, |it| it.number);
+        self.memo.borrow_mut().known(module, value, self.facts(), context)
     }
 
     /// Whether anything may be known of a value that is no constant.
@@ -42,15 +56,15 @@ impl Conditions {
 
     /// Forgets what was learnt while more than `depth` regions were open.
     pub(super) fn close(&mut self, depth: usize) {
-        while self.depths.last().is_some_and(|&it| it as usize > depth) {
-            self.depths.pop();
+        while self.learnt.last().is_some_and(|it| it.depth as usize > depth) {
+            self.learnt.pop();
             self.facts.pop();
         }
     }
 
     pub(super) fn clear(&mut self) {
         self.facts.clear();
-        self.depths.clear();
+        self.learnt.clear();
     }
 
     pub(super) fn add(&mut self, value: Value, known: Known, depth: usize) {
@@ -58,7 +72,8 @@ impl Conditions {
             self.facts.reserve(CONSULTED);
         }
         self.facts.push((value, known));
-        self.depths.push(depth as u32);
+        self.count += 1;
+        self.learnt.push(Learnt { depth: depth as u32, number: self.count });
     }
 
     /// Learns all that follows from the outcome of a condition.
@@ -68,11 +83,23 @@ impl Conditions {
 
     fn assume_within(&mut self, module: &Module, outcome: (Value, bool), depth: usize, rest: u32) {
         let (condition, holds) = outcome;
-        if module.as_constant(condition).is_some() {
+        if module.is_constant(condition) {
             return;
         }
+        if let Some(test) = module.producer(condition) {
+            self.assume_test(module, (test, holds), depth, rest);
+        }
         self.add(condition, Known::exactly(Scalar::Bool, holds.into()), depth);
-        let Some(test) = module.producer(condition) else { return };
+    }
+
+    fn assume_test(
+        &mut self,
+        module: &Module,
+        outcome: (InstRef<'_>, bool),
+        depth: usize,
+        rest: u32,
+    ) {
+        let (test, holds) = outcome;
         match (test.op(), holds, test.operands()) {
             (Op::Not, _, &[a]) if rest > 0 => {
                 self.assume_within(module, (a, !holds), depth, rest - 1);
@@ -88,7 +115,7 @@ impl Conditions {
             }
             (Op::IEq, true, &[a, b]) | (Op::INe, false, &[a, b]) => {
                 for (value, other) in [(a, b), (b, a)] {
-                    if module.as_bits(other).is_some() && module.as_constant(value).is_none() {
+                    if module.as_bits(other).is_some() && !module.is_constant(value) {
                         self.add(value, Known::of(module, other), depth);
                     }
                 }
@@ -115,7 +142,7 @@ impl Conditions {
         for (value, bounds) in [(low, [least, to[1] - gap]), (high, [from[0] + gap, most])] {
             let known =
                 if is_signed { any.within_signed(bounds) } else { any.within_unsigned(bounds) };
-            if known != any && module.as_constant(value).is_none() {
+            if known != any && !module.is_constant(value) {
                 self.add(value, known.tightened(), depth);
             }
         }

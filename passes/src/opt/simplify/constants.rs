@@ -7,7 +7,7 @@ use spv2ir_ir::{
 
 use super::Change;
 use super::traits::Traits;
-use crate::rewrite::query::{fold_with, is_observable, signed_index};
+use crate::rewrite::query::{is_observable, signed_index};
 
 /// The operands of an op have one of these traits whenever arithmetic is folded.
 pub(super) const fn triggers(op: Op) -> Traits {
@@ -18,20 +18,20 @@ pub(super) const fn triggers(op: Op) -> Traits {
     }
 }
 
-/// The constant that an instruction gives, if it is known.
-pub(super) fn evaluate(module: &mut Module, inst: Inst, traits: Traits) -> Option<Value> {
-    let view = module.inst(inst);
-    if is_constant_load(module, view) {
-        return load(module, inst);
+#[inline(always)]
+pub(super) fn rewrite(module: &mut Module, inst: Inst, op: Op, traits: Traits) -> Option<Change> {
+    if op == Op::Load {
+        return load(module, inst).map(Change::Equals);
     }
-    let is_constant = |&operand: &Value| module.as_constant(operand).is_some();
-    (traits.contains(Traits::FOLDABLE) && view.operands().iter().all(is_constant)).then_some(())?;
-    fold_with(module, inst, &Values::from_slice(view.operands()))
+    let constant =
+        traits.contains(Traits::FOLDABLE).then(|| module.fold_inst(inst, None)).flatten();
+    let has_choice = traits.contains(Traits::CHOICE);
+    constant.map(Change::Equals).or_else(|| has_choice.then(|| fold_into_select(module, inst))?)
 }
 
 /// Folds an op into both sides of a choice between constants, if its other operands are constant.
 #[inline(never)]
-pub(super) fn fold_into_select(module: &mut Module, inst: Inst) -> Option<Change> {
+fn fold_into_select(module: &mut Module, inst: Inst) -> Option<Change> {
     let view = Some(module.inst(inst)).filter(|it| it.info().class == Class::Alu)?;
     let is_constant = |&value: &Value| module.as_bits(value).is_some();
     let position = view.operands().iter().position(|it| !is_constant(it))?;
@@ -45,7 +45,7 @@ pub(super) fn fold_into_select(module: &mut Module, inst: Inst) -> Option<Change
     let mut operands = Values::from_slice(view.operands());
     let [then, otherwise] = [then, otherwise].map(|side| {
         operands[position] = side;
-        fold_with(module, inst, &operands)
+        module.fold_inst(inst, Some(&operands))
     });
     module.rewrite(inst, Op::Select, &[condition, then?, otherwise?], &[]);
     module.set_flags(inst, Flags::empty());
@@ -55,13 +55,14 @@ pub(super) fn fold_into_select(module: &mut Module, inst: Inst) -> Option<Change
 /// Whether it loads from a space in which an initializer can decide the result.
 #[inline(always)]
 pub(super) fn is_constant_load(module: &Module, inst: InstRef<'_>) -> bool {
-    let space = || module.type_of(inst.operands()[0]).space();
-    inst.op() == Op::Load && matches!(space(), Some(Space::Private | Space::Constant))
+    let points_into = |space| module.type_of(inst.operands()[0]).points_into(space);
+    inst.op() == Op::Load && (points_into(Space::Private) || points_into(Space::Constant))
 }
 
 #[inline(never)]
 fn load(module: &mut Module, inst: Inst) -> Option<Value> {
-    let view = Some(module.inst(inst)).filter(|&view| !is_observable(view))?;
+    let view =
+        Some(module.inst(inst)).filter(|&it| is_constant_load(module, it) && !is_observable(it))?;
     let (pointer, ty) = (view.operands()[0], module.type_of(view.result()));
     initial_content(module, pointer).filter(|&content| module.type_of(content) == ty)
 }

@@ -194,15 +194,8 @@ impl Simplifier {
             return Some(Event::Inst(inst));
         }
         let view = module.inst(inst);
-        match view.op() {
-            Op::Loop if self.parts.copies => self.replace_invariants(module, view),
-            Op::Repeat | Op::RepeatIf if self.parts.copies => {
-                let head = module.region(view.parent()).construct()?;
-                self.outcome.unsettled |= carried(module, head).any(|(param, initial, next)| {
-                    self.substitution.resolve(param) == param && (next == param || next == initial)
-                });
-            }
-            _ => {}
+        if view.op() == Op::Loop && self.parts.copies {
+            self.replace_invariants(module, view);
         }
         if !matches!(view.op(), Op::If | Op::Scope | Op::Return) {
             self.arrivals.add(module, view, ());
@@ -345,8 +338,15 @@ fn carried<'m>(
         .map(|((&param, &initial), &next)| (param, initial, next))
 }
 
+/// Whether a construct is a loop that carries a value unchanged, which a walk sees only if it
+/// already did so when the walk reached its head.
+pub(in crate::opt) fn has_invariant_param(module: &Module, construct: InstRef<'_>) -> bool {
+    construct.op() == Op::Loop
+        && carried(module, construct).any(|(param, initial, next)| next == param || next == initial)
+}
+
 /// Turns a construct into a scope with one of its regions, whose parameters have been replaced.
-fn keep_only(module: &mut Module, construct: Inst, kept: Region) {
+pub(in crate::opt) fn keep_only(module: &mut Module, construct: Inst, kept: Region) {
     module.retain_regions(construct, |_, region| region == kept);
     module.retain_params(kept, |_, _| false);
     module.set_cases(kept, &[], false);

@@ -10,7 +10,8 @@ use spv2ir_ir::{
 };
 
 use super::Simplifier;
-use super::cse::{are_equal, is_repeatable};
+use super::cse::is_repeatable;
+use crate::opt::expressions::are_equal;
 
 /// How far back from a branch, or into an arm, instructions are looked at. Some cost nothing.
 const MAX_LOOK: usize = 64;
@@ -87,21 +88,29 @@ fn lone_discard(module: &Module, branch: InstRef<'_>) -> Option<(Op, bool)> {
     is_lone.then_some((effect.op(), when))
 }
 
-/// Writes `op` of two outcomes, and makes `branch` take its arm `when` on that.
-fn retest(module: &mut Module, branch: Inst, when: bool, op: Op, other: (Value, bool)) {
-    let own = module.inst(branch).operands()[0];
-    let mut b = Builder::new(module, Cursor::Before(branch));
-    let other = if other.1 == when { other.0 } else { b.not(other.0) };
-    // The test is on the negations when the arm is the `else`.
-    let op = if when == (op == Op::And) { Op::And } else { Op::Or };
-    let condition = b.alu(op, &[other, own]);
-    module.operands_mut(branch)[0] = condition;
-}
-
 impl Simplifier {
     fn budget(&self, branch: InstRef<'_>) -> u32 {
         let hints = branch.hints().unwrap_or_default();
         self.goal.flatten.saturating_mul(if hints.contains(Hints::FLATTEN) { 4 } else { 1 })
+    }
+
+    /// Writes `op` of two outcomes, and makes `branch` take its arm `when` on that.
+    fn retest(
+        &mut self,
+        module: &mut Module,
+        branch: Inst,
+        when: bool,
+        op: Op,
+        other: (Value, bool),
+    ) {
+        let own = module.inst(branch).operands()[0];
+        let mut b = Builder::new(module, Cursor::Before(branch));
+        let other = if other.1 == when { other.0 } else { b.not(other.0) };
+        // The test is on the negations when the arm is the `else`.
+        let op = if when == (op == Op::And) { Op::And } else { Op::Or };
+        let condition = b.alu(op, &[other, own]);
+        module.operands_mut(branch)[0] = condition;
+        self.outcome.unsettled = true;
     }
 
     /// Empties both arms of an `if` into the code before it, if they are cheap.
@@ -123,7 +132,7 @@ impl Simplifier {
             module.move_inst(inst, Cursor::Before(branch));
             self.substitution.apply(module, inst);
             // The twin stays, since the table of expressions may hold it.
-            if let Some(&twin) = then.iter().find(|&&it| are_equal(module, it, inst)) {
+            if let Some(&twin) = then.iter().find(|&&it| are_equal(module, it, inst, |it| it)) {
                 self.replace(module, module.inst(inst).result(), module.inst(twin).result());
             }
         }
@@ -144,8 +153,7 @@ impl Simplifier {
         let (condition, next) = (view.operands()[0], view.next()?);
         module.move_run(run.first().copied().unwrap_or(inner), inner, Cursor::Before(outer));
         module.remove(outer);
-        retest(module, inner, inner_when, Op::And, (condition, when));
-        self.outcome.unsettled = true;
+        self.retest(module, inner, inner_when, Op::And, (condition, when));
         self.merge_with_earlier(module, inner);
         Some(Event::Inst(next))
     }
@@ -162,8 +170,8 @@ impl Simplifier {
         let (_, other_when) = lone_discard(module, earlier).filter(|it| it.0 == effect)?;
         let other = (earlier.operands()[0], other_when);
         module.remove(earlier.id());
-        retest(module, later, when, Op::Or, other);
-        (self.outcome.progress, self.outcome.unsettled) = (true, true);
+        self.retest(module, later, when, Op::Or, other);
+        self.outcome.progress = true;
         Some(())
     }
 }

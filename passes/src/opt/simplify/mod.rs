@@ -30,6 +30,7 @@ use crate::analysis::freedom::Freedoms;
 use crate::rewrite::query::bodies;
 use crate::rewrite::walk::{Arrivals, Visibility, first_at, is_branch, place_after_region};
 pub(super) use algebra::{rewrite_sole_uses, sole_use_candidate};
+pub(super) use control::{has_invariant_param, keep_only};
 pub(super) use cse::is_repeatable;
 use traits::Traits;
 
@@ -97,7 +98,7 @@ pub(super) fn run(
     let mut simplifier =
         Simplifier { parts, goal, freedoms, substitution, ..Simplifier::default() };
     if parts.cse {
-        simplifier.expressions.reserve(module);
+        simplifier.expressions.table.reserve(module);
     }
     for body in bodies(module) {
         simplifier.run(module, body);
@@ -105,20 +106,28 @@ pub(super) fn run(
     simplifier.outcome
 }
 
-/// For each op, in a shader and in a kernel: a rewrite is worth trying only if the operands have
-/// one of these traits.
-static TRIGGERS: [[Traits; Op::ALL.len()]; 2] = [triggers(false), triggers(true)];
+/// For one op: each kind of rewrite is worth trying only if the operands have one of its traits.
+#[derive(Clone, Copy)]
+struct Triggers {
+    any: Traits,
+    copies: Traits,
+    rules: Traits,
+    ranges: Traits,
+}
 
-const fn triggers(is_kernel: bool) -> [Traits; Op::ALL.len()] {
-    let (mut table, mut ops) = ([Traits::NONE; Op::ALL.len()], Op::ALL);
+/// For each op, in a shader and in a kernel.
+static TRIGGERS: [[Triggers; Op::ALL.len()]; 2] = [triggers(false), triggers(true)];
+
+const fn triggers(is_kernel: bool) -> [Triggers; Op::ALL.len()] {
+    let none = Traits::NONE;
+    let mut table =
+        [Triggers { any: none, copies: none, rules: none, ranges: none }; Op::ALL.len()];
+    let mut ops = Op::ALL;
     while let &[op, ref rest @ ..] = ops {
-        table[op as usize] = propagation::triggers(op, is_kernel)
-            .and(constants::triggers(op))
-            .and(ranges::triggers(op))
-            .and(rules::triggers(op));
-        if matches!(op, Op::FDiv) {
-            table[op as usize] = Traits::ANY;
-        }
+        let (copies, rules) = (propagation::triggers(op, is_kernel), rules::triggers(op));
+        let ranges = if matches!(op, Op::FDiv) { Traits::ANY } else { ranges::triggers(op) };
+        let any = copies.and(constants::triggers(op)).and(rules).and(ranges);
+        table[op as usize] = Triggers { any, copies, rules, ranges };
         ops = rest;
     }
     table
@@ -150,7 +159,7 @@ struct Simplifier {
     outcome: Outcome,
     substitution: Substitution,
     visibility: Visibility,
-    expressions: cse::Expressions,
+    expressions: cse::Subexpressions,
     arrivals: Arrivals,
     has_vector_ops: OnceCell<bool>,
     /// The open regions of constructs. That of a dissolved scope stays open for as long as the one around it.
@@ -185,18 +194,18 @@ impl Simplifier {
     fn straight_run(&mut self, module: &mut Module, mut inst: Inst) -> Inst {
         let triggers = &TRIGGERS[usize::from(module.environment().is_kernel())];
         loop {
-            for operand in module.operands_mut(inst) {
-                let resolved = self.substitution.resolve(*operand);
-                if resolved != *operand {
-                    (*operand, self.outcome.progress) = (resolved, true);
-                }
+            let mut view = module.inst(inst);
+            if self.substitution.changes(view) {
+                self.substitution.apply(module, inst);
+                (view, self.outcome.progress) = (module.inst(inst), true);
             }
-            let view = module.inst(inst);
             let Some(next) = view.next().filter(|_| !is_branch(view.op())) else { return inst };
-            let view = match promising_traits(module, view, triggers[view.op() as usize]) {
+            let triggers = &triggers[view.op() as usize];
+            let view = match promising_traits(module, view, triggers.any) {
                 None if !cfg!(debug_assertions) => view,
                 traits => {
-                    if let Some(change) = self.rewrite(module, inst, traits.unwrap_or(Traits::ALL))
+                    if let Some(change) =
+                        self.rewrite(module, inst, traits.unwrap_or(Traits::ALL), triggers)
                     {
                         debug_assert!(traits.is_some(), "a rewrite lacks its trigger");
                         inst = self.accept(module, inst, change).unwrap_or(next);
@@ -215,32 +224,41 @@ impl Simplifier {
     }
 
     #[inline(never)]
-    fn rewrite(&mut self, module: &mut Module, inst: Inst, traits: Traits) -> Option<Change> {
+    fn rewrite(
+        &mut self,
+        module: &mut Module,
+        inst: Inst,
+        traits: Traits,
+        triggers: &Triggers,
+    ) -> Option<Change> {
+        // A debug build tries everything, to find a rewrite that lacks its trigger.
+        let has = |trigger| cfg!(debug_assertions) || traits.intersects(trigger);
         let op = module.inst(inst).op();
-        if self.parts.copies
+        if has(triggers.copies)
+            && self.parts.copies
             && let Some(change) =
                 propagation::rewrite(module, inst, op, &self.visibility, &self.has_vector_ops)
         {
             return Some(change);
         }
         if self.parts.constants
-            && let Some(constant) = constants::evaluate(module, inst, traits)
-        {
-            return Some(Change::Equals(constant));
-        }
-        if self.parts.constants
-            && traits.contains(Traits::CHOICE)
-            && let Some(change) = constants::fold_into_select(module, inst)
+            && let Some(change) = constants::rewrite(module, inst, op, traits)
         {
             return Some(change);
         }
         self.parts.algebra.then_some(())?;
         let Self { freedoms, conditions, visibility, divisors, .. } = self;
-        let change = algebra::rewrite(module, inst, rules::for_op(op), traits, freedoms);
-        change.or_else(|| match op {
+        if has(triggers.rules)
+            && let Some(change) =
+                algebra::rewrite(module, inst, rules::for_op(op), traits, freedoms)
+        {
+            return Some(change);
+        }
+        match op {
+            _ if !has(triggers.ranges) => None,
             Op::FDiv => divisors.share(module, inst, visibility, freedoms),
             _ => ranges::rewrite(module, inst, conditions, freedoms),
-        })
+        }
     }
 
     /// Gives the instruction to go on at, unless that is the next.
@@ -264,9 +282,7 @@ impl Simplifier {
 
     #[inline(always)]
     fn replace(&mut self, module: &Module, old: Value, new: Value) {
-        if self.substitution.is_empty() {
-            self.substitution.reserve(module);
-        }
+        self.substitution.reserve(module);
         self.substitution.replace(old, new);
     }
 

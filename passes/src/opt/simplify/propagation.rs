@@ -177,7 +177,8 @@ fn swizzle(module: &mut Module, inst: Inst) -> Option<Change> {
         return changed(module, inst, Op::Swizzle, &[source], &[Attr::Lanes(lanes)]);
     }
     let components = components(module, vector)?;
-    let picked: Values = lanes.iter().map(|lane| components[lane as usize]).collect();
+    let mut picked = Values::new();
+    lanes.iter().for_each(|lane| picked.push(components[lane as usize]));
     changed(module, inst, Op::Vector, &picked, &[])
 }
 
@@ -204,10 +205,11 @@ fn vector(module: &mut Module, inst: Inst, has_vector_ops: &OnceCell<bool>) -> O
 
 /// Whether a module has vector ops besides `vector` and `extract`. Scalar code must stay without.
 fn works_on_vectors(module: &Module) -> bool {
-    module.insts().any(|inst| match inst.op() {
-        Op::Splat | Op::Swizzle | Op::Insert => true,
-        op => op.is(Properties::COMPONENTWISE) && module.type_of(inst.result()).is_vector(),
-    })
+    let is_on_vectors = |inst: InstRef<'_>| {
+        inst.op().is(Properties::COMPONENTWISE) && module.type_of(inst.result()).is_vector()
+    };
+    [Op::Splat, Op::Swizzle, Op::Insert].into_iter().any(|op| module.has_op(op))
+        || module.insts().any(is_on_vectors)
 }
 
 /// A `bitcast` or a `cast` to the same type, or of another.

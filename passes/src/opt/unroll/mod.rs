@@ -6,12 +6,13 @@
 mod trips;
 
 use spv2ir_ir::{
-    Builder, Cloner, Cursor, Event, Hints, Inst, InstRef, Module, Op, Region, Substitution, Values,
+    Builder, Cloner, Cursor, Event, Hints, Inst, InstRef, Module, Op, Region, Values, Walk,
 };
 
-use crate::rewrite::Temporaries;
-use crate::rewrite::edit::{add_scope, make_exit};
+use super::simplify::keep_only;
+use crate::rewrite::edit::{add_scope, make_exit, move_content};
 use crate::rewrite::query::{bodies, types_of};
+use crate::rewrite::{SideTable, Temporaries};
 use crate::{Error, simplify};
 
 /// Each round unrolls one level of a nest.
@@ -57,55 +58,75 @@ impl UnrollOptions {
 pub fn unroll_loops(module: &mut Module, options: &UnrollOptions) -> Result<bool, Error> {
     let mut options = options.clone();
     for round in 0..MAX_ROUNDS {
+        let temporaries = Temporaries::new(module);
         if !unroll_one_level(module, &mut options)? {
             return Ok(round > 0);
         }
+        temporaries.promote(module);
         simplify(module);
     }
     Ok(true)
 }
 
 /// Unrolls one loop of each nest, takes that from the budget, and leaves the result unsimplified.
+/// The values that leave those loops are then held in new locals.
 pub(crate) fn unroll_one_level(
     module: &mut Module,
     options: &mut UnrollOptions,
 ) -> Result<bool, Error> {
     let temporaries = Temporaries::new(module);
-    let (mut cloner, mut substitution) = (Cloner::new(), Substitution::new());
-    let mut progress = false;
+    let (mut cloner, mut progress) = (Cloner::new(), false);
     for body in bodies(module) {
         let chosen = choose(module, body, options);
         if !chosen.is_empty() {
-            temporaries.hold_escapes(module, body)?;
+            let loop_of = regions_in(module, &chosen);
+            // A copy of a trip keeps the dominance within it.
+            temporaries.hold_chosen_escapes(module, body, |module, escape| {
+                let from = module.home(escape.operands()[0]).and_then(|home| loop_of[home]);
+                from.is_some() && from != loop_of[escape.parent()]
+            })?;
             for (head, trips) in chosen {
-                unroll(module, head, trips, &mut cloner, &mut substitution)?;
+                unroll(module, head, trips, &mut cloner)?;
             }
-            substitution.apply_in(module, body);
             progress = true;
         }
     }
-    if progress {
-        temporaries.promote(module);
-    }
     Ok(progress)
+}
+
+/// Marks the regions of these loops, and all regions inside them, each with its loop.
+fn regions_in(module: &Module, loops: &[(Inst, usize)]) -> SideTable<Region, Option<Inst>> {
+    let mut marks = SideTable::default();
+    for &(head, _) in loops {
+        for &root in module.inst(head).regions() {
+            let mut walk = Walk::new(root);
+            while let Some(event) = walk.step_to(module, |_| false) {
+                if let Event::Enter(region) = event {
+                    marks[region] = Some(head);
+                }
+            }
+        }
+    }
+    marks
 }
 
 /// The loops to unroll now, with their trips. None of them holds another.
 fn choose(module: &mut Module, body: Region, options: &mut UnrollOptions) -> Vec<(Inst, usize)> {
     let (mut insts, mut open, mut loops) = (0, Vec::new(), Vec::new());
-    for event in module.events(body) {
+    let mut walk = Walk::new(body);
+    while let Some(event) = walk.step_to(module, |inst| {
+        insts += 1;
+        inst.op() == Op::Loop
+    }) {
         match event {
-            Event::Inst(inst) => {
-                insts += 1;
-                open.extend((module.inst(inst).op() == Op::Loop).then_some(insts));
-            }
+            Event::Inst(_) => open.push(insts),
             Event::End(inst) if module.inst(inst).op() == Op::Loop => {
                 loops.extend(open.pop().map(|start| (inst, start..insts)));
             }
             _ => {}
         }
     }
-    let (mut chosen, mut last_chosen) = (Vec::new(), 0);
+    let (mut chosen, mut last_chosen, mut knowable) = (Vec::new(), 0, SideTable::default());
     for (head, span) in loops {
         let hints = module.inst(head).hints().unwrap_or_default();
         if hints.contains(Hints::DONT_UNROLL) || last_chosen > span.start {
@@ -115,7 +136,9 @@ fn choose(module: &mut Module, body: Region, options: &mut UnrollOptions) -> Vec
         let room = options.max_size.saturating_mul(factor).min(options.budget) / span.len();
         // The body starts once more than it repeats.
         let limit = room.min(options.max_trips.saturating_mul(factor).saturating_add(1));
-        if let Some(trips) = (limit > 0).then(|| trips::count(module, head, limit)).flatten() {
+        if let Some(trips) =
+            (limit > 0).then(|| trips::count(module, head, limit, &mut knowable)).flatten()
+        {
             options.budget -= trips * span.len();
             chosen.push((head, trips));
             last_chosen = span.start;
@@ -124,20 +147,18 @@ fn choose(module: &mut Module, body: Region, options: &mut UnrollOptions) -> Vec
     chosen
 }
 
-fn unroll(
-    module: &mut Module,
-    head: Inst,
-    trips: usize,
-    cloner: &mut Cloner,
-    substitution: &mut Substitution,
-) -> Result<(), Error> {
+fn unroll(module: &mut Module, head: Inst, trips: usize, cloner: &mut Cloner) -> Result<(), Error> {
     let view = module.inst(head);
     let (body, continuing, origin) = (view.regions()[0], view.regions()[1], view.origin());
     let mut carried = Values::from_slice(view.operands());
     let continued = types_of(module, module.region(continuing).params());
-    let (whole, code) =
-        add_scope(module, Cursor::Before(head), &types_of(module, view.results()), origin);
-    cloner.map_construct(head, whole);
+    let (copies, code) = add_scope(module, Cursor::Before(head), &[], origin);
+    // Each `continue` becomes an exit from its trip's scope, which this one stands for.
+    let (next_trip, _) = add_scope(module, Cursor::Before(head), &[], origin);
+    let goes_on = |inst: &InstRef<'_>| inst.op() == Op::Continue && inst.target() == Some(head);
+    for jump in module.insts_in(body).filter(goes_on).map(InstRef::id).collect::<Vec<_>>() {
+        make_exit(module, jump, next_trip);
+    }
     for _ in 0..trips {
         module
             .region(body)
@@ -146,24 +167,26 @@ fn unroll(
             .zip(&carried)
             .for_each(|(&old, &new)| cloner.map_value(old, new));
         let (trip, copy) = add_scope(module, Cursor::End(code), &continued, origin);
+        cloner.map_construct(next_trip, trip);
         cloner.clone_region(module, body, copy);
-        let goes_on =
-            |inst: &InstRef<'_>| inst.op() == Op::Continue && inst.target() == Some(whole);
-        for jump in module.insts_in(copy).filter(goes_on).map(InstRef::id).collect::<Vec<_>>() {
-            make_exit(module, jump, trip);
-        }
         let params = module.region(continuing).params();
         params
             .iter()
             .zip(module.inst(trip).results())
             .for_each(|(&old, &new)| cloner.map_value(old, new));
         cloner.clone_region(module, continuing, code);
-        carried = run_on(module, code, whole, carried.len());
+        carried = run_on(module, code, head, carried.len());
         module.check_room(0)?;
     }
     Builder::new(module, Cursor::End(code)).effect(Op::Unreachable, &[], &[]);
-    substitution.replace_all(module.inst(head).results(), module.inst(whole).results());
-    module.remove(head);
+    // The loop itself becomes the scope, so its results and the exits to it stay as they are.
+    keep_only(module, head, body);
+    while let Some(original) = module.region(body).first() {
+        module.remove(original);
+    }
+    move_content(module, code, Cursor::End(body));
+    module.remove(copies);
+    module.remove(next_trip);
     Ok(())
 }
 

@@ -2,20 +2,30 @@
 //!
 //! A branch on an unknown value goes both ways, so the count is the most trips that any run makes.
 
+use hashbrown::hash_map::Entry;
 use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
-use spv2ir_ir::{Class, Destination, Event, Inst, InstRef, Module, Op, Region, Value, Values};
+use spv2ir_ir::{
+    Class, Destination, Event, Inst, InstRef, Module, Op, Region, Value, Values, Walk,
+};
 
-use crate::rewrite::query::{fold_with, taken_case};
+use crate::rewrite::SideTable;
+use crate::rewrite::query::taken_case;
 use crate::rewrite::walk::is_branch;
 
 /// For each value of a destination, the constant that it has on every edge there.
 type Constants = SmallVec<[Option<Value>; 4]>;
 
 /// How often the body of a loop starts at most, if that is `limit` times or fewer.
-pub(super) fn count(module: &mut Module, head: Inst, limit: usize) -> Option<usize> {
+/// `knowable` is shared by the calls for one function, and notes the results that may fold.
+pub(super) fn count(
+    module: &mut Module,
+    head: Inst,
+    limit: usize,
+    knowable: &mut SideTable<Value, bool>,
+) -> Option<usize> {
     let regions = [0, 1].map(|position| module.inst(head).regions()[position]);
-    let programs = programs(module, regions);
+    let programs = programs(module, regions, knowable);
     let mut run = Run::default();
     run.follow_edges(module, head);
     let mut previous = None;
@@ -35,35 +45,92 @@ pub(super) fn count(module: &mut Module, head: Inst, limit: usize) -> Option<usi
 }
 
 /// The steps of a loop's two regions that can decide a branch or give a jump a constant.
-fn programs(module: &Module, regions: [Region; 2]) -> [Vec<Event>; 2] {
-    let mut knowable = HashSet::new();
+fn programs(
+    module: &Module,
+    regions: [Region; 2],
+    knowable: &mut SideTable<Value, bool>,
+) -> [Vec<Event>; 2] {
     let mut programs = regions.map(|region| {
-        let matters = |event: &Event| {
-            let Event::Inst(inst) = *event else { return true };
-            let inst = module.inst(inst);
+        let mut matters = |inst: InstRef<'_>| {
             let is_known = |&operand: &Value| match module.producer(operand) {
-                Some(producer) if producer.regions().is_empty() => knowable.contains(&operand),
+                Some(producer) if !producer.has_regions() => knowable[operand],
                 _ => true,
             };
             let folds = is_computed(inst) && inst.operands().iter().all(is_known)
                 || is_logical(module, inst) && inst.operands().iter().any(is_known);
-            folds && knowable.insert(inst.result()) || is_branch(inst.op())
+            if folds {
+                knowable[inst.result()] = true;
+            }
+            folds || is_branch(inst.op())
         };
-        module.events(region).filter(matters).collect::<Vec<_>>()
+        let (mut walk, mut program) = (Walk::new(region), Vec::new());
+        while let Some(event) = walk.step_to(module, &mut matters) {
+            program.push(event);
+        }
+        program
     });
-    let mut needed = HashSet::<Value>::new();
+    let mut slice = Slice::default();
     for program in programs.iter_mut().rev() {
-        program.reverse();
-        program.retain(|event| {
-            let Event::Inst(inst) = *event else { return true };
-            let inst = module.inst(inst);
-            let is_needed = is_branch(inst.op()) || needed.contains(&inst.result());
-            needed.extend(inst.operands().iter().copied().filter(|_| is_needed));
-            is_needed
-        });
-        program.reverse();
+        *program = slice.of(module, program);
     }
     programs
+}
+
+/// A walk back over a program, which keeps the steps that bear on how its regions end.
+#[derive(Default)]
+struct Slice {
+    needed: HashSet<Value>,
+    kept: Vec<Event>,
+    /// For each construct that the walk is in: where its steps start, and whether they matter.
+    open: SmallVec<[(Inst, usize, bool); 8]>,
+}
+
+impl Slice {
+    fn of(&mut self, module: &Module, program: &[Event]) -> Vec<Event> {
+        for &event in program.iter().rev() {
+            match event {
+                Event::Inst(inst) => self.inst(module, module.inst(inst)),
+                Event::End(construct) => {
+                    let view = module.inst(construct);
+                    let matters = view.results().iter().any(|it| self.needed.contains(it));
+                    self.open.push((construct, self.kept.len(), matters));
+                    self.kept.push(event);
+                }
+                Event::Enter(_) => self.kept.push(event),
+                Event::Leave(_) => {}
+            }
+        }
+        self.kept.drain(..).rev().collect()
+    }
+
+    fn inst(&mut self, module: &Module, inst: InstRef<'_>) {
+        let own = self.open.last().map(|it| it.0);
+        let matters = match inst.op() {
+            _ if own == Some(inst.id()) => {
+                let Some((_, start, matters)) = self.open.pop() else { return };
+                if !matters {
+                    return self.kept.truncate(start);
+                }
+                true
+            }
+            Op::Exit if inst.target() == own && own.is_some() => {
+                self.kept.push(Event::Inst(inst.id()));
+                let results = own.map_or(&[][..], |it| module.inst(it).results());
+                for (result, &source) in results.iter().zip(inst.operands()) {
+                    if self.needed.contains(result) {
+                        self.needed.insert(source);
+                    }
+                }
+                return;
+            }
+            op => is_branch(op) || self.needed.contains(&inst.result()),
+        };
+        if matters {
+            self.open.last_mut().into_iter().for_each(|it| it.2 = true);
+            inst.operands().iter().for_each(|&it| _ = self.needed.insert(it));
+            self.kept.push(Event::Inst(inst.id()));
+        }
+    }
 }
 
 fn is_computed(inst: InstRef<'_>) -> bool {
@@ -72,6 +139,15 @@ fn is_computed(inst: InstRef<'_>) -> bool {
 
 fn is_logical(module: &Module, inst: InstRef<'_>) -> bool {
     matches!(inst.op(), Op::And | Op::Or) && module.type_of(inst.result()).is_bool()
+}
+
+#[inline]
+fn constant_in(
+    known: &HashMap<Value, Option<Value>>,
+    module: &Module,
+    value: Value,
+) -> Option<Value> {
+    module.as_bits(value).map(|_| value).or_else(|| *known.get(&value)?)
 }
 
 #[derive(Default)]
@@ -84,7 +160,7 @@ struct Run {
 
 impl Run {
     fn constant(&self, module: &Module, value: Value) -> Option<Value> {
-        module.as_bits(value).map(|_| value).or_else(|| *self.constants.get(&value)?)
+        constant_in(&self.constants, module, value)
     }
 
     fn region(&mut self, module: &mut Module, root: Region, program: &[Event]) {
@@ -122,10 +198,14 @@ impl Run {
             return self.follow_edges(module, inst);
         }
         let (result, is_escape) = (view.result(), view.op() == Op::Escape);
-        let operands: Option<Values> =
-            view.operands().iter().map(|&it| self.constant(module, it)).collect();
-        let constant = operands
-            .and_then(|it| if is_escape { Some(it[0]) } else { fold_with(module, inst, &it) });
+        let mut operands = Values::new();
+        let known = view.operands().iter().map_while(|&it| self.constant(module, it));
+        known.for_each(|it| operands.push(it));
+        let constant = match operands.len() == view.operands().len() {
+            true if is_escape => Some(operands[0]),
+            true => module.fold_inst(inst, Some(&operands)),
+            false => None,
+        };
         let constant = constant.or_else(|| self.deciding_operand(module, inst));
         self.constants.insert(result, constant);
     }
@@ -154,13 +234,19 @@ impl Run {
             if taken.is_some_and(|taken| taken != position) {
                 continue;
             }
-            let carried: Constants = view.operands()[edge.operands]
+            let carried = view.operands()[edge.operands]
                 .iter()
-                .map(|&it| self.constant(module, it))
-                .collect();
-            let agreed = self.incoming.entry(edge.to).or_insert_with(|| carried.clone());
-            for (agreed, constant) in agreed.iter_mut().zip(carried) {
-                *agreed = agreed.filter(|_| *agreed == constant);
+                .map(|&it| constant_in(&self.constants, module, it));
+            match self.incoming.entry(edge.to) {
+                Entry::Vacant(entry) => {
+                    let agreed = entry.insert(Constants::new());
+                    carried.for_each(|it| agreed.push(it));
+                }
+                Entry::Occupied(mut entry) => {
+                    for (agreed, constant) in entry.get_mut().iter_mut().zip(carried) {
+                        *agreed = agreed.filter(|_| *agreed == constant);
+                    }
+                }
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU32;
 
-use spv2ir_ir::{Destination, Inst, InstRef, Module, Op, Region, Value};
+use spv2ir_ir::{Attr, Destination, Inst, InstRef, Module, Op, Region, Value};
 
 use crate::rewrite::SideTable;
 
@@ -46,23 +46,35 @@ fn key(module: &Module, at: Destination) -> (Region, usize) {
 impl<T: Copy> Arrivals<T> {
     /// Adds the edges that leave a branch.
     pub fn add(&mut self, module: &Module, from: InstRef<'_>, note: T) {
-        let mut link = |at: Destination, first_operand: usize| {
-            let (region, side) = key(module, at);
-            if self.links.capacity() == 0 {
-                self.links.reserve(32);
-            }
-            let next = NonZeroU32::new(self.links.len() as u32 + 1);
-            let earlier = std::mem::replace(&mut self.heads[region][side], next);
-            let first_operand = first_operand as u32;
-            self.links.push((Arrival { from: from.id(), first_operand, note }, earlier));
-        };
         // Most branches are of the first three kinds.
-        match (from.op(), from.target()) {
-            (Op::Return, _) => {}
-            (Op::Exit, Some(target)) => link(Destination::End(target), 0),
-            (Op::If, _) => from.regions().iter().for_each(|&arm| link(Destination::Start(arm), 1)),
-            _ => module.edges(from.id()).for_each(|edge| link(edge.to, edge.operands.start)),
+        match (from.op(), from.attrs(), from.regions()) {
+            (Op::Return, ..) => {}
+            (Op::Exit, &[Attr::Target(target)], _) => {
+                self.link(key(module, Destination::End(target)), from.id(), 0, note);
+            }
+            (Op::If, _, &[then, otherwise]) => {
+                self.link((then, 0), from.id(), 1, note);
+                self.link((otherwise, 0), from.id(), 1, note);
+            }
+            _ => self.add_edges(module, from.id(), note),
         }
+    }
+
+    #[inline(never)]
+    fn add_edges(&mut self, module: &Module, from: Inst, note: T) {
+        for edge in module.edges(from) {
+            self.link(key(module, edge.to), from, edge.operands.start as u32, note);
+        }
+    }
+
+    #[inline(always)]
+    fn link(&mut self, (region, side): (Region, usize), from: Inst, first_operand: u32, note: T) {
+        if self.links.len() == self.links.capacity() {
+            self.links.reserve(self.links.len().max(32));
+        }
+        let next = NonZeroU32::new(self.links.len() as u32 + 1);
+        let earlier = std::mem::replace(&mut self.heads[region][side], next);
+        self.links.push((Arrival { from, first_operand, note }, earlier));
     }
 
     /// What has arrived, latest first.

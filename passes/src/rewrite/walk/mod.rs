@@ -80,9 +80,11 @@ pub fn for_each_non_arithmetic<'m>(
 pub fn for_each_inst<'m>(module: &'m Module, body: Region, mut visit: impl FnMut(InstRef<'m>)) {
     let mut next = module.region(body).first();
     while let Some(inst) = next.map(|inst| module.inst(inst)) {
-        let is_last = is_branch(inst.op());
         visit(inst);
-        next = if is_last { run_after(module, inst.id()) } else { inst.next() };
+        next = match inst.next() {
+            Some(next) if !inst.has_regions() => Some(next),
+            _ => run_after(module, inst.id()),
+        };
     }
 }
 
@@ -91,25 +93,42 @@ fn run_after(module: &Module, branch: Inst) -> Option<Inst> {
     first_at(module, place_after(module, module.inst(branch))?)
 }
 
-/// The instruction before this one in the text of its function.
+/// The next instruction of a walk back from a function's end, which meets each use before its
+/// definition. A construct comes before what it holds.
 #[inline(always)]
-pub fn inst_before(module: &Module, inst: InstRef<'_>) -> Option<Inst> {
+pub fn step_back(module: &Module, inst: InstRef<'_>) -> Option<Inst> {
     match inst.prev() {
-        Some(prev) if module.inst(prev).regions().is_empty() => Some(prev),
-        _ => branch_before(module, inst),
+        Some(prev) if !inst.has_regions() => Some(prev),
+        _ => step_back_across(module, inst.id()),
     }
 }
 
-/// Each region ends in a terminator, which holds no region.
 #[inline(never)]
-fn branch_before(module: &Module, inst: InstRef<'_>) -> Option<Inst> {
-    if let Some(construct) = inst.prev() {
-        return module.region(*module.inst(construct).regions().last()?).last();
+fn step_back_across(module: &Module, inst: Inst) -> Option<Inst> {
+    let mut inst = module.inst(inst);
+    if let Some(&last) = inst.regions().last() {
+        return module.region(last).last();
     }
-    let region = module.region(inst.parent());
-    let construct = region.construct()?;
-    match region.position().checked_sub(1) {
-        Some(earlier) => module.region(construct.regions()[earlier]).last(),
-        None => Some(construct.id()),
+    while inst.prev().is_none() {
+        let region = module.region(inst.parent());
+        inst = region.construct()?;
+        if let Some(earlier) = region.position().checked_sub(1) {
+            return module.region(inst.regions()[earlier]).last();
+        }
+    }
+    inst.prev()
+}
+
+/// Visits the instructions of every function, in the order of the text.
+#[inline(always)]
+#[expect(clippy::redundant_closure, reason = "a call through `&mut` is not inlined")]
+pub fn for_each_in_module<'m>(module: &'m Module, mut visit: impl FnMut(InstRef<'m>)) {
+    for body in super::query::bodies(module) {
+        for_each_inst(
+            module,
+            body,
+            #[inline(always)]
+            |inst| visit(inst),
+        );
     }
 }

@@ -21,17 +21,20 @@ impl Visibility {
     }
 
     /// Notes that the walk enters a construct's region.
+    #[inline]
     pub fn open(&mut self, region: Region) {
         self.ends[region] = u32::MAX;
     }
 
     /// Notes that the walk leaves it.
+    #[inline]
     pub fn close(&mut self, region: Region) {
         self.now += 1;
         self.ends[region] = self.now;
     }
 
     /// Whether the walk is inside a region.
+    #[inline]
     pub fn is_open(&self, region: Region) -> bool {
         region == self.body || self.ends[region] == u32::MAX
     }
@@ -47,12 +50,22 @@ impl Visibility {
     }
 
     /// Whether a value that the walk had met by some time was visible then.
-    #[inline]
+    #[inline(always)]
     pub fn saw(&self, module: &Module, value: Value, time: u32) -> bool {
-        let was_open = |region: Region| region == self.body || self.ends[region] > time;
-        let Some(home) = module.home(value).filter(|&home| !was_open(home)) else { return true };
-        // The parameters of a loop's body are visible in its continuing region too.
+        module.home(value).is_none_or(|home| {
+            self.was_open(home, time) || self.saw_as_param(module, value, home, time)
+        })
+    }
+
+    #[inline(always)]
+    fn was_open(&self, region: Region, time: u32) -> bool {
+        region == self.body || self.ends[region] > time
+    }
+
+    /// The parameters of a loop's body are visible in its continuing region too.
+    fn saw_as_param(&self, module: &Module, value: Value, home: Region, time: u32) -> bool {
         let construct = module.region(home).construct().filter(|it| it.op() == Op::Loop);
-        module.producer(value).is_none() && construct.is_some_and(|it| was_open(it.regions()[1]))
+        module.producer(value).is_none()
+            && construct.is_some_and(|it| self.was_open(it.regions()[1], time))
     }
 }
