@@ -1,0 +1,164 @@
+"""Dispatches and draws on NumPy arrays."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Mapping, Sequence
+from typing import Any, SupportsIndex, TextIO, TypeAlias
+
+import numpy as np
+
+from . import _interface
+from ._arrays import Array
+from ._errors import BindingError
+from ._interface import Stage
+from ._job import Job
+from ._module import Module
+from ._resources import Image
+
+Extent: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
+
+
+def run(
+    module: Module,
+    /,
+    *arguments: object,
+    bindings: Mapping[Any, object] | None = None,
+    push: object = None,
+    groups: Extent | None = None,
+    local: Extent | None = None,
+    global_offset: Extent | None = None,
+    entry: str | None = None,
+    subgroup_size: int | None = None,
+    check_races: bool = False,
+    check_alignment: bool = False,
+    check_divergence: bool = False,
+    max_steps: int | None = None,
+    max_memory: int | None = None,
+    trace: Extent | None = None,
+    log: TextIO | None = None,
+) -> None:
+    """Runs a compute shader or a kernel on the CPU, and leaves its results in the arrays.
+
+    `arguments` are an OpenCL kernel's. `bindings` has a shader's descriptors, each by its name, its
+    binding in set 0, `(set, binding)` or `(set, binding, index)`. `push` is a dict of members, or
+    an array. `groups` counts workgroups, and `local` is their size where the module leaves it open.
+    `trace` is a global id. It and `printf` write to `log`, which is `sys.stdout` by default.
+
+    Raises `BindingError` if the values do not fit the module, and `Fault` if the program does
+    something undefined or passes a limit. No array has changed then.
+    """
+    stage = Stage(module, ["compute", "kernel"], entry)
+    job = Job(stage)
+    job.fields.update(module="", entry=stage.entry["name"])
+    extents = {"groups": groups, "local": local, "global_offset": global_offset}
+    job.fields.update({name: _numbers(name, it) for name, it in extents.items() if it is not None})
+    job.pass_arguments(arguments)
+    job.bind(bindings or {})
+    job.push(push)
+    checks = {
+        "check_races": check_races,
+        "check_alignment": check_alignment,
+        "check_divergence": check_divergence,
+        "max_steps": max_steps,
+        "max_memory": max_memory,
+        "trace": None if trace is None else [*_numbers("trace", trace), 0, 0][:3],
+    }
+    job.run(subgroup_size, log, checks)
+
+
+def draw(
+    vertex: Module,
+    fragment: Module | None = None,
+    /,
+    *,
+    attributes: Mapping[Any, object] | None = None,
+    targets: Mapping[Any, Array | Image] | None = None,
+    depth: Array | None = None,
+    feedback: Mapping[int, object] | None = None,
+    bindings: Mapping[Any, object] | None = None,
+    push: object = None,
+    vertices: int | None = None,
+    instances: int = 1,
+    first_vertex: int = 0,
+    first_instance: int = 0,
+    subgroup_size: int | None = None,
+    check_races: bool = False,
+    check_alignment: bool = False,
+    check_divergence: bool = False,
+    max_steps: int | None = None,
+    max_memory: int | None = None,
+    trace: Extent | None = None,
+    log: TextIO | None = None,
+) -> None:
+    """Draws a list of triangles on the CPU, into the arrays of `targets` and `depth`.
+
+    `attributes` and `targets` go by location or name, and `feedback` by the buffer's number.
+    Without `vertices`, the attributes give their number. `trace` is a pixel `(x, y)` or a vertex's
+    index. The other arguments and the exceptions are those of `run`.
+    """
+    stages = [Stage(vertex, ["vertex"], None)]
+    stages += [Stage(fragment, ["fragment"], None)] if fragment is not None else []
+    job = Job(*stages)
+    rows = {job.add_attribute(key, value) for key, value in (attributes or {}).items()}
+    counts = sorted(count for count in rows if count is not None)
+    if vertices is None:
+        if len(counts) != 1:
+            raise BindingError(f"give `vertices`, as the attributes have {counts or 'no'} rows")
+        vertices = max(counts[0] - first_vertex, 0)
+    sizes = {job.add_target(key, value) for key, value in (targets or {}).items()}
+    sizes |= set() if depth is None else {job.add_target(None, depth)}
+    if len(sizes) > 1:
+        raise BindingError(f"the targets differ in width and height: {sorted(sizes)}")
+    for number, value in (feedback or {}).items():
+        job.add_feedback(number, value)
+    job.bind(bindings or {})
+    job.push(push)
+    job.fields["stages"] = [{"module": "", "entry": stage.entry["name"]} for stage in stages]
+    job.fields["draw"] = {
+        "vertices": vertices,
+        "instances": instances,
+        "first_vertex": first_vertex,
+        "first_instance": first_instance,
+        "size": sizes.pop() if sizes else (1, 1),
+    }
+    checks = {
+        "check_races": check_races,
+        "check_alignment": check_alignment,
+        "check_divergence": check_divergence,
+        "max_steps": max_steps,
+        "max_memory": max_memory,
+        "trace": None if trace is None else _numbers("trace", trace, most=2),
+    }
+    job.run(subgroup_size, log, checks)
+
+
+def zeros(module: Module, key: object, count: int = 0, *, entry: str | None = None) -> Array:
+    """An array of zeros with the layout of a buffer, padding included.
+
+    `key` is a key of `bindings`, or the position of a kernel's argument. `count` is the length of
+    the buffer's runtime array. A struct gives a structured dtype with the members' names.
+    """
+    stage = Stage(module, None, entry)
+    if stage.entry["stage"] != "kernel":
+        found = _interface.descriptor([stage], key)[1]
+        ty = next((it.type for it in found if it.item["size"] is not None), None)
+    elif key in range(len(stage.entry["arguments"])):
+        argument = stage.entry["arguments"][key]
+        is_value = argument["kind"] == "value"
+        ty = argument["type"] if is_value else stage.layouts.behind(argument["type"])
+    else:
+        raise BindingError(f"the kernel has no argument at the position {key!r}")
+    if ty is None:
+        raise BindingError(f"the module declares no layout for {key!r}")
+    return stage.layouts.zeros(ty, count)
+
+
+def _numbers(name: str, extent: Any, most: int = 3) -> list[int]:
+    try:
+        numbers = [operator.index(it) for it in (extent if np.ndim(extent) else [extent])]
+    except TypeError:
+        numbers = []
+    if not 1 <= len(numbers) <= most or min(numbers) < 0:
+        raise BindingError(f"{name}: expected 1 to {most} integers from 0 up, not {extent!r}")
+    return numbers
