@@ -18,7 +18,7 @@ use crate::{Attr, Flags, Inst, InstRef, NewInst, Op, Roles, Type, Value, Values}
 /// assert!(module.to_string().contains("cos %a"));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct InstBuf {
     id: Inst,
     op: Op,
@@ -28,9 +28,18 @@ pub struct InstBuf {
     attrs: SmallVec<[Attr; 4]>,
 }
 
+impl Clone for InstBuf {
+    /// A derived one would copy the lists item by item.
+    fn clone(&self) -> Self {
+        let (operands, types) =
+            (Values::from_slice(&self.operands), SmallVec::from_slice(&self.types));
+        Self { operands, types, attrs: SmallVec::from_slice(&self.attrs), ..*self }
+    }
+}
+
 impl InstRef<'_> {
     /// A copy that does not borrow the module.
-    #[inline]
+    #[inline(always)]
     pub fn to_buf(self) -> InstBuf {
         let operands = self.data.operands.to_values(&self.module.value_lists);
         let type_of = |&result: &Value| self.module.type_of(result);

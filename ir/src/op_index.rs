@@ -15,33 +15,43 @@ const CHUNK: usize = 32;
 pub(crate) struct OpIndex {
     /// For each slot of the module's instructions.
     ops: Vec<u16>,
-    /// For each op, whether any instruction has ever had it.
-    was_seen: [bool; Op::ALL.len().next_multiple_of(8)],
+    /// A bit for each op that an instruction has ever had.
+    seen: [u64; Op::ALL.len().div_ceil(64)],
 }
 
 impl OpIndex {
     pub fn with_capacity(capacity: usize) -> Self {
         let mut ops = Vec::with_capacity(capacity + 1);
         ops.push(NONE);
-        Self { ops, was_seen: [false; Op::ALL.len().next_multiple_of(8)] }
+        Self { ops, seen: Default::default() }
     }
 
     /// Notes the op of the next slot.
     #[inline(always)]
     pub fn push(&mut self, op: Op) {
         self.ops.push(op as u16);
-        self.was_seen[op as usize] = true;
+        self.see(op);
     }
 
     #[inline]
     pub fn set(&mut self, inst: Inst, op: Op) {
         self.ops[inst.index()] = op as u16;
-        self.was_seen[op as usize] = true;
+        self.see(op);
     }
 
     #[inline(always)]
     pub fn remove(&mut self, inst: Inst) {
         self.ops[inst.index()] = NONE;
+    }
+
+    #[inline(always)]
+    fn see(&mut self, op: Op) {
+        self.seen[op as usize / 64] |= 1 << (op as usize % 64);
+    }
+
+    #[inline]
+    fn has_seen(&self, op: Op) -> bool {
+        self.seen[op as usize / 64] >> (op as usize % 64) & 1 != 0
     }
 
     pub fn reserve(&mut self, additional: usize) {
@@ -71,7 +81,7 @@ impl Module {
     #[inline]
     pub fn insts_of(&self, op: Op) -> impl Iterator<Item = InstRef<'_>> {
         let index = &self.op_index;
-        let mut slot = if index.was_seen[op as usize] { 0 } else { index.ops.len() };
+        let mut slot = if index.has_seen(op) { 0 } else { index.ops.len() };
         std::iter::from_fn(move || {
             let found = index.find(op, slot)?;
             slot = found + 1;
@@ -82,20 +92,20 @@ impl Module {
     /// Whether an instruction has this op.
     #[inline]
     pub fn has_op(&self, op: Op) -> bool {
-        self.op_index.was_seen[op as usize] && self.op_index.find(op, 0).is_some()
+        self.op_index.has_seen(op) && self.op_index.find(op, 0).is_some()
     }
 
     /// The ops that instructions have, or once had.
     #[inline]
     pub fn seen_ops(&self) -> impl Iterator<Item = Op> + use<'_> {
-        let mut words = self.op_index.was_seen.as_chunks::<8>().0.iter().enumerate();
+        let mut words = self.op_index.seen.iter().enumerate();
         let (mut start, mut bits) = (0, 0_u64);
         std::iter::from_fn(move || {
             while bits == 0 {
-                let (position, word) = words.next()?;
-                (start, bits) = (8 * position, u64::from_le_bytes(word.map(u8::from)));
+                let (position, &word) = words.next()?;
+                (start, bits) = (64 * position, word);
             }
-            let op = Op::ALL[start + bits.trailing_zeros() as usize / 8];
+            let op = Op::ALL[start + bits.trailing_zeros() as usize];
             bits &= bits - 1;
             Some(op)
         })

@@ -347,6 +347,11 @@ impl Search<'_> {
             (Not, &[a]) => {
                 Known::after(Xor, self.value(a), Known::exactly(any.scalar, any.possible))
             }
+            (BitReverse, &[a]) => {
+                let (a, unused) = (self.value(a), 64 - any.scalar.bits());
+                any.with_bits(a.possible.reverse_bits() >> unused, a.ones.reverse_bits() >> unused)
+                    .tightened()
+            }
             (Select, &[_, a, b]) => self.value(a).or(self.value(b)),
             (Escape | Splat | Swizzle, &[a]) => self.value(a),
             (Extract, &[vector]) => match self.local_size(vector, inst.index()) {

@@ -25,7 +25,10 @@ impl Job<'_, '_, '_> {
         let is_zeroed = |(_, def): (_, &VariableDef)| {
             def.space() == Space::Workgroup && def.initializer.is_some()
         };
-        let has_forms = !has.computed_built_ins.is_empty() || self.module.has_any_op(is_of_groups);
+        let reads_built_ins =
+            || self.module.has_op(Op::SystemValue) || self.module.has_op(Op::SystemValueNow);
+        let has_forms = !has.computed_built_ins.is_empty() && reads_built_ins()
+            || self.module.has_any_op(is_of_groups);
         if self.module.has_any_op(|op| is_of_groups(op) && has.lacks(op))
             || has_forms && self.module.insts().any(is_lowered)
             || has.zero_workgroup_memory && self.module.variables().any(is_zeroed)

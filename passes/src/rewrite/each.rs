@@ -139,7 +139,7 @@ impl<'r, F: Fn(&Module, InstRef<'_>) -> bool> Rewriter<'r, F> {
                 }
             }
             if is_changed {
-                module.check_room(0)?;
+                check_room(module)?;
                 changed.push(body);
             }
         }
@@ -189,6 +189,7 @@ struct Edits {
 impl Edits {
     /// Follows up a lowering of `inst`, which wrote its code after `before`. Without `new` values,
     /// it changed the instruction in place.
+    #[inline(always)]
     fn accept(
         &mut self,
         module: &mut Module,
@@ -200,7 +201,7 @@ impl Edits {
         let last = view.prev().filter(|&it| Some(it) != before);
         if let Some(last) = last.filter(|it| it.index() > self.checked + UNCHECKED_INSTS) {
             self.checked = last.index();
-            module.check_room(0)?;
+            check_room(module)?;
         }
         if self.revisits && (last.is_some() || new.is_none()) {
             walk.resume(Event::Inst(first_after(module, before, inst)));
@@ -216,7 +217,12 @@ impl Edits {
     }
 }
 
-#[inline(always)]
+#[cold]
+fn check_room(module: &Module) -> Result<(), Error> {
+    Ok(module.check_room(0)?)
+}
+
+#[inline(never)]
 fn replace(module: &mut Module, inst: Inst, values: &[Value], substitution: &mut Substitution) {
     assert_eq!(values.len(), module.inst(inst).results().len(), "each result needs one value");
     for (position, &new) in values.iter().enumerate() {

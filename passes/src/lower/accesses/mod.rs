@@ -70,6 +70,11 @@ impl Accesses {
         self.exceptions.iter().rfind(|it| it.0 == space).map_or(self.sizes, |it| it.1)
     }
 
+    /// The most bytes that one access moves.
+    pub(crate) fn widest(&self, space: Space) -> u32 {
+        self.sizes_of(space).widest.max(4)
+    }
+
     /// How many accesses a number takes at an address with this alignment.
     pub(crate) fn count(&self, space: Space, ty: Type, align: u32) -> usize {
         self.sizes_of(space).pieces(ty, align).count()

@@ -112,9 +112,9 @@ fn store(b: &mut Builder<'_>, like: &InstBuf, value: Value, attrs: &[Attr]) {
 fn split(b: &mut Builder<'_>, inst: &InstBuf) -> Option<Values> {
     let ty = accessed_type(b.module, b.module.inst(inst.id()));
     let is_direct = b.module.as_scalar(inst.operands()[1]) == Some(0);
-    let mut loaded = Values::new();
+    let (mut loaded, mut attrs) = (Values::new(), Attrs::new());
     for index in 0..ty.count() {
-        let attrs = component_attrs(inst, index * components_per_scalar(ty), is_direct);
+        set_component_attrs(&mut attrs, inst, index * components_per_scalar(ty), is_direct);
         if inst.op() != Op::StoreOutput {
             loaded.push(load(b, inst, ty.with_count(1), &attrs));
         } else if let Some(value) = defined_component(b, inst.operands()[STORED], index) {
@@ -128,11 +128,11 @@ fn split(b: &mut Builder<'_>, inst: &InstBuf) -> Option<Values> {
     None
 }
 
-/// The attributes of the scalar that lies this many components further on.
-fn component_attrs(inst: &InstBuf, skipped: u32, is_direct: bool) -> Attrs {
+/// Gives `attrs` those of the scalar that lies this many components further on.
+fn set_component_attrs(attrs: &mut Attrs, inst: &InstBuf, skipped: u32, is_direct: bool) {
     let component = inst.component().unwrap_or(0) + skipped;
     let (locations, component) = (component / 4, component % 4);
-    let mut attrs = Attrs::new();
+    attrs.clear();
     for &attr in inst.attrs() {
         match attr {
             Attr::Location(first) => attrs.push(Attr::Location(first.saturating_add(locations))),
@@ -150,7 +150,6 @@ fn component_attrs(inst: &InstBuf, skipped: u32, is_direct: bool) -> Attrs {
     if component > 0 {
         attrs.insert(after_place, Attr::Component(component));
     }
-    attrs
 }
 
 /// One component of a vector, unless the moves that made the vector show that it is undefined.
@@ -167,5 +166,6 @@ fn defined_component(b: &mut Builder<'_>, mut vector: Value, mut index: u32) -> 
             _ => break,
         };
     }
-    (!is_undef(b.module, vector)).then(|| b.extract(vector, index))
+    let is_scalar = !b.module.type_of(vector).is_vector();
+    (!is_undef(b.module, vector)).then(|| if is_scalar { vector } else { b.extract(vector, index) })
 }

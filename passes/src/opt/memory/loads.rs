@@ -98,6 +98,7 @@ fn take_part(module: &mut Module, load: Inst, whole: Value, first: i64) {
 }
 
 impl Loads {
+    /// With room for about this many.
     pub fn with_capacity(loads: usize) -> Self {
         let open = MAX_OPEN.map(|most| Vec::with_capacity(most.min(loads)));
         Self { groups: Vec::with_capacity(loads), members: Vec::new(), open }
@@ -190,12 +191,13 @@ impl Walker<'_> {
         let (first, options) = (&group.first, self.options);
         let start = first.lines_up_with(load).filter(|_| first.kind == load.kind)?;
         let used = start + used.start..start + used.end;
-        group.unchanged.has(used.clone()).then_some(())?;
         let range = group.range.start.min(used.start)..group.range.end.max(used.end);
+        let was_read = range == group.range || 0 <= used.start && used.end <= first.bytes();
+        let fits = || range.end - range.start <= options.sizes.widest(load.address.space()).into();
+        ((was_read || fits()) && group.unchanged.has(used.clone())).then_some(())?;
         let ty = first.resized(range.end - range.start)?;
         let is_repeat = (start, load.ty) == (0, first.ty);
         let aligned = group.aligned.max((load.address.align_at(0), start));
-        let was_read = range == group.range || 0 <= used.start && used.end <= first.bytes();
         if load.kind.guard == Guard::Later && !is_repeat {
             return None;
         } else if was_read {

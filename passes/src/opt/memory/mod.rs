@@ -89,7 +89,7 @@ impl MemoryOptimizer {
             used: if shrinks { UsedLanes::of(module) } else { UsedLanes::default() },
             has_helpers,
             now: Moment::default(),
-            loads: Loads::with_capacity(module.insts_of(Op::LoadAt).count()),
+            loads: Loads::with_capacity(if has_accesses { module.inst_count() / 8 + 8 } else { 0 }),
             stores: Stores::default(),
             samples: Samples::default(),
             substitution: Substitution::new(),

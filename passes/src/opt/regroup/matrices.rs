@@ -173,11 +173,12 @@ impl Product {
             Op::Dot => {
                 (Some(first), column(Term { column: last, weight: None }).map(|it| [it].into()))
             }
-            _ => (
-                None,
-                terms(module, inst.result(), freedoms)
-                    .and_then(|it| it.into_iter().map(column).collect()),
-            ),
+            _ => {
+                let Some(terms) = terms(module, inst.result(), freedoms) else { return };
+                let mut columns = SmallVec::with_capacity(terms.len());
+                terms.iter().map_while(|&it| column(it)).for_each(|it| columns.push(it));
+                (None, Some(columns).filter(|it| it.len() == terms.len()))
+            }
         };
         let is_matrix =
             |it: &SmallVec<[Column; 1]>| it.iter().all(|other| other.has_factor_of(module, &it[0]));

@@ -15,6 +15,7 @@ mod flatten;
 mod intervals;
 mod propagation;
 mod ranges;
+mod reversal;
 mod rules;
 #[cfg(test)]
 mod tests;
@@ -257,7 +258,10 @@ impl Simplifier {
         match op {
             _ if !has(triggers.ranges) => None,
             Op::FDiv => divisors.share(module, inst, visibility, freedoms),
-            _ => ranges::rewrite(module, inst, conditions, freedoms),
+            _ => (op == Op::Or)
+                .then(|| reversal::rewrite(module, inst))
+                .flatten()
+                .or_else(|| ranges::rewrite(module, inst, conditions, freedoms)),
         }
     }
 
