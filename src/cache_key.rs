@@ -52,6 +52,11 @@ impl CacheKey {
         &self.0
     }
 
+    /// The key that has these bytes.
+    pub fn from_bytes(bytes: [u8; 32]) -> Self {
+        Self(bytes)
+    }
+
     /// `Hash` is derived for options and profiles, so a new field joins the key by itself.
     fn of<'s>(
         kind: &str,

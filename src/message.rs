@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::ops::Range;
 
 use crate::backends::{interp, llvm, spirv};
-use crate::ir::{InstRef, Module, Owner, Printer, Space};
+use crate::ir::{BinaryError, InstRef, Module, Owner, Printer, Space};
 use crate::passes::{self, LinkError};
 use crate::{Diagnostic, Severity, SourcePosition};
 
@@ -230,6 +230,18 @@ impl From<crate::Error> for Box<Message> {
     fn from(error: crate::Error) -> Self {
         let others = error.diagnostics().skip(1).map(|it| *Self::from(it.clone())).collect();
         Self::new(Message { others, ..*Self::from(Diagnostic::from(error)) })
+    }
+}
+
+impl From<BinaryError> for Box<Message> {
+    fn from(error: BinaryError) -> Self {
+        use BinaryError::*;
+        match error {
+            Memory(error) => Message::over_limit(error),
+            Invalid(_) => Message::error("invalid", error),
+            NewerVersion(_) | UnknownWord(_) => Message::error("unsupported", error),
+            _ => Message::error("malformed", error),
+        }
     }
 }
 

@@ -85,6 +85,11 @@ impl<H: Handle, T> Arena<H, T> {
         self.handle_at(self.slots.len() + 1)
     }
 
+    /// The handle of the item in a slot, if there is one.
+    pub fn find(&self, slot: usize) -> Option<H> {
+        self.slots.get(slot)?.as_ref().map(|_| self.handle_at(slot))
+    }
+
     /// The handle of the item in a slot.
     #[inline]
     pub fn handle_at(&self, slot: usize) -> H {

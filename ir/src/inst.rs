@@ -63,6 +63,11 @@ impl Module {
         InstRef { module: self, id, data: &self.insts[id] }
     }
 
+    /// The instruction that has this [`Inst::index`], unless it has been removed.
+    pub fn inst_at(&self, index: usize) -> Option<Inst> {
+        self.insts.find(index)
+    }
+
     /// The instructions of all functions, in no particular order.
     pub fn insts(&self) -> impl Iterator<Item = InstRef<'_>> {
         self.insts.iter().map(|(id, data)| InstRef { module: self, id, data })

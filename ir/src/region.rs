@@ -43,6 +43,11 @@ impl Module {
     pub fn region(&self, region: Region) -> RegionRef<'_> {
         RegionRef { module: self, data: &self.regions[region] }
     }
+
+    /// The region that has this [`Region::index`], unless it has been removed.
+    pub fn region_at(&self, index: usize) -> Option<Region> {
+        self.regions.find(index)
+    }
 }
 
 impl<'m> RegionRef<'m> {

@@ -130,6 +130,11 @@ impl Module {
         self.values.data.len()
     }
 
+    /// The value that has this [`Value::index`].
+    pub fn value_at(&self, index: usize) -> Option<Value> {
+        (index < self.value_count()).then(|| Value(self.values.brand.stamp(index)))
+    }
+
     /// The type of each value ever made.
     #[inline]
     pub fn value_types(&self) -> impl Iterator<Item = Type> {

@@ -6,7 +6,7 @@ mod sniff;
 use std::path::Path;
 
 use self::sniff::{Content, sniff};
-use crate::ir::{BinaryError, Modes, Module, Stage};
+use crate::ir::{Modes, Module, Stage};
 use crate::message::{Message, Result, verify};
 use crate::{Diagnostic, Options, limits};
 
@@ -65,15 +65,7 @@ fn load_undamaged(bytes: &[u8], path: &Path, options: &Options) -> Result<Loaded
                 Err(Message::error("invalid", error.message()).in_text(&text, error.span()))
             }
         },
-        Content::BinaryIr => match Module::from_binary_within(bytes, options.max_bytes()) {
-            Ok(module) => Ok(from_ir(module)),
-            Err(BinaryError::Memory(error)) => Err(Message::over_limit(error)),
-            Err(error @ BinaryError::Invalid(_)) => Err(Message::error("invalid", error)),
-            Err(error @ (BinaryError::NewerVersion(_) | BinaryError::UnknownWord(_))) => {
-                Err(Message::error("unsupported", error))
-            }
-            Err(error) => Err(Message::error("malformed", error)),
-        },
+        Content::BinaryIr => Ok(from_ir(Module::from_binary_within(bytes, options.max_bytes())?)),
         Content::Binary => {
             let words = crate::words_from_bytes(bytes)?;
             let (module, warnings) = translate(&words, options, |mut message, offset| {

@@ -300,6 +300,12 @@ impl Type {
     pub const fn bits(self) -> u32 {
         self.0
     }
+
+    /// The inverse of [`Self::bits`], for a number that came from there.
+    #[doc(hidden)]
+    pub const fn from_bits(bits: u32) -> Self {
+        Self(bits)
+    }
 }
 
 /// Scalars and vectors appear as in IR text. Other types need

@@ -99,3 +99,15 @@ fn the_verifier_reports_a_foreign_operand_callee_or_intrinsic() {
         assert_eq!(module.verify().unwrap_err().message(), message);
     }
 }
+
+#[test]
+fn an_index_leads_back_to_its_handle_until_that_is_removed() {
+    let mut module = parse(TEXT);
+    let inst = find(&module, Op::INeg);
+    let (value, region) = (module.inst(inst).result(), module.inst(inst).parent());
+    assert_eq!(module.inst_at(inst.index()), Some(inst));
+    assert_eq!(module.value_at(value.index()), Some(value));
+    assert_eq!(module.region_at(region.index()), Some(region));
+    module.remove(inst);
+    assert_eq!((module.inst_at(inst.index()), module.value_at(module.value_count())), (None, None));
+}
