@@ -101,7 +101,7 @@ impl Reading {
     }
 }
 
-fn modules<'c>(codes: &'c [Py<Code>]) -> Vec<&'c Module> {
+fn modules(codes: &[Py<Code>]) -> Vec<&Module> {
     codes.iter().map(|code| &*code.get().module).collect()
 }
 
