@@ -36,7 +36,7 @@ def shaders(ty):
         ("f32x4", np.full((3, 3), 0.2), "u1", [51, 51, 51, 255]),
         ("f32x4", np.full((2, 3), 2).T, ">f2", [2, 2, 0, 1]),
         ("f32x4", Attribute(np.full((3, 4), 255, "u1"), "rgba8"), "f4", [1, 1, 1, 1]),
-        ("f32x4", Attribute([0.5], per_instance=True), "f4", [0.5, 0, 0, 1]),
+        ("f32x4", Attribute([[0.5]], per_instance=True), "f4", [0.5, 0, 0, 1]),
         ("s32x4", [[-7, 8, 9]] * 3, "i2", [-7, 8, 9, 1]),
     ],
 )
@@ -49,7 +49,11 @@ def test_attributes_keep_their_values(ty, paint, dtype, texel):
 def test_depth_is_tested_and_outputs_are_captured():
     color, depth = np.zeros((1, 2), np.float32), np.array([[1, 0.25]], np.float32)
     captured = np.zeros((3, 4), np.float32)
-    given = {"attributes": {0: COVER, 1: [4, 5, 6]}, "depth": depth, "feedback": {0: captured}}
+    given = {
+        "attributes": {0: COVER, 1: [[4], [5], [6]]},
+        "depth": depth,
+        "feedback": {0: captured},
+    }
     spv2ir.draw(*shaders("f32x4"), targets={0: color}, **given)
     assert (color.tolist(), depth.tolist()) == ([[4, 0]], [[0.5, 0.25]])
     assert captured[:, 0].tolist() == [4, 5, 6]
@@ -80,16 +84,17 @@ def test_matrices_and_doubles_take_several_locations():
 @pytest.mark.parametrize(
     ("ty", "given", "cause"),
     [
-        ("f32x4", {"attributes": {0: COVER, 2: [0] * 3}}, "none of the vertex shader's inputs"),
-        ("f32x4", {"attributes": {0: COVER, 1: [0] * 4}}, "give `vertices`"),
-        ("f32x4", {"attributes": {0: COVER, 1: np.zeros(3, "u1")}}, "normalized"),
+        ("f32x4", {"attributes": {0: COVER, 2: [[0]] * 3}}, "none of the vertex shader's inputs"),
+        ("f32x4", {"attributes": {0: COVER, 1: [[0]] * 4}}, "give `vertices`"),
+        ("f32x4", {"attributes": {0: COVER, 1: np.zeros((3, 4), "u1")}}, "normalized"),
         ("f32x4", {"attributes": {0: COVER, 1: np.zeros((3, 2, 4))}}, "too much"),
-        ("f32x4", {"attributes": {0: COVER, 1: [1e300] * 3}}, "cannot hold 1e"),
-        ("u32x4", {"attributes": {0: COVER, 1: [-1] * 3}}, "uint32 cannot hold -1"),
-        ("u32x4", {"attributes": {0: COVER, 1: [0.5] * 3}}, "uint32 cannot hold 0.5"),
+        ("f32x4", {"attributes": {0: COVER, 1: [[1e300]] * 3}}, "cannot hold 1e"),
+        ("u32x4", {"attributes": {0: COVER, 1: [[-1]] * 3}}, "uint32 cannot hold -1"),
+        ("u32x4", {"attributes": {0: COVER, 1: [[0.5]] * 3}}, "uint32 cannot hold 0.5"),
         ("f32x4", {"targets": {1: np.zeros((2, 2), "f4")}}, "none of the fragment shader's"),
         ("f32x4", {"targets": {0: np.zeros((2, 2, 4))}}, "float64"),
         ("u32x4", {"targets": {0: Image(np.zeros((2, 2), "u1"), "r8")}}, "has uint32"),
+        ("f32x4", {"attributes": {0: np.ravel(COVER)}}, "a row for each vertex"),
         ("f32x4", {"depth": np.ones((2, 2))}, "depth: .*float64"),
         (
             "f32x4",
@@ -100,7 +105,7 @@ def test_matrices_and_doubles_take_several_locations():
 )
 def test_a_mistake_is_named(ty, given, cause):
     with pytest.raises(BindingError, match=cause):
-        spv2ir.draw(*shaders(ty), **{"attributes": {0: COVER, 1: [0] * 3}, **given})
+        spv2ir.draw(*shaders(ty), **{"attributes": {0: COVER, 1: [[0]] * 3}, **given})
 
 
 def test_linked_stages_draw_the_same_and_a_fault_names_its_vertex(root):

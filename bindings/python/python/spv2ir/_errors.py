@@ -74,6 +74,11 @@ class ModuleWarning(UserWarning):
     """A violation that was tolerated. `Module.warnings` has its fields."""
 
 
+# Tracebacks then show the names that users write.
+for _class in (Error, BindingError, Fault, ModuleWarning):
+    _class.__module__ = "spv2ir"
+
+
 def diagnostics_of(messages: str) -> tuple[Diagnostic, ...]:
     return tuple(
         Diagnostic(**{**fields, "source": fields["source"] and SourcePosition(**fields["source"])})

@@ -109,6 +109,8 @@ def attributes(array: Array, format: str | None, ty: Type) -> Iterator[tuple[str
     """The format and the rows of each location of a vertex shader's input."""
     if array.ndim == 0:
         raise Mismatch("it needs a row for each vertex")
+    if array.ndim == 1 and format is None and (ty["kind"] != "scalar" or ty.get("array")):
+        raise Mismatch("the input has several components, so it needs a row for each vertex")
     # A matrix or an array takes a location for each column or element.
     is_split = array.ndim > 2 or (array.ndim == 2 and ty["kind"] == "scalar" and ty.get("array"))
     parts = [
