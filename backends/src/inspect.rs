@@ -1,7 +1,7 @@
 //! What several backends ask about a module.
 
 use spv2ir_ir::{
-    Constant, Image, InstRef, MemoryModel, Module, Op, Scalar, Semantics, Type, TypeKind, Value,
+    Constant, Image, InstRef, MemoryModel, Module, Op, Semantics, Type, TypeKind, Value,
 };
 use spv2ir_passes::analysis::Usage;
 
@@ -34,11 +34,6 @@ pub(crate) fn image_of(module: &Module, inst: InstRef<'_>) -> Option<Image> {
         TypeKind::Image(image) | TypeKind::SampledImage(image) => Some(image),
         _ => None,
     }
-}
-
-/// Whether a float format is only for storage, conversion and matrix products.
-pub(crate) fn is_storage_format(ty: Type) -> bool {
-    matches!(ty.element(), Some(Scalar::BF16 | Scalar::E4M3 | Scalar::E5M2))
 }
 
 /// What a barrier orders. GLSL's `barrier()` covers shared variables whether or not its compiler

@@ -27,16 +27,14 @@ const REASONS: &[(&str, &str)] = &[
          OpImageSparseSampleProjDrefImplicitLod OpImageSparseSampleProjDrefExplicitLod",
     ),
     (
-        "The IR has no 4-bit, 6-bit or block-scaled numbers.",
-        "Float6EXT Float4EXT Float8UnsignedE8M0EXT MXInt8EXT BitcastExtractEXT OpBitcastExtractEXT \
-         Int4TypeINTEL Int4CooperativeMatrixINTEL ArbitraryPrecisionIntegersALTERA",
+        "The IR's integers have 8, 16, 32 or 64 bits.",
+        "Int4TypeINTEL Int4CooperativeMatrixINTEL ArbitraryPrecisionIntegersALTERA",
     ),
     ("Work graphs are provisional, and the IR has no node payloads.", "ShaderEnqueueAMDX"),
     (
         "An entry point has no record of its use of opacity micromaps.",
         "RayTracingOpacityMicromapExecutionModeKHR",
     ),
-    ("The IR has no bounds check for one access alone.", "RawAccessChainsNV"),
     (
         "The IR records a hit only from a trace or a query.",
         "OpHitObjectRecordHitNV OpHitObjectRecordHitMotionNV OpHitObjectRecordHitWithIndexNV \

@@ -177,6 +177,9 @@ const PASSES: &[Pass] = &[
     Pass::new("lower-packed", "Split vectors into pieces of 32 bits", |module| {
         lower::Packed::new(|scalar| 32 / scalar.bits().max(8)).run(module)
     }),
+    Pass::new("lower-small-floats", "Hold bf16 and smaller floats in integers", |module| {
+        lower::SmallFloats::default().run(module)
+    }),
     Pass::new("lower-narrow", "Compute 8- and 16-bit ops in 32 bits", |module| {
         lower::Widen::default().run(module)
     }),

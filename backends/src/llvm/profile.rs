@@ -26,7 +26,7 @@ pub(super) fn profile(options: &Options, environment: Environment) -> Profile {
     atomics.float16.remove(AtomicOp::Exchange);
     // LLVM unrolls, and it fuses and regroups as each instruction's flags allow.
     (floats.fuse, tuning.regroup_floats, tuning.unroll_loops) = (Default::default(), false, false);
-    floats.directed_rounding = false;
+    (floats.directed_rounding, floats.small_formats) = (false, Default::default());
     (groups.subgroup_size, groups.max_invocations) = (options.subgroup_size, MAX_INVOCATIONS);
     (groups.ops, groups.computed_built_ins) = (Default::default(), Groups::BUILT_INS.into());
     groups.global_offset = options.global_offset;

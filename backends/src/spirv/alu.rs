@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use spirv::{Capability, GlslStd450Op as Glsl, Op as Spv, PackedVectorFormat};
-use spv2ir_grammar::pairs;
 use spv2ir_grammar::sets::{AMD_GCN, GLSL};
+use spv2ir_grammar::{numbers, pairs};
 use spv2ir_ir::{Class, InstRef, Module, Op, Scalar, Sign, Space, Type, TypeKind, Value};
 use spv2ir_passes::lower;
 
@@ -51,7 +51,7 @@ fn is_in_shaders(op: Op) -> bool {
         .is_some()
         || glsl_op(op).is_some()
         || matches!(op, ModfFraction | FrexpFraction | FrexpExponent | CubeFace | CubeCoord)
-        || matches!(op, Splat | Swizzle | Extract | Insert | Select)
+        || matches!(op, Splat | Swizzle | Extract | Insert | Select | BitsToF)
 }
 
 /// The module, with the ops that shaders lack expanded in a copy if it has any.
@@ -83,6 +83,9 @@ impl Writer<'_> {
         };
         if is_identity {
             return self.values.alias(result, values[0]);
+        }
+        if op == Op::BitsToF {
+            return self.bitcast_extract(inst);
         }
         if op == Op::Bitcast && self.bitcast_address(inst) {
             return;
@@ -133,6 +136,13 @@ impl Writer<'_> {
             _ => self.special(inst, first, ty, &ids),
         };
         self.define_working(inst.result(), id);
+    }
+
+    fn bitcast_extract(&mut self, inst: InstRef<'_>) {
+        let (base, offset) = (self.get_working(inst.operands()[0]), self.uint(0));
+        let (ty, id) = (self.bare(self.result_type_of(inst)), self.fresh());
+        self.body.code.push_numbered(numbers::op::BitcastExtractEXT, &[&[ty, id, base, offset]]);
+        self.define(inst.result(), id);
     }
 
     /// Deals with a bitcast between a device address and its two words, and tells whether it is one.

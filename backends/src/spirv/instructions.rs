@@ -10,8 +10,10 @@ use super::{Id, Writer};
 impl Writer<'_> {
     /// Needs what computing with an instruction's types needs.
     fn need_types(&mut self, inst: InstRef<'_>) {
-        let only_moves = matches!(inst.op(), Op::Load | Op::Store | Op::Escape);
-        let converts = matches!(inst.op(), Op::UConvert | Op::SConvert | Op::FConvert);
+        let only_moves =
+            matches!(inst.op(), Op::Load | Op::Store | Op::LoadIf | Op::StoreIf | Op::Escape);
+        let converts =
+            matches!(inst.op(), Op::UConvert | Op::SConvert | Op::FConvert | Op::BitsToF);
         if !only_moves && !converts && self.widening(inst).is_none() {
             for &value in inst.operands().iter().chain(inst.results()) {
                 self.need_arithmetic(self.module.type_of(value));

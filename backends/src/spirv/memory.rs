@@ -52,6 +52,9 @@ impl Writer<'_> {
                 self.copy((&to, Manner::of(inst)), (&from, Manner::of_source(inst)), &mut steps);
             }
             Op::CopyBytes => self.copy_bytes(inst),
+            Op::LoadIf | Op::StoreIf if self.is_robust(inst) => self.robust_access(inst),
+            // The accesses that it guards say it themselves.
+            Op::InBuffer => {}
             Op::PtrToInt => self.pointer_to_int(inst),
             Op::PtrEq | Op::PtrDiff => self.compare_pointers(inst),
             Op::ArrayLength => self.array_length(inst),

@@ -20,6 +20,7 @@ mod narrow;
 mod needs;
 mod open_constants;
 mod pointers;
+mod raw_chains;
 mod ray;
 mod references;
 mod refusals;

@@ -7,7 +7,6 @@ use spv2ir_ir::{
 };
 
 use super::Writer;
-use crate::inspect::is_storage_format;
 
 /// Whether the instruction for an op takes a first operand of type `ty`.
 fn takes(op: Op, ty: Type) -> bool {
@@ -17,7 +16,7 @@ fn takes(op: Op, ty: Type) -> bool {
         FConvert | FToU | FToS | Bitcast | Fence => true,
         Vector | Splat | Swizzle | Extract | Insert | ExtractDynamic | InsertDynamic => true,
         Dot if ty.is_vector() && element == Some(Scalar::BF16) => true,
-        _ if is_storage_format(ty) => {
+        _ if ty.is_small_float() => {
             !matches!(op.info().class, Class::Alu | Class::Group | Class::Stage)
         }
         UFindMsb | SFindMsb => element == Some(Scalar::I32),
@@ -113,7 +112,7 @@ impl Writer<'_> {
             self.refuse(format_args!("`{op}` in {space} memory"));
         }
         let is_packed = ty.element() == Some(Scalar::F16) && matches!(ty.count(), 2 | 4);
-        if is_storage_format(ty) || ty.is_vector() && !(is_packed && op == Op::Atomic) {
+        if ty.is_small_float() || ty.is_vector() && !(is_packed && op == Op::Atomic) {
             self.refuse(format_args!("`{op}` of {ty}"));
         }
     }

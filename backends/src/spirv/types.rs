@@ -171,10 +171,10 @@ impl Writer<'_> {
             _ => self.needs.one_of(declaring(scalar)),
         }
         let (bits, is_signed) = (scalar.bits(), ty.sign() == Some(Sign::Signed));
-        match pairs::FloatEncodings::to_spirv(scalar) {
+        match pairs::float_encoding(scalar) {
             Some(encoding) => {
-                self.needs.capability_of(OperandKind::FPEncoding, encoding as u32);
-                self.declare_type(Spv::TypeFloat, &[bits, encoding as u32])
+                self.needs.capability_of(OperandKind::FPEncoding, encoding);
+                self.declare_type(Spv::TypeFloat, &[bits, encoding])
             }
             None if scalar.is_float() => self.declare_type(Spv::TypeFloat, &[bits]),
             None => self.declare_type(Spv::TypeInt, &[bits, is_signed.into()]),
@@ -355,7 +355,7 @@ impl Writer<'_> {
 
     fn narrow_scalars(&mut self, ty: Type) -> Narrow {
         if let Some(scalar) = ty.element() {
-            return Narrow(u16::from(matches!(scalar.bits(), 8 | 16)) << scalar as u16);
+            return Narrow(u16::from(matches!(scalar.bits(), 4..=16)) << scalar as u16);
         }
         if let Some(&known) = self.declarations.narrow.get(&ty) {
             return known;
@@ -372,6 +372,9 @@ impl Writer<'_> {
     pub(super) fn need_storage(&mut self, space: Space, ty: Type) {
         use Capability::*;
         for scalar in self.narrow_scalars(ty).iter() {
+            if scalar.bits() < 8 && !matches!(space, Space::Function | Space::Private) {
+                self.refuse(format_args!("{scalar} in {space} memory"));
+            }
             let [bytes, halves] = match space {
                 Space::Storage | Space::Global => {
                     [StorageBuffer8BitAccess, StorageBuffer16BitAccess]

@@ -132,6 +132,7 @@ impl Writer<'_> {
     fn write_at_use(&mut self, inst: InstRef<'_>) -> Id {
         match inst.op() {
             Op::SampledImage => self.pair_with_sampler(inst),
+            Op::InBuffer => self.refuse("`in_buffer` other than as the condition of that access"),
             Op::PtrToInt => self.address_bits(inst.operands()[0]),
             Op::Bitcast => {
                 let words = self.get(inst.operands()[0]);

@@ -10,6 +10,7 @@ mod launch;
 mod memory;
 mod reconvergence;
 mod refusals;
+mod small_floats;
 mod tools;
 
 use spv2ir_backends::dispatch::{Buffer, Dispatch, Place};

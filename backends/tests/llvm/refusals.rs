@@ -14,7 +14,6 @@ fn what_has_no_form_is_refused_by_name() {
         (format!("{KERNEL} subgroup_size=16\n fn @main() {{}}"), "subgroups of 16"),
         (format!("{KERNEL} workgroup_size=64x64x1\n fn @main() {{}}"), "1 to 1024 invocations"),
         (format!("{KERNEL}\n fn @main(%e: event) {{}}"), "argument of type `event`"),
-        (format!("{KERNEL}\n fn @main(%p: ptr<global bf16>) {{ store %p, bf16 1.0 }}"), "`bf16`"),
         (format!("{KERNEL}\n fn @main() {{ barrier scope=device }}"), "the scope `device`"),
         (
             format!("{KERNEL}\n fn @main() {{ call @f() }}\n fn @f() import=\"far\""),

@@ -2,7 +2,7 @@
 //! extended instruction sets.
 
 use hashbrown::HashMap;
-use spirv::{FPEncoding, Op};
+use spirv::Op;
 
 use super::float::FloatFormat;
 use super::number::NumberType;
@@ -28,11 +28,7 @@ impl Context {
                 self.scalar_types.insert(result, integer);
             }
             (Op::TypeFloat, &[result, width, ref encoding @ ..]) => {
-                let encoding = match encoding.first() {
-                    Some(&number) => Some(FPEncoding::from_u32(number)?),
-                    None => None,
-                };
-                let format = FloatFormat::declared(width, encoding)?;
+                let format = FloatFormat::declared(width, encoding.first().copied())?;
                 self.scalar_types.insert(result, NumberType::Float(format));
             }
             (Op::ExtInstImport, &[result, ref name @ ..]) => {

@@ -5,7 +5,7 @@
 
 use std::cmp::Ordering;
 
-use spirv::FPEncoding;
+use spv2ir_grammar::pairs;
 use spv2ir_ir::{Format, Scalar, Wide};
 
 use super::number::{NumberError, split_sign, strip_hex_prefix};
@@ -21,15 +21,12 @@ impl FloatFormat {
     pub const SINGLE: Self = Self(Format::new(Scalar::F32));
 
     /// The format that OpTypeFloat's operands name.
-    pub fn declared(width: u32, encoding: Option<FPEncoding>) -> Option<Self> {
+    pub fn declared(width: u32, encoding: Option<u32>) -> Option<Self> {
         Some(Self(Format::new(match (width, encoding) {
             (64, None) => Scalar::F64,
             (32, None) => Scalar::F32,
             (16, None) => Scalar::F16,
-            (16, Some(FPEncoding::BFloat16KHR)) => Scalar::BF16,
-            (8, Some(FPEncoding::Float8E5M2EXT)) => Scalar::E5M2,
-            (8, Some(FPEncoding::Float8E4M3EXT)) => Scalar::E4M3,
-            _ => return None,
+            _ => pairs::encoded_float(encoding?).filter(|scalar| scalar.bits() == width)?,
         })))
     }
 
@@ -40,7 +37,12 @@ impl FloatFormat {
             Scalar::F16 => "a 16-bit float",
             Scalar::BF16 => "a bfloat16",
             Scalar::E5M2 => "an E5M2 float",
-            _ => "an E4M3 float",
+            Scalar::E4M3 => "an E4M3 float",
+            Scalar::E8M0 => "an E8M0 float",
+            Scalar::E2M3 => "an E2M3 float",
+            Scalar::E3M2 => "an E3M2 float",
+            Scalar::E2M1 => "an E2M1 float",
+            _ => "an MXINT8 number",
         }
     }
 
@@ -50,11 +52,23 @@ impl FloatFormat {
 
     pub fn parse(self, text: &str) -> Result<u64, NumberError> {
         let (negative, text) = split_sign(text);
+        if self.0.scalar.is_microscaling() {
+            return self.parse_microscaling(negative, text);
+        }
         let magnitude = match strip_hex_prefix(text) {
             Some(digits) => self.parse_hexadecimal(digits)?,
             None => self.parse_decimal(text)?,
         };
         Ok(if negative { magnitude | self.0.sign_bit() } else { magnitude })
+    }
+
+    fn parse_microscaling(self, negative: bool, text: &str) -> Result<u64, NumberError> {
+        let magnitude = f64::from_bits(Self::DOUBLE.parse(text)?);
+        match if negative { -magnitude } else { magnitude } {
+            _ if text.starts_with(['-', '+']) => Err(NumberError::Malformed),
+            value if self.0.has_nan() && value == 2f64.powi(128) => Ok(self.0.nan()),
+            value => self.0.encode_in_range(value).ok_or(NumberError::OutOfRange),
+        }
     }
 
     fn parse_hexadecimal(self, text: &str) -> Result<u64, NumberError> {
@@ -89,6 +103,10 @@ impl FloatFormat {
 
     /// Text that reads back as the same bits: decimal for a finite value.
     pub fn format(self, bits: u64) -> String {
+        if self.0.scalar.is_microscaling() {
+            let value = self.0.decode(bits);
+            return if value.is_nan() { "0x1p+128".into() } else { format!("{value:?}") };
+        }
         let magnitude = bits & !self.0.sign_bit();
         if magnitude >= self.0.infinity() {
             let sign = if magnitude == bits { "" } else { "-" };

@@ -78,6 +78,7 @@ const SUBJECTS: &[&[Entry]] = {
         code::atomics::HANDLERS,
         code::groups::HANDLERS,
         code::graphics::HANDLERS,
+        code::raw_chains::HANDLERS,
         code::rays::HANDLERS,
         code::cooperative::HANDLERS,
         code::intel::HANDLERS,

@@ -108,6 +108,7 @@ struct Builder<'w> {
     matrix_layouts: OnceCell<declare::matrix_pointers::MatrixLayouts>,
     spec_operands: OnceCell<declare::zero_sizes::SpecOperands<'w>>,
     workgroup_layout: OnceCell<code::strides::WorkgroupLayout>,
+    robust_chains: HashMap<Id, code::raw_chains::RobustChain>,
     functions: SmallVec<[flow::functions::DeclaredFunction; 1]>,
     graph: flow::graph::Graph,
 
@@ -204,6 +205,7 @@ impl<'w> Builder<'w> {
             matrix_layouts: OnceCell::new(),
             spec_operands: OnceCell::new(),
             workgroup_layout: OnceCell::new(),
+            robust_chains: HashMap::new(),
             functions: SmallVec::new(),
             graph: Default::default(),
             section: Section::Capabilities,

@@ -3,6 +3,30 @@
 use spirv::{Decoration, FPEncoding, StorageClass};
 use spv2ir_ir::{Access, Flags, QualifierFlags, Qualifiers, Scalar, Space};
 
+use crate::numbers::fp_encoding;
+
+/// The floats that are not IEEE 754's, by the number of their encoding. The `spirv` crate lacks some.
+const FLOAT_ENCODINGS: [(u32, Scalar); 8] = [
+    (FPEncoding::BFloat16KHR as u32, Scalar::BF16),
+    (FPEncoding::Float8E4M3EXT as u32, Scalar::E4M3),
+    (FPEncoding::Float8E5M2EXT as u32, Scalar::E5M2),
+    (fp_encoding::Float8UnsignedE8M0EXT, Scalar::E8M0),
+    (fp_encoding::MXInt8EXT, Scalar::MxInt8),
+    (fp_encoding::Float6E2M3EXT, Scalar::E2M3),
+    (fp_encoding::Float6E3M2EXT, Scalar::E3M2),
+    (fp_encoding::Float4E2M1EXT, Scalar::E2M1),
+];
+
+/// The float that has an encoding.
+pub fn encoded_float(encoding: u32) -> Option<Scalar> {
+    FLOAT_ENCODINGS.iter().find(|pair| pair.0 == encoding).map(|pair| pair.1)
+}
+
+/// The encoding of a float, unless it is IEEE 754's.
+pub fn float_encoding(scalar: Scalar) -> Option<u32> {
+    FLOAT_ENCODINGS.iter().find(|pair| pair.1 == scalar).map(|pair| pair.0)
+}
+
 pairs! {
     /// Address spaces. In a kernel, `UniformConstant` is [`Space::Constant`] instead.
     Spaces: StorageClass => Space {
@@ -14,10 +38,6 @@ pairs! {
         CallableDataKHR => CallableData, IncomingCallableDataKHR => IncomingCallableData,
         HitAttributeKHR => HitAttribute, ShaderRecordBufferKHR => ShaderRecord,
         HitObjectAttributeEXT | HitObjectAttributeNV => HitObjectAttribute,
-    }
-    /// The floats that are not IEEE 754's.
-    FloatEncodings: FPEncoding => Scalar {
-        BFloat16KHR => BF16, Float8E4M3EXT => E4M3, Float8E5M2EXT => E5M2,
     }
     /// The decorations that are one flag of a declaration.
     QualifierDecorations: Decoration => QualifierFlags {

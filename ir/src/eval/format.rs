@@ -1,6 +1,9 @@
 //! The float formats, and the operations that IEEE 754 wants correctly rounded.
 //!
 //! An `f64` holds every value of every format, so ops pass floats around as `f64`.
+//!
+//! Each format is read as a sign and a *magnitude*, which counts its values up from zero. `mxint8`
+//! has the magnitudes of a float with one bit of exponent, and `e8m0` those of one with no fraction.
 
 use super::wide::Wide;
 use crate::{Rounding, Scalar};
@@ -45,7 +48,10 @@ impl Format {
             Scalar::F32 => 23,
             Scalar::F16 => 10,
             Scalar::BF16 => 7,
-            Scalar::E4M3 => 3,
+            Scalar::MxInt8 => 6,
+            Scalar::E4M3 | Scalar::E2M3 => 3,
+            Scalar::E2M1 => 1,
+            Scalar::E8M0 => 0,
             _ => 2,
         }
     }
@@ -54,30 +60,55 @@ impl Format {
         1 << (self.scalar.bits() - 1)
     }
 
-    /// What the exponent field holds for 1.0.
+    /// What the exponent field of a magnitude holds for 1.0.
     pub fn bias(self) -> i32 {
-        let exponent_bits =
-            self.scalar.bits().saturating_sub(self.fraction_bits() + 1).clamp(1, 11);
-        (1 << (exponent_bits - 1)) - 1
-    }
-
-    /// The exponent of the last place of a denormal.
-    fn least_exponent(self) -> i32 {
-        1 - self.bias() - self.fraction_bits() as i32
-    }
-
-    /// The magnitude after the largest finite one. E4M3 has no infinity, and has its NaN there.
-    pub fn infinity(self) -> u64 {
-        let ones = self.sign_bit() - 1;
-        if self.scalar == Scalar::E4M3 {
-            ones
-        } else {
-            ones >> self.fraction_bits() << self.fraction_bits()
+        match self.scalar {
+            Scalar::F64 => 1023,
+            Scalar::E8M0 => 128,
+            Scalar::F32 | Scalar::BF16 => 127,
+            Scalar::F16 | Scalar::E5M2 => 15,
+            Scalar::E4M3 => 7,
+            Scalar::E3M2 => 3,
+            _ => 1,
         }
     }
 
+    pub fn has_infinity(self) -> bool {
+        self.scalar != Scalar::E4M3 && !self.scalar.is_microscaling()
+    }
+
+    pub fn has_nan(self) -> bool {
+        self.scalar == Scalar::E8M0 || !self.scalar.is_microscaling()
+    }
+
+    /// The exponent of the last place of a denormal.
+    pub fn least_exponent(self) -> i32 {
+        1 - self.bias() - self.fraction_bits() as i32
+    }
+
+    /// The magnitude after the largest finite one. A format with no infinity has its NaN there, if any.
+    pub fn infinity(self) -> u64 {
+        let ones = self.sign_bit() - 1;
+        match self.scalar {
+            Scalar::E4M3 => ones,
+            Scalar::E8M0 => 256,
+            scalar if scalar.is_microscaling() => ones + 1,
+            _ => ones >> self.fraction_bits() << self.fraction_bits(),
+        }
+    }
+
+    /// The greatest magnitude that rounding may give.
+    pub fn limit(self, stays_finite: bool) -> u64 {
+        self.infinity() - u64::from(stays_finite || self.saturates || !self.has_nan())
+    }
+
+    /// The bits that a NaN becomes, which are those of zero in a format that has none.
     pub fn nan(self) -> u64 {
-        self.infinity() | 1 << (self.fraction_bits() - 1)
+        match self.scalar {
+            Scalar::E8M0 => 0xff,
+            _ if !self.has_nan() => 0,
+            _ => self.infinity() | 1 << (self.fraction_bits() - 1),
+        }
     }
 
     pub fn is_normal(self, bits: u64) -> bool {
@@ -100,17 +131,21 @@ impl Format {
     }
 
     fn decode_narrow(self, bits: u64) -> f64 {
-        let magnitude = bits & (self.sign_bit() - 1);
-        let value = if magnitude < self.infinity() {
+        let (negative, magnitude) = match self.scalar {
+            Scalar::E8M0 => (false, (bits & 0xff) + 1),
+            Scalar::MxInt8 => ((bits as i8) < 0, (bits as i8).unsigned_abs().into()),
+            _ => (bits & self.sign_bit() != 0, bits & (self.sign_bit() - 1)),
+        };
+        let value = if magnitude < self.infinity() || !self.has_nan() {
             let scale = (magnitude >> self.fraction_bits()).saturating_sub(1);
             let mantissa = magnitude - (scale << self.fraction_bits());
             libm::scalbn(mantissa as f64, self.least_exponent() + scale as i32)
-        } else if magnitude == self.infinity() && self.scalar != Scalar::E4M3 {
+        } else if magnitude == self.infinity() && self.has_infinity() {
             f64::INFINITY
         } else {
             f64::NAN
         };
-        if bits & self.sign_bit() == 0 { value } else { -value }
+        if negative { -value } else { value }
     }
 
     #[inline]
@@ -119,21 +154,32 @@ impl Format {
             _ if x.is_nan() => self.nan(),
             Scalar::F64 if self.is_plain() => x.to_bits(),
             Scalar::F32 if self.is_plain() => u64::from((x as f32).to_bits()),
-            _ if x.is_infinite() => {
-                self.signed(x < 0.0, self.infinity() - u64::from(self.saturates))
-            }
+            _ if x.is_infinite() => self.signed(x < 0.0, self.limit(false)),
             _ => self.round(Wide::new(x)),
         }
     }
 
     fn signed(self, negative: bool, magnitude: u64) -> u64 {
-        let is_nan = self.scalar == Scalar::E4M3 && magnitude == self.nan();
-        if negative && !is_nan { magnitude | self.sign_bit() } else { magnitude }
+        match self.scalar {
+            Scalar::E8M0 => magnitude.saturating_sub(1),
+            _ if !negative => magnitude,
+            Scalar::MxInt8 => magnitude.wrapping_neg() & 0xff,
+            Scalar::E4M3 if magnitude == self.nan() => magnitude,
+            _ => magnitude | self.sign_bit(),
+        }
+    }
+
+    /// The bits of a microscaling format's nearest value, unless `x` is outside its range.
+    pub fn encode_in_range(self, x: f64) -> Option<u64> {
+        let exact = (0..=self.scalar.mask()).find(|&bits| self.decode(bits).total_cmp(&x).is_eq());
+        let least = if self.scalar == Scalar::E8M0 { self.decode(0) } else { f64::MIN };
+        let fits = || x.is_finite() && self.magnitude(Wide::new(x)) < self.infinity().into();
+        exact.or_else(|| (x >= least && fits()).then(|| self.encode(x)))
     }
 
     pub(super) fn round(self, x: Wide) -> u64 {
         let stops_short = self.rounding != Rounding::NearestEven && !self.rounds_outward(x);
-        let limit = self.infinity() - u64::from(self.saturates || stops_short);
+        let limit = self.limit(stops_short);
         self.flush(self.signed(x.negative, self.magnitude(x).min(u128::from(limit)) as u64))
     }
 

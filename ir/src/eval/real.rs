@@ -189,6 +189,7 @@ fn comparison(op: Op) -> Option<fn(&Context, [u64; 4]) -> u64> {
 fn mixed(op: Op) -> Option<fn(&Context, [u64; 4]) -> u64> {
     Some(match op {
         Op::Fence => |_, [a, ..]| a,
+        Op::BitsToF | Op::FToBits => |t, [a, ..]| a & t.from.scalar.mask() & t.to.scalar.mask(),
         Op::FNeg => |t, [a, ..]| t.to.flush(a ^ t.to.sign_bit()),
         Op::FAbs => |t, [a, ..]| t.to.flush(a & !t.to.sign_bit()),
         Op::CopySign => |t, [a, b, ..]| a & !t.to.sign_bit() | b & t.to.sign_bit(),

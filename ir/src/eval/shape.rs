@@ -63,12 +63,14 @@ fn select(_: &Context, operands: &[&[u64]], result: &mut [u64]) {
     }
 }
 
-/// The same bytes in components of another width.
+/// The same bits in components of another width.
 fn regroup(t: &Context, [a, ..]: &[Components; 3]) -> Components {
-    let (from, to) = (t.from.scalar.bytes() as usize, t.to.scalar.bytes() as usize);
+    let (from, to) = (t.from.scalar.bits() as usize, t.to.scalar.bits() as usize);
+    // The longest run that never straddles two components.
+    let run = 1 << (from | to).trailing_zeros();
     let mut result = Components::default();
-    for byte in 0..t.count * from {
-        result[byte / to] |= (a[byte / from] >> (byte % from * 8) & 0xff) << (byte % to * 8);
+    for at in (0..t.count * from).step_by(run) {
+        result[at / to] |= (a[at / from] >> (at % from) & u64::MAX >> (64 - run)) << (at % to);
     }
     result
 }

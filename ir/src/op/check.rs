@@ -5,7 +5,9 @@
 
 use super::relations::Check;
 use super::table::ROWS;
-use crate::{Attr, AttrKey, Class, Module, NewInst, Op, OpInfo, Roles, Rule, Type, Value};
+use crate::{
+    Attr, AttrKey, Class, Module, NewInst, Op, OpInfo, Properties, Roles, Rule, Type, Value,
+};
 
 /// How an instruction departs from its op's signature.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -90,6 +92,11 @@ impl Module {
         results: &[Type],
         attrs: &[Attr],
     ) -> Checked {
+        let mut types = operands.iter().map(|&it| self.type_of(it)).chain(results.iter().copied());
+        require(
+            types.all(|ty| !ty.is_microscaling() || takes_microscaling(op, ty)),
+            "a microscaling format can only be moved and converted",
+        )?;
         self.check_rules(op, op.info(), &NewInst::new(op, operands, results).attrs(attrs))
     }
 
@@ -136,6 +143,21 @@ impl Module {
             Rule::SameAs(position) => ty == self.type_of(inst.operands[usize::from(position)]),
             _ => rule.allows(&self.types, ty, first),
         }
+    }
+}
+
+/// Whether an op that is not among the commonest, which all do, takes such a type.
+#[cold]
+fn takes_microscaling(op: Op, ty: Type) -> bool {
+    use Op::*;
+    match op {
+        FConvert | FToU | FToS | UToF | SToF | BitsToF | FToBits => true,
+        ExtractDynamic | InsertDynamic | Fence => true,
+        LoadAt | StoreAt | LoadIf | StoreIf => !ty.is_sub_byte(),
+        _ => match op.info().class {
+            Class::Stage => !op.is(Properties::COMPONENTWISE),
+            class => matches!(class, Class::Control | Class::Other),
+        },
     }
 }
 

@@ -91,6 +91,11 @@ impl Check<'_> {
                 bit_size(first) == bit_size(result),
                 "the result must have as many bits as the operand",
             ),
+            Op::BitsToF => require(
+                first.is_int() && result.is_sub_byte(),
+                "it makes a float of under 8 bits from an integer",
+            ),
+            Op::FToBits => require(first.is_sub_byte(), "the operand must have under 8 bits"),
             Op::Cross => require(
                 matches!(first.count(), 3 | 4),
                 "the operands must have three or four components",
@@ -178,7 +183,7 @@ impl Check<'_> {
         };
         match op {
             Op::Store | Op::CopyBytes | Op::StoreAt | Op::StoreIf | Op::AtomicStoreAt => writable(),
-            Op::BufferSize | Op::BufferAddress => {
+            Op::BufferSize | Op::BufferAddress | Op::InBuffer => {
                 require(is_buffer(self.first), "it needs a pointer to a buffer")
             }
             Op::HandleAddress => {

@@ -176,6 +176,12 @@ ops! {
         LgammaSign lgamma_sign "The sign of the gamma function."
     }
     Alu [PURE SPECULATABLE COMPONENTWISE] (a: Float) -> (Floats) [] { FConvert fconvert "`a` in another format." }
+    Alu [PURE SPECULATABLE COMPONENTWISE] (a: Number) -> (Floats) [] {
+        BitsToF bits_to_f "The float of under 8 bits whose bits are the lowest of an integer."
+    }
+    Alu [PURE SPECULATABLE COMPONENTWISE] (a: Number) -> (Ints) [] {
+        FToBits f_to_bits "The bits of a float of under 8 bits, widened with zeros."
+    }
     Alu [PURE SPECULATABLE] (a: Number) -> (Number) [] {
         Bitcast bitcast "The same bits as another type, with the first component lowest."
     }
@@ -448,6 +454,9 @@ ops! {
     }
     Memory [PURE] (handle: Any) -> (IntScalar) [] {
         HandleAddress handle_address "The device address of the descriptor of an image, a sampler or a combined image and sampler, where images are in memory."
+    }
+    Memory [PURE] (start: Pointer, offset: I32) -> (BOOL) [needs(stride: Stride)] {
+        InBuffer in_buffer "The `stride` bytes at an unsigned offset all lie in the buffer with this start."
     }
     Memory [READS] (base: Pointer, offset: IntScalar) -> (Any) [needs(align: Align) may(Access MemoryScope)] {
         LoadAt load_at "`load` from `pointer_at(base, offset)`."

@@ -122,7 +122,8 @@ fn bits_from_bytes(bytes: &[u8], ty: Type) -> Option<u64> {
     if ty.is_bool() {
         return matches!(bytes.len(), 1 | 4).then_some((bits != 0).into());
     }
-    (bytes.len() == ty.element()?.bytes() as usize).then_some(bits)
+    let scalar = ty.element()?;
+    (bytes.len() == scalar.bytes() as usize).then_some(bits & scalar.mask())
 }
 
 /// A value for a specialization constant. It parses from `true`, `-3`, `0xff` or `2.5`.
@@ -153,6 +154,9 @@ impl SpecValue {
             Self::Int(value) => value as f64,
             Self::Float(value) => ty.is_float().then_some(value)?,
         };
+        if ty.is_microscaling() {
+            return crate::Format::new(ty.element()?).encode_in_range(float);
+        }
         let apply = |op, from, to, bits: u64| {
             let (mode, mut result) = (EvalMode::new(Environment::Shader), [0]);
             Evaluator::new(op, &[from], to, &[], Flags::empty(), mode)?

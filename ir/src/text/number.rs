@@ -15,6 +15,8 @@ pub(super) fn write(out: &mut impl Write, ty: Type, bits: u64) -> fmt::Result {
     match (scalar, ty.sign()) {
         _ if bits > scalar.mask() => write!(out, "{bits:#x}"),
         (Scalar::Bool, _) => write!(out, "{}", bits != 0),
+        (Scalar::E8M0, _) if bits == Format::new(scalar).nan() => out.write_str("nan"),
+        _ if scalar.is_microscaling() => write!(out, "{:?}", scalar.decode_float(bits)),
         _ if scalar.is_float() => write_float(out, Format::new(scalar), bits),
         (_, Some(Sign::Unsigned)) => write!(out, "{bits}"),
         (_, None) if signed.unsigned_abs() > LARGEST_DECIMAL => write!(out, "{bits:#x}"),
@@ -30,6 +32,7 @@ pub(super) fn parse(scalar: Scalar, word: &str) -> Option<u64> {
     }
     match scalar {
         Scalar::Bool => word.parse::<bool>().ok().map(u64::from),
+        _ if scalar.is_microscaling() => Format::new(scalar).encode_in_range(word.parse().ok()?),
         _ if scalar.is_float() => parse_float(Format::new(scalar), word),
         _ => word.parse().ok().filter(fits).or_else(|| {
             let signed: i64 = word.parse().ok()?;
@@ -64,7 +67,7 @@ fn shortest(format: Format, magnitude: u64) -> f64 {
 
 fn parse_float(format: Format, word: &str) -> Option<u64> {
     let (sign, word) = word.strip_prefix('-').map_or((0, word), |rest| (format.sign_bit(), rest));
-    let infinity = Some(format.infinity()).filter(|&infinity| infinity != format.nan());
+    let infinity = format.has_infinity().then(|| format.infinity());
     let magnitude = match (word, word.strip_prefix("nan.0x")) {
         ("inf", _) => infinity?,
         ("nan", _) => format.nan(),

@@ -25,6 +25,13 @@ named_enum! {
         BF16 => "bf16",
         E4M3 => "e4m3",
         E5M2 => "e5m2",
+        /// The exponent alone: a power of two, or NaN.
+        E8M0 => "e8m0",
+        /// A signed byte that counts 64ths.
+        MxInt8 => "mxint8",
+        E2M3 => "e2m3",
+        E3M2 => "e3m2",
+        E2M1 => "e2m1",
     }
 }
 
@@ -44,17 +51,19 @@ impl Scalar {
     pub const fn bits(self) -> u32 {
         match self {
             Self::Bool => 1,
-            Self::I8 | Self::E4M3 | Self::E5M2 => 8,
+            Self::E2M1 => 4,
+            Self::E2M3 | Self::E3M2 => 6,
+            Self::I8 | Self::E4M3 | Self::E5M2 | Self::E8M0 | Self::MxInt8 => 8,
             Self::I16 | Self::F16 | Self::BF16 => 16,
             Self::I32 | Self::F32 => 32,
             Self::I64 | Self::F64 => 64,
         }
     }
 
-    /// The bytes that it takes in memory; a bool takes four.
+    /// The bytes that it takes in memory; a bool takes four, and a float of under 8 bits one.
     #[inline]
     pub const fn bytes(self) -> u32 {
-        if matches!(self, Self::Bool) { 4 } else { self.bits() / 8 }
+        if matches!(self, Self::Bool) { 4 } else { self.bits().div_ceil(8) }
     }
 
     /// The value with all of its bits set.
@@ -81,6 +90,16 @@ impl Scalar {
     pub const fn is_float(self) -> bool {
         self as u8 >= Self::F16 as u8
     }
+
+    /// Whether it is a float of a format other than IEEE 754's three.
+    pub const fn is_small_float(self) -> bool {
+        self as u8 >= Self::BF16 as u8
+    }
+
+    /// Whether it is one of OCP's microscaling formats, which are only moved and converted.
+    pub const fn is_microscaling(self) -> bool {
+        self as u8 >= Self::E8M0 as u8
+    }
 }
 
 named_enum! {
@@ -96,6 +115,7 @@ named_enum! {
 pub struct Type(u32);
 
 const SCALAR_MASK: u32 = 0xf;
+const _: () = assert!(Scalar::ALL.len() <= SCALAR_MASK as usize + 1);
 const SIGN_SHIFT: u32 = 4;
 const SIGN_MASK: u32 = 3 << SIGN_SHIFT;
 const COUNT_SHIFT: u32 = 6;
@@ -172,7 +192,22 @@ impl Type {
 
     /// Whether it is a float or a vector of them.
     pub const fn is_float(self) -> bool {
-        self.has_element_in(Scalar::F16, Scalar::E5M2)
+        self.has_element_in(Scalar::F16, Scalar::E2M1)
+    }
+
+    /// Whether its element is [a small float](Scalar::is_small_float).
+    pub const fn is_small_float(self) -> bool {
+        self.has_element_in(Scalar::BF16, Scalar::E2M1)
+    }
+
+    /// Whether its element is [a microscaling format](Scalar::is_microscaling).
+    pub const fn is_microscaling(self) -> bool {
+        self.has_element_in(Scalar::E8M0, Scalar::E2M1)
+    }
+
+    /// Whether its element is a float of under 8 bits, which no integer is as wide as.
+    pub const fn is_sub_byte(self) -> bool {
+        self.has_element_in(Scalar::E2M3, Scalar::E2M1)
     }
 
     /// Whether it is a scalar or vector of an element from `first` to `last`.
@@ -330,7 +365,9 @@ impl fmt::Debug for Type {
 
 impl Word for Type {
     fn parse(word: &str) -> Option<Self> {
-        let (element, count) = word.split_once('x').unwrap_or((word, "1"));
+        let (element, count) = (word.rsplit_once('x'))
+            .filter(|(_, count)| count.starts_with(|first: char| first.is_ascii_digit()))
+            .unwrap_or((word, "1"));
         let count =
             count.parse().ok().filter(|count| (1..=Self::MAX_COMPONENTS).contains(count))?;
         let int = |bits: &str, sign: Sign| {

@@ -352,7 +352,10 @@ fn is_well_formed(kind: TypeKind) -> bool {
         TypeKind::Array(array) => array.length.map_or(array.open_length.is_none(), |it| it > 0),
         TypeKind::Image(image) | TypeKind::SampledImage(image) => image.texel.is_none_or(is_number),
         TypeKind::CooperativeMatrix(matrix) => {
-            is_number(matrix.component) && matrix.rows > 0 && matrix.columns > 0
+            is_number(matrix.component)
+                && !matrix.component.is_microscaling()
+                && matrix.rows > 0
+                && matrix.columns > 0
         }
         _ => true,
     }

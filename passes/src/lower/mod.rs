@@ -37,6 +37,7 @@ mod reconvergence;
 mod robust_images;
 mod rounding;
 mod scalars;
+mod small_floats;
 mod tables;
 mod textures;
 mod widen;
@@ -70,6 +71,7 @@ pub use reconvergence::Reconvergence;
 pub use robust_images::RobustImages;
 pub use rounding::DirectedRounding;
 pub use scalars::Scalars;
+pub use small_floats::SmallFloats;
 pub use tables::Tables;
 pub use textures::{
     Cubes, Gradients, ImageSizes, Images1d, InputAttachments, Swizzle, Textures, Ycbcr,

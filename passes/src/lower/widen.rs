@@ -71,7 +71,10 @@ impl Widen {
         let Some(to) = old.ty().element().filter(|&it| self.is_narrow(Some(it))) else {
             return f.build(|b| b.fold(new.as_new()));
         };
-        let rounds_inward = || rounds_to_zero(&f.module()) && old.rounding().is_none();
+        let rounds_inward = || {
+            has_control(&f.module(), Scalar::F16, FloatControls::ROUND_TO_ZERO)
+                && old.rounding().is_none()
+        };
         let result = match old.op() {
             Op::UMulHigh | Op::SMulHigh => (wide(0) * wide(1)) >> width,
             Op::BitReverse => wide(0).apply(op) >> (32 - width),
@@ -169,14 +172,14 @@ fn uncut(a: Term<'_>) -> Option<Value> {
     Some(cut.operands()[0]).filter(|&whole| module.type_of(whole).element() == Some(Scalar::I32))
 }
 
-fn rounds_to_zero(module: &Module) -> bool {
-    let mut controls = module.entry_points.iter().map(|it| it.info.float_controls(Scalar::F16));
-    controls.any(|it| it.contains(FloatControls::ROUND_TO_ZERO))
+/// Whether some entry point has this control for floats of this width.
+pub(super) fn has_control(module: &Module, scalar: Scalar, control: FloatControls) -> bool {
+    module.entry_points.iter().any(|it| it.info.float_controls(scalar).contains(control))
 }
 
 /// `a + b`, with its last bit set if it is inexact. Rounding that again to fewer digits gives what
 /// rounding once would.
-fn odd_sum<'f>(a: Term<'f>, b: Term<'f>) -> Term<'f> {
+pub(super) fn odd_sum<'f>(a: Term<'f>, b: Term<'f>) -> Term<'f> {
     let sum = a.exact() + b;
     // Knuth's two-sum gives what the rounding lost.
     let part = sum - a;

@@ -36,7 +36,13 @@ impl Job<'_, '_, '_> {
             self.lower_group_ops()?;
         }
         self.lower_atomics(groups.demote)?;
-        let (lanes, elements) = (&has.lanes, elements_of(self.module));
+        let (lanes, mut elements) = (&has.lanes, elements_of(self.module));
+        let is_lacking = |it| elements.contains(it) && !floats.small_formats.contains(it);
+        if lower::SmallFloats::formats().any(is_lacking) {
+            let small = self.profile.small_floats();
+            self.step("lower-small-floats", |it| small.run(it))?;
+            elements = elements_of(self.module);
+        }
         let mut scalars = lower::Scalars::default();
         let mut packed = lower::Packed::new(|scalar| lanes.of(scalar));
         if self.module.has_any_op(|op| op.is(Properties::CONSTRUCT)) {
@@ -138,12 +144,17 @@ impl Profile {
             .filter_map(|(scalar, has)| (!has).then_some(scalar))
     }
 
+    fn small_floats(&self) -> lower::SmallFloats {
+        lower::SmallFloats::except(self.floats.small_formats.iter())
+    }
+
     /// Whether it lacks every form of an arithmetic op.
     pub(super) fn lacks_arithmetic(&self, op: Op, is_kernel: bool) -> bool {
         let has = &self.arithmetic;
         match op {
             Op::UDiv | Op::SDiv | Op::URem | Op::SRem => !has.division,
             Op::Splat | Op::Swizzle | Op::Insert => has.lanes.is_scalar(),
+            Op::BitsToF | Op::FToBits => self.floats.small_formats.iter().all(|it| it.bits() >= 8),
             _ if has.composite_ops.contains(op) || BASIC.contains(&op) => false,
             _ if is_kernel && self.floats.c_library && IN_C_LIBRARY.contains(&op) => false,
             _ => op.info().class == Class::Alu || lower::Alu::can_expand(op),
@@ -180,6 +191,9 @@ impl Profile {
             Some("on this many components")
         } else if scalars().any(is_lacking) && widen().wants(op) && widen().accepts(module, inst) {
             Some("on under 32 bits")
+        } else if scalars().any(Scalar::is_small_float) && self.small_floats().accepts(module, inst)
+        {
+            Some("on floats of this format")
         } else if !has.int64
             && op.info().class == Class::Alu
             && scalars().any(|it| it == Scalar::I64)

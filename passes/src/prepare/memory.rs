@@ -144,7 +144,7 @@ impl Memory {
     /// Whether it lacks every form of an op.
     pub(super) fn lacks(&self, op: Op) -> bool {
         match op {
-            Op::BufferStart | Op::PtrDiff | Op::PtrEq | Op::ArrayLength => true,
+            Op::BufferStart | Op::PtrDiff | Op::PtrEq | Op::ArrayLength | Op::InBuffer => true,
             Op::Copy | Op::CopyBytes => true,
             Op::LoadIf | Op::StoreIf => self.predicates != Predicates::Native,
             _ => false,

@@ -7,6 +7,7 @@ mod drop_in;
 mod jumps;
 mod matrices;
 mod memory;
+mod packed_data;
 mod refusals;
 mod round_trip;
 

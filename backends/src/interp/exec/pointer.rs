@@ -37,6 +37,12 @@ pub(super) fn handler(op: Op) -> Option<Handler> {
         Op::BufferSize => |machine, inst, pointer| {
             machine.define(inst, |m, lane| m.memory.size(m.pointer(pointer, lane)))
         },
+        Op::InBuffer => |machine, inst, pointer| {
+            machine.define(inst, |m, lane| {
+                let end = m.operand(inst, 1, lane) + u64::from(inst.stride().unwrap_or(1).max(1));
+                Ok((end <= m.memory.size(m.pointer(pointer, lane))?).into())
+            })
+        },
         Op::ArrayLength => array_length,
         Op::Descriptor => descriptor,
         _ => return None,

@@ -24,7 +24,6 @@ pub(super) use alu::is_direct;
 use super::syntax::{Code, Ty, Val, emit};
 use super::targets::Machine;
 use super::{Kernel, Program, Result, Target, unsupported};
-use crate::inspect::is_storage_format;
 
 pub(super) fn program(
     module: &Module,
@@ -101,7 +100,11 @@ impl Writer<'_> {
     fn ty(&self, ty: Type) -> Result<Ty> {
         use Space::*;
         Ok(match self.module.types.kind(ty) {
-            TypeKind::Numeric(ty) if !is_storage_format(ty) => Ty::Number(ty.signless()),
+            // It is left only in signatures and around matrix instructions, where it is its bits.
+            TypeKind::Numeric(ty) if ty.is_small_float() => {
+                Ty::Number(ty.with_element(Ty::int(8 * Ty::Number(ty).scalar().bytes()).scalar()))
+            }
+            TypeKind::Numeric(ty) => Ty::Number(ty.signless()),
             // A handle is the address of its descriptor.
             TypeKind::Image(_) | TypeKind::SampledImage(_) | TypeKind::Sampler => Ty::I64,
             TypeKind::Event => Ty::I64,

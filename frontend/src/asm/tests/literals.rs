@@ -1,6 +1,6 @@
 //! Typed numbers.
 
-use spirv::FPEncoding;
+use spv2ir_ir::Scalar;
 
 use super::super::float::FloatFormat;
 use super::{Random, assemble, last_operands};
@@ -49,6 +49,10 @@ fn decimal_floats_round_to_nearest() {
         (HALF, "6e-8", 1),
         (BFLOAT16, ".1", 0x3dcd),
         (E4M3, "448", 0x7e),
+        ("Float 4 Float4E2M1EXT", "-6", 0xf),
+        ("Float 6 Float6E3M2EXT", "0x1.8p+0", 0xe),
+        ("Float 8 Float8UnsignedE8M0EXT", "0x1p-127", 0),
+        ("Float 8 MXInt8EXT", "-0.5", 0xe0),
         (E5M2, "-57344", 0xfb),
     ]);
 }
@@ -103,6 +107,8 @@ fn literals_that_do_not_fit_or_parse_are_refused() {
         ("Int 32 1", "-+1", "expected a signed 32-bit integer, found `-+1`"),
         (HALF, "65520", "`65520` does not fit in a 16-bit float"),
         (DOUBLE, "1e400", "`1e400` does not fit in a 64-bit float"),
+        ("Float 4 Float4E2M1EXT", "7", "`7` does not fit in an E2M1 float"),
+        ("Float 8 Float8UnsignedE8M0EXT", "0", "`0` does not fit in an E8M0 float"),
         (E4M3, "0x1p+9", "`0x1p+9` does not fit in an E4M3 float"),
         (SINGLE, "inf", "expected a 32-bit float, found `inf`"),
         (SINGLE, "0x10", "expected a 32-bit float, found `0x10`"),
@@ -114,14 +120,8 @@ fn literals_that_do_not_fit_or_parse_are_refused() {
 #[test]
 fn floats_read_back_as_the_same_bits() {
     let mut random = Random(1);
-    for (width, encoding) in [
-        (8, Some(FPEncoding::Float8E4M3EXT)),
-        (8, Some(FPEncoding::Float8E5M2EXT)),
-        (16, Some(FPEncoding::BFloat16KHR)),
-        (16, None),
-        (32, None),
-        (64, None),
-    ] {
+    for &scalar in Scalar::ALL.iter().filter(|it| it.is_float()) {
+        let (width, encoding) = (scalar.bits(), spv2ir_grammar::pairs::float_encoding(scalar));
         let format = FloatFormat::declared(width, encoding).unwrap();
         for _ in 0..5000 {
             let bits = random.next() >> (64 - width);

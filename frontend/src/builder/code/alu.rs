@@ -39,6 +39,7 @@ handlers! {
 
         op in pairs::Resizes::ALL => resize_conversion(op),
         Bitcast => bitcast(),
+        BitcastExtractEXT => bitcast_extract(),
 
         op in pairs::Assumptions::ALL => direct(op),
     }
@@ -137,6 +138,35 @@ impl<'w> Builder<'w> {
         let [value] = self.values(operands)?;
         self.check_changes_width(value)?;
         self.define_alu(op, &[value])
+    }
+
+    fn bitcast_extract(&mut self, operands: &mut Operands<'w>) -> Result {
+        let ([base, offset], to) = (self.values(operands)?, self.result_type()?);
+        let (from, offset_type) = (self.type_of(base), self.type_of(offset));
+        let width = |ty: Type| ty.element().filter(|_| !ty.is_bool()).map(Scalar::bits);
+        let Some((wide, narrow)) = width(from).zip(width(to)).filter(|it| it.0 > it.1) else {
+            invalid!("Base and the result must be numbers, and Base the wider")
+        };
+        ensure!(from.count() == to.count(), "Base and the result must have as many components");
+        ensure!(
+            offset_type.is_int() && offset_type.is_scalar(),
+            "Offset must be an integer scalar"
+        );
+        let integers = |bits| from.with_element(Scalar::int(bits).unwrap_or(Scalar::I8));
+        let mut bits = match from.is_sub_byte() {
+            true => self.alu(Op::FToBits, &[base], integers(wide))?,
+            false => self.reinterpret(base, integers(wide))?,
+        };
+        if self.module.as_scalar(offset) != Some(0) {
+            let offset = self.splat(offset, from.count())?;
+            bits = self.compute(Op::UShr, &[bits, offset])?;
+        }
+        if to.is_sub_byte() {
+            return self.define_alu(Op::BitsToF, &[bits]);
+        }
+        let field = self.alu(Op::UConvert, &[bits], integers(narrow))?;
+        let result = self.reinterpret(field, to)?;
+        self.define_value(result)
     }
 
     fn bitcast(&mut self, operands: &mut Operands<'w>) -> Result {

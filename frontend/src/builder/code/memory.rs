@@ -56,7 +56,7 @@ impl<'w> Builder<'w> {
 
     /// What one set of memory operands asks of a read, and of a write.
     #[inline(always)]
-    fn memory_operands(
+    pub fn memory_operands(
         &mut self,
         operands: &mut Operands<'w>,
     ) -> Result<(MemoryAccess, MemoryAccess)> {
@@ -99,7 +99,11 @@ impl<'w> Builder<'w> {
 
     #[inline(always)]
     fn load(&mut self, operands: &mut Operands<'w>) -> Result {
-        let pointer = self.pointer(operands.id()?)?;
+        let id = operands.id()?;
+        if self.is_robust_chain(id) {
+            return self.robust_access(id, Op::LoadIf, operands.rest().into());
+        }
+        let pointer = self.pointer(id)?;
         match self.outcome.value {
             Some(ty) if is_plain(pointer, self.outcome.ty, operands) && !ty.is_pointer() => {
                 let value = self.load_value(pointer.value, ty, MemoryAccess::default())?;
@@ -151,7 +155,11 @@ impl<'w> Builder<'w> {
 
     #[inline(always)]
     fn store(&mut self, operands: &mut Operands<'w>) -> Result {
-        let (pointer, object) = (self.pointer(operands.id()?)?, self.object(operands.id()?)?);
+        let id = operands.id()?;
+        if self.is_robust_chain(id) {
+            return self.robust_access(id, Op::StoreIf, operands.rest().into());
+        }
+        let (pointer, object) = (self.pointer(id)?, self.object(operands.id()?)?);
         match object.repr {
             Repr::One(value)
                 if is_plain(pointer, object.ty, operands) && !self.type_of(value).is_pointer() =>

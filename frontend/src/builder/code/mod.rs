@@ -13,6 +13,7 @@ pub mod intel;
 pub mod matrix;
 pub mod memory;
 pub mod pointers;
+pub mod raw_chains;
 pub mod rays;
 pub mod strides;
 pub mod texture;

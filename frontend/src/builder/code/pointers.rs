@@ -1,6 +1,5 @@
 //! Access chains, and the casts and comparisons of pointers.
 
-use rspirv::grammar::OperandKind;
 use spirv::{MemorySemantics, StorageClass};
 
 use crate::builder::prelude::*;
@@ -12,7 +11,6 @@ handlers! {
         PtrAccessChain | InBoundsPtrAccessChain => access_chain(true, true),
         UntypedAccessChainKHR | UntypedInBoundsAccessChainKHR => access_chain(false, false),
         UntypedPtrAccessChainKHR | UntypedInBoundsPtrAccessChainKHR => access_chain(false, true),
-        RawAccessChainNV => raw_access_chain(),
         ArrayLength => array_length(true),
         UntypedArrayLengthKHR => array_length(false),
         BufferPointerEXT => buffer_pointer(),
@@ -118,30 +116,6 @@ impl<'w> Builder<'w> {
             }
             _ => Ok((base, ty)),
         }
-    }
-
-    /// The IR has no bounds checks for one access alone, so those are refused.
-    fn raw_access_chain(&mut self, operands: &mut Operands<'w>) -> Result {
-        let (base, stride) = (self.pointer(operands.id()?)?, self.constant_u32(operands.id()?)?);
-        let ([index, offset], result) =
-            (self.values(operands)?, self.pointer_type(self.outcome.ty)?);
-        self.check_mask(OperandKind::RawAccessChainOperands, operands.optional().unwrap_or(0), 0)?;
-        if base.ty.class != result.class {
-            return Err(self.class_mismatch(base.ty.class, result.class, "the base"));
-        }
-        let Some(pointee) = result.pointee else {
-            invalid!("the result type must be a typed pointer")
-        };
-        let (start, stride) =
-            (self.view_as(base.value, self.memory_type(pointee)?)?, self.int32(stride));
-        let element = self.compute(Op::IMul, &[index, stride])?;
-        let mut bytes = self.compute(Op::IAdd, &[element, offset])?;
-        if result.class == StorageClass::PhysicalStorageBuffer {
-            bytes = self.resize(bytes, Type::I64)?;
-        }
-        self.outcome.access |= base.access;
-        let pointer = self.step_pointer(start, bytes, 1)?;
-        self.define_value(pointer)
     }
 
     fn array_length(&mut self, operands: &mut Operands<'w>, is_typed: bool) -> Result {

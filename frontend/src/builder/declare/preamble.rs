@@ -40,6 +40,7 @@ fn may_be_declared(capability: u32) -> bool {
     use grammar::numbers::capability::*;
     const OTHERS: &[u32] = &[
         AbortKHR,
+        BitcastExtractEXT,
         ConstantDataKHR,
         CooperativeMatrixConversionsEXT,
         CooperativeMatrixGetCoordinateEXT,
@@ -47,6 +48,10 @@ fn may_be_declared(capability: u32) -> bool {
         DotProductFloat8AccFloat32VALVE,
         DotProductFloat16AccFloat16VALVE,
         DotProductFloat16AccFloat32VALVE,
+        Float4EXT,
+        Float6EXT,
+        Float8UnsignedE8M0EXT,
+        MXInt8EXT,
         PoisonFreezeKHR,
     ];
     Capability::from_u32(capability).is_some() || OTHERS.contains(&capability)

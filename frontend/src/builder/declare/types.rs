@@ -1,7 +1,7 @@
 //! Type declarations.
 
 use rspirv::grammar::OperandKind;
-use spirv::{AccessQualifier, Capability, Decoration, FPEncoding};
+use spirv::{AccessQualifier, Capability, Decoration};
 use spv2ir_ir::{
     Array, CooperativeMatrix, Dim, Image, ImageFlags, ImageFormat, Matrix, MatrixUse, OpenLength,
     Sign,
@@ -105,7 +105,7 @@ impl<'w> Builder<'w> {
         let width = operands.literal()?;
         let encoding = operands
             .optional()
-            .map(|number| self.enum_value(OperandKind::FPEncoding, number, FPEncoding::from_u32));
+            .map(|number| self.enum_value(OperandKind::FPEncoding, number, pairs::encoded_float));
         let scalar = match (width, encoding.transpose()?) {
             (16, None) => {
                 let arithmetic = [Capability::Float16, Capability::Float16Buffer];
@@ -120,7 +120,7 @@ impl<'w> Builder<'w> {
             (64, None) => {
                 self.require_any(&[Capability::Float64], &"a 64-bit float").map(|()| Scalar::F64)?
             }
-            (_, encoding) => (encoding.and_then(pairs::FloatEncodings::to_ir))
+            (_, encoding) => encoding
                 .filter(|scalar| scalar.bits() == width)
                 .ok_or_else(|| error!(Unsupported, "Unhandled float bit size: {width}"))?,
         };

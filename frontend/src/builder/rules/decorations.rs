@@ -140,6 +140,7 @@ impl<'w> Builder<'w> {
             (Meaning::Parameter(ty), None) => (ty, false),
             (meaning, None) => match meaning.object() {
                 Some(object) => (object.ty, object.is_module_level()),
+                None if self.is_robust_chain(id) => return LOCAL_POINTER,
                 None => return OTHER,
             },
         };

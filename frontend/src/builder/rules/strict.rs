@@ -32,6 +32,7 @@ const VULKAN: &[Subject] = &[
     vulkan::images::check,
     vulkan::locations::check,
     vulkan::memory::check,
+    vulkan::microscaling::check,
     vulkan::objects::check,
     vulkan::resources::check,
     vulkan::scopes::check,

@@ -29,7 +29,7 @@ pub enum Meaning {
     DebugSource(u32),
     Set(Set),
     DecorationGroup,
-    /// The result of a void call or a non-semantic instruction.
+    /// The result of a void call, a non-semantic instruction or a robust raw access chain.
     Nothing,
 }
 
@@ -178,6 +178,9 @@ impl Builder<'_> {
                 Unsupported,
                 "%{id} depends on the length of a cooperative matrix, so it cannot be used as {expected} here"
             ),
+            _ if self.robust_chains.contains_key(&id) => {
+                error!(Invalid, "only OpLoad and OpStore can use the raw access chain %{id}")
+            }
             _ => error!(Invalid, "%{id} is not {expected}"),
         }
     }

@@ -74,6 +74,12 @@ impl Builder<'_> {
         let Some(object) = self.ids.get(id).meaning.object() else {
             return Err(self.not_a(id, "a value"));
         };
+        self.usable(id, object)
+    }
+
+    /// An object of any block, usable at the current place.
+    #[inline(always)]
+    pub fn usable(&mut self, id: Id, object: Object) -> Result<Object> {
         let is_local = object.block == self.body.block || object.is_module_level();
         if is_local { Ok(object) } else { self.reach(id, object) }
     }
@@ -167,10 +173,15 @@ impl Builder<'_> {
         }
     }
 
+    /// The current instruction's result, as an object of the current block.
+    pub fn object_here(&self, repr: Repr) -> Object {
+        let Outcome { ty, access, .. } = self.outcome;
+        Object { ty, repr, block: self.body.block, access: access.bits() as u8 }
+    }
+
     #[cold]
     fn define_object(&mut self, repr: Repr) -> Result {
-        let Outcome { id, ty, access, is_non_uniform, .. } = self.outcome;
-        let object = Object { ty, repr, block: self.body.block, access: access.bits() as u8 };
+        let (Outcome { id, is_non_uniform, .. }, object) = (self.outcome, self.object_here(repr));
         if is_non_uniform {
             self.mark_non_uniform(object)?;
         }

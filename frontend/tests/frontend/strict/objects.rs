@@ -95,3 +95,23 @@ fn addresses_have_64_bits_and_bit_fields_32() {
         "valid: %r = OpBitCount %u32 %u64_1",
     );
 }
+
+#[test]
+fn a_microscaling_format_is_only_unpacked_and_widened() {
+    check(
+        VULKAN,
+        &format!(
+            "{COMPUTE}; OpCapability {{Float4EXT MXInt8EXT BitcastExtractEXT}}
+             OpExtension \"SPV_EXT_ocp_microscaling_types\"
+             %n = OpTypeFloat 4 Float4E2M1EXT; %m = OpTypeFloat 8 MXInt8EXT
+             %x = OpBitcastExtractEXT %n %u32_7 %u32_0"
+        ),
+        "valid: %r = OpFConvert %f32 %x
+         VUID-StandaloneSpirv-OpConvertFToU-12465: %r = OpConvertFToU %u32 %x
+         VUID-StandaloneSpirv-OpConvertFToU-12465: %r = OpConvertUToF %n %u32_1
+         VUID-StandaloneSpirv-OpFConvert-12466: %r = OpFConvert %n %f32_1
+         VUID-StandaloneSpirv-OpFConvert-12467: %r = OpFConvert %m %x
+         VUID-StandaloneSpirv-Result-12468: %r = OpBitcastExtractEXT %m %u32_7 %u32_0
+         VUID-StandaloneSpirv-Base-12469: %r = OpBitcastExtractEXT %n %f32_1 %u32_0",
+    );
+}

@@ -67,6 +67,24 @@ cases! {
         %clamped = OpFConvert %e4 %x
         %dot = OpDot %brain %pair %pair"
 
+    microscaling_formats: "
+        OpCapability {Float4EXT Float6EXT Float8UnsignedE8M0EXT MXInt8EXT BitcastExtractEXT}
+        OpExtension \"SPV_EXT_ocp_microscaling_types\"
+        %fp4 = OpTypeFloat 4 Float4E2M1EXT
+        %fp4s = OpTypeVector %fp4 2
+        %fp6 = OpTypeFloat 6 Float6E3M2EXT
+        %power = OpTypeFloat 8 Float8UnsignedE8M0EXT
+        %fixed = OpTypeFloat 8 MXInt8EXT
+        %half = OpConstant %fixed -0.5
+        %byte = OpFunctionParameter %u8
+        %{word offset} = OpFunctionParameter %u32
+        %words = OpFunctionParameter %v2u32
+        %pair = OpBitcast %fp4s %byte
+        %fields = OpBitcastExtractEXT %fp4s %words %offset
+        %lowest = OpBitcastExtractEXT %fp6 %word %u32_0
+        %scale = OpBitcastExtractEXT %power %word %u32_8
+        %*-wide = OpFConvert %f32 %{lowest scale half}"
+
     decorations_of_results: "
         OpDecorate %exact NoContraction
         OpDecorate %relaxed RelaxedPrecision

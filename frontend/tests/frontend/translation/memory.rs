@@ -159,4 +159,21 @@ cases! {
         %{index offset} = OpFunctionParameter %u32
         %cell = OpRawAccessChainNV %StorageBuffer.v2f32 %buffer %u32_24 %index %offset
         %pair = OpLoad %v2f32 %cell Aligned 4"
+
+    robust_raw_access_chains: "
+        OpCapability {RawAccessChainsNV ShaderNonUniform}
+        OpDecorate %block Block
+        OpMemberDecorate %block 0 Offset 0
+        OpDecorate %element NonUniform
+        OpDecorate %element Coherent
+        %block = OpTypeStruct %u32
+        %blocks = OpTypeArray %block %u32_4
+        %buffers = OpVariable %StorageBuffer.blocks StorageBuffer
+        %{index offset} = OpFunctionParameter %u32
+        %first = OpAccessChain %StorageBuffer.block %buffers %u32_0
+        %picked = OpAccessChain %StorageBuffer.block %buffers %index
+        %bytes = OpRawAccessChainNV %StorageBuffer.v2f32 %first %u32_0 %u32_0 %offset RobustnessPerComponentNV
+        %element = OpRawAccessChainNV %StorageBuffer.v2f32 %picked %u32_24 %index %u32_8 RobustnessPerElementNV
+        %pair = OpLoad %v2f32 %bytes Aligned 8
+        OpStore %element %pair Aligned 8"
 }

@@ -284,7 +284,7 @@ fn role(inst: InstRef<'_>, position: usize) -> Role {
         (TexSampleWeighted | TexBoxFilter | TexBlockMatchSad | TexBlockMatchSsd, _) => {
             Uses::READ | Uses::SAMPLE
         }
-        (ArrayLength | BufferSize, _) => Uses::QUERY,
+        (ArrayLength | BufferSize | InBuffer, _) => Uses::QUERY,
         _ if inst.info().class == Class::Texture && !inst.op().is(Properties::READS) => Uses::QUERY,
         (TraceRay, 0) | (RayQueryInitialize | HitObjectTrace, 1) => Uses::READ,
         (PtrToInt | Intrinsic, _) => read_write,

@@ -38,7 +38,7 @@ impl Lowering<'_> {
             Some(scalar) => scalar.bytes(),
             None => b.module.types.align(ty),
         });
-        if memory.is_numeric() && !ty.is_bool() {
+        if memory.is_numeric() && !ty.is_bool() && !ty.is_sub_byte() {
             give_address(b, inst, op, place, align);
             return None;
         }
@@ -81,16 +81,29 @@ fn give_address(b: &mut Builder<'_>, access: &InstBuf, op: Op, place: Place, ali
     b.module.rewrite(access.id(), op, &operands, &attrs);
 }
 
+/// The test is the one that a bounds check makes, so the access is given no second.
+pub(super) fn in_buffer(b: &mut Builder<'_>, inst: &InstBuf) -> Value {
+    let size = buffer_size(b, inst.operands()[0], Type::I32, inst.flags());
+    let end = room_after(b, i64::from(inst.stride().unwrap_or(1).saturating_sub(1)), size);
+    b.ult(inst.operands()[1], end)
+}
+
 /// Writes `new`, which lacks its address, to access a value of type `ty`.
 fn contiguous(b: &mut Builder<'_>, mut new: InstBuf, place: Place, align: u32, ty: Type) -> Values {
-    // A bool takes a word in memory.
+    // A bool takes a word in memory, and a float of under 8 bits a byte.
     if ty.is_bool() {
         new.operands_mut().iter_mut().for_each(|it| *it = b.select(*it, 1, 0));
         new.types_mut().fill(ty.with_element(Scalar::I32));
+    }
+    let sub_byte = ty.element().filter(|_| ty.is_sub_byte());
+    if sub_byte.is_some() {
+        new.operands_mut().iter_mut().for_each(|it| *it = b.f_to_bits(*it, Scalar::I8));
+        new.types_mut().fill(ty.with_element(Scalar::I8));
     }
     new.operands_mut().insert_many(0, [place.base, place.offset(b)]);
     new.set_attr(Attr::Align(align.max(place.align())));
     let mut results = b.results(new.as_new());
     results.iter_mut().filter(|_| ty.is_bool()).for_each(|it| *it = b.ine(*it, 0));
+    results.iter_mut().zip(sub_byte).for_each(|(it, float)| *it = b.bits_to_f(*it, float));
     results
 }

@@ -223,6 +223,11 @@ pub(in crate::lower) fn predicated(
             access.set_op(if op == Op::LoadAt { Op::LoadIf } else { Op::StoreIf });
             access.operands_mut().push(condition);
         }
+        Op::LoadIf | Op::StoreIf => {
+            if let Some(own) = access.operands_mut().last_mut() {
+                *own = b.and(*own, condition);
+            }
+        }
         _ => return b.when(condition, |b| b.results(access.as_new())),
     }
     b.results(access.as_new())

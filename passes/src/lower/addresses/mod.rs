@@ -271,6 +271,7 @@ impl Lowering<'_> {
             Op::Copy if lowered(2) => Some(copy::expand(b, inst)?),
             _ if !lowered(1) => None,
             Op::ArrayLength => self.array_length(b, inst).map(Into::into),
+            Op::InBuffer => Some(access::in_buffer(b, inst).into()),
             _ => self.access(b, inst),
         })
     }

@@ -16,6 +16,7 @@ pub(super) fn suits(op: Op, operand: Type, result: Type) -> bool {
         FractClamped | FrexpFraction | FrexpExponent | Ilogb | Logb | Ldexp | Nan | IsNormal
     );
     match float.element() {
+        _ if float.is_microscaling() => matches!(op, ExtractDynamic | InsertDynamic),
         Some(Scalar::E4M3) => !takes_apart && !matches!(op, IsInf | IsFinite | ModfFraction),
         Some(Scalar::BF16 | Scalar::E5M2) => !takes_apart,
         // The series for the inverse tangent stops at single precision.

@@ -84,7 +84,8 @@ impl Survey {
         self.computes_addresses |= computes_address(module, inst);
         let is_unlowered = match op {
             Op::PointerAt | Op::BufferStart => false,
-            Op::Load | Op::Store | Op::Copy | Op::ArrayLength | Op::PtrToInt => true,
+            Op::Load | Op::Store | Op::Copy | Op::PtrToInt => true,
+            Op::ArrayLength | Op::InBuffer => true,
             Op::AtomicLoad | Op::AtomicStore | Op::Atomic | Op::AtomicCompareExchange => true,
             _ if is_access_at(op) => false,
             _ => inst.info().class == Class::Deref || op == Op::Intrinsic,

@@ -277,7 +277,7 @@ fn precision(module: &Module, replaced: Inst, operand: Value) -> (Flags, Option<
 /// The bits of one component that equals `number`, which every format that it is asked of can hold.
 pub(super) fn encode(ty: Type, number: f32) -> Option<u64> {
     Some(match ty.element()? {
-        Scalar::E4M3 | Scalar::E5M2 => return None,
+        float if float.is_float() && float.bits() <= 8 => return None,
         float if float.is_float() => float.encode_float(number.into()),
         integer => number as i64 as u64 & integer.mask(),
     })

@@ -114,7 +114,9 @@ pub(super) fn is_finite(module: &Module, value: Value) -> bool {
 
 /// A bound on a finite float's magnitude, found within a budget of instructions.
 fn magnitude(module: &Module, value: Value, budget: &mut u32) -> Option<f64> {
-    let scalar = module.type_of(value).element().filter(|it| it.is_float())?;
+    // What is converted to a microscaling format may grow by more than any margin.
+    let scalar =
+        module.type_of(value).element().filter(|it| it.is_float() && !it.is_microscaling())?;
     let bound = match (module.as_bits(value), module.producer(value)) {
         (Some(bits), _) => bits.iter().map(|&bits| scalar.decode_float(bits).abs()).sum(),
         (None, inst) => {

@@ -10,6 +10,8 @@ subject! {
     Floats {
         /// Whether it computes on 16-bit floats.
         float16: bool = true,
+        /// The formats that it has, among those that [`SmallFloats`](crate::lower::SmallFloats) can lower.
+        small_formats: Set<Scalar> = [Scalar::BF16, Scalar::E4M3, Scalar::E5M2].into(),
         /// The ops that it has for doubles, among those that [`Doubles`] can lower.
         double_ops: Set<Op> = Doubles::OPS.into(),
         /// The types whose products and sums are fused into `fma`, where the module allows it.
@@ -23,7 +25,13 @@ subject! {
 
 impl Floats {
     pub(super) fn minimal() -> Self {
-        Self { float16: false, double_ops: Set::new(), fuse: Set::new(), ..Self::default() }
+        Self {
+            float16: false,
+            small_formats: Set::new(),
+            double_ops: Set::new(),
+            fuse: Set::new(),
+            ..Self::default()
+        }
     }
 
     pub(super) fn vector() -> Self {

@@ -1,6 +1,7 @@
 //! Each lowered form of each ALU op against the evaluator, on edge values and seeded ones.
 
 mod inputs;
+mod small_floats;
 mod targets;
 
 use spv2ir_ir::{

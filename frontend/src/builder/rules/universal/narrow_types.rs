@@ -39,11 +39,14 @@ pub fn check(s: &Survey<'_>) {
     if scalars().any(|ty| encoding(ty).is_some()) {
         encoded_floats(s);
     }
+    if scalars().any(is_sub_byte) {
+        sub_byte_floats(s);
+    }
 }
 
 fn is_only_stored(s: &Survey<'_>, ty: &Inst<'_>, bits: u32) -> bool {
     ty.is_int(bits) && !s.has(if bits == 8 { Capability::Int8 } else { Capability::Int16 })
-        || ty.is_float(bits) && encoding(ty).is_none() && !s.has(Capability::Float16)
+        || ty.is_float(bits) && ty.args.len() == 1 && !s.has(Capability::Float16)
 }
 
 fn stored_types(s: &Survey<'_>, bits: u32) {
@@ -97,6 +100,25 @@ fn encoding(ty: &Inst<'_>) -> Option<FPEncoding> {
     FPEncoding::from_u32(*ty.args.get(1).filter(|_| ty.op == Spv::TypeFloat)?)
 }
 
+fn is_sub_byte(ty: &Inst<'_>) -> bool {
+    ty.is_float(4) || ty.is_float(6)
+}
+
+fn sub_byte_floats(s: &Survey<'_>) {
+    let holders = s.types_holding(is_sub_byte);
+    let is_own = |class| matches!(class, Some(StorageClass::Function | StorageClass::Private));
+    let rule = "only Function and Private can hold a float of under 8 bits";
+    for pointer in s.each(&[Spv::TypePointer]).filter(|it| !is_own(it.class())) {
+        require!(s, pointer, !holders.contains(&pointer.pointee().unwrap_or(0)), "{rule}");
+    }
+    for access in s.each(&[Spv::Load, Spv::Store]) {
+        let ty = if access.op == Spv::Load { access.ty } else { s.def(access.arg(1)).ty };
+        let pointer = s.type_of(access.arg(0));
+        let is_untyped = pointer.pointee().is_none() && !is_own(pointer.class());
+        require!(s, access, !(is_untyped && holders.contains(&ty)), "{rule}");
+    }
+}
+
 /// How the names of the opcodes that compute with floats start.
 const COMPUTING: &[&str] = &[
     "FAdd",
@@ -121,7 +143,7 @@ const COMPUTING: &[&str] = &[
     "Group",
 ];
 
-/// Bfloat16 and the 8-bit floats.
+/// Bfloat16, E4M3 and E5M2. Translation itself refuses arithmetic on the microscaling formats.
 fn encoded_floats(s: &Survey<'_>) {
     let encoding_of = |ty: Id| encoding(s.scalar_of(ty));
     let computing = s.each_where(|info| COMPUTING.iter().any(|start| info.name.starts_with(start)));

@@ -101,6 +101,7 @@ fn raw_chain(s: &Survey<'_>, chain: &Inst<'_>) {
     let pointee = s.def(result.pointee().unwrap_or(0));
     let is_aggregate = matches!(pointee.op, Spv::TypeArray | Spv::TypeMatrix | Spv::TypeStruct);
     require!(s, chain, !is_aggregate, "it cannot point to an array, a matrix or a struct");
+    require!(s, chain, s.def(chain.arg(1)).op == Spv::Constant, "Stride must be an OpConstant");
 }
 
 fn comparison(s: &Survey<'_>, inst: &Inst<'_>) {

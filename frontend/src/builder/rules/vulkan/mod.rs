@@ -8,6 +8,7 @@ pub mod environment;
 pub mod images;
 pub mod locations;
 pub mod memory;
+pub mod microscaling;
 pub mod objects;
 pub mod resources;
 pub mod scopes;

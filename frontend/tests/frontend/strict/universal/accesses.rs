@@ -62,6 +62,13 @@ fn accesses_and_chains_suit_their_pointers() {
             %x = OpRawAccessChainNV %StorageBuffer.u32 %b %u32_4 %u32_0 %u32_0
          an array, a matrix or a struct: OpCapability RawAccessChainsNV
             %x = OpRawAccessChainNV %StorageBuffer.S %b %u32_4 %u32_0 %u32_0
+         both per component and per element: OpCapability RawAccessChainsNV
+            %x = OpRawAccessChainNV %StorageBuffer.u32 %b %u32_4 %u32_0 %u32_0 RobustnessPerComponentNV|RobustnessPerElementNV
+         Stride cannot be 0: OpCapability RawAccessChainsNV
+            %x = OpRawAccessChainNV %StorageBuffer.u32 %b %u32_0 %u32_0 %u32_0 RobustnessPerElementNV
+         only OpLoad and OpStore can use: OpCapability RawAccessChainsNV
+            %x = OpRawAccessChainNV %StorageBuffer.u32 %b %u32_4 %u32_0 %u32_0 RobustnessPerElementNV
+            %y = OpCopyObject %StorageBuffer.u32 %x
          it must point into a buffer: OpCapability RawAccessChainsNV
             %x = OpRawAccessChainNV %Private.u32 %v %u32_4 %u32_0 %u32_0",
     );

@@ -49,3 +49,14 @@ fn encoded_floats_are_converted_but_not_computed_with() {
             %M = OpTypeCooperativeMatrixKHR %h %u32_3 %u32_8 %u32_8 %u32_0",
     );
 }
+
+#[test]
+fn a_float_of_under_8_bits_is_only_in_an_invocations_own_memory() {
+    check(
+        "OpCapability Float4EXT; OpExtension \"SPV_EXT_ocp_microscaling_types\"
+         %n = OpTypeFloat 4 Float4E2M1EXT; %s = OpTypeStruct %n",
+        "valid: %v = OpVariable %Private.s Private
+         only Function and Private can hold: %v = OpVariable %Workgroup.s Workgroup
+         can only be moved and converted: %x = OpUndef %n; %r = OpFAdd %n %x %x",
+    );
+}
