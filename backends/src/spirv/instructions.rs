@@ -79,7 +79,10 @@ impl Writer<'_> {
 
     fn other(&mut self, inst: InstRef<'_>) {
         match inst.op() {
+            Op::Call if self.per_element(inst) => {}
             Op::Call => self.call(inst),
+            // It is the application's part to give constants valid values.
+            Op::Assume if inst.format().is_some() => {}
             Op::Escape => self.values.alias(inst.result(), inst.operands()[0]),
             Op::EmitMeshTasks => {
                 let operands = self.operands(inst);

@@ -19,6 +19,7 @@ mod memory;
 mod narrow;
 mod needs;
 mod open_constants;
+mod per_element;
 mod pointers;
 mod raw_chains;
 mod ray;
@@ -141,7 +142,8 @@ pub fn emit_with(module: &Module, options: &Options) -> Result<Vec<u32>, Error> 
     if has_kernel || module.environment().is_kernel() {
         return Err(Error::Kernel);
     }
-    let module = alu::with_shader_ops(module)?;
+    let mut module = alu::with_shader_ops(module)?;
+    per_element::rebuild(&mut module)?;
     let mut writer = Writer::new(&module, Needs::new(&module, options)?);
     writer.spec_constants();
     writer.variables();

@@ -44,6 +44,9 @@ const SHADER: &str = r#"
     %block_pointer = OpTypePointer StorageBuffer %block
     %word_pointer = OpTypePointer StorageBuffer %u32
     %buffer = OpVariable %block_pointer StorageBuffer
+    %pair = OpTypeArray %u32 %two
+    %pair_pointer = OpTypePointer Function %pair
+    %own_pointer = OpTypePointer Function %u32
     %nullary = OpTypeFunction %void
     %binary = OpTypeFunction %u32 %u32 %u32
     %placed = OpTypeFunction %u32 %u32 %u32 %u32 %u32
@@ -65,8 +68,12 @@ const SHADER: &str = r#"
     %own = OpFunctionParameter %u32
     %base = OpFunctionParameter %u32
     %mark_start = OpLabel
+    %table = OpVariable %pair_pointer Function
+    %slot = OpAccessChain %own_pointer %table %row
+    OpStore %slot %column
+    %low = OpLoad %u32 %slot
     %high = OpIMul %u32 %row %base
-    %digits = OpIAdd %u32 %high %column
+    %digits = OpIAdd %u32 %high %low
     %shifted = OpIMul %u32 %digits %base
     %all = OpFunctionCall %u32 %add %shifted %own
     OpReturnValue %all
@@ -80,18 +87,31 @@ const SHADER: &str = r#"
     OpReturnValue %sum
     OpFunctionEnd"#;
 
-fn plain_and_optimized() -> [Module; 2] {
-    let words = assemble(SHADER).unwrap().into_words();
+fn plain_and_optimized(shader: &str) -> [Module; 2] {
+    let words = assemble(shader).unwrap().into_words();
     let plain = translate(&words, &Options::default().strict(true)).unwrap().module;
     let mut optimized = plain.clone();
     passes::optimize(&mut optimized).unwrap();
     [plain, optimized]
 }
 
+fn without_coordinates() -> String {
+    SHADER.replace("OpCapability CooperativeMatrixGetCoordinateEXT", "")
+}
+
+#[test]
+fn a_per_element_operation_is_rebuilt_where_no_coordinate_can_be_asked_for() {
+    for module in plain_and_optimized(&without_coordinates()) {
+        let text = assembly(&module);
+        assert!(text.contains("OpCooperativeMatrixPerElementOp"), "{text}");
+        assert!(!text.contains("GetCoordinate") && !text.contains("OpLoopMerge"), "{text}");
+    }
+}
+
 #[test]
 fn the_result_survives_optimizing_and_writing_back() {
     let expected = [226.0, 306.0, 386.0, 466.0].map(f32::to_bits);
-    for module in plain_and_optimized() {
+    for module in [SHADER, &without_coordinates()].into_iter().flat_map(plain_and_optimized) {
         for module in [written_back(&module), module] {
             let words = run(&module, &[&[[1; 8], [2; 8]].concat()]).remove(0);
             assert_eq!([0, 2, 4, 6].map(|at| words[at]), expected);
@@ -101,7 +121,7 @@ fn the_result_survives_optimizing_and_writing_back() {
 
 #[test]
 fn only_the_function_of_a_reduction_outlasts_inlining() {
-    let [_, optimized] = plain_and_optimized();
+    let [_, optimized] = plain_and_optimized(SHADER);
     assert_eq!(optimized.functions().count(), 2);
     assert!(optimized.insts().all(|inst| inst.op() != Op::Call));
     assert!(assembly(&optimized).contains("OpCooperativeMatrixReduce"));
