@@ -361,6 +361,28 @@ fn the_scope_and_the_layout_of_a_matrix_stay_open() {
             matches!(loads[..], [it] if it.contains(order) && it.contains("subgroup")),
             "{text}"
         );
+        assert!(!text.contains("assume"), "{text}");
+    }
+}
+
+#[test]
+fn a_setting_that_does_not_exist_is_refused_as_in_translation() {
+    let load = "%first = OpAccessChain %word_ptr %out %u0 %u0
+        %m = OpCooperativeMatrixLoadKHR %M %first %n %u2";
+    let reduce = "%sum = OpGroupNonUniformIAdd %uint %three ClusteredReduce %u2 %n";
+    let declarations = "%three = OpConstant %uint 3
+        %M = OpTypeCooperativeMatrixKHR %uint %three %u2 %u2 %u2";
+    for (code, words) in [
+        (load, "a cooperative matrix layout is neither row-major nor column-major"),
+        (reduce, "a cluster size is not a power of two"),
+    ] {
+        let text = shader(declarations, code);
+        let input = spv2ir::assemble(&text).unwrap().into_words();
+        assert!(spv2ir::translate(&input, &Options::default().specialize(0, 3)).is_err());
+        let mut module = open(&text).module;
+        passes::optimize(&mut module).unwrap();
+        let late = passes::specialize(&mut module, &values(&[(0, 3)])).unwrap_err().to_string();
+        assert_eq!(late, format!("specialize: {words} with the present value of SpecId 0"));
     }
 }
 

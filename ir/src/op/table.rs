@@ -774,7 +774,9 @@ ops! {
         Escape escape "Names a value from a region that has ended. Every path to here defines it, and it is the last such value."
     }
 
-    Other [WRITES] (condition: BOOL) -> () [] { Assume assume "The condition holds." }
+    Other [WRITES] (condition: BOOL) -> () [may(Format)] {
+        Assume assume "The condition holds. With a `format`, it is an open constant: `specialize` refuses values that make it false, in those words, and removes the op."
+    }
     Other [PURE] (a: Bits, likely: Same) -> (Same) [] { Expect expect "`a`, which probably equals `likely`." }
     Other [PURE DIVERGENT] (a: Any) -> (Same) [] { Freeze freeze "`a`, or, where that is undefined, one value that every use sees." }
     Other [READS WRITES DIVERGENT] () -> (Int) [needs(scope: Scope)] { Clock clock "The 64 bits of a counter that the scope shares." }

@@ -2,7 +2,7 @@
 
 use hashbrown::{HashMap, HashSet};
 use spv2ir_ir::{
-    Constant, Member, Module, Open, OpenWalk, Type, TypeKind, TypeTraits, Value, Values,
+    Constant, Inst, Member, Module, Open, OpenWalk, Type, TypeKind, TypeTraits, Value, Values,
 };
 
 use super::refusal;
@@ -94,6 +94,17 @@ impl Closing {
             }
         }
         self.values.get(&root).copied().ok_or_else(|| refusal("the module does not verify"))
+    }
+
+    /// Fails in the words of an `assume`, if the values make its condition false.
+    pub fn require(&mut self, module: &mut Module, assume: Inst) -> Result<(), Error> {
+        let (old, words) = (module.inst(assume).operands()[0], module.inst(assume).format());
+        let new = self.value(module, old)?;
+        if module.as_scalar(new) != Some(0) {
+            return Ok(());
+        }
+        let words = module.text(words.unwrap_or_default()).escape_debug();
+        Err(refusal(format_args!("{words} with {}", values_behind(module, old))))
     }
 
     /// The size that a constant gives. One below 1 is 0, with a warning.

@@ -7,7 +7,7 @@ mod closing;
 mod empty_arrays;
 
 use spv2ir_ir::{
-    Annotated, Event, Function, Hazard, Linkage, Module, Name, Param, Qualifiers, Space,
+    Annotated, Event, Function, Hazard, Linkage, Module, Name, Op, Param, Qualifiers, Space,
     Specialization, Type, TypeTraits, Values, Walk,
 };
 
@@ -30,7 +30,7 @@ pub struct Specialized {
 ///
 /// # Errors
 /// When a value does not fit its constant, or would change one that is not open, and when
-/// translation would refuse the sizes that the values give.
+/// translation would refuse the sizes or the settings that the values give.
 ///
 /// # Examples
 /// ```
@@ -168,11 +168,20 @@ fn passing(
 }
 
 fn close_code(module: &mut Module, closing: &mut Closing) -> Result<(), Error> {
+    let mut met = Vec::new();
     for body in bodies(module) {
         let mut walk = Walk::new(body);
         while let Some(event) = walk.step(module) {
             let defined: Values = match event {
                 Event::Enter(region) => module.region(region).params().into(),
+                Event::Inst(inst)
+                    if module.inst(inst).op() == Op::Assume
+                        && module.inst(inst).format().is_some() =>
+                {
+                    closing.require(module, inst)?;
+                    met.push(inst);
+                    continue;
+                }
                 Event::Inst(inst) => {
                     for position in 0..module.inst(inst).operands().len() {
                         let old = module.inst(inst).operands()[position];
@@ -188,6 +197,7 @@ fn close_code(module: &mut Module, closing: &mut Closing) -> Result<(), Error> {
             }
         }
     }
+    met.into_iter().for_each(|inst| module.remove(inst));
     Ok(())
 }
 

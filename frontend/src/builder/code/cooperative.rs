@@ -8,6 +8,7 @@ use spv2ir_ir::{
 };
 
 use crate::builder::prelude::*;
+use crate::builder::state::open_constants::SettingRule;
 use crate::grammar::numbers::capability;
 
 handlers! {
@@ -68,6 +69,9 @@ impl<'w> Builder<'w> {
         }
         let has_more = self.declared.has(Capability::CooperativeMatrixLayoutsARM);
         let orders = [MatrixOrder::RowMajor, MatrixOrder::ColumnMajor].map(MatrixOrder::code);
+        if !has_more {
+            self.require_of_setting(layout, SettingRule::MatrixOrder)?;
+        }
         self.write_with_setting(layout, if has_more { &[] } else { &orders }, &|builder, layout| {
             let order = builder.enum_value(
                 OperandKind::CooperativeMatrixLayout,

@@ -5,6 +5,7 @@ use spirv::GroupOperation;
 use spv2ir_ir::{Roles, Scope};
 
 use crate::builder::prelude::*;
+use crate::builder::state::open_constants::SettingRule;
 
 handlers! {
     Functions {
@@ -76,6 +77,7 @@ impl<'w> Builder<'w> {
             attrs.iter().copied().chain(size.map(Attr::Cluster)).chain(fast_math).collect()
         };
         let Some(size) = size else { return self.define_op(op, values, &all(None)) };
+        self.require_of_setting(size, SettingRule::ClusterSize)?;
         self.write_with_setting(size, &[1, 2, 4, 8, 16, 32, 64, 128], &|builder, size| {
             builder.produce(op, values, &all(Some(size)), builder.result_type()?).map(Some)
         })

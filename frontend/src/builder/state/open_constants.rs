@@ -30,6 +30,13 @@ enum Need {
     Sizes(Type),
 }
 
+/// What a setting must be.
+#[derive(Clone, Copy)]
+pub enum SettingRule {
+    MatrixOrder,
+    ClusterSize,
+}
+
 impl Builder<'_> {
     pub fn leaves_open(&self, spec_id: u32) -> bool {
         self.options.open_spec_constants
@@ -80,7 +87,28 @@ impl Builder<'_> {
         result.map_or(Ok(()), |value| self.define_value(value))
     }
 
-    /// The last choice also takes the values that are not valid.
+    /// If a setting is open, has specialization refuse the values that translation would.
+    pub fn require_of_setting(&mut self, id: Id, rule: SettingRule) -> Result {
+        let setting = self.value(id)?;
+        if self.module.as_open(setting).is_none() || self.type_of(setting) != Type::I32 {
+            return Ok(());
+        }
+        let (one, module) = (self.int32(1), &mut self.module);
+        let holds = match rule {
+            SettingRule::MatrixOrder => module.computed(Op::ULe, &[setting, one], Type::BOOL),
+            SettingRule::ClusterSize => (module.computed(Op::BitCount, &[setting], Type::I32))
+                .and_then(|count| module.computed(Op::IEq, &[count, one], Type::BOOL)),
+        };
+        let words = Attr::Format(module.add_name(match rule {
+            SettingRule::MatrixOrder => {
+                "a cooperative matrix layout is neither row-major nor column-major"
+            }
+            SettingRule::ClusterSize => "a cluster size is not a power of two",
+        }));
+        holds.map_or(Ok(()), |holds| self.effect(Op::Assume, &[holds], &[words]))
+    }
+
+    /// The last choice also takes the values that are not among them.
     #[cold]
     fn branch_on(
         &mut self,
