@@ -125,7 +125,7 @@ impl Word for Tile {
         let tile = Self { component, row_bits, sources: Lanes::new(sources) };
         let is_valid = tile.mask().count_ones() as usize == count
             && (tile.mask() >> INDEX) + 1 == tile.length()
-            && component.bits() >= 8
+            && (component != Scalar::Bool && !component.is_microscaling())
             && (32..=32 * Type::MAX_COMPONENTS).contains(&(tile.length() * component.bits()));
         is_valid.then_some(tile)
     }

@@ -26,6 +26,9 @@ pub struct EmitArgs {
     /// Let the launch of an OpenCL kernel give a global offset, with --emit llvm
     #[arg(long, requires = "target")]
     global_offset: bool,
+    /// The GPUs whose matrix instructions --emit llvm may use [default: sm_80 or gfx11]
+    #[arg(long, value_name = "GPU", requires = "target", value_parser = matrix_units())]
+    matrix_unit: Option<MatrixChoice>,
     /// Write this version, such as 1.3, with --emit spirv [default: the input's]
     #[arg(long, value_name = "VERSION")]
     spirv_version: Option<Version>,
@@ -43,6 +46,16 @@ pub struct EmitArgs {
 fn formats() -> impl TypedValueParser<Value = Format> {
     let names = PossibleValuesParser::new(Format::ALL.iter().map(|format| format.name()));
     names.try_map(|name| Format::from_name(&name).ok_or("there is no such format"))
+}
+
+#[derive(Clone, Copy)]
+struct MatrixChoice(Option<llvm::MatrixUnit>);
+
+fn matrix_units() -> impl TypedValueParser<Value = MatrixChoice> {
+    let units = llvm::MatrixUnit::ALL;
+    let names =
+        PossibleValuesParser::new(units.map(llvm::MatrixUnit::name).into_iter().chain(["none"]));
+    names.map(move |name| MatrixChoice(units.into_iter().find(|unit| unit.name() == name)))
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -124,6 +137,7 @@ impl EmitArgs {
                 Target::Nvptx => llvm::Target::Nvptx,
                 Target::Host => llvm::Target::Host,
             });
+            let options = self.matrix_unit.iter().fold(options, |it, unit| it.matrix_unit(unit.0));
             options.global_offset(self.global_offset)
         });
         Options { print: self.print_options(), spirv, llvm }

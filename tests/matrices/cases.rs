@@ -177,11 +177,13 @@ const OTHERS: &[(&str, &str, &str, &str)] = &[
           return %flag, %y, %less, %count
         }",
         "%many: ptr<function [40 x <N N u32 c>]> = local
+        %given: ptr<function <N N u32 c>> = local
         %x: <N N u32 c> = cmat_load %a, i32 32 order=row_major
         %word = load %b
         %at = and %word, 31
         %slot: ptr<function <N N u32 c>> = index %many, %at
-        %one: i32, %y: <N N u32 c>, %z: <N N u32 c>, %two: i32 = call @turn(i32 2, %x, <N N u32 c> repeat(i32 3), i32 1, %slot)
+        %one: i32, %y: <N N u32 c>, %z: <N N u32 c>, %two: i32 = call @turn(i32 2, %x, <N N u32 c> repeat(i32 3), i32 1, %given)
+        copy %slot, %given
         %second: ptr<private <N N u32 c>> = index @kept, %one
         %seven = load %second
         %again = load %slot

@@ -11,6 +11,7 @@ use std::{env, fs};
 
 use spv2ir::backends::dispatch::{Buffer, Dispatch, Place};
 use spv2ir::backends::interp;
+use spv2ir::backends::llvm::{self, Options, Target};
 use spv2ir::ir::{Class, Module, Op, Scalar, Space};
 use spv2ir::passes::lower::{Addresses, Matrices, MatrixUnit};
 use spv2ir::passes::{Profile, prepare};
@@ -138,6 +139,12 @@ fn run(matrices: Matrices) -> impl Fn(&mut Module) {
     move |module| assert!(matrices.run(module).unwrap() && !matrices.run(module).unwrap())
 }
 
+fn profile(unit: MatrixUnit) -> Profile {
+    let mut profile = Profile::default();
+    (profile.matrices.opaque, profile.matrices.instructions) = (false, unit.instructions());
+    profile
+}
+
 fn count(module: &Module, op: Op) -> usize {
     module.insts().filter(|inst| inst.op() == op).count()
 }
@@ -210,9 +217,7 @@ fn a_product_takes_the_instructions_that_fit_it() {
 
 #[test]
 fn prepare_keeps_small_matrices_in_registers() {
-    let mut ampere = Profile::default();
-    (ampere.matrices.opaque, ampere.matrices.instructions) =
-        (false, MatrixUnit::Sm80.instructions());
+    let ampere = profile(MatrixUnit::Sm80);
     assert_eq!(Profile::from_json(&ampere.to_json()).as_ref(), Ok(&ampere));
     for name in ["tiled-product-16", "components-16", "coordinates-8", "change-of-use-16"] {
         let (case, prepared) = (case(name), |it: &mut Module| prepare(it, &ampere).unwrap());
@@ -261,6 +266,20 @@ fn code_does_not_grow_with_the_size_of_a_matrix() {
 }
 
 #[test]
+fn llvm_output_has_the_instructions_of_the_chosen_gpu() {
+    let module = case("product-16x16x16-s8-u8-s32-s32").module(32, "subgroup");
+    let text = |options: Options| llvm::emit(&module, &options).map(|program| program.text);
+    let [nvidia, amd] = [Target::Nvptx, Target::Amdgpu].map(Options::new);
+    let ampere = text(nvidia.clone()).unwrap();
+    assert!(ampere.starts_with("; It has the matrix instructions of sm_80."), "{ampere}");
+    assert!(ampere.contains("mma.sync.aligned.m16n8k16.row.col.s32.s8.u8.s32 "), "{ampere}");
+    assert!(text(amd.clone()).unwrap().contains("wmma.i32.16x16x16.iu8.v8i32.v4i32(i1 true, "));
+    assert!(!text(nvidia.matrix_unit(None)).unwrap().contains("mma"));
+    let error = text(amd.matrix_unit(Some(MatrixUnit::Sm80))).unwrap_err().to_string();
+    assert!(error.ends_with("the matrix instructions of sm_80 on this target"), "{error}");
+}
+
+#[test]
 fn a_matrix_of_a_wider_scope_is_refused() {
     let error = Matrices::new(32).run(&mut case("phis-8").module(32, "device")).unwrap_err();
     assert_eq!(error.to_string(), "lower-matrices: it cannot lower a matrix of device scope");
@@ -274,6 +293,10 @@ fn write_jobs() {
     let folder = PathBuf::from(env::var_os("MATRIX_CASES").unwrap());
     let words =
         |bytes: &[u8]| Vec::from_iter(bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes));
+    for unit in MatrixUnit::ALL {
+        fs::write(folder.join(unit.name()).with_extension("profile"), profile(unit).to_json())
+            .unwrap();
+    }
     for case in cases::all() {
         let mut buffers: Vec<String> = (case.inputs().iter().zip(0..))
             .map(|(it, at)| {
@@ -281,15 +304,24 @@ fn write_jobs() {
             })
             .collect();
         write!(buffers[3], r#", "expect": {:?}"#, words(&case.expected())).unwrap();
-        let job =
-            format!(r#"{{"module": "{}.spv", "buffers": [{}}}]}}"#, case.name, buffers.join("}, "));
-        for (name, lanes) in
-            [("all", 32), ("lavapipe", 8)].into_iter().take(1 + usize::from(case.lavapipe))
-        {
-            let path = folder.join(name).join(&case.name);
-            fs::create_dir_all(folder.join(name)).unwrap();
-            fs::write(path.with_extension("ir"), case.text(lanes, "subgroup")).unwrap();
-            fs::write(path.with_extension("json"), &job).unwrap();
+        let buffers = buffers.join("}, ");
+        let forms = [
+            (true, "all", case.name.clone(), case.text(32, "subgroup")),
+            (
+                case.name.starts_with("change"),
+                "all",
+                format!("{}-in-workgroup", case.name),
+                case.text(96, "workgroup"),
+            ),
+            (case.lavapipe, "lavapipe", case.name.clone(), case.text(8, "subgroup")),
+        ];
+        for (_, group, name, text) in forms.into_iter().filter(|form| form.0) {
+            let (path, format) =
+                (folder.join(group).join(&name), if group == "all" { "ir" } else { "spv" });
+            let job = format!(r#"{{"module": "{name}.{format}", "buffers": [{buffers}}}]}}"#);
+            fs::create_dir_all(folder.join(group)).unwrap();
+            fs::write(path.with_extension("ir"), text).unwrap();
+            fs::write(path.with_extension("json"), job).unwrap();
         }
     }
 }

@@ -23,11 +23,13 @@ mod syntax;
 mod targets;
 mod write;
 
-use spv2ir_ir::Module;
+use spv2ir_ir::{Module, Op};
 use spv2ir_passes::prepare;
 
 pub use abi::{Argument, ArgumentKind, Binding, Kernel};
 pub use engine::{Engine, RunError};
+#[doc(no_inline)]
+pub use spv2ir_passes::lower::MatrixUnit;
 pub use staging::Staging;
 
 /// What the code is for.
@@ -42,18 +44,38 @@ pub enum Target {
     Host,
 }
 
+impl Target {
+    /// Those that it can have, the default first.
+    fn matrix_units(self) -> &'static [MatrixUnit] {
+        match self {
+            Self::Amdgpu => &[MatrixUnit::Gfx11],
+            Self::Nvptx => &[MatrixUnit::Sm80, MatrixUnit::Sm75],
+            Self::Host => &[],
+        }
+    }
+}
+
 /// What [`emit`] writes.
 #[derive(Clone, Debug)]
 pub struct Options {
     target: Target,
     subgroup_size: u32,
     global_offset: bool,
+    matrix_unit: Option<MatrixUnit>,
 }
 
 impl Options {
     /// For this target, with subgroups of 32.
     pub fn new(target: Target) -> Self {
-        Self { target, subgroup_size: 32, global_offset: false }
+        let matrix_unit = target.matrix_units().first().copied();
+        Self { target, subgroup_size: 32, global_offset: false, matrix_unit }
+    }
+
+    /// The GPUs whose matrix instructions a product of cooperative matrices may use. By default,
+    /// those from `sm_80` on, or `gfx11`. With none, the code runs on every GPU of the target.
+    #[must_use]
+    pub fn matrix_unit(self, matrix_unit: Option<MatrixUnit>) -> Self {
+        Self { matrix_unit, ..self }
     }
 
     /// Sets the size of a subgroup. The host takes any power of two up to 64, and the GPUs only 32.
@@ -113,5 +135,15 @@ pub fn emit(module: &Module, options: &Options) -> Result<Program, Error> {
     let kernels = Kernel::of_each(&module, options)?;
     let profile = profile::profile(options, module.environment());
     prepare(&mut module, &profile)?;
-    write::program(&module, kernels, options.target)
+    let mut program = write::program(&module, kernels, options.target)?;
+    if let Some(unit) =
+        options.matrix_unit.filter(|_| module.insts().any(|it| it.op() == Op::TileMulAdd))
+    {
+        let note = "For another GPU, write it again with --matrix-unit.";
+        program.text.insert_str(
+            0,
+            &format!("; It has the matrix instructions of {}. {note}\n", unit.name()),
+        );
+    }
+    Ok(program)
 }

@@ -1,7 +1,7 @@
 //! What the targets have, as a profile for `prepare`, and what they have no form for.
 
 use spv2ir_ir::{AtomicOp, EntryPoint, Environment, FloatControls, Module, Op, Scalar, Stage};
-use spv2ir_passes::lower::{AddressFormat, Groups, Predicates};
+use spv2ir_passes::lower::{AddressFormat, Groups, MatrixUnit, Predicates};
 use spv2ir_passes::{InlineOptions, Profile, inline, remove_dead_code};
 
 use super::{MAX_INVOCATIONS, Options, Result, Target, unsupported, write};
@@ -35,6 +35,9 @@ pub(super) fn profile(options: &Options, environment: Environment) -> Profile {
         (AddressFormat::Address, AddressFormat::Address);
     (memory.predicates, memory.pointer_offsets) = (Predicates::Branch, true);
     textures.in_memory = true;
+    profile.matrices.opaque = false;
+    profile.matrices.instructions =
+        options.matrix_unit.map_or(Vec::new(), MatrixUnit::instructions);
     profile
 }
 
@@ -55,6 +58,13 @@ pub(super) fn kernels_of(module: &Module, options: &Options) -> Result<Module> {
     }
     if options.target != Target::Host && options.subgroup_size != 32 {
         return unsupported(format_args!("subgroups of {} on a GPU", options.subgroup_size));
+    }
+    if let Some(unit) = options.matrix_unit.filter(|it| !options.target.matrix_units().contains(it))
+    {
+        return unsupported(format_args!(
+            "the matrix instructions of {} on this target",
+            unit.name()
+        ));
     }
     module.entry_points.iter().try_for_each(|entry| check_entry(module, entry, options))?;
     let mut kernels = module.clone();

@@ -57,7 +57,7 @@ impl Writer<'_> {
     /// Whether the code depends on the size of a subgroup.
     fn uses_lanes(&self) -> bool {
         reached(self.module, self.usage).any(|inst| {
-            inst.info().class == Class::Group
+            matches!(inst.info().class, Class::Group | Class::Matrix)
                 || inst.builtin() == Some(BuiltIn::SubgroupLocalInvocationId)
         })
     }

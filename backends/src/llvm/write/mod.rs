@@ -7,6 +7,7 @@ mod function;
 mod globals;
 mod kernel;
 mod lanes;
+mod matrix;
 mod memory;
 mod printf;
 mod sync;
@@ -203,6 +204,7 @@ impl Writer<'_> {
             }
             (Op::SystemValue | Op::SystemValueNow, _) => self.system_value(inst)?,
             (Op::Barrier | Op::MemoryBarrier, _) => return self.barrier(inst),
+            (Op::TileMulAdd, _) => self.tile_mul_add(inst)?,
             (_, Class::Alu) => self.alu(inst)?,
             (_, Class::Deref | Class::Memory) => self.memory(inst)?,
             (_, Class::Group) => self.subgroup_op(inst)?,

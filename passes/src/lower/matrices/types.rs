@@ -60,9 +60,6 @@ impl<'o> Retyping<'o> {
     pub fn shape(&self, matrix: CooperativeMatrix) -> Result<Shape, Error> {
         let size = [matrix.rows, matrix.columns].map(|it| u32::from(it.max(1)));
         let component = matrix.component.element().unwrap_or(Scalar::I32);
-        if component.bits() < 8 {
-            return Err(refusal(format_args!("a matrix of `{component}`")));
-        }
         let (holders, layout) = match (matrix.scope, self.invocations) {
             (Scope::Subgroup, _) => {
                 (Holders::Subgroup, self.options.layout(size, component, matrix.usage))
