@@ -34,6 +34,7 @@ pub struct Options {
     check_races: bool,
     check_divergence: bool,
     check_alignment: bool,
+    undefined_derivative: Option<f64>,
     trace: Option<Invocation>,
     progress: Option<Watcher>,
 }
@@ -70,6 +71,7 @@ impl Default for Options {
             check_races: false,
             check_divergence: false,
             check_alignment: false,
+            undefined_derivative: None,
             trace: None,
             progress: None,
         }
@@ -110,6 +112,13 @@ impl Options {
     #[must_use]
     pub fn check_alignment(self, check_alignment: bool) -> Self {
         Self { check_alignment, ..self }
+    }
+
+    /// Gives this value to each derivative that is undefined because part of its quad is inactive,
+    /// and so to an implicit level of detail. An output that changes with the value is undefined.
+    #[must_use]
+    pub fn undefined_derivative(self, undefined_derivative: Option<f64>) -> Self {
+        Self { undefined_derivative, ..self }
     }
 
     /// Logs each instruction that the invocation with this global id runs, with its results.

@@ -65,6 +65,16 @@ pub trait Engine {
     fn load(&self, binaries: &[Vec<u32>]) -> Result<Self::Program>;
     fn inputs(&self, trial: Trial) -> Memory;
     fn run(&self, program: &Self::Program, inputs: &Memory) -> Result<Outcome>;
+
+    /// Has a program make other choices among those that are left to a driver. A device makes its own.
+    fn vary(&self, _program: &mut Self::Program, _seed: u64) -> Result<()> {
+        Ok(())
+    }
+
+    /// The same for the choices of one run.
+    fn run_varied(&self, program: &Self::Program, inputs: &Memory, _seed: u64) -> Result<Outcome> {
+        self.run(program, inputs)
+    }
 }
 
 /// The original's runs, which any number of rewritten programs are then held against.
@@ -132,11 +142,17 @@ impl<'a, E: Engine> Reference<'a, E> {
                 let position = nudge as usize - 1;
                 if variants.len() == position && position < VARIANTS {
                     let binaries = original.iter().map(|words| variant(words, nudge));
-                    variants.push(engine.load(&binaries.collect::<Vec<_>>())?);
+                    let mut program = engine.load(&binaries.collect::<Vec<_>>())?;
+                    engine.vary(&mut program, nudge)?;
+                    variants.push(program);
                 }
                 if nudged.len() == position {
                     let inputs = engine.inputs(TRIALS[*trial].nudged(nudge));
-                    nudged.push(engine.run(&variants[position % VARIANTS], &inputs)?);
+                    nudged.push(engine.run_varied(
+                        &variants[position % VARIANTS],
+                        &inputs,
+                        nudge,
+                    )?);
                 }
                 Ok(nudged[position].clone())
             };

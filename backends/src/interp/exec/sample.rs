@@ -164,6 +164,9 @@ impl Machine<'_> {
 
     /// The coarse derivative of the position, where `step` is 1 along x and 2 along y.
     fn gradient(&self, request: &Request<'_>, lane: usize, step: usize) -> [f64; 3] {
+        if let Some(given) = self.undefined_derivative(lane) {
+            return [given; 3];
+        }
         let Some(pair) = self.quad_pair(lane, step, true) else { return [0.0; 3] };
         let [from, to] = pair.map(|lane| self.position(request, lane));
         [0, 1, 2].map(|axis| to[axis] - from[axis])

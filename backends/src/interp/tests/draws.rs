@@ -244,6 +244,14 @@ fn a_coarse_derivative_takes_the_bottom_row_when_the_top_one_is_inactive() {
 }
 
 #[test]
+fn only_the_derivatives_of_a_partly_inactive_quad_take_the_value_for_undefined_ones() {
+    let fragment = "%is_last = ieq %x, 3\nif %is_last { terminate }\n%result = ddx %fx";
+    let mut scene = scene([4, 1], &COVER, "", "", fragment);
+    scene.options = scene.options.undefined_derivative(Some(0.25));
+    assert_eq!(scene.picture().colours, [1.0, 1.0, 0.25, UNTOUCHED]);
+}
+
+#[test]
 fn a_demoted_fragment_still_feeds_its_quad_and_a_terminated_one_does_not() {
     for (op, slope) in [("demote", 1.0), ("terminate", 0.0), ("discard", 0.0)] {
         let fragment = format!(

@@ -1,6 +1,7 @@
 //! Runs a [`Plan`] in the interpreter.
 
 mod bindings;
+mod fusing;
 mod varyings;
 
 use anyhow::{Context, Result, ensure};
@@ -59,12 +60,15 @@ impl<'a> Interpreter<'a> {
     }
 
     pub fn run_rewritten(&self, program: &Program, inputs: &Memory) -> Result<Outcome> {
-        self.run_within(self.case.steps.saturating_mul(LOWERED_STEPS), program, inputs)
+        self.run_with(self.rewritten_options(), program, inputs)
     }
 
-    fn run_within(&self, steps: u64, program: &Program, inputs: &Memory) -> Result<Outcome> {
-        let (mut bindings, options) =
-            (Bindings::new(self.plan, inputs), Options::default().max_steps(steps));
+    fn rewritten_options(&self) -> Options {
+        Options::default().max_steps(self.case.steps.saturating_mul(LOWERED_STEPS))
+    }
+
+    fn run_with(&self, options: Options, program: &Program, inputs: &Memory) -> Result<Outcome> {
+        let mut bindings = Bindings::new(self.plan, inputs);
         let mut runs = Runs { dispatch: &mut bindings.dispatch, options: &options };
         let outputs = match (&self.plan.graphics, program[0].entry_points[0].stage) {
             (None, Stage::Compute) => runs.dispatch(&program[0])?,
@@ -131,7 +135,21 @@ impl Engine for Interpreter<'_> {
     }
 
     fn run(&self, program: &Program, inputs: &Memory) -> Result<Outcome> {
-        self.run_within(self.case.steps, program, inputs)
+        self.run_with(Options::default().max_steps(self.case.steps), program, inputs)
+    }
+
+    fn vary(&self, program: &mut Program, seed: u64) -> Result<()> {
+        program.iter_mut().try_for_each(|module| fusing::fuse_at_random(module, seed))
+    }
+
+    /// An undefined derivative is one of a range that reaches every level of a texture.
+    fn run_varied(&self, program: &Program, inputs: &Memory, seed: u64) -> Result<Outcome> {
+        let derivative = (-0.5_f64).powi((seed % 7) as i32);
+        self.run_with(
+            self.rewritten_options().undefined_derivative(Some(derivative)),
+            program,
+            inputs,
+        )
     }
 }
 

@@ -180,6 +180,13 @@ pub(in crate::interp) fn is_derivative(op: Op) -> bool {
 }
 
 impl Machine<'_> {
+    /// What the options make a lane's derivatives, if they are undefined.
+    pub(in crate::interp) fn undefined_derivative(&self, lane: usize) -> Option<f64> {
+        self.options
+            .undefined_derivative
+            .filter(|_| self.current.active >> (lane & !3) & 0xf != 0xf)
+    }
+
     /// The two active lanes, `step` apart, that give a lane's derivative. A fine one takes the lane's
     /// own row or column, and a coarse one the first that is active.
     pub(in crate::interp) fn quad_pair(
@@ -206,9 +213,10 @@ pub(in crate::interp) fn derivative(
     let pair = |op| machine.combiner(op, machine.module.type_of(value));
     let (subtract, add) = (pair(FSub)?, pair(FAdd)?);
     machine.define_components(inst, |m, lane| {
-        let along = |step: usize| match m.quad_pair(lane, step, is_coarse) {
-            Some([from, to]) => subtract(&m.get(value, to), &m.get(value, from)),
-            None => m.get(value, lane).iter().map(|_| 0).collect(),
+        let given = m.undefined_derivative(lane).map(|it| scalar.encode_float(it));
+        let along = |step: usize| match (given, m.quad_pair(lane, step, is_coarse)) {
+            (None, Some([from, to])) => subtract(&m.get(value, to), &m.get(value, from)),
+            _ => m.get(value, lane).iter().map(|_| given.unwrap_or(0)).collect(),
         };
         Ok(match op {
             Ddx | DdxFine | DdxCoarse => along(1),
