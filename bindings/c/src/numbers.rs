@@ -96,7 +96,7 @@ listed! {
         Fallthrough Repeat Return RepeatIf Unreachable Discard Terminate IgnoreIntersection
         TerminateRay Abort EmitMeshTasks Call Escape Assume Expect Freeze Clock DebugPrintf Printf
         Intrinsic
-        HandleAddress TileMulAdd
+        HandleAddress TileMulAdd BitsToF FToBits InBuffer
     }
     spv2ir_op_class: Class { Alu Deref Memory Texture Group Stage Ray Matrix Control Other }
     spv2ir_stage: Stage {
@@ -105,7 +105,7 @@ listed! {
     }
     spv2ir_environment: Environment { Shader Kernel32 Kernel64 }
     spv2ir_memory_model: MemoryModel { Glsl Vulkan OpenCl }
-    spv2ir_scalar: Scalar { Bool I8 I16 I32 I64 F16 F32 F64 BF16 E4M3 E5M2 }
+    spv2ir_scalar: Scalar { Bool I8 I16 I32 I64 F16 F32 F64 BF16 E4M3 E5M2 E8M0 MxInt8 E2M3 E3M2 E2M1 }
     spv2ir_sign: Sign { Signed Unsigned }
     spv2ir_space: Space {
         Function Private Input Output Uniform Storage Resource PushConstant Workgroup Global
