@@ -6,7 +6,7 @@
 use spv2ir::backends::dispatch::{Buffer, Dispatch, Place};
 use spv2ir::backends::interp;
 use spv2ir::ir::Module;
-use spv2ir_generator::{Program, structured, unstructured};
+use spv2ir_generator::{Binding, Program, structured, unstructured};
 
 pub fn translations(
     kind: fn(u64) -> Program,
@@ -43,6 +43,10 @@ pub fn assert_result(program: &Program, module: &Module, subgroup_size: u32, con
     dispatch.subgroup_size = Some(subgroup_size);
     dispatch.buffers.push(Buffer::new(place(0), bytes(program.input())));
     dispatch.buffers.push(Buffer::new(place(1), bytes(program.initial_output())));
+    dispatch.buffers[1].also.extend(program.aliases().iter().map(|&alias| match alias {
+        Binding::Numbered(number) => place(number),
+        Binding::Address(offset) => Place::PushAddress(offset),
+    }));
     let options = interp::Options::default().check_divergence(true).check_alignment(true);
     interp::run(module, &mut dispatch, &options, &mut std::io::sink())
         .unwrap_or_else(|error| panic!("{context}: {error}"));

@@ -159,12 +159,22 @@ impl Dispatch {
 
     pub(crate) fn check_buffers(&self) -> Result<(), Mismatch> {
         let mut taken = HashSet::new();
-        for Buffer { place, bytes, image, sampling, .. } in &self.buffers {
-            let key = place.argument().map_or(*place, Place::Argument);
+        for (position, place) in self.places() {
+            let key = place.argument().map_or(place, Place::Argument);
             require!(taken.insert(key), "{place} is given twice");
-            if let Place::PushAddress(offset) = *place {
+            if let Place::PushAddress(offset) = place {
                 require!(offset < MAX_PUSH_OFFSET, "`push_offset` {offset} is out of range");
             }
+            require!(
+                self.buffers[position].also.is_empty()
+                    || matches!(
+                        place,
+                        Place::Descriptor { .. } | Place::PushAddress(_) | Place::Argument(_)
+                    ),
+                "{place} cannot share its memory, so it cannot go with `also`"
+            );
+        }
+        for Buffer { place, bytes, image, sampling, .. } in &self.buffers {
             let Sampling { min_lod, max_lod, .. } = *sampling;
             require!(
                 (..=max_lod).contains(&min_lod),
@@ -190,8 +200,8 @@ impl Dispatch {
     fn check_arguments(&self, module: &Module, entry: &EntryPoint) -> Result<(), Mismatch> {
         let params = &module.function(entry.function).params;
         let mut given = vec![false; params.len()];
-        for buffer in &self.buffers {
-            let (place, Some(position)) = (buffer.place, buffer.place.argument()) else { continue };
+        for (at, place) in self.places() {
+            let (buffer, Some(position)) = (&self.buffers[at], place.argument()) else { continue };
             let Some(param) = params.get(position as usize) else {
                 let count = params.len();
                 return Err(Mismatch(format!(

@@ -68,11 +68,17 @@ impl Dispatch {
         (0..3).rposition(is_used).map_or(1, |axis| axis as u32 + 1)
     }
 
+    /// Each place that has a buffer, with that buffer's position.
+    pub(crate) fn places(&self) -> impl Iterator<Item = (usize, Place)> {
+        let all = self.buffers.iter().enumerate();
+        all.flat_map(|(position, buffer)| buffer.places().map(move |place| (position, place)))
+    }
+
     /// The push constants with the addresses in them. `address` takes a buffer's position.
     pub(crate) fn push_constants(&self, address: impl Fn(usize) -> u64) -> Vec<u8> {
         let mut push = self.push.clone();
-        for (position, buffer) in self.buffers.iter().enumerate() {
-            let Place::PushAddress(at) = buffer.place else { continue };
+        for (position, place) in self.places() {
+            let Place::PushAddress(at) = place else { continue };
             push.resize(push.len().max(at as usize + 8), 0);
             push[at as usize..][..8].copy_from_slice(&address(position).to_le_bytes());
         }
@@ -86,6 +92,8 @@ impl Dispatch {
 pub struct Buffer {
     /// Where it is bound.
     pub place: Place,
+    /// The other descriptors, addresses and pointer arguments that reach the same memory.
+    pub also: Vec<Place>,
     /// Its content.
     pub bytes: Vec<u8>,
     /// What makes it an image or a texel buffer.
@@ -99,7 +107,12 @@ pub struct Buffer {
 impl Buffer {
     /// A plain buffer.
     pub fn new(place: Place, bytes: Vec<u8>) -> Self {
-        Self { place, bytes, image: None, sampler: None, sampling: Sampling::default() }
+        let (also, sampling) = Default::default();
+        Self { place, also, bytes, image: None, sampler: None, sampling }
+    }
+
+    pub(crate) fn places(&self) -> impl Iterator<Item = Place> {
+        std::iter::once(self.place).chain(self.also.iter().copied())
     }
 }
 

@@ -210,7 +210,7 @@ impl Memory {
             if home != Home::Workgroup {
                 self.initial_bytes(pointer).copy_from_slice(&buffer.bytes);
             }
-            self.descriptors.insert(buffer.place, pointer);
+            self.descriptors.extend(buffer.places().map(|place| (place, pointer)));
             self.undescribed.extend((image.is_some() || sampler.is_some()).then_some(pointer));
             Ok(pointer)
         };

@@ -7,7 +7,7 @@ use spv2ir_ir::{ImageFormat, SamplerAddressing};
 use super::element::{Element, ElementType};
 use super::graphics::{Attribute, DrawFields, Feedback, InputFields, StageFields, Target};
 use super::{ParseError, Result};
-use crate::dispatch::{Compare, ImageKind, Texels};
+use crate::dispatch::{Compare, ImageKind, Place, Texels};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a job")]
@@ -103,6 +103,8 @@ pub struct BufferFields {
     #[serde(default)]
     pub by_value: bool,
     pub local_bytes: Option<u32>,
+    #[serde(default)]
+    pub also: Vec<Also>,
     pub image: Option<Image>,
     pub sampler: Option<Sampler>,
     /// The module finds an attachment by its binding, so only a real device needs this.
@@ -119,6 +121,30 @@ pub struct BufferFields {
     pub expect: Option<Vec<Option<Element>>>,
     pub expect_file: Option<String>,
     pub tolerance: Option<f64>,
+}
+
+/// Another place at which a buffer is bound.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a set and a binding, `address_in` or `arg`")]
+pub struct Also {
+    pub set: Option<u32>,
+    pub binding: Option<u32>,
+    pub index: Option<u32>,
+    pub address_in: Option<AddressIn>,
+    pub arg: Option<u32>,
+}
+
+impl Also {
+    pub fn place(&self) -> Result<Place, &'static str> {
+        match (self.set, self.binding, self.index, &self.address_in, self.arg) {
+            (Some(set), Some(binding), index, None, None) => {
+                Ok(Place::Descriptor { set, binding, index: index.unwrap_or(0) })
+            }
+            (None, None, None, Some(address), None) => Ok(Place::PushAddress(address.push_offset)),
+            (None, None, None, None, Some(argument)) => Ok(Place::Argument(argument)),
+            _ => Err("it needs just one of `set` with `binding`, `address_in` and `arg`"),
+        }
+    }
 }
 
 #[derive(Deserialize)]

@@ -264,6 +264,10 @@ impl Job {
             None => outcome.check_length(&name, content.bytes.len())?,
         }
         let mut buffer = Buffer::new(place, content.bytes);
+        for (at, also) in fields.also.iter().enumerate() {
+            let problem = |problem| invalid(format_args!("{name}.also[{at}]"), problem);
+            buffer.also.push(also.place().map_err(problem)?);
+        }
         buffer.image = content.image.filter(|_| fields.image.is_some());
         if let Some(sampler) = &fields.sampler {
             let Sampler { addressing, normalized, linear, .. } = *sampler;

@@ -116,7 +116,8 @@ impl<'a> Staging<'a> {
     /// The bytes of each argument, if the block lies at `address`.
     pub fn arguments(&self, address: u64) -> Vec<Vec<u8>> {
         let buffers = &self.dispatch.buffers;
-        let given: BTreeMap<_, _> = buffers.iter().map(|it| it.place.argument()).zip(0..).collect();
+        let given: BTreeMap<_, _> =
+            self.dispatch.places().map(|(at, place)| (place.argument(), at)).collect();
         let arguments = self.kernel.arguments.iter().zip(0..).map(|(argument, position)| {
             let mut bytes = match (argument.kind, given.get(&Some(position))) {
                 (ArgumentKind::Descriptors, _) => address.to_le_bytes().into(),
@@ -172,7 +173,7 @@ fn is_in_block(buffer: &Buffer) -> bool {
 }
 
 fn table(kernel: &Kernel, dispatch: &Dispatch) -> Result<Vec<Entry>, RunError> {
-    let bound = dispatch.buffers.iter().enumerate().filter_map(|(at, buffer)| match buffer.place {
+    let bound = dispatch.places().filter_map(|(at, place)| match place {
         Place::Descriptor { set, binding, index } => Some(((set, binding, index), at)),
         _ => None,
     });

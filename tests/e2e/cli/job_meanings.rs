@@ -52,6 +52,33 @@ fn a_member_has_the_type_of_the_aliases_that_are_used() {
 }
 
 #[test]
+fn one_buffer_is_bound_in_several_places() {
+    let module = r#"struct $A block { x: u32 offset=0 }
+        var @a: storage $A set=0 binding=0 access=aliased
+        var @b: storage $A set=0 binding=1 access=aliased
+        entry compute "main" @main workgroup_size=1x1x1
+        fn @main() {
+          store_at @a, i32 0, i32 5 align=4
+          %x: i32 = load_at @b, i32 0 align=4
+          %y = iadd %x, 1
+          store_at @b, i32 0, %y align=4
+        }"#;
+    let run = |also: Value| {
+        let buffer = json!({"set": 0, "binding": 0, "also": [also], "type": "u32", "data": [0], "expect": [6]});
+        let job = json!({"module": "m.ir", "buffers": [buffer]});
+        Sandbox::new().with("m.ir", module).with("job.json", job.to_string()).run("run job.json")
+    };
+    run(json!({"set": 0, "binding": 1})).success();
+    for (also, problem) in [
+        (json!({"set": 0, "binding": 0}), "set 0 binding 0 is given twice"),
+        (json!({"binding": 1}), "buffers[0].also[0]: it needs just one of"),
+    ] {
+        let message = run(also).failure(1);
+        assert!(message.contains(problem), "{message}");
+    }
+}
+
+#[test]
 fn the_views_of_a_block_are_merged() {
     let members = json!({"b": 5, "a": {"count": 2, "fill": 1}});
     let sandbox = aliases("a: [2 x f32 stride=8] offset=0", "b: u32 offset=4", USE_B, members);

@@ -2,7 +2,8 @@
 
 use spv2ir::{Options, passes, translate};
 
-use super::{run, written_back};
+use super::written_back;
+use crate::generated::assert_result;
 
 #[test]
 fn generated_programs_keep_their_results_with_and_without_optimization() {
@@ -11,8 +12,7 @@ fn generated_programs_keep_their_results_with_and_without_optimization() {
         let mut optimized = plain.clone();
         passes::optimize(&mut optimized).unwrap();
         for module in [plain, optimized] {
-            let buffers = run(&written_back(&module), &[program.input(), program.initial_output()]);
-            assert_eq!(buffers[1], program.expected_output(), "{}", program.name());
+            assert_result(&program, &written_back(&module), 32, &program.name());
         }
     }
 }

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use spirv::{
     AddressingModel, BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, GlslStd450Op,
-    MemoryModel, Op, OpenclStd100Op,
+    MemoryAccess, MemoryModel, Op, OpenclStd100Op,
 };
 
 use crate::graph::{ENTRY, Node, Terminator};
-use crate::model::{Block, Flavor, Function, Instruction, Module, Value};
+use crate::model::{Binding, Block, Flavor, Function, Instruction, Module, Value};
 use crate::types::{Data, Layout, Type};
 
 /// The same for a function, a loop and a selection.
@@ -88,7 +88,10 @@ impl Section {
 
 fn preamble(module: &Module) -> Section {
     let is_shader = module.flavor == Flavor::Shader;
-    let (model, addressing, memory) = if is_shader {
+    let has_addresses = module.addresses().is_some();
+    let (model, addressing, memory) = if has_addresses {
+        (ExecutionModel::GLCompute, AddressingModel::PhysicalStorageBuffer64, MemoryModel::GLSL450)
+    } else if is_shader {
         (ExecutionModel::GLCompute, AddressingModel::Logical, MemoryModel::GLSL450)
     } else {
         (ExecutionModel::Kernel, AddressingModel::Physical64, MemoryModel::OpenCL)
@@ -97,6 +100,7 @@ fn preamble(module: &Module) -> Section {
         (Capability::Shader, is_shader),
         (Capability::VariablePointers, is_shader && module.variable_pointers),
         (Capability::RoundingModeRTE, is_shader && module.rounds),
+        (Capability::PhysicalStorageBufferAddresses, has_addresses),
         (Capability::Kernel, !is_shader),
         (Capability::Addresses, !is_shader),
         (Capability::Int64, true),
@@ -107,6 +111,9 @@ fn preamble(module: &Module) -> Section {
     }
     if is_shader && module.rounds {
         section.push(Op::Extension, string("SPV_KHR_float_controls"));
+    }
+    if has_addresses {
+        section.push(Op::Extension, string("SPV_KHR_physical_storage_buffer"));
     }
     let set = string(if is_shader { "GLSL.std.450" } else { "OpenCL.std" });
     section.push(Op::ExtInstImport, [math_set(module)].into_iter().chain(set));
@@ -196,8 +203,10 @@ impl Encoder<'_> {
                 let result = self.declare_type(Op::TypeStruct, &members);
                 if data.buffer_element() != data {
                     self.decorate(result, Decoration::Block, None);
-                    self.annotations
-                        .push(Op::MemberDecorate, [result, 0, Decoration::Offset as u32, 0]);
+                    for member in 0..members.len() as u32 {
+                        let offset = [result, member, Decoration::Offset as u32, 8 * member];
+                        self.annotations.push(Op::MemberDecorate, offset);
+                    }
                 }
                 result
             }
@@ -222,13 +231,19 @@ impl Encoder<'_> {
         if self.module.flavor == Flavor::Kernel {
             return;
         }
-        let views = self.module.views.iter().map(|&view| (1, view));
-        for (binding, buffer) in (0..).zip(self.module.buffers).chain(views) {
+        let module = self.module;
+        let own = |view| module.rebound.iter().find(|it| it.0 == view).map(|it| it.1);
+        let views = module.views.iter().map(|&it| (own(it).unwrap_or(Binding::Numbered(1)), it));
+        for (binding, buffer) in (0..).map(Binding::Numbered).zip(module.buffers).chain(views) {
             self.variable(buffer, None);
+            let Binding::Numbered(binding) = binding else { continue };
             self.decorate(id(buffer), Decoration::DescriptorSet, Some(0));
             self.decorate(id(buffer), Decoration::Binding, Some(binding));
-            if binding == 1 {
+            if binding != 0 {
                 self.allow_aliasing(buffer);
+            } else if module.aliases {
+                // A promise about the input says nothing of the other bindings.
+                self.decorate(id(buffer), Decoration::Restrict, None);
             }
         }
         self.module.privates.iter().for_each(|variable| self.allow_aliasing(variable.result));
@@ -247,6 +262,10 @@ impl Encoder<'_> {
 
     fn instruction(&mut self, instruction: &Instruction) {
         let Instruction { op, result, ref operands, ref literals } = *instruction;
+        let is_addressed =
+            matches!(op, Op::Load | Op::Store) && self.module.type_of(operands[0]).is_address();
+        let aligned = [MemoryAccess::ALIGNED.bits(), 4];
+        let literals = if is_addressed { &aligned } else { literals.as_slice() };
         let tail = operands.iter().copied().map(id).chain(literals.iter().copied());
         match op {
             Op::Variable => self.variable(result, operands.first().copied()),

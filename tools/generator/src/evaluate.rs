@@ -10,14 +10,21 @@ use crate::model::{Block, Function, Instruction, Module, Value};
 use crate::operations::{self, real};
 use crate::types::{Data, Type, mask};
 
+/// A device address counts bytes, where a pointer counts scalars.
+const WORD_BYTES: u64 = 4;
+
 /// The output buffer after the run.
 pub fn run(module: &Module, input: &[u32], output: &[u32]) -> Vec<u32> {
     let mut machine = Machine::new(module);
     let id = machine.bind(module.invocation_id, &[0; 3]);
     machine.bind(module.buffers[0], input);
+    let addresses = module.addresses().map(|it| machine.bind(it, &[0; 2]));
     let output = machine.bind(module.buffers[1], output);
-    for view in &module.views {
+    for view in module.views.iter().filter(|&&it| Some(it) != module.addresses()) {
         machine.memory[machine.places[view.0].start] = output as u64;
+    }
+    if let Some(at) = addresses {
+        machine.memory[at..at + 2].fill(WORD_BYTES * output as u64);
     }
     machine.execute_all(&module.constants);
     let slots = module.slots.map(|it| machine.scalar(it) as usize);
@@ -181,6 +188,7 @@ impl<'a> Machine<'a> {
                 let stride = self.module.type_of(result).data().size();
                 self.memory[start] = (address(0) + address(1) * stride) as u64;
             }
+            Op::ConvertUToPtr => self.memory[start] = self.scalar(operands[0]) / WORD_BYTES,
             Op::AtomicCompareExchange => self.atomic(instruction, operands[4], operands[5]),
             Op::AtomicIAdd
             | Op::AtomicAnd

@@ -9,6 +9,7 @@
 //! Programs compute with integers, floats and vectors of both. Their float results are exact however
 //! a compiler fuses or regroups them, or else are marked exact and round to the nearest even. Their
 //! loads and stores may alias: through dynamic indices, through several variables at one binding,
+//! through one buffer at several bindings, arguments or device addresses,
 //! through pointers that are cast, selected or passed to calls, and in function, private, workgroup
 //! and buffer memory. Some accesses are atomic, and invocations exchange values across barriers.
 //! Formulas and conditions recur across blocks, in the shapes that optimizers look for.
@@ -16,16 +17,17 @@
 //! # In another crate's tests
 //!
 //! Add `spv2ir-generator.workspace = true` to `[dev-dependencies]`. Run the entry point `main` as
-//! one workgroup over the two buffers, compare the second, and name the seed in the message:
+//! one workgroup over the two buffers, with the second also at each of [`Program::aliases`]. Compare
+//! that one, and name the seed in the message:
 //!
 //! ```
-//! use spv2ir_generator::{structured, unstructured};
+//! use spv2ir_generator::{Program, structured, unstructured};
 //!
-//! /// `run` is the code under test: module, workgroup size, input, output.
-//! fn check(run: impl Fn(&[u32], u32, &[u32], &mut [u32])) {
+//! /// `run` is the code under test, which changes the output.
+//! fn check(run: impl Fn(&Program, &mut [u32])) {
 //!     for program in (0..200).flat_map(|seed| [structured(seed), unstructured(seed)]) {
 //!         let mut output = program.initial_output().to_vec();
-//!         run(program.words(), program.invocations(), program.input(), &mut output);
+//!         run(&program, &mut output);
 //!         assert_eq!(output, program.expected_output(), "{}", program.name());
 //!     }
 //! }
@@ -67,11 +69,12 @@ mod tests;
 
 use serde_json::{Value, json};
 
+pub use model::Binding;
 use model::{CELLS_PER_INVOCATION, Flavor, INPUTS_PER_INVOCATION, Module};
 use random::Random;
 
 /// A valid GLCompute shader, for SPIR-V 1.3 and Vulkan 1.1, with structured control flow. It may
-/// need variable pointers and `SPV_KHR_float_controls`.
+/// need variable pointers, device addresses and `SPV_KHR_float_controls`.
 pub fn structured(seed: u64) -> Program {
     Program::new(Flavor::Shader, seed)
 }
@@ -91,6 +94,7 @@ pub struct Program {
     input: Vec<u32>,
     initial_output: Vec<u32>,
     expected_output: Vec<u32>,
+    aliases: Vec<Binding>,
 }
 
 impl Program {
@@ -105,7 +109,8 @@ impl Program {
         let initial_output = buffer(CELLS_PER_INVOCATION);
         let expected_output = evaluate::run(&module, &input, &initial_output);
         let words = encode::words(&module);
-        Self { flavor, seed, words, invocations, input, initial_output, expected_output }
+        let aliases = module.rebound.iter().map(|it| it.1).collect();
+        Self { flavor, seed, words, invocations, input, initial_output, expected_output, aliases }
     }
 
     /// Its kind and its seed, such as `structured_17`.
@@ -145,6 +150,11 @@ impl Program {
         &self.initial_output
     }
 
+    /// The other places at which that buffer must be bound.
+    pub fn aliases(&self) -> &[Binding] {
+        &self.aliases
+    }
+
     /// That buffer after the run.
     pub fn expected_output(&self) -> &[u32] {
         &self.expected_output
@@ -154,6 +164,9 @@ impl Program {
     pub fn job_json(&self, module_file_name: &str) -> String {
         let mut output = self.buffer_json(1, &self.initial_output);
         output["expect"] = json!(self.expected_output);
+        if !self.aliases.is_empty() {
+            output["also"] = self.aliases.iter().map(|&it| self.place_json(it)).collect();
+        }
         let mut job = json!({
             "about": format!("The generated program {}.", self.name()),
             "module": module_file_name,
@@ -167,9 +180,16 @@ impl Program {
     }
 
     fn buffer_json(&self, place: u32, data: &[u32]) -> Value {
-        match self.flavor {
-            Flavor::Shader => json!({"set": 0, "binding": place, "type": "u32", "data": data}),
-            Flavor::Kernel => json!({"arg": place, "type": "u32", "data": data}),
+        let mut buffer = self.place_json(Binding::Numbered(place));
+        (buffer["type"], buffer["data"]) = (json!("u32"), json!(data));
+        buffer
+    }
+
+    fn place_json(&self, place: Binding) -> Value {
+        match place {
+            Binding::Numbered(argument) if self.is_kernel() => json!({"arg": argument}),
+            Binding::Numbered(binding) => json!({"set": 0, "binding": binding}),
+            Binding::Address(offset) => json!({"address_in": {"push_offset": offset}}),
         }
     }
 }

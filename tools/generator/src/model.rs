@@ -29,6 +29,15 @@ impl Flavor {
     }
 }
 
+/// A further place at which a program wants its output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Binding {
+    /// This binding of set 0, or this argument of a kernel.
+    Numbered(u32),
+    /// Its device address, at this byte of the push constants.
+    Address(u32),
+}
+
 /// An index into [`Module::types`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Value(pub usize);
@@ -87,8 +96,11 @@ pub struct Module {
     pub invocation_id: Value,
     /// The input and the output: a shader's variables, or a kernel's parameters.
     pub buffers: [Value; 2],
-    /// Other names for the output: a shader's variables at its binding, or a kernel's cast of it.
+    /// Other names for the output: a shader's variables at any binding, the push constants
+    /// that hold its address, and a kernel's third parameter or its cast of the second.
     pub views: Vec<Value>,
+    /// The views that the caller binds to the output a second time, and where.
+    pub rebound: Vec<(Value, Binding)>,
     /// The workgroup variable, with a slot for each invocation.
     pub slots: Option<Value>,
     /// Callees come before their callers, so the entry point is the last.
@@ -105,6 +117,11 @@ impl Module {
     pub fn new_value(&mut self, ty: Type) -> Value {
         self.types.push(ty);
         Value(self.types.len() - 1)
+    }
+
+    /// The push constants, if they hold addresses of the output.
+    pub fn addresses(&self) -> Option<Value> {
+        self.views.iter().copied().find(|&it| self.type_of(it).data() == Data::Addresses)
     }
 
     pub fn entry_point(&self) -> &Function {

@@ -35,6 +35,8 @@ pub enum Data {
     Buffer,
     RuntimePairs,
     PairBuffer,
+    /// Push constants that hold the address of the output twice.
+    Addresses,
 }
 
 pub enum Layout {
@@ -69,6 +71,7 @@ impl Data {
             Slots => Layout::Array(Slot, 8),
             RuntimePairs => Layout::Array(UVec2, 0),
             PairBuffer => Layout::Struct(&[RuntimePairs]),
+            Addresses => Layout::Struct(&[U64, U64]),
             RuntimeArray => Layout::Array(U32, 0),
             Buffer => Layout::Struct(&[RuntimeArray]),
         }
@@ -120,10 +123,10 @@ impl Data {
 
     /// What a shader's buffer, or a kernel's pointer to this, is an array of.
     pub fn buffer_element(self) -> Data {
-        if matches!(self, Data::Buffer | Data::PairBuffer) {
-            self.member(0).member(0)
-        } else {
-            self
+        match self {
+            Data::Buffer | Data::PairBuffer => self.member(0).member(0),
+            Data::Addresses => Data::U32,
+            _ => self,
         }
     }
 
@@ -159,6 +162,10 @@ impl Type {
 
     pub fn is_pointer(self) -> bool {
         matches!(self, Type::Pointer(..))
+    }
+
+    pub fn is_address(self) -> bool {
+        matches!(self, Type::Pointer(StorageClass::PhysicalStorageBuffer, _))
     }
 
     /// A pointer to `pointee` in the same storage class, or `pointee` itself if this is no pointer.

@@ -27,8 +27,8 @@ impl Decoder<'_> {
     /// The steps that an invocation starts with, which pass the arguments.
     pub(super) fn start(&mut self, dispatch: &Dispatch) -> Result {
         let (module, function) = (self.module, self.program.launch.entry.function);
-        let mut given: Vec<_> = (dispatch.buffers.iter().enumerate())
-            .filter_map(|(position, buffer)| Some((buffer.place.argument()?, position + 1, buffer)))
+        let mut given: Vec<_> = (dispatch.places())
+            .filter_map(|(at, place)| Some((place.argument()?, at + 1, &dispatch.buffers[at])))
             .collect();
         given.sort_by_key(|&(argument, ..)| argument);
         let mut arguments: Vec<(Type, Words)> = Vec::new();

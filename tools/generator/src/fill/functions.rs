@@ -94,14 +94,17 @@ impl Filler<'_> {
         self.state.pool.push(cell);
         if self.is_kernel() && self.module.aliases {
             let pairs = self.module.flavor.cell().with_data(Data::UVec2);
-            self.module.views = vec![self.emit(Op::Bitcast, pairs, &[output])];
+            let cast = self.emit(Op::Bitcast, pairs, &[output]);
+            self.module.views.push(cast);
         }
         if let Some(slot) = self.own_slot() {
             self.overwrite(slot);
             self.share(slot);
         }
 
-        let parameters = if self.is_kernel() { vec![input, output] } else { Vec::new() };
+        let arguments =
+            [input, output].into_iter().chain(self.module.rebound.iter().map(|it| it.0));
+        let parameters = if self.is_kernel() { arguments.collect() } else { Vec::new() };
         let size = self.random.within(1..=14);
         self.function(parameters, size);
     }

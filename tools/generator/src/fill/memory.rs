@@ -104,7 +104,7 @@ impl Filler<'_> {
     /// A pointer into what `base` points to, or to other memory in its storage class.
     fn pointer_near(&mut self, base: Value) -> Value {
         let ty = self.module.type_of(base);
-        let is_cell = ty.with_data(Data::U32) == self.module.flavor.cell();
+        let is_cell = ty.with_data(Data::U32) == self.module.flavor.cell() || ty.is_address();
         if is_cell && self.frame.sees_buffers && !self.random.one_in(3) {
             return self.output_cell();
         }
@@ -205,11 +205,25 @@ impl Filler<'_> {
         self.element(view, index)
     }
 
+    /// A word of the output, from either of its two addresses.
+    fn addressed_cell(&mut self, addresses: Value, index: Value) -> Value {
+        let which = self.random.below(2);
+        let (holder, index) =
+            (self.member_of(addresses, which), self.emit(Op::UConvert, Data::U64, &[index]));
+        let terms = [self.load(holder), self.apply(Op::IMul, index, 4)];
+        let address = self.emit(Op::IAdd, Data::U64, &terms);
+        let ty = Type::Pointer(StorageClass::PhysicalStorageBuffer, Data::U32);
+        self.emit(Op::ConvertUToPtr, ty, &[address])
+    }
+
     pub fn element(&mut self, buffer: Value, index: Value) -> Value {
         let ty = self.module.flavor.cell().with_data(self.data_of(buffer).buffer_element());
         if self.is_kernel() {
             let index = self.emit(Op::UConvert, Data::U64, &[index]);
             return self.emit(Op::InBoundsPtrAccessChain, ty, &[buffer, index]);
+        }
+        if self.data_of(buffer) == Data::Addresses {
+            return self.addressed_cell(buffer, index);
         }
         let member = self.u32(0);
         self.emit(Op::AccessChain, ty, &[buffer, member, index])

@@ -22,7 +22,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use spirv::{Op, StorageClass};
 
 use crate::graph::BlockId;
-use crate::model::{Block, Flavor, Instruction, Module, Value};
+use crate::model::{Binding, Block, Flavor, Instruction, Module, Value};
 use crate::random::Random;
 use crate::types::{Data, Type};
 
@@ -40,6 +40,7 @@ pub fn module(flavor: Flavor, random: &mut Random) -> Module {
         invocation_id: VOID,
         buffers: [VOID; 2],
         views: Vec::new(),
+        rebound: Vec::new(),
         slots: None,
         functions: Vec::new(),
     };
@@ -116,6 +117,24 @@ impl Filler<'_> {
         self.module.flavor == Flavor::Kernel
     }
 
+    fn declare_views(&mut self, buffer: Type) {
+        let kinds: &[Data] =
+            if self.is_kernel() { &[Data::U32] } else { &[Data::Buffer, Data::PairBuffer] };
+        for (&data, number) in kinds.iter().zip(2..) {
+            let view = self.module.new_value(buffer.with_data(data));
+            self.module.views.push(view);
+            if self.is_kernel() || self.random.one_in(2) {
+                self.module.rebound.push((view, Binding::Numbered(number)));
+            }
+        }
+        if !self.is_kernel() && self.random.one_in(2) {
+            let ty = Type::Pointer(StorageClass::PushConstant, Data::Addresses);
+            let view = self.module.new_value(ty);
+            self.module.views.push(view);
+            self.module.rebound.extend([0, 8].map(|offset| (view, Binding::Address(offset))));
+        }
+    }
+
     fn declare_globals(&mut self) {
         let (id, buffer) = match self.module.flavor {
             Flavor::Shader => {
@@ -125,9 +144,8 @@ impl Filler<'_> {
         };
         self.module.invocation_id = self.module.new_value(Type::Pointer(StorageClass::Input, id));
         self.module.buffers = [(); 2].map(|()| self.module.new_value(buffer));
-        if self.module.aliases && !self.is_kernel() {
-            let views = [Data::Buffer, Data::PairBuffer].map(|it| buffer.with_data(it));
-            self.module.views = views.map(|ty| self.module.new_value(ty)).into();
+        if self.module.aliases {
+            self.declare_views(buffer);
         }
         if self.random.one_in(2) {
             let ty = Type::Pointer(StorageClass::Workgroup, Data::Slots);

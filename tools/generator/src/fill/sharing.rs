@@ -13,7 +13,9 @@ const COMMUTING: &[Op] =
 impl Filler<'_> {
     pub fn allows_atomics(&self, pointer: Value) -> bool {
         let ty = self.module.type_of(pointer);
-        ty == self.module.flavor.cell() || ty == Type::Pointer(StorageClass::Workgroup, Data::U32)
+        ty == self.module.flavor.cell()
+            || ty.is_address()
+            || ty == Type::Pointer(StorageClass::Workgroup, Data::U32)
     }
 
     /// Any atomic, on a word that no other invocation touches.

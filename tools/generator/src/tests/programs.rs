@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde_json::{Value, json};
 
 use crate::model::CELLS_PER_INVOCATION;
-use crate::{Program, structured, unstructured};
+use crate::{Binding, Program, structured, unstructured};
 
 fn programs() -> impl Iterator<Item = Program> {
     (0..100).flat_map(|seed| [structured(seed), unstructured(seed)])
@@ -30,10 +30,10 @@ fn each_invocation_reports_a_hash_of_its_own() {
 
 #[test]
 fn a_shaders_job_binds_its_buffers() {
-    let program = structured(3);
+    let program = programs().find(|it| !it.is_kernel() && it.aliases().is_empty()).unwrap();
     let job: Value = serde_json::from_str(&program.job_json("a \"b\".spv")).unwrap();
     let expected = json!({
-        "about": "The generated program structured_3.",
+        "about": format!("The generated program {}.", program.name()),
         "module": "a \"b\".spv",
         "entry": "main",
         "buffers": [
@@ -52,4 +52,14 @@ fn a_kernels_job_gives_its_arguments_and_its_workgroup_size() {
     assert_eq!(job["local"], json!([program.invocations(), 1, 1]));
     assert_eq!(job["buffers"][0], json!({"arg": 0, "type": "u32", "data": program.input()}));
     assert_eq!(job["buffers"][1]["arg"], 1);
+}
+
+#[test]
+fn a_job_binds_the_output_wherever_the_program_wants_it() {
+    let all =
+        [Binding::Numbered(2), Binding::Numbered(3), Binding::Address(0), Binding::Address(8)];
+    let program = programs().find(|it| it.aliases() == all).unwrap();
+    let job: Value = serde_json::from_str(&program.job_json("a.spv")).unwrap();
+    assert_eq!(job["buffers"][1]["also"][1], json!({"set": 0, "binding": 3}));
+    assert_eq!(job["buffers"][1]["also"][3], json!({"address_in": {"push_offset": 8}}));
 }
