@@ -1,6 +1,15 @@
 //! Translates SPIR-V into a typed, structured SSA IR at the level of Mesa's NIR.
 //!
-//! [`ir`] is the IR itself, [`passes`] optimizes and lowers it, and [`backends`] consumes it.
+//! | to | use |
+//! |---|---|
+//! | validate and translate a module | [`translate`], with [`Options`] |
+//! | lower it to what a GPU has | [`passes::prepare()`], with a [`Profile`](passes::Profile) |
+//! | select instructions | [`ir::Module`], and [`passes::analysis`] for blocks, liveness and divergence |
+//! | cache the result | [`CacheKey`], and [`Module::to_binary`](ir::Module::to_binary) |
+//! | write a pass | [`passes::rewrite`] |
+//! | run it, reflect it, or write SPIR-V or LLVM IR | [`backends`] |
+//! | take the steps that the command takes | [`load()`], [`Plan`] and [`emit`] |
+//!
 //! A program that follows these pages keeps working, unless `CHANGELOG.md` gives an upgrade step.
 //! `docs/library.md` has the terms.
 //!
@@ -21,7 +30,7 @@
 //!
 //! let options = spv2ir::Options::default().entry_point("main");
 //! let mut module = spv2ir::translate(&words, &options)?.module;
-//! spv2ir::passes::optimize(&mut module)?;
+//! spv2ir::passes::prepare(&mut module, &spv2ir::passes::Profile::default())?;
 //! assert_eq!(module.entry_points[0].info.workgroup_size, Some([64, 1, 1]));
 //! println!("{module}");
 //! # Ok::<(), Box<dyn std::error::Error>>(())

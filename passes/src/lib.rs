@@ -1,5 +1,9 @@
 //! Passes from IR to IR, and the analyses that they and backends use.
 //!
+//! [`prepare()`] is a driver's whole pipeline, for the GPU that a [`Profile`] describes. Its parts
+//! also run alone: [`optimize`] is `-O`, and [`lower`] has the lowerings. [`analysis`] has what a
+//! backend asks, and [`rewrite`] is the toolkit for a pass of your own.
+//!
 //! Use it through the `spv2ir` crate, as `spv2ir::passes`. Items that these pages hide serve the
 //! other crates of spv2ir, and may change in any release.
 #![forbid(unsafe_code)]
