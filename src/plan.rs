@@ -7,11 +7,14 @@ use crate::passes::{self, Error, Pass, Prepare, Profile, Runner, StageLinker, lo
 /// The name under which `-O` can stand among other passes.
 pub(crate) const OPTIMIZE: &str = "optimize";
 /// The pass that draws on the profile.
-const PREPARE: &str = "prepare";
+pub(crate) const PREPARE: &str = "prepare";
 /// The pass that draws on the profile's subgroup size.
 const GROUPS: &str = "lower-groups";
 /// The pass that draws on the profile's subgroup size and matrix instructions.
 const MATRICES: &str = "lower-matrices";
+/// All the passes that draw on the profile.
+#[cfg(feature = "cli")]
+pub(crate) const PROFILED: [&str; 3] = [PREPARE, GROUPS, MATRICES];
 /// The pass that draws on the libraries.
 const LIBCLC: &str = "lower-libclc";
 /// The pass that takes the values of specialization constants.
@@ -34,7 +37,7 @@ pub(crate) const SPECIALIZE: &str = "specialize";
 pub struct Plan<'p> {
     /// What runs on each module.
     pub passes: Vec<Pass>,
-    /// For `prepare`. Its subgroup size is also for `lower-groups`.
+    /// For `prepare`, `lower-groups` and `lower-matrices`.
     pub profile: Profile,
     /// Where `prepare` and `lower-libclc` find libclc.
     pub libraries: &'p [&'p Module],

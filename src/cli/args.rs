@@ -16,14 +16,16 @@ use super::transform::PassArgs;
 const EXAMPLES: &str = "\
 Examples:
   spv2ir shader.spv                       Check a module; silent when all is well
+  spv2ir --target-env vulkan1.3 a.spv     The same, by all of Vulkan's rules
   spv2ir --print shader.spv               Print its IR
   spv2ir --print --spec 0=64 shader.spv   The same, with a specialization constant set
   spv2ir --emit ir -o out shaders         Translate a folder into a tree of .ir files
+  spv2ir --print --passes prepare a.spv   Print what a driver's instruction selection reads
   spv2ir -O -o small.spv shader.spv       Optimize a shader, and write it as SPIR-V
   spv2ir --emit json shader.spv           List its inputs, outputs and bindings
   spv2ir -O -o shader.html shader.spv     Explore the SPIR-V, the IR and the passes in a browser
   spv2ir new-job -o job.json shader.spv   Write a job for a shader, to fill in
-  spv2ir run job.json                     Run a compute shader on the CPU
+  spv2ir run job.json                     Run that job on the CPU
 
 Exit status: 0 success, 1 an input is refused, 2 a usage or I/O error.";
 
@@ -52,7 +54,7 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Run a compute shader or a kernel on the CPU, and print its buffers
+    /// Run a compute shader, a kernel or a draw on the CPU, and print its buffers
     Run(Box<RunArgs>),
     /// Write a job for `run` from what some shaders declare
     NewJob(Box<SkeletonArgs>),

@@ -24,6 +24,7 @@ struct Outcome {
 
 pub fn run(args: &Args, console: &mut Console) -> Result {
     args.check_for_a_late_subcommand()?;
+    args.passes.check_that_flags_are_read()?;
     let format = args.emit.format()?;
     let output = args.emit.output.as_deref();
     input::check_stdin_is_named_once(args.inputs.iter().chain(&args.passes.libraries))?;

@@ -12,7 +12,7 @@ use spv2ir::{Plan, emit};
 
 use super::link::Libraries;
 use super::message::{Log, Message, Result};
-use crate::plan::{OPTIMIZE, SPECIALIZE};
+use crate::plan::{OPTIMIZE, PREPARE, PROFILED, SPECIALIZE};
 
 #[derive(Default, clap::Args)]
 #[command(next_help_heading = "Passes")]
@@ -87,7 +87,24 @@ impl PassArgs {
     }
 
     pub fn specializes(&self) -> bool {
-        self.passes.iter().any(|pass| pass.name() == SPECIALIZE)
+        self.runs(SPECIALIZE)
+    }
+
+    fn runs(&self, name: &str) -> bool {
+        self.passes.iter().any(|pass| pass.name() == name)
+    }
+
+    /// Refuses a flag that no pass would read, since its user counts on code that would not be written.
+    pub fn check_that_flags_are_read(&self) -> Result {
+        if self.robust && !self.runs(PREPARE) {
+            Err(Message::usage(
+                "--robust is only for --passes prepare; for bounds checks alone, use --passes lower-robust-addresses",
+            ))
+        } else if self.profile.is_some() && !PROFILED.iter().any(|name| self.runs(name)) {
+            Err(Message::usage("--profile needs a pass that reads it, as in --passes prepare"))
+        } else {
+            Ok(())
+        }
     }
 
     /// Only the pass `specialize` gives values to a module that was not translated just now.

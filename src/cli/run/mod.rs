@@ -36,7 +36,7 @@ pub struct RunArgs {
     /// A JSON file that names a module and gives its buffers, or - for standard input
     #[arg(value_name = "JOB")]
     job: PathBuf,
-    /// What runs the dispatch
+    /// What runs the job
     #[arg(long, value_enum, default_value_t)]
     engine: Engine,
     /// Use subgroups of this size, in place of the job's
@@ -67,6 +67,7 @@ enum Engine {
 }
 
 pub fn run(args: &mut RunArgs, console: &mut Console) -> Result {
+    args.passes.check_that_flags_are_read()?;
     input::check_stdin_is_named_once(args.passes.libraries.iter().chain([&args.job]))?;
     if let (Engine::Llvm, Some(flag)) = (args.engine, args.interpreter.inspection()) {
         return Err(Message::usage(format_args!("{flag} is only for --engine interp")));

@@ -31,6 +31,17 @@ fn an_unknown_pass_is_a_usage_error() {
 }
 
 #[test]
+fn a_flag_that_no_pass_reads_is_a_usage_error() {
+    for flag in ["--robust", "--profile minimal"] {
+        for command in [format!("-O {flag} a.ir"), format!("run {flag} job.json")] {
+            assert!(sandbox().run(&command).failure(2).contains("--passes prepare"), "{command}");
+        }
+        sandbox().run(&format!("--passes prepare {flag} a.ir")).success();
+    }
+    sandbox().run("--passes lower-groups --profile minimal a.ir").success();
+}
+
+#[test]
 fn the_list_of_passes_needs_no_input() {
     let list = Sandbox::new().run("--list-passes").success();
     assert_eq!(list.lines().count(), spv2ir::passes::Pass::all().len());
