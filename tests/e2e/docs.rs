@@ -84,9 +84,10 @@ fn each_example_of_ir_is_a_valid_module() {
 
 #[test]
 fn each_pass_is_in_the_manual() {
-    let text = page("passes.md").1;
-    for pass in Pass::all().iter().map(Pass::name).filter(|name| !name.starts_with("lower-")) {
-        assert!(text.contains(&format!("`{pass}`")), "docs/passes.md lacks {pass}");
+    let pages = ["passes.md", "lowering.md", "memory.md", "stages.md"];
+    let text = pages.map(|name| page(name).1).concat();
+    for pass in Pass::all().iter().map(Pass::name) {
+        assert!(text.contains(&format!("`{pass}`")), "none of {pages:?} has {pass}");
     }
 }
 
@@ -111,7 +112,10 @@ fn anchor(heading: &str) -> String {
 fn each_link_leads_to_a_file_and_a_heading() {
     let names = fs::read_dir(page("ir.md").0.with_file_name("")).unwrap();
     let names = names.map(|entry| entry.unwrap().file_name().into_string().unwrap());
-    for name in names.filter(|name| name.ends_with(".md")).chain(["../README.md".into()]) {
+    let others =
+        ["README", "CHANGELOG", "CONTRIBUTING", "tests/files/README", "tests/promises/README"];
+    let others = others.map(|name| format!("../{name}.md"));
+    for name in names.filter(|name| name.ends_with(".md")).chain(others) {
         let (path, text) = page(&name);
         let prose: String = text.split("```").step_by(2).collect();
         let links = prose.split("](").skip(1).map(|rest| rest.split(')').next().unwrap());
