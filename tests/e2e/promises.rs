@@ -1,5 +1,7 @@
 //! What was written against a release, or stored by one, still works. See `tests/promises/`.
 
+#[path = "../promises/v1/drivers.rs"]
+mod v1_drivers;
 #[path = "../promises/v1/programs.rs"]
 mod v1_programs;
 
@@ -18,23 +20,27 @@ fn v1() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/promises/v1")
 }
 
-/// The name and the text of each file in a folder of [`v1`] that ends in `suffix`.
-fn stored(folder: &str, suffix: &str) -> Vec<(String, String)> {
+/// The name and the bytes of each file in a folder of [`v1`].
+fn files_in(folder: &str) -> impl Iterator<Item = (String, Vec<u8>)> {
     let paths = WalkDir::new(v1().join(folder)).into_iter().map(|entry| entry.unwrap().into_path());
-    let files: Vec<_> = paths
-        .filter(|path| path.is_file() && path.to_str().unwrap().ends_with(suffix))
-        .filter(|path| path.extension().is_none_or(|extension| extension != "irb"))
-        .map(|path| {
-            let name = path.strip_prefix(v1()).unwrap().to_str().unwrap().to_owned();
-            (name, fs::read_to_string(path).unwrap().replace("\r\n", "\n"))
-        })
+    paths.filter(|path| path.is_file()).map(|path| {
+        let name = path.strip_prefix(v1()).unwrap().to_str().unwrap().to_owned();
+        (name, fs::read(path).unwrap())
+    })
+}
+
+/// The name and the text of each of those files that ends in `suffix`.
+fn stored(folder: &str, suffix: &str) -> Vec<(String, String)> {
+    let files: Vec<_> = files_in(folder)
+        .filter(|(name, _)| name.ends_with(suffix))
+        .map(|(name, bytes)| (name, String::from_utf8(bytes).unwrap().replace("\r\n", "\n")))
         .collect();
     assert!(!files.is_empty(), "no {suffix} in {folder}");
     files
 }
 
 fn copy_of_v1() -> Sandbox {
-    stored("", "").iter().fold(Sandbox::new(), |sandbox, (name, text)| sandbox.with(name, text))
+    files_in("").fold(Sandbox::new(), |sandbox, (name, bytes)| sandbox.with(&name, bytes))
 }
 
 /// Each stored module, with its text after the line that gives the version.
@@ -67,6 +73,18 @@ fn stored_binary_ir_opens_whole() {
         let body = |text: &str| text.split_once('\n').unwrap().1.to_owned();
         assert_eq!(body(&found.to_string()), body(&text), "{name}");
     }
+}
+
+/// An op or a flag is stored by its name, but the value of each `key=` has an encoding of its own.
+#[test]
+fn stored_binary_ir_has_every_key() {
+    let keys = |folder, suffix| -> HashSet<String> {
+        let texts = stored(folder, suffix);
+        let code = texts.iter().flat_map(|(_, text)| text.split('"').step_by(2));
+        let words = code.flat_map(|code| code.split([' ', '\n', '<', '(']));
+        words.filter_map(|word| Some(word.split_once('=')?.0.to_owned())).collect()
+    };
+    assert_eq!(&keys("ir", ".ir") - &keys("binary", ".txt"), HashSet::new());
 }
 
 #[test]
@@ -112,7 +130,7 @@ fn stored_ir_has_every_word() {
 fn stored_jobs_give_their_stored_output() {
     let sandbox = copy_of_v1();
     for (job, _) in stored("jobs", ".json") {
-        let expected = sandbox.read(&job.replace(".json", ".output"));
+        let expected = sandbox.read(&job.replace(".json", ".output")).replace("\r\n", "\n");
         assert_eq!(sandbox.run(&format!("run {job}")).success(), expected, "{job}");
     }
 }
@@ -150,6 +168,14 @@ fn stored_profiles_open_whole() {
         old.as_object_mut().unwrap().remove("version");
         assert_keeps(&serde_json::from_str(&profile.to_json()).unwrap(), &old, &name);
     }
+}
+
+#[test]
+fn stored_profiles_have_every_field() {
+    let texts: String = stored("profiles", ".json").into_iter().map(|(_, text)| text).collect();
+    let current = spv2ir::passes::Profile::default().to_json();
+    let fields = current.lines().filter_map(|line| Some(line.trim().split_once(':')?.0));
+    assert_eq!(fields.filter(|field| !texts.contains(field)).collect::<Vec<_>>(), [""; 0]);
 }
 
 #[test]
