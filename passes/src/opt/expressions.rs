@@ -81,6 +81,8 @@ impl Expressions {
         (position, tag)
     }
 
+    /// It must cover all in which any number of instructions can differ, or else a module could make
+    /// the searches quadratic.
     #[inline(always)]
     fn hash(&self, module: &Module, inst: InstRef<'_>, number: impl Number) -> u64 {
         let mix = |a: u64, b: u64| {
@@ -98,12 +100,15 @@ impl Expressions {
             [] => 0,
         };
         let others = match inst.attrs() {
-            [] if !is_cast(inst.op()) => 0,
-            &[Attr::Index(index) | Attr::Align(index)] => index.into(),
-            &[Attr::Lanes(lanes)] => lanes.iter().fold(0, |sum, lane| sum * 5 + u64::from(lane)),
+            [] if !has_free_type(inst.op()) => 0,
+            &[Attr::Index(index)] => index.into(),
+            &[Attr::Align(align)] => {
+                u64::from(align) << 32 | u64::from(module.type_of(inst.result()).bits())
+            }
+            &[Attr::Lanes(lanes)] => lanes.iter().fold(0, |all, lane| all << 4 | u64::from(lane)),
             _ => self.hash_details(module, inst.id()),
         };
-        mix(operands, others << 16 | inst.op() as u64)
+        mix(operands, others.rotate_left(16) ^ inst.op() as u64)
     }
 
     #[inline(never)]
@@ -114,8 +119,9 @@ impl Expressions {
 }
 
 /// Whether it can give any number of types for the same operands.
-fn is_cast(op: Op) -> bool {
-    matches!(op, Op::Cast | Op::TryCast | Op::IntToPtr | Op::BufferPointer | Op::PointerAt)
+fn has_free_type(op: Op) -> bool {
+    use Op::*;
+    matches!(op, Cast | TryCast | IntToPtr | BufferPointer | PointerAt | CmatSplat)
 }
 
 /// Whether two instructions do the same to operands with the same numbers.
@@ -146,4 +152,31 @@ pub(super) fn do_the_same(module: &Module, a: InstRef<'_>, b: InstRef<'_>) -> bo
             ([Attr::Index(x)], [Attr::Index(y)]) => x == y,
             (xs, ys) => xs == ys,
         }
+}
+
+#[cfg(test)]
+mod tests {
+    use hashbrown::HashSet;
+    use spv2ir_ir::Module;
+
+    use super::Expressions;
+
+    #[test]
+    fn instructions_that_differ_only_in_type_or_lanes_have_different_hashes() {
+        let lines = (1..=15).map(|n| {
+            format!(
+                "%a{n}: ptr<global [{n} x i32]> = load_at %p, i32 0 align=8
+                 %b{n}: cmat<{n} x 8 x f32 subgroup accumulator> = cmat_splat %x
+                 %c{n}: f32x16 = swizzle %v lanes=s{n:x}000000000000000
+                 %d{n}: f32x16 = swizzle %v lanes=s0{n:x}00000000000000\n"
+            )
+        });
+        let head = "fn @f(%p: ptr<uniform>, %x: f32, %v: f32x16)";
+        let text = format!("{head} {{\n{}return\n}}", lines.collect::<String>());
+        let (module, mut table): (Module, _) = (text.parse().unwrap(), Expressions::default());
+        table.reserve(&module);
+        let hashes: HashSet<_> =
+            module.insts().map(|it| table.hash(&module, it, |it| it)).collect();
+        assert_eq!(hashes.len(), module.inst_count());
+    }
 }
