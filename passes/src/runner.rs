@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use spv2ir_ir::{Module, Substitution};
 
-use crate::rewrite::query::{bodies, require_specialized};
+use crate::rewrite::query::bodies;
 use crate::{Error, Pass};
 
 /// What a [`Runner`] tells its observer after a pass.
@@ -22,9 +22,6 @@ pub struct Step<'m> {
 }
 
 /// Runs passes. In a debug build it verifies the module after each one that changed it.
-///
-/// It refuses to run a pass whose name starts with `lower` on a module whose specialization
-/// constants are still open.
 #[derive(Default)]
 pub struct Runner<'o> {
     observer: Option<&'o mut dyn FnMut(Step<'_>)>,
@@ -69,9 +66,6 @@ impl<'o> Runner<'o> {
         pending: &mut Substitution,
         run: impl FnOnce(&mut Module, &mut Substitution) -> Result<bool, Error>,
     ) -> Result<bool, Error> {
-        if pass.starts_with("lower") {
-            require_specialized(module, pass)?;
-        }
         let start = self.observer.is_some().then(Instant::now);
         let progress = run(module, pending)?;
         let verifies = cfg!(debug_assertions) && progress;

@@ -449,7 +449,7 @@ fn what_needs_the_values_asks_for_specialize() {
     let mut refusals: Vec<String> = lowerings
         .map(|&pass| Runner::new().run(&mut module.clone(), pass).unwrap_err().to_string())
         .collect();
-    refusals.push(lower::Addresses::robust().run(&mut module.clone()).unwrap_err().to_string());
+    refusals.push(lower::Multiview::new(3).run(&mut module.clone()).unwrap_err().to_string());
     refusals.push(run(&module).unwrap_err().to_string());
     let (shader, options) = (Shader::new(&module, None), interp::Options::default());
     let alone = interp::run_stage(shader, &[], &mut Dispatch::default(), &options, &mut Vec::new());

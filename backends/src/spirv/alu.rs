@@ -7,6 +7,7 @@ use spv2ir_grammar::sets::{AMD_GCN, GLSL};
 use spv2ir_grammar::{numbers, pairs};
 use spv2ir_ir::{Class, InstRef, Module, Op, Scalar, Sign, Space, Type, TypeKind, Value};
 use spv2ir_passes::lower;
+use spv2ir_passes::rewrite::lower_together;
 
 use super::pointers::{ADDRESS_WORDS, address_words, is_two_words};
 use super::section::Words;
@@ -56,11 +57,11 @@ fn is_in_shaders(op: Op) -> bool {
 
 /// The module, with the ops that shaders lack expanded in a copy if it has any.
 pub(super) fn with_shader_ops(module: &Module) -> Result<Cow<'_, Module>, Error> {
-    let mut ops = module.insts().map(InstRef::op);
     let mut module = Cow::Borrowed(module);
-    if ops.any(|op| op.info().class == Class::Alu && !is_in_shaders(op)) {
-        let lowering = lower::Alu::except(Op::ALL.iter().copied().filter(|&op| is_in_shaders(op)));
-        lowering.run(module.to_mut())?;
+    if module.has_any_op(|op| op.info().class == Class::Alu && !is_in_shaders(op)) {
+        let mut alu = lower::Alu::except(Op::ALL.iter().copied().filter(|&op| is_in_shaders(op)));
+        // Its own `run` would refuse open constants, which SPIR-V keeps.
+        lower_together(module.to_mut(), &mut [&mut alu])?;
     }
     Ok(module)
 }

@@ -10,7 +10,7 @@ use spv2ir_ir::{
 use super::helpers::fragment_bodies;
 use crate::Error;
 use crate::rewrite::Rewriter;
-use crate::rewrite::query::is_access_at;
+use crate::rewrite::query::{is_access_at, require_specialized};
 
 /// Replaces `atomic` and `atomic_at` with a loop around a compare-and-swap of as many bits.
 ///
@@ -48,6 +48,7 @@ impl<K: Fn(AtomicOp, Type) -> bool> Atomics<K> {
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
+        require_specialized(module, "lower-atomics")?;
         let is_missing = |module: &Module, inst: InstRef<'_>| {
             matches!(inst.op(), Op::Atomic | Op::AtomicAt)
                 && inst.atomic().is_some_and(|op| !(self.keeps)(op, module.type_of(inst.result())))

@@ -6,7 +6,7 @@ use spv2ir_ir::{
 
 use super::Alu;
 use crate::Error;
-use crate::rewrite::query::bodies_under;
+use crate::rewrite::query::{bodies_under, require_specialized};
 use crate::rewrite::{Formula, Rewriter, Term, formula};
 
 /// Builds derivatives from `quad_broadcast` and `quad_swap`. Where a compute shader's quads are
@@ -27,6 +27,7 @@ impl Derivatives {
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
+        require_specialized(module, "lower-derivatives")?;
         let arranged = arrange_squares(module)?;
         let lowered = Rewriter::only(&|_, inst| Self::OPS.contains(&inst.op()))
             .run(module, |b, inst| {

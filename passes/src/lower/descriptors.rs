@@ -7,7 +7,9 @@ use spv2ir_ir::{
 };
 
 use crate::Error;
-use crate::rewrite::query::{descriptor_count, is_buffer, is_descriptor_array, may_use_pointer};
+use crate::rewrite::query::{
+    descriptor_count, is_buffer, is_descriptor_array, may_use_pointer, require_specialized,
+};
 use crate::rewrite::{Rewriter, copy, swept};
 
 const NAME: &str = "lower-descriptors";
@@ -92,7 +94,7 @@ impl<'c> Descriptors<'c> {
 
     /// The same, for a caller that removes the unused derefs later.
     pub(crate) fn run_unswept(&mut self, module: &mut Module) -> Result<bool, Error> {
-        crate::rewrite::query::require_specialized(module, NAME)?;
+        require_specialized(module, NAME)?;
         copy::check_room(module, |it| module.type_of(it).space() == Some(Space::Resource))?;
         if !module.variables().any(|(_, def)| def.qualifiers.binding.is_some()) {
             return Ok(false);

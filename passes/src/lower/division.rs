@@ -2,9 +2,9 @@
 
 use spv2ir_ir::{Builder, InstBuf, InstRef, Module, Op, Scalar, Sign, Values};
 
-use super::{Alu, Scalars, int64};
+use super::{Alu, Scalars, int64, run_alone};
 use crate::Error;
-use crate::rewrite::{Lowering, Term, formula, lower_together};
+use crate::rewrite::{Lowering, Term, formula};
 
 /// Replaces integer quotients and remainders with multiplications. Every result is exact.
 ///
@@ -29,7 +29,7 @@ impl Division {
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
-        lower_together(module, &mut [&mut self.clone()])
+        run_alone(module, "lower-division", self.clone())
     }
 }
 

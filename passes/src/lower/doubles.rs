@@ -2,9 +2,9 @@
 
 use spv2ir_ir::{Builder, InstBuf, InstRef, Module, Op, Scalar, Sign, Values};
 
-use super::Scalars;
+use super::{Scalars, run_alone};
 use crate::Error;
-use crate::rewrite::{Lowering, Term, formula, lower_together};
+use crate::rewrite::{Lowering, Term, formula};
 use crate::set::Set;
 
 const FRACTION_BITS: i64 = 52;
@@ -31,7 +31,7 @@ impl Doubles {
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
-        lower_together(module, &mut [&mut self.clone()])
+        run_alone(module, "lower-doubles", self.clone())
     }
 }
 

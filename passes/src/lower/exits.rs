@@ -15,7 +15,7 @@ use spv2ir_ir::{
 use crate::Error;
 use crate::rewrite::Temporaries;
 use crate::rewrite::edit::{make_exit, move_content};
-use crate::rewrite::query::{bodies, pointee, types_of};
+use crate::rewrite::query::{bodies, pointee, require_specialized, types_of};
 
 /// Leaves only jumps that hardware with plain `break` and `continue` has:
 /// - an `exit` that ends an arm of its `if`, or leaves the innermost loop or switch;
@@ -24,6 +24,7 @@ use crate::rewrite::query::{bodies, pointee, types_of};
 ///
 /// No `scope` remains. [`simplify_control_flow`](crate::simplify_control_flow) can bring some back.
 pub fn lower_exits(module: &mut Module) -> Result<bool, Error> {
+    require_specialized(module, "lower-exits")?;
     let (temporaries, mut substitution) = (Temporaries::new(module), Substitution::new());
     let mut progress = false;
     for body in bodies(module) {

@@ -7,6 +7,7 @@ use spv2ir_ir::{
 };
 
 use crate::Error;
+use crate::rewrite::query::require_specialized;
 use crate::rewrite::{Rewriter, query};
 
 /// Leaves only the ways of dropping a fragment that a target has. `discard` never remains.
@@ -46,6 +47,7 @@ impl Helpers {
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
+        require_specialized(module, "lower-helpers")?;
         let ended = self.end_invocations(module)?;
         Ok(!self.has_is_helper && self.track_demotion(module)? || ended)
     }

@@ -1,4 +1,5 @@
 //! Lowerings, which a driver picks and configures. Each is a value whose `run` changes a module.
+//! All but [`Fuse`] refuse a module whose specialization constants are still open.
 //!
 //! ```
 //! use spv2ir_ir::{Module, Op, Space};
@@ -42,6 +43,12 @@ mod tables;
 mod textures;
 mod widen;
 
+use spv2ir_ir::Module;
+
+use crate::Error;
+use crate::rewrite::query::require_specialized;
+use crate::rewrite::{Lowering, lower_together};
+
 pub use accesses::{AccessSizes, Accesses, Predicates};
 pub use addresses::Addresses;
 pub use alu::Alu;
@@ -78,3 +85,13 @@ pub use textures::{
     YcbcrConversion, YcbcrModel,
 };
 pub use widen::Widen;
+
+/// The whole `run` of a lowering that needs only one walk.
+fn run_alone(
+    module: &mut Module,
+    name: &'static str,
+    mut lowering: impl Lowering,
+) -> Result<bool, Error> {
+    require_specialized(module, name)?;
+    lower_together(module, &mut [&mut lowering])
+}

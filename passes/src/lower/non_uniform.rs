@@ -10,6 +10,7 @@ use spv2ir_ir::{
 
 use crate::Error;
 use crate::rewrite::Rewriter;
+use crate::rewrite::query::require_specialized;
 
 /// The most instructions that may lead from a choice of descriptor to an access.
 const MAX_STEPS: usize = 128;
@@ -42,6 +43,7 @@ impl NonUniform {
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
+        require_specialized(module, "lower-non-uniform")?;
         let is_wanted = |module: &Module, inst: InstRef<'_>| {
             inst.is_non_uniform()
                 && matches!(inst.info().class, Class::Memory | Class::Texture | Class::Matrix)

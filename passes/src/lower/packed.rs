@@ -4,10 +4,10 @@ use spv2ir_ir::{
     Builder, Class, InstBuf, InstRef, Lanes, Module, Op, Properties, Scalar, Value, Values,
 };
 
-use super::Scalars;
+use super::{Scalars, run_alone};
 use crate::Error;
+use crate::rewrite::Lowering;
 use crate::rewrite::query::moves_between_invocations;
-use crate::rewrite::{Lowering, lower_together};
 
 /// Splits arithmetic on vectors into pieces of as many components as a target works on at once,
 /// such as two for packed 16-bit math. Subgroup ops are split into scalars.
@@ -30,7 +30,7 @@ impl<L: Fn(Scalar) -> u32> Packed<L> {
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
-        lower_together(module, &mut [&mut Packed::new(&self.lanes)])
+        run_alone(module, "lower-packed", Packed::new(&self.lanes))
     }
 
     /// The components that an instruction has, and the most that it may have.

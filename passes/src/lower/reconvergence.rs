@@ -14,7 +14,7 @@ use spv2ir_ir::{
 
 use crate::rewrite::Temporaries;
 use crate::rewrite::edit::{add_scope, make_exit, move_content};
-use crate::rewrite::query::{bodies, types_of};
+use crate::rewrite::query::{bodies, require_specialized, types_of};
 use crate::{Error, lower_exits};
 
 /// Keeps each convergent op in its loop's iteration, in a way that LLVM's optimizer cannot undo. It
@@ -26,6 +26,7 @@ pub struct Reconvergence {}
 impl Reconvergence {
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
+        require_specialized(module, "lower-reconvergence")?;
         let mut modes = module.entry_points.iter().map(|entry| entry.info.modes);
         if !modes.any(|modes| modes.contains(Modes::MAXIMAL_RECONVERGENCE))
             || bodies(module).into_iter().all(|body| loose_loops(module, body).is_empty())

@@ -9,6 +9,7 @@ use spv2ir_ir::{
 
 use crate::Error;
 use crate::rewrite::Rewriter;
+use crate::rewrite::query::require_specialized;
 
 /// Checks the position, level and sample of each texel that a shader reads or writes.
 ///
@@ -28,6 +29,7 @@ impl RobustImages {
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
+        require_specialized(module, "lower-robust-images")?;
         let is_wanted = |module: &Module, inst: InstRef<'_>| {
             let is_texel = || module.type_of(inst.operands()[0]).space() == Some(Space::Texel);
             self.wants(inst.op())

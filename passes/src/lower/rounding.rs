@@ -6,7 +6,7 @@ use spv2ir_ir::{
 
 use super::Alu;
 use crate::Error;
-use crate::rewrite::query::bodies_under;
+use crate::rewrite::query::{bodies_under, require_specialized};
 use crate::rewrite::{Rewriter, Term, formula};
 
 const NAME: &str = "lower-rounding";
@@ -24,6 +24,7 @@ pub struct DirectedRounding {}
 impl DirectedRounding {
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
+        require_specialized(module, NAME)?;
         let mut progress = false;
         // The widest goes first, since the others compute in it.
         for scalar in [Scalar::F64, Scalar::F32, Scalar::F16] {

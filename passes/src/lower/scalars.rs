@@ -10,7 +10,7 @@ use spv2ir_ir::{
 use super::Alu;
 use crate::Error;
 use crate::rewrite::edit::make_vector;
-use crate::rewrite::query::moves_between_invocations;
+use crate::rewrite::query::{moves_between_invocations, require_specialized};
 use crate::rewrite::{Lowering, Rewriter, Splitting, split_phis, split_phis_unswept};
 
 /// Splits arithmetic, derivatives, subgroup ops and phis on vectors into one for each component.
@@ -49,7 +49,7 @@ impl<K: Fn(&Module, InstRef<'_>) -> bool> Scalars<K> {
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
-        crate::rewrite::query::require_specialized(module, "lower-scalars")?;
+        require_specialized(module, "lower-scalars")?;
         let split = self.splits_phis && Scalars::phis(module)?;
         let mut extracts = Extracts::default();
         let lowered = Rewriter::only(&|module, inst| self.accepts(module, inst))

@@ -14,7 +14,9 @@ use spv2ir_ir::{
 };
 
 use crate::Error;
-use crate::rewrite::query::{bodies, is_object, is_observable, pointee, signed_index};
+use crate::rewrite::query::{
+    bodies, is_object, is_observable, pointee, require_specialized, signed_index,
+};
 use crate::rewrite::swept;
 use crate::rewrite::walk::for_each_non_arithmetic;
 
@@ -45,6 +47,7 @@ struct Object {
 impl Tables {
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
+        require_specialized(module, "lower-tables")?;
         let is_changed = self.run_unswept(module)?;
         Ok(swept(module, is_changed))
     }

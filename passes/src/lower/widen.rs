@@ -5,9 +5,9 @@ use spv2ir_ir::{
     Sign, Value, Values,
 };
 
-use super::Alu;
+use super::{Alu, run_alone};
 use crate::Error;
-use crate::rewrite::{Lowering, Term, formula, lower_together};
+use crate::rewrite::{Lowering, Term, formula};
 
 /// Computes on `i8`, `i16` and `f16` in 32 bits, with the same results.
 ///
@@ -38,7 +38,7 @@ impl Widen {
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
-        lower_together(module, &mut [&mut self.clone()])
+        run_alone(module, "lower-narrow", self.clone())
     }
 
     fn is_narrow(&self, scalar: Option<Scalar>) -> bool {

@@ -20,6 +20,7 @@ pub use self::pipeline::prepare_pipeline;
 use self::profile::Profile;
 use crate::lower::Descriptor;
 use crate::opt::{regroup, unroll};
+use crate::rewrite::query::require_specialized;
 use crate::rewrite::{Lowering, lower_together};
 use crate::{Error, Runner};
 
@@ -125,7 +126,7 @@ impl<'j, 'p, 'o> Job<'j, 'p, 'o> {
 
     /// Leaves optimized code whose inputs and outputs are named by location.
     fn before_linking(mut self) -> Result<bool, Error> {
-        crate::rewrite::query::require_specialized(self.module, "prepare")?;
+        require_specialized(self.module, "prepare")?;
         self.profile
             .check_ranges()
             .map_err(|reason| Error::Unsupported { pass: "prepare", reason })?;

@@ -9,7 +9,7 @@ use spv2ir_ir::{Attr, Builder, InstBuf, InstRef, Module, Op, Space, Type, Value,
 
 use crate::Error;
 use crate::rewrite::Rewriter;
-use crate::rewrite::query::{accessed_type, align_after, predicate};
+use crate::rewrite::query::{accessed_type, align_after, predicate, require_specialized};
 use bits::Field;
 use predicates::Guards;
 pub use predicates::Predicates;
@@ -44,6 +44,7 @@ impl Accesses {
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
+        require_specialized(module, "lower-accesses")?;
         let is_wanted = |module: &Module, inst: InstRef<'_>| match inst.op() {
             Op::LoadIf | Op::StoreIf if self.predicates != Predicates::Native => true,
             Op::LoadAt | Op::StoreAt | Op::LoadIf | Op::StoreIf => {

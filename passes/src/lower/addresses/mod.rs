@@ -18,7 +18,7 @@ use spv2ir_ir::{
 };
 
 use crate::Error;
-use crate::rewrite::query::uses_pointer;
+use crate::rewrite::query::{require_specialized, uses_pointer};
 use crate::rewrite::{Rewriter, copy, swept};
 use crate::set::Set;
 pub(super) use bounds::predicated;
@@ -131,7 +131,7 @@ impl Addresses {
 
     /// The same, where a later step removes the derefs.
     pub(crate) fn run_unswept(&self, module: &mut Module) -> Result<bool, Error> {
-        crate::rewrite::query::require_specialized(module, "lower-addresses")?;
+        require_specialized(module, "lower-addresses")?;
         let mut modes = module.entry_points.iter().map(|entry| entry.info.modes);
         let is_shader = !module.environment().is_kernel();
         let mut lowering = Lowering {

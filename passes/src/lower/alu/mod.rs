@@ -9,8 +9,9 @@ mod vector;
 
 use spv2ir_ir::{Builder, Flags, InstBuf, Module, Op, Rounding, Scalar, Type, Value, Values};
 
+use super::run_alone;
 use crate::Error;
-use crate::rewrite::{Lowering, Term, formula, lower_together};
+use crate::rewrite::{Lowering, Term, formula};
 use crate::set::Set;
 
 /// Expands composite ops, such as `smoothstep`, `uadd_sat` and `asin`, into basic ones.
@@ -76,7 +77,7 @@ impl Alu {
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
-        lower_together(module, &mut [&mut self.clone()])
+        run_alone(module, "lower-alu", self.clone())
     }
 
     /// Expands one instruction by one step, if it is composite, for use in a [`Rewriter`](crate::rewrite::Rewriter).

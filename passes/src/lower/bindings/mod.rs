@@ -13,7 +13,7 @@ use super::Descriptor;
 use super::descriptors::Callback;
 use crate::Error;
 use crate::rewrite::Rewriter;
-use crate::rewrite::query::{is_buffer, is_descriptor_array, uses_pointer};
+use crate::rewrite::query::{is_buffer, is_descriptor_array, require_specialized, uses_pointer};
 use buffer::{Buffer, DynamicOffsets};
 pub use layout::{Binding, Layout};
 
@@ -80,6 +80,7 @@ impl<'c> Bindings<'c> {
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&mut self, module: &mut Module) -> Result<bool, Error> {
+        require_specialized(module, "lower-bindings")?;
         if self.layout.is_none()
             && !module.has_any_op(|op| matches!(op, Op::Descriptor | Op::BufferPointer))
         {

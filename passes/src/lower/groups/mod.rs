@@ -11,6 +11,7 @@ use spv2ir_ir::{
 
 use super::Scalars;
 use crate::Error;
+use crate::rewrite::query::require_specialized;
 use crate::rewrite::{Formula, Rewriter, Term, formula};
 use crate::set::Set;
 
@@ -128,7 +129,7 @@ impl Groups {
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
-        crate::rewrite::query::require_specialized(module, "lower-groups")?;
+        require_specialized(module, "lower-groups")?;
         check_size(self.subgroup_size, "lower-groups")?;
         let mut sizes = module.entry_points.iter().map(|entry| entry.info.workgroup_size);
         let folds = self.fold_workgroup_size && !module.environment().is_kernel();

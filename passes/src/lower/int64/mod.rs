@@ -8,7 +8,7 @@ use spv2ir_ir::{Builder, Class, Inst, InstBuf, InstRef, Module, Op, Scalar, Type
 
 use super::{Alu, Scalars};
 use crate::Error;
-use crate::rewrite::query::moves_between_invocations;
+use crate::rewrite::query::{moves_between_invocations, require_specialized};
 use crate::rewrite::{Formula, Lowering, Splitting, Term, formula, lower_together, split_phis};
 use crate::set::Set;
 pub(super) use arithmetic::divide;
@@ -31,7 +31,7 @@ impl Int64 {
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
-        crate::rewrite::query::require_specialized(module, "lower-int64")?;
+        require_specialized(module, "lower-int64")?;
         let split = self.kept.is_empty() && Self::phis(module)?;
         Ok(lower_together(module, &mut [&mut self.clone()])? || split)
     }

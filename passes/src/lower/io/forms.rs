@@ -8,9 +8,10 @@ use spv2ir_ir::{
 
 use crate::Error;
 use crate::analysis::slots::{STORED, accessed_type, components_per_scalar, is_io};
+use crate::lower::run_alone;
+use crate::rewrite::Lowering;
 use crate::rewrite::edit::make_vector;
-use crate::rewrite::query::{is_undef, require_specialized};
-use crate::rewrite::{Lowering, lower_together};
+use crate::rewrite::query::is_undef;
 
 /// Splits each op on a vector input or output into one for each component. A component that is
 /// undefined is not stored. It applies to what [`Io`](super::Io) has lowered.
@@ -20,9 +21,8 @@ pub struct IoScalars;
 
 impl IoScalars {
     /// Runs it, and returns whether it changed the module.
-    pub fn run(mut self, module: &mut Module) -> Result<bool, Error> {
-        require_specialized(module, "lower-io-scalars")?;
-        lower_together(module, &mut [&mut self])
+    pub fn run(self, module: &mut Module) -> Result<bool, Error> {
+        run_alone(module, "lower-io-scalars", self)
     }
 }
 
@@ -49,9 +49,8 @@ pub struct Io32;
 
 impl Io32 {
     /// Runs it, and returns whether it changed the module.
-    pub fn run(mut self, module: &mut Module) -> Result<bool, Error> {
-        require_specialized(module, "lower-io-32-bit")?;
-        lower_together(module, &mut [&mut self])
+    pub fn run(self, module: &mut Module) -> Result<bool, Error> {
+        run_alone(module, "lower-io-32-bit", self)
     }
 }
 

@@ -12,7 +12,7 @@ use super::Scalars;
 use crate::Error;
 use crate::link::Linker;
 use crate::rewrite::Rewriter;
-use crate::rewrite::query::bodies;
+use crate::rewrite::query::{bodies, require_specialized};
 use names::Form;
 
 /// Replaces a kernel's OpenCL.std ops with calls to the libclc functions of the same name.
@@ -53,6 +53,7 @@ impl<'l> Libclc<'l> {
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
+        require_specialized(module, "lower-libclc")?;
         if !module.environment().is_kernel() {
             return Ok(false);
         }

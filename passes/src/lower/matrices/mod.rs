@@ -83,10 +83,10 @@ impl Matrices {
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
+        require_specialized(module, NAME)?;
         if !Self::are_in(module) && !module.has_op(Op::TileMulAdd) {
             return Ok(false);
         }
-        require_specialized(module, NAME)?;
         check_size(self.subgroup_size, NAME)?;
         let mut retyping = Retyping::new(module, self);
         let resources = Resources { budget: BUDGET.into(), ..Resources::default() };

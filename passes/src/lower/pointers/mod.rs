@@ -13,6 +13,7 @@ use spv2ir_ir::{Builder, InstBuf, InstRef, Module, Op, Scalar, Space, Type, Valu
 
 use crate::Error;
 use crate::rewrite::Rewriter;
+use crate::rewrite::query::require_specialized;
 use survey::Survey;
 
 /// Removes the pointer ops that [`Addresses`](super::Addresses) leaves: `pointer_at`,
@@ -35,6 +36,7 @@ impl Pointers {
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
+        require_specialized(module, "lower-pointers")?;
         let (mut survey, mut changed) = (Survey::of(module), false);
         if survey.copies_bytes {
             changed |= bytes::expand_copies(module)?;

@@ -7,8 +7,8 @@ use spv2ir_ir::{
 
 use super::texture::{Texture, has_dim};
 use crate::Error;
-use crate::rewrite::query::require_specialized;
-use crate::rewrite::{Lowering, lower_together};
+use crate::lower::run_alone;
+use crate::rewrite::Lowering;
 
 /// Turns each read of an input attachment into a `tex_fetch` from an `image_view` with layers, at
 /// the fragment's own position and layer. A read that names a memory scope stays an `image_load`.
@@ -25,8 +25,7 @@ impl InputAttachments {
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
-        require_specialized(module, "lower-input-attachments")?;
-        lower_together(module, &mut [&mut self.clone()])
+        run_alone(module, "lower-input-attachments", self.clone())
     }
 }
 

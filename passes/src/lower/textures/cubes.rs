@@ -7,8 +7,8 @@ use spv2ir_ir::{
 use super::sizes::cube_size;
 use super::texture::{Texture, has_dim, uses_image};
 use crate::Error;
-use crate::rewrite::query::require_specialized;
-use crate::rewrite::{Lowering, Term, lower_together};
+use crate::lower::run_alone;
+use crate::rewrite::{Lowering, Term};
 
 /// Turns each op on a cube into one on an `image_view` with six layers for each cube. A direction
 /// becomes a position and a face, and an implicit level of detail becomes derivatives on that face.
@@ -20,9 +20,8 @@ pub struct Cubes;
 
 impl Cubes {
     /// Runs it, and returns whether it changed the module.
-    pub fn run(mut self, module: &mut Module) -> Result<bool, Error> {
-        require_specialized(module, "lower-cubes")?;
-        lower_together(module, &mut [&mut self])
+    pub fn run(self, module: &mut Module) -> Result<bool, Error> {
+        run_alone(module, "lower-cubes", self)
     }
 }
 

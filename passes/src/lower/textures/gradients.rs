@@ -7,8 +7,8 @@ use spv2ir_ir::{
 use super::cubes::Face;
 use super::texture::{Texture, image_of};
 use crate::Error;
-use crate::rewrite::query::require_specialized;
-use crate::rewrite::{Lowering, Term, lower_together};
+use crate::lower::run_alone;
+use crate::rewrite::{Lowering, Term};
 use crate::set::Set;
 
 /// Replaces the derivatives of `tex_sample_lod` with the level of detail that they give. The
@@ -39,8 +39,7 @@ impl Gradients {
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
-        require_specialized(module, "lower-gradients")?;
-        lower_together(module, &mut [&mut self.clone()])
+        run_alone(module, "lower-gradients", self.clone())
     }
 }
 

@@ -24,8 +24,9 @@ pub(super) use self::cubes::Face;
 pub(super) use self::gradients::level_of_detail;
 pub(super) use self::texture::image_of;
 use self::texture::{Texture, widened, worst_residency};
+use super::run_alone;
 use crate::Error;
-use crate::rewrite::{Lowering, Term, lower_together};
+use crate::rewrite::{Lowering, Term};
 
 /// Folds a texture op's projector and offsets into its coordinate, where that gives the same result.
 #[derive(Clone, Debug)]
@@ -68,8 +69,7 @@ impl Textures {
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
-        crate::rewrite::query::require_specialized(module, "lower-textures")?;
-        lower_together(module, &mut [&mut self.clone()])
+        run_alone(module, "lower-textures", self.clone())
     }
 
     /// Whether an op has offsets that this removes, whatever later passes learn of their values.

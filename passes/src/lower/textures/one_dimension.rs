@@ -4,8 +4,8 @@ use spv2ir_ir::{Builder, Dim, InstBuf, InstRef, Module, Op, Roles, TypeError, Va
 
 use super::texture::{Texture, has_dim, uses_image};
 use crate::Error;
-use crate::rewrite::query::require_specialized;
-use crate::rewrite::{Lowering, Term, lower_together};
+use crate::lower::run_alone;
+use crate::rewrite::{Lowering, Term};
 
 /// Turns each op on a one-dimensional image into one on an `image_view` that is one texel high.
 #[derive(Clone, Copy, Debug, Default)]
@@ -14,9 +14,8 @@ pub struct Images1d;
 
 impl Images1d {
     /// Runs it, and returns whether it changed the module.
-    pub fn run(mut self, module: &mut Module) -> Result<bool, Error> {
-        require_specialized(module, "lower-1d-images")?;
-        lower_together(module, &mut [&mut self])
+    pub fn run(self, module: &mut Module) -> Result<bool, Error> {
+        run_alone(module, "lower-1d-images", self)
     }
 }
 

@@ -4,8 +4,8 @@ use spv2ir_ir::{Builder, Dim, ImageFlags, InstBuf, InstRef, Module, Op, Roles, S
 
 use super::texture::{Texture, image_of};
 use crate::Error;
-use crate::rewrite::query::require_specialized;
-use crate::rewrite::{Lowering, Term, lower_together};
+use crate::lower::run_alone;
+use crate::rewrite::{Lowering, Term};
 
 /// Computes what `image_size` gives from the size of the first level, and from a count of faces.
 #[derive(Clone, Debug)]
@@ -33,8 +33,7 @@ impl ImageSizes {
 
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
-        require_specialized(module, "lower-image-sizes")?;
-        lower_together(module, &mut [&mut self.clone()])
+        run_alone(module, "lower-image-sizes", self.clone())
     }
 
     fn counts_faces(&self, module: &Module, inst: InstRef<'_>) -> bool {

@@ -6,8 +6,8 @@ use spv2ir_ir::{
 
 use super::texture::{Texture, has_dim, worst_residency};
 use crate::Error;
-use crate::rewrite::query::require_specialized;
-use crate::rewrite::{Lowering, Term, lower_together};
+use crate::lower::run_alone;
+use crate::rewrite::{Lowering, Term};
 
 /// The conversion of the immutable samplers of one binding.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -109,9 +109,8 @@ impl<'c> Ycbcr<'c> {
     ///
     /// # Errors
     /// When a conversion is out of range, or it cannot be told whether a sample has one.
-    pub fn run(mut self, module: &mut Module) -> Result<bool, Error> {
-        require_specialized(module, "lower-ycbcr")?;
-        lower_together(module, &mut [&mut self])
+    pub fn run(self, module: &mut Module) -> Result<bool, Error> {
+        run_alone(module, "lower-ycbcr", self)
     }
 
     fn of_binding(
