@@ -78,7 +78,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     // A uniform entry can go to scalar registers.
     let divergence = Divergence::of(&module);
-    for read in module.insts().filter(|inst| inst.op() == Op::Intrinsic) {
+    for read in module.insts_of(Op::Intrinsic) {
         let kind = if divergence.is_uniform(read.result()) { "uniform" } else { "divergent" };
         println!("; a {kind} read of the table");
     }

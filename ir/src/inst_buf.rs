@@ -12,7 +12,7 @@ use crate::{Attr, Flags, Inst, InstRef, NewInst, Op, Roles, Type, Value, Values}
 /// use ir::{Builder, Module, Op};
 ///
 /// let mut module: Module = "fn @f(%a: f32) -> f32 {\n %b = sin %a\n return %b\n}".parse()?;
-/// let mut copy = module.insts().find(|inst| inst.op() == Op::Sin).unwrap().to_buf();
+/// let mut copy = module.insts_of(Op::Sin).next().unwrap().to_buf();
 /// copy.set_op(Op::Cos);
 /// Builder::replacing(&mut module, copy.id()).inst(copy.as_new());
 /// assert!(module.to_string().contains("cos %a"));

@@ -26,7 +26,7 @@ impl Module {
     #[cold]
     pub fn spread_non_uniform(&mut self, marked: impl IntoIterator<Item = Value>) {
         let mut graph = Graph::of(self);
-        for value in marked.into_iter().filter(|&value| self.as_constant(value).is_none()) {
+        for value in marked.into_iter().filter(|&value| !self.is_constant(value)) {
             let flow =
                 if is_resource(self, value) { &mut graph.backward } else { &mut graph.forward };
             flow.mark(value, MARKED);
@@ -244,8 +244,7 @@ impl<'m> Graph<'m> {
         let [result, others @ ..] = inst.results() else { return };
         let (sources, is_choice) = match inst.op() {
             _ if is_pick(module, inst) => {
-                let is_dynamic =
-                    operands.last().is_some_and(|&it| module.as_constant(it).is_none());
+                let is_dynamic = operands.last().is_some_and(|&it| !module.is_constant(it));
                 (operands, is_dynamic || inst.is_non_uniform())
             }
             // A place within a resource has no bearing on which resource it is.
@@ -254,7 +253,7 @@ impl<'m> Graph<'m> {
             {
                 (&operands[..1], false)
             }
-            Op::Load => (operands, module.type_of(operands[0]).space() != Some(Space::Resource)),
+            Op::Load => (operands, !module.type_of(operands[0]).points_into(Space::Resource)),
             Op::Escape | Op::SampledImage | Op::ImageOf | Op::ImageView => (operands, false),
             _ => (operands, inst.info().class != Class::Deref),
         };

@@ -147,6 +147,12 @@ impl Module {
         self.values[value].ty
     }
 
+    /// The type of each value.
+    #[inline]
+    pub fn types_of(&self, values: &[Value]) -> smallvec::SmallVec<[Type; 8]> {
+        values.iter().map(|&value| self.type_of(value)).collect()
+    }
+
     /// What defines a value.
     #[inline(always)]
     pub fn def(&self, value: Value) -> Def<'_> {

@@ -150,8 +150,7 @@ impl Writer<'_> {
     fn bitcast_address(&mut self, inst: InstRef<'_>) -> bool {
         let source = self.module.producer(self.values.resolve(inst.operands()[0]));
         let pointer = source.filter(|source| source.op() == Op::PtrToInt).map(|s| s.operands()[0]);
-        match pointer.filter(|&pointer| self.module.type_of(pointer).space() == Some(Space::Global))
-        {
+        match pointer.filter(|&pointer| self.module.type_of(pointer).points_into(Space::Global)) {
             Some(pointer) if is_two_words(self.result_type_of(inst)) => {
                 let mut id = self.get(pointer);
                 if self.result_type_of(inst) != ADDRESS_WORDS {

@@ -71,7 +71,7 @@ impl Writer<'_> {
     }
 
     fn is_descriptor(&self, pointer: Value) -> bool {
-        self.module.type_of(pointer).space() == Some(Space::Resource)
+        self.module.type_of(pointer).points_into(Space::Resource)
     }
 
     /// Where a pointer or a handle does not tell its declaration, qualifies all that it could have.

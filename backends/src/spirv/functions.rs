@@ -152,7 +152,7 @@ impl Writer<'_> {
         if param.qualifiers.flags.contains(QualifierFlags::BY_VALUE) {
             self.refuse("a `by_value` parameter");
         }
-        if param.ty.space() == Some(Space::Storage) {
+        if param.ty.points_into(Space::Storage) {
             self.needs.capability(Capability::VariablePointersStorageBuffer);
         }
         let id = self.fresh();

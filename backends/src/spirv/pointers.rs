@@ -145,7 +145,7 @@ impl<'m> Writer<'m> {
         let (module, (root, steps)) = (self.module, self.path(pointer));
         let root_type = module.type_of(root);
         let (space, base) = (root_type.space().unwrap_or(Space::Function), self.fetch(root));
-        let is_constant = module.as_constant(root).is_some();
+        let is_constant = module.is_constant(root);
         let mut place = Place {
             space,
             ty: module.types.pointee(root_type),
@@ -193,7 +193,7 @@ impl<'m> Writer<'m> {
                 let index = step.operands()[1];
                 if let Some(variable) = place.variable
                     && place.indices.is_empty()
-                    && self.module.as_constant(index).is_none()
+                    && !self.module.is_constant(index)
                 {
                     self.need_descriptor_indexing(variable, is_non_uniform);
                 }
@@ -350,7 +350,7 @@ impl<'m> Writer<'m> {
         // The 64-bit integer may be all that folding has left of two words.
         let source = self.module.producer(integer).filter(|it| it.op() == Op::PtrToInt);
         if let Some(source) = source.filter(|_| self.module.type_of(integer) == Type::I64)
-            && self.module.type_of(source.operands()[0]).space() == Some(Space::Global)
+            && self.module.type_of(source.operands()[0]).points_into(Space::Global)
         {
             return self.cast(inst, source.operands()[0]);
         }
@@ -405,7 +405,7 @@ impl<'m> Writer<'m> {
     }
 
     pub(super) fn address_bits(&mut self, pointer: Value) -> Id {
-        if self.module.type_of(pointer).space() != Some(Space::Global) {
+        if !self.module.type_of(pointer).points_into(Space::Global) {
             return self.refuse("the address of memory that is not global");
         }
         let pointer = self.pointer_value(pointer);
@@ -427,7 +427,7 @@ impl<'m> Writer<'m> {
     pub(super) fn compare_pointers(&mut self, inst: InstRef<'_>) {
         let pointers = [inst.operands()[0], inst.operands()[1]];
         let ty = self.module.type_of(pointers[0]);
-        if ty.space() == Some(Space::Global) {
+        if ty.points_into(Space::Global) {
             let addresses = pointers.map(|pointer| self.address_bits(pointer));
             let Some(stride) = inst.stride() else {
                 return self.with_operands(inst, Spv::IEqual, &addresses);

@@ -29,7 +29,7 @@ impl References {
             return Self::default();
         }
         let counts = use_counts(module);
-        let casts = module.insts().filter(|inst| inst.op() == Op::Cast);
+        let casts = module.insts_of(Op::Cast);
         let only_casts = casts.map(|cast| (cast.operands()[0], cast.result()));
         let only_casts = only_casts.filter(|&(source, _)| counts[source] == 1).collect();
         Self { are_typed: true, only_casts, ..Self::default() }
@@ -39,7 +39,7 @@ impl References {
 /// Whether an instruction depends on such a member's type being the one that the IR gives it.
 fn exposes_member(module: &Module, inst: InstRef<'_>) -> bool {
     let points_to_reference = |&value: &Value| {
-        let is_local = module.type_of(value).space() == Some(Space::Function);
+        let is_local = module.type_of(value).points_into(Space::Function);
         let content = query::pointee(module, value).map(|ty| module.types.innermost(ty));
         !is_local && content == Some(Type::untyped_pointer(Space::Global))
     };

@@ -65,7 +65,7 @@ impl Writer<'_> {
         if inst.rounding().is_some() && arithmetic != Op::FConvert {
             self.refuse(format_args!("`{arithmetic}` with a rounding mode"));
         }
-        if op == Op::IntToPtr && self.result_type_of(inst).space() != Some(Space::Global) {
+        if op == Op::IntToPtr && !self.result_type_of(inst).points_into(Space::Global) {
             self.refuse("an address of memory that is not global");
         }
         let is_volatile = inst.semantics().is_some_and(|it| it.contains(Semantics::VOLATILE));

@@ -188,7 +188,7 @@ impl Writer<'_> {
             let narrow = self.get(value);
             return self.value(Spv::FConvert, ty.with_element(Scalar::F32), &[narrow]);
         }
-        if ty.element() == Some(Scalar::I32) && self.module.as_constant(value).is_none() {
+        if ty.element() == Some(Scalar::I32) && !self.module.is_constant(value) {
             return self.get_loose(value);
         }
         self.get_as(value, ty.with_sign(Sign::Signed))

@@ -107,7 +107,7 @@ impl Writer<'_> {
         }
         let written = self.values.written(value);
         let has_sign = written.is_some_and(|written| written.is_signed) == is_signed(ty);
-        let is_constant = self.module.as_constant(value).is_some();
+        let is_constant = self.module.is_constant(value);
         let is_open = self.module.as_open(value).is_some();
         if self.is_only_stored(ty) && (is_constant || !has_sign) && !is_open {
             let wide = self.get_working(value);
@@ -162,7 +162,7 @@ impl Writer<'_> {
                 written.id
             }
             // There is no null constant for a device address.
-            (Def::Constant(Constant::Zero), _) if ty.space() == Some(Space::Global) => {
+            (Def::Constant(Constant::Zero), _) if ty.points_into(Space::Global) => {
                 let zero = self.splat(ADDRESS_WORDS, 0);
                 self.value(Spv::Bitcast, ty, &[zero])
             }

@@ -36,7 +36,7 @@ pub(super) fn buffer_blocks(module: &Module, needs: &Needs) -> Option<HashSet<Ty
     };
     let blocks: HashSet<_> = blocks_in(Space::Storage).collect();
     let mut others = [Space::Uniform, Space::PushConstant].into_iter().flat_map(blocks_in);
-    let is_buffer = |ty: Type| ty.space() == Some(Space::Storage);
+    let is_buffer = |ty: Type| ty.points_into(Space::Storage);
     let mut params = module.functions().flat_map(|(_, def)| &def.params);
     let mut makers =
         module.insts().filter(|it| !matches!(it.op(), Op::Member | Op::Index | Op::Escape));

@@ -1,10 +1,8 @@
 //! Ifs and loops. Each is begun, filled through the same builder, and ended, and its results take
 //! their types from the values that leave it.
 
-use smallvec::SmallVec;
-
 use super::Builder;
-use crate::{Attr, Cursor, Inst, Op, Properties, Region, Type, Value, Values};
+use crate::{Attr, Cursor, Inst, Op, Properties, Region, Value, Values};
 
 impl Builder<'_> {
     /// Begins an `if`, and goes into its first arm.
@@ -49,7 +47,8 @@ impl Builder<'_> {
         let choice = self.begin_if(condition);
         let values = write(self);
         self.begin_else(choice, &values);
-        let zeros: Values = self.types_of(&values).iter().map(|&ty| self.module.zero(ty)).collect();
+        let zeros: Values =
+            self.module.types_of(&values).iter().map(|&ty| self.module.zero(ty)).collect();
         self.end_if(choice, &zeros)
     }
 
@@ -103,14 +102,10 @@ impl Builder<'_> {
         self.module.inst(construct).regions()[position]
     }
 
-    fn types_of(&self, values: &[Value]) -> SmallVec<[Type; 8]> {
-        values.iter().map(|&value| self.module.type_of(value)).collect()
-    }
-
     /// The first values to leave a construct decide the types of its results.
     fn give_results(&mut self, construct: Inst, values: &[Value]) {
         if self.module.inst(construct).results().is_empty() {
-            self.module.add_results(construct, &self.types_of(values));
+            self.module.add_results(construct, &self.module.types_of(values));
         }
     }
 
@@ -131,7 +126,7 @@ impl Builder<'_> {
     /// Gives a region a parameter for each of the values that arrive there.
     fn go_into(&mut self, region: Region, arriving: &[Value]) -> Values {
         self.cursor = Cursor::End(region);
-        self.module.add_params(region, &self.types_of(arriving)).into()
+        self.module.add_params(region, &self.module.types_of(arriving)).into()
     }
 
     /// Goes from a loop's body into its continuing region.

@@ -449,7 +449,7 @@ impl Check<'_> {
             | Op::InterpolateAtSample
             | Op::InterpolateAtOffset
             | Op::InterpolateAtVertex => require(
-                self.first.space() == Some(Space::Input) && self.result.is_numeric(),
+                self.first.points_into(Space::Input) && self.result.is_numeric(),
                 "it needs a pointer to a scalar or vector input",
             ),
             Op::InterpolateInput

@@ -148,9 +148,7 @@ impl Module {
     #[doc(hidden)]
     pub fn hazard_in_constant(&self, ty: Type, content: Constant<'_>) -> Option<Hazard> {
         match content {
-            Constant::Absolute(_) if ty.space() != Some(Space::Global) => {
-                Some(Hazard::ForgedPointer)
-            }
+            Constant::Absolute(_) if !ty.points_into(Space::Global) => Some(Hazard::ForgedPointer),
             Constant::Address(variable, offset)
                 if ty.is_pointer() && self.type_of(variable).is_pointer() =>
             {
@@ -191,7 +189,7 @@ impl Module {
         let space = |pointer| self.type_of(pointer).space().unwrap_or(Space::Generic);
         match inst.op() {
             Op::Local => placement(Space::Function, self.pointee_traits(result())),
-            Op::IntToPtr => refuse(result().space() != Some(Space::Global), Hazard::ForgedPointer),
+            Op::IntToPtr => refuse(!result().points_into(Space::Global), Hazard::ForgedPointer),
             Op::Cast | Op::TryCast if result() != self.type_of(operands[0]) => {
                 self.view(operands[0], result())
             }
@@ -235,7 +233,7 @@ impl Module {
     fn view(&self, pointer: Value, to: Type) -> Safe {
         let (from, traits) = (self.type_of(pointer), self.pointee_traits(to));
         refuse(from.space() != to.space(), Hazard::ForgedPointer)?;
-        if from == to || to.space() == Some(Space::Global) {
+        if from == to || to.points_into(Space::Global) {
             return Ok(());
         }
         self.bytes(pointer)?;
@@ -255,7 +253,7 @@ impl Module {
     /// A pointer that arrives as a value may come from any layout of the module.
     fn may_be_misaligned(&self, pointer: Value) -> bool {
         let (types, ty) = (&self.types, self.type_of(pointer));
-        if !types.all_traits().contains(Traits::MISALIGNED) || ty.space() == Some(Space::Texel) {
+        if !types.all_traits().contains(Traits::MISALIGNED) || ty.points_into(Space::Texel) {
             return false;
         }
         let (root, align) = (self.deref_root(pointer), self.pointee_traits(ty).scalar_align());

@@ -114,7 +114,7 @@ impl<'m> Analysis<'m> {
                 Some(body) => {
                     let is_open = def.linkage.is_exported() && !started.contains(&function);
                     for &param in module.region(body).params() {
-                        if is_open || module.type_of(param).space() == Some(Space::Function) {
+                        if is_open || module.type_of(param).points_into(Space::Function) {
                             flow.mark(param, DIVERGENT);
                         }
                     }

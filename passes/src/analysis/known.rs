@@ -17,7 +17,7 @@ const BUDGET: u32 = 12;
 ///       %low = and %x, 7
 ///       %offset = shl %low, i32 4
 ///       return %offset\n}".parse()?;
-/// let offset = module.insts().find(|inst| inst.op() == Op::Shl).unwrap().result();
+/// let offset = module.insts_of(Op::Shl).next().unwrap().result();
 /// let known = Known::of(&module, offset);
 /// assert_eq!((known.unsigned(), known.trailing_zeros()), ([0, 112], 4));
 /// # Ok::<(), Box<dyn std::error::Error>>(())

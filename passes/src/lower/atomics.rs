@@ -53,7 +53,11 @@ impl<K: Fn(AtomicOp, Type) -> bool> Atomics<K> {
             matches!(inst.op(), Op::Atomic | Op::AtomicAt)
                 && inst.atomic().is_some_and(|op| !(self.keeps)(op, module.type_of(inst.result())))
         };
-        if !module.insts().any(|it| is_missing(module, it)) {
+        if !module
+            .insts_of(Op::Atomic)
+            .chain(module.insts_of(Op::AtomicAt))
+            .any(|it| is_missing(module, it))
+        {
             return Ok(false);
         }
         let fragment_code = fragment_bodies(module).into_iter().flat_map(|it| module.insts_in(it));

@@ -95,7 +95,7 @@ impl<'c> Descriptors<'c> {
     /// The same, for a caller that removes the unused derefs later.
     pub(crate) fn run_unswept(&mut self, module: &mut Module) -> Result<bool, Error> {
         require_specialized(module, NAME)?;
-        copy::check_room(module, |it| module.type_of(it).space() == Some(Space::Resource))?;
+        copy::check_room(module, |it| module.type_of(it).points_into(Space::Resource))?;
         if !module.variables().any(|(_, def)| def.qualifiers.binding.is_some()) {
             return Ok(false);
         }
@@ -156,8 +156,7 @@ impl Lowering<'_, '_> {
             return Ok(None);
         }
         let first = module.type_of(operands[0]);
-        let from_handles =
-            |at: usize| module.type_of(operands[at]).space() == Some(Space::Resource);
+        let from_handles = |at: usize| module.type_of(operands[at]).points_into(Space::Resource);
         match (inst.op(), self.pick_for(module, id, operands[0])) {
             (Op::Copy, _) if from_handles(1) => return copy::expand(b, inst).map(Some),
             (Op::Escape, Some(mut pick)) => {
@@ -241,7 +240,7 @@ impl Lowering<'_, '_> {
 fn stays_among_descriptors(module: &Module, deref: &InstBuf) -> bool {
     let (types, from, to) = (&module.types, module.type_of(deref.operands()[0]), deref.ty());
     match deref.op() {
-        _ if from.space() == Some(Space::Resource) => true,
+        _ if from.points_into(Space::Resource) => true,
         Op::Index => is_descriptor_array(types, from),
         Op::Element => types.pointee(from).is_some_and(|ty| types.is_block(types.innermost(ty))),
         _ => is_descriptor_array(types, to),

@@ -15,7 +15,7 @@ use spv2ir_ir::{
 use crate::Error;
 use crate::rewrite::Temporaries;
 use crate::rewrite::edit::{make_exit, move_content};
-use crate::rewrite::query::{bodies, pointee, require_specialized, types_of};
+use crate::rewrite::query::{bodies, pointee, require_specialized};
 
 /// Leaves only jumps that hardware with plain `break` and `continue` has:
 /// - an `exit` that ends an arm of its `if`, or leaves the innermost loop or switch;
@@ -121,7 +121,7 @@ fn add_loop(module: &mut Module, at: Cursor, results: &[Type]) -> (Inst, Region)
 
 /// Puts an `if`, or the code of a scope, in a loop that takes over its results.
 fn wrap_construct(module: &mut Module, construct: Inst, substitution: &mut Substitution) -> Inst {
-    let types = types_of(module, module.inst(construct).results());
+    let types = module.types_of(module.inst(construct).results());
     let (once, body) = add_loop(module, Cursor::Before(construct), &types);
     substitution.replace_all(module.inst(construct).results(), module.inst(once).results());
     module.retain_results(construct, |_, _| false);
@@ -146,7 +146,7 @@ fn wrap_region(module: &mut Module, goal: Region) -> Inst {
                 case,
                 Op::Fallthrough,
                 Some(Attr::Target(switch)),
-                types_of(module, module.region(goal).params()),
+                module.types_of(module.region(goal).params()),
             )
         }
     };
@@ -260,7 +260,7 @@ impl Relay<'_> {
     /// A different local for each value.
     fn cargo_for(&mut self, module: &mut Module, values: &[Value]) -> Result<Values, Error> {
         let (mut locals, mut taken) = (Values::new(), HashMap::<Type, usize>::new());
-        for ty in types_of(module, values) {
+        for ty in module.types_of(values) {
             let (alike, taken) =
                 (self.cargo.by_type.entry(ty).or_default(), taken.entry(ty).or_default());
             if *taken == alike.len() {
@@ -278,7 +278,7 @@ impl Relay<'_> {
     fn leave_innermost(&mut self, builder: &mut Builder<'_>, reach: usize) {
         let Some(innermost) = self.open.last_mut() else { return };
         innermost.reach = innermost.reach.min(reach);
-        let types = types_of(builder.module, builder.module.inst(innermost.construct).results());
+        let types = builder.module.types_of(builder.module.inst(innermost.construct).results());
         let unused: Values = types.into_iter().map(|ty| builder.module.undef(ty)).collect();
         builder.exit(innermost.construct, &unused);
     }

@@ -109,7 +109,7 @@ fn trace(
         return Ok(());
     }
     let can_repeat = |inst: &InstRef<'_>| match inst.op() {
-        Op::Load => module.type_of(inst.operands()[0]).space() == Some(Space::Resource),
+        Op::Load => module.type_of(inst.operands()[0]).points_into(Space::Resource),
         Op::Select | Op::Escape => true,
         op if derives_handle(op) => true,
         op => op != Op::Local && inst.info().class == Class::Deref,

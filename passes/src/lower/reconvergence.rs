@@ -14,7 +14,7 @@ use spv2ir_ir::{
 
 use crate::rewrite::Temporaries;
 use crate::rewrite::edit::{add_scope, make_exit, move_content};
-use crate::rewrite::query::{bodies, require_specialized, types_of};
+use crate::rewrite::query::{bodies, require_specialized};
 use crate::{Error, lower_exits};
 
 /// Keeps each convergent op in its loop's iteration, in a way that LLVM's optimizer cannot undo. It
@@ -162,8 +162,8 @@ fn loose_loops(module: &Module, body: Region) -> Vec<Loop> {
 fn join_jumps(module: &mut Module, found: &Loop) -> Result<(), Error> {
     let head = module.inst(found.head);
     let (body, origin) = (head.regions()[0], head.origin());
-    let results = types_of(module, head.results());
-    let carried = types_of(module, module.region(head.regions()[1]).params());
+    let results = module.types_of(head.results());
+    let carried = module.types_of(module.region(head.regions()[1]).params());
     let types = [&[Type::BOOL], &results[..], &carried[..]].concat();
     let (scope, inside) = add_scope(module, Cursor::Before(found.head), &types, origin);
     move_content(module, body, Cursor::End(inside));

@@ -31,7 +31,7 @@ impl RobustImages {
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
         require_specialized(module, "lower-robust-images")?;
         let is_wanted = |module: &Module, inst: InstRef<'_>| {
-            let is_texel = || module.type_of(inst.operands()[0]).space() == Some(Space::Texel);
+            let is_texel = || module.type_of(inst.operands()[0]).points_into(Space::Texel);
             self.wants(inst.op())
                 && (inst.info().class == spv2ir_ir::Class::Texture || is_texel())
                 && !inst.access().is_some_and(|it| it.contains(Access::CHECKED))

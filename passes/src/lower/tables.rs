@@ -201,7 +201,7 @@ fn content(module: &mut Module, pointer: Value, objects: &HashMap<Value, Object>
         (None, Some(source), 0) => {
             let is_fixed =
                 objects.get(&source).is_some_and(|it| !it.is_no_table && it.writes.is_empty())
-                    || module.type_of(source).space() == Some(Space::Constant);
+                    || module.type_of(source).points_into(Space::Constant);
             initializer(source).filter(|_| is_fixed)
         }
         (None, None, stores)

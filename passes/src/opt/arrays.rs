@@ -264,7 +264,7 @@ impl Local {
 
     fn select(&mut self, module: &mut Module, substitution: &mut Substitution) {
         let is_constant = |it: &(Inst, Path)| {
-            module.inst(it.0).operands().get(1).is_none_or(|&it| module.as_constant(it).is_some())
+            module.inst(it.0).operands().get(1).is_none_or(|&it| module.is_constant(it))
         };
         let is_read_only = self.dynamic.iter().all(|it| module.inst(it.0).op() == Op::Load);
         // A table of constants needs no stores at all.

@@ -59,7 +59,7 @@ fn writes_invariant(module: &Module, inst: InstRef<'_>) -> bool {
         (Op::StoreOutput, _) => {
             return inst.qualifiers().is_some_and(|it| it.contains(QualifierFlags::INVARIANT));
         }
-        (Op::Store | Op::Copy, &[to, _]) if module.type_of(to).space() == Some(Space::Output) => to,
+        (Op::Store | Op::Copy, &[to, _]) if module.type_of(to).points_into(Space::Output) => to,
         _ => return false,
     };
     let Some((variable, steps)) = path(module, pointer) else { return true };
@@ -288,8 +288,8 @@ impl<'m> Search<'m> {
             };
             writers.chain(it.escaped.contains(&root).then_some(Need::Memory(None))).collect()
         });
-        if memory.is_none() && module.insts().any(|it| it.op() == Op::LoadOutput) {
-            let stores = module.insts().filter(|it| it.op() == Op::StoreOutput);
+        if memory.is_none() && module.has_op(Op::LoadOutput) {
+            let stores = module.insts_of(Op::StoreOutput);
             stores.for_each(|store| self.need(Need::Inst(store.id())));
         }
     }

@@ -12,7 +12,7 @@ mod promote;
 pub(crate) mod regroup;
 mod simplify;
 mod split;
-pub(crate) mod unroll;
+mod unroll;
 
 use smallvec::SmallVec;
 use spv2ir_ir::{InstRef, Module, Op, Substitution, Value};

@@ -13,13 +13,13 @@ mod pipeline;
 pub mod profile;
 mod textures;
 
-use spv2ir_ir::{Builder, Module, Op, Value};
+use spv2ir_ir::{Builder, Module, Value};
 
 pub use self::pipeline::prepare_pipeline;
 
 use self::profile::Profile;
 use crate::lower::Descriptor;
-use crate::opt::{regroup, unroll};
+use crate::opt::regroup;
 use crate::rewrite::query::require_specialized;
 use crate::rewrite::{Lowering, lower_together};
 use crate::{Error, Runner};
@@ -44,7 +44,7 @@ const GROWTH: usize = 4;
 ///     }"#
 /// .parse()?;
 /// prepare(&mut module, &Profile::default())?;
-/// assert!(module.insts().any(|inst| inst.op() == Op::Sqrt));
+/// assert!(module.has_op(Op::Sqrt));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn prepare(module: &mut Module, profile: &Profile) -> Result<(), Error> {
@@ -164,15 +164,11 @@ impl<'j, 'p, 'o> Job<'j, 'p, 'o> {
     }
 
     fn unroll(&mut self) -> Result<(), Error> {
-        let mut options = Default::default();
-        for _ in 0..unroll::MAX_ROUNDS {
-            if !self.module.has_op(Op::Loop)
-                || !self.step("unroll-loops", |it| unroll::unroll_one_level(it, &mut options))?
-            {
-                break;
-            }
-            self.optimize()?;
-        }
+        let goal = self.profile.tuning.goal();
+        self.progress |=
+            self.runner.unroll(self.module, Default::default(), |runner, module, _| {
+                runner.optimize_for(module, goal).map(drop)
+            })?;
         Ok(())
     }
 

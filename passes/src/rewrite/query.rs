@@ -26,11 +26,6 @@ pub fn require_specialized(module: &Module, pass: &'static str) -> Result<(), cr
     module.check_specialized().map_err(|open| refusal(open.to_string()))
 }
 
-/// The type of each value.
-pub fn types_of(module: &Module, values: &[Value]) -> SmallVec<[Type; 8]> {
-    values.iter().map(|&value| module.type_of(value)).collect()
-}
-
 /// Whether a value is the undefined constant.
 #[inline]
 pub fn is_undef(module: &Module, value: Value) -> bool {

@@ -42,7 +42,7 @@ pub trait Lowering {
 /// # use spv2ir_passes::{lower, rewrite::lower_together};
 /// let mut module: Module = "fn @f(%a: f32x3) -> f32 {\n %b = length %a\n return %b\n}".parse()?;
 /// lower_together(&mut module, &mut [&mut lower::Alu::default(), &mut lower::Scalars::default()])?;
-/// assert_eq!(module.insts().filter(|inst| inst.op() == Op::FMul).count(), 3);
+/// assert_eq!(module.insts_of(Op::FMul).count(), 3);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 ///

@@ -29,7 +29,7 @@ pub(crate) fn count_uses(counts: &mut SideTable<Value, u32>, inst: InstRef<'_>) 
 /// # use spv2ir_ir::{Module, Op};
 /// # use spv2ir_passes::rewrite::{UseIndex, use_counts};
 /// let module: Module = "fn @f(%x: f32) -> f32 {\n %y = fmul %x, %x\n return %y\n}".parse()?;
-/// let square = module.insts().find(|inst| inst.op() == Op::FMul).unwrap();
+/// let square = module.insts_of(Op::FMul).next().unwrap();
 /// let x = square.operands()[0];
 /// assert_eq!(use_counts(&module)[x], 2);
 /// assert!(UseIndex::of(&module).uses(&module, x).eq([(square.id(), 0), (square.id(), 1)]));

@@ -210,7 +210,7 @@ pub(super) fn async_copy(machine: &mut Machine<'_>, inst: InstRef<'_>, _: Regist
     let [to, from, count, stride] =
         [0, 1, 2, 3].map(|position| machine.operand(inst, position, lane));
     let size = machine.module.types.size(machine.pointee(inst, 0));
-    let gathers = machine.module.type_of(inst.operands()[0]).space() == Some(Space::Workgroup);
+    let gathers = machine.module.type_of(inst.operands()[0]).points_into(Space::Workgroup);
     let stride = stride.saturating_mul(inst.stride().map_or(size, u64::from));
     let (to_stride, from_stride) = if gathers { (size, stride) } else { (stride, size) };
     for index in 0..count {

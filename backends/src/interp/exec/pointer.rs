@@ -95,7 +95,7 @@ fn descriptor(machine: &mut Machine<'_>, inst: InstRef<'_>, _: Register) -> Resu
     let (set, binding) = (inst.set().unwrap_or(0), inst.binding().unwrap_or(0));
     let ty = machine.module.type_of(inst.result());
     // What a call is passed: a pointer to a handle, or to an array of descriptors.
-    if ty.space() == Some(Space::Resource) || is_descriptor_array(&machine.module.types, ty) {
+    if ty.points_into(Space::Resource) || is_descriptor_array(&machine.module.types, ty) {
         let first = machine.memory.binding(set, binding)?;
         return machine.define(inst, |m, lane| {
             let index = m.operand(inst, 0, lane) as u32;

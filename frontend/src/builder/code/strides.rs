@@ -53,7 +53,7 @@ impl Builder<'_> {
         let (module, ty) = (&self.module, self.type_of(pointer));
         let pointee = module.types.pointee(ty);
         // Until the functions start, not all variables are known.
-        let is_shared = ty.space() == Some(Space::Workgroup) && !module.environment().is_kernel();
+        let is_shared = ty.points_into(Space::Workgroup) && !module.environment().is_kernel();
         if let Some(element) = pointee.filter(|_| is_shared && !self.folding) {
             self.fix_sizes(element);
             let layout = self.workgroup_layout.get_or_init(|| WorkgroupLayout::of(module));

@@ -276,7 +276,7 @@ impl<'w> Builder<'w> {
                 self.charge(1)?;
             }
             if let Def::Variable(variable) = self.module.def(source)
-                && self.type_of(source).space() == Some(Space::Resource)
+                && self.type_of(source).points_into(Space::Resource)
             {
                 self.module.variable_mut(variable).qualifiers.flags |= flag;
             }

@@ -90,6 +90,6 @@ impl Builder<'_> {
     }
 
     pub fn check_constant_offset(&mut self, id: Id, offset: Value) -> Result {
-        should!(self, self.module.as_constant(offset).is_some(), "%{id} is not a constant")
+        should!(self, self.module.is_constant(offset), "%{id} is not a constant")
     }
 }

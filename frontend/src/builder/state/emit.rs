@@ -75,7 +75,7 @@ impl Builder<'_> {
         if matches!(
             op,
             Op::Store | Op::Copy | Op::Atomic | Op::AtomicStore | Op::AtomicCompareExchange
-        ) && operands.first().is_some_and(|&to| self.type_of(to).space() == Some(Space::Uniform))
+        ) && operands.first().is_some_and(|&to| self.type_of(to).points_into(Space::Uniform))
         {
             return error!(
                 Unsupported,

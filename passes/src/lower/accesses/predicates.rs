@@ -8,7 +8,7 @@ use spv2ir_ir::{
 
 use super::Split;
 use crate::Error;
-use crate::rewrite::query::{is_buffer, is_object, pointee, types_of};
+use crate::rewrite::query::{is_buffer, is_object, pointee};
 
 /// The bytes of the largest value.
 const ZERO_BYTES: u32 = 128;
@@ -104,7 +104,7 @@ impl Guards {
         };
         b.cursor = Cursor::Before(taken);
         let values = access.write(b, None);
-        let types = types_of(b.module, &values);
+        let types = b.module.types_of(&values);
         let zeros: Values = types.iter().map(|&ty| b.module.zero(ty)).collect();
         b.module.add_operands(taken, &values);
         b.module.add_operands(skipped, &zeros);

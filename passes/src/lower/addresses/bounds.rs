@@ -18,7 +18,7 @@ type Guarded = Result<Option<Values>, Error>;
 
 /// Whether the pointer is a shader's, and no device address.
 fn is_logical(module: &Module, pointer: Value) -> bool {
-    !module.environment().is_kernel() && module.type_of(pointer).space() != Some(Space::Global)
+    !module.environment().is_kernel() && !module.type_of(pointer).points_into(Space::Global)
 }
 
 impl Lowering<'_> {
@@ -115,7 +115,7 @@ impl Lowering<'_> {
 
     /// The byte that stands for all of the block which `last` lies in.
     fn last_tested(&self, module: &Module, base: Value, dynamic: Option<Value>, last: u64) -> u64 {
-        let is_storage = module.type_of(base).space() == Some(Space::Storage);
+        let is_storage = module.type_of(base).points_into(Space::Storage);
         let block = self.options.size_aligns[usize::from(is_storage)];
         last & !u64::from(dynamic.map_or(block, |it| known_align(module, it, block)) - 1)
     }

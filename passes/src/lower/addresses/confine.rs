@@ -107,7 +107,7 @@ impl Lowering<'_> {
             return false;
         };
         let is_spread = matches!(b.module.types.kind(whole), TypeKind::CooperativeMatrix(_));
-        let stays = !self.is_lowered(b.module, base) && ty.space() != Some(Space::Global)
+        let stays = !self.is_lowered(b.module, base) && !ty.points_into(Space::Global)
             || is_spread
             || is_descriptor_array(&b.module.types, ty);
         if !(stays && self.is_checked(b.module, base)

@@ -115,8 +115,7 @@ impl Travellers {
             return Ok(Some(Bounded { base, offset, limit }));
         }
         let size = fixed_size(b.module, base);
-        let is_address =
-            b.module.environment().is_kernel() || pointer.space() == Some(Space::Global);
+        let is_address = b.module.environment().is_kernel() || pointer.points_into(Space::Global);
         // The variables that a library is given are in another module.
         let is_foreign = !is_confined(pointer) && b.module.entry_points.is_empty();
         if size.is_none() && (is_address || is_foreign) {

@@ -18,7 +18,7 @@ use spv2ir_ir::{
 };
 
 use crate::Error;
-use crate::rewrite::query::{require_specialized, uses_pointer};
+use crate::rewrite::query::{is_access_at, require_specialized, uses_pointer};
 use crate::rewrite::{Rewriter, copy, swept};
 use crate::set::Set;
 pub(super) use bounds::predicated;
@@ -199,7 +199,7 @@ impl Lowering<'_> {
                     .producer(inst.operands()[0])
                     .is_some_and(|it| it.info().class == Class::Deref && it.op() != Op::Local)
             };
-            uses_pointer(module, inst) && (inst.op() != Op::LoadAt || has_deref_base())
+            uses_pointer(module, inst) && (!is_access_at(inst.op()) || has_deref_base())
         };
         let mut needs_pointers = false;
         let replaced = Rewriter::only(&is_wanted).sweep(false).run(module, |b, inst| {

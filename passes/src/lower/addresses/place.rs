@@ -159,7 +159,7 @@ impl Lowering<'_> {
                 module.inst(inst).align().unwrap_or(natural)
             }
             // Only the alignment of an address is the program's to promise.
-            _ if !module.environment().is_kernel() && ty.space() != Some(Space::Global) => 1,
+            _ if !module.environment().is_kernel() && !ty.points_into(Space::Global) => 1,
             Def::Param(region) => match module.region(region).owner() {
                 Owner::Function(function) => {
                     let (declared, split) =

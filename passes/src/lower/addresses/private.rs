@@ -82,7 +82,7 @@ fn store_in_place_of_copies(module: &mut Module) -> Result<bool, Error> {
     let plain = module.insts_of(Op::Copy).filter(|inst| inst.attrs().is_empty());
     let copies: Vec<(Inst, Value, Value)> = plain
         .map(|inst| (inst.id(), inst.operands()[0], inst.operands()[1]))
-        .filter(|&(_, to, _)| module.type_of(to).space() == Some(Space::Function))
+        .filter(|&(_, to, _)| module.type_of(to).points_into(Space::Function))
         .filter(|&(_, _, from)| uses[from] == 1 && sources.contains_key(&from))
         .collect();
     for &(copy, to, from) in &copies {

@@ -29,7 +29,7 @@ use crate::set::Set;
 ///     }"
 /// .parse()?;
 /// assert!(lower::Alu::only([Op::Dot]).run(&mut module)?);
-/// assert!(module.insts().all(|inst| inst.op() != Op::Dot));
+/// assert!(!module.has_op(Op::Dot));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug)]

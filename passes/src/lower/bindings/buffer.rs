@@ -100,7 +100,7 @@ impl Buffer {
                 let binding: Vec<Attr> = b.module.producer(base)?.attrs().into();
                 let ty = inst.ty().in_space(Space::Global);
                 return Some(b.value(Op::IntToPtr, &[address], &binding, ty).into());
-            } else if b.module.type_of(start).space() == Some(Space::Uniform) {
+            } else if b.module.type_of(start).points_into(Space::Uniform) {
                 new.set_attr(Attr::Access(inst.access().unwrap_or_default() | Access::READ_ONLY));
             }
         }

@@ -151,7 +151,7 @@ struct Lowering<'l, 'c> {
 
 impl Lowering<'_, '_> {
     fn format(&self, pointer: Type) -> AddressFormat {
-        self.options.formats[usize::from(pointer.space() == Some(Space::Storage))]
+        self.options.formats[usize::from(pointer.points_into(Space::Storage))]
     }
 
     /// Does all of the work where no access changes, and needs no walk.

@@ -126,7 +126,7 @@ impl<'f> Group<'f> {
         let [first, step] = [first, step].map(|it| it.resize(Sign::Unsigned, count.scalar()));
         let (size, natural) = self.layout(to.value);
         let (size, unit) = (size as u32, old.stride().unwrap_or(size as u32));
-        let is_dense = |side: Term<'_>| side.ty().space() == Some(Space::Workgroup);
+        let is_dense = |side: Term<'_>| side.ty().points_into(Space::Workgroup);
         let bytes = |side| if is_dense(side) { size } else { unit };
         let align = |side, given: Option<u32>| {
             let align = align_after(given.unwrap_or(natural), bytes(side).into());

@@ -141,7 +141,7 @@ impl Target {
     /// Whether it is a number, or a device address.
     fn can_pass(self, module: &Module) -> bool {
         let ty = module.types.value_type(self.slot.ty);
-        ty.is_some_and(|ty| ty.is_numeric() || ty.space() == Some(Space::Global))
+        ty.is_some_and(|ty| ty.is_numeric() || ty.points_into(Space::Global))
     }
 
     /// The target that is one component of this one.

@@ -316,7 +316,7 @@ impl Tested {
 /// No later pass gives a deref of an input its offset.
 fn offset_input_pointer(b: &mut Builder<'_>, inst: &InstBuf) -> Option<Value> {
     let (base, ty) = (inst.operands()[0], inst.ty());
-    if ty.space() != Some(Space::Input) || matches!(b.module.def(base), Def::Variable(_)) {
+    if !ty.points_into(Space::Input) || matches!(b.module.def(base), Def::Variable(_)) {
         return None;
     }
     let offset = step(b, inst, Scalar::I32);

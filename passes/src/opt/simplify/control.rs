@@ -11,7 +11,7 @@ use spv2ir_ir::{
 use super::Simplifier;
 use crate::analysis::Known;
 use crate::rewrite::edit::{add_scope, make_exit, move_content};
-use crate::rewrite::query::{is_undef, selection_exits, taken_case, types_of};
+use crate::rewrite::query::{is_undef, selection_exits, taken_case};
 use crate::rewrite::walk::Arrival;
 
 impl Simplifier {
@@ -310,7 +310,7 @@ impl Simplifier {
         construct: Inst,
     ) -> Inst {
         let (types, origin) =
-            (types_of(module, module.region(later).params()), module.inst(construct).origin());
+            (module.types_of(module.region(later).params()), module.inst(construct).origin());
         let (scope, region) = add_scope(module, Cursor::Start(later), &types, origin);
         move_content(module, earlier, Cursor::End(region));
         self.replace_all(module, module.region(later).params(), module.inst(scope).results());

@@ -25,7 +25,7 @@ impl Divisors {
         let view = module.inst(inst);
         let &[dividend, divisor] = view.operands() else { return None };
         let is_free = freedoms.of_inst(module, view).contains(Freedom::RECIPROCAL);
-        (is_free && module.as_constant(divisor).is_none()).then_some(())?;
+        (is_free && !module.is_constant(divisor)).then_some(())?;
         let noted = self.0.entry(divisor).or_insert(inst);
         let is_usable = |&it: &Inst| {
             it != inst

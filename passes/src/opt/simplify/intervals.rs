@@ -91,7 +91,7 @@ pub(super) fn idle_operand(
     freedoms: &Freedoms,
 ) -> Option<Value> {
     let (x, y) = (inst.operands()[0], *inst.operands().last()?);
-    let (x, y) = if module.as_constant(x).is_some() { (y, x) } else { (x, y) };
+    let (x, y) = if module.is_constant(x) { (y, x) } else { (x, y) };
     let (a, bound) = (Interval::of(module, x, DEPTH), Interval::of(module, y, 0));
     let (is_idle, tolerated) = match inst.op() {
         Op::FAbs => (a.least >= 0.0, Nan::Possible),

@@ -254,7 +254,7 @@ impl Splitter<'_> {
     fn expands(&self, module: &Module, copy: InstRef<'_>) -> bool {
         copy.operands().iter().any(|&side| {
             self.split_part(side).is_some()
-                || module.type_of(side).space() == Some(Space::Function)
+                || module.type_of(side).points_into(Space::Function)
                     && pointee(module, side).is_some_and(|ty| !module.types.is_aggregate(ty))
         })
     }

@@ -11,12 +11,12 @@ use spv2ir_ir::{
 
 use super::simplify::keep_only;
 use crate::rewrite::edit::{add_scope, make_exit, move_content};
-use crate::rewrite::query::{bodies, types_of};
+use crate::rewrite::query::bodies;
 use crate::rewrite::{SideTable, Temporaries};
-use crate::{Error, simplify};
+use crate::{Error, Runner, simplify};
 
 /// Each round unrolls one level of a nest.
-pub(crate) const MAX_ROUNDS: usize = 8;
+const MAX_ROUNDS: usize = 8;
 /// How many times the limits are multiplied for a loop that asks to be unrolled.
 const HINT_FACTOR: usize = 8;
 
@@ -56,25 +56,41 @@ impl UnrollOptions {
 ///
 /// A loop with the hint `unroll` gets eight times the limits, and one with `dont_unroll` stays.
 pub fn unroll_loops(module: &mut Module, options: &UnrollOptions) -> Result<bool, Error> {
-    let mut options = options.clone();
-    for round in 0..MAX_ROUNDS {
-        let temporaries = Temporaries::new(module);
-        if !unroll_one_level(module, &mut options)? {
-            return Ok(round > 0);
-        }
+    Runner::new().unroll(module, options.clone(), |_, module, temporaries| {
         temporaries.promote(module);
         simplify(module);
+        Ok(())
+    })
+}
+
+impl Runner<'_> {
+    /// Unrolls nests level by level. After each level, `settle` must promote the temporaries and
+    /// simplify.
+    pub(crate) fn unroll(
+        &mut self,
+        module: &mut Module,
+        mut options: UnrollOptions,
+        mut settle: impl FnMut(&mut Self, &mut Module, Temporaries) -> Result<(), Error>,
+    ) -> Result<bool, Error> {
+        for round in 0..MAX_ROUNDS {
+            let temporaries = Temporaries::new(module);
+            let one_level = |it: &mut Module| unroll_one_level(it, &mut options, &temporaries);
+            if !module.has_op(Op::Loop) || !self.run_with(module, "unroll-loops", one_level)? {
+                return Ok(round > 0);
+            }
+            settle(self, module, temporaries)?;
+        }
+        Ok(true)
     }
-    Ok(true)
 }
 
 /// Unrolls one loop of each nest, takes that from the budget, and leaves the result unsimplified.
 /// The values that leave those loops are then held in new locals.
-pub(crate) fn unroll_one_level(
+fn unroll_one_level(
     module: &mut Module,
     options: &mut UnrollOptions,
+    temporaries: &Temporaries,
 ) -> Result<bool, Error> {
-    let temporaries = Temporaries::new(module);
     let (mut cloner, mut progress) = (Cloner::new(), false);
     for body in bodies(module) {
         let chosen = choose(module, body, options);
@@ -151,7 +167,7 @@ fn unroll(module: &mut Module, head: Inst, trips: usize, cloner: &mut Cloner) ->
     let view = module.inst(head);
     let (body, continuing, origin) = (view.regions()[0], view.regions()[1], view.origin());
     let mut carried = Values::from_slice(view.operands());
-    let continued = types_of(module, module.region(continuing).params());
+    let continued = module.types_of(module.region(continuing).params());
     let (copies, code) = add_scope(module, Cursor::Before(head), &[], origin);
     // Each `continue` becomes an exit from its trip's scope, which this one stands for.
     let (next_trip, _) = add_scope(module, Cursor::Before(head), &[], origin);
