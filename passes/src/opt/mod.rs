@@ -6,6 +6,7 @@ mod expressions;
 mod inline;
 mod invariance;
 mod localize;
+mod locals;
 mod memory;
 pub(crate) mod motion;
 mod promote;
@@ -14,8 +15,7 @@ mod simplify;
 mod split;
 mod unroll;
 
-use smallvec::SmallVec;
-use spv2ir_ir::{InstRef, Module, Op, Substitution, Value};
+use spv2ir_ir::{Module, Substitution};
 
 pub use arrays::{read_in_place, select_elements};
 pub use dead_code::remove_dead_code;
@@ -35,8 +35,9 @@ pub use simplify::{
 pub use split::split_variables;
 pub use unroll::{UnrollOptions, unroll_loops};
 
+use self::locals::Locals;
 use crate::analysis::freedom::Freedom;
-use crate::rewrite::query::{bodies, pointee};
+use crate::rewrite::query::bodies;
 use crate::{Error, Runner};
 
 /// A fixed bound keeps the time linear. Few modules need a third round.
@@ -91,7 +92,7 @@ impl Runner<'_> {
         // Folding makes indices constant, and removing code frees variables of their last tie.
         for round in 0..MAX_ROUNDS {
             let promoted = self.leave_memory(module, &mut substitution)?;
-            // Once locals are values, it no longer marks all that was ever stored to one.
+            // Any earlier, it would mark all that is ever stored to a local.
             if round == 0 && has_invariant_output(module) {
                 bodies(module).into_iter().for_each(|body| substitution.apply_in(module, body));
                 progress |= self
@@ -182,42 +183,4 @@ struct Outcome {
     unsettled: bool,
     /// It left a local or a private variable.
     may_hold_variables: bool,
-}
-
-/// Which passes have anything to look at.
-#[derive(Default)]
-struct Locals {
-    may_split: bool,
-    may_promote: bool,
-}
-
-impl Locals {
-    fn of(module: &Module) -> Self {
-        let (mut aggregates, mut may_promote) = (SmallVec::<[Value; 16]>::new(), false);
-        for local in module.insts_of(Op::Local).map(InstRef::result) {
-            match pointee(module, local).is_some_and(|ty| module.types.is_aggregate(ty)) {
-                true => aggregates.push(local),
-                false => may_promote = true,
-            }
-        }
-        let may_split = module.has_op(Op::Copy) || !are_all_indexed_dynamically(module, aggregates);
-        Self { may_split, may_promote }
-    }
-}
-
-/// Whether each of these locals has a dynamic index, which keeps it whole.
-fn are_all_indexed_dynamically(module: &Module, mut locals: SmallVec<[Value; 16]>) -> bool {
-    let mut indices = module.insts_of(Op::Index);
-    // Among many, it is likely that one is not.
-    while !locals.is_empty()
-        && !locals.spilled()
-        && let Some(index) = indices.next()
-    {
-        if let &[base, index] = index.operands()
-            && !module.is_constant(index)
-        {
-            locals.retain(|&mut it| it != base);
-        }
-    }
-    locals.is_empty()
 }

@@ -16,7 +16,7 @@ use spv2ir_ir::{
     Attr, Builder, Cursor, Destination, Inst, Module, Op, Region, Substitution, Type, Value, Values,
 };
 
-use super::Locals;
+use super::locals::Locals;
 use crate::rewrite::edit::inherit_name;
 use crate::rewrite::query::bodies;
 use crate::rewrite::walk::{Arrivals, Visibility, place_after};

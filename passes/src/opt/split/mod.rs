@@ -12,7 +12,7 @@ use spv2ir_ir::{
     Value,
 };
 
-use super::Locals;
+use super::locals::Locals;
 use crate::Error;
 use crate::rewrite::query::{bodies, is_observable, is_undef, pointee, signed_index};
 use crate::rewrite::walk::for_each_non_arithmetic;
