@@ -229,7 +229,7 @@ impl Dispatch {
                     require!(false, "{place} is {ty}, so it cannot be `by_value`");
                 }
                 (None, _) => require!(
-                    (param.ty.points_into(Space::Workgroup))
+                    param.ty.points_into(Space::Workgroup)
                         == matches!(place, Place::WorkgroupArgument { .. }),
                     "{place} is {ty}, and `local_bytes` is for exactly the pointers to workgroup memory"
                 ),

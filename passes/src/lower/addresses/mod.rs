@@ -194,12 +194,15 @@ impl Lowering<'_> {
     /// Most derefs lead only to accesses, and then go with no `pointer_at` in their place.
     fn replace_derefs(&mut self, module: &mut Module) -> Result<bool, Error> {
         let is_wanted = |module: &Module, inst: InstRef<'_>| {
-            let has_deref_base = || {
-                module
-                    .producer(inst.operands()[0])
-                    .is_some_and(|it| it.info().class == Class::Deref && it.op() != Op::Local)
+            let is_deref = |position: usize| {
+                let made = module.producer(inst.operands()[position]);
+                made.is_some_and(|it| it.info().class == Class::Deref && it.op() != Op::Local)
             };
-            uses_pointer(module, inst) && (!is_access_at(inst.op()) || has_deref_base())
+            // An access that is already lowered matters only if it keeps a deref in use.
+            match is_access_at(inst.op()) {
+                true => is_deref(0) || inst.op() == Op::StoreAt && is_deref(2),
+                false => uses_pointer(module, inst),
+            }
         };
         let mut needs_pointers = false;
         let replaced = Rewriter::only(&is_wanted).sweep(false).run(module, |b, inst| {

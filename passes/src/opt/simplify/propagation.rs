@@ -232,7 +232,7 @@ fn cast(module: &mut Module, inst: Inst) -> Option<Change> {
 fn narrow_space(module: &mut Module, inst: Inst) -> Option<Change> {
     let view = module.inst(inst);
     let generic = view.operands()[0];
-    (module.type_of(generic).points_into(Space::Generic)).then_some(())?;
+    module.type_of(generic).points_into(Space::Generic).then_some(())?;
     let source = made_by(module, generic, Op::Cast)?.operands()[0];
     let space = module.type_of(source).space().filter(|&space| space != Space::Generic)?;
     (pointee(module, source) == pointee(module, generic)).then_some(())?;
