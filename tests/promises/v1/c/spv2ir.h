@@ -415,7 +415,7 @@ typedef enum spv2ir_op {
     SPV2IR_OP_EMIT_MESH_TASKS = 380, ///< Launches a grid of mesh workgroups, and ends the invocation.
     SPV2IR_OP_CALL = 381, ///< Calls a function, by its split signature.
     SPV2IR_OP_ESCAPE = 382, ///< Names a value from a region that has ended. Every path to here defines it, and it is the last such value.
-    SPV2IR_OP_ASSUME = 383, ///< The condition holds.
+    SPV2IR_OP_ASSUME = 383, ///< The condition holds. With a `format`, it is an open constant: `specialize` refuses values that make it false, in those words, and removes the op.
     SPV2IR_OP_EXPECT = 384, ///< `a`, which probably equals `likely`.
     SPV2IR_OP_FREEZE = 385, ///< `a`, or, where that is undefined, one value that every use sees.
     SPV2IR_OP_CLOCK = 386, ///< The 64 bits of a counter that the scope shares.
@@ -424,6 +424,9 @@ typedef enum spv2ir_op {
     SPV2IR_OP_INTRINSIC = 389, ///< An op that a driver has declared, with the signature, attributes and properties of its declaration.
     SPV2IR_OP_HANDLE_ADDRESS = 390, ///< The device address of the descriptor of an image, a sampler or a combined image and sampler, where images are in memory.
     SPV2IR_OP_TILE_MUL_ADD = 391, ///< `a * b + c` as one matrix instruction of the whole subgroup, which never saturates. Each operand has an invocation's components of its tile, packed into 32-bit words.
+    SPV2IR_OP_BITS_TO_F = 392, ///< The float of under 8 bits whose bits are the lowest of an integer.
+    SPV2IR_OP_F_TO_BITS = 393, ///< The bits of a float of under 8 bits, widened with zeros.
+    SPV2IR_OP_IN_BUFFER = 394, ///< The `stride` bytes at an unsigned offset all lie in the buffer with this start.
     SPV2IR_OP_MAX_ENUM = 2147483647,
 } spv2ir_op;
 
@@ -554,6 +557,11 @@ typedef enum spv2ir_scalar {
     SPV2IR_SCALAR_BF16 = 9,
     SPV2IR_SCALAR_E4M3 = 10,
     SPV2IR_SCALAR_E5M2 = 11,
+    SPV2IR_SCALAR_E8M0 = 12,
+    SPV2IR_SCALAR_MXINT8 = 13,
+    SPV2IR_SCALAR_E2M3 = 14,
+    SPV2IR_SCALAR_E3M2 = 15,
+    SPV2IR_SCALAR_E2M1 = 16,
     SPV2IR_SCALAR_MAX_ENUM = 2147483647,
 } spv2ir_scalar;
 
