@@ -227,6 +227,9 @@ pub fn rarities(p: &mut Program) {
         p.keep("i32", 4, &format!("tex_gather {integers}, {point}, component: i32 3"));
         p.keep("i32", 4, &format!("tex_gather {integers}, {point}, component: i32 1, lod: {lod}"));
     }
+    let cube = texture(p, CUBE, Rgba32f, sampler("repeat", true));
+    let nowhere = p.floats(|random| vec![if random.bool() { 0.0 } else { f32::NAN }; 3]);
+    p.keep("f32", 4, &format!("tex_sample_lod {cube}, {nowhere}, lod: {lod}"));
     let point = RECTANGLE.point(p);
     for &format in ImageFormat::ALL.iter().filter(|it| it.channel().is_some() && !it.is_integer()) {
         let texture = texture(p, RECTANGLE, format, sampler("clamp", true));

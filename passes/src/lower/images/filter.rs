@@ -98,7 +98,9 @@ impl<'f, 'l> Lookup<'f, 'l> {
                 Some(_) => extent,
                 None => extent.or_else(self.sampler.is_normalized, 1.0),
             };
-            let at = bounded(position * scale - position.constant(0.5).or_else(is_linear, 0.0));
+            let at = position * scale - position.constant(0.5).or_else(is_linear, 0.0);
+            // A cube's direction is often NaN or zero, and then reads the first texel of a face.
+            let at = bounded(at).or_else(at.eq(at), 0.0);
             let whole = at.apply(Op::Floor);
             let first = whole.to(Op::FToS, Scalar::I32) + self.offset.get(axis);
             let ends = match self.face {
