@@ -16,7 +16,7 @@ use super::transform::PassArgs;
 const EXAMPLES: &str = "\
 Examples:
   spv2ir shader.spv                       Check a module; silent when all is well
-  spv2ir --target-env vulkan1.3 a.spv     The same, by all of Vulkan's rules
+  spv2ir --target-env vulkan1.3 a.spv     The same, with Vulkan's rules too
   spv2ir --print shader.spv               Print its IR
   spv2ir --print --spec 0=64 shader.spv   The same, with a specialization constant set
   spv2ir --emit ir -o out shaders         Translate a folder into a tree of .ir files
