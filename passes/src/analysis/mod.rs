@@ -9,7 +9,7 @@ mod known;
 mod liveness;
 mod parts;
 mod repacks;
-pub mod slots;
+pub(crate) mod slots;
 mod usage;
 
 pub use aliases::{Address, Aliases};

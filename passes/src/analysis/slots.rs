@@ -5,7 +5,7 @@ pub use spv2ir_ir::interface::{
     Counts, Slot, components_per_scalar, flags_of_every_member, is_arrayed, is_placed,
     location_count,
 };
-use spv2ir_ir::{Def, InstRef, Module, Op, Type, Value, Variable};
+use spv2ir_ir::{Def, Module, Op, Value, Variable};
 
 /// A step from a pointer to one of its parts.
 #[derive(Clone, Copy, Debug)]
@@ -49,9 +49,4 @@ pub fn reads_input(op: Op) -> bool {
 /// Whether an op is one of those, or reads or writes an output.
 pub fn is_io(op: Op) -> bool {
     reads_input(op) || matches!(op, Op::LoadOutput | Op::StoreOutput)
-}
-
-/// The type of what such an op reads or writes.
-pub fn accessed_type(module: &Module, inst: InstRef<'_>) -> Type {
-    module.type_of(inst.results().first().copied().unwrap_or_else(|| inst.operands()[STORED]))
 }

@@ -110,7 +110,7 @@ pub fn is_access_at(op: Op) -> bool {
         || matches!(op, AtomicLoadAt | AtomicStoreAt | AtomicAt | AtomicCompareExchangeAt)
 }
 
-/// The type of the value that such an access moves.
+/// The type of the value that such an access moves, or one to a lowered input or output.
 pub fn accessed_type(module: &Module, access: InstRef<'_>) -> Type {
     module.type_of(access.results().first().copied().unwrap_or_else(|| access.operands()[2]))
 }

@@ -26,7 +26,8 @@ pub trait Lowering {
     /// [`try_rewrite`](super::try_rewrite) does.
     fn lower(&mut self, b: &mut Builder<'_>, inst: &InstBuf) -> Result<Option<Values>, Error>;
 
-    /// Whether [`Self::lower`] has changed an instruction in place but kept its op, and so returned nothing for it.
+    /// Whether [`Self::lower`] has changed an instruction in place but kept its op, and so returned
+    /// nothing for it.
     fn has_edited(&self) -> bool {
         false
     }

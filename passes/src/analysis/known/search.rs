@@ -10,12 +10,7 @@ const BUDGET: u32 = 12;
 impl Known {
     /// What the code that computes `value` shows.
     pub fn of(module: &Module, value: Value) -> Self {
-        Self::assuming(module, value, &[])
-    }
-
-    /// The same, where more is known of some values.
-    pub fn assuming(module: &Module, value: Value, facts: &[(Value, Self)]) -> Self {
-        Search { module, facts, budget: BUDGET, memo: None }.value(value)
+        Search { module, facts: &[], budget: BUDGET, memo: None }.value(value)
     }
 
     /// Whether anything can follow for the result of this op.
@@ -36,7 +31,8 @@ pub(crate) struct Memo {
 impl Memo {
     const LEN: usize = 32;
 
-    /// As [`Known::assuming`]. Questions with the same `context` must have the same facts.
+    /// As [`Known::of`], where `facts` say more of some values. Questions with the same `context`
+    /// must have the same facts.
     pub(crate) fn known(
         &mut self,
         module: &Module,

@@ -10,11 +10,9 @@ use spv2ir_ir::{
 };
 
 use crate::LinkError;
-use crate::analysis::slots::{
-    Counts, Slot, accessed_type, components_per_scalar, is_io, reads_input,
-};
+use crate::analysis::slots::{Counts, Slot, components_per_scalar, is_io, reads_input};
 use crate::lower::is_captured;
-use crate::rewrite::query::bodies;
+use crate::rewrite::query::{accessed_type, bodies};
 
 /// More than any device has. It keeps the tables here small.
 const MAX_LOCATIONS: u32 = 256;

@@ -9,8 +9,8 @@ use spv2ir_ir::{
     Values,
 };
 
-use crate::analysis::slots::{STORED, accessed_type, components_per_scalar, is_io};
-use crate::rewrite::query::bodies;
+use crate::analysis::slots::{STORED, components_per_scalar, is_io};
+use crate::rewrite::query::{accessed_type, bodies};
 
 /// What the accesses that may be joined have in common.
 #[derive(PartialEq, Eq, Hash)]

@@ -7,11 +7,11 @@ use spv2ir_ir::{
 };
 
 use crate::Error;
-use crate::analysis::slots::{STORED, accessed_type, components_per_scalar, is_io};
+use crate::analysis::slots::{STORED, components_per_scalar, is_io};
 use crate::lower::run_alone;
 use crate::rewrite::Lowering;
 use crate::rewrite::edit::make_vector;
-use crate::rewrite::query::is_undef;
+use crate::rewrite::query::{accessed_type, is_undef};
 
 /// Splits each op on a vector input or output into one for each component. A component that is
 /// undefined is not stored. It applies to what [`Io`](super::Io) has lowered.
