@@ -1,5 +1,7 @@
 //! The vocabulary of memory: address spaces, access qualifiers, scopes and ordering.
 
+use crate::Op;
+
 named_enum! {
     /// An address space.
     Space {
@@ -158,5 +160,24 @@ impl AtomicOp {
     /// Whether it works on floats only.
     pub const fn is_float(self) -> bool {
         matches!(self, Self::FAdd | Self::FMin | Self::FMax)
+    }
+
+    /// The ALU op that gives the new value from the old one and the operand. An exchange has none.
+    pub const fn alu_op(self) -> Option<Op> {
+        Some(match self {
+            Self::Exchange => return None,
+            Self::IAdd => Op::IAdd,
+            Self::ISub => Op::ISub,
+            Self::UMin => Op::UMin,
+            Self::UMax => Op::UMax,
+            Self::SMin => Op::SMin,
+            Self::SMax => Op::SMax,
+            Self::And => Op::And,
+            Self::Or => Op::Or,
+            Self::Xor => Op::Xor,
+            Self::FAdd => Op::FAdd,
+            Self::FMin => Op::NMin,
+            Self::FMax => Op::NMax,
+        })
     }
 }

@@ -97,8 +97,7 @@ impl<K: Fn(AtomicOp, Type) -> bool> Atomics<K> {
         let guess = place.peek(b);
         let (head, expected) = b.begin_loop(&[guess]);
         let held = b.bitcast(expected[0], ty);
-        let combined =
-            combination(op).map_or(value, |op| b.apply(op, &[held.into(), value.into()]));
+        let combined = op.alu_op().map_or(value, |op| b.apply(op, &[held.into(), value.into()]));
         let bits = b.bitcast(combined, place.word);
         let seen = place.swap(b, expected[0], bits);
         // Bits are compared, since a NaN never equals itself. A helper's swaps never succeed.
@@ -136,7 +135,7 @@ fn unshared(b: &mut Builder<'_>, old: &InstBuf) -> Values {
     let ((place, data), align) = (old.operands().split_at(width), old.align().map(Attr::Align));
     let held: Values =
         old.types().iter().map(|&ty| b.value(load, place, align.as_slice(), ty)).collect();
-    let new = match (data, old.atomic().and_then(combination)) {
+    let new = match (data, old.atomic().and_then(AtomicOp::alu_op)) {
         (&[value], Some(op)) => b.apply(op, &[held[0].into(), value.into()]),
         (&[value], None) => value,
         (&[expected, value], _) => {
@@ -147,14 +146,6 @@ fn unshared(b: &mut Builder<'_>, old: &InstBuf) -> Values {
     };
     b.effect(store, &[place, &[new]].concat(), align.as_slice());
     held
-}
-
-fn combination(op: AtomicOp) -> Option<Op> {
-    match op {
-        AtomicOp::FMin => Some(Op::NMin),
-        AtomicOp::FMax => Some(Op::NMax),
-        op => Op::from_name(op.name()),
-    }
 }
 
 /// The memory of an atomic, seen as one integer.

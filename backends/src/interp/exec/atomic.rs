@@ -25,19 +25,12 @@ impl Machine<'_> {
     }
 }
 
-fn alu_op(op: AtomicOp) -> Option<Op> {
-    match op {
-        AtomicOp::FMin => Some(Op::NMin),
-        AtomicOp::FMax => Some(Op::NMax),
-        op => Op::from_name(op.name()),
-    }
-}
-
 pub(super) fn atomic(machine: &mut Machine<'_>, inst: InstRef<'_>, pointer: Register) -> Result {
     let data = &inst.operands()[1 + usize::from(takes_offset(inst.op()))..];
     let ty = machine.module.type_of(data.first().copied().unwrap_or_else(|| inst.result()));
     let shape = machine.program.shape(ty);
-    let combine = inst.atomic().and_then(alu_op).map(|op| machine.combiner(op, ty)).transpose()?;
+    let combine =
+        inst.atomic().and_then(AtomicOp::alu_op).map(|op| machine.combiner(op, ty)).transpose()?;
     let access = if data.is_empty() { Access::AtomicRead } else { Access::AtomicWrite };
     machine.each_lane(|m, lane| {
         let start = m.access(m.pointer(pointer, lane), shape.span(), lane, access)?;
