@@ -292,7 +292,8 @@ fn insts_of(module: &Module, body: Region, op: Op) -> Vec<Inst> {
 /// Makes every return of a function with no result go through one, at the end of its body.
 fn only_return(module: &mut Module, body: Region) -> Option<Inst> {
     let last = module.region(body).last()?;
-    if module.insts_of(Op::Return).map(InstRef::id).eq([last]) {
+    // This searches the whole module, so it must not be done for each of many entry points.
+    if module.entry_points.len() == 1 && module.insts_of(Op::Return).map(InstRef::id).eq([last]) {
         return Some(last);
     }
     let returns = insts_of(module, body, Op::Return);
