@@ -9,6 +9,7 @@ mod relations;
 mod rule;
 mod slot;
 mod table;
+mod texture;
 
 pub use check::SignatureError;
 pub use reference::op_reference;

@@ -31,7 +31,6 @@ impl Decoder<'_> {
 
     fn operation(&mut self, inst: InstRef<'_>) -> Result {
         let (module, operands) = (self.module, inst.operands());
-        let pointee = |value| query::pointee(module, value).unwrap_or(Type::BOOL);
         if let Some(&content) = operands.first().and_then(|pointer| self.promoted.get(pointer)) {
             let step = match inst.op() {
                 Op::Load => Step::Copy { to: self.register(inst.result())?, from: content },
@@ -44,7 +43,7 @@ impl Decoder<'_> {
         let first = registers.first().copied().unwrap_or_default();
         let pointer = self.address(inst, first)?;
         match inst.op() {
-            Op::Local => return self.define_local(inst.result(), pointee(inst.result())),
+            Op::Local => return self.define_local(inst.result(), self.pointee(inst.result())),
             Op::HandleAddress => self.memory.describe_resources()?,
             Op::Prefetch | Op::LifetimeStart | Op::LifetimeEnd => return Ok(()),
             _ => {}
@@ -54,7 +53,6 @@ impl Decoder<'_> {
             self.emit(step);
             return Ok(());
         }
-        let shape = |ty| self.program.shape(ty);
         let step = match inst.op() {
             op if op == Op::CmatMap || op.info().class == Class::Alu => {
                 self.alu(inst, registers, result)?
@@ -78,44 +76,10 @@ impl Decoder<'_> {
             Op::Cast | Op::Expect | Op::Freeze | Op::ImageOf | Op::PointerAt => {
                 Step::Copy { to: result, from: pointer }
             }
-            Op::Member => {
-                let member =
-                    module.types.members(pointee(operands[0]))[inst.index().unwrap_or(0) as usize];
-                Step::Offset { base: first, result, bytes: member.offset() }
+            Op::Member | Op::Index | Op::Element => self.deref_step(inst, &registers, result),
+            Op::Load | Op::LoadAt | Op::Store | Op::StoreAt => {
+                self.access_step(inst, pointer, &registers, result)
             }
-            Op::Index if query::is_descriptor_array(&module.types, module.type_of(operands[0])) => {
-                Step::Other { handler: exec::pick_descriptor, pointer }
-            }
-            Op::Index | Op::Element => {
-                let base = pointee(operands[0]);
-                Step::Advance(Advance {
-                    base: first,
-                    index: registers[1],
-                    result,
-                    stride: inst.stride().unwrap_or(module.types.stride(base)),
-                    signed: module.type_of(operands[1]).element().unwrap_or(Scalar::I64),
-                    bound: self
-                        .bound(module.type_of(operands[0]))
-                        .filter(|_| inst.op() == Op::Index),
-                })
-            }
-            Op::Load | Op::LoadAt
-                if is_handle(module.types.kind(module.type_of(inst.result()))) =>
-            {
-                Step::Other { handler: exec::load_handle, pointer }
-            }
-            Op::Load => Step::Load { pointer, result, shape: shape(pointee(operands[0])) },
-            Op::LoadAt => {
-                Step::Load { pointer, result, shape: shape(module.type_of(inst.result())) }
-            }
-            Op::Store => {
-                Step::Store { pointer, value: registers[1], shape: shape(pointee(operands[0])) }
-            }
-            Op::StoreAt => Step::Store {
-                pointer,
-                value: registers[2],
-                shape: shape(module.type_of(operands[2])),
-            },
             op => match exec::collective(op).filter(|_| inst.scope().is_none_or(spans_workgroup)) {
                 Some(collective) => Step::Collective(collective),
                 None => Step::Other { handler: exec::handler(module, inst)?, pointer },
@@ -123,6 +87,58 @@ impl Decoder<'_> {
         };
         self.emit(step);
         Ok(())
+    }
+
+    fn pointee(&self, pointer: Value) -> Type {
+        query::pointee(self.module, pointer).unwrap_or(Type::BOOL)
+    }
+
+    /// The step for a `member`, an `index` or an `element`.
+    fn deref_step(&self, inst: InstRef<'_>, registers: &[Register], result: Register) -> Step {
+        let (module, operands, base) = (self.module, inst.operands(), registers[0]);
+        let (pointer, whole) = (module.type_of(operands[0]), self.pointee(operands[0]));
+        match inst.op() {
+            Op::Member => {
+                let member = module.types.members(whole)[inst.index().unwrap_or(0) as usize];
+                Step::Offset { base, result, bytes: member.offset() }
+            }
+            Op::Index if query::is_descriptor_array(&module.types, pointer) => {
+                Step::Other { handler: exec::pick_descriptor, pointer: base }
+            }
+            op => Step::Advance(Advance {
+                base,
+                index: registers[1],
+                result,
+                stride: inst.stride().unwrap_or(module.types.stride(whole)),
+                signed: module.type_of(operands[1]).element().unwrap_or(Scalar::I64),
+                bound: self.bound(pointer).filter(|_| op == Op::Index),
+            }),
+        }
+    }
+
+    /// The step for a load or a store at the address in `pointer`.
+    fn access_step(
+        &self,
+        inst: InstRef<'_>,
+        pointer: Register,
+        registers: &[Register],
+        result: Register,
+    ) -> Step {
+        let module = self.module;
+        let shape = || {
+            self.program.shape(match inst.op() {
+                Op::Load | Op::Store => self.pointee(inst.operands()[0]),
+                _ => query::accessed_type(module, inst),
+            })
+        };
+        match inst.op() {
+            Op::Store => Step::Store { pointer, value: registers[1], shape: shape() },
+            Op::StoreAt => Step::Store { pointer, value: registers[2], shape: shape() },
+            _ if is_handle(module.types.kind(module.type_of(inst.result()))) => {
+                Step::Other { handler: exec::load_handle, pointer }
+            }
+            _ => Step::Load { pointer, result, shape: shape() },
+        }
     }
 
     /// The address that an instruction works on: its first operand, plus the offset of a lowered one.

@@ -4,6 +4,12 @@ use super::survey::prelude::*;
 use crate::grammar::{OpcodeInfo, OperandKind};
 
 pub fn check(s: &Survey<'_>) {
+    invocations(s);
+    reductions(s);
+    signs(s);
+}
+
+fn invocations(s: &Survey<'_>) {
     use Spv::*;
     let naming_an_invocation = &[
         GroupNonUniformBroadcast,
@@ -33,6 +39,10 @@ pub fn check(s: &Survey<'_>) {
             require!(s, inst, is_known, "before SPIR-V 1.5 the invocation must be a constant");
         }
     }
+}
+
+fn reductions(s: &Survey<'_>) {
+    use Spv::*;
     let is_reduction =
         |info: &OpcodeInfo| info.operands.iter().any(|it| it.kind == OperandKind::GroupOperation);
     for inst in s.each_where(is_reduction).filter(|it| it.op != GroupNonUniformBallotBitCount) {
@@ -56,6 +66,10 @@ pub fn check(s: &Survey<'_>) {
             );
         }
     }
+}
+
+fn signs(s: &Survey<'_>) {
+    use Spv::*;
     for inst in s.each(&[
         GroupNonUniformUMin,
         GroupNonUniformUMax,
