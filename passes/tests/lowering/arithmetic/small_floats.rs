@@ -39,7 +39,7 @@ fn run(module: &Module, function: Function, arguments: &[Vec<u64>]) -> Vec<u64> 
         evaluator.unwrap().run(&inst.operands().iter().map(row).collect::<Vec<_>>(), &mut result);
         rows[inst.result().index()] = result;
     }
-    unreachable!()
+    panic!()
 }
 
 fn form(op: Op, operands: &[Scalar], result: Scalar) -> Form {
@@ -104,7 +104,7 @@ fn landmarks(scalar: Scalar) -> Vec<f64> {
         .map(|bits| scalar.decode_float(bits))
         .filter(|it| it.is_finite() && it.is_sign_positive())
         .collect();
-    let [.., below, top] = sizes[..] else { unreachable!() };
+    let [.., below, top] = sizes[..] else { panic!() };
     sizes.extend([2.0 * top - below, 2.0 * top]);
     let ties: Vec<f64> = sizes.windows(2).map(|pair| pair[0].midpoint(pair[1])).collect();
     sizes.extend(ties);
