@@ -54,8 +54,8 @@ fn a_member_has_the_type_of_the_aliases_that_are_used() {
 #[test]
 fn one_buffer_is_bound_in_several_places() {
     let module = r#"struct $A block { x: u32 offset=0 }
-        var @a: storage $A set=0 binding=0 access=aliased
-        var @b: storage $A set=0 binding=1 access=aliased
+        var @a: storage $A set=0 binding=0 aliased
+        var @b: storage $A set=0 binding=1 aliased
         entry compute "main" @main workgroup_size=1x1x1
         fn @main() {
           store_at @a, i32 0, i32 5 align=4
