@@ -13,6 +13,7 @@ use spv2ir::backends::dispatch::{Buffer, Dispatch, Place};
 use spv2ir::backends::interp;
 use spv2ir::backends::llvm::{self, Options, Target};
 use spv2ir::ir::{Class, Module, Op, Scalar, Space};
+use spv2ir::passes::analysis::Usage;
 use spv2ir::passes::lower::{Addresses, Matrices, MatrixUnit};
 use spv2ir::passes::{Profile, prepare};
 
@@ -277,6 +278,36 @@ fn llvm_output_has_the_instructions_of_the_chosen_gpu() {
     assert!(!text(nvidia.matrix_unit(None)).unwrap().contains("mma"));
     let error = text(amd.matrix_unit(Some(MatrixUnit::Sm80))).unwrap_err().to_string();
     assert!(error.ends_with("the matrix instructions of sm_80 on this target"), "{error}");
+}
+
+/// The alignment of each store to workgroup memory, and the offset of `@tile` there.
+fn placement(profile: &Profile, declarations: &str, array: &str) -> (Vec<u32>, u64) {
+    let code = format!(
+        "%first: f16 = load %a\n store @before, %first access=volatile
+        %array: ptr<workgroup [256 x f16]> = {array}
+        %start: ptr<workgroup f16> = index %array, i32 0
+        %x: <16 16 f16 a> = cmat_load %a, i32 16 order=row_major
+        cmat_store %start, %x, i32 16 order=row_major access=volatile"
+    );
+    let declarations = format!("var @before: workgroup f16\n{declarations}");
+    let case = Case::new("placement".into(), "f16 f16 f16 f16", &declarations, &code);
+    let mut module = case.module(32, "subgroup");
+    prepare(&mut module, profile).unwrap();
+    let stores = module.insts().filter(|it| it.op() == Op::StoreAt);
+    let (_, tile) = module.variables().find(|(_, it)| module.text(it.name) == "tile").unwrap();
+    let offset = Usage::of(&module, &module.entry_points[0]).memory().offset(tile.pointer());
+    (stores.filter_map(|it| it.align()).collect(), offset.unwrap())
+}
+
+#[test]
+fn workgroup_memory_is_as_aligned_as_its_accesses_say() {
+    let (plain, amd) = ("var @tile: workgroup [2 x [256 x f16]]", profile(MatrixUnit::Gfx11));
+    let (aligns, offset) = placement(&amd, plain, "index @tile, i32 0");
+    assert!(aligns.contains(&16) && offset == 16, "{aligns:?} at {offset}");
+    assert_eq!(placement(&Profile::default(), plain, "index @tile, i32 0").1, 16);
+    let inner = "struct $Tile {\n count: f16\n all: [256 x f16]\n}\nvar @tile: workgroup $Tile";
+    let (aligns, _) = placement(&amd, inner, "member @tile index=1");
+    assert_eq!(aligns.iter().max(), Some(&2));
 }
 
 #[test]

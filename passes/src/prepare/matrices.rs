@@ -18,6 +18,8 @@ impl Job<'_, '_, '_> {
             if self.step("lower-matrices", |it| matrices.run(it))? {
                 self.optimize()?;
             }
+        } else if lower::Matrices::are_in(self.module) {
+            lower::Matrices::align_variables(self.module);
         }
         Ok(())
     }

@@ -1,6 +1,9 @@
 //! Loads and stores of matrices, as those of each lane's components.
 
-use spv2ir_ir::{Attr, InstBuf, MatrixOrder, Modes, NewInst, Op, Scalar, Sign, Space, Type, Value};
+use spv2ir_ir::{
+    Attr, Def, InstBuf, MatrixOrder, Modes, Module, NewInst, Op, Scalar, Sign, Space, Type, Value,
+    Variable,
+};
 
 use super::Holders;
 use super::code::{Code, Shape, Share};
@@ -20,6 +23,44 @@ struct Lines<'f> {
     unit: u32,
     /// The type of a pointer to the components that one access moves.
     pointer: Type,
+    /// The alignment of each access.
+    align: u32,
+}
+
+/// The most derefs that are followed to find a variable.
+const MAX_DEREFS: usize = 64;
+
+/// The variable that a pointer leads into, if the shader can know how far.
+fn enclosing_variable(module: &Module, mut pointer: Value) -> Option<Variable> {
+    for _ in 0..MAX_DEREFS {
+        if let Def::Variable(variable) = module.def(pointer) {
+            return Some(variable);
+        }
+        let deref = module.producer(pointer)?;
+        pointer = *deref.operands().first()?;
+        match deref.op() {
+            Op::Index | Op::Element | Op::Cast | Op::PointerAt => {}
+            // We choose the offsets in any other struct, and the first is 0.
+            Op::Member if deref.index() == Some(0) => {}
+            Op::Member if module.types.is_block(pointee(module, pointer)?) => {}
+            _ => return None,
+        }
+    }
+    None
+}
+
+/// The alignment that a shader's matrix at `start` may count on. In workgroup memory, the shader
+/// can only align an offset, so this aligns the variable.
+pub(super) fn align_lines(module: &mut Module, start: Value) -> u32 {
+    if module.type_of(start).space() != Some(Space::Workgroup) {
+        return LINE_ALIGN;
+    }
+    let Some(variable) = enclosing_variable(module, start) else {
+        return pointee(module, start).map_or(1, |it| module.types.align(it).min(LINE_ALIGN));
+    };
+    let align = &mut module.variable_mut(variable).qualifiers.align;
+    *align = (*align).max(Some(LINE_ALIGN));
+    LINE_ALIGN
 }
 
 impl<'f> Code<'f, '_> {
@@ -30,7 +71,7 @@ impl<'f> Code<'f, '_> {
         let ty = Type::vector(shape.component, run);
         let mut attrs: Vec<Attr> = inst.attrs().into();
         attrs.retain(|attr| !matches!(attr, Attr::Order(_) | Attr::Align(_)));
-        attrs.push(Attr::Align(run * shape.component.bytes()));
+        attrs.push(Attr::Align(lines.align));
         let (code, origin) = (self.sized(shape, 1), self.lane_origin(shape));
         let own = (!layout.is_padded()).then(|| self.advance(start, &lines, shape, origin));
         let address = |index| match own {
@@ -73,8 +114,10 @@ impl<'f> Code<'f, '_> {
         let axis = usize::from(inst.order() == Some(MatrixOrder::ColumnMajor));
         let mut b = self.f.builder();
         let module = &mut *b.module;
-        let widest = if module.environment().is_kernel() { 1 } else { LINE_ALIGN };
-        let run = shape.layout.run_along(1 - axis).min(widest / shape.component.bytes()).max(1);
+        let bytes = shape.component.bytes();
+        let widest =
+            if module.environment().is_kernel() { bytes } else { align_lines(module, start) };
+        let run = shape.layout.run_along(1 - axis).min(widest / bytes).max(1);
         let space = module.type_of(start).space().unwrap_or(Space::Generic);
         let pointer = module.types.pointer(space, Type::vector(shape.component, run))?;
         let unit = pointee(module, start).map_or(1, |it| module.types.size(it) as u32);
@@ -83,7 +126,7 @@ impl<'f> Code<'f, '_> {
         drop(b);
         let offsets = if is_wide { Scalar::I64 } else { Scalar::I32 };
         let stride = self.f.term(stride).resize(Sign::Unsigned, offsets);
-        Ok((Lines { axis, stride, unit, pointer }, run))
+        Ok((Lines { axis, stride, unit, pointer, align: widest.min(run * bytes) }, run))
     }
 
     /// The pointer so many rows and columns further on.

@@ -81,6 +81,15 @@ impl Matrices {
         module.types.all_traits().contains(TypeTraits::COOPERATIVE_MATRIX)
     }
 
+    /// Aligns the workgroup variables that matrices are loaded from or stored to, as running it
+    /// does. It is for a backend that takes matrices as they are.
+    pub(crate) fn align_variables(module: &mut Module) {
+        let transfers = module.insts().filter(|it| matches!(it.op(), Op::CmatLoad | Op::CmatStore));
+        for start in transfers.map(|it| it.operands()[0]).collect::<Vec<_>>() {
+            memory::align_lines(module, start);
+        }
+    }
+
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
         require_specialized(module, NAME)?;
