@@ -4,6 +4,7 @@ use std::ffi::c_char;
 
 use spv2ir::{Message, Severity};
 
+use crate::float_modes::DefaultFloatModes;
 use crate::handles::spv2ir_diagnostics;
 use crate::objects::Object;
 use crate::pointers::*;
@@ -46,6 +47,7 @@ pub unsafe fn report(
     out: *mut spv2ir_diagnostics,
     work: impl FnOnce(&mut Diagnostics) -> spv2ir_status,
 ) -> spv2ir_status {
+    let _modes = DefaultFloatModes::enter();
     let mut notes = Diagnostics::default();
     let status = guard(|| Ok(work(&mut notes))).unwrap_or_else(|status| status);
     let create =

@@ -36,6 +36,15 @@ pub const SPV2IR_LLVM_NVPTX: u32 = 2;
 /// LLVM for a 64-bit CPU.
 pub const SPV2IR_LLVM_HOST: u32 = 3;
 
+/// LLVM with no matrix instructions, which runs on every GPU of its target.
+pub const SPV2IR_MATRIX_UNIT_NONE: u32 = 1;
+/// NVIDIA's matrix instructions from Turing on.
+pub const SPV2IR_MATRIX_UNIT_SM_75: u32 = 2;
+/// NVIDIA's matrix instructions from Ampere on.
+pub const SPV2IR_MATRIX_UNIT_SM_80: u32 = 3;
+/// The matrix instructions of AMD's RDNA 3.
+pub const SPV2IR_MATRIX_UNIT_GFX11: u32 = 4;
+
 /// IR text notes each instruction's word offset in the SPIR-V.
 pub const SPV2IR_EMIT_ORIGINS: u32 = 0x1;
 /// SPIR-V may declare capabilities, extensions or a version that the input lacked.
@@ -56,12 +65,17 @@ pub struct spv2ir_emit_options {
     llvm_target: u32,
     /// The size of a subgroup in LLVM. 0 is the target's default.
     subgroup_size: u32,
+    /// One of `SPV2IR_MATRIX_UNIT_*`. 0 is the LLVM target's default: `SM_80`, `GFX11` or none.
+    matrix_unit: u32,
+    /// It must be 0.
+    reserved: u32,
 }
 
 impl spv2ir_emit_options {
     fn convert(&self) -> Result<Options> {
         let has = |flag: u32| self.flags & flag != 0;
-        if has(!(SPV2IR_EMIT_ORIGINS | SPV2IR_EMIT_ADD_FEATURES | SPV2IR_EMIT_GLOBAL_OFFSET)) {
+        let known = SPV2IR_EMIT_ORIGINS | SPV2IR_EMIT_ADD_FEATURES | SPV2IR_EMIT_GLOBAL_OFFSET;
+        if has(!known) || self.reserved != 0 {
             return Err(SPV2IR_ERROR_ARGUMENT);
         }
         let mut options = Options::default();
@@ -80,6 +94,14 @@ impl spv2ir_emit_options {
             _ => return Err(SPV2IR_ERROR_ARGUMENT),
         };
         let llvm = llvm::Options::new(target).global_offset(has(SPV2IR_EMIT_GLOBAL_OFFSET));
+        let llvm = match self.matrix_unit {
+            0 => llvm,
+            SPV2IR_MATRIX_UNIT_NONE => llvm.matrix_unit(None),
+            SPV2IR_MATRIX_UNIT_SM_75 => llvm.matrix_unit(Some(llvm::MatrixUnit::Sm75)),
+            SPV2IR_MATRIX_UNIT_SM_80 => llvm.matrix_unit(Some(llvm::MatrixUnit::Sm80)),
+            SPV2IR_MATRIX_UNIT_GFX11 => llvm.matrix_unit(Some(llvm::MatrixUnit::Gfx11)),
+            _ => return Err(SPV2IR_ERROR_ARGUMENT),
+        };
         options.llvm = Some(if self.subgroup_size == 0 {
             llvm
         } else {
@@ -125,10 +147,9 @@ pub unsafe extern "C" fn spv2ir_bytes_get(
     size: *mut usize,
 ) -> spv2ir_status {
     let content = bytes.read(|it| Ok((it.words.as_ptr().cast(), it.size)));
-    unsafe {
-        answer(size, || content.map(|it| it.1));
-        answer(data, || content.map(|it| it.0))
-    }
+    let status = unsafe { answer(data, || content.map(|it| it.0)) };
+    unsafe { answer(size, || content.map(|it| if status == SPV2IR_OK { it.1 } else { 0 })) };
+    status
 }
 
 /// Frees an output.

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::ffi::{CStr, c_char};
 use std::sync::{Mutex, PoisonError};
 
+use crate::float_modes::DefaultFloatModes;
 use crate::status::*;
 
 /// In a field of type `uint32_t`, it says that there is no such number.
@@ -35,6 +36,7 @@ pub unsafe fn answer_sized<T>(
     if let Err(status) = check_struct_size::<T>(size) {
         return status;
     }
+    let _modes = DefaultFloatModes::enter();
     let (out, result) = (out.cast::<u8>(), guard(work));
     unsafe { out.write_bytes(0, size) };
     let write =

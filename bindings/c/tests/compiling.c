@@ -27,6 +27,49 @@ static void vulkans_specialization_is_taken_as_it_is(void) {
     CHECK((int)SPV2IR_DESCRIPTOR_BLOCK_MATCH_IMAGE == VK_DESCRIPTOR_TYPE_BLOCK_MATCH_IMAGE_QCOM);
 }
 
+static void specialization_takes_each_size_at_any_offset(void) {
+    const char text[] =
+        "OpCapability Shader OpCapability Int8 OpCapability Int16 OpCapability Int64\n"
+        "OpMemoryModel Logical GLSL450 OpEntryPoint GLCompute %main \"main\"\n"
+        "OpExecutionMode %main LocalSize 1 1 1\n"
+        "OpDecorate %a SpecId 0 OpDecorate %b SpecId 1 OpDecorate %c SpecId 2\n"
+        "OpDecorate %d SpecId 3 %bool = OpTypeBool\n"
+        "%i8 = OpTypeInt 8 1 %i16 = OpTypeInt 16 1 %u64 = OpTypeInt 64 0\n"
+        "%a = OpSpecConstant %i8 1 %b = OpSpecConstant %i16 1 %c = OpSpecConstant %u64 1\n"
+        "%d = OpSpecConstantFalse %bool %void = OpTypeVoid %type = OpTypeFunction %void\n"
+        "%main = OpFunction %void None %type %start = OpLabel OpReturn OpFunctionEnd";
+    const struct __attribute__((packed)) {
+        int8_t a;
+        int16_t b;
+        uint64_t c;
+        VkBool32 d;
+    } data = {-2, -300, 0x123456789abcdef0, 256};
+    const VkSpecializationMapEntry entries[] = {
+        {3, 11, 4}, {2, 3, 8}, {9, 0, 15}, {1, 1, 2}, {0, 0, 1}};
+    const VkSpecializationInfo info = {COUNT(entries), entries, sizeof data, &data};
+    const uint64_t wanted[] = {(uint64_t)data.a, (uint64_t)data.b, data.c, 1};
+    spv2ir_bytes code;
+    spv2ir_module module;
+    spv2ir_reflection reflection;
+    spv2ir_diagnostics list;
+    spv2ir_shader shader = assemble(text, sizeof text - 1, &code);
+    shader.specialization = &info;
+    OK(spv2ir_translate(&shader, &module, NULL));
+    OK(spv2ir_reflect(module, &reflection, NULL));
+    for (size_t i = 0; i < COUNT(wanted); i++) {
+        spv2ir_reflected_constant constant;
+        OK(spv2ir_reflection_constant(reflection, i, &constant, sizeof constant));
+        CHECK(constant.integer == wanted[i]);
+    }
+    OK(spv2ir_reflection_destroy(reflection));
+    OK(spv2ir_module_destroy(module));
+    const VkSpecializationInfo too_short = {1, &(VkSpecializationMapEntry){2, 3, 4}, 7, &data};
+    shader.specialization = &too_short;
+    CHECK(spv2ir_translate(&shader, &module, &list) == SPV2IR_ERROR_REFUSED);
+    CHECK(is_error(list, SPV2IR_DIAGNOSTIC_OPTIONS, "does not take 4 bytes"));
+    OK(spv2ir_bytes_destroy(code));
+}
+
 static void options_choose_and_refuse(void) {
     spv2ir_bytes code;
     spv2ir_module module;
@@ -215,6 +258,30 @@ static void each_output_is_written(void) {
     OK(spv2ir_module_destroy(module));
 }
 
+static void llvm_has_the_chosen_matrix_instructions(void) {
+    spv2ir_module module = parse(
+        "var @tile: workgroup [256 x f16]\n"
+        "entry compute \"main\" @main workgroup_size=32x1x1\n"
+        "fn @main() {\n"
+        "  %p: ptr<workgroup f16> = index @tile, i32 0\n"
+        "  %a: cmat<16 x 16 x f16 subgroup a> = cmat_load %p, i32 16 order=row_major\n"
+        "  %b: cmat<16 x 16 x f16 subgroup b> = cmat_load %p, i32 16 order=row_major\n"
+        "  %c: cmat<16 x 16 x f16 subgroup accumulator> = cmat_load %p, i32 16 order=row_major\n"
+        "  %d: cmat<16 x 16 x f16 subgroup accumulator> = cmat_mul_add %a, %b, %c\n"
+        "  cmat_store %p, %d, i32 16 order=row_major\n"
+        "  return\n"
+        "}\n");
+    spv2ir_emit_options options;
+    SPV2IR_INIT(options);
+    options.llvm_target = SPV2IR_LLVM_NVPTX;
+    CHECK(output_has(module, SPV2IR_FORMAT_LLVM, &options, "m16n8k16"));
+    options.matrix_unit = SPV2IR_MATRIX_UNIT_SM_75;
+    CHECK(output_has(module, SPV2IR_FORMAT_LLVM, &options, "m16n8k8"));
+    options.matrix_unit = SPV2IR_MATRIX_UNIT_NONE;
+    CHECK(!output_has(module, SPV2IR_FORMAT_LLVM, &options, "mma"));
+    OK(spv2ir_module_destroy(module));
+}
+
 static void the_binary_form_loads_unless_it_is_damaged(void) {
     spv2ir_module module = parse(TOUR), loaded;
     spv2ir_bytes binary;
@@ -291,6 +358,7 @@ static void structs_of_older_and_newer_headers_work(void) {
 int main(void) {
     OK(spv2ir_profile_named("default", &gpu));
     vulkans_specialization_is_taken_as_it_is();
+    specialization_takes_each_size_at_any_offset();
     options_choose_and_refuse();
     diagnostics_have_their_place_and_their_vuid();
     a_profile_is_read_and_written();
@@ -298,6 +366,7 @@ int main(void) {
     passes_run_and_libraries_link();
     a_callback_writes_a_descriptor();
     each_output_is_written();
+    llvm_has_the_chosen_matrix_instructions();
     the_binary_form_loads_unless_it_is_damaged();
     a_key_follows_all_that_it_is_made_of();
     structs_of_older_and_newer_headers_work();

@@ -107,11 +107,18 @@ static void misuse_outputs(void) {
     MISUSE(MODULE | NUMBER | OUT, spv2ir_emit(a.module, a.number, NULL, a.out, NULL));
     GIVES(SPV2IR_ERROR_REFUSED, spv2ir_emit(good.module, SPV2IR_FORMAT_LLVM, NULL, good.out, NULL));
     const spv2ir_emit_options bad[] = {
-        {sizeof *bad, 8, 0, 0, 0}, {sizeof *bad, 0, 13, 0, 0}, {sizeof *bad, 0, 0, 99, 0}};
+        {.struct_size = sizeof *bad, .flags = 8},
+        {.struct_size = sizeof *bad, .spirv_version = 13},
+        {.struct_size = sizeof *bad, .llvm_target = 99},
+        {.struct_size = sizeof *bad, .llvm_target = SPV2IR_LLVM_HOST, .matrix_unit = 99},
+        {.struct_size = sizeof *bad, .reserved = 1},
+    };
     for (size_t i = 0; i < COUNT(bad); i++)
         GIVES(SPV2IR_ERROR_ARGUMENT,
               spv2ir_emit(good.module, SPV2IR_FORMAT_IR, &bad[i], good.out, NULL));
     MISUSE(BYTES | OUT, spv2ir_bytes_get(a.bytes, a.out, NULL));
+    size_t size = 1;
+    CHECK(spv2ir_bytes_get(good.bytes, NULL, &size) == SPV2IR_ERROR_NULL && size == 0);
     MISUSE(DIAGNOSTICS | INDEX | INFO,
            spv2ir_diagnostics_get(a.diagnostics, a.index, a.out, a.size));
     MISUSE(MODULE | OUT, spv2ir_module_clone(a.module, a.out));
