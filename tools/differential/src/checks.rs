@@ -120,6 +120,20 @@ impl Case {
         Ok(worst(verdicts))
     }
 
+    /// The interpreter and the LLVM engine each run the original.
+    pub fn against_llvm(&self) -> Result<Verdict> {
+        let plan = self.plan(Sides::Interpreter)?;
+        let mut interpreter = Interpreter::new(&plan, self, false)?;
+        // Both get bounds checks if the inputs need them.
+        if self.reference(&interpreter, &plan)?.faults.iter().any(is_out_of_bounds) {
+            interpreter = Interpreter::new(&plan, self, true)?;
+        }
+        let mut reference = self.reference(&interpreter, &plan)?;
+        reference.check()?;
+        let program = interpreter.load(&self.binaries)?;
+        Ok(reference.judge(|inputs| interpreter.run_natively(&program[0], inputs), drop))
+    }
+
     /// The interpreter runs the original and `rewritten`.
     pub fn against_module(&self, rewritten: Module) -> Result<Verdict> {
         let plan = self.plan(Sides::Interpreter)?;

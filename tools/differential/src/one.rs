@@ -26,6 +26,8 @@ pub enum Check {
     Passes,
     /// The same for NAME.vert.spv and NAME.frag.spv, drawn together and linked
     Linking,
+    /// The interpreter and the LLVM engine run a compute shader
+    Llvm,
 }
 
 impl Check {
@@ -38,6 +40,7 @@ impl Check {
         match self {
             Self::Output | Self::Passes => true,
             Self::Interpreter => matches!(stage, Stage::Vertex | Stage::Fragment),
+            Self::Llvm => stage == Stage::Compute,
             Self::Linking => stage == Stage::Vertex && fragment_shader_of(path).is_some(),
         }
     }
@@ -79,6 +82,9 @@ impl Method {
 
     /// The verdict of a check that needs no device.
     pub fn interpret(&self, path: &Path, entry: usize) -> Result<Verdict> {
+        if self.check == Check::Llvm {
+            return Ok(Verdict::or_not_compared(self.case(path, entry)?.against_llvm()));
+        }
         let mut rewrites = Rewrite::all(self.check == Check::Linking);
         rewrites.retain(|it| self.only.is_empty() || self.only.contains(&it.name));
         let rewrites = self.passes.as_deref().map_or(rewrites, |it| vec![Rewrite::passes(it)]);

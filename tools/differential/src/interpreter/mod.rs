@@ -9,6 +9,7 @@ use ash::vk::PrimitiveTopology as Topology;
 use spv2ir_backends::dispatch::Dispatch;
 use spv2ir_backends::draw::{Draw, Shader, StageInput, StageOutput};
 use spv2ir_backends::interp::{self, ErrorKind, Options};
+use spv2ir_backends::llvm;
 use spv2ir_frontend::translate;
 use spv2ir_ir::{Module, Space, Stage};
 use spv2ir_passes::lower::Addresses;
@@ -61,6 +62,13 @@ impl<'a> Interpreter<'a> {
 
     pub fn run_rewritten(&self, program: &Program, inputs: &Memory) -> Result<Outcome> {
         self.run_with(self.rewritten_options(), program, inputs)
+    }
+
+    /// Gives the same dispatch to the LLVM engine.
+    pub fn run_natively(&self, module: &Module, inputs: &Memory) -> Result<Outcome> {
+        let (mut bindings, scratch) = (Bindings::new(self.plan, inputs), tempfile::tempdir()?);
+        llvm::Engine::new("clang-19").run(module, &mut bindings.dispatch, scratch.path())?;
+        Ok(bindings.read_back().into())
     }
 
     fn rewritten_options(&self) -> Options {
