@@ -3,11 +3,13 @@
 //! The low bits of the number count the targets of the pointer's space from 1, so that null is 0.
 //! The high bits hold a descriptor's index. Each `local` whose pointer is a value moves into one
 //! private variable, the *stack*, since a callee cannot name its caller's locals.
+//!
+//! With 64-bit indexing, a pair's 64 bits are a number of [`NUMBER_BITS`] below a longer offset.
 
 use hashbrown::HashMap;
 use spv2ir_ir::{
-    Attr, Builder, Constant, Cursor, Def, Event, Flags, Function, InstBuf, InstRef, Member, Module,
-    Name, NewInst, Op, Param, Qualifiers, Scalar, Space, StructFlags, Type, Value, Values,
+    Attr, Builder, Constant, Cursor, Def, Event, Flags, Function, InstBuf, InstRef, Member, Modes,
+    Module, Name, NewInst, Op, Param, Qualifiers, Scalar, Space, StructFlags, Type, Value, Values,
 };
 
 use super::strides_between;
@@ -18,10 +20,12 @@ use crate::rewrite::query::{bodies, is_access_at, pointee};
 use crate::set::Set;
 
 const PAIR: Type = Type::vector(Scalar::I32, 2);
+const NUMBER_BITS: i64 = 24;
 
 #[derive(Default)]
 struct Lowering {
     spaces: Set<Space>,
+    is_wide: bool,
     targets: HashMap<Space, Vec<Target>>,
     numbers: HashMap<(Space, Target), u32>,
     /// The pointer type that each pair stands for.
@@ -32,7 +36,8 @@ struct Lowering {
 }
 
 pub(super) fn lower(module: &mut Module, survey: &Survey) -> Result<bool, Error> {
-    let mut lowering = Lowering { spaces: survey.lowered(), ..Lowering::default() };
+    let is_wide = module.entry_points.iter().any(|it| it.info.modes.contains(Modes::WIDE_INDEXING));
+    let mut lowering = Lowering { spaces: survey.lowered(), is_wide, ..Lowering::default() };
     if lowering.spaces.is_empty() {
         return Ok(false);
     }
@@ -173,7 +178,7 @@ impl Lowering {
     fn parts(&self, b: &mut Builder<'_>, pointer: Value) -> [Value; 2] {
         let zero = b.int(Type::I32, 0);
         if self.pairs.contains_key(&pointer) {
-            return [0, 1].map(|index| b.extract(pointer, index));
+            return self.unpack(b, pointer);
         }
         let (root, offset) = self.split(b, pointer).unwrap_or((pointer, zero));
         let space = if Some(root) == self.stack {
@@ -182,7 +187,7 @@ impl Lowering {
             b.module.type_of(root).space()
         };
         let Some(key @ (space, target)) = space.zip(target(b.module, root)) else {
-            return [zero; 2];
+            return [zero, self.offset(b, zero)];
         };
         let mut number = b.int(Type::I32, self.numbers.get(&key).copied().unwrap_or(0).into());
         if let (Target::Binding(..), Def::Result(descriptor)) = (target, b.module.def(root)) {
@@ -190,11 +195,35 @@ impl Lowering {
                 b.shl(b.module.inst(descriptor).operands()[0], i64::from(self.target_bits(space)));
             number = b.or(index, number);
         }
-        [number, b.sconvert(offset, Scalar::I32)]
+        [number, self.offset(b, offset)]
+    }
+
+    fn offset(&self, b: &mut Builder<'_>, bytes: Value) -> Value {
+        b.sconvert(bytes, if self.is_wide { Scalar::I64 } else { Scalar::I32 })
+    }
+
+    fn pack(&self, b: &mut Builder<'_>, [number, offset]: [Value; 2]) -> [Value; 2] {
+        if !self.is_wide {
+            return [number, offset];
+        }
+        let shifted = b.shl(offset, NUMBER_BITS);
+        let (words, number) = (b.bitcast(shifted, PAIR), b.and(number, (1 << NUMBER_BITS) - 1));
+        let [low, high] = [0, 1].map(|index| b.extract(words, index));
+        [b.or(low, number), high]
+    }
+
+    fn unpack(&self, b: &mut Builder<'_>, pair: Value) -> [Value; 2] {
+        let low = b.extract(pair, 0);
+        if !self.is_wide {
+            return [low, b.extract(pair, 1)];
+        }
+        let whole = b.bitcast(pair, Type::I64);
+        [b.and(low, (1 << NUMBER_BITS) - 1), b.sshr(whole, NUMBER_BITS)]
     }
 
     fn add_pair(&mut self, b: &mut Builder<'_>, parts: [Value; 2], ty: Type) -> Value {
-        let pair = b.value(Op::Vector, &parts, &[], PAIR);
+        let words = self.pack(b, parts);
+        let pair = b.value(Op::Vector, &words, &[], PAIR);
         self.pairs.insert(pair, ty);
         pair
     }
@@ -222,12 +251,13 @@ impl Lowering {
                     b.and(same_object, same_offset)
                 }
                 (Op::BufferStart, _) if is_ours => {
-                    let parts = [self.parts(b, first)[0], b.int(Type::I32, 0)];
+                    let zero = b.int(Type::I32, 0);
+                    let parts = [self.parts(b, first)[0], self.offset(b, zero)];
                     self.add_pair(b, parts, inst.ty())
                 }
                 (Op::PointerAt, Some(_)) => {
                     let ([number, start], step) =
-                        (self.parts(b, first), b.sconvert(inst.operands()[1], Scalar::I32));
+                        (self.parts(b, first), self.offset(b, inst.operands()[1]));
                     let parts = [number, b.iadd(start, step)];
                     self.add_pair(b, parts, inst.ty())
                 }
@@ -252,7 +282,8 @@ impl Lowering {
                     b.cursor = Cursor::After(source);
                 }
                 let parts = self.parts(&mut b, operand);
-                b.module.operands_mut(inst.id())[position] = b.vector(&parts);
+                let words = self.pack(&mut b, parts);
+                b.module.operands_mut(inst.id())[position] = b.vector(&words);
             }
         }
     }

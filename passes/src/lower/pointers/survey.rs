@@ -2,7 +2,7 @@
 
 use hashbrown::HashSet;
 use spv2ir_ir::{
-    Class, Constant, Def, InstRef, Linkage, Modes, Module, Op, Space, Type, TypeTraits, Value,
+    Class, Constant, Def, InstRef, Linkage, Module, Op, Space, Type, TypeTraits, Value,
 };
 
 use super::{computes_address, is_address};
@@ -128,12 +128,6 @@ impl Survey {
         without_bytes.into_iter().for_each(|space| self.fix(Type::untyped_pointer(space)));
         for (_, def) in module.functions().filter(|(_, def)| def.linkage != Linkage::Internal) {
             def.split().params().iter().chain(def.split().results()).for_each(|&ty| self.fix(ty));
-        }
-        // A pair has 32 bits for its offset.
-        if module.entry_points.iter().any(|entry| entry.info.modes.contains(Modes::WIDE_INDEXING)) {
-            [Space::Uniform, Space::Storage]
-                .into_iter()
-                .for_each(|it| self.fix(Type::untyped_pointer(it)));
         }
         let holds_pointer = |value| {
             module.types.traits(module.type_of(value)).contains(TypeTraits::LOGICAL_POINTER)
