@@ -138,6 +138,63 @@ fn no_number_leads_outside_an_image() {
     }
 }
 
+/// The distinct results of 64 samples, at scattered points and levels, of an image with one value.
+fn samples_of_flat(ty: &str, operands: &str, buffer: &str) -> Vec<u32> {
+    let count = if operands.contains("compare") { "" } else { "x4" };
+    let module = parsed(&format!(
+        "spv2ir 1
+        module kernel64 memory_model=opencl
+        entry kernel \"k\" @k workgroup_size=1x1x1
+        fn @k(%out: ptr<global>, %texture: sampled_image<{ty} f32 sampled>) {{
+          {}
+        }}",
+        String::from_iter((0..64).map(|n| {
+            let [x, y, z] = [0.137, 0.291, 0.713].map(|step| (n as f32 * step).fract() - 0.51);
+            format!(
+                "%t{n}: f32{count} = tex_sample_lod %texture, f32x3 ({x}, {y}, {z}), {operands}
+                store_at %out, i64 {}, %t{n} align=4\n",
+                4 * n
+            )
+        }))
+    ));
+    let job = format!(
+        r#"{{"module": "flat.ir", "buffers": [{{"arg": 0, "type": "f32", "count": 67}},
+        {{"arg": 1, {buffer},
+        "sampler": {{"addressing": "repeat", "normalized": true, "linear": true,
+        "mip_linear": true, "compare": "less_equal"}}}}]}}"#
+    );
+    let dispatch = Job::parse(&job, Path::new("")).unwrap().dispatch;
+    let mut results = words(&run(&lowered(module), dispatch).unwrap()[0].bytes[..256]);
+    results.dedup();
+    results
+}
+
+#[test]
+fn equal_texels_blend_to_just_their_value() {
+    let volume = r#""size": [2, 2, 2], "levels": 2, "kind": "3d""#;
+    for (ty, shape, operands, want) in [
+        ("d3", volume, "lod: f32 0.3", 0.9_f32),
+        ("cube", r#""size": [1, 1, 6]"#, "lod: f32 0.0", 0.9),
+        ("cube", r#""size": [1, 1, 6]"#, "compare: f32 0.5, lod: f32 0.0", 1.0),
+    ] {
+        let buffer = format!(r#""fill": 0.9, "image": {{"format": "r32f", {shape}}}"#);
+        assert_eq!(samples_of_flat(ty, operands, &buffer), [want.to_bits()], "{ty} {operands}");
+    }
+}
+
+#[test]
+fn only_a_number_against_an_unsigned_fraction_is_clamped() {
+    for (format, reference, want) in
+        [("r16", "2.0", 1.0_f32), ("r16", "nan", 0.0), ("r16_snorm", "2.0", 0.0)]
+    {
+        let buffer =
+            format!(r#""fill": 1.0, "image": {{"format": "{format}", "size": [1, 1, 6]}}"#);
+        let operands = format!("compare: f32 {reference}, lod: f32 0.0");
+        let got = samples_of_flat("cube", &operands, &buffer);
+        assert_eq!(got, [want.to_bits()], "{format} {reference}");
+    }
+}
+
 #[test]
 fn samples_share_one_filter() {
     let prepared = |count: usize| {

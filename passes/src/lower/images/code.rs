@@ -61,14 +61,13 @@ pub(super) fn choose<'f>(
 }
 
 /// Writes a loop that takes `state` through `step` for each number below `count`.
-pub(super) fn fold<'f>(
+pub(super) fn fold<'f, const N: usize>(
     count: Term<'f>,
-    state: Term<'f>,
-    step: impl FnOnce(Term<'f>, Term<'f>) -> Term<'f>,
-) -> Term<'f> {
-    let (f, [first, stride]) = (count.formula, [0, 1].map(|it| count.constant(it)));
-    let [state] = f.stride(first, count, stride, [state], |number, [state]| [step(number, state)]);
-    state
+    state: [Term<'f>; N],
+    step: impl FnOnce(Term<'f>, [Term<'f>; N]) -> [Term<'f>; N],
+) -> [Term<'f>; N] {
+    let [first, stride] = [0, 1].map(|it| count.constant(it));
+    count.formula.stride(first, count, stride, state, step)
 }
 
 /// How memory is accessed.

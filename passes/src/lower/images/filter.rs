@@ -2,7 +2,7 @@
 //! chapter on sampling. It loops over levels and texels, so that it reads in just one place.
 
 use smallvec::SmallVec;
-use spv2ir_ir::{Dim, Op, Scalar};
+use spv2ir_ir::{Dim, Op, Scalar, Type};
 
 use super::code::{bounded, fold, has_bit, int, to_int};
 use super::descriptor::kind;
@@ -10,7 +10,7 @@ use super::image::{Level, Stored};
 use super::sampler::Sampler;
 use super::texels::Texels;
 use crate::lower::textures::Face;
-use crate::rewrite::Term;
+use crate::rewrite::{Formula, Term};
 
 /// A point of an image, seen through a sampler.
 #[derive(Clone, Copy)]
@@ -40,8 +40,10 @@ impl<'f, 'l> Lookup<'f, 'l> {
         let given = coordinate.formula.vector((0..count).map(|at| coordinate.get(at)));
         let face = (dim == Dim::Cube).then(|| Face::of(given));
         let layer = (coordinate.ty().count() > count).then(|| coordinate.get(count));
-        let reference = reference
-            .map(|it| it.except(has_bit(image.kind(), kind::NORMALIZED), it.nmax(0.0).nmin(1.0)));
+        let reference = reference.map(|it| {
+            let is_unorm = image.kind().eq(i64::from(kind::NORMALIZED));
+            it.except(is_unorm, within(it, it.constant(0.0), it.constant(1.0)))
+        });
         Self {
             texels,
             image,
@@ -62,17 +64,19 @@ impl<'f, 'l> Lookup<'f, 'l> {
         }
         let fraction = level - level.apply(Op::Floor);
         let levels = int(f, 2).or_else(fraction.gt(0.0), 1);
-        // This zero leaves even a lone texel's sign as it is.
-        fold(levels, f.constant(self.texels.ty(), -0.0), |step, sum| {
+        let blend = fold(levels, Blend::empty(f, self.texels.ty()).0, |step, blend| {
             let footprint = self.footprint(finer + step, self.sampler.is_linear);
             let corners = int(f, 1 << footprint.axes.len()).or_else(self.sampler.is_linear, 1);
             let share = part(fraction, step.ne(0));
-            fold(corners, sum, |corner, sum| {
+            fold(corners, blend, |corner, blend| {
                 let weight = footprint.weight(corner) * share;
+                let (Blend(more), counts) =
+                    (Blend(blend).with(footprint.tap(corner), weight), weight.gt(0.0));
                 // A texel without weight is left out, so that its NaN does not spread.
-                sum.except(weight.gt(0.0), sum + footprint.tap(corner) * weight)
+                [0, 1, 2].map(|at| blend[at].except(counts, more[at]))
             })
-        })
+        });
+        Blend(blend).mean()
     }
 
     /// One component of each texel of the square that a linear filter would read.
@@ -82,11 +86,12 @@ impl<'f, 'l> Lookup<'f, 'l> {
         let f = component.formula;
         let level = level.map_or(int(f, 0), |it| it.to(Op::FToS, Scalar::I32));
         let footprint = self.footprint(level, self.sampler.is_linear.constant(1));
-        fold(int(f, 4), f.constant(self.texels.ty(), 0), |place, gathered| {
+        let [gathered] = fold(int(f, 4), [f.constant(self.texels.ty(), 0)], |place, [gathered]| {
             let texel = footprint.tap(place.constant(CORNERS) >> (place * 2) & 3);
             let picked = texel.with(Op::ExtractDynamic, component & 3);
-            f.build(|b| b.insert_dynamic(gathered, picked, place))
-        })
+            [f.build(|b| b.insert_dynamic(gathered, picked, place))]
+        });
+        gathered
     }
 
     fn footprint(self, level: Term<'f>, is_linear: Term<'f>) -> Footprint<'f, 'l> {
@@ -117,6 +122,33 @@ impl<'f, 'l> Lookup<'f, 'l> {
         let layer = layer.map(|(layer, &size)| layer.smin(size / faces - 1).smax(0) * faces);
         Footprint { lookup: self, level, axes: (0..count).map(axis).collect(), layer }
     }
+}
+
+/// A weighted sum of texels, then the least and the greatest of them.
+#[derive(Clone, Copy)]
+struct Blend<'f>([Term<'f>; 3]);
+
+impl<'f> Blend<'f> {
+    /// Its zero leaves even a lone texel's sign as it is.
+    fn empty(f: Formula<'f>, ty: Type) -> Self {
+        Self([-0.0, f64::INFINITY, f64::NEG_INFINITY].map(|it| f.constant(ty, it)))
+    }
+
+    fn with(self, texel: Term<'f>, weight: Term<'f>) -> Self {
+        let [sum, least, greatest] = self.0;
+        Self([sum + texel * weight, least.nmin(texel), greatest.nmax(texel)])
+    }
+
+    /// Rounded weights do not add up to one, yet equal texels must blend to just their value.
+    fn mean(self) -> Term<'f> {
+        let [sum, least, greatest] = self.0;
+        within(sum, least, greatest)
+    }
+}
+
+/// A clamp that keeps a NaN.
+fn within<'f>(real: Term<'f>, least: Term<'f>, greatest: Term<'f>) -> Term<'f> {
+    real.nmax(least).nmin(greatest).or_else(real.eq(real), real)
 }
 
 /// The share of the second of two neighbours, or of the first.
@@ -191,10 +223,10 @@ impl<'f> Footprint<'f, '_> {
         if self.lookup.texels.scalar.is_int() {
             return read(int(f, 0));
         }
-        let (count, zero) =
-            (int(f, 3).or_else(is_corner, 1), f.constant(self.lookup.texels.ty(), -0.0));
-        let sum = fold(count, zero, |which, sum| sum + read(which));
-        sum.except(is_corner, sum * (1.0 / 3.0))
+        let count = int(f, 3).or_else(is_corner, 1);
+        let weight = f.constant(Type::F32, 1.0 / 3.0).or_else(is_corner, 1.0);
+        let Blend(empty) = Blend::empty(f, self.lookup.texels.ty());
+        Blend(fold(count, empty, |which, blend| Blend(blend).with(read(which), weight).0)).mean()
     }
 }
 
