@@ -3,8 +3,8 @@
 use std::ffi::c_char;
 
 use spv2ir::{Message, Severity};
+use spv2ir_float_modes::DefaultFloatModes;
 
-use crate::float_modes::DefaultFloatModes;
 use crate::handles::spv2ir_diagnostics;
 use crate::objects::Object;
 use crate::pointers::*;

@@ -6,7 +6,6 @@
 //! the header says. Handles need no such promise.
 #![allow(unsafe_code, non_camel_case_types)]
 
-mod float_modes;
 mod handles;
 mod numbers;
 mod objects;

@@ -1,11 +1,11 @@
 //! Reading and writing the caller's memory. Each function needs its pointer to be null, or valid
 //! for the size that it is given.
 
+use spv2ir_float_modes::DefaultFloatModes;
 use std::collections::HashMap;
 use std::ffi::{CStr, c_char};
 use std::sync::{Mutex, PoisonError};
 
-use crate::float_modes::DefaultFloatModes;
 use crate::status::*;
 
 /// In a field of type `uint32_t`, it says that there is no such number.

@@ -11,7 +11,7 @@ use spv2ir::ir::{Module, PrintOptions, Specialization, Stage, Version};
 use spv2ir::passes::{self, Pass, Profile, Runner};
 use spv2ir::{Message, Options, Plan, SpecValue, TargetEnv};
 
-use crate::errors::{choose, detached, to_json};
+use crate::errors::{choose, detached, released, to_json};
 use crate::ir::View;
 
 /// A module that verifies. It never changes, so threads share it and its handles never go stale.
@@ -241,12 +241,12 @@ impl Code {
     }
 
     fn view(&self, py: Python<'_>) -> View {
-        py.detach(|| View::of(self.module.clone()))
+        released(py, || View::of(self.module.clone()))
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, (Pickled,))> {
         let Self { module, name, words, subgroup_size } = self;
-        let binary = py.detach(|| module.to_binary());
+        let binary = released(py, || module.to_binary());
         let state = (binary, module.memory_limit(), name.clone(), words.clone(), *subgroup_size);
         Ok((py.import("spv2ir._core")?.getattr("restore")?, (state,)))
     }

@@ -35,13 +35,21 @@ pub fn exception(py: Python<'_>, mut error: Message, file: &str) -> PyErr {
     made.map_or_else(|failure| failure, PyErr::from_value)
 }
 
-/// Runs `work` without the GIL, and raises its error.
+/// Runs `work` without the GIL, and in the default float modes, which any library may have changed.
+pub fn released<T: Send>(py: Python<'_>, work: impl FnOnce() -> T + Send) -> T {
+    py.detach(|| {
+        let _modes = spv2ir_float_modes::DefaultFloatModes::enter();
+        work()
+    })
+}
+
+/// The same, and raises its error.
 pub fn detached<T: Send>(
     py: Python<'_>,
     file: &str,
     work: impl FnOnce() -> Result<T, Box<Message>> + Send,
 ) -> PyResult<T> {
-    py.detach(work).map_err(|error| exception(py, *error, file))
+    released(py, work).map_err(|error| exception(py, *error, file))
 }
 
 /// The choice that has this name. `what` is the argument that gave it.

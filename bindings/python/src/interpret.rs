@@ -13,7 +13,7 @@ use spv2ir::backends::interp::{self, ErrorKind, Invocation, Options};
 use spv2ir::backends::job::Job;
 
 use crate::code::Code;
-use crate::errors::{detached, to_json};
+use crate::errors::{detached, released, to_json};
 
 /// Looking for a signal takes the GIL, which another thread may be slow to give up.
 const MILLISECONDS_BETWEEN_SIGNAL_CHECKS: u64 = 100;
@@ -80,7 +80,7 @@ pub fn interpret(
         push.iter().for_each(|bytes| job.dispatch.push = bytes.to_vec());
         Ok(job)
     })?;
-    py.detach(|| {
+    released(py, || {
         let laid_out: Vec<_> = (job.dispatch.buffers.iter().zip(&contents))
             .map(|(buffer, content)| if content.is_none() { buffer.bytes.clone() } else { vec![] })
             .collect();

@@ -16,7 +16,9 @@ use spv2ir::passes::{Pass, Profile};
 fn main(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
     /// What a Rust program exits with after a panic.
     const PANICKED: u8 = 101;
-    py.detach(|| std::panic::catch_unwind(|| spv2ir::cli::main(arguments)).unwrap_or(PANICKED))
+    errors::released(py, || {
+        std::panic::catch_unwind(|| spv2ir::cli::main(arguments)).unwrap_or(PANICKED)
+    })
 }
 
 /// The name and the summary of each pass.

@@ -1,7 +1,9 @@
+import ctypes
 import html.parser
 import importlib.metadata
 import json
 import pickle
+import platform
 from pathlib import Path
 
 import numpy as np
@@ -193,3 +195,23 @@ def test_the_distribution_has_its_licences_and_types():
     files = {file.name for file in installed}
     assert {"LICENSE-MIT", "LICENSE-APACHE", "py.typed", "_core.pyi"} <= files
     assert importlib.metadata.version("spv2ir") == spv2ir.__version__
+
+
+@pytest.mark.skipif(
+    (platform.system(), platform.machine()) != ("Linux", "x86_64"), reason="it needs C's constant"
+)
+def test_the_threads_rounding_mode_changes_no_constant_and_is_kept():
+    module = spv2ir.translate("""
+        fn @tenth() -> f64 export="tenth" {
+          %tenth = fdiv f64 1.0, f64 10.0
+          return %tenth
+        }""")
+    c, nearest, toward_zero = ctypes.CDLL("libm.so.6"), 0, 0xC00
+    c.fesetround(toward_zero)
+    try:
+        text, one = str(module.optimized()), 1.0
+        own = one / 10.0
+    finally:
+        c.fesetround(nearest)
+    assert "return f64 0.1\n" in text
+    assert own < 0.1

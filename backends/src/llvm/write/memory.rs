@@ -140,7 +140,9 @@ impl Writer<'_> {
 
     pub(super) fn address(&mut self, base: Value, offset: Value) -> Result<Val> {
         if self.is_in_buffer(base) {
-            return unsupported("a pointer into a buffer that `prepare` cannot trace");
+            return unsupported(
+                "a pointer into a buffer that it cannot trace, as in a module that is already prepared",
+            );
         }
         let pointer = self.value(base)?;
         let is_narrow = self.target == Target::Amdgpu && matches!(pointer.ty, Ty::Pointer(3 | 5));

@@ -92,7 +92,7 @@ impl Function {
 
     /// The function as basic blocks, of which the first is the entry.
     fn blocks(&self, py: Python<'_>) -> Vec<Block> {
-        py.detach(|| blocks::of(&self.0))
+        crate::errors::released(py, || blocks::of(&self.0))
     }
 
     fn __repr__(&self) -> String {

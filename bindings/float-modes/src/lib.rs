@@ -1,5 +1,6 @@
-//! A driver runs on the application's threads, which may flush denormals, round another way or trap
+//! The bindings run on an application's threads, which may flush denormals, round another way or trap
 //! on a division by zero. Rust code needs the default modes, and folds constants wrongly without them.
+#![allow(unsafe_code)]
 
 /// Gives the thread the default modes for as long as it lives.
 pub struct DefaultFloatModes {
@@ -8,6 +9,7 @@ pub struct DefaultFloatModes {
 }
 
 impl DefaultFloatModes {
+    /// Sets the default modes.
     pub fn enter() -> Self {
         let saved = Some(register::read()).filter(|it| it & register::MODES != register::DEFAULT);
         if saved.is_some() {
@@ -28,7 +30,6 @@ impl Drop for DefaultFloatModes {
 // A write is not marked `nomem`, so the work, which starts and ends in memory, cannot move past it.
 
 #[cfg(all(any(target_arch = "x86", target_arch = "x86_64"), target_feature = "sse"))]
-/// cbindgen:ignore
 mod register {
     use std::arch::asm;
 
@@ -49,7 +50,6 @@ mod register {
 }
 
 #[cfg(target_arch = "aarch64")]
-/// cbindgen:ignore
 mod register {
     use std::arch::asm;
 
@@ -73,7 +73,6 @@ mod register {
     all(any(target_arch = "x86", target_arch = "x86_64"), target_feature = "sse"),
     target_arch = "aarch64"
 )))]
-/// cbindgen:ignore
 mod register {
     pub type Bits = u32;
     pub const MODES: Bits = Bits::MAX;
