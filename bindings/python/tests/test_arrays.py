@@ -2,6 +2,7 @@
 
 import array
 
+import ml_dtypes
 import numpy as np
 import pytest
 
@@ -101,6 +102,32 @@ def test_content_that_looks_like_a_file_is_only_content(saxpy):
 def test_another_dtype_is_named(saxpy, dtype):
     with pytest.raises(BindingError, match=rf"argument 2 \('y'\): .* float32, but .* {dtype}"):
         add(saxpy, floats(6), np.zeros(24, dtype))
+
+
+@pytest.mark.parametrize(
+    ("element", "own", "other"),
+    [
+        ("bf16", ml_dtypes.bfloat16, np.float16),
+        ("e4m3", ml_dtypes.float8_e4m3fn, ml_dtypes.float8_e5m2),
+        ("e5m2", ml_dtypes.float8_e5m2, ml_dtypes.float8_e4m3fn),
+    ],
+)
+def test_a_small_float_takes_its_own_format_or_its_bits(element, own, other):
+    module = spv2ir.translate(f"""
+        struct $Cell block {{ value: {element} offset=0 }}
+        var @cell: storage $Cell set=0 binding=0
+        entry compute "main" @main workgroup_size=1x1x1
+        fn @main() {{
+          %at = member @cell index=0
+          store %at, {element} 1.5
+          return
+        }}""")
+    for dtype in [own, f"u{np.dtype(own).itemsize}"]:
+        cell = np.zeros(1, dtype)
+        spv2ir.run(module, bindings={0: cell})
+        assert cell.view(own)[0] == 1.5
+    with pytest.raises(BindingError, match=f"declares {element} "):
+        spv2ir.run(module, bindings={0: np.zeros(1, other)})
 
 
 def test_raw_takes_any_dtype(saxpy):

@@ -12,6 +12,8 @@ Type: TypeAlias = dict[str, Any]
 DType: TypeAlias = np.dtype[Any]
 
 _KINDS = {"f": "f", "u": "u", "s": "i", "i": "i"}
+# What the package ml_dtypes calls the formats that NumPy lacks.
+_ML_DTYPES = {"bf16": "bfloat16", "e4m3": "float8_e4m3fn", "e5m2": "float8_e5m2"}
 
 
 class Mismatch(Exception):
@@ -39,14 +41,23 @@ def is_float(element: str) -> bool:
     return not re.fullmatch(r"[usi]\d+|bool", element)
 
 
+def _is_beyond_numpy(element: str) -> bool:
+    return is_float(element) and element_dtype(element).kind != "f"
+
+
+def _dtype_name(element: str) -> str:
+    name = element_dtype(element).name
+    return f"{element} (or its bits as {name})" if _is_beyond_numpy(element) else name
+
+
 def _suits(dtype: DType, element: str) -> bool:
     """An integer's sign makes no difference to its bits, and a complex number is two floats."""
     kind, size = ("f", dtype.itemsize // 2) if dtype.kind == "c" else (dtype.kind, dtype.itemsize)
     declared = element_dtype(element)
     if size != declared.itemsize:
         return False
-    if is_float(element) and declared.kind != "f":
-        return dtype.char != "e"
+    if _is_beyond_numpy(element):
+        return kind in "iu" or dtype.name == _ML_DTYPES.get(element)
     return kind == "f" if declared.kind == "f" else kind in "biu"
 
 
@@ -152,7 +163,7 @@ class Layouts:
     def _check_plain(self, dtype: DType, shape: tuple[int, ...], ty: Type) -> None:
         contents = self._contents(ty)
         if not all(_suits(dtype, element) for element in contents.elements):
-            declared = " and ".join(sorted({str(element_dtype(it)) for it in contents.elements}))
+            declared = " and ".join(sorted({_dtype_name(it) for it in contents.elements}))
             raise Mismatch(f"the module declares {declared}, but the array holds {dtype.name}")
         if not contents.has_padding:
             return
