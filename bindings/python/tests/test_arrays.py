@@ -161,12 +161,17 @@ def test_a_read_only_array_can_be_read(saxpy):
     np.testing.assert_array_equal(y, floats(6) + 1)
 
 
-def test_shared_memory_is_refused_only_if_it_is_written(saxpy):
+def test_an_array_that_is_bound_twice_is_one_buffer(saxpy):
+    data = floats(6)
+    add(saxpy, data, data[:])
+    np.testing.assert_array_equal(data, 2 * floats(6))
+
+
+def test_an_overlap_is_refused_only_if_it_is_written(saxpy):
     data = floats(7)
-    for x, y in [(data, data), (data[1:], data[:-1])]:
-        with pytest.raises(BindingError, match="shares memory with argument 1"):
-            add(saxpy, x, y)
-    spv2ir.run(saxpy, 0, data, data, local=6)
+    with pytest.raises(BindingError, match="shares memory with argument 1"):
+        add(saxpy, data[1:], data[:-1])
+    spv2ir.run(saxpy, 0, data[1:], data[:-1], local=6)
     np.testing.assert_array_equal(data, floats(7))
 
 

@@ -66,6 +66,8 @@ class Job:
     def __init__(self, *stages: Stage) -> None:
         self._stages = stages
         self._buffers: list[_Buffer] = []
+        # For each array that is bound as plain memory, the other places that it is bound in.
+        self._also: dict[object, list[dict[str, Any]]] = {}
         self._push: bytes | None = None
         self.fields: dict[str, Any] = {}
 
@@ -73,6 +75,14 @@ class Job:
         # The bytes go beside the JSON.
         content = {"type": "u8", "data": []} if arrays else {}
         self._buffers.append(_Buffer(label, {**fields, **content}, list(arrays), shared))
+
+    def _add_memory(self, label: str, place: dict[str, Any], array: Array) -> None:
+        """An array that is bound again is one buffer, as a program that works in place needs."""
+        view = (array.ctypes.data, array.shape, array.strides, array.dtype, array.flags.writeable)
+        if view in self._also:
+            self._also[view].append(place)
+        else:
+            self._add(label, {**place, "also": self._also.setdefault(view, [])}, array)
 
     def _add_sampler(self, label: str, place: dict[str, Any], value: object) -> None:
         if not isinstance(value, Sampler):
@@ -121,7 +131,8 @@ class Job:
         elif isinstance(value, Mapping):
             self._add(label, {**place, "members": value})
         else:
-            self._add(label, place, _checked(label, value, [(it.layouts, it.type) for it in found]))
+            types = [(it.layouts, it.type) for it in found]
+            self._add_memory(label, place, _checked(label, value, types))
 
     def pass_arguments(self, values: Sequence[object]) -> None:
         [stage] = self._stages
@@ -151,7 +162,7 @@ class Job:
         elif kind == "image":
             self._add_image(label, place, value, ty, False)
         elif kind == "buffer":
-            self._add(label, place, _checked(label, value, [(layouts, layouts.behind(ty))]))
+            self._add_memory(label, place, _checked(label, value, [(layouts, layouts.behind(ty))]))
         elif isinstance(value, Raw | bytes | bytearray) or _has_fields(value):
             array = _checked(label, value, [(layouts, ty)])
             self._add(label, {**place, "by_value": True}, array, shared=False)
@@ -188,7 +199,7 @@ class Job:
                 if is_address and is_memory and not ty.get("array"):
                     label, types = f"push[{name!r}]", [(block.layouts, block.layouts.behind(ty))]
                     place = {"address_in": {"push_offset": member["offset"]}}
-                    self._add(label, place, _checked(label, members.pop(name), types))
+                    self._add_memory(label, place, _checked(label, members.pop(name), types))
         self.fields["push"] = {"members": members}
 
     def add_attribute(self, key: object, value: Any) -> int | None:
@@ -287,8 +298,8 @@ class Job:
                 is_rival = other.is_shared and other is not buffer
                 if is_rival and any(_arrays.overlap(array, it) for it in other.arrays):
                     raise BindingError(
-                        f"{start} it shares memory with {other.label}, and the interpreter keeps "
-                        "its buffers apart; give a copy for one of them"
+                        f"{start} it shares memory with {other.label}, which is not the same "
+                        "buffer; give a copy for one of them"
                     )
 
 
