@@ -68,7 +68,7 @@ fn accesses_and_chains_suit_their_pointers() {
             %x = OpRawAccessChainNV %StorageBuffer.u32 %b %u32_0 %u32_0 %u32_0 RobustnessPerElementNV
          only OpLoad and OpStore can use: OpCapability RawAccessChainsNV
             %x = OpRawAccessChainNV %StorageBuffer.u32 %b %u32_4 %u32_0 %u32_0 RobustnessPerElementNV
-            %y = OpCopyObject %StorageBuffer.u32 %x
+            %y = OpCopyObject %StorageBuffer.u32 %x #spirv-val takes it
          it must point into a buffer: OpCapability RawAccessChainsNV
             %x = OpRawAccessChainNV %Private.u32 %v %u32_4 %u32_0 %u32_0",
     );
