@@ -27,6 +27,9 @@ use crate::{Error, Runner};
 /// About how many instructions the lowerings write for each that they are given.
 const GROWTH: usize = 4;
 
+/// A module with more instructions grows only as it must, since that much room comes as fresh pages.
+const MAX_RESERVING: usize = 1 << 14;
+
 /// Optimizes a module, and lowers it to what the profile's GPU has.
 ///
 /// # Errors
@@ -140,7 +143,9 @@ impl<'j, 'p, 'o> Job<'j, 'p, 'o> {
         self.remove_dynamic_indices()?;
         let floats = self.profile.tuning.goal().floats;
         self.step("regroup-floats", |it| Ok(regroup::run(it, floats)))?;
-        self.module.reserve(GROWTH * self.module.inst_count());
+        if self.module.inst_count() <= MAX_RESERVING {
+            self.module.reserve(GROWTH * self.module.inst_count());
+        }
         self.lower_io()?;
         Ok(self.progress)
     }
