@@ -1214,6 +1214,18 @@ typedef uint32_t spv2ir_uses;
 /// LLVM for a 64-bit CPU.
 #define SPV2IR_LLVM_HOST 3
 
+/// LLVM with no matrix instructions, which runs on every GPU of its target.
+#define SPV2IR_MATRIX_UNIT_NONE 1
+
+/// NVIDIA's matrix instructions from Turing on.
+#define SPV2IR_MATRIX_UNIT_SM_75 2
+
+/// NVIDIA's matrix instructions from Ampere on.
+#define SPV2IR_MATRIX_UNIT_SM_80 3
+
+/// The matrix instructions of AMD's RDNA 3.
+#define SPV2IR_MATRIX_UNIT_GFX11 4
+
 /// IR text notes each instruction's word offset in the SPIR-V.
 #define SPV2IR_EMIT_ORIGINS 1
 
@@ -1593,6 +1605,10 @@ typedef struct spv2ir_emit_options {
     uint32_t llvm_target;
     /// The size of a subgroup in LLVM. 0 is the target's default.
     uint32_t subgroup_size;
+    /// One of `SPV2IR_MATRIX_UNIT_*`. 0 is the LLVM target's default: `SM_80`, `GFX11` or none.
+    uint32_t matrix_unit;
+    /// It must be 0.
+    uint32_t reserved;
 } spv2ir_emit_options;
 
 /// The SHA-256 of all that prepared code depends on: the words, the options, the profile and this
