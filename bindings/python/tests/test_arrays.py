@@ -130,6 +130,56 @@ def test_a_small_float_takes_its_own_format_or_its_bits(element, own, other):
         spv2ir.run(module, bindings={0: np.zeros(1, other)})
 
 
+@pytest.fixture(scope="module")
+def pairs():
+    """It copies the second of `all` from a uniform block and from the push constants."""
+    return spv2ir.translate("""
+        struct $Pair { a: bf16 offset=0
+          b: bf16 offset=2 }
+        struct $Pairs block { all: [2 x $Pair stride=4] offset=0 }
+        var @out: storage $Pairs set=0 binding=0
+        var @given: uniform $Pairs set=0 binding=1
+        var @pushed: push_constant $Pairs
+        entry compute "main" @main (@out, @given, @pushed) workgroup_size=1x1x1
+        fn @main() {
+          %out = member @out index=0
+          %given = member @given index=0
+          %pushed = member @pushed index=0
+          %to0 = index %out, i32 0
+          %to1 = index %out, i32 1
+          %from0 = index %given, i32 1
+          %from1 = index %pushed, i32 1
+          copy %to0, %from0
+          copy %to1, %from1
+          return
+        }""")
+
+
+TWO, THREE = ml_dtypes.bfloat16(2), ml_dtypes.bfloat16(3)
+
+
+@pytest.mark.parametrize(
+    "both",
+    [
+        [{}, {"a": TWO, "b": 0x4040}],
+        [(0, 0), (TWO, THREE)],
+        {"count": 2, "fill": (TWO, THREE)},
+        np.array([[0, 0], [2, 3]], ml_dtypes.bfloat16),
+        np.array([(0, 0), (2, 3)], [("a", ml_dtypes.bfloat16), ("b", ml_dtypes.bfloat16)]),
+    ],
+)
+def test_members_keep_their_values_at_any_depth(pairs, both):
+    out = np.zeros(4, ml_dtypes.bfloat16)
+    spv2ir.run(pairs, bindings={0: out, 1: {"all": both}}, push={"all": both})
+    assert out.tolist() == [2, 3, 2, 3]
+
+
+@pytest.mark.parametrize("value", [2.0, np.float16(2), ml_dtypes.float8_e5m2(2)])
+def test_a_float_is_not_taken_for_the_bits_of_a_small_float(pairs, value):
+    with pytest.raises(BindingError, match=r"push.all\[0\].a: the module declares bf16"):
+        spv2ir.run(pairs, push={"all": [{"a": value}]})
+
+
 def test_raw_takes_any_dtype(saxpy):
     bits = np.zeros(6, np.uint32)
     add(saxpy, floats(6), Raw(bits))
@@ -161,10 +211,33 @@ def test_a_read_only_array_can_be_read(saxpy):
     np.testing.assert_array_equal(y, floats(6) + 1)
 
 
-def test_an_array_that_is_bound_twice_is_one_buffer(saxpy):
+@pytest.mark.parametrize(
+    "again", [lambda it: it[:], lambda it: it.reshape(2, 3), lambda it: Raw(it.view("u1"))]
+)
+def test_an_array_that_is_bound_twice_is_one_buffer(saxpy, again):
     data = floats(6)
-    add(saxpy, data, data[:])
+    add(saxpy, again(data), data)
     np.testing.assert_array_equal(data, 2 * floats(6))
+
+
+@pytest.mark.parametrize("reorder", [np.transpose, lambda it: it.view(">f4")])
+def test_the_same_memory_in_another_order_is_another_buffer(saxpy, reorder):
+    data = floats(6).reshape(2, 3) + np.float32(0.1)
+    with pytest.raises(BindingError, match="shares memory with argument 1"):
+        add(saxpy, reorder(data), data)
+
+
+def test_a_fault_names_the_buffer_as_the_caller_did(structs, saxpy):
+    with pytest.raises(spv2ir.Fault, match=r"of bindings\['list'\], which has 0"):
+        spv2ir.run(structs, bindings={"list": b""}, entry="count")
+    data = floats(5)
+    with pytest.raises(spv2ir.Fault) as caught:
+        add(saxpy, data, data)
+    assert "of argument 1 ('x') and argument 2 ('y'), which" in caught.value.message
+
+
+def test_zeros_takes_an_argument_s_name(saxpy):
+    assert spv2ir.zeros(saxpy, "y", 3).tobytes() == bytes(12)
 
 
 def test_an_overlap_is_refused_only_if_it_is_written(saxpy):
@@ -209,11 +282,27 @@ def test_structured_arrays_get_their_results(structs, order):
         ("list", 4, "u4,f4", "one struct"),
         ("list", (), [("length", "i8"), ("items", "4f4")], "'length', .* int64"),
         ("view", (3, 3), "f4", "padding"),
+        ("view", (4, 3), "f4", "vectors are 4 numbers apart"),
     ],
 )
 def test_another_layout_is_named(structs, key, shape, dtype, cause):
     with pytest.raises(BindingError, match=rf"bindings\['{key}'\]: .*{cause}"):
         spv2ir.run(structs, bindings={key: np.zeros(shape, dtype)}, entry="move")
+
+
+@pytest.mark.parametrize(("components", "given"), [(4, 3), (3, 4)])
+def test_rows_must_be_as_wide_as_the_vectors(components, given):
+    module = spv2ir.translate(f"""
+        struct $Points block {{ each: [f32x{components} stride={4 * components}] offset=0 }}
+        var @points: storage $Points set=0 binding=0
+        entry compute "main" @main (@points) workgroup_size=1x1x1
+        fn @main() {{
+          return
+        }}""")
+    for shape in [12, (5, components), (2, 12)]:
+        spv2ir.run(module, bindings={0: np.zeros(shape, "f4")})
+    with pytest.raises(BindingError, match=f"vectors are {components} numbers apart"):
+        spv2ir.run(module, bindings={0: np.zeros((12, given), "f4")})
 
 
 def test_a_dict_cannot_take_results(structs):

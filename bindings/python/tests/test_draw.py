@@ -96,6 +96,10 @@ def test_matrices_and_doubles_take_several_locations():
         ("u32x4", {"targets": {0: Image(np.zeros((2, 2), "u1"), "r8")}}, "has uint32"),
         ("f32x4", {"attributes": {0: np.ravel(COVER)}}, "a row for each vertex"),
         ("f32x4", {"depth": np.ones((2, 2))}, "depth: .*float64"),
+        ("f32x4", {"depth": Image(np.ones((2, 2), "f4"), "d16")}, "is d32f, not d16"),
+        ("f32x4", {"targets": [np.ones((2, 2), "f4")]}, "targets: expected a dict"),
+        ("f32x4", {"bindings": np.ones(2)}, "bindings: expected a dict"),
+        ("f32x4", {"max_memory": -1}, "max_memory: expected a number"),
         (
             "f32x4",
             {"targets": {0: np.ones((2, 3), "f4")}, "depth": np.ones((3, 2), "f4")},

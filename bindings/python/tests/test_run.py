@@ -1,3 +1,4 @@
+import array
 import io
 import pickle
 import signal
@@ -112,6 +113,9 @@ def test_descriptor_arrays_and_device_addresses():
     out = np.zeros(1, np.uint32)
     spv2ir.run(module, bindings={"cells": [{"value": 1}, np.int32(2)]}, push={"out": out})
     assert out[0] == 2
+    typed = array.array("I", [0])
+    spv2ir.run(module, bindings={(0, 0, 1): np.int32(3)}, push={"out": typed})
+    assert typed[0] == 3
     with pytest.raises(BindingError, match="give a list"):
         spv2ir.run(module, bindings={"cells": out})
     with pytest.raises(BindingError, match=r"push\['out'\].*int64"):
@@ -154,6 +158,7 @@ def test_images_have_levels_layers_and_samplers(blit):
         (0, Image(np.zeros((2, 2), np.uint8), "rgb8"), "no format"),
         (0, Image([np.zeros((2, 2), np.uint8)] * 2), r"level 1 must be \(1, 1\)"),
         (0, Image(np.zeros((2, 2), np.uint8), sampler=Sampler()), "separately"),
+        (0, Image(np.zeros((2, 2), np.uint8), Sampler()), "`format` is a name, not Sampler"),
         (1, Sampler(addressing="wrap"), "unknown name `wrap`"),
         (1, np.zeros(1), "expected a `Sampler`"),
         (2, np.zeros((2, 1, 3, 4), np.float32), "rgba8 has 4 of uint8"),
@@ -174,7 +179,7 @@ def test_a_kernel_takes_images_and_samplers():
           return
         }}""")
     texels, out = np.array([[0, 255]], np.uint8), spv2ir.zeros(module, 2, 1)
-    spv2ir.run(module, Image(texels, "r8"), Sampler(normalized=False), out, local=1)
+    spv2ir.run(module, Image(texels, "r8"), Sampler(normalized=False, max_lod=np.inf), out, local=1)
     assert out.tolist() == [[1, 0, 0, 1]]
     with pytest.raises(BindingError, match="'r8' or 'r8ui'"):
         spv2ir.run(module, texels, Sampler(), out, local=1)
@@ -203,6 +208,24 @@ def test_a_fault_has_its_fields_and_changes_no_array(scale, scale_path):
     robust = scale.with_passes("lower-robust-addresses")
     spv2ir.run(robust, bindings={0: data}, push={"factor": 2}, groups=2)
     assert (data == 2).all()
+
+
+def test_a_limit_may_be_a_float_and_a_check_a_number(endless):
+    with pytest.raises(Fault) as caught:
+        spv2ir.run(endless, bindings={0: np.uint32(0)}, max_steps=1e3, check_races=1)
+    assert caught.value.report == "step_limit"
+
+
+def test_an_array_for_a_pointer_in_a_block_is_named():
+    module = spv2ir.translate("""
+        struct $Table block { next: ptr<global u32> offset=0 }
+        var @table: uniform $Table set=0 binding=0
+        entry compute "main" @main (@table) workgroup_size=1x1x1
+        fn @main() {
+          return
+        }""")
+    with pytest.raises(BindingError, match=r"bindings\[0\].next: only a member of `push`"):
+        spv2ir.run(module, bindings={0: {"next": np.zeros(4, np.uint32)}})
 
 
 def test_races_are_reported_on_request(scale):

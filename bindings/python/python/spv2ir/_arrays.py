@@ -69,6 +69,17 @@ def store(arrays: Iterable[Array], content: bytes) -> None:
         offset += array.nbytes
 
 
+def has_fields(value: object) -> bool:
+    return isinstance(value, np.ndarray | np.generic) and bool(value.dtype.names)
+
+
+def identity(array: Array) -> object:
+    """It is equal for arrays that give a run the same memory in the same order."""
+    is_plain = array.flags.c_contiguous and array.dtype == array.dtype.newbyteorder("<")
+    order = array.nbytes if is_plain else (array.shape, array.strides, array.dtype)
+    return array.ctypes.data, order, array.flags.writeable
+
+
 def overlap(a: Array, b: Array) -> bool:
     try:
         return bool(np.shares_memory(a, b, max_work=_OVERLAP_WORK))  # type: ignore[arg-type, unused-ignore]

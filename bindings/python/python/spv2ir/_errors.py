@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import warnings
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -96,10 +97,17 @@ def error_of(messages: str, kind: type[Error] | None = None) -> Error:
     return error
 
 
-def error_of_run(report: str) -> Error:
+def error_of_run(report: str, labels: list[str]) -> Error:
+    """`labels` has what the caller knows each of the job's buffers as."""
     fields = json.loads(report)
     name = fields.pop("report")
-    error = error_of(fields.pop("messages"), name and Fault)
+    escaped = {str(position): json.dumps(label)[1:-1] for position, label in enumerate(labels)}
+    messages = re.sub(
+        r'buffers\[(\d+)\] \([^()"]*\)',
+        lambda it: escaped.get(it[1], it[0]),
+        fields.pop("messages"),
+    )
+    error = error_of(messages, name and Fault)
     if name:
         vars(error).update({key: tuple(numbers) for key, numbers in fields.items()}, report=name)
     return error

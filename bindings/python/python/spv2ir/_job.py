@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import json
+import math
 import re
 import sys
+from array import array as PyArray
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -12,8 +14,8 @@ from typing import Any, NamedTuple, TextIO
 
 import numpy as np
 
-from . import _arrays, _core, _interface, _texels
-from ._arrays import Array, as_array, to_bytes, to_json
+from . import _arrays, _core, _interface, _members, _texels
+from ._arrays import Array, as_array, has_fields, to_bytes, to_json
 from ._errors import BindingError, error_of_run
 from ._interface import Declaration, Stage
 from ._layout import Layouts, Mismatch, Type
@@ -55,7 +57,15 @@ def _checked(label: str, value: object, types: Sequence[tuple[Layouts, Type | No
     raise BindingError(f"{label}: {mismatches[0]}{_LAYOUT_ADVICE}")
 
 
+def _sampler(label: str, value: object) -> dict[str, Any]:
+    if not isinstance(value, Sampler):
+        raise BindingError(f"{label}: expected a `Sampler`, not {type(value).__name__}")
+    return {**asdict(value), "max_lod": None if value.max_lod == math.inf else value.max_lod}
+
+
 def _levels(label: str, image: Image) -> list[Array]:
+    if not isinstance(image.format, str | None):
+        raise BindingError(f"{label}: `format` is a name, not {type(image.format).__name__}")
     levels = image.texels if isinstance(image.texels, list | tuple) else [image.texels]
     return [as_array(label, level) for level in levels]
 
@@ -66,8 +76,8 @@ class Job:
     def __init__(self, *stages: Stage) -> None:
         self._stages = stages
         self._buffers: list[_Buffer] = []
-        # For each array that is bound as plain memory, the other places that it is bound in.
-        self._also: dict[object, list[dict[str, Any]]] = {}
+        # Which of the buffers each array is that is bound as plain memory.
+        self._positions: dict[object, int] = {}
         self._push: bytes | None = None
         self.fields: dict[str, Any] = {}
 
@@ -78,16 +88,16 @@ class Job:
 
     def _add_memory(self, label: str, place: dict[str, Any], array: Array) -> None:
         """An array that is bound again is one buffer, as a program that works in place needs."""
-        view = (array.ctypes.data, array.shape, array.strides, array.dtype, array.flags.writeable)
-        if view in self._also:
-            self._also[view].append(place)
+        position = self._positions.setdefault(_arrays.identity(array), len(self._buffers))
+        if position == len(self._buffers):
+            self._add(label, {**place, "also": []}, array)
         else:
-            self._add(label, {**place, "also": self._also.setdefault(view, [])}, array)
+            first = self._buffers[position]
+            first.fields["also"].append(place)
+            self._buffers[position] = first._replace(label=f"{first.label} and {label}")
 
     def _add_sampler(self, label: str, place: dict[str, Any], value: object) -> None:
-        if not isinstance(value, Sampler):
-            raise BindingError(f"{label}: expected a `Sampler`, not {type(value).__name__}")
-        self._add(label, {**place, "sampler": asdict(value)})
+        self._add(label, {**place, "sampler": _sampler(label, value)})
 
     def _add_image(
         self, label: str, place: dict[str, Any], value: Any, ty: Type, has_sampler: bool
@@ -97,7 +107,7 @@ class Job:
         with _about(label):
             fields = {**place, "image": _texels.describe(levels, image.format, ty)}
         if has_sampler:
-            fields["sampler"] = asdict(image.sampler or Sampler())
+            fields["sampler"] = _sampler(label, image.sampler or Sampler())
         elif image.sampler:
             raise BindingError(f"{label}: the module takes this image's sampler separately")
         self._add(label, fields, *levels)
@@ -129,6 +139,8 @@ class Job:
         elif "sampler" in kinds:
             self._add_sampler(label, place, value)
         elif isinstance(value, Mapping):
+            for it in found:
+                value = _members.normalized(label, value, it.layouts, it.type)
             self._add(label, {**place, "members": value})
         else:
             types = [(it.layouts, it.type) for it in found]
@@ -163,18 +175,13 @@ class Job:
             self._add_image(label, place, value, ty, False)
         elif kind == "buffer":
             self._add_memory(label, place, _checked(label, value, [(layouts, layouts.behind(ty))]))
-        elif isinstance(value, Raw | bytes | bytearray) or _has_fields(value):
+        elif isinstance(value, Raw | bytes | bytearray) or has_fields(value):
             array = _checked(label, value, [(layouts, ty)])
             self._add(label, {**place, "by_value": True}, array, shared=False)
         elif value is None:
             raise BindingError(f"{label}: expected a value, not None")
         else:
-            is_by_position = layouts.members(ty) and isinstance(value, list | tuple)
-            if is_by_position:
-                names = [it["name"] or at for at, it in enumerate(layouts.members(ty))]
-                if len(names) != len(value):
-                    raise BindingError(f"{label}: it has {len(names)} members, not {len(value)}")
-                value = dict(zip(names, value, strict=True))
+            value = _members.normalized(label, value, layouts, ty)
             self._add(label, {**place, "by_value": True, "members": value})
 
     def push(self, value: object) -> None:
@@ -193,13 +200,15 @@ class Job:
                 name, ty = member["name"] or str(position), member["type"]
                 is_address = ty["kind"] == "pointer" or ty == {"kind": "scalar", "element": "u64"}
                 item = members.get(name)
-                is_memory = isinstance(item, Raw | bytes | bytearray) or (
-                    isinstance(item, np.ndarray) and (item.ndim > 0 or _has_fields(item))
+                is_memory = isinstance(item, Raw | bytes | bytearray | memoryview | PyArray) or (
+                    isinstance(item, np.ndarray) and (item.ndim > 0 or has_fields(item))
                 )
                 if is_address and is_memory and not ty.get("array"):
                     label, types = f"push[{name!r}]", [(block.layouts, block.layouts.behind(ty))]
                     place = {"address_in": {"push_offset": member["offset"]}}
                     self._add_memory(label, place, _checked(label, members.pop(name), types))
+        for block in _interface.counting(found):
+            members = _members.normalized("push", members, block.layouts, block.type)
         self.fields["push"] = {"members": members}
 
     def add_attribute(self, key: object, value: Any) -> int | None:
@@ -233,7 +242,9 @@ class Job:
         with _about(label):
             if len(levels) > 1 or image.sampler:
                 raise Mismatch("a target has one level and no sampler")
-            described = _texels.describe(levels, None if key is None else image.format, ty)
+            if key is None and image.format not in (None, ty["format"]):
+                raise Mismatch(f"its format is {ty['format']}, not {image.format}")
+            described = _texels.describe(levels, image.format, ty)
         self._add(label, {"target": {**fields, "format": described["format"]}}, *levels)
         return tuple(described["size"])
 
@@ -270,7 +281,7 @@ class Job:
         if printed:
             print(printed.decode(errors="replace"), end="", file=log or sys.stdout)
         if report:
-            raise error_of_run(report)
+            raise error_of_run(report, [buffer.label for buffer in self._buffers])
         written = [it for it in zip(self._buffers, changes, strict=True) if it[1] is not None]
         for buffer, _ in written:
             self._check_that_it_takes_writes(buffer)
@@ -301,7 +312,3 @@ class Job:
                         f"{start} it shares memory with {other.label}, which is not the same "
                         "buffer; give a copy for one of them"
                     )
-
-
-def _has_fields(value: object) -> bool:
-    return isinstance(value, np.ndarray | np.generic) and bool(value.dtype.names)

@@ -41,22 +41,22 @@ def is_float(element: str) -> bool:
     return not re.fullmatch(r"[usi]\d+|bool", element)
 
 
-def _is_beyond_numpy(element: str) -> bool:
+def is_beyond_numpy(element: str) -> bool:
     return is_float(element) and element_dtype(element).kind != "f"
 
 
-def _dtype_name(element: str) -> str:
+def dtype_name(element: str) -> str:
     name = element_dtype(element).name
-    return f"{element} (or its bits as {name})" if _is_beyond_numpy(element) else name
+    return f"{element} (or its bits as {name})" if is_beyond_numpy(element) else name
 
 
-def _suits(dtype: DType, element: str) -> bool:
+def suits(dtype: DType, element: str) -> bool:
     """An integer's sign makes no difference to its bits, and a complex number is two floats."""
     kind, size = ("f", dtype.itemsize // 2) if dtype.kind == "c" else (dtype.kind, dtype.itemsize)
     declared = element_dtype(element)
     if size != declared.itemsize:
         return False
-    if _is_beyond_numpy(element):
+    if is_beyond_numpy(element):
         return kind in "iu" or dtype.name == _ML_DTYPES.get(element)
     return kind == "f" if declared.kind == "f" else kind in "biu"
 
@@ -65,7 +65,7 @@ def _element_of(array: Type) -> Type:
     return {**array, "array": array["array"][1:]}
 
 
-def _names(members: list[Type]) -> list[str]:
+def member_names(members: list[Type]) -> list[str]:
     return [member["name"] or str(position) for position, member in enumerate(members)]
 
 
@@ -162,11 +162,29 @@ class Layouts:
 
     def _check_plain(self, dtype: DType, shape: tuple[int, ...], ty: Type) -> None:
         contents = self._contents(ty)
-        if not all(_suits(dtype, element) for element in contents.elements):
-            declared = " and ".join(sorted({_dtype_name(it) for it in contents.elements}))
+        if not all(suits(dtype, element) for element in contents.elements):
+            declared = " and ".join(sorted({dtype_name(it) for it in contents.elements}))
             raise Mismatch(f"the module declares {declared}, but the array holds {dtype.name}")
-        if not contents.has_padding:
-            return
+        if contents.has_padding:
+            self._check_padding(dtype, shape, ty, contents)
+        # With 3 for 4 or 4 for 3, every row but the first would start inside a vector.
+        width = self._vector_stride(ty) // dtype.itemsize
+        if len(shape) > 1 and {shape[-1], width} == {3, 4}:
+            raise Mismatch(
+                f"the module's vectors are {width} numbers apart, but the array has the shape {shape}"
+            )
+
+    def _vector_stride(self, ty: Type) -> int:
+        """The bytes between the vectors of a matrix or an array that is all of `ty`, or else 0."""
+        stride = ty["array"][-1]["stride"] if ty.get("array") else 0
+        if ty["kind"] == "struct":
+            members = self._structs[ty["index"]]["members"]
+            return self._vector_stride(members[0]["type"]) if len(members) == 1 else 0
+        return {"matrix": ty.get("stride"), "vector": stride}.get(ty["kind"]) or 0
+
+    def _check_padding(
+        self, dtype: DType, shape: tuple[int, ...], ty: Type, contents: _Contents
+    ) -> None:
         if ty.get("array"):
             stride = ty["array"][0]["stride"]
             rows = (dtype.itemsize * math.prod(shape[axis:]) for axis in range(1, len(shape) + 1))
@@ -189,7 +207,7 @@ class Layouts:
             return self._check_fields(dtype, {**ty, "array": []})
         fields = {name: field[:2] for name, field in (dtype.fields or {}).items()}
         members = self.members(ty) or [{"name": "", "offset": 0, "type": ty}]
-        for name, member in zip(_names(members), members, strict=True):
+        for name, member in zip(member_names(members), members, strict=True):
             if name in fields and fields[name][1] != member["offset"]:
                 raise Mismatch(
                     f"the module has {name!r} at byte {member['offset']}, "
@@ -227,7 +245,7 @@ class Layouts:
             formats = [self._dtype(member["type"], count) for member in members]
             offsets = [member["offset"] for member in members]
             ends = [at + it.itemsize for at, it in zip(offsets, formats, strict=True)]
-            fields = {"names": _names(members), "formats": formats, "offsets": offsets}
+            fields = {"names": member_names(members), "formats": formats, "offsets": offsets}
             return np.dtype({**fields, "itemsize": max(room, 1, *ends)})  # type: ignore[call-overload, no-any-return, unused-ignore]
         number = element_dtype(ty.get("element") or "u64")
         if ty["kind"] == "matrix":

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Mapping, Sequence
+from numbers import Real
 from typing import Any, SupportsIndex, TextIO, TypeAlias
 
 import numpy as np
@@ -54,16 +55,10 @@ def run(
     extents = {"groups": groups, "local": local, "global_offset": global_offset}
     job.fields.update({name: _numbers(name, it) for name, it in extents.items() if it is not None})
     job.pass_arguments(arguments)
-    job.bind(bindings or {})
+    job.bind(_dict("bindings", bindings))
     job.push(push)
-    checks = {
-        "check_races": check_races,
-        "check_alignment": check_alignment,
-        "check_divergence": check_divergence,
-        "max_steps": max_steps,
-        "max_memory": max_memory,
-        "trace": None if trace is None else [*_numbers("trace", trace), 0, 0][:3],
-    }
+    checks = _checks(check_races, check_alignment, check_divergence, max_steps, max_memory)
+    checks["trace"] = None if trace is None else [*_numbers("trace", trace), 0, 0][:3]
     job.run(subgroup_size, log, checks)
 
 
@@ -100,19 +95,19 @@ def draw(
     stages = [Stage(vertex, ["vertex"], None)]
     stages += [Stage(fragment, ["fragment"], None)] if fragment is not None else []
     job = Job(*stages)
-    rows = {job.add_attribute(key, value) for key, value in (attributes or {}).items()}
+    rows = {job.add_attribute(key, value) for key, value in _dict("attributes", attributes).items()}
     counts = sorted(count for count in rows if count is not None)
     if vertices is None:
         if len(counts) != 1:
             raise BindingError(f"give `vertices`, as the attributes have {counts or 'no'} rows")
         vertices = max(counts[0] - first_vertex, 0)
-    sizes = {job.add_target(key, value) for key, value in (targets or {}).items()}
+    sizes = {job.add_target(key, value) for key, value in _dict("targets", targets).items()}
     sizes |= set() if depth is None else {job.add_target(None, depth)}
     if len(sizes) > 1:
         raise BindingError(f"the targets differ in width and height: {sorted(sizes)}")
-    for number, value in (feedback or {}).items():
+    for number, value in _dict("feedback", feedback).items():
         job.add_feedback(number, value)
-    job.bind(bindings or {})
+    job.bind(_dict("bindings", bindings))
     job.push(push)
     job.fields["stages"] = [{"module": "", "entry": stage.entry["name"]} for stage in stages]
     job.fields["draw"] = {
@@ -122,36 +117,57 @@ def draw(
         "first_instance": first_instance,
         "size": sizes.pop() if sizes else (1, 1),
     }
-    checks = {
-        "check_races": check_races,
-        "check_alignment": check_alignment,
-        "check_divergence": check_divergence,
-        "max_steps": max_steps,
-        "max_memory": max_memory,
-        "trace": None if trace is None else _numbers("trace", trace, most=2),
-    }
+    checks = _checks(check_races, check_alignment, check_divergence, max_steps, max_memory)
+    checks["trace"] = None if trace is None else _numbers("trace", trace, most=2)
     job.run(subgroup_size, log, checks)
 
 
 def zeros(module: Module, key: object, count: int = 0, *, entry: str | None = None) -> Array:
     """An array of zeros with the layout of a buffer, padding included.
 
-    `key` is a key of `bindings`, or the position of a kernel's argument. `count` is the length of
-    the buffer's runtime array. A struct gives a structured dtype with the members' names.
+    `key` is a key of `bindings`, or a kernel's argument by position or name. `count` is the length
+    of the buffer's runtime array. A struct gives a structured dtype with the members' names.
     """
     stage = Stage(module, None, entry)
     if stage.entry["stage"] != "kernel":
         found = _interface.descriptor([stage], key)[1]
         ty = next((it.type for it in found if it.item["size"] is not None), None)
-    elif key in range(len(stage.entry["arguments"])):
-        argument = stage.entry["arguments"][key]
+    elif named := [it for at, it in enumerate(stage.entry["arguments"]) if key in (at, it["name"])]:
+        argument = named[0]
         is_value = argument["kind"] == "value"
         ty = argument["type"] if is_value else stage.layouts.behind(argument["type"])
     else:
-        raise BindingError(f"the kernel has no argument at the position {key!r}")
+        raise BindingError(f"the kernel has no argument {key!r}")
     if ty is None:
         raise BindingError(f"the module declares no layout for {key!r}")
     return stage.layouts.zeros(ty, count)
+
+
+def _dict(name: str, value: Mapping[Any, object] | None) -> Mapping[Any, object]:
+    if not isinstance(value, Mapping | None):
+        raise BindingError(f"{name}: expected a dict, not {type(value).__name__}")
+    return value or {}
+
+
+def _checks(
+    races: bool, alignment: bool, divergence: bool, steps: int | None, memory: int | None
+) -> dict[str, Any]:
+    return {
+        "check_races": bool(races),
+        "check_alignment": bool(alignment),
+        "check_divergence": bool(divergence),
+        "max_steps": _limit("max_steps", steps),
+        "max_memory": _limit("max_memory", memory),
+    }
+
+
+def _limit(name: str, value: Any) -> int | None:
+    """People write a large limit as `1e9`."""
+    if value is None:
+        return None
+    if not isinstance(value, Real) or not 0 <= float(value) <= 2**64:
+        raise BindingError(f"{name}: expected a number from 0 to 2**64, not {value!r}")
+    return min(int(float(value)), 2**64 - 1)
 
 
 def _numbers(name: str, extent: Any, most: int = 3) -> list[int]:
