@@ -196,6 +196,34 @@ fn only_a_number_against_an_unsigned_fraction_is_clamped() {
 }
 
 #[test]
+fn entry_points_with_other_modes_share_no_filter() {
+    let shader = |name: &str, mode: &str| {
+        format!(
+            "entry compute \"{name}\" @{name} (@texture, @out) workgroup_size=2x2x1 {mode}
+            fn @{name}() {{
+              %t = load @texture
+              %texel: f32x4 = tex_sample_lod %t, f32x2 (0.25, 0.5), lod: f32 0.0
+              %at = member @out index=0
+              store %at, %texel
+              return
+            }}\n"
+        )
+    };
+    let declarations = "struct $Out block { texel: f32x4 offset=0 }
+        var @out: storage $Out set=0 binding=0
+        var @texture: resource sampled_image<d2 f32 sampled> set=0 binding=1\n";
+    let mut profile = in_memory("default");
+    (profile.groups.derivatives, profile.floats.directed_rounding) = (false, false);
+    for (mode, functions) in
+        [("", 3), ("derivative_group=quads", 2), ("f32_controls=round_to_zero", 2)]
+    {
+        let mut module = parsed(&[declarations, &shader("a", ""), &shader("b", mode)].concat());
+        prepare(&mut module, &profile).unwrap();
+        assert_eq!(module.functions().count(), functions, "{mode}");
+    }
+}
+
+#[test]
 fn samples_share_one_filter() {
     let prepared = |count: usize| {
         let sample = |n| format!("%{}: f32x4 = tex_sample_lod %t, %{n}, lod: %lod\n", n + 1);

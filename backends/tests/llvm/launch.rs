@@ -132,13 +132,20 @@ fn a_program_that_crashes_or_never_ends_is_an_error() {
 #[test]
 #[ignore = "needs clang"]
 fn denormals_are_flushed_on_demand() {
-    let module = kernel(
-        "%x: f32 = load_at %out, i64 0 align=8
-         %half = fmul %x, f32 -0.5
-         store_at %out, i64 0, %half align=8",
-    );
-    let job = dispatch([1; 3], &[&[f32::MIN_POSITIVE.to_bits().into()]]);
-    assert_eq!(tools::run_natively(&module, &job), [0x8000_0000]);
+    let (least_normal, denormal) = (f32::MIN_POSITIVE.to_bits().into(), 0x8001_16c2);
+    for (op, input, output) in [
+        ("fmul %x, f32 -0.5", least_normal, 0x8000_0000),
+        ("fneg %x", denormal, 0),
+        ("fabs %x", denormal, 0),
+        ("fsign %x", denormal, 0x8000_0000),
+    ] {
+        let module = kernel(&format!(
+            "%x: f32 = load_at %out, i64 0 align=8
+             %y = {op}
+             store_at %out, i64 0, %y align=8"
+        ));
+        assert_eq!(tools::run_natively(&module, &dispatch([1; 3], &[&[input]])), [output], "{op}");
+    }
 }
 
 #[test]

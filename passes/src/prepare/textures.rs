@@ -1,5 +1,7 @@
 //! The steps for textures and images.
 
+use spv2ir_ir::{EntryPoint, Scalar};
+
 use super::Job;
 use crate::rewrite::Lowering;
 use crate::{Error, InlineOptions, lower};
@@ -44,9 +46,18 @@ impl Job<'_, '_, '_> {
             return Ok(());
         }
         self.step("lower-images", |it| lower::Images.run(it))?;
+        // Later steps lower a function for one derivative group and one rounding mode.
+        let modes = |it: &EntryPoint| {
+            let controls =
+                [Scalar::F16, Scalar::F32, Scalar::F64].map(|ty| it.info.float_controls(ty));
+            (it.info.derivative_group, controls)
+        };
+        let agree =
+            self.module.entry_points.windows(2).all(|pair| modes(&pair[0]) == modes(&pair[1]));
         // A function's only call takes no budget.
         let all = InlineOptions::default();
-        let options = if self.profile.textures.shared_functions { all.budget(0) } else { all };
+        let options =
+            if self.profile.textures.shared_functions && agree { all.budget(0) } else { all };
         self.step("inline", |it| crate::inline(it, &options))?;
         self.step("simplify", |it| Ok(crate::simplify(it)))?;
         self.step("dead-code", |it| Ok(crate::remove_dead_code(it)))?;

@@ -61,8 +61,8 @@ impl Writer<'_> {
         if inst.rounding().is_some() || inst.flags().contains(Flags::SATURATE) {
             return unsupported(format_args!("a rounding mode or saturation on `{op}`"));
         }
-        // These only move bits.
-        if matches!(op, Op::FNeg | Op::FAbs | Op::CopySign | Op::Fence) {
+        // These only move bits. Vulkan has `fneg` and `fabs` flush, as arithmetic does.
+        if matches!(op, Op::CopySign | Op::Fence) {
             return self.compute(inst, ty, &operands);
         }
         operands.iter_mut().for_each(|operand| *operand = self.flush(*operand));

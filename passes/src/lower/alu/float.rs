@@ -40,9 +40,10 @@ fn arithmetic(op: Op) -> Option<Expansion> {
             let t = ((c - a) / (b - a)).nmax(0.0).nmin(1.0);
             t * t * (t.constant(3.0) - t * 2.0)
         },
-        Op::FSign => {
-            |[a, ..], _| a.or_else(a.eq(0.0), 0.0).except(a.gt(0.0), 1.0).except(a.lt(0.0), -1.0)
-        }
+        // The product keeps a zero's sign, and makes a zero of a denormal that compares as one.
+        Op::FSign => |[a, ..], _| {
+            (a * 0.0).or_else(a.eq(0.0), 0.0).except(a.gt(0.0), 1.0).except(a.lt(0.0), -1.0)
+        },
         Op::FDim => |[a, b, ..], _| (a - b).except(a.fle(b), 0.0),
         Op::Fract => |[a, ..], _| a - a.apply(Op::Floor),
         Op::FractClamped => |[a, ..], _| {
