@@ -136,9 +136,7 @@ pub fn emit(module: &Module, options: &Options) -> Result<Program, Error> {
     let profile = profile::profile(options, module.environment());
     prepare(&mut module, &profile)?;
     let mut program = write::program(&module, kernels, options.target)?;
-    if let Some(unit) =
-        options.matrix_unit.filter(|_| module.insts().any(|it| it.op() == Op::TileMulAdd))
-    {
+    if let Some(unit) = options.matrix_unit.filter(|_| module.has_op(Op::TileMulAdd)) {
         let note = "For another GPU, write it again with --matrix-unit.";
         program.text.insert_str(
             0,

@@ -25,7 +25,7 @@ pub(super) fn rebuild(module: &mut Cow<'_, Module>) -> Result<(), Error> {
     {
         return Ok(());
     }
-    let loops = module.insts().filter(|inst| inst.op() == Op::Loop);
+    let loops = module.insts_of(Op::Loop);
     let (found, uses) = (loops.filter_map(|head| PerElement::of(module, head)), use_counts(module));
     let found: Vec<_> = found.filter(|each| each.owns_locals(module, &uses)).collect();
     let (module, mut cloner, mut substitution) =

@@ -22,11 +22,13 @@ impl Job<'_, '_, '_> {
         Ok(())
     }
 
-    pub(super) fn lower_atomics(&mut self, may_ask_is_helper: bool) -> Result<bool, Error> {
+    pub(super) fn lower_atomics(&mut self, may_ask_is_helper: bool) -> Result<(), Error> {
         let has = &self.profile.arithmetic.atomics;
         let atomics = lower::Atomics::except(|op, ty| has.has(op, ty)).is_helper(may_ask_is_helper);
-        Ok((self.module.has_op(Op::Atomic) || self.module.has_op(Op::AtomicAt))
-            && self.step("lower-atomics", |it| atomics.run(it))?)
+        if self.module.has_op(Op::Atomic) || self.module.has_op(Op::AtomicAt) {
+            self.step("lower-atomics", |it| atomics.run(it))?;
+        }
+        Ok(())
     }
 
     pub(super) fn lower_arithmetic(&mut self) -> Result<(), Error> {

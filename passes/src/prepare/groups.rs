@@ -19,7 +19,7 @@ impl Job<'_, '_, '_> {
         self.lower_helpers()
     }
 
-    pub(super) fn lower_group_ops(&mut self) -> Result<bool, Error> {
+    pub(super) fn lower_group_ops(&mut self) -> Result<(), Error> {
         let has = &self.profile.groups;
         let is_lowered = |inst: InstRef<'_>| has.lacks_form(self.module, inst).is_some();
         let is_zeroed = |(_, def): (_, &VariableDef)| {
@@ -41,9 +41,9 @@ impl Job<'_, '_, '_> {
                 .keep(has.ops.iter())
                 .keep_built_ins(lower::Groups::BUILT_INS.into_iter().filter(is_kept))
                 .fold_workgroup_size(true);
-            return self.step("lower-groups", |it| groups.run(it));
+            self.step("lower-groups", |it| groups.run(it))?;
         }
-        Ok(false)
+        Ok(())
     }
 
     fn lower_helpers(&mut self) -> Result<(), Error> {

@@ -32,7 +32,7 @@ use place::Places;
 /// A pointer that is still needed as a value becomes a `pointer_at`.
 #[derive(Clone, Debug)]
 pub struct Addresses {
-    spaces: Vec<Space>,
+    spaces: Set<Space>,
     checked: Vec<Space>,
     wide: Vec<Space>,
     buffer_align: u32,
@@ -137,7 +137,6 @@ impl Addresses {
         let mut lowering = Lowering {
             options: self,
             has_wide_buffers: modes.any(|modes| modes.contains(Modes::WIDE_INDEXING)),
-            spaces: self.spaces.iter().copied().collect(),
             places: Places::default(),
             has_misaligned_layouts: is_shader
                 && module.types.all_traits().contains(TypeTraits::MISALIGNED),
@@ -149,7 +148,7 @@ impl Addresses {
         if is_shader && !self.checked.is_empty() {
             changed |= lowering.define_values(module)?;
         }
-        if self.private_initializers && self.spaces.contains(&Space::Private) {
+        if self.private_initializers && self.spaces.contains(Space::Private) {
             changed |= private::store_initializers(module)?;
         }
         copy::check_room(module, |pointer| lowering.is_lowered(module, pointer))?;
@@ -173,7 +172,6 @@ fn unchecked(what: &str) -> Error {
 struct Lowering<'o> {
     options: &'o Addresses,
     has_wide_buffers: bool,
-    spaces: Set<Space>,
     places: Places,
     /// A shader's pointer that arrives as a value may then lack its type's alignment.
     has_misaligned_layouts: bool,
@@ -184,7 +182,7 @@ struct Lowering<'o> {
 
 impl Lowering<'_> {
     fn is_lowered(&self, module: &Module, pointer: Value) -> bool {
-        module.type_of(pointer).space().is_some_and(|space| self.spaces.contains(space))
+        module.type_of(pointer).space().is_some_and(|space| self.options.spaces.contains(space))
     }
 
     fn is_checked(&self, module: &Module, pointer: Value) -> bool {
@@ -242,7 +240,8 @@ impl Lowering<'_> {
         if !module.environment().is_kernel() {
             self.travellers = Travellers::of(module)?;
             let Addresses { spaces, checked, .. } = self.options;
-            let is_open = |it| checked.contains(it) && !spaces.contains(it) && *it != Space::Global;
+            let is_open =
+                |it| checked.contains(it) && !spaces.contains(*it) && *it != Space::Global;
             if self.travellers.nullable.iter().any(is_open) {
                 return Err(unchecked(
                     "a pointer that may be null, in a space that is not lowered",
