@@ -1,5 +1,6 @@
 //! What the fuzz targets share. `docs/testing.md` says how to run them.
 
+mod driver;
 pub mod mutator;
 pub mod oracle;
 pub mod targets;

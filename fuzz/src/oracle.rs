@@ -10,6 +10,8 @@ use spv2ir_ir::{Module, Specialization, Stage};
 use spv2ir_passes::lower::Addresses;
 use spv2ir_safety::{Verdict, judge, judge_prepared};
 
+use crate::driver::check_prepared;
+
 /// The header's generator word, which means nothing to the translator, picks the options.
 fn options_for(words: &[u32]) -> Options {
     let choice = words.get(2).copied().unwrap_or(0) >> 24;
@@ -65,8 +67,8 @@ fn check_open(words: &[u32], closed: &Module) {
     }
 }
 
-/// A module verifies, reads back from both of its forms, and still verifies when it is optimized.
-/// The backends take it in both forms.
+/// A module verifies, reads back from both of its forms, and still verifies when it is prepared
+/// or optimized. The backends take it before and after optimization.
 pub fn check_module(mut module: Module) {
     module.verify().unwrap_or_else(|error| panic!("does not verify: {}: {error}", error.message()));
     let text = module.to_string();
@@ -78,6 +80,7 @@ pub fn check_module(mut module: Module) {
     let loaded =
         Module::from_binary(&bytes).unwrap_or_else(|error| panic!("does not load: {error}"));
     assert!(loaded.to_string() == text && loaded.to_binary() == bytes, "loads differently");
+    check_prepared(&module, text.len() as u64);
     // The length picks one target and one form for LLVM, whose lowerings cost the most.
     let target = [Target::Amdgpu, Target::Nvptx, Target::Host][text.len() / 2 % 3];
     let is_llvm_first = text.len().is_multiple_of(2);
