@@ -34,6 +34,6 @@ pub use opt::{
 pub use prepare::profile::{self, Profile};
 pub use prepare::{Prepare, prepare, prepare_pipeline};
 pub use registry::Pass;
-pub use remap::{Binding, remap_bindings};
+pub use remap::{BindingPoint, remap_bindings};
 pub use runner::{Runner, Step};
 pub use specialize::{Specialized, specialize};

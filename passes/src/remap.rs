@@ -6,21 +6,21 @@ use spv2ir_ir::{Attr, Module, Op};
 
 /// The place of a descriptor. It displays as `set:binding`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Binding {
+pub struct BindingPoint {
     /// Its set.
     pub set: u32,
     /// Its binding in the set.
     pub binding: u32,
 }
 
-impl Binding {
+impl BindingPoint {
     /// The binding `binding` of the set `set`.
     pub const fn new(set: u32, binding: u32) -> Self {
         Self { set, binding }
     }
 }
 
-impl fmt::Display for Binding {
+impl fmt::Display for BindingPoint {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}", self.set, self.binding)
     }
@@ -31,16 +31,19 @@ impl fmt::Display for Binding {
 /// in set 0, and gains a set only if it moves to another.
 ///
 /// ```
-/// # use spv2ir_passes::{Binding, remap_bindings};
+/// # use spv2ir_passes::{BindingPoint, remap_bindings};
 /// let mut module = "var @nearest: resource sampler set=1 binding=4".parse()?;
-/// remap_bindings(&mut module, |old| Binding::new(0, 16 * old.set + old.binding));
+/// remap_bindings(&mut module, |old| BindingPoint::new(0, 16 * old.set + old.binding));
 /// assert!(module.to_string().contains("set=0 binding=20"));
 /// # Ok::<(), spv2ir_ir::ParseError>(())
 /// ```
-pub fn remap_bindings(module: &mut Module, mut map: impl FnMut(Binding) -> Binding) -> bool {
+pub fn remap_bindings(
+    module: &mut Module,
+    mut map: impl FnMut(BindingPoint) -> BindingPoint,
+) -> bool {
     let mut progress = false;
     let mut moved = |set: Option<u32>, binding: Option<u32>| {
-        let old = Binding::new(set.unwrap_or(0), binding?);
+        let old = BindingPoint::new(set.unwrap_or(0), binding?);
         let new = map(old);
         progress |= new != old;
         Some(new)

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use clap::ValueEnum;
 use spv2ir::ir::Module;
-use spv2ir::passes::{Binding, remap_bindings};
+use spv2ir::passes::{BindingPoint, remap_bindings};
 
 use super::link::Libraries;
 use super::message::{Log, Message, Result};
@@ -79,10 +79,10 @@ impl ShippingArgs {
     }
 
     /// A binding's own remapping goes before its set's.
-    fn target_of(&self, old: Binding) -> Binding {
+    fn target_of(&self, old: BindingPoint) -> BindingPoint {
         let find = |binding| self.remap.iter().find(|it| it.0 == Place { set: old.set, binding });
         let found = find(Some(old.binding)).or(find(None));
-        found.map_or(old, |(_, to)| Binding::new(to.set, to.binding.unwrap_or(old.binding)))
+        found.map_or(old, |(_, to)| BindingPoint::new(to.set, to.binding.unwrap_or(old.binding)))
     }
 
     pub fn strip(&self, module: &mut Module) {

@@ -6,7 +6,6 @@ use std::fmt;
 use hashbrown::HashSet;
 use spv2ir_ir::{BuiltIn, EntryPoint, Modes, Module, Op, Param, Space, Stage, Type, TypeKind};
 use spv2ir_passes::analysis::Usage;
-use spv2ir_passes::rewrite::query::is_buffer;
 
 use super::{Options, Result, Target, unsupported};
 use crate::inspect::reached;
@@ -220,7 +219,7 @@ fn bindings(module: &Module, usage: &Usage) -> Vec<Binding> {
         note(def.qualifiers.set.unwrap_or(0), binding, is_array, def.space() == Space::Resource);
     }
     for inst in reached(module, usage).filter(|it| it.op() == Op::Descriptor) {
-        let has_handles = !is_buffer(module.type_of(inst.result()));
+        let has_handles = !module.type_of(inst.result()).points_into_buffer();
         note(inst.set().unwrap_or(0), inst.binding().unwrap_or(0), false, has_handles);
     }
     found.into_values().collect()

@@ -4,7 +4,7 @@ use super::check::{Checked, require};
 use super::relations::{Check, attr, bit_size};
 use crate::{
     Attr, CooperativeMatrix, MatrixOperands, MatrixReduction, MatrixUse, Op, Properties, Rule,
-    Tile, Type, TypeKind,
+    Tile, Type,
 };
 
 /// A number of rows or columns, or that of a scope, unless it is open.
@@ -40,7 +40,11 @@ fn accumulates(matrix: CooperativeMatrix) -> bool {
 
 impl Check<'_> {
     pub fn matrix(&self) -> Checked {
-        match (self.inst.op, self.as_matrix(self.first), self.as_matrix(self.result)) {
+        match (
+            self.inst.op,
+            self.module.types.as_matrix(self.first),
+            self.module.types.as_matrix(self.result),
+        ) {
             (Op::CmatLoad | Op::CmatStore, ..) => require(
                 self.module.types.pointee(self.first).is_some_and(Type::is_numeric),
                 "it needs a pointer to a scalar or vector",
@@ -50,7 +54,8 @@ impl Check<'_> {
                 "the operand must be of the result's component type",
             ),
             (Op::CmatMulAdd, Some(a), Some(result)) => {
-                let [b, c] = [1, 2].map(|at| self.as_matrix(self.operand(at)).unwrap_or(result));
+                let [b, c] = [1, 2]
+                    .map(|at| self.module.types.as_matrix(self.operand(at)).unwrap_or(result));
                 let product = (scope(a), rows(a), columns(b));
                 let fits = columns(a) == rows(b)
                     && scope(a) == scope(b)
@@ -82,16 +87,10 @@ impl Check<'_> {
         require(!flags.contains(MatrixOperands::SATURATING), "it cannot saturate")
     }
 
-    fn as_matrix(&self, ty: Type) -> Option<CooperativeMatrix> {
-        match self.module.types.kind(ty) {
-            TypeKind::CooperativeMatrix(matrix) => Some(matrix),
-            _ => None,
-        }
-    }
-
     /// Whether an ALU op makes a component of `result` from one of each operand.
     fn maps(&self, op: Op, result: CooperativeMatrix) -> bool {
-        let component = |ty: Type| self.as_matrix(ty).map(|matrix| matrix.component.signless());
+        let component =
+            |ty: Type| self.module.types.as_matrix(ty).map(|matrix| matrix.component.signless());
         let (first, to) =
             (component(self.first).unwrap_or(self.first), result.component.signless());
         let (info, allows) =
@@ -105,7 +104,7 @@ impl Check<'_> {
     }
 
     fn map(&self, result: CooperativeMatrix) -> Checked {
-        let matrices = || self.operand_types().filter_map(|ty| self.as_matrix(ty));
+        let matrices = || self.operand_types().filter_map(|ty| self.module.types.as_matrix(ty));
         require(
             attr!(self.inst, Alu).is_some_and(|op| self.maps(op, result))
                 && matrices().all(|matrix| extent(matrix) == extent(result)),

@@ -150,9 +150,11 @@ impl Check<'_> {
                 "the result must point to a buffer",
             ),
             Op::PointerAt => require(keeps_space, "the result must be in the base's address space"),
-            Op::BufferStart => require(is_buffer(self.first), "it needs a pointer into a buffer"),
+            Op::BufferStart => {
+                require(self.first.points_into_buffer(), "it needs a pointer into a buffer")
+            }
             Op::Descriptor => require(
-                is_buffer(self.result)
+                self.result.points_into_buffer()
                     || to() == Some(Space::Resource)
                     || !self.result.is_numeric() && !self.result.is_pointer(),
                 "the result must be a handle, or a pointer to a buffer or to a descriptor",
@@ -183,7 +185,7 @@ impl Check<'_> {
         match op {
             Op::Store | Op::CopyBytes | Op::StoreAt | Op::StoreIf | Op::AtomicStoreAt => writable(),
             Op::BufferSize | Op::BufferAddress | Op::InBuffer => {
-                require(is_buffer(self.first), "it needs a pointer to a buffer")
+                require(self.first.points_into_buffer(), "it needs a pointer to a buffer")
             }
             Op::HandleAddress => {
                 use TypeKind::{Image, SampledImage, Sampler};
@@ -336,10 +338,6 @@ impl Check<'_> {
             _ => Ok(()),
         }
     }
-}
-
-fn is_buffer(ty: Type) -> bool {
-    matches!(ty.space(), Some(Space::Uniform | Space::Storage))
 }
 
 #[inline]

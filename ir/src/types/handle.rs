@@ -295,6 +295,12 @@ impl Type {
         self.0 >> SPACE_SHIFT == space as u32 + 1
     }
 
+    /// Whether it is a pointer into a uniform or a storage buffer.
+    #[inline]
+    pub const fn points_into_buffer(self) -> bool {
+        self.points_into(Space::Uniform) || self.points_into(Space::Storage)
+    }
+
     /// The same pointee in another address space. Any other type stays as it is.
     #[inline]
     pub const fn in_space(self, space: Space) -> Self {

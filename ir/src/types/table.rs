@@ -6,7 +6,10 @@ use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::handle::TypeBrand;
 use super::layout::Facts;
-use super::{Matrix, MatrixLayout, Member, Struct, StructFlags, Type, TypeKind, TypeTraits};
+use super::{
+    CooperativeMatrix, Matrix, MatrixLayout, Member, Struct, StructFlags, Type, TypeKind,
+    TypeTraits,
+};
 use crate::brand::Brand;
 use crate::list::Pool;
 use crate::{Name, Space};
@@ -244,6 +247,14 @@ impl Types {
             ty = array.element;
         }
         ty
+    }
+
+    /// The shape of a cooperative matrix type.
+    pub fn as_matrix(&self, ty: Type) -> Option<CooperativeMatrix> {
+        match self.kind(ty) {
+            TypeKind::CooperativeMatrix(matrix) => Some(matrix),
+            _ => None,
+        }
     }
 
     /// Whether it is a struct that is the whole content of a buffer or of an interface block.

@@ -5,7 +5,7 @@ use spv2ir_ir::{
     VariableDef,
 };
 
-use crate::rewrite::query::{accessed_type, align_after, is_access_at, is_buffer};
+use crate::rewrite::query::{accessed_type, align_after, is_access_at};
 
 /// The most dynamic terms that an offset is taken apart into.
 const MAX_TERMS: usize = 4;
@@ -156,7 +156,7 @@ fn root(module: &Module, base: Value, space: Space) -> (Root, bool) {
                 .map(|(set, binding)| Root::Buffer { set, binding, index: Some(it.operands()[0]) }),
             _ => None,
         },
-        Def::Variable(variable) if is_buffer(module.type_of(base)) => {
+        Def::Variable(variable) if module.type_of(base).points_into_buffer() => {
             let place = binding(module.variable(variable));
             place.map(|(set, binding)| Root::Buffer { set, binding, index: None })
         }

@@ -8,7 +8,7 @@ use spv2ir_ir::{
 
 use crate::Error;
 use crate::rewrite::query::{
-    descriptor_count, is_buffer, is_descriptor_array, may_use_pointer, require_specialized,
+    descriptor_count, is_descriptor_array, may_use_pointer, require_specialized,
 };
 use crate::rewrite::{Rewriter, copy, swept};
 
@@ -21,7 +21,7 @@ fn takes_resource(module: &Module, inst: InstRef<'_>) -> bool {
     let may_pick = |&operand: &Value| {
         let ty = module.type_of(operand);
         let is_inside = || module.producer(operand).is_some_and(|it| is_inside_buffer(module, it));
-        ty.points_into(Space::Resource) || is_buffer(ty) && !is_inside()
+        ty.points_into(Space::Resource) || ty.points_into_buffer() && !is_inside()
     };
     may_use_pointer(inst.op()) && inst.operands().iter().any(may_pick)
 }
@@ -133,8 +133,8 @@ impl Lowering<'_, '_> {
             let leaf = module.types.innermost(ty);
             !leaf.is_numeric() && !module.types.is_aggregate(leaf)
         });
-        let is_descriptor =
-            is_buffer(module.type_of(pointer)) || def.space() == Space::Resource && holds_handles;
+        let is_descriptor = module.type_of(pointer).points_into_buffer()
+            || def.space() == Space::Resource && holds_handles;
         (is_descriptor && def.qualifiers.binding.is_some()).then_some(Pick {
             variable,
             index: None,
@@ -223,7 +223,7 @@ impl Lowering<'_, '_> {
         self.progress = true;
         match b.module.type_of(value) {
             given if given == ty => Ok(Some(value)),
-            given if is_buffer(ty) && given.space() == ty.space() => {
+            given if ty.points_into_buffer() && given.space() == ty.space() => {
                 Ok(Some(b.pointer_at(value, zero, ty)))
             }
             _ => {

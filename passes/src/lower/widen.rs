@@ -17,7 +17,6 @@ use crate::rewrite::{Lowering, Term, formula};
 pub struct Widen {
     /// A bit for each scalar type.
     narrow: u32,
-    has_edited: bool,
 }
 
 impl Default for Widen {
@@ -33,7 +32,7 @@ impl Widen {
     /// Widens these of [`Self::TYPES`] alone.
     pub fn only(types: impl IntoIterator<Item = Scalar>) -> Self {
         let types = types.into_iter().filter(|it| Self::TYPES.contains(it));
-        Self { narrow: types.fold(0, |mask, it| mask | 1 << it as u32), has_edited: false }
+        Self { narrow: types.fold(0, |mask, it| mask | 1 << it as u32) }
     }
 
     /// Runs it, and returns whether it changed the module.
@@ -126,7 +125,6 @@ impl Lowering for Widen {
         if inst.op() == Op::Switch {
             // Cases are stored widened with zeros.
             b.module.operands_mut(inst.id())[0] = b.uconvert(first, Scalar::I32);
-            self.has_edited = true;
             return Ok(None);
         }
         // What depends on the width, as `clz` and `frexp_exponent` do, is composite.
@@ -136,10 +134,6 @@ impl Lowering for Widen {
                 .unwrap_or_else(|| formula(b, |f| self.compute(inst, f.term(first)).value))
                 .into(),
         ))
-    }
-
-    fn has_edited(&self) -> bool {
-        self.has_edited
     }
 }
 

@@ -11,12 +11,13 @@ use super::query::{bodies, first_after};
 use super::walk::step_back;
 use crate::Error;
 
-/// Offers each instruction to `lower`, in the order of the text, and returns whether it replaced any.
+/// Offers each instruction to `lower`, in the order of the text, and returns whether it changed any.
 ///
 /// `lower` gets a builder that writes before the instruction. It returns `None` to keep the
 /// instruction, or what stands for its results: a `Value`, or [`Values`] for none or several. What
 /// it wrote is then offered in turn, so each op must be simpler than the one that it replaces. It
-/// may also give the instruction another op in place and return `None`, which is quicker.
+/// may also give the instruction another op or other operands in place and return `None`, which is
+/// quicker. With another op, it is offered again.
 ///
 /// ```
 /// # use spv2ir_ir::{Module, Op};
@@ -132,10 +133,13 @@ impl<'r, F: Fn(&Module, InstRef<'_>) -> bool> Rewriter<'r, F> {
                 let view = module.inst(inst);
                 let (old, before) = (view.to_buf(), view.prev());
                 let new = lower(&mut Builder::replacing(module, inst), &old)?.map(Into::into);
-                if new.is_some() || module.contains_inst(inst) && module.inst(inst).op() != old.op()
-                {
+                let kept = (new.is_none() && module.contains_inst(inst)).then(|| module.inst(inst));
+                if new.is_some() || kept.is_some_and(|it| it.op() != old.op()) {
                     edits.accept(module, &mut walk, (before, inst), new.as_deref())?;
                     is_changed = true;
+                } else {
+                    is_changed =
+                        is_changed || kept.is_some_and(|it| it.operands() != old.operands());
                 }
             }
             if is_changed {

@@ -2,8 +2,8 @@
 
 use smallvec::SmallVec;
 use spv2ir_ir::{
-    Access, Attr, BuiltIn, Class, Constant, Def, Function, Hints, Inst, InstRef, Module, Op,
-    Properties, Region, Rule, Space, Type, TypeKind, Types, Value, Variable,
+    Access, Attr, BuiltIn, CallGraph, Class, Constant, Def, EntryPoint, Function, Hints, Inst,
+    InstRef, Module, Op, Properties, Region, Rule, Space, Type, TypeKind, Types, Value, Variable,
 };
 
 /// The body of each function that has one.
@@ -126,17 +126,11 @@ pub fn is_object(module: &Module, pointer: Value) -> bool {
         || module.producer(pointer).is_some_and(|inst| inst.op() == Op::Local)
 }
 
-/// Whether a pointer type is one into a uniform or storage buffer.
-#[inline]
-pub fn is_buffer(pointer: Type) -> bool {
-    pointer.points_into(Space::Uniform) || pointer.points_into(Space::Storage)
-}
-
 /// Whether a pointer points to an array of buffers, whose elements are not side by side in memory.
 pub fn is_descriptor_array(types: &Types, pointer: Type) -> bool {
     let is_array = |ty: Type| !ty.is_numeric() && matches!(types.kind(ty), TypeKind::Array(_));
     let holds_blocks = |ty| is_array(ty) && types.is_block(types.innermost(ty));
-    is_buffer(pointer) && types.pointee(pointer).is_some_and(holds_blocks)
+    pointer.points_into_buffer() && types.pointee(pointer).is_some_and(holds_blocks)
 }
 
 /// The number of descriptors in a type, unless it is open or known only at run time.
@@ -222,6 +216,26 @@ pub fn first_after(module: &Module, before: Option<Inst>, inst: Inst) -> Inst {
     first.unwrap_or(inst)
 }
 
+/// The bodies that only the entry points that `picks` accepts run, and whether they share any other
+/// function with the rest.
+pub(crate) fn own_bodies(
+    module: &Module,
+    picks: impl Fn(&EntryPoint) -> bool,
+) -> (Vec<Region>, bool) {
+    if !module.entry_points.iter().any(&picks) {
+        return (Vec::new(), false);
+    }
+    let graph = CallGraph::of(module);
+    let [picked, mut others] = [true, false].map(|wanted| {
+        let entries = module.entry_points.iter().filter(|entry| picks(entry) == wanted);
+        graph.callees_first(entries.map(|entry| entry.function)).unwrap_or_default()
+    });
+    others.sort_unstable();
+    let is_own = |function: &&Function| others.binary_search(function).is_err();
+    let own = picked.iter().filter(is_own).filter_map(|&it| module.function(it).body());
+    (own.collect(), !picked.iter().all(|it| is_own(&it)))
+}
+
 /// The bodies that run under the entry points with some mode, which is named `what`.
 ///
 /// # Errors
@@ -230,17 +244,12 @@ pub(crate) fn bodies_under(
     module: &Module,
     pass: &'static str,
     what: &str,
-    has_mode: impl Fn(&spv2ir_ir::EntryPoint) -> bool,
+    has_mode: impl Fn(&EntryPoint) -> bool,
 ) -> Result<Vec<Region>, crate::Error> {
-    let graph = spv2ir_ir::CallGraph::of(module);
-    let [with, without] = [true, false].map(|wanted| {
-        let entries = module.entry_points.iter().filter(|entry| has_mode(entry) == wanted);
-        graph.callees_first(entries.map(|entry| entry.function)).unwrap_or_default()
-    });
-    let others: hashbrown::HashSet<_> = without.into_iter().collect();
-    if with.iter().any(|function| others.contains(function)) {
+    let (bodies, is_shared) = own_bodies(module, has_mode);
+    if is_shared {
         let reason = format!("entry points that share code differ in {what}, so take each alone");
         return Err(crate::Error::Unsupported { pass, reason });
     }
-    Ok(with.into_iter().filter_map(|function| module.function(function).body()).collect())
+    Ok(bodies)
 }

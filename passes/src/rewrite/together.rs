@@ -25,12 +25,6 @@ pub trait Lowering {
     /// Writes a replacement and returns its results, as the closure of
     /// [`try_rewrite`](super::try_rewrite) does.
     fn lower(&mut self, b: &mut Builder<'_>, inst: &InstBuf) -> Result<Option<Values>, Error>;
-
-    /// Whether [`Self::lower`] has changed an instruction in place but kept its op, and so returned
-    /// nothing for it.
-    fn has_edited(&self) -> bool {
-        false
-    }
 }
 
 /// Runs lowerings in one walk, and returns whether any changed the module.
@@ -99,7 +93,7 @@ pub(crate) fn lower_together_unswept(
             && (mask & VECTORS_ONLY == 0 || mask == UNASKED || has_vector())
             && out_of_line(|| find_candidates(module, inst.id()))
     };
-    let replaced = Rewriter::only(&is_accepted).sweep(false).run(module, |b, inst| {
+    Rewriter::only(&is_accepted).sweep(false).run(module, |b, inst| {
         let mut lowerings = lowerings.borrow_mut();
         for (rank, at) in positions(candidates.get()).enumerate() {
             if rank == 0 || lowerings[at].accepts(b.module, b.module.inst(inst.id())) {
@@ -110,8 +104,7 @@ pub(crate) fn lower_together_unswept(
             }
         }
         Ok(None)
-    })?;
-    Ok(replaced || lowerings.borrow().iter().any(|it| it.has_edited()))
+    })
 }
 
 /// Keeps a rare step from crowding the loop around it.

@@ -150,7 +150,7 @@ fn a_build_script_validates_and_ships_a_shader() -> Outcome {
     let options = vulkan(TargetEnv::Vulkan1_3).require_open_spec_constants().memory_limit(1 << 20);
     let whole = translate(SCALE, &options)?;
     let mut module = whole.extract(&whole.entry_points[0])?;
-    passes::remap_bindings(&mut module, |old| passes::Binding::new(old.set + 2, old.binding));
+    passes::remap_bindings(&mut module, |old| passes::BindingPoint::new(old.set + 2, old.binding));
     module.strip_names();
     module.strip_lines();
     module.strip_hlsl();

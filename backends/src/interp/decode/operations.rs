@@ -147,7 +147,7 @@ impl Decoder<'_> {
         if exec::takes_offset(inst.op()) {
             let [base_type, offset_type] =
                 [0, 1].map(|position| self.module.type_of(inst.operands()[position]));
-            let is_unsigned = query::is_buffer(base_type);
+            let is_unsigned = base_type.points_into_buffer();
             let signed = offset_type.element().filter(|_| !is_unsigned).unwrap_or(Scalar::I64);
             let index = self.register(inst.operands()[1])?;
             pointer = self.allocate(base_type)?;

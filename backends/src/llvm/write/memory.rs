@@ -3,7 +3,6 @@
 //! A pointer is flat while it lies in memory.
 
 use spv2ir_ir::{Access, InstRef, Op, Space, Type, Value};
-use spv2ir_passes::rewrite::query;
 
 use super::{Writer, refuse};
 use crate::llvm::abi::{DESCRIPTOR_BYTES, bounded};
@@ -93,7 +92,7 @@ impl Writer<'_> {
     }
 
     fn is_in_buffer(&self, pointer: Value) -> bool {
-        query::is_buffer(self.module.type_of(pointer))
+        self.module.type_of(pointer).points_into_buffer()
     }
 
     /// Whether a pointer type has the same bits as a flat pointer.

@@ -117,7 +117,7 @@ impl<'w> Builder<'w> {
         if a == b || ty.is_numeric() {
             return if a == b { Ok(a) } else { self.alu(Op::Select, &[condition, a, b], ty) };
         }
-        let is_matrix = matches!(self.module.types.kind(ty), TypeKind::CooperativeMatrix(_));
+        let is_matrix = self.module.types.as_matrix(ty).is_some();
         let Some(count) = self.module.types.child_count(ty).or(is_matrix.then_some(1)) else {
             return Ok(if self.needed_scalar(condition) == Some(0) { b } else { a });
         };

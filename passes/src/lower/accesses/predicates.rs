@@ -8,7 +8,7 @@ use spv2ir_ir::{
 
 use super::Split;
 use crate::Error;
-use crate::rewrite::query::{is_buffer, is_object, pointee};
+use crate::rewrite::query::{is_object, pointee};
 
 /// The bytes of the largest value.
 const ZERO_BYTES: u32 = 128;
@@ -52,7 +52,7 @@ impl Guards {
         let address = address.map(|it| it.to_buf());
         let size = pointee(b.module, base).map_or(0, |ty| b.module.types.size(ty));
         let has_room = is_object(b.module, base)
-            && !is_buffer(b.module.type_of(base))
+            && !b.module.type_of(base).points_into_buffer()
             && size >= b.module.types.extent(load.ty);
         if address.is_none() && !has_room
             || load.inst.access().is_some_and(|it| it.contains(Access::VOLATILE))

@@ -6,7 +6,7 @@ use spv2ir_ir::{Attr, Builder, InstBuf, Op, Scalar, Type, TypeKind, Value, Value
 use super::Lowering;
 use super::limits::{buffer_size, room_after};
 use super::place::Place;
-use crate::rewrite::query::{align_after, is_buffer, pointee};
+use crate::rewrite::query::{align_after, pointee};
 
 const EXPLICIT_FORMS: [(Op, Op); 6] = [
     (Op::Load, Op::LoadAt),
@@ -60,7 +60,8 @@ impl Lowering<'_> {
     }
 
     pub(super) fn array_length(&self, b: &mut Builder<'_>, inst: &InstBuf) -> Option<Value> {
-        let block = Some(inst.operands()[0]).filter(|&it| is_buffer(b.module.type_of(it)))?;
+        let block =
+            Some(inst.operands()[0]).filter(|&it| b.module.type_of(it).points_into_buffer())?;
         let (array, start) = b.module.types.child(pointee(b.module, block)?, inst.index()?)?;
         let place = self.place(b, block).after(start);
         let start = place.offset(b);

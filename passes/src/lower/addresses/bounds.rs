@@ -1,8 +1,8 @@
 //! Bounds checks. They are put on the `_at` forms, so it makes no difference which run wrote those.
 
 use spv2ir_ir::{
-    Attr, AttrKey, Builder, InstBuf, InstRef, MatrixOrder, Module, Op, Scalar, Space, Type,
-    TypeKind, Value, Values,
+    Attr, AttrKey, Builder, InstBuf, InstRef, MatrixOrder, Module, Op, Scalar, Space, Type, Value,
+    Values,
 };
 
 use super::alignment::{aligned, known_align};
@@ -10,9 +10,7 @@ use super::confine::is_protected;
 use super::limits::{Bounded, fixed_size, is_null, room_after};
 use super::{Lowering, unchecked};
 use crate::Error;
-use crate::rewrite::query::{
-    accessed_type, is_access_at, is_buffer, is_object, pointee, predicate,
-};
+use crate::rewrite::query::{accessed_type, is_access_at, is_object, pointee, predicate};
 
 type Guarded = Result<Option<Values>, Error>;
 
@@ -62,8 +60,8 @@ impl Lowering<'_> {
             align = self.vouch(b.module, base, stated, b.module.types.traits(ty).scalar_align());
             step = align;
         }
-        let is_sure =
-            !self.travellers.may_be_null(b.module, base) || is_buffer(b.module.type_of(base));
+        let is_sure = !self.travellers.may_be_null(b.module, base)
+            || b.module.type_of(base).points_into_buffer();
         if is_sure
             && (base, align) == (given.0, stated)
             && self.is_guarded(b.module, b.module.inst(inst.id()), spare)
@@ -74,14 +72,15 @@ impl Lowering<'_> {
         let Some(at) = self.travellers.bound(b, base, offset, inst.flags())? else {
             return Ok(None);
         };
-        let (checked, fits) = if self.options.is_predicated && is_buffer(b.module.type_of(base)) {
-            self.test_in_buffer(b, at, step, spare)
-        } else {
-            let checked = aligned(b, at.offset, step);
-            // An offset below this leaves room for the whole value.
-            let end = room_after(b, spare as i64, at.limit);
-            (checked, b.ult(checked, end))
-        };
+        let (checked, fits) =
+            if self.options.is_predicated && b.module.type_of(base).points_into_buffer() {
+                self.test_in_buffer(b, at, step, spare)
+            } else {
+                let checked = aligned(b, at.offset, step);
+                // An offset below this leaves room for the whole value.
+                let end = room_after(b, spare as i64, at.limit);
+                (checked, b.ult(checked, end))
+            };
         if b.module.as_scalar(fits) == Some(1) && ((at.base, checked), align) == (given, stated) {
             return Ok(None);
         }
@@ -172,7 +171,7 @@ impl Lowering<'_> {
         let (pointer, stride) = (inst.operands()[0], inst.operands()[inst.operands().len() - 1]);
         let loads = inst.op() == Op::CmatLoad;
         let ty = if loads { inst.ty() } else { b.module.type_of(inst.operands()[1]) };
-        let TypeKind::CooperativeMatrix(matrix) = b.module.types.kind(ty) else { return Ok(None) };
+        let Some(matrix) = b.module.types.as_matrix(ty) else { return Ok(None) };
         let Some(at) = self.bound_pointer(b, inst, pointer)? else { return Ok(None) };
         let (lines, length) = match inst.order() {
             Some(MatrixOrder::RowMajor) => (matrix.rows, matrix.columns),
@@ -265,7 +264,7 @@ impl Lowering<'_> {
         };
         let tests_offset = || {
             let end = made_by(Op::ULt, condition).filter(|it| it[0] == offset)?[1];
-            if !is_buffer(module.type_of(base)) {
+            if !module.type_of(base).points_into_buffer() {
                 let size = fixed_size(module, base)?.min(i32::MAX as u64);
                 return Some(module.as_scalar(end)? <= size.saturating_sub(spare));
             }

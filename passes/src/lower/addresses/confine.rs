@@ -2,8 +2,8 @@
 
 use hashbrown::HashMap;
 use spv2ir_ir::{
-    Builder, Constant, Cursor, Flags, Inst, InstRef, Module, Op, Scalar, Space, Type, TypeKind,
-    TypeTraits, Types, Value,
+    Builder, Constant, Cursor, Flags, Inst, InstRef, Module, Op, Scalar, Space, Type, TypeTraits,
+    Types, Value,
 };
 
 use super::alignment::aligned;
@@ -11,7 +11,7 @@ use super::limits::{fixed_size, is_confined, is_null, signed_limit, travelling};
 use super::{Lowering, unchecked};
 use crate::Error;
 use crate::rewrite::copy::store_constant;
-use crate::rewrite::query::{descriptor_count, is_buffer, is_descriptor_array, is_undef, pointee};
+use crate::rewrite::query::{descriptor_count, is_descriptor_array, is_undef, pointee};
 
 fn holds(module: &Module, pointer: Value, traits: TypeTraits) -> bool {
     let ty = module.type_of(pointer);
@@ -106,7 +106,7 @@ impl Lowering<'_> {
         let (Some(whole), ty) = (pointee(b.module, base), b.module.type_of(base)) else {
             return false;
         };
-        let is_spread = matches!(b.module.types.kind(whole), TypeKind::CooperativeMatrix(_));
+        let is_spread = b.module.types.as_matrix(whole).is_some();
         let stays = !self.is_lowered(b.module, base) && !ty.points_into(Space::Global)
             || is_spread
             || is_descriptor_array(&b.module.types, ty);
@@ -148,7 +148,7 @@ impl Lowering<'_> {
         if inst.operands().iter().any(is_unlowered) {
             return Err(unchecked("pointer arithmetic or a cast in a space that is not lowered"));
         }
-        if !self.is_checked(module, base) || !is_buffer(from) {
+        if !self.is_checked(module, base) || !from.points_into_buffer() {
             return Ok(false);
         }
         let is_blocks = types.pointee(from).is_some_and(|ty| types.is_block(types.innermost(ty)));

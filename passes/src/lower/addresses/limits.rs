@@ -12,7 +12,7 @@ use spv2ir_ir::{
 };
 
 use crate::Error;
-use crate::rewrite::query::{is_access_at, is_buffer, is_descriptor_array, is_object, pointee};
+use crate::rewrite::query::{is_access_at, is_descriptor_array, is_object, pointee};
 
 /// A place, and the size of the object that starts at its base.
 #[derive(Clone, Copy)]
@@ -109,7 +109,7 @@ impl Travellers {
     ) -> Result<Option<Bounded>, Error> {
         let pointer = b.module.type_of(base);
         let scalar = b.module.type_of(offset).element().unwrap_or(Scalar::I32).max(Scalar::I32);
-        if is_buffer(pointer) {
+        if pointer.points_into_buffer() {
             let offset = b.uconvert(offset, scalar);
             let limit = buffer_size(b, base, Type::scalar(scalar), flags);
             return Ok(Some(Bounded { base, offset, limit }));

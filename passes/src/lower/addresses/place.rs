@@ -8,9 +8,7 @@ use spv2ir_ir::{
 use super::Lowering;
 use super::saturate::{self, far};
 use crate::rewrite::SideTable;
-use crate::rewrite::query::{
-    align_after, is_buffer, is_descriptor_array, is_object, pointee, signed_index,
-};
+use crate::rewrite::query::{align_after, is_descriptor_array, is_object, pointee, signed_index};
 
 /// The address `base + dynamic + fixed`.
 #[derive(Clone, Copy, Debug)]
@@ -122,8 +120,9 @@ impl Lowering<'_> {
             }
             false => self.has_misaligned_layouts,
         };
-        let saturates =
-            self.options.is_predicated && is_buffer(ty) && self.is_checked(b.module, pointer);
+        let saturates = self.options.is_predicated
+            && ty.points_into_buffer()
+            && self.is_checked(b.module, pointer);
         let place = Place { base: pointer, dynamic, fixed: 0, align, is_packed, saturates };
         if let (Some(Constant::Address(variable, bytes)), true) =
             (b.module.as_constant(pointer), is_shader)
@@ -138,7 +137,7 @@ impl Lowering<'_> {
                 let align = self.base_align(b.module, base);
                 Place { base, align, ..place }.after_strides(b, offset, 1)
             }
-            _ if !is_buffer(ty) || self.is_start(b.module, pointer) => place,
+            _ if !ty.points_into_buffer() || self.is_start(b.module, pointer) => place,
             _ => {
                 let base = b.buffer_start(pointer);
                 Place { base, dynamic: b.ptr_diff(pointer, base, 1, offsets), align: 1, ..place }
@@ -150,7 +149,7 @@ impl Lowering<'_> {
         let ty = module.type_of(base);
         let natural = module.types.pointee(ty).map_or(1, |pointee| module.types.align(pointee));
         match module.def(base) {
-            _ if is_buffer(ty) => self.options.buffer_align,
+            _ if ty.points_into_buffer() => self.options.buffer_align,
             Def::Variable(variable) => match ty.space() {
                 Some(Space::PushConstant | Space::ShaderRecord) => self.options.buffer_align,
                 _ => module.variable(variable).qualifiers.align.unwrap_or(natural),
@@ -182,7 +181,7 @@ impl Lowering<'_> {
         let kind = types.kind(whole);
         let picks_descriptor = is_descriptor_array(types, to)
             || op != Op::Cast && is_descriptor_array(types, from)
-            || op == Op::Element && is_buffer(from) && types.is_block(whole);
+            || op == Op::Element && from.points_into_buffer() && types.is_block(whole);
         let is_opaque = op == Op::Index && matches!(kind, TypeKind::CooperativeMatrix(_));
         if picks_descriptor || is_opaque || from.space() != to.space() {
             return None;
@@ -219,7 +218,8 @@ impl Lowering<'_> {
 
 /// Whether the application gives the memory, and so its alignment.
 pub(super) fn is_bound(pointer: Type) -> bool {
-    is_buffer(pointer) || matches!(pointer.space(), Some(Space::PushConstant | Space::ShaderRecord))
+    pointer.points_into_buffer()
+        || matches!(pointer.space(), Some(Space::PushConstant | Space::ShaderRecord))
 }
 
 fn is_block(module: &Module, pointer: Value) -> bool {
@@ -245,6 +245,8 @@ fn has_inner_blocks(module: &Module) -> bool {
             (Op::PointerAt, &[_, offset]) => module.as_scalar(offset) != Some(0),
             _ => false,
         };
-        is_inside && is_buffer(module.type_of(inst.result())) && is_block(module, inst.result())
+        is_inside
+            && module.type_of(inst.result()).points_into_buffer()
+            && is_block(module, inst.result())
     })
 }

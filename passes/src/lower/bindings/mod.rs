@@ -13,7 +13,7 @@ use super::Descriptor;
 use super::descriptors::Callback;
 use crate::Error;
 use crate::rewrite::Rewriter;
-use crate::rewrite::query::{is_buffer, is_descriptor_array, require_specialized, uses_pointer};
+use crate::rewrite::query::{is_descriptor_array, require_specialized, uses_pointer};
 use buffer::{Buffer, DynamicOffsets};
 pub use layout::{Binding, Layout};
 
@@ -184,7 +184,7 @@ impl Lowering<'_, '_> {
             _ if self.options.layout.is_none() => return Ok(None),
             _ => return Err(fault("is not in the layout")),
         };
-        if entry.dynamic.is_some() && !is_buffer(ty) {
+        if entry.dynamic.is_some() && !ty.points_into_buffer() {
             return Err(fault("has a dynamic offset in the layout, and is no buffer"));
         }
         let mut index = inst.operands()[0];
@@ -204,13 +204,17 @@ impl Lowering<'_, '_> {
         let given_type = given.map(|it| b.module.type_of(it));
         let start = match given.zip(given_type) {
             Some((place, Type::I32)) => placed(b, inst, place, Binding::new(set, binding, 0)),
-            Some((own, its)) if its == ty || is_buffer(ty) && its.space() == ty.space() => own,
-            Some((_, its)) if !is_buffer(ty) || !buffer::is_address(its) => {
+            Some((own, its))
+                if its == ty || ty.points_into_buffer() && its.space() == ty.space() =>
+            {
+                own
+            }
+            Some((_, its)) if !ty.points_into_buffer() || !buffer::is_address(its) => {
                 return Err(fault("has a value of the wrong type"));
             }
             _ => placed(b, inst, index, entry),
         };
-        if is_buffer(ty) {
+        if ty.points_into_buffer() {
             let flags = inst.flags() & Flags::NON_UNIFORM;
             let mut buffer = match given.filter(|_| given_type.is_some_and(buffer::is_address)) {
                 Some(address) => Buffer::at(b, address),
@@ -261,7 +265,7 @@ impl Lowering<'_, '_> {
         let buffer = match self.buffers.get(&start) {
             Some(&buffer) => buffer,
             None if !takes_base
-                || !is_buffer(ty)
+                || !ty.points_into_buffer()
                 || matches!(op, Op::BufferSize | Op::BufferAddress) =>
             {
                 return Ok(None);

@@ -20,13 +20,12 @@ pub(super) use arithmetic::divide;
 #[derive(Clone, Debug, Default)]
 pub struct Int64 {
     kept: Set<Op>,
-    has_edited: bool,
 }
 
 impl Int64 {
     /// Lowers all but these ops, which a target has in 64 bits. Phis are then kept whole too.
     pub fn except(ops: impl IntoIterator<Item = Op>) -> Self {
-        Self { kept: ops.into_iter().collect(), has_edited: false }
+        Self { kept: ops.into_iter().collect() }
     }
 
     /// Runs it, and returns whether it changed the module.
@@ -56,14 +55,9 @@ impl Lowering for Int64 {
 
     fn lower(&mut self, b: &mut Builder<'_>, inst: &InstBuf) -> Result<Option<Values>, Error> {
         if inst.op() == Op::Switch && is_wide(b.module, inst.operands()[0]) {
-            self.has_edited = true;
             formula(b, |f| narrow_switch(f, inst.id()));
         }
         Ok(lower(b, inst).map(Into::into))
-    }
-
-    fn has_edited(&self) -> bool {
-        self.has_edited
     }
 }
 

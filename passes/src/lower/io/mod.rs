@@ -13,8 +13,7 @@ mod temporaries;
 
 use slotmap::SecondaryMap;
 use spv2ir_ir::{
-    Builder, BuiltIn, CallGraph, InstBuf, InstRef, Module, Op, Region, Space, Stage, Value, Values,
-    Variable,
+    Builder, BuiltIn, InstBuf, InstRef, Module, Op, Region, Space, Stage, Value, Values, Variable,
 };
 
 pub use barycentrics::Barycentrics;
@@ -223,17 +222,7 @@ fn lower(
 
 /// The bodies of the functions that run in the stages that `picks` accepts, and in no other.
 fn bodies_only_of(module: &Module, picks: impl Fn(Stage) -> bool) -> Vec<Region> {
-    if !module.entry_points.iter().any(|it| picks(it.stage)) {
-        return Vec::new();
-    }
-    let graph = CallGraph::of(module);
-    let [own, mut others] = [true, false].map(|is_picked| {
-        let entries = module.entry_points.iter().filter(|it| picks(it.stage) == is_picked);
-        graph.callees_first(entries.map(|it| it.function)).unwrap_or_default()
-    });
-    others.sort_unstable();
-    let own = own.into_iter().filter(|it| others.binary_search(it).is_err());
-    own.filter_map(|function| module.function(function).body()).collect()
+    crate::rewrite::query::own_bodies(module, |entry| picks(entry.stage)).0
 }
 
 /// The variables that `picks` accepts, by their space and the system value that they are.

@@ -7,7 +7,7 @@ use spv2ir_ir::{
 };
 
 use super::code::{Code, Resources, Share};
-use super::types::{Retyping, as_matrix, is_matrix};
+use super::types::{Retyping, is_matrix};
 use super::{Matrices, MatrixInstruction, refusal};
 use crate::Error;
 use crate::rewrite::edit::inherit_name;
@@ -73,7 +73,7 @@ impl<'l, 'o> Lowering<'l, 'o> {
         self.returned = new[old.len()..].into();
         for (old, new) in old.into_iter().zip(new) {
             inherit_name(module, old, new);
-            match as_matrix(module, module.type_of(old)) {
+            match module.types.as_matrix(module.type_of(old)) {
                 Some(it) => drop(
                     self.shares.insert(old, Share { shape: self.retyping.shape(it)?, held: new }),
                 ),
@@ -111,7 +111,7 @@ impl<'l, 'o> Lowering<'l, 'o> {
         if let Some(share) = self.shares.get(&value) {
             return Ok(share.clone());
         }
-        let matrix = as_matrix(module, module.type_of(value));
+        let matrix = module.types.as_matrix(module.type_of(value));
         let shape =
             self.retyping.shape(matrix.ok_or_else(|| refusal("a module that does not verify"))?)?;
         let component = Type::scalar(shape.component);

@@ -12,15 +12,8 @@ use super::{Holders, Matrices, refusal};
 use crate::Error;
 use crate::rewrite::query::is_access_at;
 
-pub(super) fn as_matrix(module: &Module, ty: Type) -> Option<CooperativeMatrix> {
-    match module.types.kind(ty) {
-        TypeKind::CooperativeMatrix(matrix) => Some(matrix),
-        _ => None,
-    }
-}
-
 pub(super) fn is_matrix(module: &Module, value: Value) -> bool {
-    as_matrix(module, module.type_of(value)).is_some()
+    module.types.as_matrix(module.type_of(value)).is_some()
 }
 
 /// In memory, a matrix becomes an array of a lane's components.
@@ -170,7 +163,7 @@ impl<'o> Retyping<'o> {
 
     /// The type in which a value is passed: a matrix goes by a pointer to its share.
     fn passed(&mut self, module: &mut Module, old: Type) -> Result<Type, Error> {
-        match as_matrix(module, old) {
+        match module.types.as_matrix(old) {
             Some(matrix) => self.shape(matrix)?.pointer(module),
             None => self.ty(module, old),
         }
@@ -199,7 +192,7 @@ impl<'o> Retyping<'o> {
             && self.ty(module, ty)? != ty
         {
             let (matrices, others): (Vec<Type>, Vec<Type>) =
-                old.split().results().iter().partition(|&&it| as_matrix(module, it).is_some());
+                old.split().results().iter().partition(|&&it| module.types.as_matrix(it).is_some());
             for ty in split.chain(matrices) {
                 params.push(Param::new(
                     Name::EMPTY,

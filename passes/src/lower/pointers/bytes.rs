@@ -5,7 +5,6 @@ use spv2ir_ir::{Attr, Builder, InstBuf, Module, NewInst, Op, Scalar, Type, Value
 
 use crate::Error;
 use crate::rewrite::Rewriter;
-use crate::rewrite::query::is_buffer;
 
 pub(super) fn expand_copies(module: &mut Module) -> Result<bool, Error> {
     Rewriter::only(&|_, inst| inst.op() == Op::CopyBytes)
@@ -65,7 +64,7 @@ fn place(b: &mut Builder<'_>, pointer: Value) -> (Value, Value) {
     match b.module.producer(pointer).map(|it| (it.op(), it.operands())) {
         Some((Op::PointerAt, &[base, offset])) => (base, offset),
         Some((Op::Descriptor | Op::BufferPointer, _)) => (pointer, b.int(offsets, 0)),
-        _ if !is_buffer(ty) => (pointer, b.int(offsets, 0)),
+        _ if !ty.points_into_buffer() => (pointer, b.int(offsets, 0)),
         _ => {
             let start = b.buffer_start(pointer);
             (start, b.ptr_diff(pointer, start, 1, offsets))

@@ -6,7 +6,7 @@ use spv2ir_ir::{
 };
 
 use super::{computes_address, is_address};
-use crate::rewrite::query::{bodies, is_access_at, is_buffer, is_descriptor_array, is_object};
+use crate::rewrite::query::{bodies, is_access_at, is_descriptor_array, is_object};
 use crate::rewrite::walk::for_each_non_arithmetic;
 use crate::set::Set;
 
@@ -141,7 +141,7 @@ impl Survey {
 /// The target that a variable, a `local` or a `descriptor` stands for.
 pub(super) fn target(module: &Module, root: Value) -> Option<Target> {
     let ty = module.type_of(root);
-    if !is_buffer(ty) {
+    if !ty.points_into_buffer() {
         return is_object(module, root).then_some(Target::Object(root));
     }
     let descriptor =
