@@ -48,10 +48,9 @@ impl Conditions {
             || self.facts().iter().any(|fact| fact.0 == value)
     }
 
-    /// The value of a scalar bool, if a branch has tested it.
-    pub(super) fn truth(&self, condition: Value) -> Option<bool> {
-        let fact = self.facts().iter().rfind(|fact| fact.0 == condition)?;
-        Some(fact.1.constant()? != 0)
+    /// The bits of a scalar, if a branch has tested it for them.
+    pub(super) fn constant(&self, value: Value) -> Option<u64> {
+        self.facts().iter().rfind(|fact| fact.0 == value)?.1.constant()
     }
 
     /// Forgets what was learnt while more than `depth` regions were open.

@@ -219,7 +219,7 @@ impl Simplifier {
         let view = module.inst(inst);
         let condition = || {
             let tested = view.operands()[0];
-            module.as_scalar(tested).or_else(|| self.conditions.truth(tested).map(u64::from))
+            module.as_scalar(tested).or_else(|| self.conditions.constant(tested))
         };
         match view.op() {
             Op::If => keep_only(module, inst, view.regions()[usize::from(condition()? == 0)]),

@@ -33,8 +33,9 @@ pub(super) fn rewrite(
     if ty.is_bool() {
         let tested = if view.op() == Op::Select { 1 } else { view.operands().len() };
         let mut operands = view.operands()[..tested].iter().enumerate();
-        let (position, truth) = operands.find_map(|(at, &it)| Some((at, conditions.truth(it)?)))?;
-        module.operands_mut(inst)[position] = module.splat(ty, truth.into());
+        let (position, truth) =
+            operands.find_map(|(at, &it)| Some((at, conditions.constant(it)?)))?;
+        module.operands_mut(inst)[position] = module.splat(ty, truth);
         Some(Change::Revisit(inst))
     } else if ty.is_float() {
         super::intervals::idle_operand(module, view, freedoms).map(Change::Equals)
