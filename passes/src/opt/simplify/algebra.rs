@@ -269,6 +269,9 @@ impl Writer {
 /// What an op that starts with this operand takes over from the one that it replaces.
 fn precision(module: &Module, replaced: Inst, operand: Value) -> (Flags, Option<Attr>) {
     let (replaced, ty) = (module.inst(replaced), module.type_of(operand));
+    // Of a negated comparison, the inner op is the one that says how floats are treated.
+    let inner = module.producer(replaced.operands()[0]).filter(|_| replaced.op() == Op::Not);
+    let replaced = inner.filter(|_| ty.is_float()).unwrap_or(replaced);
     let kept = Flags::EXACT | Flags::RELAXED;
     let flags = if ty.is_bool() { Flags::empty() } else { replaced.flags() & kept };
     (flags, replaced.fast_math().filter(|_| ty.is_float()).map(Attr::FastMath))
