@@ -97,11 +97,8 @@ impl Path {
     fn of_source(module: &Module, pointer: Value) -> Option<Self> {
         let path = Self::of(module, pointer)?;
         let ty = module.type_of(path.root);
-        let is_fixed = matches!(
-            ty.space()?,
-            Space::Input | Space::Uniform | Space::PushConstant | Space::Constant
-        );
-        // An index among descriptors might have to be uniform.
+        // An index among descriptors, or into push constants, might have to be uniform.
+        let is_fixed = matches!(ty.space()?, Space::Input | Space::Uniform | Space::Constant);
         (is_fixed
             && matches!(module.def(path.root), Def::Variable(_))
             && !is_descriptor_array(&module.types, ty)
