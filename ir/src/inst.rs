@@ -32,6 +32,11 @@ named_flags! {
     }
 }
 
+impl Flags {
+    /// Both promises not to overflow.
+    pub const NO_WRAP: Self = Self::NO_SIGNED_WRAP.union(Self::NO_UNSIGNED_WRAP);
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct InstData {
     pub op: Op,

@@ -82,9 +82,11 @@ fn float_flags_follow_the_instruction_and_then_the_entry_point() {
     assert_eq!(flags("", ""), "contract");
     assert_eq!(flags("", "exact"), "");
     assert_eq!(flags("contraction_off", ""), "");
-    assert_eq!(flags("f32_fast_math=no_nan", ""), "nnan");
-    assert_eq!(flags("f16_fast_math=no_nan", ""), "");
-    assert_eq!(flags("f32_fast_math=no_nan", "fast_math=reassociate"), "reassoc");
+    assert_eq!(flags("f32_fast_math=reciprocal", ""), "arcp");
+    assert_eq!(flags("f32_fast_math=no_nan", "fast_math=no_inf"), "");
+    assert_eq!(flags("f32_fast_math=no_nan", ""), "");
+    assert_eq!(flags("f16_fast_math=reciprocal", ""), "");
+    assert_eq!(flags("f32_fast_math=reciprocal", "fast_math=reassociate"), "reassoc");
 }
 
 #[test]

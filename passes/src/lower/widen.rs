@@ -59,7 +59,7 @@ impl Widen {
         let (f, width) = (first.formula, first.width());
         let op = old.alu().unwrap_or(old.op());
         let mut new = old.clone();
-        new.set_flags(old.flags() - Flags::NO_SIGNED_WRAP - Flags::NO_UNSIGNED_WRAP);
+        new.set_flags(old.flags() - Flags::NO_WRAP);
         for (position, operand) in new.operands_mut().iter_mut().enumerate() {
             let is_count = position == 1 && matches!(op, Op::Shl | Op::UShr | Op::SShr);
             let (op, sign) = if is_count { (Op::UShr, Sign::Unsigned) } else { (op, sign(op)) };

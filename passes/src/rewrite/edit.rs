@@ -23,6 +23,12 @@ pub fn make_vector(module: &mut Module, inst: Inst, components: &[Value]) {
     module.set_flags(inst, Flags::empty());
 }
 
+/// Readies a speculatable instruction to run where it would not have. It may overflow there.
+#[inline]
+pub fn speculate(module: &mut Module, inst: Inst) {
+    module.set_flags(inst, module.inst(inst).flags() - Flags::NO_WRAP);
+}
+
 /// Moves all that a region holds.
 pub fn move_content(module: &mut Module, from: Region, to: Cursor) {
     if let (Some(first), Some(last)) = (module.region(from).first(), module.region(from).last()) {

@@ -9,7 +9,7 @@ use super::UseIndex;
 ///
 /// The caller picks a place that the operands dominate, looking through escapes, and that dominates
 /// the uses. Only a [speculatable](spv2ir_ir::Properties::SPECULATABLE) op may go where it would
-/// run more often, and a convergent one stays in its region.
+/// run more often, after [`speculate`](super::edit::speculate). A convergent one stays in its region.
 ///
 /// ```
 /// # use spv2ir_ir::{Cursor, Module, Properties};

@@ -41,9 +41,8 @@ fn predicate(op: Op) -> Option<&'static str> {
     })
 }
 
-const FLAG_NAMES: [(FastMath, &str); 6] = [
-    (FastMath::NO_NAN, " nnan"),
-    (FastMath::NO_INF, " ninf"),
+/// `nnan` and `ninf` are left out: they give poison, which spreads further than an undefined value.
+const FLAG_NAMES: [(FastMath, &str); 4] = [
     (FastMath::NO_SIGNED_ZERO, " nsz"),
     (FastMath::RECIPROCAL, " arcp"),
     (FastMath::CONTRACT, " contract"),

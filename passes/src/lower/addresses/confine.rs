@@ -198,7 +198,7 @@ impl Lowering<'_> {
         }
         let edited = edit_each(module, |b, id| {
             let inst = b.module.inst(id).to_buf();
-            let promises = inst.flags() & (Flags::NO_SIGNED_WRAP | Flags::NO_UNSIGNED_WRAP);
+            let promises = inst.flags() & Flags::NO_WRAP;
             b.module.set_flags(id, inst.flags() - promises);
             let mut changed = !promises.is_empty();
             for (position, &operand) in inst.operands().iter().enumerate() {

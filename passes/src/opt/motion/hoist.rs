@@ -12,6 +12,7 @@ use super::dominance::{Dominance, Run};
 use super::numbering::Numbering;
 use super::{is_free, is_movable, is_speculatable};
 use crate::rewrite::SideTable;
+use crate::rewrite::edit::speculate;
 
 /// About how many more scalars may be kept in registers across one construct.
 const REGISTERS: u32 = 24;
@@ -297,6 +298,7 @@ impl Hoister {
             }
         }
         let Frame { construct, head, .. } = self.frames[depth as usize];
+        speculate(module, inst);
         module.move_inst(inst, Cursor::Before(construct));
         let fact = &mut self.facts[module.inst(inst).result()];
         let reach = fact.reach.min(depth);

@@ -12,6 +12,7 @@ use spv2ir_ir::{
 use super::Simplifier;
 use super::cse::is_repeatable;
 use crate::opt::expressions::are_equal;
+use crate::rewrite::edit::speculate;
 
 /// How far back from a branch, or into an arm, instructions are looked at. Some cost nothing.
 const MAX_LOOK: usize = 64;
@@ -127,6 +128,7 @@ impl Simplifier {
         let selects = view.results().iter().map(|&it| module.type_of(it));
         selects.clone().all(|ty| ty.is_numeric()).then_some(())?;
         (selects.map(|ty| ty.count()).sum::<u32>() <= budget + 2).then_some(())?;
+        then.iter().chain(&otherwise).for_each(|&inst| speculate(module, inst));
         then.iter().for_each(|&inst| module.move_inst(inst, Cursor::Before(branch)));
         for inst in otherwise {
             module.move_inst(inst, Cursor::Before(branch));
@@ -151,6 +153,7 @@ impl Simplifier {
         leaves(module, module.inst(inner).next()?, outer).then_some(())?;
         (self.arrivals.at(module, Destination::End(outer)).count() == 2).then_some(())?;
         let (condition, next) = (view.operands()[0], view.next()?);
+        run.iter().for_each(|&inst| speculate(module, inst));
         module.move_run(run.first().copied().unwrap_or(inner), inner, Cursor::Before(outer));
         module.remove(outer);
         self.retest(module, inner, inner_when, Op::And, (condition, when));
@@ -163,13 +166,16 @@ impl Simplifier {
         let view = module.inst(later);
         let (effect, when) = lone_discard(module, view)?;
         let (mut budget, mut earlier) = (self.budget(view), module.inst(view.prev()?));
+        let mut between = Run::new();
         for _ in 0..MAX_LOOK {
             let Some(cost) = speculation_cost(module, earlier) else { break };
+            between.push(earlier.id());
             (budget, earlier) = (budget.checked_sub(cost)?, module.inst(earlier.prev()?));
         }
         let (_, other_when) = lone_discard(module, earlier).filter(|it| it.0 == effect)?;
         let other = (earlier.operands()[0], other_when);
         module.remove(earlier.id());
+        between.into_iter().for_each(|inst| speculate(module, inst));
         self.retest(module, later, when, Op::Or, other);
         self.outcome.progress = true;
         Some(())
