@@ -104,17 +104,18 @@ fn fuse(module: &mut Module, sum: Inst, fusion: &Fusion) {
     let subtracts = view.op() == Op::FSub;
     // The fused op has only the freedoms that both had.
     let flags = view.flags() & product.flags();
-    let fast_math = view.fast_math().zip(product.fast_math()).map(|(a, b)| Attr::FastMath(a & b));
-    let fast_math = fast_math.or_else(|| {
-        view.fast_math().or(product.fast_math()).map(|_| Attr::FastMath(FastMath::CONTRACT))
-    });
+    let fast_math = view.fast_math().zip(product.fast_math()).map(|(a, b)| a & b);
+    let fast_math =
+        fast_math.or_else(|| view.fast_math().or(product.fast_math()).map(|_| FastMath::CONTRACT));
+    let mut b = Builder::replacing(module, sum);
+    (b.float_flags, b.fast_math) = (flags, fast_math);
     if fusion.negation.is_some() != (subtracts && fusion.position == 1) {
-        y = Builder::replacing(module, sum).fneg(y);
+        y = b.fneg(y);
     }
     if subtracts && fusion.position == 0 {
-        addend = Builder::replacing(module, sum).fneg(addend);
+        addend = b.fneg(addend);
     }
-    module.rewrite(sum, Op::Fma, &[x, y, addend], fast_math.as_slice());
+    module.rewrite(sum, Op::Fma, &[x, y, addend], fast_math.map(Attr::FastMath).as_slice());
     module.set_flags(sum, flags);
     fusion.negation.into_iter().for_each(|inst| module.remove(inst));
     module.remove(fusion.product);

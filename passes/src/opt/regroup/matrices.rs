@@ -6,7 +6,7 @@
 
 use hashbrown::HashMap;
 use smallvec::SmallVec;
-use spv2ir_ir::{Attr, Builder, Inst, InstRef, Lanes, Module, Op, Value, Values};
+use spv2ir_ir::{Attr, Builder, Flags, Inst, InstRef, Lanes, Module, Op, Value, Values};
 
 use crate::analysis::freedom::{Freedom, Freedoms};
 use crate::rewrite::SideTable;
@@ -255,6 +255,8 @@ pub(super) fn regroup(
     };
     let (mut earlier, mut changed) = (None, false);
     for product in products.iter().filter(pays) {
+        // The new ops also stand for the product of the matrices, which may need full precision.
+        module.set_flags(product.inst, module.inst(product.inst).flags() - Flags::RELAXED);
         let mut b = Builder::replacing(module, product.inst);
         match product.row {
             Some(row) => earlier = Some((product, product.regroup_dot(&mut b, row, earlier))),

@@ -2,7 +2,8 @@
 
 use smallvec::SmallVec;
 use spv2ir_ir::{
-    Attr, Cursor, Flags, Inst, InstRef, Module, NewInst, Op, Properties, Scalar, Type, Value,
+    Attr, Cursor, FastMath, Flags, Inst, InstRef, Module, NewInst, Op, Properties, Scalar, Type,
+    Value,
 };
 
 use super::Change;
@@ -48,10 +49,9 @@ pub(in crate::opt) fn sole_use_candidate(
     };
     let has_constant = || module.is_constant(a) || module.is_constant(b);
     (operands_of(b, Op::FMul).is_some_and(shares_factor) || has_constant())
-        && for_sole_uses(inst.op()).iter().any(|rule| {
-            let (needs, bindings) = (rule.needs, Bindings::default());
-            Matcher { module, freedoms, uses: None, needs, bindings }.inst(inst, rule.operands)
-        })
+        && for_sole_uses(inst.op())
+            .iter()
+            .any(|rule| Matcher::new(module, freedoms, None, rule).inst(inst, rule.operands))
 }
 
 /// Applies such a rule, and returns whether there was one. The values that it writes have one use.
@@ -73,10 +73,10 @@ fn apply(
     freedoms: &Freedoms,
     uses: Option<&SideTable<Value, u32>>,
 ) -> Option<Change> {
-    let bindings = Bindings::default();
-    let mut matcher = Matcher { module, freedoms, uses, needs: rule.needs, bindings };
+    let mut matcher = Matcher::new(module, freedoms, uses, rule);
     matcher.inst(module.inst(inst), rule.operands).then_some(())?;
-    let mut writer = Writer { bindings: matcher.bindings, needs: rule.needs, before: None };
+    let Matcher { bindings, precision, needs, .. } = matcher;
+    let mut writer = Writer { bindings, precision, needs, before: None };
     let ty = module.type_of(module.inst(inst).result());
     writer.holds(module, rule, ty).then_some(())?;
     writer.before = Some(inst);
@@ -90,9 +90,20 @@ struct Matcher<'m> {
     uses: Option<&'m SideTable<Value, u32>>,
     needs: Freedom,
     bindings: Bindings,
+    precision: Precision,
 }
 
-impl Matcher<'_> {
+impl<'m> Matcher<'m> {
+    fn new(
+        module: &'m Module,
+        freedoms: &'m Freedoms,
+        uses: Option<&'m SideTable<Value, u32>>,
+        rule: &Rule,
+    ) -> Self {
+        let (bindings, precision) = Default::default();
+        Self { module, freedoms, uses, needs: rule.needs, bindings, precision }
+    }
+
     fn inst(&mut self, inst: InstRef<'_>, patterns: &[Pattern]) -> bool {
         let before = self.bindings;
         let matches = match (inst.operands(), patterns) {
@@ -108,10 +119,14 @@ impl Matcher<'_> {
                 .rev()
                 .all(|(&value, pattern)| self.value(value, pattern)),
         };
-        matches
+        let matches = matches
             && inst.rounding().is_none()
             && !inst.flags().contains(Flags::SATURATE)
-            && (self.needs.is_empty() || inst.op() == Op::Select || self.is_free(inst))
+            && (self.needs.is_empty() || inst.op() == Op::Select || self.is_free(inst));
+        if matches {
+            self.precision.meet(self.module, inst);
+        }
+        matches
     }
 
     fn is_free(&self, inst: InstRef<'_>) -> bool {
@@ -169,7 +184,8 @@ pub(super) fn is_power_of_two(module: &Module, value: Value) -> bool {
 pub(super) struct Writer {
     pub bindings: Bindings,
     pub needs: Freedom,
-    /// Where ops that do not fold go, and whose precision they take. Without it, they fail.
+    pub precision: Precision,
+    /// Where ops that do not fold go. Without it, they fail.
     pub before: Option<Inst>,
 }
 
@@ -198,7 +214,7 @@ impl Writer {
             }
             return None;
         };
-        let (flags, fast_math) = precision(module, inst, operands[0]);
+        let (flags, fast_math) = self.precision.of_op(module.type_of(operands[0]));
         module.rewrite(inst, op, &operands, fast_math.as_slice());
         module.set_flags(inst, flags);
         Some(Change::Revisit(first_after(module, before, inst)))
@@ -228,7 +244,7 @@ impl Writer {
             return module.fold(&new).filter(|&folded| self.is_tame(module, op, folded));
         }
         let before = self.before?;
-        let (flags, fast_math) = precision(module, before, operands[0]);
+        let (flags, fast_math) = self.precision.of_op(module.type_of(operands[0]));
         let (new, origin) =
             (new.flags(flags).attrs(fast_math.as_slice()), module.inst(before).origin());
         let written = module.insert(Cursor::Before(before), new, origin);
@@ -266,15 +282,35 @@ impl Writer {
     }
 }
 
-/// What an op that starts with this operand takes over from the one that it replaces.
-fn precision(module: &Module, replaced: Inst, operand: Value) -> (Flags, Option<Attr>) {
-    let (replaced, ty) = (module.inst(replaced), module.type_of(operand));
-    // Of a negated comparison, the inner op is the one that says how floats are treated.
-    let inner = module.producer(replaced.operands()[0]).filter(|_| replaced.op() == Op::Not);
-    let replaced = inner.filter(|_| ty.is_float()).unwrap_or(replaced);
-    let kept = Flags::EXACT | Flags::RELAXED;
-    let flags = if ty.is_bool() { Flags::empty() } else { replaced.flags() & kept };
-    (flags, replaced.fast_math().filter(|_| ty.is_float()).map(Attr::FastMath))
+/// What all the ops that a rule has matched allow. The new ops take it over, since they compute with
+/// the operands of the inner ones.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Precision {
+    is_exact: bool,
+    is_full: bool,
+    /// The attribute of the float ops, once there has been one.
+    fast_math: Option<Option<FastMath>>,
+}
+
+impl Precision {
+    fn meet(&mut self, module: &Module, inst: InstRef<'_>) {
+        self.is_exact |= inst.flags().contains(Flags::EXACT);
+        self.is_full |= !inst.flags().contains(Flags::RELAXED);
+        if module.type_of(inst.operands()[0]).is_float() {
+            self.fast_math = Some(match (self.fast_math, inst.fast_math()) {
+                (None, own) | (Some(None), own @ None) => own,
+                (Some(others), own) => Some(others.unwrap_or_default() & own.unwrap_or_default()),
+            });
+        }
+    }
+
+    /// The qualifiers of an op whose first operand has this type.
+    fn of_op(self, ty: Type) -> (Flags, Option<Attr>) {
+        let mut flags = Flags::empty();
+        flags.set(Flags::EXACT, self.is_exact && !ty.is_bool());
+        flags.set(Flags::RELAXED, !self.is_full && !ty.is_bool());
+        (flags, self.fast_math.flatten().filter(|_| ty.is_float()).map(Attr::FastMath))
+    }
 }
 
 /// The bits of one component that equals `number`, which every format that it is asked of can hold.

@@ -57,7 +57,8 @@ fn check(module: &mut Module, op: Op, rule: &Rule, bindings: Bindings, ty: Type)
     if rule.needs.contains(Freedom::FINITE) && bindings.iter().flatten().any(is_special) {
         return None;
     }
-    let writer = Writer { bindings, needs: rule.needs, before: None };
+    let writer =
+        Writer { bindings, precision: Default::default(), needs: rule.needs, before: None };
     let before = evaluate(module, &Pattern::Op(op, rule.operands), &writer, ty)?;
     writer.holds(module, rule, ty).then_some(())?;
     let ty = if matches!(rule.replacement, Pattern::Op(..)) { ty } else { module.type_of(before) };
