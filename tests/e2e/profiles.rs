@@ -114,9 +114,6 @@ fn a_whole_number_may_have_a_point() {
     let profile = Profile::from_json(r#"{"version": 1.0, "groups": {"subgroup_size":16.00}}"#);
     assert_eq!(profile.unwrap().groups.subgroup_size, 16);
     assert!(Profile::from_json(r#"{"groups": {"subgroup_size": 16.50}}"#).is_err());
-    let others = r#"["a \" 1.0 \\", -0.0, 1.0e3, 1., 9007199254740993.0, 10, "#;
-    let plain = spv2ir::passes::profile::plain_json(&format!("{others}-2.0]"), &[]);
-    assert_eq!(plain.unwrap(), format!("{others}-2  ]"));
 }
 
 #[test]

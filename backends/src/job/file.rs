@@ -3,6 +3,7 @@
 use serde::{Deserialize, Deserializer, de};
 use serde_json::Value;
 use spv2ir_ir::{ImageFormat, SamplerAddressing};
+use spv2ir_passes::profile::{plain_json, whole};
 
 use super::element::{Element, ElementType};
 use super::graphics::{Attribute, DrawFields, Feedback, InputFields, StageFields, Target};
@@ -18,19 +19,26 @@ pub struct JobFile {
     pub stages: Option<Vec<StageFields>>,
     pub draw: Option<DrawFields>,
     pub inputs: Option<Vec<InputFields>>,
+    #[serde(default, deserialize_with = "whole")]
     pub expect: Option<Vec<Value>>,
     pub entry: Option<String>,
     #[serde(default)]
     pub spec: Vec<Spec>,
+    #[serde(default, deserialize_with = "whole")]
     pub groups: Option<Vec<u32>>,
+    #[serde(default, deserialize_with = "whole")]
     pub local: Option<Vec<u32>>,
+    #[serde(default, deserialize_with = "whole")]
     pub dimensions: Option<u32>,
+    #[serde(default, deserialize_with = "whole")]
     pub global_offset: Option<Vec<u64>>,
+    #[serde(default, deserialize_with = "whole")]
     pub subgroup_size: Option<u32>,
     pub push: Option<Push>,
     #[serde(default)]
     pub buffers: Vec<BufferFields>,
     pub tolerance: Option<f64>,
+    #[serde(default, deserialize_with = "whole")]
     pub print: Option<Vec<BufferName>>,
 }
 
@@ -70,6 +78,7 @@ impl TryFrom<Value> for Fill {
 pub struct Spec {
     #[serde(rename = "about")]
     _about: Option<String>,
+    #[serde(deserialize_with = "whole")]
     pub id: u32,
     #[serde(rename = "type")]
     pub ty: ElementType,
@@ -89,8 +98,11 @@ pub struct Push {
 #[serde(deny_unknown_fields, expecting = "a buffer")]
 pub struct BufferFields {
     pub name: Option<String>,
+    #[serde(default, deserialize_with = "whole")]
     pub set: Option<u32>,
+    #[serde(default, deserialize_with = "whole")]
     pub binding: Option<u32>,
+    #[serde(default, deserialize_with = "whole")]
     pub index: Option<u32>,
     /// The module says how it uses a buffer, so only a real device needs this.
     #[serde(rename = "usage")]
@@ -99,21 +111,24 @@ pub struct BufferFields {
     pub attribute: Option<Attribute>,
     pub target: Option<Target>,
     pub feedback: Option<Feedback>,
+    #[serde(default, deserialize_with = "whole")]
     pub arg: Option<u32>,
     #[serde(default)]
     pub by_value: bool,
+    #[serde(default, deserialize_with = "whole")]
     pub local_bytes: Option<u32>,
     #[serde(default)]
     pub also: Vec<Also>,
     pub image: Option<Image>,
     pub sampler: Option<Sampler>,
     /// The module finds an attachment by its binding, so only a real device needs this.
-    #[serde(rename = "input_attachment")]
+    #[serde(rename = "input_attachment", default, deserialize_with = "whole")]
     _input_attachment: Option<u32>,
     #[serde(rename = "type")]
     pub ty: Option<ElementType>,
     pub data: Option<Vec<Element>>,
     pub file: Option<String>,
+    #[serde(default, deserialize_with = "whole")]
     pub count: Option<u64>,
     pub fill: Option<Fill>,
     pub members: Option<Value>,
@@ -127,10 +142,14 @@ pub struct BufferFields {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a set and a binding, `address_in` or `arg`")]
 pub struct Also {
+    #[serde(default, deserialize_with = "whole")]
     pub set: Option<u32>,
+    #[serde(default, deserialize_with = "whole")]
     pub binding: Option<u32>,
+    #[serde(default, deserialize_with = "whole")]
     pub index: Option<u32>,
     pub address_in: Option<AddressIn>,
+    #[serde(default, deserialize_with = "whole")]
     pub arg: Option<u32>,
 }
 
@@ -158,6 +177,7 @@ enum Usage {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a push offset")]
 pub struct AddressIn {
+    #[serde(deserialize_with = "whole")]
     pub push_offset: u32,
 }
 
@@ -166,8 +186,11 @@ pub struct AddressIn {
 pub struct Image {
     #[serde(default, deserialize_with = "some_format")]
     pub format: Option<ImageFormat>,
+    #[serde(default, deserialize_with = "whole")]
     pub size: Option<Vec<u32>>,
+    #[serde(default, deserialize_with = "whole")]
     pub levels: Option<u32>,
+    #[serde(default, deserialize_with = "whole")]
     pub samples: Option<u32>,
     #[serde(default, deserialize_with = "kind")]
     pub kind: Option<ImageKind>,
@@ -232,10 +255,9 @@ fn one_of<'de, D: Deserializer<'de>, T: Copy>(
 
 impl JobFile {
     pub fn parse(text: &str) -> Result<Self> {
-        // In a normalized image, 1.0 is not the stored number 1.
-        let floats = ["data", "fill", "expect"];
-        let plain = spv2ir_passes::profile::plain_json(text, &floats).ok_or_else(|| {
-            ParseError { message: "a comment in the job is malformed".into(), span: None }
+        let plain = plain_json(text).ok_or_else(|| ParseError {
+            message: "a comment in the job is malformed".into(),
+            span: None,
         })?;
         let syntax = |field: &str, error: &serde_json::Error| syntax(&plain, field, error);
         let mut json = serde_json::Deserializer::from_str(&plain);

@@ -7,6 +7,7 @@ use serde::{Deserialize, Deserializer, de};
 use serde_json::Value;
 use spv2ir_ir::interface::BuiltInType;
 use spv2ir_ir::{BuiltIn, Environment, ImageFormat, Scalar};
+use spv2ir_passes::profile::whole;
 
 use super::element::{Element, ElementType};
 use super::file::{BufferFields, JobFile, Spec, format};
@@ -26,18 +27,22 @@ pub struct StageFields {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a draw")]
 pub struct DrawFields {
+    #[serde(deserialize_with = "whole")]
     vertices: u32,
+    #[serde(deserialize_with = "whole")]
     size: [u32; 2],
+    #[serde(default, deserialize_with = "whole")]
     instances: Option<u32>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "whole")]
     first_vertex: u32,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "whole")]
     first_instance: u32,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a location and a format")]
 pub struct Attribute {
+    #[serde(deserialize_with = "whole")]
     location: u32,
     #[serde(deserialize_with = "format")]
     format: ImageFormat,
@@ -48,6 +53,7 @@ pub struct Attribute {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a location and a format")]
 pub struct Target {
+    #[serde(default, deserialize_with = "whole")]
     location: Option<u32>,
     /// None for depth.
     #[serde(deserialize_with = "colour_format")]
@@ -64,6 +70,7 @@ fn colour_format<'de, D: Deserializer<'de>>(from: D) -> Result<Option<ImageForma
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "the number of a buffer")]
 pub struct Feedback {
+    #[serde(deserialize_with = "whole")]
     buffer: u32,
 }
 

@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use hashbrown::HashMap;
 use serde_json::{Map, Value};
+use spv2ir_passes::profile::whole;
 
 use super::content::Room;
 use super::element::{Element, ElementType};
@@ -307,7 +308,7 @@ impl<'v> Items<'v> {
     fn of(value: &'v Value) -> Result<Self, &'static str> {
         let filled = |fields: &'v Map<String, Value>| {
             let is_known = fields.keys().all(|key| key == "count" || key == "fill");
-            Some(Self::Filled(fields.get("count")?.as_u64()?, fields.get("fill")))
+            Some(Self::Filled(whole(fields.get("count")?).ok()?, fields.get("fill")))
                 .filter(|_| is_known)
         };
         (value.as_array().map(|items| Self::Listed(items)))

@@ -51,7 +51,7 @@ fn split(file: &[u8]) -> Option<(Header, &[u8])> {
     for (python, plain) in [("'", "\""), ("(", "["), (")", "]")] {
         json = json.replace(python, plain);
     }
-    let json = spv2ir_passes::profile::plain_json(&json, &[])?;
+    let json = spv2ir_passes::profile::plain_json(&json)?;
     Some((serde_json::from_str(&json).ok()?, data))
 }
 

@@ -209,3 +209,28 @@ fn the_skeleton_of_a_lone_vertex_shader_runs() {
     let output = sandbox.run("run job.json").success();
     assert!(output.contains(r#""position":[0.0,0.0,0.0,0.0]"#), "{output}");
 }
+
+#[test]
+fn every_integer_of_a_job_may_have_a_point() {
+    let job = |groups: &str| {
+        let job = format!(
+            r#"{{"module": "idle.ir", "groups": [{groups}], "print": [1.0, 0e0,], /* 1.0 */
+            "buffers": [
+              {{"set": 0.0, "binding": 1.00, "type": "f32", "count": 2.0, "fill": -0.0}},
+              {{"set": 0, "binding": 2, "image": {{"format": "r8", "size": [1.0]}}, "data": [1.0]}},
+            ]}}"#
+        );
+        let sandbox = Sandbox::new().with("idle.ir", super::IR);
+        sandbox.with("job.json", format!("\u{feff}{job}")).run("run job.json")
+    };
+    let output: Value = serde_json::from_str(&job("2.0").success()).unwrap();
+    assert_eq!(output["buffers"].to_string(), r#"[{"data":[255]},{"data":[-0.0,-0.0]}]"#);
+    for groups in ["1.5", "-1.0", "9007199254740993.0"] {
+        let message = job(groups).failure(1);
+        assert!(message.contains("groups: invalid"), "{message}");
+    }
+    let members = json!({"a": {"count": 2.0, "fill": -0.0}, "b": 5.0});
+    let sandbox = aliases("a: [2 x f32 stride=8] offset=0", "b: u32 offset=4", USE_B, members);
+    let output = sandbox.run("run job.json").success();
+    assert!(output.contains(r#"{"a": [-0.0,-0.0], "b": 5}"#), "{output}");
+}

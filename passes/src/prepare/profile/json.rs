@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use serde::de::{self, MapAccess, SeqAccess, Visitor};
+use serde::de::{self, DeserializeOwned, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
@@ -16,37 +16,32 @@ const VERSION: u64 = 1;
 #[error("{0}")]
 pub struct ParseError(String);
 
-/// A profile or a job with spaces in place of its byte-order mark, its comments and the `.0` of its
-/// whole numbers, so every byte keeps its offset. The values of the fields in `floats` keep their
-/// points. There is none if a comment is malformed.
+/// A profile or a job with spaces in place of its byte-order mark, its comments and its trailing
+/// commas, so every byte keeps its offset. There is none if a comment is malformed.
 #[doc(hidden)]
-pub fn plain_json(text: &str, floats: &[&str]) -> Option<String> {
+pub fn plain_json(text: &str) -> Option<String> {
     let body = text.trim_start_matches('\u{feff}');
-    let mut stripped = " ".repeat(text.len() - body.len()) + body;
-    json_strip_comments::strip(&mut stripped).ok()?;
-    let (mut plain, mut is_in_string) = (String::with_capacity(text.len()), false);
-    let is_separator = |it: char| it.is_ascii_whitespace() || "\",:[]{}".contains(it);
-    let (mut string, mut field) = ("", "");
-    for piece in stripped.split_inclusive(is_separator) {
-        let word = piece.trim_end_matches(is_separator);
-        if is_in_string {
-            string = word;
-        } else if piece.ends_with(':') {
-            field = string;
-        }
-        let kept = if is_in_string || floats.contains(&field) { word } else { without_point(word) };
-        plain.extend([kept, &" ".repeat(word.len() - kept.len()), &piece[word.len()..]]);
-        let is_escaped = (word.len() - word.trim_end_matches('\\').len()) % 2 == 1;
-        is_in_string ^= piece.ends_with('"') && !is_escaped;
-    }
-    Some(plain)
+    let mut plain = " ".repeat(text.len() - body.len()) + body;
+    json_strip_comments::strip(&mut plain).ok().map(|()| plain)
 }
 
-/// Past 15 digits a float may have lost some, and an integer has no negative zero.
-fn without_point(word: &str) -> &str {
-    let is_exact = |whole: &str| whole.len() <= 15 && whole != "-0" && whole.parse::<i64>().is_ok();
-    let whole = word.trim_end_matches('0').strip_suffix('.').filter(|_| word.ends_with('0'));
-    whole.filter(|whole| is_exact(whole)).unwrap_or(word)
+/// Reads a `T` whose integers may have a point, as some writers give every number one.
+#[doc(hidden)]
+pub fn whole<'de, D: Deserializer<'de>, T: DeserializeOwned>(from: D) -> Result<T, D::Error> {
+    let mut value = Value::deserialize(from)?;
+    drop_points(&mut value);
+    T::deserialize(value).map_err(de::Error::custom)
+}
+
+/// Past 2^53 a float may have lost digits, and an integer has no negative zero. The JSON parser
+/// bounds the depth.
+fn drop_points(value: &mut Value) {
+    let is_exact = |&x: &f64| x.abs() < 2f64.powi(53) && (x as i64 as f64).total_cmp(&x).is_eq();
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(drop_points),
+        Value::Object(fields) => fields.values_mut().for_each(drop_points),
+        _ => value.as_f64().filter(is_exact).into_iter().for_each(|x| *value = (x as i64).into()),
+    }
 }
 
 impl Profile {
@@ -63,12 +58,13 @@ impl Profile {
     /// The text is not JSON, its version is newer, or a field is unknown, is repeated, or has
     /// a wrong type or value.
     pub fn from_json(text: &str) -> Result<Self, ParseError> {
-        let plain = plain_json(text, &[])
+        let plain = plain_json(text)
             .ok_or_else(|| ParseError("a comment in the profile is malformed".into()))?;
         let mut fields: Map<String, Value> = serde_json::from_str(&plain)
             .map_err(|error| ParseError(format!("a profile is a JSON object: {error}")))?;
         serde_json::from_str::<UniqueKeys>(&plain)
             .map_err(|error| ParseError(error.to_string()))?;
+        fields.values_mut().for_each(drop_points);
         // The version comes first, since a newer file's fields would only confuse.
         if let Some(version) = fields.remove("version")
             && !version.as_u64().is_some_and(|it| (1..=VERSION).contains(&it))

@@ -42,7 +42,7 @@ pub use floats::*;
 pub use groups::*;
 pub use io::*;
 #[cfg(feature = "serde")]
-pub use json::{ParseError, plain_json};
+pub use json::{ParseError, plain_json, whole};
 pub use matrices::*;
 pub use memory::*;
 pub use robustness::*;
