@@ -84,8 +84,9 @@ impl Varyings {
     pub fn get(&self, port: Port, component: u32, scalar: Scalar) -> Option<u64> {
         let low = self.word(port, component)?;
         let bits = u64::from(low.bits);
+        let is_short_float = |it: Scalar| it.is_float() && it != Scalar::F64;
         Some(match (low.scalar, scalar) {
-            (Scalar::F16, Scalar::F32) | (Scalar::F32, Scalar::F16) => {
+            (from, to) if from != to && is_short_float(from) && is_short_float(to) => {
                 scalar.encode_float(low.scalar.decode_float(bits))
             }
             (_, Scalar::F64 | Scalar::I64) => {

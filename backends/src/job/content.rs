@@ -195,7 +195,8 @@ impl BufferFields {
         image: Option<Texels>,
         room: &mut Room,
     ) -> Result<Vec<u8>> {
-        let pattern = self.fill.as_ref().map_or(&[Element::Unsigned(0)][..], |fill| &fill.0);
+        let blank = [ty.decode(0)];
+        let pattern = self.fill.as_ref().map_or(&blank[..], |fill| &fill.0);
         let pattern = self.pack(&format!("{name}.fill"), ty, image, pattern)?;
         let (field, size) = match (self.count, image) {
             (Some(count), _) => ("count", Ok(u128::from(count) * ty.size() as u128)),

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
-use spv2ir_ir::{ImageFormat, Scalar, Sign};
+use spv2ir_ir::{Format, ImageFormat, Scalar, Sign};
 
 use crate::dispatch::{Channel, TexelLayout};
 use crate::reflect;
@@ -24,6 +24,14 @@ pub enum ElementType {
     F16,
     F32,
     F64,
+    BF16,
+    E4M3,
+    E5M2,
+    E8M0,
+    MxInt8,
+    E2M3,
+    E3M2,
+    E2M1,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -93,13 +101,11 @@ impl Element {
 }
 
 impl ElementType {
-    /// The unsigned integer of the same size stands in for a format that jobs lack.
     pub fn of(reflect::Element { scalar, sign }: reflect::Element) -> Self {
-        match scalar {
-            Scalar::Bool => Self::Bool,
-            Scalar::F16 | Scalar::F32 | Scalar::F64 => Self::float(scalar.bits()),
-            _ => Self::integer(scalar.bits(), sign == Some(Sign::Signed)),
-        }
+        use ElementType::*;
+        let signless = [Bool, F16, F32, F64, BF16, E4M3, E5M2, E8M0, MxInt8, E2M3, E3M2, E2M1];
+        let found = signless.into_iter().find(|it| it.scalar() == scalar);
+        found.unwrap_or_else(|| Self::integer(scalar.bits(), sign == Some(Sign::Signed)))
     }
 
     /// The type of a channel, or of a whole texel if its channels differ in width.
@@ -132,6 +138,14 @@ impl ElementType {
             Self::F16 => Scalar::F16,
             Self::F32 => Scalar::F32,
             Self::F64 => Scalar::F64,
+            Self::BF16 => Scalar::BF16,
+            Self::E4M3 => Scalar::E4M3,
+            Self::E5M2 => Scalar::E5M2,
+            Self::E8M0 => Scalar::E8M0,
+            Self::MxInt8 => Scalar::MxInt8,
+            Self::E2M3 => Scalar::E2M3,
+            Self::E3M2 => Scalar::E3M2,
+            Self::E2M1 => Scalar::E2M1,
         }
     }
 
@@ -152,8 +166,10 @@ impl ElementType {
         };
         let bits = match element {
             Element::Bool(flag) => (self == Self::Bool).then_some(flag.into()),
+            _ if scalar.is_microscaling() => Format::new(scalar).encode_in_range(element.real()),
             _ if scalar.is_float() => Some(scalar.encode_float(element.real())).filter(|&bits| {
-                scalar.decode_float(bits).is_finite() == element.real().is_finite()
+                let (held, given) = (scalar.decode_float(bits), element.real());
+                (held.is_finite(), held.is_nan()) == (given.is_finite(), given.is_nan())
             }),
             Element::Signed(n) => whole(n.into()),
             Element::Unsigned(n) => whole(n.into()),
@@ -170,7 +186,7 @@ impl ElementType {
             Self::Bool => Element::Bool(bits != 0),
             Self::F16 => Element::Single(Scalar::F16.decode_float(bits) as f32),
             Self::F32 => Element::Single(f32::from_bits(bits as u32)),
-            Self::F64 => Element::Double(f64::from_bits(bits)),
+            _ if self.scalar().is_float() => Element::Double(self.scalar().decode_float(bits)),
             _ if self.is_signed() => Element::Signed(self.scalar().sign_extend(bits)),
             _ => Element::Unsigned(bits),
         }

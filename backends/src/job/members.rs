@@ -258,13 +258,7 @@ impl Writer<'_> {
     ) -> Result<()> {
         match part.layout() {
             Layout::Number(ty, signed) => {
-                // A shader's blocks hold bools as integers.
-                let value = value.as_bool().map_or_else(|| value.clone(), |it| u8::from(it).into());
-                let element =
-                    Element::try_from(value).map_err(|problem| invalid(field, problem))?;
-                let bits =
-                    ty.encode(element).or_else(|problem| signed.encode(element).or(Err(problem)));
-                let bits = bits.map_err(|problem| invalid(field, problem))?;
+                let bits = number(ty, signed, value).map_err(|problem| invalid(field, problem))?;
                 self.grow(field, at + ty.size() as u128)?;
                 self.bytes[at as usize..][..ty.size()]
                     .copy_from_slice(&bits.to_le_bytes()[..ty.size()]);
@@ -296,6 +290,18 @@ impl Writer<'_> {
             Layout::Opaque => Err(invalid(field, "its type has no bytes that a job can give")),
         }
     }
+}
+
+/// The bits of a member's number, which has the type `ty` or else `signed`.
+fn number(ty: ElementType, signed: ElementType, value: &Value) -> Result<u64, String> {
+    if let Some(digits) = value.as_str().and_then(|text| text.strip_prefix("0x")) {
+        let bits = u64::from_str_radix(digits, 16).ok().filter(|&it| it <= ty.scalar().mask());
+        return bits.ok_or_else(|| format!("{value} is not the bits of one {ty}"));
+    }
+    // A shader's blocks hold bools as integers.
+    let value = value.as_bool().map_or_else(|| value.clone(), |it| u8::from(it).into());
+    let element = Element::try_from(value)?;
+    ty.encode(element).or_else(|problem| signed.encode(element).or(Err(problem)))
 }
 
 /// A list, spelt out or as a count and a fill.

@@ -128,17 +128,16 @@ pub struct JobStage {
 }
 
 impl JobStage {
-    /// What is likely a mistake in its [`Self::spec`]: an id that `module` lacks, or an integer
-    /// whose bits go to a float, or the reverse.
+    /// What is likely a mistake in its [`Self::spec`]: an id that `module` lacks, or a value
+    /// whose bits go to a constant that reads them as another number.
     pub fn spec_warnings(&self, module: &Module) -> Vec<String> {
         let known: HashMap<_, _> = module.spec_constants.iter().map(|it| (it.id, it.ty)).collect();
         let warning = |(id, _): &(u32, _)| {
             let Some(&ty) = known.get(id) else {
                 return Some(format!("`spec` sets the id {id}, which the module does not have"));
             };
-            let (given, is_float) = (self.spec_types.get(id)?, ty.element()?.is_float());
-            let kind = if is_float { "a float" } else { "no float" };
-            (given.scalar().is_float() != is_float).then(|| {
+            let (given, kind) = (self.spec_types.get(id)?, ty.element()?);
+            (given.scalar() != kind && (given.scalar().is_float() || kind.is_float())).then(|| {
                 format!("`spec` gives the id {id} as {given}, but the constant is {kind}, so it gets the bits and not the value")
             })
         };

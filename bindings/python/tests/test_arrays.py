@@ -161,7 +161,11 @@ TWO, THREE = ml_dtypes.bfloat16(2), ml_dtypes.bfloat16(3)
 @pytest.mark.parametrize(
     "both",
     [
-        [{}, {"a": TWO, "b": 0x4040}],
+        [{}, {"a": TWO, "b": np.uint16(0x4040)}],
+        [{}, {"a": 2.0, "b": 3}],
+        [{}, {"a": ml_dtypes.float8_e5m2(2), "b": np.float16(3)}],
+        np.array([[0, 0], [2, 3]]),
+        np.array([[0, 0], [0x4000, 0x4040]], ">u2"),
         [(0, 0), (TWO, THREE)],
         {"count": 2, "fill": (TWO, THREE)},
         np.array([[0, 0], [2, 3]], ml_dtypes.bfloat16),
@@ -174,10 +178,9 @@ def test_members_keep_their_values_at_any_depth(pairs, both):
     assert out.tolist() == [2, 3, 2, 3]
 
 
-@pytest.mark.parametrize("value", [2.0, np.float16(2), ml_dtypes.float8_e5m2(2)])
-def test_a_float_is_not_taken_for_the_bits_of_a_small_float(pairs, value):
-    with pytest.raises(BindingError, match=r"push.all\[0\].a: the module declares bf16"):
-        spv2ir.run(pairs, push={"all": [{"a": value}]})
+def test_a_small_float_must_hold_its_value(pairs):
+    with pytest.raises(BindingError, match=r"push.all\[0\].a: .* out of range for bf16"):
+        spv2ir.run(pairs, push={"all": [{"a": 1e39}]})
 
 
 def test_raw_takes_any_dtype(saxpy):

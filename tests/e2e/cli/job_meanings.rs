@@ -190,6 +190,7 @@ fn a_constant_of_the_other_kind_gets_a_warning() {
     };
     assert_eq!(warnings(["f32", "u32"]), "");
     let both = warnings(["u32", "f32"]);
+    assert!(both.contains("but the constant is f32, so it gets the bits"), "{both}");
     assert!(both.contains("the id 4 as u32") && both.contains("the id 5 as f32"), "{both}");
 }
 
@@ -233,4 +234,53 @@ fn every_integer_of_a_job_may_have_a_point() {
     let sandbox = aliases("a: [2 x f32 stride=8] offset=0", "b: u32 offset=4", USE_B, members);
     let output = sandbox.run("run job.json").success();
     assert!(output.contains(r#"{"a": [-0.0,-0.0], "b": 5}"#), "{output}");
+}
+
+#[test]
+fn a_small_float_is_given_and_printed_by_its_value() {
+    let member =
+        |ty, x| aliases(&format!("x: {ty} offset=0"), "y: u8 offset=0", "", json!({"x": x}));
+    for (ty, two, beyond) in [
+        ("bf16", &[0, 0x40][..], json!(1e39)),
+        ("e4m3", &[0x40], json!("inf")),
+        ("e5m2", &[0x40], json!(65536)),
+        ("e8m0", &[0x80], json!(0)),
+        ("e2m3", &[0x10], json!("nan")),
+        ("e3m2", &[0x10], json!(64)),
+        ("e2m1", &[0x4], json!(8)),
+    ] {
+        let bits = two.iter().rev().fold(0, |bits, &byte: &u8| bits << 8 | u32::from(byte));
+        for given in [json!(2.0), json!(2), json!(format!("{bits:#x}"))] {
+            let sandbox = member(ty, given);
+            let output = sandbox.run("run job.json --save 0=out.bin --print 0").success();
+            assert!(output.contains(r#"{"x": 2.0}"#), "{ty}: {output}");
+            assert_eq!(fs::read(sandbox.path("out.bin")).unwrap(), two, "{ty}");
+        }
+        let sandbox = member(ty, beyond);
+        let message = sandbox.run("run job.json").failure(1);
+        assert!(message.contains(&format!("is out of range for {ty}")), "{message}");
+        sandbox.run("new-job m.ir -o new.json").success();
+        sandbox.run("run new.json").success();
+    }
+    let message = member("e2m1", json!("0x10")).run("run job.json").failure(1);
+    assert!(message.contains("members.x: \"0x10\" is not the bits of one e2m1"), "{message}");
+    let listed = |buffer| data(Sandbox::new(), buffer);
+    assert_eq!(listed(json!({"type": "bf16", "data": [257, -0.5]})), json!([256.0, -0.5]));
+    assert_eq!(listed(json!({"type": "mxint8", "data": [-2, 0.26]})), json!([-2.0, 0.265625]));
+    assert_eq!(listed(json!({"type": "e8m0", "count": 1})), json!([2f64.powi(-127)]));
+}
+
+#[test]
+fn an_input_that_is_a_small_float_gets_its_value() {
+    let module = r#"
+        var @given: input bf16 location=0
+        var @passed: output bf16 location=0
+        entry vertex "main" @main (@given, @passed)
+        fn @main() {
+          copy @passed, @given
+        }"#;
+    let job = json!({"stages": [{"module": "m.ir"}], "inputs": [{"values": {"0": 2.5}}]});
+    let sandbox = Sandbox::new().with("m.ir", module).with("job.json", job.to_string());
+    let output = sandbox.run("run job.json").success();
+    assert!(output.contains(r#""0":[2.5]"#), "{output}");
 }

@@ -164,7 +164,9 @@ impl Buffers {
 
     fn zeros(&mut self, content: Option<Part<'_>>) -> Result<Fields> {
         let (ty, bytes) = self.numbers(content)?;
-        Ok(fields! { "type": quoted(ty), "count": bytes.div_ceil(ty.size() as u64), "fill": 0 })
+        Ok(
+            fields! { "type": quoted(ty), "count": bytes.div_ceil(ty.size() as u64), "fill": zero(ty) },
+        )
     }
 
     /// The type of the first number in some memory, and a size that suits it: that of the content
@@ -220,10 +222,16 @@ impl Buffers {
                 format!("[{}]", vec![self.blank(element)?; length.unwrap_or(0) as usize].join(", "))
             }
             Layout::Members(_) => self.blank_members(&[View::used(part)])?,
-            Layout::Number(..) | Layout::Opaque => "0".into(),
+            Layout::Number(ty, _) => zero(ty).to_string(),
+            Layout::Opaque => "0".into(),
         };
         self.room.take(text.len() as u128).map(|_| text)
     }
+}
+
+/// A power of two cannot be zero, so 1 stands in for it.
+fn zero(ty: ElementType) -> u8 {
+    u8::from(ty == ElementType::E8M0)
 }
 
 /// The offset and the stride of the runtime array that ends a block.

@@ -118,15 +118,12 @@ impl Shader<'_> {
     }
 }
 
-/// One whose type a job cannot name keeps its default.
 fn spec_constant(constant: &SpecConstant) -> Option<String> {
     let ty = ElementType::of(constant.element);
     let value = match constant.value {
         Literal::Bool(flag) => flag.to_string(),
         Literal::Integer(n) => n.to_string(),
-        Literal::Float(x) => {
-            ty.decode(ty.encode(Element::Double(x)).ok().filter(|_| ty.scalar().is_float())?).json()
-        }
+        Literal::Float(x) => ty.decode(ty.encode(Element::Double(x)).ok()?).json(),
     };
     let mut fields = fields! { "id": constant.id, "type": quoted(ty), "value": value };
     if !constant.name.is_empty() {

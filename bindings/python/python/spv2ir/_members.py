@@ -9,11 +9,11 @@ import numpy as np
 
 from ._arrays import has_fields
 from ._errors import BindingError
-from ._layout import Layouts, Type, dtype_name, element_dtype, is_beyond_numpy, member_names, suits
+from ._layout import Layouts, Type, element_dtype, is_beyond_numpy, member_names, suits
 
 
 def normalized(label: str, value: Any, layouts: Layouts, ty: Type) -> Any:
-    """Each struct becomes a dict, and each small float its bits. The job checks the rest."""
+    """Each struct becomes a dict, and each typed small float its bits. The job checks the rest."""
     is_array = isinstance(value, np.ndarray) and value.ndim > 0
     is_sequence = is_array or isinstance(value, list | tuple | range)
     if members := layouts.members(ty):
@@ -39,16 +39,12 @@ def normalized(label: str, value: Any, layouts: Layouts, ty: Type) -> Any:
         return [normalized(f"{label}[{at}]", it, layouts, inner) for at, it in enumerate(value)]
     if isinstance(value, Mapping) and "fill" in value:
         return {**value, "fill": normalized(f"{label}.fill", value["fill"], layouts, inner)}
-    return value if ty["kind"] == "struct" else _bits(label, value, ty["element"])
+    return value if ty["kind"] == "struct" else _bits(value, ty["element"])
 
 
-def _bits(label: str, value: object, element: str) -> object:
-    """A job would take 2.0 for the bits 2."""
-    number = np.asarray(value)
-    if number.dtype.kind not in "fV":
-        return value
-    if not suits(number.dtype, element):
-        raise BindingError(
-            f"{label}: the module declares {dtype_name(element)}, but this is {number.dtype.name}"
-        )
-    return number.view(element_dtype(element))
+def _bits(value: object, element: str) -> object:
+    """A NumPy number that an array could hold there gives its bits, and any other its value."""
+    if isinstance(value, np.ndarray | np.generic) and suits(value.dtype, element):
+        native = np.asarray(value, value.dtype.newbyteorder("="))
+        return hex(native.view(element_dtype(element)).item())
+    return value

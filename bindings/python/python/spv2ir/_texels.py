@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ._arrays import Array
-from ._layout import DType, Mismatch, Type, element_dtype, is_float
+from ._layout import DType, Mismatch, Type, element_dtype, is_beyond_numpy, is_float
 
 _CHANNELS = {1: "r", 2: "rg", 4: "rgba"}
 _SUFFIXES = {"f": "f", "i": "i", "_snorm": "i", "ui": "u", "": "u"}
@@ -127,7 +127,7 @@ def attributes(array: Array, format: str | None, ty: Type) -> Iterator[tuple[str
 
 def _converted(rows: Array, element: str) -> Iterator[tuple[str, Array]]:
     """The same values in 32-bit channels. A shader only reads them, so a copy loses nothing."""
-    declared = element_dtype(element)
+    declared = element_dtype("f32" if is_beyond_numpy(element) else element)
     if not 1 <= rows.shape[1] <= 4 or rows.dtype.kind not in "biuf":
         raise Mismatch(f"a row holds 1 to 4 numbers, not {rows.shape[1]} of {rows.dtype.name}")
     if declared.kind == "f" and rows.dtype.kind in "iu" and rows.itemsize <= 2:
