@@ -49,11 +49,17 @@ impl Texels {
         descriptor
     }
 
+    /// What it needs if the type fixes another format. Vulkan leaves any access undefined then.
+    pub(crate) fn format_lack(&self, ty: Image) -> Option<String> {
+        let format = Images::fixed_format(ty).filter(|&it| it != self.format)?;
+        Some(format!("the declared `format` {format}, not {}", self.format))
+    }
+
     /// What it needs to be read from memory as an image of this type, where no op can check that.
     pub(crate) fn lack(&self, ty: Image) -> Option<String> {
         let (kind, is_integer) = (ImageKind::of(ty), ty.texel.map(|it| it.signless().is_int()));
-        Some(match Images::fixed_format(ty) {
-            Some(format) if format != self.format => format!("the declared `format` {format}"),
+        Some(match self.format_lack(ty) {
+            Some(lack) => lack,
             _ if is_integer.is_some_and(|it| it != self.format.is_integer()) => {
                 format!(
                     "a `format` of {}",

@@ -116,7 +116,7 @@ impl Machine<'_> {
         Error::new(ErrorKind::Dispatch, format_args!("the image of {name} needs {what}"))
     }
 
-    /// The image of a handle, whose levels must lie as its type has them.
+    /// The image of a handle, whose format and levels must be as its type has them.
     pub(super) fn view(&self, ty: Image, handle: u64) -> Result<View> {
         let (object, viewed) = (handle & OBJECT_BITS, (handle & IMAGE_HALF) >> KIND_SHIFT);
         let viewed = (viewed as usize).checked_sub(1).map(|at| ImageKind::NAMED[at].1);
@@ -128,6 +128,9 @@ impl Machine<'_> {
             }
             _ => None,
         })?;
+        if let Some(what) = view.image.format_lack(ty) {
+            return Err(self.lacks(view, what));
+        }
         let (image, kind) = (view.image, viewed.unwrap_or(ImageKind::of(ty)));
         let fits = image.can_be(kind);
         if viewed.is_some() {

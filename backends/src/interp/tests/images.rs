@@ -59,8 +59,35 @@ fn a_shader_reads_and_writes_a_storage_image_and_may_overshoot() {
     test()
         .with(binding(1, 0), &[0])
         .fails(ErrorKind::Dispatch, "buffers[1] (set 0 binding 1) needs `image`");
-    let integers = image(binding(1, 0), ImageFormat::R32ui, [1, 1, 1], &[0]);
-    test().with_buffer(integers).fails(ErrorKind::Dispatch, "does not hold f32 texels");
+}
+
+#[test]
+fn a_storage_image_must_have_the_format_that_is_declared() {
+    let test = |ty: &str, body: &str, format| {
+        let variable = format!("var @image: resource image<{ty}> set=0 binding=1");
+        shader(1, &variable, &format!("%image = load @image\n{body}")).with_buffer(image(
+            binding(1, 0),
+            format,
+            [1, 1, 1],
+            &[0x0403_0207],
+        ))
+    };
+    let read = |op| format!("%texel: i32x4 = {op}\n%r = extract %texel index=0\nstore %out, %r");
+    let load = read("image_load %image, %i");
+    let store = "%texel: i32x4 = vector %i, %i, %i, %i\nimage_store %image, %i, %texel";
+    let atomic = "%p: ptr<texel u32> = texel_pointer @image, %i
+        %old = atomic %p, i32 5 atomic=iadd memory_scope=device";
+    for ty in ["d1 u32 r32ui storage", "buffer u32 r32ui storage"] {
+        assert_eq!(test(ty, &load, ImageFormat::R32ui).output(), [0x0403_0207]);
+        for body in [&load, store, atomic] {
+            let message = "(set 0 binding 1) needs the declared `format` r32ui, not rgba8ui";
+            test(ty, body, ImageFormat::Rgba8ui).fails(ErrorKind::Dispatch, message);
+        }
+    }
+    let fetch = read("tex_fetch %image, %i");
+    assert_eq!(test("buffer u32 r32ui sampled", &fetch, ImageFormat::Rgba8ui).output(), [7]);
+    assert_eq!(test("d1 u32 storage", &load, ImageFormat::Rgba8ui).output(), [7]);
+    test("d1 u32 storage", &load, ImageFormat::R32f).fails(ErrorKind::Dispatch, "does not hold");
 }
 
 #[test]
