@@ -341,7 +341,11 @@ fn an_image_that_does_not_fit_its_type_is_named() {
         buffer.image.as_mut().unwrap()
     }
     let faults: [(&str, Fault, &str); 5] = [
-        ("atomics", |it| texels(it).format = ImageFormat::Rgba8ui, "the declared `format` r32ui"),
+        (
+            "atomics",
+            |it| texels(it).format = ImageFormat::Rgba8ui,
+            "the declared `format` r32ui, not rgba8ui",
+        ),
         ("cubes", |it| texels(it).format = ImageFormat::Rgba32i, "a `format` of reals"),
         ("cubes", |it| it.image = None, "`image`"),
         ("cubes", |it| it.sampler = None, "`sampler`"),

@@ -79,7 +79,7 @@ impl Varyings {
         }
     }
 
-    /// The scalar that starts at a component, if that was set. A 16-bit float and a 32-bit one are
+    /// The scalar that starts at a component, if that was set. Floats of up to 32 bits are
     /// converted to each other. Any other type takes the bits as they are.
     pub fn get(&self, port: Port, component: u32, scalar: Scalar) -> Option<u64> {
         let low = self.word(port, component)?;

@@ -88,7 +88,7 @@ fn an_image_that_does_not_fit_its_type_is_named() {
     let (mut job, scratch) = (shader_job(), tempfile::tempdir().unwrap());
     job.buffers[0].image = Some(Texels::new(ImageFormat::Rgba8, [2, 1, 1]));
     let error = Engine::new("clang-19").run(&parse(SHADER), &mut job, scratch.path()).unwrap_err();
-    assert!(error.to_string().starts_with("set 0 binding 0 needs the declared `format` r32f, not"));
+    assert_eq!(error.to_string(), "set 0 binding 0 needs the declared `format` r32f, not rgba8");
 }
 
 #[test]
