@@ -243,6 +243,12 @@ def test_zeros_takes_an_argument_s_name(saxpy):
     assert spv2ir.zeros(saxpy, "y", 3).tobytes() == bytes(12)
 
 
+@pytest.mark.parametrize("count", [-1, 1.5, "3", (2, 3)])
+def test_zeros_names_a_wrong_count(saxpy, count):
+    with pytest.raises(BindingError, match="count: expected an integer from 0 up"):
+        spv2ir.zeros(saxpy, "y", count)
+
+
 def test_an_overlap_is_refused_only_if_it_is_written(saxpy):
     data = floats(7)
     with pytest.raises(BindingError, match="shares memory with argument 1"):

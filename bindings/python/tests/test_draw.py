@@ -100,6 +100,14 @@ def test_matrices_and_doubles_take_several_locations():
         ("f32x4", {"depth": Image(np.ones((2, 2), "f4"), "d16")}, "is d32f, not d16"),
         ("f32x4", {"targets": [np.ones((2, 2), "f4")]}, "targets: expected a dict"),
         ("f32x4", {"bindings": np.ones(2)}, "bindings: expected a dict"),
+        ("f32x4", {"attributes": {0: [[0, 0], [1]]}}, r"attributes\[0\]: its rows differ"),
+        ("f32x4", {"vertices": 6}, r"attributes\[0\]: it has 3 rows, .* vertices=6 need 6"),
+        (
+            "f32x4",
+            {"attributes": {0: COVER, 1: Attribute([[0]], per_instance=True)}, "first_instance": 1},
+            r"attributes\[1\]: it has 1 rows, but first_instance=1 and instances=1 need 2",
+        ),
+        ("f32x4", {"first_vertex": "1"}, "first_vertex: expected an integer"),
         ("f32x4", {"max_memory": -1}, "max_memory: expected a number"),
         (
             "f32x4",

@@ -122,6 +122,20 @@ def test_a_profile_is_a_name_a_file_or_a_dict(scale_path, tmp_path):
         scale.prepared({"flaots": {}})
 
 
+def test_a_profile_may_hold_numpy_s_numbers(scale):
+    profile = {"groups": {"subgroup_size": np.int64(16)}, "arithmetic": {"int64": np.False_}}
+    with pytest.raises(spv2ir.BindingError, match="has 16 and 8"):
+        spv2ir.run(scale.prepared(profile), subgroup_size=8)
+    with pytest.raises(spv2ir.Error, match=r"groups\.subgroup_size: invalid type"):
+        scale.prepared({"groups": {"subgroup_size": {16}}})
+
+
+@pytest.mark.parametrize("key", [-1, 2**32, 0.5])
+def test_a_wrong_id_is_named(scale_path, key):
+    with pytest.raises(spv2ir.Error, match=rf"spec\[{key}\]: a key is a name, or an id"):
+        spv2ir.translate(scale_path, spec={key: 1})
+
+
 def test_passes_run_by_name_and_leave_the_module_alone(scale):
     before = str(scale)
     assert "lower-addresses" in spv2ir.passes()

@@ -33,6 +33,14 @@ class _Buffer(NamedTuple):
     is_shared: bool
 
 
+class Rows(NamedTuple):
+    """How many vertices or instances an attribute has values for."""
+
+    label: str
+    length: int
+    per_instance: bool
+
+
 @contextmanager
 def _about(label: str, advice: str = "") -> Iterator[None]:
     try:
@@ -211,13 +219,16 @@ class Job:
             members = _members.normalized("push", members, block.layouts, block.type)
         self.fields["push"] = {"members": members}
 
-    def add_attribute(self, key: object, value: Any) -> int | None:
-        """Gives the number of vertices that it has values for, unless it is per instance."""
+    def add_attribute(self, key: object, value: Any) -> Rows:
         label = f"attributes[{key!r}]"
         first, item = self._stages[0].located("inputs", key)
         given = value if isinstance(value, Attribute) else Attribute(value)
         is_list = isinstance(given.values, list | tuple | range)
-        array = as_array(label, np.asarray(given.values) if is_list else given.values)
+        try:
+            values = np.asarray(given.values) if is_list else given.values
+        except ValueError:
+            raise BindingError(f"{label}: its rows differ in length") from None
+        array = as_array(label, values)
         with _about(label):
             parts = list(_texels.attributes(array, given.format, item["type"]))
         if first + len(parts) > item["location"] + item["locations"]:
@@ -225,7 +236,7 @@ class Job:
         for location, (format, rows) in enumerate(parts, first):
             fields = {"location": location, "format": format, "per_instance": given.per_instance}
             self._add(label, {"attribute": fields}, rows, shared=False)
-        return None if given.per_instance else len(array)
+        return Rows(label, len(array), given.per_instance)
 
     def add_target(self, key: object, value: Any) -> tuple[int, ...]:
         """Gives its width and height. The key of the depth target is None."""

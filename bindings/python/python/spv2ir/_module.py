@@ -8,6 +8,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from numbers import Integral
 from typing import TYPE_CHECKING, Any, Literal, SupportsFloat, TypeAlias
 
 from . import _core, ir
@@ -230,7 +231,10 @@ def _values(spec: Spec, named: _core.Code | None) -> list[tuple[int, float]]:
             raise _options_error(
                 f"the module has {len(ids)} specialization constants named {key!r}; it has {known}"
             )
-        if (number := ids.pop()) in values:
+        number: Any = ids.pop()
+        if not isinstance(number, Integral) or not 0 <= int(number) < 2**32:
+            raise _options_error(f"spec[{key!r}]: a key is a name, or an id from 0 to 2**32 - 1")
+        if (number := int(number)) in values:
             raise _options_error(f"`spec` sets the specialization constant {number} twice")
         # NumPy's scalars know their Python type.
         plain: Any = value.item() if hasattr(value, "item") else value
@@ -246,10 +250,17 @@ def _options_error(text: str) -> Error:
     return error
 
 
+def _plain(value: Any) -> object:
+    """A value that `json` does not know. The profile's reader names the field that has a `repr`."""
+    if isinstance(value, Mapping):
+        return dict(value)
+    return value.tolist() if hasattr(value, "tolist") else repr(value)
+
+
 def _profile(profile: Profile) -> str:
     """A shipped profile's name, or JSON."""
     if isinstance(profile, Mapping):
-        return json.dumps({"version": 1, **profile})
+        return json.dumps({"version": 1, **profile}, default=_plain)
     if isinstance(profile, str) and profile in _core.PROFILES:
         return profile
     try:

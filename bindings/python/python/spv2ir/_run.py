@@ -10,10 +10,10 @@ from typing import Any, SupportsIndex, TextIO, TypeAlias
 import numpy as np
 
 from . import _interface
-from ._arrays import Array
+from ._arrays import Array, to_json
 from ._errors import BindingError
 from ._interface import Stage
-from ._job import Job
+from ._job import Job, Rows
 from ._module import Module
 from ._resources import Image
 
@@ -95,12 +95,8 @@ def draw(
     stages = [Stage(vertex, ["vertex"], None)]
     stages += [Stage(fragment, ["fragment"], None)] if fragment is not None else []
     job = Job(*stages)
-    rows = {job.add_attribute(key, value) for key, value in _dict("attributes", attributes).items()}
-    counts = sorted(count for count in rows if count is not None)
-    if vertices is None:
-        if len(counts) != 1:
-            raise BindingError(f"give `vertices`, as the attributes have {counts or 'no'} rows")
-        vertices = max(counts[0] - first_vertex, 0)
+    rows = [job.add_attribute(key, value) for key, value in _dict("attributes", attributes).items()]
+    ranges = _ranges(rows, vertices, instances, first_vertex, first_instance)
     sizes = {job.add_target(key, value) for key, value in _dict("targets", targets).items()}
     sizes |= set() if depth is None else {job.add_target(None, depth)}
     if len(sizes) > 1:
@@ -110,13 +106,7 @@ def draw(
     job.bind(_dict("bindings", bindings))
     job.push(push)
     job.fields["stages"] = [{"module": "", "entry": stage.entry["name"]} for stage in stages]
-    job.fields["draw"] = {
-        "vertices": vertices,
-        "instances": instances,
-        "first_vertex": first_vertex,
-        "first_instance": first_instance,
-        "size": sizes.pop() if sizes else (1, 1),
-    }
+    job.fields["draw"] = {**ranges, "size": sizes.pop() if sizes else (1, 1)}
     checks = _checks(check_races, check_alignment, check_divergence, max_steps, max_memory)
     checks["trace"] = None if trace is None else _numbers("trace", trace, most=2)
     job.run(subgroup_size, log, checks)
@@ -140,7 +130,38 @@ def zeros(module: Module, key: object, count: int = 0, *, entry: str | None = No
         raise BindingError(f"the kernel has no argument {key!r}")
     if ty is None:
         raise BindingError(f"the module declares no layout for {key!r}")
-    return stage.layouts.zeros(ty, count)
+    return stage.layouts.zeros(ty, _count("count", count))
+
+
+def _ranges(
+    rows: list[Rows], vertices: int | None, instances: int, first_vertex: int, first_instance: int
+) -> dict[str, int]:
+    """The vertices and instances of a draw, for which each attribute must have rows."""
+    given = {"instances": instances, "first_vertex": first_vertex, "first_instance": first_instance}
+    ranges = {name: _count(name, value) for name, value in given.items()}
+    if vertices is None:
+        counts = sorted({it.length for it in rows if not it.per_instance})
+        if len(counts) != 1:
+            raise BindingError(f"give `vertices`, as the attributes have {counts or 'no'} rows")
+        vertices = max(counts[0] - ranges["first_vertex"], 0)
+    ranges["vertices"] = _count("vertices", vertices)
+    for label, length, per_instance in rows:
+        first, many = (
+            ("first_instance", "instances") if per_instance else ("first_vertex", "vertices")
+        )
+        if length < (needed := ranges[first] + ranges[many]):
+            raise BindingError(
+                f"{label}: it has {length} rows, but {first}={ranges[first]} and "
+                f"{many}={ranges[many]} need {needed}"
+            )
+    return ranges
+
+
+def _count(name: str, value: object) -> int:
+    number = to_json(value)
+    if type(number) not in (int, float) or number < 0 or number % 1:
+        raise BindingError(f"{name}: expected an integer from 0 up, not {value!r}")
+    return int(number)
 
 
 def _dict(name: str, value: Mapping[Any, object] | None) -> Mapping[Any, object]:
@@ -173,7 +194,7 @@ def _limit(name: str, value: Any) -> int | None:
 def _numbers(name: str, extent: Any, most: int = 3) -> list[int]:
     try:
         numbers = [operator.index(it) for it in (extent if np.ndim(extent) else [extent])]
-    except TypeError:
+    except (TypeError, ValueError):
         numbers = []
     if not 1 <= len(numbers) <= most or min(numbers) < 0:
         raise BindingError(f"{name}: expected 1 to {most} integers from 0 up, not {extent!r}")
