@@ -28,7 +28,7 @@ impl Derivatives {
     /// Runs it, and returns whether it changed the module.
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
         require_specialized(module, "lower-derivatives")?;
-        let arranged = arrange_squares(module)?;
+        let arranged = arrange_squares(module, "lower-derivatives")?;
         let lowered = Rewriter::only(&|_, inst| Self::OPS.contains(&inst.op()))
             .run(module, |b, inst| {
                 Ok(Alu::expand(b, inst).or_else(|| Some(formula(b, |f| difference(f, inst)))))
@@ -50,12 +50,14 @@ fn difference(f: Formula<'_>, inst: &InstBuf) -> Value {
     (other.or_else(is_first, a) - a.or_else(is_first, other)).value
 }
 
-fn has_squares(entry: &EntryPoint) -> bool {
+pub(super) fn has_squares(entry: &EntryPoint) -> bool {
     entry.info.derivative_group == Some(DerivativeGroup::Quads)
         && entry.info.workgroup_size.is_some_and(|[x, y, _]| x % 2 == 0 && y % 2 == 0)
 }
 
-fn arrange_squares(module: &mut Module) -> Result<bool, Error> {
+/// Gives the ids of a square to each four invocations that follow each other, so that subgroups are
+/// filled in the order of the GPU's local index.
+pub(super) fn arrange_squares(module: &mut Module, pass: &'static str) -> Result<bool, Error> {
     use BuiltIn::*;
     if !module.entry_points.iter().any(has_squares) {
         return Ok(false);
@@ -67,7 +69,7 @@ fn arrange_squares(module: &mut Module) -> Result<bool, Error> {
                 Some(LocalInvocationId | LocalInvocationIndex | GlobalInvocationId)
             )
     };
-    let bodies = bodies_under(module, "lower-derivatives", "derivative group", has_squares)?;
+    let bodies = bodies_under(module, pass, "derivative group", has_squares)?;
     Rewriter::only(&reads_id)
         .within(&bodies)
         .revisit(false)

@@ -51,6 +51,7 @@ use crate::rewrite::{Lowering, lower_together};
 
 pub use accesses::{AccessSizes, Accesses, Predicates};
 pub use addresses::Addresses;
+pub(crate) use addresses::is_in_range;
 pub use alu::Alu;
 pub use atomics::Atomics;
 pub(crate) use atomics::{is_atomic, lower_unshared_atomics};

@@ -38,6 +38,10 @@ impl Job<'_, '_, '_> {
             self.lower_group_ops()?;
         }
         self.lower_atomics(groups.demote)?;
+        if groups.lacks(Op::IsHelper) && self.module.has_op(Op::IsHelper) {
+            self.lower_helpers()?;
+            self.lower_late_variables()?;
+        }
         let (lanes, mut elements) = (&has.lanes, elements_of(self.module));
         let is_lacking = |it| elements.contains(it) && !floats.small_formats.contains(it);
         if lower::SmallFloats::formats().any(is_lacking) {
@@ -77,8 +81,9 @@ impl Job<'_, '_, '_> {
         all.push(if lanes.is_scalar() { &mut scalars } else { &mut packed });
         all.extend(division.as_mut().map(|it| it as _));
         all.push(&mut doubles);
-        // No lowering brings arithmetic on these types into a module that has none.
-        if self.profile.narrow_types().any(|it| elements.contains(it)) {
+        // An expansion may compute on the bits of a float, but brings in no new narrow width.
+        let is_met = |narrow: Scalar| elements.iter().any(|it| it.bits() == narrow.bits());
+        if self.profile.narrow_types().any(is_met) {
             all.push(&mut widen);
         }
         all.extend(int64.as_mut().map(|it| it as _));
@@ -93,6 +98,17 @@ impl Job<'_, '_, '_> {
             && self.step("lower-rounding", |it| lower::DirectedRounding::default().run(it))?
         {
             self.lower_arithmetic()?;
+        }
+        Ok(())
+    }
+
+    /// Splits the selects that flattening makes of phis, which a GPU with vectors keeps whole.
+    pub(super) fn split_selects(&mut self) -> Result<(), Error> {
+        let lanes = &self.profile.arithmetic.lanes;
+        let mut packed = lower::Packed::new(|scalar| lanes.of(scalar));
+        if !lanes.is_scalar() && self.walk("lower-packed", &mut [&mut packed])? {
+            self.step("propagate-copies", |it| Ok(crate::propagate_copies(it)))?;
+            self.step("dead-code", |it| Ok(crate::remove_dead_code(it)))?;
         }
         Ok(())
     }

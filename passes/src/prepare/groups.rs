@@ -46,7 +46,7 @@ impl Job<'_, '_, '_> {
         Ok(())
     }
 
-    fn lower_helpers(&mut self) -> Result<(), Error> {
+    pub(super) fn lower_helpers(&mut self) -> Result<(), Error> {
         let has = &self.profile.groups;
         let helpers = match (has.demote, has.terminate) {
             (true, true) => lower::Helpers::default(),

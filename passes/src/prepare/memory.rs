@@ -1,9 +1,9 @@
 //! The steps for descriptors, addresses and robustness.
 
-use spv2ir_ir::{Op, Space};
+use spv2ir_ir::{InstRef, Op, Space};
 
 use super::Job;
-use super::profile::{AddressFormat, Memory, Predicates};
+use super::profile::{AddressFormat, Memory, Predicates, Profile};
 use crate::opt::arrays;
 use crate::rewrite::query::bodies;
 use crate::rewrite::remove_unused;
@@ -24,6 +24,25 @@ impl Job<'_, '_, '_> {
         Ok(())
     }
 
+    /// Clamps the indices into inputs and outputs, whose derefs `lower-io` then removes.
+    pub(super) fn check_interface(&mut self) -> Result<(), Error> {
+        let checked = &self.profile.robustness.spaces;
+        let spaces =
+            || [Space::Input, Space::Output].into_iter().filter(|&it| checked.contains(it));
+        let may_stray = |index: InstRef<'_>| {
+            spaces().any(|it| self.module.type_of(index.result()).points_into(it))
+                && !lower::is_in_range(self.module, index)
+        };
+        if !checked.is_empty()
+            && !self.module.environment().is_kernel()
+            && self.module.insts_of(Op::Index).any(may_stray)
+        {
+            let clamps = lower::Addresses::only([]).check_bounds(spaces());
+            self.step("clamp-io-indices", |it| clamps.run_unswept(it))?;
+        }
+        Ok(())
+    }
+
     pub(super) fn lower_memory(&mut self) -> Result<(), Error> {
         let (memory, robustness) = (&self.profile.memory, &self.profile.robustness);
         if self.module.has_any_op(lower::is_atomic) {
@@ -36,7 +55,7 @@ impl Job<'_, '_, '_> {
         self.step("lower-descriptors", |it| lower::Descriptors::default().run_unswept(it))?;
         let addresses = lower::Addresses::only(Space::ALL.iter().copied())
             .buffer_align(memory.buffer_align)
-            .check_bounds(robustness.spaces.iter())
+            .check_bounds(self.profile.checked_spaces().iter())
             .predicated(true)
             .size_aligns(robustness.uniform_size_align, robustness.storage_size_align);
         self.step("lower-addresses", |module| {
@@ -62,9 +81,8 @@ impl Job<'_, '_, '_> {
 
     /// Frees local arrays of their dynamic indices, unless those are to be checked.
     pub(super) fn remove_dynamic_indices(&mut self) -> Result<(), Error> {
-        let checked = &self.profile.robustness.spaces;
         if self.module.has_op(Op::Local)
-            && !(checked.contains(Space::Function) || checked.contains(Space::Private))
+            && !self.profile.checked_spaces().contains(Space::Function)
             && self.step("index-arrays", |it| Ok(arrays::remove_dynamic_indices(it)))?
         {
             self.optimize()?;
@@ -119,6 +137,15 @@ impl Job<'_, '_, '_> {
         Ok(())
     }
 
+    /// Lowers the variables that a step adds after [`Self::lower_memory`].
+    pub(super) fn lower_late_variables(&mut self) -> Result<(), Error> {
+        let addresses = lower::Addresses::only([Space::Function, Space::Private]);
+        if self.step("lower-addresses", |it| addresses.run(it))? {
+            self.lower_accesses()?;
+        }
+        Ok(())
+    }
+
     fn lower_accesses(&mut self) -> Result<(), Error> {
         let memory = &self.profile.memory;
         // Accesses share a branch only once their equal conditions are one value.
@@ -127,6 +154,24 @@ impl Job<'_, '_, '_> {
         }
         let accesses = memory.lowering();
         self.step("lower-accesses", |it| accesses.run(it)).map(drop)
+    }
+}
+
+impl Profile {
+    /// The spaces that it checks, and those that a step may move their objects to.
+    fn checked_spaces(&self) -> Set<Space> {
+        let moves = [
+            (Space::Output, Space::Private, !self.io.output_memory),
+            (Space::Private, Space::Function, true),
+            (Space::Function, Space::Constant, self.memory.constant_data),
+        ];
+        let mut spaces = self.robustness.spaces;
+        for (from, to, is_made) in moves {
+            if is_made && spaces.contains(from) {
+                spaces.insert(to);
+            }
+        }
+        spaces
     }
 }
 

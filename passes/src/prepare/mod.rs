@@ -146,6 +146,7 @@ impl<'j, 'p, 'o> Job<'j, 'p, 'o> {
         if self.module.inst_count() <= MAX_RESERVING {
             self.module.reserve(GROWTH * self.module.inst_count());
         }
+        self.check_interface()?;
         self.lower_io()?;
         Ok(self.progress)
     }
@@ -160,6 +161,7 @@ impl<'j, 'p, 'o> Job<'j, 'p, 'o> {
         self.lower_arithmetic()?;
         self.lower_rounding()?;
         self.progress |= self.runner.tidy(self.module, self.profile.tuning.goal())?;
+        self.split_selects()?;
         let wide = self.profile.arithmetic.int64 && !self.profile.arithmetic.lanes.is_scalar();
         self.step("move-code", |it| Ok(crate::opt::motion::run(it, wide)))?;
         self.fuse()?;

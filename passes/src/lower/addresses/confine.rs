@@ -62,6 +62,12 @@ pub(super) fn length(types: &Types, ty: Type) -> Option<u32> {
     types.child_count(ty).or(types.value_type(ty).map(Type::count))
 }
 
+/// Whether an `index` takes a constant that names a part of its base.
+pub(crate) fn is_in_range(module: &Module, index: InstRef<'_>) -> bool {
+    let count = pointee(module, index.operands()[0]).and_then(|it| length(&module.types, it));
+    module.as_scalar(index.operands()[1]).zip(count).is_some_and(|(at, count)| at < count.into())
+}
+
 impl Lowering<'_> {
     /// Clamps each index that will not become a checked offset: those among descriptors and in
     /// spaces that stay as they are. One in a protected object is always clamped,
@@ -133,10 +139,14 @@ impl Lowering<'_> {
         let (module, inst) = (&*b.module, b.module.inst(id));
         let (types, base) = (&module.types, inst.operands()[0]);
         let from = module.type_of(base);
-        // An untyped texel pointer gets its type so, and the driver bounds texels.
-        let is_number = |&result: &Value| pointee(module, result).is_some_and(Type::is_numeric);
-        let is_untyped_texel = from == Type::untyped_pointer(Space::Texel);
-        if inst.op() == Op::Cast && is_untyped_texel && inst.results().iter().all(is_number) {
+        // A texel gets its type so, or another of its size, and the driver bounds texels.
+        let is_texel = |to: Type| {
+            to.is_numeric() && types.pointee(from).is_none_or(|it| types.size(it) == types.size(to))
+        };
+        if inst.op() == Op::Cast
+            && from.points_into(Space::Texel)
+            && pointee(module, inst.result()).is_some_and(is_texel)
+        {
             return Ok(false);
         }
         let is_unlowered = |&pointer: &Value| {

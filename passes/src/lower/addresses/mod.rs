@@ -22,6 +22,7 @@ use crate::rewrite::query::{is_access_at, require_specialized, uses_pointer};
 use crate::rewrite::{Rewriter, copy, swept};
 use crate::set::Set;
 pub(super) use bounds::predicated;
+pub(crate) use confine::is_in_range;
 use limits::Travellers;
 use place::Places;
 

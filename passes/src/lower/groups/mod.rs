@@ -10,6 +10,7 @@ use spv2ir_ir::{
 };
 
 use super::Scalars;
+use super::derivatives::{arrange_squares, has_squares};
 use crate::Error;
 use crate::rewrite::query::require_specialized;
 use crate::rewrite::{Formula, Rewriter, Term, formula};
@@ -17,7 +18,9 @@ use crate::set::Set;
 
 /// Builds the ops that work across a subgroup or a workgroup from `subgroup_ballot`, `barrier` and
 /// a `subgroup_shuffle` of an `i32`, for subgroups that take invocations in the order of their
-/// local index. Asynchronous copies and zeroed workgroup variables become loops.
+/// local index. Asynchronous copies and zeroed workgroup variables become loops. Where it computes
+/// the subgroup's id and quads are squares, it gives new ids as [`Derivatives`](super::Derivatives)
+/// does.
 ///
 /// Run it after [`SystemValues`](super::SystemValues). Of the compute built-ins it leaves
 /// `local_invocation_id`, `workgroup_id`, `workgroup_size` and `num_workgroups` as `i32x3`, and
@@ -131,6 +134,9 @@ impl Groups {
     pub fn run(&self, module: &mut Module) -> Result<bool, Error> {
         require_specialized(module, "lower-groups")?;
         check_size(self.subgroup_size, "lower-groups")?;
+        let arranged = module.entry_points.iter().any(has_squares)
+            && module.insts().any(|inst| self.computes_subgroup_id(inst))
+            && arrange_squares(module, "lower-groups")?;
         let mut sizes = module.entry_points.iter().map(|entry| entry.info.workgroup_size);
         let folds = self.fold_workgroup_size && !module.environment().is_kernel();
         let workgroup_size =
@@ -139,7 +145,17 @@ impl Groups {
         let zeroed = self.zero_memory && workgroup::zero_variables(module, &lowering);
         let lowered = Rewriter::only(&|_, inst| self.is_lowered(inst))
             .run(module, |b, inst| lowering.inst(b, inst))?;
-        Ok(lowered || zeroed)
+        Ok(arranged || lowered || zeroed)
+    }
+
+    /// Whether an instruction's replacement takes the subgroup's id from the local index.
+    fn computes_subgroup_id(&self, inst: InstRef<'_>) -> bool {
+        use Op::*;
+        let needs_id = match inst.op() {
+            SystemValue | SystemValueNow => inst.builtin() == Some(BuiltIn::SubgroupId),
+            op => matches!(op, WorkgroupReduce | WorkgroupAll | WorkgroupAny),
+        };
+        needs_id && self.is_lowered(inst) && !self.kept_built_ins.contains(BuiltIn::SubgroupId)
     }
 
     fn is_lowered(&self, inst: InstRef<'_>) -> bool {
