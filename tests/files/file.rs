@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use anyhow::{Context, Result, bail, ensure};
-use spv2ir::passes::Pass;
+use spv2ir::passes::{Pass, Profile};
 
 use crate::run::Run;
 
@@ -14,6 +14,7 @@ pub struct TestFile<'t> {
     /// The whole file, which is also the module.
     pub text: &'t str,
     pub passes: Vec<Pass>,
+    pub profile: Option<Profile>,
     pub runs: Vec<Run>,
     pub library: Option<String>,
     pub expected: Option<String>,
@@ -49,8 +50,8 @@ fn directives(text: &str) -> Vec<Directive<'_>> {
 
 impl<'t> TestFile<'t> {
     pub fn parse(text: &'t str) -> Result<Self> {
-        let (passes, runs, library, expected, expect_lines) = Default::default();
-        let mut file = Self { text, passes, runs, library, expected, expect_lines };
+        let (passes, profile, runs, library, expected, expect_lines) = Default::default();
+        let mut file = Self { text, passes, profile, runs, library, expected, expect_lines };
         for directive in directives(text) {
             let line = directive.lines.start + 1;
             file.read(directive).with_context(|| format!("line {line}"))?;
@@ -73,12 +74,16 @@ impl<'t> TestFile<'t> {
             "run" | "run-after" => {
                 self.runs.push(Run::parse(body, lines.start + 1, name == "run-after")?);
             }
+            "profile" if self.profile.is_none() => {
+                self.profile =
+                    Some(Profile::named(body).map_or_else(|| Profile::from_json(body), Ok)?);
+            }
             "link" if self.library.is_none() => self.library = Some(body.into()),
             "expect" if self.expect_lines.is_none() => {
                 self.expected = (!body.is_empty()).then(|| format!("{body}\n"));
                 self.expect_lines = Some(lines);
             }
-            "link" | "expect" => bail!("there is a second `{name}`"),
+            "profile" | "link" | "expect" => bail!("there is a second `{name}`"),
             _ => bail!("no directive is `{name}`"),
         }
         Ok(())

@@ -2,6 +2,7 @@
 
 mod faults;
 mod file;
+mod profiles;
 mod run;
 
 use std::path::{Path, PathBuf};
@@ -12,7 +13,7 @@ use anyhow::{Context, Result, bail, ensure};
 use libtest_mimic::{Arguments, Trial};
 use similar::TextDiff;
 use spv2ir::ir::Module;
-use spv2ir::passes::{self, Pass, Runner};
+use spv2ir::passes::{self, Pass, Prepare, Runner};
 use walkdir::WalkDir;
 
 use crate::file::TestFile;
@@ -24,6 +25,8 @@ fn main() -> Result<ExitCode> {
     for path in paths.clone() {
         trials.push(trial(path.display().to_string(), move || test(&path, renews)));
     }
+    let all = paths.clone();
+    trials.push(trial("random_profiles_leave_nothing", move || profiles::leave_nothing(&all)));
     trials.push(trial("each_pass_has_a_file", move || each_pass_has_a_file(&paths)));
     trials.extend(faults::trials());
     Ok(libtest_mimic::run(&Arguments::from_args(), trials).exit_code())
@@ -64,6 +67,10 @@ fn transform(file: &TestFile<'_>) -> Result<String> {
         run.before(&module).with_context(|| format!("line {}, before the passes", run.line))?;
     }
     for &pass in &file.passes {
+        if let Some(profile) = file.profile.as_ref().filter(|_| pass.name() == "prepare") {
+            Prepare::new(profile).run(&mut module)?;
+            continue;
+        }
         ensure!(Runner::new().run(&mut module, pass)?, "{} changes nothing", pass.name());
         module.verify()?;
         let text = module.to_string();
