@@ -2,7 +2,7 @@
 cmake_minimum_required(VERSION 3.16)
 project(spv2ir_example LANGUAGES CXX)
 
-find_package(spv2ir 0.1 REQUIRED)
+find_package(spv2ir 0.2 REQUIRED)
 set_source_files_properties(compile.c PROPERTIES LANGUAGE CXX)
 
 add_executable(compile compile.c)

@@ -28,7 +28,7 @@
 /// Whether a handle of any kind stands for nothing. A null handle is all zeros.
 #define SPV2IR_IS_NULL(handle) ((handle).id == 0)
 
-#define SPV2IR_VERSION "0.1.0"
+#define SPV2IR_VERSION "0.2.0"
 
 /// What an instruction does.
 typedef enum spv2ir_op {
