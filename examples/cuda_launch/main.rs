@@ -34,11 +34,11 @@ fn run() -> Result {
     };
     let mut job =
         Job::parse_with(&fs::read_to_string(job)?, Path::new(job), u64::MAX, |it| fs::read(it))?;
-    let mut options = spv2ir::Options::default();
-    for (id, bytes) in &job.spec {
+    let (stage, mut options) = (&job.stages[0], spv2ir::Options::default());
+    for (id, bytes) in &stage.spec {
         options = options.specialize_bytes(*id, bytes);
     }
-    let module = spv2ir::translate_bytes(&fs::read(&job.module)?, &options)?.module;
+    let module = spv2ir::translate_bytes(&fs::read(&stage.module)?, &options)?.module;
     job.lay_out(&[&module])?;
     let launch = job.dispatch.launch(&module)?;
     job.dispatch.check_images(&module, launch.entry)?;

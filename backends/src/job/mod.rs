@@ -12,7 +12,7 @@
 //!     "buffers": [{"set": 0, "binding": 0, "type": "u32", "data": [0], "expect": [7]}]
 //! }"#;
 //! let mut job = Job::parse(text, "jobs/seven.json".as_ref())?;
-//! assert_eq!(job.module, std::path::Path::new("jobs/seven.ir"));
+//! assert_eq!(job.stages[0].module, std::path::Path::new("jobs/seven.ir"));
 //! # let module = r#"
 //! #     struct $Data block { value: u32 offset=0 }
 //! #     var @data: storage $Data set=0 binding=0
@@ -87,11 +87,6 @@ type Result<T, E = ParseError> = std::result::Result<T, E>;
 /// What a job file says.
 #[derive(Clone, Debug)]
 pub struct Job {
-    /// The file of the module to run, or of the first of [`Self::stages`].
-    pub module: PathBuf,
-    /// The id and the bytes of each specialization constant, as `Options::specialize_bytes` takes
-    /// them.
-    pub spec: Vec<(u32, Vec<u8>)>,
     /// What to run. Its buffers must keep their order and sizes, as results are read by position.
     pub dispatch: Dispatch,
     /// One for each buffer of the dispatch.
@@ -121,7 +116,8 @@ pub struct JobStage {
     pub module: PathBuf,
     /// The entry point's name.
     pub entry: Option<String>,
-    /// Its specialization constants, in the form of [`Job::spec`].
+    /// The id and the bytes of each specialization constant, as `Options::specialize_bytes` takes
+    /// them.
     pub spec: Vec<(u32, Vec<u8>)>,
     /// The type that the job gives each id.
     spec_types: HashMap<u32, ElementType>,
@@ -192,12 +188,9 @@ impl Job {
     ) -> Result<Self, ParseError> {
         let mut file = JobFile::parse(text)?;
         let (stages, work) = (file.stages(path)?, file.work()?);
-        let JobStage { module, spec, .. } = stages[0].clone();
         let tolerance = tolerance("tolerance", file.tolerance, 0.0)?;
         let (folder, room) = (path.parent().unwrap_or(path), Room(max_bytes));
         let mut job = Self {
-            module,
-            spec,
             dispatch: file.dispatch()?,
             outcomes: Vec::new(),
             stages,
