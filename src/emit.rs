@@ -104,10 +104,9 @@ pub fn emit(module: &Module, format: Format, options: &Options) -> Result<Vec<u8
         Format::Json => {
             let data = crate::backends::reflect::Reflection::of(module)
                 .map_err(|error| Message::error("limit", error))?;
-            collect(module, |output| {
-                serde_json::to_writer_pretty(&mut *output, &data)?;
-                writeln!(output)
-            })
+            let json = collect(module, |output| Ok(serde_json::to_writer_pretty(output, &data)?))?;
+            let json = String::from_utf8_lossy(&json);
+            text(module, format_args!("{}\n", crate::message::PrintableJson(&json)))
         }
         #[cfg(not(feature = "serde"))]
         Format::Json => Err(Message::error("options", "JSON output needs the feature `serde`")),

@@ -195,13 +195,32 @@ impl Display for Message {
 
 impl std::error::Error for Message {}
 
+/// Whether a terminal would act on a character.
+fn is_active(letter: char) -> bool {
+    letter.is_control() && letter != '\t'
+        || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
 /// The same text, character for character, with nothing that a terminal would act on.
 pub(crate) fn printable(text: &str) -> String {
-    let is_active = |letter: char| {
-        letter.is_control() && letter != '\t'
-            || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
     text.replace(is_active, "\u{fffd}")
+}
+
+/// Displays JSON with the same meaning, and with nothing that a terminal would act on.
+#[cfg(feature = "serde")]
+pub(crate) struct PrintableJson<'j>(pub &'j str);
+
+#[cfg(feature = "serde")]
+impl Display for PrintableJson<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut done = 0;
+        // A line break is layout. Any other control can only be in a string.
+        for (at, letter) in self.0.char_indices().filter(|&(_, it)| it != '\n' && is_active(it)) {
+            write!(f, "{}\\u{:04x}", &self.0[done..at], u32::from(letter))?;
+            done = at + letter.len_utf8();
+        }
+        f.write_str(&self.0[done..])
+    }
 }
 
 /// Checks IR that we made ourselves, in the step named by `after`.

@@ -29,7 +29,7 @@ pub fn run(args: &Args, console: &mut Console) -> Result {
     let output = args.emit.output.as_deref();
     input::check_stdin_is_named_once(args.inputs.iter().chain(&args.passes.libraries))?;
     let inputs = input::find(&args.inputs, output)?;
-    let destination = Destination::choose(format, output, &inputs, &args.passes.libraries)?;
+    let destination = Destination::choose(format, output, &inputs, &args.passes)?;
     let options = args.load.library_options(format, &args.passes);
     let libraries = Libraries::load(&args.passes.libraries, &options, console)?;
     let pipeline = Pipeline { args, format, libraries };

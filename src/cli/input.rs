@@ -43,6 +43,11 @@ pub fn is_standard(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
+/// A path that always names a file, even if it is `-`.
+pub fn as_file(path: &Path) -> &Path {
+    if is_standard(path) { Path::new("./-") } else { path }
+}
+
 /// What messages call an input.
 pub fn name(path: &Path) -> String {
     if is_standard(path) { "<stdin>".into() } else { path.display().to_string() }

@@ -6,12 +6,14 @@ use std::io::{self, IsTerminal, Write};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf, is_separator};
 
+use serde::de::IgnoredAny;
 use spv2ir::emit::Format;
 
 use super::emit::Sharing;
 use super::files::{self, FileId};
 use super::input::{self, Input, Inputs, is_standard};
 use super::message::{Message, Result};
+use super::transform::PassArgs;
 use crate::load::has_extension;
 
 pub enum Destination {
@@ -29,17 +31,18 @@ pub enum Destination {
 }
 
 impl Destination {
-    /// No output may replace another, an input or a library.
+    /// No output may replace another, an input, or a file that the passes read.
     pub fn choose(
         format: Option<Format>,
         path: Option<&Path>,
         inputs: &Inputs,
-        libraries: &[PathBuf],
+        passes: &PassArgs,
     ) -> Result<Self> {
         let Some((extension, sharing)) = format.map(|it| (it.extension(), Sharing::of(it))) else {
             return Ok(Self::Nowhere);
         };
-        let sources = Sources::of(inputs.files.iter().map(|input| &input.path).chain(libraries));
+        let sources =
+            Sources::of(inputs.files.iter().map(|input| &input.path).chain(passes.files()));
         let is_stdout =
             |path| is_standard(path) || files::descriptor(&files::target(path)) == Some(1);
         let Some(path) = path.filter(|&path| !is_stdout(path)) else {
@@ -50,7 +53,7 @@ impl Destination {
         if !is_folder && !inputs.is_batch {
             let file = Self::File(path.into());
             let in_place = inputs.files.iter().all(|it| is_in_place(path, &it.path, extension));
-            let protected = if in_place { Sources::of(libraries) } else { sources };
+            let protected = if in_place { Sources::of(passes.files()) } else { sources };
             file.check_for_clashes(inputs, &protected)?;
             return Ok(file);
         }
@@ -62,6 +65,10 @@ impl Destination {
         }
         let tree = Self::Tree { folder: path.into(), root: inputs.root.clone(), extension };
         tree.check_for_clashes(inputs, &sources)?;
+        if format == Some(Format::Json) {
+            let mut files = inputs.files.iter().filter_map(|input| tree.file(input));
+            files.try_for_each(|file| check_holds_no_other_json(&file))?;
+        }
         Ok(tree)
     }
 
@@ -172,6 +179,22 @@ impl<'p> Sources<'p> {
             Err(Message::usage(format_args!("standard output is the input {source}")))
         })
     }
+}
+
+/// Jobs and profiles are JSON too, and a job often has its module's name.
+fn check_holds_no_other_json(file: &Path) -> Result {
+    if !file.is_file() {
+        return Ok(());
+    }
+    let bytes = input::read(file)?;
+    let fields: HashMap<String, IgnoredAny> = serde_json::from_slice(&bytes).unwrap_or_default();
+    if bytes.is_empty() || ["version", "entry_points"].iter().all(|&it| fields.contains_key(it)) {
+        return Ok(());
+    }
+    Err(Message::usage(format_args!(
+        "{} holds something other than reflection; remove it, or choose another folder",
+        file.display()
+    )))
 }
 
 /// A module may be rewritten in place under its own name, as long as that still tells what it holds.

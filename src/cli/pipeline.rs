@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use spv2ir::Loaded;
 use spv2ir::emit::{self, Format, emit};
 
 use super::args::Args;
@@ -19,11 +20,27 @@ pub struct Pipeline<'a> {
 
 impl Pipeline<'_> {
     pub fn process(&self, path: &Path, log: &mut Log) -> Result<Vec<u8>> {
-        let Self { args, format, ref libraries } = *self;
+        let Self { args, format, .. } = *self;
         let mut loaded = load(path, &args.load.options(format, &args.passes), log)?;
         if loaded.is_from_ir() {
             args.load.apply_to_text(&mut loaded.module, &args.passes, log)?;
         }
+        self.transform_and_emit(path, &mut loaded, log).map_err(|mut error| {
+            let open = loaded.module.check_specialized().err();
+            if open.is_some_and(|open| error.message.ends_with(&open.to_string())) {
+                error.message += "; --freeze-spec fixes the open constants at their defaults";
+            }
+            error
+        })
+    }
+
+    fn transform_and_emit(
+        &self,
+        path: &Path,
+        loaded: &mut Loaded,
+        log: &mut Log,
+    ) -> Result<Vec<u8>> {
+        let Self { args, format, ref libraries } = *self;
         let print = args.emit.print_options();
         let mut page = (format == Some(Format::Html)).then(|| {
             // The folder would make the page depend on where the command ran.

@@ -4,7 +4,7 @@ use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Render
 use spv2ir::Remedy;
 
 use super::message::{Message, Severity};
-use crate::message::printable;
+use crate::message::{PrintableJson, printable};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum MessageFormat {
@@ -18,7 +18,9 @@ pub fn render(message: &Message, format: MessageFormat) -> String {
     message.message += message.remedy.map_or("", advice);
     match format {
         MessageFormat::Human => human(&message),
-        MessageFormat::Json => serde_json::to_string(&message).unwrap_or_default(),
+        MessageFormat::Json => {
+            PrintableJson(&serde_json::to_string(&message).unwrap_or_default()).to_string()
+        }
     }
 }
 

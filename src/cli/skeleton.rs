@@ -11,6 +11,7 @@ use super::message::{Log, Message, Result};
 use super::output::{self, Sources};
 use super::transform::PassArgs;
 use super::{files, input};
+use crate::message::PrintableJson;
 
 #[derive(clap::Args)]
 pub struct SkeletonArgs {
@@ -45,6 +46,7 @@ pub fn run(args: &SkeletonArgs, console: &mut Console) -> Result {
     let paths: Vec<_> = args.shaders.iter().map(|path| as_seen_from(output, path)).collect();
     let named: Vec<_> = paths.iter().map(String::as_str).zip(&modules).collect();
     let job = skeleton(&named).map_err(|error| Message::error("job", error))?;
+    let job = PrintableJson(&job).to_string();
     match output {
         Some(path) => {
             files::write(path, job.as_bytes()).map_err(|it| Message::io("write", path, it))

@@ -10,6 +10,7 @@ use spv2ir::ir::{Module, PrintOptions, Printer, Specialization};
 use spv2ir::passes::{Pass, Profile, Runner, Step};
 use spv2ir::{Plan, emit};
 
+use super::input;
 use super::link::Libraries;
 use super::message::{Log, Message, Result};
 use crate::plan::{OPTIMIZE, PREPARE, PROFILED, SPECIALIZE};
@@ -28,7 +29,7 @@ pub struct PassArgs {
     passes: Vec<Pass>,
     /// The GPU that the pass `prepare` is for: default, minimal, vector, or a JSON file
     #[arg(long, value_name = "PROFILE", value_parser = PathBufValueParser::new().try_map(profile))]
-    profile: Option<Profile>,
+    profile: Option<ChosenProfile>,
     /// Have `prepare` check the bounds of every access to memory and images, whatever the profile says
     #[arg(long)]
     robust: bool,
@@ -40,21 +41,28 @@ pub struct PassArgs {
     time_passes: bool,
 }
 
+#[derive(Clone, Default)]
+struct ChosenProfile {
+    value: Profile,
+    file: Option<PathBuf>,
+}
+
 fn pass(name: &str) -> std::result::Result<Pass, &'static str> {
     Pass::named(name.trim()).ok_or("there is no such pass; --list-passes names them")
 }
 
 /// A shipped profile's name, or else a file.
-fn profile(path: PathBuf) -> std::result::Result<Profile, String> {
-    if let Some(profile) = path.to_str().and_then(Profile::named) {
-        return Ok(profile);
+fn profile(path: PathBuf) -> std::result::Result<ChosenProfile, String> {
+    if let Some(value) = path.to_str().and_then(Profile::named) {
+        return Ok(ChosenProfile { value, file: None });
     }
     let bytes = std::fs::read(&path).map_err(|error| {
         format!("it is none of {}, and cannot be read: {error}", Profile::SHIPPED.join(", "))
     })?;
     let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
     let text = text.ok_or("a profile is JSON in UTF-8, and this file is not such text")?;
-    Profile::from_json(&text).map_err(|error| error.to_string())
+    let value = Profile::from_json(&text).map_err(|error| error.to_string())?;
+    Ok(ChosenProfile { value, file: Some(input::as_file(&path).to_owned()) })
 }
 
 /// The text of `--list-passes`.
@@ -77,9 +85,14 @@ impl PassArgs {
         self.optimize || !self.passes.is_empty()
     }
 
+    /// The files that these flags name.
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.libraries.iter().chain(self.profile.iter().flat_map(|profile| &profile.file))
+    }
+
     /// The profile that `prepare` runs under.
     pub fn profile(&self) -> Profile {
-        let mut profile = self.profile.clone().unwrap_or_default();
+        let mut profile = self.profile.clone().unwrap_or_default().value;
         if self.robust {
             profile.robustness.check_everything();
         }
@@ -124,7 +137,7 @@ impl PassArgs {
 
     /// Has the passes assume the subgroup size that a job runs with.
     pub fn set_subgroup_size(&mut self, size: u32) {
-        self.profile.get_or_insert_default().groups.subgroup_size = size;
+        self.profile.get_or_insert_default().value.groups.subgroup_size = size;
     }
 
     /// Links, runs the passes and verifies the result. Traces and timings go to `log`, and the

@@ -5,6 +5,8 @@ mod sniff;
 
 use std::path::Path;
 
+#[cfg(feature = "cli")]
+pub(crate) use self::sniff::is_shader;
 use self::sniff::{Content, sniff};
 use crate::ir::{Modes, Module, Stage};
 use crate::message::{Message, Result, verify};

@@ -120,17 +120,31 @@ fn text<'b>(path: &Path, text: Cow<'b, str>) -> Result<Content<'b>> {
         });
     }
     // The text opens badly. Where it is likely ours, its parser tells best what is wrong.
-    let language =
-        LANGUAGES.iter().find(|(_, _, signs)| signs.iter().any(|sign| text.contains(sign)));
+    let language = language(&text);
     match language {
         _ if has_extension(path, &["ir"]) && (language.is_none() || text.contains("fn @")) => {
             Ok(Content::Ir(text))
         }
         _ if text.contains("OpCapability") => Ok(Content::Assembly(text)),
-        Some((name, advice, _)) => Err(mistaken(name, advice)),
+        Some((name, advice)) => Err(mistaken(name, advice)),
         None if has_extension(path, &["spvasm"]) => Ok(Content::Assembly(text)),
         None => Err(unknown()),
     }
+}
+
+/// The name of the source language that a text seems to be in, and what to do with it.
+fn language(text: &str) -> Option<(&'static str, &'static str)> {
+    let found = LANGUAGES.iter().find(|(_, _, signs)| signs.iter().any(|it| text.contains(it)));
+    found.map(|&(name, advice, _)| (name, advice))
+}
+
+/// Whether a file seems to be a module, or the source of one, rather than a job.
+#[cfg(feature = "cli")]
+pub fn is_shader(path: &Path, bytes: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(bytes);
+    // A job may use a shader's words in its names and comments.
+    let is_job = text.starts_with('{') || text.contains("\"module\"");
+    !is_job && (sniff(path, bytes).is_ok() || language(&text).is_some())
 }
 
 fn mistaken(what: &str, advice: &str) -> Box<Message> {

@@ -2,11 +2,9 @@
 
 mod compiler;
 mod interpreter;
+mod job_file;
 mod progress;
 mod results;
-
-use std::io;
-use std::path::{Path, PathBuf};
 
 use spv2ir::Options;
 use spv2ir::backends::job::{Job, JobStage, Work};
@@ -14,6 +12,7 @@ use spv2ir::ir::{Module, PrintOptions};
 
 use self::compiler::CompilerArgs;
 use self::interpreter::InterpreterArgs;
+use self::job_file::JobArgs;
 use self::results::ResultArgs;
 use super::console::Console;
 use super::link::Libraries;
@@ -33,9 +32,8 @@ const EXAMPLE: &str = r#"A job:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLE)]
 pub struct RunArgs {
-    /// A JSON file that names a module and gives its buffers, or - for standard input
-    #[arg(value_name = "JOB")]
-    job: PathBuf,
+    #[command(flatten)]
+    job: JobArgs,
     /// What runs the job
     #[arg(long, value_enum, default_value_t)]
     engine: Engine,
@@ -68,36 +66,13 @@ enum Engine {
 
 pub fn run(args: &mut RunArgs, console: &mut Console) -> Result {
     args.passes.check_that_flags_are_read()?;
-    input::check_stdin_is_named_once(args.passes.libraries.iter().chain([&args.job]))?;
+    input::check_stdin_is_named_once(args.passes.libraries.iter().chain([&args.job.path]))?;
     if let (Engine::Llvm, Some(flag)) = (args.engine, args.interpreter.inspection()) {
         return Err(Message::usage(format_args!("{flag} is only for --engine interp")));
     }
     args.run(console).map_err(|mut error| {
-        error.attribute_to(&args.job);
+        error.attribute_to(&args.job.path);
         error
-    })
-}
-
-/// The job, and the files that its data came from.
-fn read_job(path: &Path, max_bytes: u64) -> Result<(Job, Vec<PathBuf>)> {
-    let text = String::from_utf8(input::read(path)?).ok().filter(|text| !text.contains('\0'));
-    let text = text.ok_or_else(|| {
-        Message::error(
-            "job",
-            "a job is JSON in UTF-8 that names a module, and this file is not such text",
-        )
-    })?;
-    let (mut files, mut kind) = (Vec::new(), "job");
-    let job = Job::parse_with(&text, path, max_bytes, |file| {
-        files.push(file.to_owned());
-        input::read_data(file, max_bytes).map_err(|error| {
-            kind = error.kind;
-            io::Error::other(error.message)
-        })
-    });
-    job.map(|job| (job, files)).map_err(|error| {
-        let message = Message::error(kind, &error);
-        error.span().into_iter().fold(message, |message, span| message.in_text(&text, span))
     })
 }
 
@@ -112,10 +87,10 @@ fn keep_entry_point(module: &mut Module, stage: &JobStage) {
 
 impl RunArgs {
     fn run(&mut self, console: &mut Console) -> Result {
-        let (mut job, mut read) = read_job(&self.job, self.interpreter.max_bytes())?;
+        let (mut job, mut read) = self.job.read(self.interpreter.max_bytes())?;
         read.extend(job.stages.iter().map(|stage| stage.module.clone()));
-        let read = read.iter().chain(&self.passes.libraries).chain([&self.job]);
-        self.results.choose(&mut job, &self.job, &output::Sources::of(read))?;
+        let read = read.iter().chain(self.passes.files()).chain([&self.job.path]);
+        self.results.choose(&mut job, &self.job.folder(), &output::Sources::of(read))?;
         job.dispatch.subgroup_size = self.subgroup_size.or(job.dispatch.subgroup_size);
         job.dispatch.subgroup_size.into_iter().for_each(|size| self.passes.set_subgroup_size(size));
         let options = Options::default().memory_limit(self.memory.bytes());
@@ -123,7 +98,7 @@ impl RunArgs {
         // Warnings come before whatever the program prints.
         let mut log = Log::default();
         let modules = self.modules(&mut job, &libraries, &mut log);
-        log.attribute_to(&self.job);
+        log.attribute_to(&self.job.path);
         console.show(&log);
         let modules = modules?;
         if modules.iter().flat_map(|it| &it.entry_points).all(|it| it.info.subgroup_size.is_none())

@@ -8,6 +8,7 @@ use spv2ir::backends::job::Job;
 use crate::cli::message::{Message, Result};
 use crate::cli::output::{self, Sources};
 use crate::cli::{files, input};
+use crate::message::PrintableJson;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Results")]
@@ -28,8 +29,7 @@ fn save(text: &str) -> std::result::Result<(String, PathBuf), &'static str> {
 
 impl ResultArgs {
     /// Puts the flags into the job, and checks that no file it saves will replace one that matters.
-    pub fn choose(&self, job: &mut Job, path: &Path, sources: &Sources<'_>) -> Result {
-        let folder = files::in_real_folder(path).with_file_name("");
+    pub fn choose(&self, job: &mut Job, folder: &Path, sources: &Sources<'_>) -> Result {
         let mut own = job.saves.clone();
         let mut saved = HashSet::new();
         for (name, file) in &self.save {
@@ -41,10 +41,7 @@ impl ResultArgs {
                 return Err(Message::usage(format_args!("--save names {name:?} twice")));
             }
         }
-        if let Some(file) = own.values().find(|file| !files::target(file).starts_with(&folder)) {
-            let text = format!("`save` names {}, a link out of the job's folder", file.display());
-            return Err(Message::error("job", text));
-        }
+        own.values().try_for_each(|file| check_links(file, folder))?;
         if !self.print.is_empty() {
             let positions = self.print.iter().map(|name| job.position(name.trim()));
             let positions: std::result::Result<_, _> = positions.collect();
@@ -67,12 +64,25 @@ impl ResultArgs {
     }
 }
 
+/// A job's own `save` has a harmless name, which a link must not turn into another kind of file.
+fn check_links(file: &Path, folder: &Path) -> Result {
+    let target = files::target(file);
+    let problem = if !target.starts_with(folder) {
+        "out of the job's folder"
+    } else if target.extension() != file.extension() {
+        "to a file with another extension"
+    } else {
+        return Ok(());
+    };
+    Err(Message::error("job", format_args!("`save` names {}, a link {problem}", file.display())))
+}
+
 /// Saves and prints the buffers, also when they then turn out not to be as expected.
 pub fn deliver(job: &Job) -> Result {
     for file in job.files() {
         let (path, bytes) = file.map_err(|error| Message::error("job", error))?;
         files::write(path, &bytes).map_err(|error| Message::io("write", path, error))?;
     }
-    let _ = output::to_stdout(job.output().as_bytes())?;
+    let _ = output::to_stdout(PrintableJson(&job.output()).to_string().as_bytes())?;
     job.check().map_err(|miss| Message::error("expect", miss))
 }

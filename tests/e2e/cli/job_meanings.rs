@@ -91,10 +91,11 @@ fn the_views_of_a_block_are_merged() {
 #[test]
 fn a_block_is_saved_as_an_array_of_its_one_type() {
     let sandbox = blocks(json!({"members": {}}), json!({"members": {"values": [0, 2]}}));
-    sandbox.run("run job.json --save 1=jobs.npy").success();
+    let sandbox = sandbox.with("jobs/out.npy", "");
+    sandbox.run("run job.json --save 1=jobs/out.npy").success();
     let message = sandbox.run("run job.json --save 0=mixed.npy").failure(1);
     assert!(message.contains("give the buffer a `type`"), "{message}");
-    assert_eq!(data(sandbox, json!({"file": "../jobs.npy"})), json!([1.5, 2.0]));
+    assert_eq!(data(sandbox, json!({"file": "out.npy"})), json!([1.5, 2.0]));
 }
 
 #[test]

@@ -193,13 +193,15 @@ fn saving_replaces_no_input() {
 }
 
 #[test]
-#[cfg(unix)]
-fn a_job_does_not_save_through_a_link_out_of_its_folder() {
-    let buffers = json!([{"type": "u8", "data": [9], "save": "out.bin"}]);
-    let sandbox = with_buffers(Sandbox::new().with("notes", "kept"), buffers);
-    std::os::unix::fs::symlink("../notes", sandbox.path("jobs/out.bin")).unwrap();
-    assert!(sandbox.run("run jobs/job.json").failure(1).contains("a link out of the job's folder"));
-    assert_eq!(sandbox.read("notes"), "kept");
+fn a_shader_in_place_of_a_job_is_pointed_to_new_job() {
+    let assembly = "; a/b\nOpCapability Shader";
+    let binary = [0x0723_0203_u32, 0x0001_0000].map(u32::to_le_bytes).concat();
+    for shader in [assembly.as_bytes(), &binary, super::IR.as_bytes(), b"#version 450\n"] {
+        let message = Sandbox::new().with("shader", shader).run("run shader").failure(1);
+        assert!(message.contains("not a job; `spv2ir new-job`"), "{message}");
+    }
+    let job = r#"{"module": "a.ir", "about": "OpCapability Shader, #version 450"}"#;
+    Sandbox::new().with("a.ir", super::IR).with("job.json", job).run("run job.json").success();
 }
 
 pub fn blocks(scene: Value, data: Value) -> Sandbox {

@@ -16,6 +16,7 @@ mod passes;
 mod run;
 mod shipping;
 mod spirv;
+mod strangers;
 
 use crate::sandbox::Sandbox;
 

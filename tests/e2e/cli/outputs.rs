@@ -78,3 +78,33 @@ fn a_read_only_output_stays() {
     assert!(sandbox.run("-o b.ir a.ir").failure(2).contains("b.ir: it is read-only"));
     assert_eq!(sandbox.read("b.ir"), "old");
 }
+
+#[test]
+fn no_output_replaces_the_profile() {
+    let job =
+        r#"{"module": "p.ir", "buffers": [{"set": 0, "binding": 0, "type": "u8", "data": [1]}]}"#;
+    for (profile, arguments) in [
+        ("p.json", "-o p.json p.ir"),
+        ("p.json", "--emit json -o . p.ir"),
+        ("gpu", "run job.json --save 0=gpu"),
+    ] {
+        let sandbox = Sandbox::new().with("p.ir", IR).with(profile, "{}").with("job.json", job);
+        let run = sandbox.run(&format!("{arguments} --passes prepare --profile {profile}"));
+        assert!(run.failure(2).contains("would replace the input"), "{arguments}");
+        assert_eq!(sandbox.read(profile), "{}");
+    }
+}
+
+#[test]
+fn reflection_in_a_folder_replaces_only_reflection() {
+    let job = r#"{"module": "b.ir"}"#;
+    let sandbox = Sandbox::new().with("j/a.ir", IR).with("j/b.ir", IR).with("j/b.json", job);
+    for arguments in ["--emit json -o j j/b.ir", "--emit json -o j j"] {
+        assert!(sandbox.run(arguments).failure(2).contains("something other than reflection"));
+    }
+    assert!(sandbox.run("new-job -o j/b.json j/b.ir").failure(2).contains("exists"));
+    assert_eq!((&*sandbox.read("j/b.json"), sandbox.path("j/a.json").exists()), (job, false));
+    sandbox.run("-o j/b.json j/b.ir").success();
+    sandbox.run("--emit json -o j j").success();
+    assert_eq!(sandbox.read("j/a.json"), sandbox.read("j/b.json"));
+}

@@ -72,3 +72,15 @@ fn in_a_batch_traces_and_timings_follow_the_name_of_their_input() {
     let headings: Vec<_> = stderr.lines().filter(|line| line.starts_with(';')).collect();
     assert_eq!(headings, ["; a.ir", "; b.ir"]);
 }
+
+#[test]
+fn a_refusal_of_open_constants_names_the_flag_that_fixes_them() {
+    let scale = include_str!("../../../examples/kernels/scale.spvasm");
+    let sandbox = Sandbox::new().with("a.spvasm", scale);
+    sandbox.run("--keep-spec-open -o open.ir a.spvasm").success();
+    for arguments in ["--passes lower-alu -o z.spv a.spvasm", "--target host -o z.ll open.ir"] {
+        let message = sandbox.run(arguments).failure(1);
+        assert!(message.contains("; --freeze-spec fixes"), "{message}");
+        sandbox.run(&format!("--freeze-spec {arguments}")).success();
+    }
+}
