@@ -425,8 +425,14 @@ fn internal_root(module: &Module, mut pointer: Value) -> Option<Value> {
 
 /// Whether it reads what another invocation writes, so that a loop around it may be a wait.
 fn may_be_polling(module: &Module, inst: InstRef<'_>) -> bool {
-    let is_shared = |&pointer: &Value| module.type_of(pointer).points_into(Space::Workgroup);
-    matches!(inst.op(), Op::Load | Op::LoadAt | Op::LoadIf | Op::ImageLoad | Op::Intrinsic)
-        && (inst.access().is_some_and(|access| access.contains(Access::COHERENT))
-            || inst.operands().first().is_some_and(is_shared))
+    let (source, access) = match inst.op() {
+        Op::Load | Op::LoadAt | Op::LoadIf | Op::CmatLoad | Op::ImageLoad | Op::Intrinsic => {
+            (inst.operands().first(), inst.access())
+        }
+        Op::Copy | Op::CopyBytes => (inst.operands().get(1), inst.source_access()),
+        _ => return false,
+    };
+    let space = source.and_then(|&pointer| module.type_of(pointer).space());
+    access.is_some_and(|access| access.contains(Access::COHERENT))
+        || matches!(space, Some(Space::Workgroup | Space::TaskPayload | Space::Generic))
 }
