@@ -28,6 +28,7 @@ mod entry_point;
 mod eval;
 mod features;
 mod function;
+mod inherited_access;
 mod inst;
 mod inst_buf;
 #[doc(hidden)]

@@ -93,6 +93,8 @@ struct Builder<'w> {
     constant_memory: HashMap<Value, Value>,
     /// The values of the ids that are decorated NonUniform.
     non_uniform: HashSet<Value>,
+    /// The pointers and images that are volatile or coherent. None until such a decoration is met.
+    qualified: Option<HashMap<Value, Access>>,
     body: state::body::Body,
     open: state::open_constants::OpenConstants,
     deferred: declare::specialization::Deferred,
@@ -195,6 +197,7 @@ impl<'w> Builder<'w> {
             small_ints: [None; 4],
             constant_memory: HashMap::new(),
             non_uniform: HashSet::new(),
+            qualified: None,
             body: Default::default(),
             open: Default::default(),
             addressing: None,
@@ -243,6 +246,9 @@ impl<'w> Builder<'w> {
         self.check_non_semantic_uses()?;
         self.check_hazards()?;
         self.flag_non_uniform();
+        if let Some(qualified) = self.qualified.take() {
+            self.module.spread_access(qualified);
+        }
         self.origin = Origin::default();
         self.module.check_room(0)?;
         self.check_specialization_was_used()

@@ -197,6 +197,11 @@ impl Types {
         }
     }
 
+    /// The members of every struct so far.
+    pub(crate) fn all_members(&self) -> impl Iterator<Item = &Member> {
+        (0..self.entries.len()).flat_map(|index| self.members(Type::from_entry(index, self.brand)))
+    }
+
     /// What is true of any aggregate or handle so far, or of a pointer that is pointed to.
     #[inline]
     pub fn all_traits(&self) -> TypeTraits {

@@ -113,6 +113,7 @@ pub fn link(module: &mut Module, libraries: &[&Module]) -> Result<bool, LinkErro
     }
     declare_interfaces(module)?;
     module.respread_non_uniform();
+    module.respread_access();
     Ok(true)
 }
 

@@ -149,3 +149,15 @@ fn an_intrinsic_is_shared_only_with_an_equal_declaration() {
         );
     }
 }
+
+#[test]
+fn a_variable_stays_volatile_in_the_function_of_a_library() {
+    let module = r#"
+    var @flag: global i32 volatile
+    entry kernel "main" @main
+    fn @raise(p: ptr<global i32>) import="raise"
+    fn @main() { call @raise(@flag) }"#;
+    let library = r#"fn @raise(%p: ptr<global i32>) export="raise" { store %p, i32 1 }"#;
+    let text = linked(module, &[library]).unwrap();
+    assert!(text.contains("store %p, i32 1 access=volatile"), "{text}");
+}

@@ -59,6 +59,9 @@ impl<'w> Builder<'w> {
                     qualifiers.access |=
                         pairs::AccessDecorations::to_ir(decoration).unwrap_or_default();
                     qualifiers.flags |= flag_of(decoration);
+                    if qualifiers.access.intersects(Access::INHERITED) {
+                        self.qualified.get_or_insert_default();
+                    }
                     return Ok(());
                 }
             },

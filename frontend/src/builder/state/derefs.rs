@@ -2,7 +2,6 @@
 
 use spv2ir_ir::{Constant, TypeError};
 
-use super::outcome::INHERITED;
 use crate::builder::prelude::*;
 
 #[derive(Clone, Copy)]
@@ -129,7 +128,7 @@ impl Builder<'_> {
             let index = self.int32(index);
             return self.element_pointer(pointer, whole, index);
         };
-        let (ty, access) = (member.ty, member.qualifiers.access & INHERITED);
+        let (ty, access) = (member.ty, member.qualifiers.access & Access::INHERITED);
         let pointer = self.deref(Op::Member, &[pointer], &[Attr::Index(index)], ty)?;
         Ok(Child { pointer, ty, access })
     }

@@ -185,6 +185,9 @@ impl Builder<'_> {
         if is_non_uniform {
             self.mark_non_uniform(object)?;
         }
+        if let (Repr::One(value), 1..) = (repr, object.access) {
+            self.mark_qualified(value, object.access());
+        }
         let name = self.bind(id, Meaning::Object(object))?;
         if let Repr::One(value) | Repr::Memory(value) = repr {
             self.name_value(value, name);
@@ -275,6 +278,9 @@ impl Builder<'_> {
         self.body.escaped.insert(value, renamed);
         if self.non_uniform.contains(&value) {
             self.non_uniform.insert(renamed);
+        }
+        if let Some(&access) = self.qualified.as_ref().and_then(|all| all.get(&value)) {
+            self.mark_qualified(renamed, access);
         }
         Ok(renamed)
     }

@@ -7,9 +7,6 @@ use spv2ir_ir::{FastMath, Rounding};
 use crate::builder::prelude::*;
 use crate::grammar::numbers::capability;
 
-/// The qualifiers that pass from a declaration to each access.
-pub const INHERITED: Access = Access::VOLATILE.union(Access::COHERENT);
-
 #[derive(Clone, Copy, Default)]
 pub struct Outcome {
     pub id: Id,
@@ -63,8 +60,9 @@ impl Builder<'_> {
                 _ => {
                     outcome.flags |=
                         pairs::ResultDecorations::to_ir(decoration).unwrap_or_default();
-                    outcome.access |=
-                        pairs::AccessDecorations::to_ir(decoration).unwrap_or_default() & INHERITED;
+                    outcome.access |= pairs::AccessDecorations::to_ir(decoration)
+                        .unwrap_or_default()
+                        & Access::INHERITED;
                 }
             }
             Ok(())
@@ -94,6 +92,11 @@ impl Builder<'_> {
             Repr::Constant(_) => {}
         }
         Ok(())
+    }
+
+    #[cold]
+    pub fn mark_qualified(&mut self, value: Value, access: Access) {
+        *self.qualified.get_or_insert_default().entry(value).or_default() |= access;
     }
 
     /// Turns the marks of the whole module into flags. With descriptor heaps, all counts as marked.

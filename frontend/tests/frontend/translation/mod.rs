@@ -31,6 +31,7 @@ mod kernels;
 mod memory;
 mod options;
 mod preamble;
+mod qualifiers;
 mod rays;
 mod stages;
 
