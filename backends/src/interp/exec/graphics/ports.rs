@@ -156,8 +156,9 @@ impl Machine<'_> {
     ) -> Result<bool> {
         let Cell { port, component, scalar, .. } = cell;
         if !cell.is_in_range() {
-            let what = format_args!("component {component} of {port}, which no device has");
-            return Err(Error::unsupported(what));
+            return Err(Error::unsupported(format_args!(
+                "component {component} of {port}, which no device has"
+            )));
         }
         let Some(record) = self.record(invocation, vertex, cell) else {
             let message = format!("access out of bounds: {port} has no output number {vertex}");

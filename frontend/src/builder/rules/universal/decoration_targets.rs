@@ -130,8 +130,11 @@ fn check_class(s: &Survey<'_>, decorated: &Decorated<'_>, classes: Classes) {
         && let Some(class) = s.type_of(decorated.target).class().filter(|it| !classes.contains(it))
     {
         let (decoration, vuid) = (decorated.decoration, vuid.as_ref().map(|it| it as _));
-        let message = format_args!("{decoration:?} cannot be used in the storage class {class:?}");
-        s.report(decorated.at, vuid, message);
+        s.report(
+            decorated.at,
+            vuid,
+            format_args!("{decoration:?} cannot be used in the storage class {class:?}"),
+        );
     }
 }
 

@@ -52,7 +52,7 @@ fn is_only_stored(s: &Survey<'_>, ty: &Inst<'_>, bits: u32) -> bool {
 fn stored_types(s: &Survey<'_>, bits: u32) {
     use Spv::*;
     let types = s.types_holding(|ty| is_only_stored(s, ty, bits));
-    let subject = format_args!("{bits}-bit data that only a storage capability declares");
+    let subject = format!("{bits}-bit data that only a storage capability declares");
     for variable in s.variables().filter(|it| types.contains(&s.data_type(it))) {
         let Some(class) = variable.class() else { continue };
         let block = s.without_arrays(s.data_type(variable)).id;

@@ -78,7 +78,10 @@ fn check_class(s: &Survey<'_>, class: StorageClass, stages: &[Stage], vuid: Opti
         );
     }
     for (inst, stage) in uses {
-        let message = format_args!("the {stage} stage cannot use the storage class {class:?}");
-        s.report(inst.at, vuid.as_ref().map(|it| it as _), message);
+        s.report(
+            inst.at,
+            vuid.as_ref().map(|it| it as _),
+            format_args!("the {stage} stage cannot use the storage class {class:?}"),
+        );
     }
 }

@@ -216,8 +216,11 @@ impl<'s, 'w> Site<'s, 'w> {
 
     fn check_stage(&self, stage: Stage) {
         if let Some((allowed, number)) = self.row.stages {
-            let rule = format_args!("cannot be used in the {stage} stage");
-            self.require(allowed.contains(&stage), number, rule);
+            self.require(
+                allowed.contains(&stage),
+                number,
+                format_args!("cannot be used in the {stage} stage"),
+            );
         }
     }
 
@@ -266,8 +269,11 @@ impl<'s, 'w> Site<'s, 'w> {
                 );
             }
             Extra::PerView(number) => {
-                let rule = format_args!("must be decorated PerViewNV");
-                self.require(self.has(Decoration::PerViewNV), number, rule);
+                self.require(
+                    self.has(Decoration::PerViewNV),
+                    number,
+                    format_args!("must be decorated PerViewNV"),
+                );
             }
             _ => {}
         }
@@ -306,8 +312,11 @@ impl<'s, 'w> Site<'s, 'w> {
         let (array, length_rule) = match self.row.extra {
             _ if self.holder.class() != Some(StorageClass::Output) => return,
             Extra::PerPrimitive(decoration, ty) => {
-                let rule = format_args!("must be decorated PerPrimitiveEXT in a mesh shader");
-                self.require(self.has(Decoration::PerPrimitiveEXT), decoration, rule);
+                self.require(
+                    self.has(Decoration::PerPrimitiveEXT),
+                    decoration,
+                    format_args!("must be decorated PerPrimitiveEXT in a mesh shader"),
+                );
                 let is_in_block = s.decoration(self.decorated.target, Decoration::Block).is_some();
                 let is_cull = self.builtin == BuiltIn::CullPrimitive;
                 self.require(
@@ -318,17 +327,22 @@ impl<'s, 'w> Site<'s, 'w> {
                 (s.def(s.data_type(self.holder)), ty + 1 + Number::from(is_member))
             }
             Extra::Indices(mode, needs_mode, length) => {
-                let rule = format_args!("needs the mode {mode:?}");
-                self.require(s.mode(entry, mode).is_some(), needs_mode, rule);
+                self.require(
+                    s.mode(entry, mode).is_some(),
+                    needs_mode,
+                    format_args!("needs the mode {mode:?}"),
+                );
                 (self.ty(), length)
             }
             _ => return,
         };
         let primitives = s.mode(entry, ExecutionMode::OutputPrimitivesEXT).map(|it| it.arg(2));
         if let Some((length, primitives)) = s.array_length(array).zip(primitives) {
-            let rule =
-                format_args!("is in an array of {length}, but OutputPrimitivesEXT is {primitives}");
-            self.require(length == u64::from(primitives), length_rule, rule);
+            self.require(
+                length == u64::from(primitives),
+                length_rule,
+                format_args!("is in an array of {length}, but OutputPrimitivesEXT is {primitives}"),
+            );
         }
     }
 }
