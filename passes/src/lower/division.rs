@@ -53,6 +53,7 @@ impl Lowering for Division {
         if constant.is_none() && inst.ty().is_vector() {
             return Ok(Scalars::split(b, inst).map(Into::into));
         }
+        super::precision::allow_large_steps(b);
         Ok(Some(formula(b, |f| {
             let (a, divisor) = (f.term(operands[0]), f.term(operands[1]));
             let result = match (op, constant) {

@@ -51,8 +51,7 @@ impl Lowering for Doubles {
         if let Some(whole) = Scalars::split(b, inst) {
             return Ok(Some(whole.into()));
         }
-        // The steps need their full precision, whatever the op may get away with.
-        (b.float_flags, b.fast_math) = Default::default();
+        super::precision::forget_freedoms(b);
         Ok(Some(formula(b, |f| {
             let a = f.term(inst.operands()[0]).exact();
             let result = match inst.op() {

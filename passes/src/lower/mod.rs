@@ -34,6 +34,7 @@ mod matrices;
 mod non_uniform;
 mod packed;
 mod pointers;
+mod precision;
 mod reconvergence;
 mod robust_images;
 mod rounding;

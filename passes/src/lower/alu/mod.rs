@@ -9,6 +9,7 @@ mod vector;
 
 use spv2ir_ir::{Builder, Flags, InstBuf, Module, Op, Rounding, Scalar, Type, Value, Values};
 
+use super::precision::{allow_large_steps, allow_special_steps};
 use super::run_alone;
 use crate::Error;
 use crate::rewrite::{Lowering, Term, formula};
@@ -125,11 +126,30 @@ fn exact(op: Op) -> Option<Expansion> {
         .find_map(|table| table(op))
 }
 
+fn has_large_steps(op: Op) -> bool {
+    use Op::*;
+    matches!(op, PackUnorm2x16 | PackSnorm2x16 | UnpackUnorm2x16 | UnpackSnorm2x16)
+        || matches!(op, Ldexp | FrexpFraction | FrexpExponent | Asinh | Acosh)
+}
+
+fn has_special_steps(op: Op) -> bool {
+    use Op::*;
+    matches!(op, Pow | Powr | Tanh | ModfFraction | FractClamped | FrexpFraction | FrexpExponent)
+        || matches!(op, Ilogb | Logb | IsInf | IsFinite | IsNormal)
+}
+
 fn apply(b: &mut Builder<'_>, inst: &InstBuf, expansion: Expansion) -> Option<Value> {
     let (operands, ty) = (inst.operands(), inst.ty());
     float::suits(inst.op(), b.module.type_of(operands[0]), ty).then_some(())?;
     let scalar = ty.element().unwrap_or(Scalar::I32);
     let wanted = Wanted { ty, scalar, rounding: inst.rounding() };
     let operands = std::array::from_fn(|position| *operands.get(position).unwrap_or(&operands[0]));
+    let b = &mut b.reborrow();
+    if has_large_steps(inst.op()) {
+        allow_large_steps(b);
+    }
+    if has_special_steps(inst.op()) {
+        allow_special_steps(b);
+    }
     Some(formula(b, |f| expansion(operands.map(|operand| f.term(operand)), wanted).value))
 }

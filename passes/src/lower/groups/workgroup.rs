@@ -2,8 +2,8 @@
 
 use hashbrown::HashMap;
 use spv2ir_ir::{
-    Array, Attr, Builder, BuiltIn, Constant, Cursor, InstBuf, Module, Op, Scalar, Scope, Semantics,
-    Sign, Space, Type, TypeKind, Value, Values,
+    Access, Array, Attr, Builder, BuiltIn, Constant, Cursor, InstBuf, MemoryModel, Module, Op,
+    Scalar, Scope, Semantics, Sign, Space, Type, TypeKind, Value, Values,
 };
 
 use super::subgroup::identity;
@@ -93,8 +93,13 @@ impl<'f> Group<'f> {
     }
 
     fn store(self, base: Value, offset: Term<'f>, value: Term<'f>) {
-        let align = value.scalar().bytes();
-        self.f.builder().store_at(base, offset, value, align);
+        let mut attrs = vec![Attr::Align(value.scalar().bytes())];
+        // There, a barrier does not publish a plain store.
+        if self.f.module().memory_model == MemoryModel::Vulkan {
+            let access = Access::NON_PRIVATE | Access::MAKE_AVAILABLE;
+            attrs.extend([Attr::Access(access), Attr::MemoryScope(Scope::Workgroup)]);
+        }
+        self.f.builder().effect(Op::StoreAt, &[base, offset.value, value.value], &attrs);
     }
 
     /// The size and the alignment of what a pointer points to.

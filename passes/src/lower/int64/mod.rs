@@ -57,6 +57,7 @@ impl Lowering for Int64 {
         if inst.op() == Op::Switch && is_wide(b.module, inst.operands()[0]) {
             formula(b, |f| narrow_switch(f, inst.id()));
         }
+        super::precision::allow_large_steps(b);
         Ok(lower(b, inst).map(Into::into))
     }
 }

@@ -167,7 +167,7 @@ impl Lowering for SmallFloats {
         {
             return Ok(Some(expanded.into()));
         }
-        (b.float_flags, b.fast_math) = Default::default();
+        super::precision::forget_freedoms(b);
         Ok(Some(formula(b, |f| {
             let first = f.term(inst.operands()[0]);
             match op {
