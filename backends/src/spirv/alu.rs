@@ -163,7 +163,7 @@ impl Writer<'_> {
         }
     }
 
-    fn loose(&mut self, values: &[Value]) -> Words {
+    pub(super) fn loose(&mut self, values: &[Value]) -> Words {
         values.iter().map(|&value| self.get_loose(value)).collect()
     }
 

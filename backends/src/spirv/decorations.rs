@@ -176,7 +176,11 @@ impl Writer<'_> {
         let flags = inst.flags();
         let op = inst.alu().filter(|_| inst.info().class == Class::Matrix).unwrap_or(inst.op());
         let wraps = matches!(op, Op::IAdd | Op::ISub | Op::IMul | Op::Shl);
-        let mut plain = Flags::RELAXED;
+        // A driver widens a relaxed integer by the sign of its type, and computed ones are unsigned.
+        let keeps_sign =
+            matches!(inst.info().class, Class::Memory | Class::Texture) || op == Op::Call;
+        let is_int = inst.results().iter().any(|&it| self.module.type_of(it).is_int());
+        let mut plain = if keeps_sign || !is_int { Flags::RELAXED } else { Flags::empty() };
         plain.set(Flags::NO_SIGNED_WRAP, wraps || op == Op::INeg);
         plain.set(Flags::NO_UNSIGNED_WRAP, wraps);
         for decoration in pairs::names_of(flags & plain, pairs::ResultDecorations::WRITTEN) {

@@ -101,7 +101,7 @@ impl Writer<'_> {
                 self.with_operands(inst, Spv::ReadClockKHR, &[scope]);
             }
             Op::DebugPrintf => {
-                let mut operands = self.operands(inst);
+                let mut operands = self.loose(inst.operands());
                 operands
                     .insert(0, self.string(self.module.text(inst.format().unwrap_or_default())));
                 self.needs.extension("SPV_KHR_non_semantic_info");

@@ -149,7 +149,10 @@ impl Writer<'_> {
         if let Some(size) =
             sizes.next().flatten().filter(|&it| sizes.all(|other| other == Some(it)))
         {
-            let id = self.constant_vector(&size, Type::I32.with_count(3));
+            // It has an id of its own, since other stages may not use the built-in.
+            let parts = size.map(|it| self.constant(it, Type::I32, Form::Bare));
+            let (ty, id) = (self.bare(Type::I32.with_count(3)), self.fresh());
+            self.out.globals.push_parts(Spv::SpecConstantComposite, &[&[ty, id], &parts]);
             self.decorate(id, Decoration::BuiltIn, &[BuiltIn::WorkgroupSize as u32]);
             self.open.has_built_in_size = true;
         }

@@ -25,6 +25,27 @@ fn a_fragment_shader_keeps_its_interface_qualifiers_names_and_lines() {
 }
 
 #[test]
+fn another_stage_does_not_share_the_built_in_workgroup_size() {
+    let text = r#"OpCapability Shader OpMemoryModel Logical GLSL450
+        OpEntryPoint GLCompute %main "main" OpEntryPoint Vertex %vertex "vertex" %out
+        OpExecutionModeId %main LocalSizeId %n %one %one
+        OpDecorate %n SpecId 0 OpDecorate %out Location 0
+        %void = OpTypeVoid %fn = OpTypeFunction %void %u32 = OpTypeInt 32 0 %vec = OpTypeVector %u32 3
+        %n = OpSpecConstant %u32 8 %one = OpConstant %u32 1
+        %size = OpSpecConstantComposite %vec %n %one %one
+        %to_vec = OpTypePointer Output %vec %out = OpVariable %to_vec Output
+        %main = OpFunction %void None %fn %a = OpLabel OpReturn OpFunctionEnd
+        %vertex = OpFunction %void None %fn %b = OpLabel OpStore %out %size OpReturn OpFunctionEnd"#;
+    let options = spv2ir::Options::default().open_spec_constants(true);
+    let words = spv2ir::assemble(text).unwrap();
+    let written = assembly(&spv2ir::translate(words.words(), &options).unwrap().module);
+    let built_in = written.lines().find(|line| line.ends_with("BuiltIn WorkgroupSize")).unwrap();
+    let id = built_in.split_whitespace().nth(1).unwrap();
+    // It is decorated and defined, and no more.
+    assert_eq!(written.split_whitespace().filter(|&word| word == id).count(), 2, "{written}");
+}
+
+#[test]
 fn an_extension_is_declared_only_before_the_version_that_has_it() {
     let plain = assembly(&compute("", ""));
     assert!(

@@ -8,6 +8,7 @@ mod jumps;
 mod matrices;
 mod memory;
 mod packed_data;
+mod precision;
 mod refusals;
 mod round_trip;
 

@@ -1,5 +1,7 @@
 //! Sampling, fetching, reading, writing and querying images.
 
+use std::ops::Range;
+
 use rspirv::grammar::OperandKind;
 use spirv::ImageOperands;
 use spv2ir_ir::{Def, Dim, Image, ImageFlags, QualifierFlags, Roles, Sign};
@@ -97,7 +99,15 @@ impl<'w> Builder<'w> {
             ty.is_numeric() && ty.count() >= count,
             "the coordinate must have at least {count} components"
         );
-        self.swizzle(given, 0..count)
+        self.operand_part(given, 0..count)
+    }
+
+    /// Some components of an operand, which do not take the texel's precision.
+    fn operand_part(&mut self, given: Value, lanes: Range<u32>) -> Result<Value> {
+        let flags = std::mem::take(&mut self.outcome.flags);
+        let part = self.swizzle(given, lanes);
+        self.outcome.flags = flags;
+        part
     }
 
     /// `fixed` names the operands that the opcode has outside its mask.
@@ -117,7 +127,7 @@ impl<'w> Builder<'w> {
                 self.type_of(given).count() > count,
                 "the coordinate lacks the component to divide by"
             );
-            optional.add(PROJECT, self.extract(given, count)?)?;
+            optional.add(PROJECT, self.operand_part(given, count..count + 1)?)?;
         }
         for role in fixed - PROJECT {
             optional.add(role, self.value(operands.id()?)?)?;
