@@ -3,6 +3,7 @@
 use std::fmt::{self, Display};
 use std::ops::Range;
 
+use crate::backends::terminal::is_active;
 use crate::backends::{interp, llvm, spirv};
 use crate::ir::{BinaryError, InstRef, Module, Owner, Printer, Space};
 use crate::passes::{self, LinkError};
@@ -194,12 +195,6 @@ impl Display for Message {
 }
 
 impl std::error::Error for Message {}
-
-/// Whether a terminal would act on a character.
-fn is_active(letter: char) -> bool {
-    letter.is_control() && letter != '\t'
-        || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
 
 /// The same text, character for character, with nothing that a terminal would act on.
 pub(crate) fn printable(text: &str) -> String {

@@ -18,3 +18,5 @@ pub mod pictures;
 mod printf;
 pub mod reflect;
 pub mod spirv;
+#[doc(hidden)]
+pub mod terminal;

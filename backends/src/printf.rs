@@ -36,7 +36,7 @@ pub(crate) fn separator(module: &Module) -> &'static str {
 pub(crate) fn escape_controls(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     for letter in text.chars() {
-        if letter.is_control() && !matches!(letter, '\n' | '\t') {
+        if crate::terminal::is_active(letter) && letter != '\n' {
             escaped.extend(letter.escape_default());
         } else {
             escaped.push(letter);

@@ -60,10 +60,11 @@ fn the_page_has_a_step_for_each_pass_that_changes_the_module() {
 
 #[test]
 fn markup_in_a_name_stays_text() {
-    let page = emit("--emit html", &GRADIENT.replace("\"texel\"", "\"</script><b>&\u{1b}\""));
+    let page =
+        emit("--emit html", &GRADIENT.replace("\"texel\"", "\"</script><b>&\u{1b}\u{202e}\""));
     assert_eq!(page.matches("</script>").count(), 1);
     assert!(page.contains("&lt;/script&gt;&lt;b&gt;&amp;"));
-    assert!(!page.contains("<b>") && !page.contains('\u{1b}'));
+    assert!(!page.contains("<b>") && !page.contains(['\u{1b}', '\u{202e}']));
 }
 
 #[test]

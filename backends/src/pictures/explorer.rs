@@ -7,6 +7,8 @@ use std::fmt::{self, Display, Formatter, Write};
 
 use spv2ir_ir::{Event, Module, Op, PrintOptions, Printer};
 
+use crate::terminal::is_active;
+
 /// The page around its listings. `{{name}}` marks a hole.
 const PAGE: &str = include_str!("explorer.html");
 
@@ -128,7 +130,9 @@ impl Display for Escaped<'_> {
             '>' => f.write_str("&gt;"),
             '&' => f.write_str("&amp;"),
             // The page may be written to a terminal.
-            _ if letter.is_control() && letter != '\n' => letter.escape_debug().fmt(f),
+            _ if letter == '\t' || is_active(letter) && letter != '\n' => {
+                letter.escape_debug().fmt(f)
+            }
             _ => f.write_char(letter),
         })
     }

@@ -35,7 +35,7 @@ fn printf_converts_as_c_does() {
         ("%c%5s %.2s 100%%", "i32 65, @text, @text", "A  abc ab 100%"),
         ("%2.1v2hlf %#v2hhx", "f32x2 (1.0, 2.0), i8x2 (-6, 1)", "1.0,2.0 0xfa,0x1"),
         ("%d %y %d %", "i32 1", "1 %y %d %"),
-        ("\x1b[2J%c\n", "i32 7", "\\u{1b}[2J\\u{7}\n"),
+        ("\x1b[2J\u{202e}%c\n", "i32 7", "\\u{1b}[2J\\u{202e}\\u{7}\n"),
     ];
     for (format, arguments, expected) in cases {
         assert_eq!(printf(format, arguments), expected);
