@@ -139,9 +139,8 @@ impl<'a> Shader<'a> {
         if !shader.capabilities.is_null() {
             options = options.capabilities(capabilities.iter().copied());
         }
-        if let sizes @ [image, sampler, buffer] = shader.descriptor_sizes
-            && sizes != [0; 3]
-        {
+        if shader.descriptor_sizes != [0; 3] {
+            let [image, sampler, buffer] = shader.descriptor_sizes;
             options = options.descriptor_sizes(image, sampler, buffer);
         }
         for (id, bytes) in unsafe { constants(shader.specialization) }? {
