@@ -130,6 +130,20 @@ fn a_bounded_address_is_checked_without_robustness() {
     assert_copies(&module, &[1, 1, 2], [7, 7]);
 }
 
+#[test]
+fn a_matrix_is_not_let_past_the_bound_that_a_callback_gives() {
+    let outcome = |profile: &Profile| {
+        let mut module = include_str!("../files/prepare/bounded-matrix.ir").parse().unwrap();
+        let bounded = spv2ir::ir::Type::vector(spv2ir::ir::Scalar::I32, 3);
+        Prepare::new(profile).descriptors(|b, _| Some(b.module.splat(bounded, 16))).run(&mut module)
+    };
+    let mut profile = Profile::default();
+    let refusal = outcome(&profile).unwrap_err().to_string();
+    assert!(refusal.contains("a cooperative matrix in a buffer with a bound"), "{refusal}");
+    profile.robustness.check_everything();
+    assert_eq!(outcome(&profile), Ok(true));
+}
+
 fn layout() -> Layout {
     let mut input = Binding::new(0, 3, 64);
     (input.count, input.stride, input.dynamic) = (Some(2), 16, Some(1));

@@ -53,9 +53,15 @@ impl Job<'_, '_, '_> {
             self.step("lower-tables", |it| lower::Tables::default().run_unswept(it))?;
         }
         self.step("lower-descriptors", |it| lower::Descriptors::default().run_unswept(it))?;
+        let mut checked = self.profile.checked_spaces();
+        // `lower-bindings` bounds only accesses at an offset, which a matrix's is not.
+        let has_matrices = self.module.has_any_op(|op| matches!(op, Op::CmatLoad | Op::CmatStore));
+        if has_matrices {
+            memory.bounded_spaces().iter().for_each(|it| checked.insert(it));
+        }
         let addresses = lower::Addresses::only(Space::ALL.iter().copied())
             .buffer_align(memory.buffer_align)
-            .check_bounds(self.profile.checked_spaces().iter())
+            .check_bounds(checked.iter())
             .predicated(true)
             .size_aligns(robustness.uniform_size_align, robustness.storage_size_align);
         self.step("lower-addresses", |module| {
@@ -72,7 +78,7 @@ impl Job<'_, '_, '_> {
             self.optimize_memory(memory.bounded_spaces(), !robustness.spaces.is_empty())?;
         }
         self.lower_non_uniform()?;
-        self.lower_bindings()?;
+        self.lower_bindings(checked)?;
         if has_callback {
             self.optimize_memory(Set::new(), true)?;
         }
@@ -120,11 +126,12 @@ impl Job<'_, '_, '_> {
         Ok(())
     }
 
-    fn lower_bindings(&mut self) -> Result<(), Error> {
+    fn lower_bindings(&mut self, checked: Set<Space>) -> Result<(), Error> {
         let profile = self.profile;
         let mut bindings = lower::Bindings::default()
             .layout(profile.descriptors.layout.as_ref().or(self.callbacks.shared_layout.as_ref()))
             .formats(profile.memory.uniform_format, profile.memory.storage_format)
+            .already_checked(checked.iter())
             .clamp_indices(
                 profile.descriptors.layout.is_some()
                     && profile.robustness.spaces.contains(Space::Resource),

@@ -28,7 +28,7 @@ pub(super) struct Buffer {
     size: Option<Value>,
     /// A dynamic offset that no address has taken in.
     shift: Option<Value>,
-    is_bounded: bool,
+    pub is_bounded: bool,
 }
 
 impl Buffer {

@@ -14,6 +14,7 @@ use super::descriptors::Callback;
 use crate::Error;
 use crate::rewrite::Rewriter;
 use crate::rewrite::query::{is_descriptor_array, require_specialized, uses_pointer};
+use crate::set::Set;
 use buffer::{Buffer, DynamicOffsets};
 pub use layout::{Binding, Layout};
 
@@ -43,6 +44,7 @@ pub struct Bindings<'c> {
     /// For uniform buffers, and for storage buffers.
     formats: [AddressFormat; 2],
     clamps: bool,
+    checked: Set<Space>,
     callback: Option<Callback<'c>>,
 }
 
@@ -61,6 +63,12 @@ impl<'c> Bindings<'c> {
     /// Whether an index is clamped to the count of its binding. By default, no.
     pub fn clamp_indices(self, clamps: bool) -> Self {
         Self { clamps, ..self }
+    }
+
+    /// Names the spaces whose accesses [`Addresses`](super::Addresses) has checked. In any other, a
+    /// cooperative matrix in a buffer with a bound is refused, since this pass cannot hold it to that.
+    pub fn already_checked(self, spaces: impl IntoIterator<Item = Space>) -> Self {
+        Self { checked: spaces.into_iter().collect(), ..self }
     }
 
     /// Lets `callback` write each descriptor. The type of the value that it returns says what that is.
@@ -101,6 +109,7 @@ impl<'c> Bindings<'c> {
             dynamic_offsets: DynamicOffsets::new(layout),
             buffers: HashMap::new(),
             moved_pointers: HashSet::new(),
+            unchecked: HashSet::new(),
             options: self,
         };
         if !moves_accesses {
@@ -147,6 +156,8 @@ struct Lowering<'l, 'c> {
     buffers: HashMap<Value, Buffer>,
     /// The pointers into those, which only an access may use.
     moved_pointers: HashSet<Value>,
+    /// Those of them that have lost a bound.
+    unchecked: HashSet<Value>,
 }
 
 impl Lowering<'_, '_> {
@@ -258,6 +269,10 @@ impl Lowering<'_, '_> {
         if inst.operands()[usize::from(takes_base)..].iter().any(is_moved) {
             return Err(travels());
         }
+        let is_matrix = matches!(op, Op::CmatLoad | Op::CmatStore);
+        if is_matrix && self.unchecked.contains(&start) {
+            return Err(unchecked_matrix());
+        }
         if self.moved_pointers.contains(&start) {
             return if takes_whole { Ok(None) } else { Err(travels()) };
         }
@@ -282,12 +297,24 @@ impl Lowering<'_, '_> {
         if !buffer.moves_accesses() {
             return Ok(None);
         }
+        let is_unchecked =
+            buffer.is_bounded && !ty.space().is_some_and(|it| self.options.checked.contains(it));
+        if is_matrix && is_unchecked {
+            return Err(unchecked_matrix());
+        }
         let results = buffer.lower(b, inst);
         if inst.op().info().class == Class::Deref {
+            self.unchecked.extend(results.iter().flatten().filter(|_| is_unchecked));
             self.moved_pointers.extend(results.iter().flatten().copied());
         }
         Ok(results)
     }
+}
+
+fn unchecked_matrix() -> Error {
+    refusal(
+        "a cooperative matrix in a buffer with a bound needs bounds checks in that buffer's space",
+    )
 }
 
 /// Writes a `descriptor` op at an index of a binding of the layout.
