@@ -27,8 +27,7 @@ impl Lowering<'_> {
         let (op, pointer) = (explicit_form(inst.op())?, inst.operands()[0]);
         let base = b.module.producer(pointer).filter(|it| it.op() == Op::Index);
         let base = base.and_then(|it| pointee(b.module, it.operands()[0]));
-        if base.is_some_and(|ty| matches!(b.module.types.kind(ty), TypeKind::CooperativeMatrix(_)))
-        {
+        if base.is_some_and(|ty| b.module.types.as_matrix(ty).is_some()) {
             return None;
         }
         let (place, memory) = (self.place(b, pointer), pointee(b.module, pointer)?);
@@ -49,6 +48,8 @@ impl Lowering<'_> {
             return Some(contiguous(b, new, place, align, ty));
         };
         let (mut loaded, scalar) = (Values::new(), ty.with_count(1));
+        // glslang states a plain vector's alignment, which a later column lacks.
+        let align = align.min(b.module.types.align(scalar));
         for index in 0..ty.count() {
             let (mut part, offset) = (new.clone(), u64::from(index) * u64::from(stride));
             part.operands_mut().iter_mut().for_each(|it| *it = b.extract(*it, index));

@@ -108,7 +108,12 @@ impl<'f> Texture<'f> {
     /// The size of a level of the op's own image, as floats, without its layers.
     pub fn extent(self, image: Term<'f>, level: Term<'f>) -> Term<'f> {
         let ty = Type::I32.with_count(self.image.size_components());
-        self.position(self.query(Op::ImageSize, &[image, level], ty)).to(Op::SToF, Scalar::F32)
+        let size = self.query(Op::ImageSize, &[image, level], ty);
+        let size = match (self.image.dim, ty.count()) {
+            (Dim::Cube, 3) => self.f.vector([size.get(0), size.get(1)]),
+            _ => self.position(size),
+        };
+        size.to(Op::SToF, Scalar::F32)
     }
 
     /// The op's handle, as that of a two-dimensional image with these flags.
