@@ -78,7 +78,10 @@ impl Writer<'_> {
     pub(super) fn qualify_untraced(&mut self) {
         for (space, decoration) in std::mem::take(&mut self.untraced) {
             let in_space = self.memory_objects.iter().filter(|object| *object.1 == space);
-            let ids: Vec<Id> = in_space.map(|object| *object.0).collect();
+            let mut ids: Vec<Id> = in_space.map(|object| *object.0).collect();
+            if ids.iter().any(|id| !self.sampled_objects.contains(id)) {
+                ids.retain(|id| !self.sampled_objects.contains(id));
+            }
             if ids.is_empty() {
                 self.refuse(format_args!("{decoration:?} {space} memory that has no declaration"));
             }

@@ -3,8 +3,8 @@
 use spirv::{Capability, Decoration, LinkageType, Op as Spv};
 use spv2ir_grammar::{OperandKind, pairs};
 use spv2ir_ir::{
-    Access, Annotated, BuiltIn, Class, FastMath, Flags, InstRef, Linkage, MemoryModel, Name, Op,
-    QualifierFlags, Qualifiers, Scalar, Space, Type,
+    Access, Annotated, BuiltIn, Class, FastMath, Flags, ImageFlags, InstRef, Linkage, MemoryModel,
+    Name, Op, QualifierFlags, Qualifiers, Scalar, Space, Type, TypeKind,
 };
 
 use super::section::{MAX_WORDS, string};
@@ -106,6 +106,12 @@ impl Writer<'_> {
         mut qualifiers: Qualifiers,
     ) {
         self.memory_objects.extend(space.map(|space| (id, space)));
+        let types = &self.module.types;
+        let is_sampled = |ty| match types.kind(types.innermost(ty)) {
+            TypeKind::Image(image) => image.flags.contains(ImageFlags::SAMPLED),
+            kind => matches!(kind, TypeKind::SampledImage(_) | TypeKind::Sampler),
+        };
+        self.sampled_objects.extend(content.is_some_and(is_sampled).then_some(id));
         if let None | Some(Space::Function | Space::Private) = space {
             // Before SPIR-V 1.4, only memory that the host binds may say so.
             qualifiers.access -= Access::READ_ONLY | Access::WRITE_ONLY;

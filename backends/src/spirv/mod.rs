@@ -200,6 +200,8 @@ struct Writer<'m> {
     decorated: HashSet<(Id, spirv::Decoration)>,
     /// The space of each variable, pointer parameter and buffer from a heap.
     memory_objects: BTreeMap<Id, Space>,
+    /// Those of them that hold samplers or sampled images, which nothing writes.
+    sampled_objects: HashSet<Id>,
     /// The qualifiers of accesses whose declaration is unknown.
     untraced: BTreeSet<(Space, spirv::Decoration)>,
     /// The logical spaces in which memory is reinterpreted, so that pointers travel untyped.
@@ -235,6 +237,7 @@ impl<'m> Writer<'m> {
             value_names: HashSet::new(),
             decorated: HashSet::new(),
             memory_objects: BTreeMap::new(),
+            sampled_objects: HashSet::new(),
             untraced: BTreeSet::new(),
             untyped_spaces: pointers::untyped_spaces(module),
             workgroup_blocks: variables::has_workgroup_blocks(module),

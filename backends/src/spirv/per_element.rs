@@ -10,7 +10,7 @@ use hashbrown::HashSet;
 use spirv::Op as Spv;
 use spv2ir_ir::{
     Attr, Builder, Cloner, Cursor, Inst, InstRef, Module, Name, Op, Param, Qualifiers, Sign, Space,
-    Substitution, Type, TypeKind, TypeTraits, Value, Values,
+    Substitution, Type, TypeTraits, Value, Values,
 };
 use spv2ir_passes::rewrite::query::bodies;
 use spv2ir_passes::rewrite::{SideTable, use_counts};
@@ -145,7 +145,7 @@ impl PerElement {
     /// The recursion follows the type that a chain of derefs starts at.
     fn take(&mut self, module: &Module, value: Value) -> Option<()> {
         let (ty, home) = (module.type_of(value), module.home(value));
-        (!matches!(module.types.kind(ty), TypeKind::CooperativeMatrix(_))).then_some(())?;
+        module.types.as_matrix(ty).is_none().then_some(())?;
         if home.is_none() || !self.known.insert(value) {
             return Some(());
         }

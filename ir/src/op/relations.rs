@@ -145,10 +145,9 @@ impl Check<'_> {
                 from() == Some(Space::Generic) && is_in_generic(to()),
                 "it must go from the generic space to function, workgroup or global",
             ),
-            Op::BufferPointer => require(
-                matches!(to(), Some(Space::Uniform | Space::Storage)),
-                "the result must point to a buffer",
-            ),
+            Op::BufferPointer => {
+                require(self.result.points_into_buffer(), "the result must point to a buffer")
+            }
             Op::PointerAt => require(keeps_space, "the result must be in the base's address space"),
             Op::BufferStart => {
                 require(self.first.points_into_buffer(), "it needs a pointer into a buffer")

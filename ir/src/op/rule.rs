@@ -164,7 +164,7 @@ impl Rule {
             Self::RayQuery => points_to(TypeKind::RayQuery),
             Self::HitObject => points_to(TypeKind::HitObject),
             Self::Event => types.kind(ty) == TypeKind::Event,
-            Self::Matrix => matches!(types.kind(ty), TypeKind::CooperativeMatrix(_)),
+            Self::Matrix => types.as_matrix(ty).is_some(),
         }
     }
 }

@@ -103,3 +103,17 @@ fn an_atomic_op_stays_volatile_in_both_memory_models() {
     let module = written_back(&module);
     assert_eq!(module.insts().find_map(|inst| inst.semantics()), Some(Semantics::VOLATILE));
 }
+
+#[test]
+fn an_image_of_unknown_origin_leaves_samplers_unqualified() {
+    let declarations = "var @written: resource image<d1 u32 r32ui storage> set=1 binding=0
+        var @read: resource sampled_image<d1 f32 sampled> set=1 binding=1
+        var @filter: resource sampler set=1 binding=2
+        fn @poll(%image: image<d1 u32 r32ui storage>) {
+          %texel: i32x4 = image_load %image, i32 0 access=coherent
+        }";
+    let module = compute(declarations, "%image = load @written\ncall @poll(%image)");
+    let text = super::assembly(&module);
+    let coherent: Vec<_> = text.lines().filter(|line| line.ends_with(" Coherent")).collect();
+    assert!(coherent.len() == 1 && text.contains("OpTypeSampler"), "{text}");
+}

@@ -92,13 +92,19 @@ impl<'f> Group<'f> {
         self.f.builder().effect(Op::Barrier, &[], &attrs);
     }
 
-    fn store(self, base: Value, offset: Term<'f>, value: Term<'f>) {
-        let mut attrs = vec![Attr::Align(value.scalar().bytes())];
-        // There, a barrier does not publish a plain store.
+    /// The attributes of an access that a barrier must order. In the Vulkan memory model, it does not
+    /// order a plain one.
+    fn shared_access(self, align: u32, direction: Access) -> Vec<Attr> {
+        let mut attrs = vec![Attr::Align(align)];
         if self.f.module().memory_model == MemoryModel::Vulkan {
-            let access = Access::NON_PRIVATE | Access::MAKE_AVAILABLE;
+            let access = Access::NON_PRIVATE | direction;
             attrs.extend([Attr::Access(access), Attr::MemoryScope(Scope::Workgroup)]);
         }
+        attrs
+    }
+
+    fn store(self, base: Value, offset: Term<'f>, value: Term<'f>) {
+        let attrs = self.shared_access(value.scalar().bytes(), Access::MAKE_AVAILABLE);
         self.f.builder().effect(Op::StoreAt, &[base, offset.value, value.value], &attrs);
     }
 
@@ -182,7 +188,8 @@ impl<'f> Group<'f> {
         };
         let read = |slot: Term<'f>| {
             let offset = slot * i64::from(SLOT);
-            self.f.build(|b| b.load_at(scratch, offset, SLOT, ty))
+            let attrs = self.shared_access(SLOT, Access::MAKE_VISIBLE);
+            self.f.build(|b| b.value(Op::LoadAt, &[scratch, offset.value], &attrs, ty))
         };
         let result = if let Some(op) = op {
             let reduce = |attrs: &[Attr]| {
