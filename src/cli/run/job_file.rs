@@ -26,7 +26,7 @@ impl JobArgs {
         let folders = self.data_folders.iter().map(|folder| real_path(folder));
         let folders = folders.chain([Ok(self.folder())]).collect::<Result<Vec<_>>>()?;
         let (mut files, mut kind) = (Vec::new(), "job");
-        let job = Job::parse_with(&text, &self.path, max_bytes, |file| {
+        let job = Job::parse_with(&text, self.base(), max_bytes, |file| {
             let file = input::as_file(file);
             files.push(file.to_owned());
             let data =
@@ -44,11 +44,15 @@ impl JobArgs {
         Ok((job, files))
     }
 
-    /// The job's real folder. For one that comes from a stream, that is the current folder.
-    pub fn folder(&self) -> PathBuf {
+    /// What the job's paths are relative to. For a stream, that is in the current folder.
+    fn base(&self) -> &Path {
         let is_stream = files::descriptor(&files::target(&self.path)).is_some();
-        files::in_real_folder(if is_stream { Path::new("-") } else { &self.path })
-            .with_file_name("")
+        if is_stream { Path::new("-") } else { &self.path }
+    }
+
+    /// The job's real folder.
+    pub fn folder(&self) -> PathBuf {
+        files::in_real_folder(self.base()).with_file_name("")
     }
 
     fn text(&self) -> Result<String> {
