@@ -498,3 +498,50 @@ fn generated_programs_give_their_results_when_specialized_late() {
         assert_result(&program, &module, 8, &name);
     }
 }
+
+/// Narrows a vector of the constant with SpecId 3 and a fixed one, which are both `value`.
+fn narrowing(mode: &str, value: &str) -> String {
+    let declarations = format!(
+        "OpExecutionMode %main {mode} 16
+        OpDecorate %x SpecId 3
+        %float = OpTypeFloat 32
+        %half = OpTypeFloat 16
+        %float2 = OpTypeVector %float 2
+        %half2 = OpTypeVector %half 2
+        %x = OpSpecConstant %float {value}
+        %fixed = OpConstant %float {value}
+        %wide = OpSpecConstantComposite %float2 %x %fixed
+        %narrow = OpSpecConstantOp %half2 FConvert %wide"
+    );
+    let code = format!("%bits = OpBitcast %uint %narrow\n{}", output(&["%bits"]));
+    let capabilities = format!("OpCapability Shader\nOpCapability Float16\nOpCapability {mode}");
+    (shader(&declarations, &code).replace("OpCapability Shader", &capabilities)).replacen(
+        "OpExtension",
+        "OpExtension \"SPV_KHR_float_controls\"\nOpExtension",
+        1,
+    )
+}
+
+#[test]
+fn a_conversion_follows_the_float_controls() {
+    assert_gives(&narrowing("RoundingModeRTE", "1.0009"), &[], &[0x3c01_3c01]);
+    assert_gives(&narrowing("RoundingModeRTZ", "1.0009"), &[], &[0x3c00_3c00]);
+    assert_gives(&narrowing("DenormPreserve", "0.00001"), &[], &[0x00a8_00a8]);
+    assert_gives(&narrowing("DenormFlushToZero", "0.00001"), &[], &[0]);
+}
+
+#[test]
+fn entry_points_must_agree_on_a_conversion() {
+    let text = narrowing("RoundingModeRTZ", "1.0009")
+        .replace("%fixed = OpConstant %float 1.0009", "%fixed = OpConstant %float 1")
+        .replace("\"main\"", "\"main\"\nOpEntryPoint Vertex %other \"other\"")
+        + "\n%other = OpFunction %void None %signature\n%only = OpLabel\nOpReturn\nOpFunctionEnd";
+    let words = spv2ir::assemble(&text).unwrap().into_words();
+    let early = spv2ir::translate(&words, &Options::default()).unwrap_err();
+    let late = passes::specialize(&mut open(&text).module, &values(&[])).unwrap_err();
+    for message in [early.to_string(), late.to_string()] {
+        assert!(message.contains("float controls of the entry points"), "{message}");
+    }
+    let chosen = spv2ir::translate(&words, &Options::default().entry_point("main")).unwrap();
+    assert_eq!(run(&chosen.module).unwrap()[0], 0x3c00_3c00);
+}

@@ -2,7 +2,8 @@
 
 use hashbrown::{HashMap, HashSet};
 use spv2ir_ir::{
-    Constant, Inst, Member, Module, Open, OpenWalk, Type, TypeKind, TypeTraits, Value, Values,
+    Constant, EntryPoint, EvalMode, Inst, Member, Module, NewInst, Open, OpenWalk, Type, TypeKind,
+    TypeTraits, Value, Values,
 };
 
 use super::refusal;
@@ -16,6 +17,8 @@ pub(super) struct Closing {
     values: HashMap<Value, Value>,
     types: HashMap<Type, Type>,
     walk: OpenWalk,
+    /// One entry point for each different set of float controls, once an expression needs them.
+    controlling: Vec<EntryPoint>,
     /// The open arrays that turn out to have no element, and the types that are or hold one.
     empty: HashSet<Type>,
     holders: HashSet<Type>,
@@ -89,11 +92,43 @@ impl Closing {
             if let Some(Open::Computed { op, operands, .. }) = module.as_open(old) {
                 let operands: Values =
                     operands.iter().map(|it| *self.values.get(it).unwrap_or(it)).collect();
-                let new = module.computed(op, &operands, module.type_of(old));
+                let ty = module.type_of(old);
+                let is_float = |&it: &Value| module.type_of(it).is_float();
+                let new = if ty.is_float() || operands.iter().any(is_float) {
+                    Some(self.fold_floats(module, old, &NewInst::new(op, &operands, &[ty]))?)
+                } else {
+                    module.computed(op, &operands, ty)
+                };
                 self.values.extend(new.map(|new| (old, new)));
             }
         }
         self.values.get(&root).copied().ok_or_else(|| refusal("the module does not verify"))
+    }
+
+    /// Folding asks every entry point, so it is shown only those whose float controls differ.
+    fn fold_floats(
+        &mut self,
+        module: &mut Module,
+        old: Value,
+        new: &NewInst<'_>,
+    ) -> Result<Value, Error> {
+        if self.controlling.is_empty() {
+            let mode = |it: &EntryPoint| EvalMode::default().float_controls(&it.info);
+            for entry in &module.entry_points {
+                if self.controlling.iter().all(|other| mode(other) != mode(entry)) {
+                    self.controlling.push(entry.clone());
+                }
+            }
+        }
+        std::mem::swap(&mut module.entry_points, &mut self.controlling);
+        let folded = module.fold(new);
+        std::mem::swap(&mut module.entry_points, &mut self.controlling);
+        folded.ok_or_else(|| {
+            let (op, values) = (new.op, values_behind(module, old));
+            refusal(format_args!(
+                "the float controls of the entry points give {op} different results with {values}"
+            ))
+        })
     }
 
     /// Fails in the words of an `assume`, if the values make its condition false.

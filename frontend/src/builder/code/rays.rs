@@ -1,7 +1,7 @@
 //! Ray tracing, ray queries and hit objects.
 
 use rspirv::grammar::OperandKind;
-use spv2ir_ir::{Hit, RayProperty, Roles};
+use spv2ir_ir::{Hit, RayProperty, Roles, Variable};
 
 use crate::builder::prelude::*;
 
@@ -61,16 +61,52 @@ impl<'w> Builder<'w> {
         };
         let searched = self.module.variables().count();
         self.charge(searched / 8)?;
-        let has_location =
-            |def: &spv2ir_ir::VariableDef| def.qualifiers.location.map(u64::from) == Some(location);
-        let in_space = |space: Space| {
-            self.module.variables().find(|(_, def)| def.space() == space && has_location(def))
+        let located = self.module.variables().filter(|(_, def)| {
+            spaces.contains(&def.space())
+                && def.qualifiers.location.map(u64::from) == Some(location)
+        });
+        let variable = match located.map(|(variable, _)| variable).collect::<Vec<_>>()[..] {
+            [] => invalid!("no {} variable has the location {location}", spaces[0]),
+            [only] => only,
+            ref several => self.own_variable(several, spaces[0])?.ok_or_else(|| {
+                error!(
+                    Unsupported,
+                    "Unhandled location: several {} variables have the location {location}, and the entry points that run this do not list the same one",
+                    spaces[0]
+                )
+            })?,
         };
-        let Some((_, variable)) = spaces.into_iter().find_map(in_space) else {
-            invalid!("no {} variable has the location {location}", spaces[0])
-        };
-        values.push(variable.pointer());
+        values.push(self.module.variable(variable).pointer());
         Ok(values)
+    }
+
+    /// The one of these sorted variables that the entry points at hand mean. A variable that one
+    /// lists comes before the others, and then the `outgoing` space before the incoming.
+    #[cold]
+    fn own_variable(&mut self, located: &[Variable], outgoing: Space) -> Result<Option<Variable>> {
+        let best = |module: &spv2ir_ir::Module, among: &[Variable]| {
+            let mut first = among.iter().filter(|&&it| module.variable(it).space() == outgoing);
+            match (first.next(), first.next(), among) {
+                (Some(&only), None, _) | (_, _, &[only]) => Some(only),
+                _ => None,
+            }
+        };
+        let unlisted = best(&self.module, located);
+        let mut meant = Vec::new();
+        for place in self.running_entry_points()? {
+            let mut listed = self.module.entry_points[place].interface.clone();
+            self.charge(1 + listed.len())?;
+            listed.retain(|it| located.binary_search(it).is_ok());
+            meant.push(if listed.is_empty() { unlisted } else { best(&self.module, &listed) });
+        }
+        meant.dedup();
+        Ok(match meant[..] {
+            // Without exports, nothing runs this function, and it is about to be removed.
+            [] if !self.declared.has(spirv::Capability::Linkage) => located.first().copied(),
+            [] => unlisted,
+            [agreed] => agreed,
+            _ => None,
+        })
     }
 
     fn trace_by_location(&mut self, operands: &mut Operands<'w>, has_time: bool) -> Result {

@@ -2,7 +2,7 @@
 
 use rspirv::grammar::OperandKind;
 use spirv::{Capability, ExecutionMode, ExecutionModel};
-use spv2ir_ir::{EntryPoint, Modes, Stage};
+use spv2ir_ir::{CallGraph, EntryPoint, EvalMode, Function, Modes, Name, Stage};
 
 use crate::builder::prelude::*;
 use crate::decode::Text;
@@ -66,10 +66,7 @@ impl<'w> Builder<'w> {
         for place in 0..self.entry_points.len() {
             let declared = self.entry_points[place];
             let entry = self.checked_entry_point(declared)?;
-            let has_name = |name: &String| self.module.text(entry.name) == name;
-            if self.options.entry_point.as_ref().is_none_or(has_name)
-                && self.options.stage.is_none_or(|stage| stage == entry.stage)
-            {
+            if self.is_chosen(declared) {
                 self.module.entry_points.push(entry);
             } else if entry.info.modes.intersects(Modes::INITIALIZER | Modes::FINALIZER) {
                 around_kernels.push(entry);
@@ -83,6 +80,75 @@ impl<'w> Builder<'w> {
         }
         self.module.entry_points.append(&mut around_kernels);
         Ok(())
+    }
+
+    fn is_chosen(&self, declared: DeclaredEntry<'w>) -> bool {
+        let has_name = |name: &String| declared.name.read(|own| own == name);
+        self.options.entry_point.as_ref().is_none_or(has_name)
+            && self.options.stage.is_none_or(|stage| stage == declared.stage)
+    }
+
+    /// Constants fold before the entry points can be added. Until they are, this gives the module a
+    /// stand-in for each different set of float controls among the chosen ones.
+    pub fn add_float_controls(&mut self) -> Result {
+        if !self.module.entry_points.is_empty() {
+            return Ok(());
+        }
+        let at = self.origin.word;
+        let mode = |it: &EntryPoint| EvalMode::default().float_controls(&it.info);
+        self.charge(self.entry_points.len())?;
+        for place in 0..self.entry_points.len() {
+            let declared = self.entry_points[place];
+            if !self.is_chosen(declared) {
+                continue;
+            }
+            let mut entry = EntryPoint::new(Name::EMPTY, declared.stage, Function::default());
+            self.apply_modes(&mut entry, declared, |it| pairs::FloatModes::to_ir(it).is_some())?;
+            if self.module.entry_points.iter().all(|other| mode(other) != mode(&entry)) {
+                self.module.entry_points.push(entry);
+            }
+        }
+        self.origin.word = at;
+        Ok(())
+    }
+
+    #[inline]
+    fn apply_modes(
+        &mut self,
+        entry: &mut EntryPoint,
+        declared: DeclaredEntry<'w>,
+        is_wanted: impl Fn(ExecutionMode) -> bool,
+    ) -> Result {
+        self.for_each_note(declared.function, |builder, note| {
+            builder.charge(1)?;
+            match note.kind {
+                NoteKind::Mode(mode) if is_wanted(mode) => {
+                    builder.origin.word = note.at;
+                    builder.apply_mode(&mut entry.info, mode, note.operands)
+                }
+                _ => Ok(()),
+            }
+        })
+    }
+
+    /// The places in the module of the entry points that run the current instruction.
+    #[cold]
+    pub fn running_entry_points(&mut self) -> Result<Vec<usize>> {
+        let place = self.functions.partition_point(|it| it.end < self.origin.word);
+        let mut runners = vec![self.functions[place].ir];
+        if !self.functions[place].is_entry_point {
+            self.charge(self.graph.calls.len())?;
+            let reversed = self.graph.calls.iter().map(|call| {
+                Ok((self.functions[self.function_place(call.callee)?].ir, call.caller))
+            });
+            let callers = CallGraph::from_calls(reversed.collect::<Result<Vec<_>>>()?);
+            runners = callers.callees_first(runners).unwrap_or_default();
+            runners.sort_unstable();
+        }
+        self.charge(self.module.entry_points.len() / 8)?;
+        let entries = &self.module.entry_points;
+        let runs = |&place: &usize| runners.binary_search(&entries[place].function).is_ok();
+        Ok((0..entries.len()).filter(runs).collect())
     }
 
     fn checked_entry_point(&mut self, declared: DeclaredEntry<'w>) -> Result<EntryPoint> {
@@ -117,12 +183,7 @@ impl<'w> Builder<'w> {
         if matches!(declared.model, ExecutionModel::TaskNV | ExecutionModel::MeshNV) {
             entry.info.modes |= Modes::NV_MESH;
         }
-        self.for_each_note(declared.function, |builder, note| {
-            builder.charge(1)?;
-            let NoteKind::Mode(mode) = note.kind else { return Ok(()) };
-            builder.origin.word = note.at;
-            builder.apply_mode(&mut entry.info, mode, note.operands)
-        })?;
+        self.apply_modes(&mut entry, declared, |_| true)?;
         self.origin.word = declared.at;
         self.check_stage(&entry, place)?;
         let mode_size = self.open.mode_size.take();

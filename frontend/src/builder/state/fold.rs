@@ -1,6 +1,6 @@
 //! Evaluates an instruction in place of writing it.
 
-use spv2ir_ir::{Class, Constant};
+use spv2ir_ir::{Class, Constant, Properties};
 
 use crate::builder::prelude::*;
 
@@ -18,7 +18,22 @@ impl Builder<'_> {
     ) -> Result<Value> {
         let new = NewInst::new(op, operands, results).attrs(attrs).flags(flags);
         self.check(&new)?;
+        let rounds = op.is(Properties::COMPONENTWISE)
+            && op != Op::Select
+            && operands
+                .iter()
+                .map(|&it| self.type_of(it))
+                .chain(results.iter().copied())
+                .any(|ty| ty.is_float());
+        if rounds {
+            self.add_float_controls()?;
+        }
         if operands.iter().any(|&operand| self.module.as_open(operand).is_some()) {
+            if let (true, &[ty]) = (rounds, results)
+                && ty.count() > 1
+            {
+                return self.fold_each_component(new, ty);
+            }
             if let Some(open) = self.move_components(new).or_else(|| self.computed(new)) {
                 return Ok(open);
             }
@@ -30,7 +45,24 @@ impl Builder<'_> {
         } else {
             self.fold_address(new)
         };
-        folded.ok_or_else(|| self.not_constant(new.op))
+        folded.ok_or_else(|| match self.module.entry_points.len() {
+            2.. if rounds => error!(
+                Unsupported,
+                "Unhandled OpSpecConstantOp: the float controls of the entry points give this {op} different results; choose one with --entry"
+            ),
+            _ => self.not_constant(op),
+        })
+    }
+
+    /// Some components of an open vector may be known, and float controls apply to those now.
+    fn fold_each_component(&mut self, new: NewInst<'_>, ty: Type) -> Result<Value> {
+        let mut components = Values::new();
+        for index in 0..ty.count() {
+            let each = new.operands.iter().map(|&it| self.module.constant_component(it, index));
+            let lane = each.collect::<Option<Values>>().ok_or_else(|| self.not_constant(new.op))?;
+            components.push(self.fold(new.op, &lane, new.attrs, new.flags, &[ty.with_count(1)])?);
+        }
+        self.fold(Op::Vector, &components, &[], Flags::empty(), &[ty])
     }
 
     fn fold_alu(&mut self, new: NewInst<'_>) -> Option<Value> {

@@ -131,3 +131,40 @@ cases! {
         %address = OpHitObjectGetShaderRecordBufferHandleNV %v2u32 %h
         %* = OpHitObject{IsEmpty IsHit IsMiss}NV %bool %h"
 }
+
+#[test]
+fn a_location_names_the_variable_of_the_entry_point_at_hand() {
+    use spv2ir_frontend::{Options, translate};
+    let callables = |in_a: &str, options: Options| {
+        let text = format!(
+            "OpCapability RayTracingNV
+            OpEntryPoint RayGenerationNV %main \"a\" %of_a
+            OpEntryPoint RayGenerationNV %b \"b\" %of_b
+            OpDecorate %{{of_a of_b}} Location 0
+            %{{of_a of_b}} = OpVariable %CallableDataKHR.f32 CallableDataKHR
+            %signature = OpTypeFunction %void
+            {in_a}
+            %b = OpFunction %void None %signature
+            %_b = OpLabel
+            %_call = OpFunctionCall %void %helper
+            OpReturn
+            OpFunctionEnd
+            %helper = OpFunction %void None %signature
+            %_helper = OpLabel
+            OpExecuteCallableNV %u32_1 %u32_0
+            OpReturn
+            OpFunctionEnd"
+        );
+        let ir = translate(&super::words(&text), &options)?.module.to_string();
+        let lines = ir.lines().filter(|line| line.contains("execute_callable"));
+        let mut lines: Vec<_> = lines.map(|line| line.trim().to_owned()).collect();
+        lines.sort();
+        Ok::<_, spv2ir_frontend::Error>(lines)
+    };
+    let (own, shared) = ("OpExecuteCallableNV %u32_0 %u32_0", "%_ = OpFunctionCall %void %helper");
+    let [a, b] = ["execute_callable i32 0, @of_a", "execute_callable i32 1, @of_b"];
+    assert_eq!(callables(own, Options::default()).unwrap(), [a, b]);
+    assert_eq!(callables(shared, Options::default().entry_point("b")).unwrap(), [b]);
+    let error = callables(shared, Options::default()).unwrap_err().to_string();
+    assert!(error.contains("do not list the same one"), "{error}");
+}
