@@ -265,6 +265,9 @@ impl From<passes::Error> for Box<Message> {
         match error {
             Error::Invalid { .. } => Message::error("internal", error),
             Error::Memory(_) | Error::Link(LinkError::Memory(_)) => Message::over_limit(error),
+            Error::EntryPoints(_) | Error::Link(LinkError::EntryPoints(_)) => {
+                Message::error("limit", error)
+            }
             Error::Specialization(_) => Message::error("options", error),
             Error::Link(error) => Message::error("link", error),
             _ => Message::error("unsupported", error),

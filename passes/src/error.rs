@@ -30,6 +30,9 @@ pub enum Error {
     /// The module would outgrow its memory limit.
     #[error(transparent)]
     Memory(#[from] spv2ir_ir::MemoryLimitError),
+    /// The entry points are too much work together.
+    #[error(transparent)]
+    EntryPoints(#[from] crate::EntryPointLimitError),
     /// A type that a pass needs cannot be made.
     #[error(transparent)]
     Type(#[from] spv2ir_ir::TypeError),

@@ -9,6 +9,7 @@
 #![forbid(unsafe_code)]
 
 pub mod analysis;
+mod entry_budget;
 mod error;
 mod link;
 pub mod lower;
@@ -21,6 +22,7 @@ mod runner;
 mod set;
 mod specialize;
 
+pub use entry_budget::EntryPointLimitError;
 pub use error::Error;
 pub use link::{LinkError, Linker, StageLinker, link, link_stages};
 pub use lower::exits::lower_exits;

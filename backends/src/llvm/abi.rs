@@ -116,10 +116,11 @@ impl Kernel {
     /// All but the sizes of their memory, which only the prepared module tells.
     pub(super) fn of_each(module: &Module, options: &Options) -> Result<Vec<Self>> {
         let (mut symbols, prefix) = (Symbols::default(), options.target.machine().symbol_prefix());
-        let kernel = |(entry, usage): (&EntryPoint, Usage)| {
+        let kernel = |(entry, usage): (&EntryPoint, Result<Usage, _>)| {
+            let usage = usage.map_err(spv2ir_passes::Error::EntryPoints)?;
             Self::of(module, entry, &usage, symbols.add(prefix, module.text(entry.name)), options)
         };
-        module.entry_points.iter().zip(Usage::of_each(module)).map(kernel).collect()
+        module.entry_points.iter().zip(Usage::try_of_each(module)).map(kernel).collect()
     }
 
     pub(super) fn measure(&mut self, usage: &Usage, target: Target) -> Result {

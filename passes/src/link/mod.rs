@@ -68,6 +68,9 @@ pub enum LinkError {
     /// The module would outgrow its memory limit.
     #[error(transparent)]
     Memory(#[from] spv2ir_ir::MemoryLimitError),
+    /// The entry points are too much work together.
+    #[error(transparent)]
+    EntryPoints(#[from] crate::EntryPointLimitError),
     /// A library's code cannot be copied, since the library does not verify.
     #[error(transparent)]
     Copy(CopyError),
@@ -281,16 +284,16 @@ fn declare_interfaces(module: &mut Module) -> Result<(), LinkError> {
     if let Err(function) = CallGraph::of(module).callees_first(functions) {
         return Err(LinkError::Recursive(module.text(module.function(function).name).into()));
     }
-    for position in 0..module.entry_points.len() {
-        let entry = &module.entry_points[position];
-        let usage = Usage::of(module, entry);
+    let mut lacking = Vec::<Vec<_>>::new();
+    for (entry, usage) in module.entry_points.iter().zip(Usage::try_of_each(module)) {
         let is_lacking = |variable: &Variable| {
             matches!(module.variable(*variable).space(), Space::Input | Space::Output)
                 && !entry.interface.contains(variable)
         };
-        let lacking: Vec<_> =
-            usage.variables().iter().map(|&(it, _)| it).filter(is_lacking).collect();
-        module.entry_points[position].interface.extend(lacking);
+        lacking.push(usage?.variables().iter().map(|&(it, _)| it).filter(is_lacking).collect());
+    }
+    for (entry, lacking) in module.entry_points.iter_mut().zip(lacking) {
+        entry.interface.extend(lacking);
     }
     Ok(())
 }

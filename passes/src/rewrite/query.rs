@@ -20,10 +20,12 @@ pub fn roots(module: &Module) -> impl Iterator<Item = Function> {
     exports.map(|(function, _)| function).chain(entries)
 }
 
-/// Refuses a module whose specialization constants are still open, in the name of a pass.
+/// Refuses a module whose specialization constants are still open, in the name of a pass. Every
+/// lowering starts here, so it also refuses one whose entry points are too much work together.
 pub fn require_specialized(module: &Module, pass: &'static str) -> Result<(), crate::Error> {
     let refusal = |reason| crate::Error::Unsupported { pass, reason };
-    module.check_specialized().map_err(|open| refusal(open.to_string()))
+    module.check_specialized().map_err(|open| refusal(open.to_string()))?;
+    Ok(crate::entry_budget::check_lowering(module)?)
 }
 
 /// Whether a value is the undefined constant.

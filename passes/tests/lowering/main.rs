@@ -10,6 +10,7 @@ mod io;
 mod libclc;
 mod link;
 mod machine;
+mod repeats;
 mod rewrite;
 mod scalars;
 mod textures;

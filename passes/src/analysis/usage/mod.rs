@@ -6,6 +6,7 @@ mod trace;
 use spv2ir_ir::{CallGraph, EntryPoint, Function, Module, Variable};
 
 use super::MemoryLayout;
+use crate::{EntryPointLimitError, entry_budget};
 pub use interface::Slots;
 
 bitflags::bitflags! {
@@ -50,6 +51,17 @@ impl Usage {
     pub fn of_each(module: &Module) -> impl Iterator<Item = Self> {
         let bindings = trace::Bindings::default();
         module.entry_points.iter().map(move |entry| Self::with_bindings(module, entry, &bindings))
+    }
+
+    /// Like [`Self::of_each`], with an error once the entry points are too much work together.
+    pub fn try_of_each(
+        module: &Module,
+    ) -> impl Iterator<Item = Result<Self, EntryPointLimitError>> {
+        let mut spent = 0_usize;
+        Self::of_each(module).map(move |usage| {
+            spent = spent.saturating_add(usage.steps);
+            entry_budget::check_steps(module, spent).map(|()| usage)
+        })
     }
 
     fn with_bindings(

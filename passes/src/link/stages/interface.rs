@@ -16,6 +16,8 @@ use crate::rewrite::query::{accessed_type, bodies};
 
 /// More than any device has. It keeps the tables here small.
 const MAX_LOCATIONS: u32 = 256;
+/// The members and elements that one side may have. Those that take no location count too.
+const MAX_PARTS: usize = 1 << 20;
 
 /// One 32-bit component of one location.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -98,14 +100,24 @@ pub(super) struct Side {
     pub fixed: HashSet<Variable>,
     /// The ops that name a built-in, and whether each is a store.
     builtins: Vec<(Inst, BuiltIn, bool)>,
+    /// The members and elements met so far.
+    parts: usize,
 }
 
 impl Side {
     fn of(module: &Module, space: Space) -> Result<Self, LinkError> {
         let entry = &module.entry_points[0];
         let (declared, accesses, captured, fixed, builtins) = Default::default();
-        let mut side =
-            Self { stage: entry.stage, space, declared, accesses, captured, fixed, builtins };
+        let mut side = Self {
+            stage: entry.stage,
+            space,
+            declared,
+            accesses,
+            captured,
+            fixed,
+            builtins,
+            parts: 0,
+        };
         let mut counts = Counts::default();
         for &variable in entry.interface.iter().filter(|&&it| module.variable(it).space() == space)
         {
@@ -113,6 +125,7 @@ impl Side {
                 continue;
             };
             let members = module.types.members(slot.ty).iter().map(|it| it.qualifiers);
+            side.count_parts(members.len())?;
             if members.chain([slot.qualifiers]).all(|it| it.builtin.is_none()) {
                 side.check_reach(slot.locations(&module.types, &mut counts))?;
                 side.declare(module, variable, slot, &mut counts)?;
@@ -146,6 +159,13 @@ impl Side {
             )
         };
         if end <= MAX_LOCATIONS { Ok(()) } else { Err(LinkError::Pipeline(problem())) }
+    }
+
+    fn count_parts(&mut self, more: usize) -> Result<(), LinkError> {
+        self.parts += more;
+        let Self { stage, space, .. } = *self;
+        let problem = || format!("the {stage} shader's {space}s have more than {MAX_PARTS} parts");
+        if self.parts <= MAX_PARTS { Ok(()) } else { Err(LinkError::Pipeline(problem())) }
     }
 
     fn declare(
@@ -188,6 +208,7 @@ impl Side {
                 return Ok(());
             }
         };
+        self.count_parts(parts.len())?;
         parts.into_iter().try_for_each(|part| self.declare(module, variable, part, counts))
     }
 

@@ -52,15 +52,15 @@ pub(super) fn store_initializers(module: &mut Module) -> Result<bool, Error> {
 
 fn initializers_of_each_entry_point(module: &Module) -> Result<Vec<Vec<(Variable, Value)>>, Error> {
     let mut spent = 0;
-    let initializers = |usage: Usage| {
+    let mut initializers = |usage: Usage| {
         let used = usage.variables().iter();
         let found: Vec<_> =
             used.filter_map(|&(it, _)| Some((it, initial_value(module, it)?))).collect();
-        spent += usage.steps() + size_of_val(found.as_slice());
+        spent += size_of_val(found.as_slice());
         module.check_size(spent)?;
         Ok(found)
     };
-    Usage::of_each(module).map(initializers).collect()
+    Usage::try_of_each(module).map(|usage| initializers(usage?)).collect()
 }
 
 fn initial_value(module: &Module, variable: Variable) -> Option<Value> {

@@ -142,7 +142,7 @@ impl Groups {
         let workgroup_size =
             sizes.next().flatten().filter(|&it| folds && sizes.all(|other| other == Some(it)));
         let mut lowering = Lowering { options: self, workgroup_size, scratch: None };
-        let zeroed = self.zero_memory && workgroup::zero_variables(module, &lowering);
+        let zeroed = self.zero_memory && workgroup::zero_variables(module, &lowering)?;
         let lowered = Rewriter::only(&|_, inst| self.is_lowered(inst))
             .run(module, |b, inst| lowering.inst(b, inst))?;
         Ok(arranged || lowered || zeroed)

@@ -1,6 +1,6 @@
 //! What a whole workgroup does together, through its memory.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use spv2ir_ir::{
     Access, Array, Attr, Builder, BuiltIn, Constant, Cursor, InstBuf, MemoryModel, Module, Op,
     Scalar, Scope, Semantics, Sign, Space, Type, TypeKind, Value, Values,
@@ -58,7 +58,7 @@ fn fill(module: &Module, value: Value, known: &mut HashMap<Value, Fill>) -> Fill
 
 /// Has each entry point start by zeroing the workgroup variables that ask for it, and drops the
 /// initializers that ask for nothing.
-pub(super) fn zero_variables(module: &mut Module, lowering: &Lowering<'_>) -> bool {
+pub(super) fn zero_variables(module: &mut Module, lowering: &Lowering<'_>) -> Result<bool, Error> {
     let mut known = HashMap::new();
     let fills: HashMap<_, _> = (module.variables())
         .filter(|(_, def)| def.space() == Space::Workgroup)
@@ -66,23 +66,29 @@ pub(super) fn zero_variables(module: &mut Module, lowering: &Lowering<'_>) -> bo
         .filter(|&(_, fill)| fill != Fill::Other)
         .collect();
     if fills.is_empty() {
-        return false;
+        return Ok(false);
     }
     let zeroed_in = |usage: Usage| -> Vec<_> {
         let zeroed = usage.variables().iter().filter(|it| fills.get(&it.0) == Some(&Fill::Zeros));
         zeroed.map(|it| module.variable(it.0).pointer()).collect()
     };
-    let bodies = module.entry_points.iter().map(|entry| module.function(entry.function).body());
-    for (body, zeroed) in bodies.zip(Usage::of_each(module).map(zeroed_in)).collect::<Vec<_>>() {
-        let Some(body) = body.filter(|_| !zeroed.is_empty()) else { continue };
+    let (mut plans, mut seen) = (Vec::new(), HashSet::new());
+    for (entry, usage) in module.entry_points.iter().zip(Usage::try_of_each(module)) {
+        let zeroed = zeroed_in(usage?);
+        let body = module.function(entry.function).body();
+        let body = body.filter(|_| !zeroed.is_empty() && seen.insert(entry.function));
+        plans.extend(body.map(|body| (body, zeroed)));
+    }
+    for (body, zeroed) in plans {
         formula(&mut Builder::new(module, Cursor::Start(body)), |f| {
             let group = lowering.group(f);
             zeroed.into_iter().for_each(|pointer| group.zero(pointer));
             group.barrier(Scope::Workgroup, Semantics::WORKGROUP);
         });
+        module.check_room(0)?;
     }
     fills.keys().for_each(|&variable| module.variable_mut(variable).initializer = None);
-    true
+    Ok(true)
 }
 
 impl<'f> Group<'f> {
