@@ -159,3 +159,23 @@ fn a_loop_that_swaps_its_phis_leaves_ssa_with_its_result() {
     let run = |n| call(&module, function(&module, "f"), &[vec![n]])[0];
     assert_eq!([1, 2, 3, 4].map(run), [3, 5, 3, 5]);
 }
+
+#[test]
+fn the_copy_of_a_loops_only_result_comes_after_its_branch() {
+    let module = parse(
+        "fn @f(%n: i32) -> i32 {
+          %last: i32 = loop (%i: i32 = i32 0) {
+            continue
+          } continuing {
+            %next = iadd %i, i32 1
+            %again = ult %next, %n
+            repeat_if %again, %next, %i
+          }
+          return %last
+        }",
+    );
+    let cfg = Cfg::of(&module, function(&module, "f")).unwrap();
+    let copying: Vec<_> = cfg.blocks().filter(|it| it.parallel_copies().next().is_some()).collect();
+    assert_eq!(copying.len(), 3);
+    assert!(copying.iter().all(|it| it.successors().len() == 1));
+}

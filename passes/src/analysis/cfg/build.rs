@@ -99,7 +99,8 @@ impl<'m> Builder<'m> {
 
     /// Starts the block where `edges` meet. With no edges, what follows is unreachable.
     fn start(&mut self, phis: &'m [Value], mut edges: Vec<Edge<'m>>) {
-        if edges.len() > 1 {
+        // A phi's copy must not run on the way to another successor.
+        if edges.len() > 1 || !phis.is_empty() {
             edges.iter_mut().for_each(|edge| *edge = self.split(*edge));
         }
         self.current = (!edges.is_empty()).then(|| self.add_block(phis, &edges));
