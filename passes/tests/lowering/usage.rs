@@ -117,3 +117,35 @@ fn sibling_calls_share_scratch_and_unused_variables_take_nothing() {
         named_values(&module).iter().map(|&(_, it)| memory.offset(it).unwrap()).collect();
     assert_eq!((memory.shared_size(), memory.scratch_size(), offsets), (80, 88, vec![8, 8, 4]));
 }
+
+#[test]
+fn an_initializer_writes_an_output_that_the_code_never_names() {
+    let module = parse(
+        r#"var @size: output f32 builtin=point_size = f32 1.0
+        entry vertex "main" @main (@size)
+        fn @main() { return }"#,
+    );
+    let usage = Usage::of(&module, &module.entry_points[0]);
+    assert_eq!(usage.outputs_written().builtins(), [spv2ir_ir::BuiltIn::PointSize]);
+}
+
+#[test]
+fn only_the_distances_that_are_written_are_counted() {
+    let mut module = parse(
+        r#"struct $PerVertex block {
+          clip: [8 x f32] builtin=clip_distance
+          cull: [1 x f32] builtin=cull_distance
+        }
+        var @out: output $PerVertex
+        entry vertex "main" @main (@out)
+        fn @main() {
+          %clip = member @out index=0
+          %last = index %clip, i32 7
+          store %last, f32 1.0
+        }"#,
+    );
+    spv2ir_passes::prepare(&mut module, &spv2ir_passes::Profile::named("minimal").unwrap())
+        .unwrap();
+    let info = module.entry_points[0].info;
+    assert_eq!((info.clip_distances, info.cull_distances), (Some(8), Some(0)));
+}

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use hashbrown::HashSet;
 use spv2ir_ir::{
-    BuiltIn, Class, Function, InstRef, Module, Op, Space, Stage, TypeKind, Value, Variable,
+    BuiltIn, Class, EntryPoint, Function, InstRef, Module, Op, Space, Stage, TypeKind, Value,
+    Variable,
 };
 
 use super::Uses;
@@ -71,18 +72,20 @@ struct Collector<'m> {
 impl Interface {
     pub fn of(
         module: &Module,
-        stage: Stage,
+        entry: &EntryPoint,
         functions: &[Function],
         variables: &[(Variable, Uses)],
     ) -> Self {
         let (counts, found, lost) = Default::default();
-        let mut collector = Collector { module, stage, counts, found, lost };
+        let mut collector = Collector { module, stage: entry.stage, counts, found, lost };
         let bodies = functions.iter().filter_map(|&function| module.function(function).body());
         bodies.flat_map(|body| module.insts_in(body)).for_each(|inst| collector.inst(inst));
         for &(variable, uses) in variables {
             if collector.lost.contains(&variable) {
                 collector.add_part(variable, &[], uses);
             }
+        }
+        for &variable in variables.iter().map(|it| &it.0).chain(&entry.interface) {
             if module.variable(variable).initializer.is_some() {
                 collector.add_part(variable, &[], Uses::WRITE);
             }

@@ -72,7 +72,7 @@ impl Usage {
         let calls = calls_from(module, entry_point.function);
         let functions = calls.callees_first([entry_point.function]).unwrap_or_default();
         let (variables, steps) = trace::variables(module, &functions, bindings);
-        let slots = interface::Interface::of(module, entry_point.stage, &functions, &variables);
+        let slots = interface::Interface::of(module, entry_point, &functions, &variables);
         let defs = variables.iter().map(|&(variable, _)| module.variable(variable));
         let memory = MemoryLayout::of(module, defs, &calls, &functions);
         Self { functions, variables, slots, memory, steps }

@@ -5,8 +5,8 @@ use spv2ir_ir::{
 };
 
 use crate::Error;
-use crate::analysis::InterfacePart;
 use crate::analysis::slots::is_io;
+use crate::analysis::{InterfacePart, Slots, Usage};
 use crate::rewrite::query::require_specialized;
 use crate::rewrite::{Lowering, lower_together};
 
@@ -25,7 +25,7 @@ impl Distances {
     /// Runs it, and returns whether it changed the module.
     ///
     /// # Errors
-    /// When a stage declares more than eight distances.
+    /// When a stage uses more than eight distances.
     pub fn run(mut self, module: &mut Module) -> Result<bool, Error> {
         require_specialized(module, "lower-distances")?;
         Ok(Self::count(module)? | lower_together(module, &mut [&mut self])?)
@@ -33,12 +33,16 @@ impl Distances {
 
     /// The part of [`Self::run`] that changes no instruction.
     pub(crate) fn count(module: &mut Module) -> Result<bool, Error> {
+        let of_each = module.entry_points.iter().zip(Usage::try_of_each(module));
+        let counts = of_each.map(|(entry, usage)| {
+            let usage = usage?;
+            lengths(module, entry, Space::Input, usage.inputs_read())?;
+            lengths(module, entry, Space::Output, usage.outputs_written())
+        });
+        let counts = counts.collect::<Result<Vec<_>, Error>>()?;
         let mut progress = false;
-        for position in 0..module.entry_points.len() {
-            let entry = &module.entry_points[position];
-            lengths(module, entry, Space::Input)?;
-            let [clip, cull] = lengths(module, entry, Space::Output)?;
-            let info = &mut module.entry_points[position].info;
+        for (entry, [clip, cull]) in module.entry_points.iter_mut().zip(counts) {
+            let info = &mut entry.info;
             if clip + cull > 0 && info.cull_distances.is_none() {
                 (info.clip_distances, info.cull_distances) = (Some(clip), Some(cull));
                 progress = true;
@@ -48,12 +52,20 @@ impl Distances {
     }
 }
 
-/// How many clip distances and cull distances an entry point declares.
-fn lengths(module: &Module, entry: &EntryPoint, space: Space) -> Result<[u32; 2], Error> {
+/// How many clip distances and cull distances an entry point declares, of the kinds that it uses.
+/// glslang declares one of each in every `gl_PerVertex`.
+fn lengths(
+    module: &Module,
+    entry: &EntryPoint,
+    space: Space,
+    used: &Slots,
+) -> Result<[u32; 2], Error> {
     let mut lengths = [0, 0];
     for part in InterfacePart::all(module, entry, space) {
         let kinds = [BuiltIn::ClipDistance, BuiltIn::CullDistance];
-        if let Some(kind) = kinds.iter().position(|&it| part.qualifiers.builtin == Some(it)) {
+        if let Some(kind) = kinds.iter().position(|&it| part.qualifiers.builtin == Some(it))
+            && used.builtins().contains(&kinds[kind])
+        {
             lengths[kind] = module.types.child_count(part.ty).unwrap_or(1);
         }
     }
