@@ -5,6 +5,9 @@ use smallvec::SmallVec;
 use super::{Components, EvalMode, Evaluator};
 use crate::{Attr, Class, Constant, FastMath, Flags, Inst, Module, NewInst, Op, Type, Value};
 
+/// With more entry points, floats are not folded, since each fold reads the modes of them all.
+const MAX_CONSULTED: usize = 1024;
+
 impl Module {
     /// The constant that an ALU op gives on constant operands, where undef counts as zero. The
     /// instruction must meet [`Self::check_signature`].
@@ -85,6 +88,7 @@ impl Module {
         let plain = EvalMode::new(self.environment());
         let has_floats = ty.is_float() || types.iter().any(|ty| ty.is_float());
         let entries = if has_floats { &self.entry_points[..] } else { &[] };
+        (entries.len() <= MAX_CONSULTED).then_some(())?;
         let mut modes = entries.iter().map(|entry| plain.float_controls(&entry.info));
         let first = modes.next().unwrap_or(plain);
         under(first, result)?;

@@ -75,13 +75,16 @@ impl Multiview {
                 progress = true;
             }
         }
+        let mut seen = hashbrown::HashSet::new();
         for position in 0..module.entry_points.len() {
             let EntryPoint { stage, function, info, .. } = module.entry_points[position];
             let is_nv_mesh = stage == Stage::Mesh && info.modes.contains(Modes::NV_MESH);
             let body = module.function(function).body();
             let body =
                 body.filter(|_| is_nv_mesh || matches!(stage, Stage::Vertex | Stage::TessEval));
-            let Some(body) = body.filter(|&it| !module.insts_in(it).any(writes_layer)) else {
+            let Some(body) =
+                body.filter(|&it| seen.insert(it) && !module.insts_in(it).any(writes_layer))
+            else {
                 continue;
             };
             let b = &mut Builder::new(module, Cursor::Start(body));
