@@ -374,6 +374,9 @@ impl Memory {
             (Role::Missing, _) => {
                 return Error::new(ErrorKind::Dispatch, format!("nothing is bound at {name}"));
             }
+            (Role::Binding { .. }, Some(_)) => {
+                return Error::unsupported(format_args!("{name}, which is no image or sampler"));
+            }
             _ if name.is_empty() && address < MARGIN => "the pointer is null".into(),
             _ if name.is_empty() => format!("no object has the address {address:#x}"),
             (Role::Resource { image: Some(_), .. }, None) => format!("the texel is outside {name}"),

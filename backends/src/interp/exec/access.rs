@@ -127,6 +127,13 @@ impl Machine<'_> {
         let types = &self.module.types;
         if !types.is_aggregate(to.1) {
             let (to_shape, from_shape) = (self.program.shape(to.1), self.program.shape(from.1));
+            if !from.1.is_numeric()
+                && let Some(resource) = self.follow_descriptor(from.0)?
+            {
+                let target = self.access_value(to.0, to_shape, lane, Access::Write)?;
+                self.memory.write(target, to_shape, super::handle_of(resource));
+                return Ok(());
+            }
             let source = self.access_value(from.0, from_shape, lane, Access::Read)?;
             let target = self.access_value(to.0, to_shape, lane, Access::Write)?;
             for index in 0..to_shape.count as usize {

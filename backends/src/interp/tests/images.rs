@@ -135,3 +135,20 @@ fn a_kernel_samples_with_literal_and_given_samplers() {
     assert_eq!(sample("sampler literal(repeat_mirrored, normalized, nearest)", 1.3), 30.0);
     assert_eq!(sample("%sampler", 1.0), 25.0);
 }
+
+#[test]
+fn an_array_of_descriptors_can_be_copied_to_a_local() {
+    let images = "[1 x image<d1 u32 r32ui storage>]";
+    let body = format!(
+        "%copy: ptr<function {images}> = local
+        copy %copy, @images
+        %first = index %copy, i32 0
+        %image = load %first
+        %texel: i32x4 = image_load %image, %i
+        %r = extract %texel index=0
+        store %out, %r"
+    );
+    let test = shader(1, &format!("var @images: resource {images} set=0 binding=1"), &body);
+    let bound = image(binding(1, 0), ImageFormat::R32ui, [1, 1, 1], &[7]);
+    assert_eq!(test.with_buffer(bound).output(), [7]);
+}

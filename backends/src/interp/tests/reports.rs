@@ -94,6 +94,11 @@ fn what_cannot_run_is_refused_by_name() {
         ),
         ("", "%d = ddx f32 1.0", "`ddx`"),
         ("var @coord: input u32 builtin=sample_id", "%c = load @coord", "the built-in `sample_id`"),
+        (
+            "var @scene: resource acceleration_structure set=1 binding=0",
+            "%scene = load @scene",
+            "@scene, which is no image or sampler",
+        ),
         ("fn @f() import=\"_Z1f\"", "call @f()", "the import \"_Z1f\""),
         ("intrinsic @magic() -> i32 pure", "%m: i32 = intrinsic @magic()", "`magic`"),
     ];
