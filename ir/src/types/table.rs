@@ -53,6 +53,8 @@ pub struct Types {
     hashed: u32,
     hasher: DefaultHashBuilder,
     all_traits: TypeTraits,
+    /// Whether some struct has a protected member, so that a pointer to a number may lie beside one.
+    pub(crate) has_protected_members: bool,
     pub(crate) pointer_bytes: u32,
     brand: TypeBrand,
 }
@@ -71,6 +73,7 @@ impl Types {
             hashed: 0,
             hasher: DefaultHashBuilder::default(),
             all_traits: TypeTraits::empty(),
+            has_protected_members: false,
             pointer_bytes,
             brand: brand.narrow(),
         }
@@ -173,6 +176,8 @@ impl Types {
             self.entries = Vec::with_capacity(FIRST_ROOM);
         }
         self.all_traits |= entry.facts.traits;
+        self.has_protected_members |= matches!(entry.kind, TypeKind::Struct(_))
+            && entry.facts.traits.intersects(TypeTraits::PROTECTED);
         self.entries.push(entry);
         Ok(Type::from_entry(self.entries.len() - 1, self.brand))
     }

@@ -221,12 +221,20 @@ impl Module {
 
     /// For what may touch any byte of the object. A descriptor heap has nothing but descriptors.
     fn bytes(&self, pointer: Value) -> Safe {
-        let object = self.type_of(self.deref_root(pointer));
+        let root = self.deref_root(pointer);
+        let object = self.type_of(root);
         let is_own = matches!(object.space(), Some(Space::Function | Space::Private));
-        refuse(
-            is_own && self.pointee_traits(object).intersects(Traits::PROTECTED),
-            Hazard::Reinterpreted,
-        )
+        // A pass may find that a pointer which arrives as a value is a member of any struct.
+        let may_be_member = self.types.has_protected_members && !self.is_object(root);
+        let is_protected = self.pointee_traits(object).intersects(Traits::PROTECTED);
+        refuse(is_own && (is_protected || may_be_member), Hazard::Reinterpreted)
+    }
+
+    fn is_object(&self, pointer: Value) -> bool {
+        matches!(self.def(pointer), crate::Def::Variable(_))
+            || self
+                .producer(pointer)
+                .is_some_and(|it| matches!(it.op(), Op::Local | Op::Descriptor))
     }
 
     /// For what takes the memory at `pointer` as the pointee of `to`.
@@ -257,8 +265,6 @@ impl Module {
             return false;
         }
         let (root, align) = (self.deref_root(pointer), self.pointee_traits(ty).scalar_align());
-        let is_object = matches!(self.def(root), crate::Def::Variable(_))
-            || self.producer(root).is_some_and(|it| matches!(it.op(), Op::Local | Op::Descriptor));
         let strays = |step: InstRef<'_>| {
             let whole = types.pointee(self.type_of(step.operands()[0]));
             let is_packed = whole.is_some_and(|it| {
@@ -267,6 +273,6 @@ impl Module {
             let child = whole.and_then(|whole| types.child(whole, step.index().unwrap_or(1)));
             is_packed || child.is_some_and(|(_, offset)| offset % u64::from(align) != 0)
         };
-        !is_object || self.steps_to(pointer).any(strays)
+        !self.is_object(root) || self.steps_to(pointer).any(strays)
     }
 }

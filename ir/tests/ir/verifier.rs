@@ -171,6 +171,11 @@ fn a_shader_cannot_forge_a_reference_or_outgrow_a_variable() {
         ("var @v: private u64", "%p: ptr<storage> = load_at @v, i32 0 align=8", "as another type"),
         ("var @v: storage u64", "%p: ptr<storage> = load_at @v, i32 0 align=8", "only in function"),
         (pair, "%a = member @pair index=0\n%b = element %a, i32 1 stride=8", "as another type"),
+        (
+            pair,
+            "%a = member @pair index=0\n%b = select true, %a, %a\n%c = element %b, i32 1 stride=8",
+            "as another type",
+        ),
         (odd, "%x = member @odd index=0\n%y = atomic_load %x memory_scope=device", "its alignment"),
     ] {
         let text = format!("{declarations}\nfn @f() {{\n{code}\n}}");
