@@ -173,6 +173,11 @@ fn a_shader_cannot_forge_a_reference_or_outgrow_a_variable() {
         (pair, "%a = member @pair index=0\n%b = element %a, i32 1 stride=8", "as another type"),
         (
             pair,
+            "%a: ptr<private u32> = pointer_at @pair, i32 0\n%b = element %a, i32 1 stride=8",
+            "as another type",
+        ),
+        (
+            pair,
             "%a = member @pair index=0\n%b = select true, %a, %a\n%c = element %b, i32 1 stride=8",
             "as another type",
         ),

@@ -231,9 +231,33 @@ fn a_lowered_offset_cannot_reach_a_stored_pointer() {
         "store_at %s, %i, f32 1.0 align=4",
         "%0: ptr<storage f32> = load_at %s, i32 0 align=4",
         "%0: ptr<function f32> = pointer_at %s, i32 16\n store %0, f32 1.0",
-        "%0: ptr<function f32> = pointer_at %s, i32 0\n %1 = element %0, %i stride=4\n store %1, f32 1.0",
     ] {
         let error = beside(pointer, refused).unwrap_err().to_string();
         assert!(error.contains("names no part"), "{refused}: {error}");
+    }
+}
+
+#[test]
+fn only_a_heap_may_be_stepped_through_under_bounds_checks() {
+    let outcome = |step: &str| {
+        let mut module = parse(&format!(
+            "var @one: resource sampler set=0 binding=0
+            var @heap: resource untyped builtin=sampler_heap
+            fn @f(%i: i32) -> sampler {{
+              {step}
+              %sampler = load %p
+              return %sampler
+            }}"
+        ));
+        Addresses::robust().run(&mut module).map(drop).map_err(|error| error.to_string())
+    };
+    let among_many =
+        |base| format!("%all: ptr<resource [1000 x sampler]> = cast {base}\n%p = index %all, %i");
+    assert_eq!(outcome(&among_many("@heap")), Ok(()));
+    for step in ["%p = element @one, %i stride=8", &among_many("@one")] {
+        assert!(
+            outcome(step).is_err_and(|it| it.contains("pointer arithmetic or a cast")),
+            "{step}"
+        );
     }
 }

@@ -2,8 +2,8 @@
 
 use hashbrown::HashMap;
 use spv2ir_ir::{
-    Builder, Constant, Cursor, Flags, Inst, InstRef, Module, Op, Scalar, Space, Type, TypeTraits,
-    Types, Value,
+    Builder, Constant, Cursor, Def, Flags, Inst, InstRef, Module, Op, Scalar, Space, Type,
+    TypeTraits, Types, Value,
 };
 
 use super::alignment::aligned;
@@ -25,6 +25,16 @@ fn holds_reference(module: &Module, pointer: Value) -> bool {
 /// Whether a stray write inside the pointee could damage what a driver trusts.
 pub(super) fn is_protected(module: &Module, pointer: Value) -> bool {
     holds(module, pointer, TypeTraits::PROTECTED)
+}
+
+/// Whether a pointer to a descriptor is known to lead into a heap. The step or cast that it may come
+/// from is refused unless it does too.
+fn is_in_heap(module: &Module, pointer: Value) -> bool {
+    let root = module.deref_root(pointer);
+    match module.def(root) {
+        Def::Variable(variable) => module.variable(variable).qualifiers.builtin.is_some(),
+        _ => module.producer(root).is_some_and(|it| matches!(it.op(), Op::Element | Op::Cast)),
+    }
 }
 
 /// Offers each instruction for a change in place, with a builder before it.
@@ -81,11 +91,17 @@ impl Lowering<'_> {
             return Ok(false);
         }
         let bindings = binding_lengths(module);
+        let has_bound_resources = module.has_op(Op::Descriptor)
+            || module
+                .variables()
+                .any(|(_, def)| def.space() == Space::Resource && def.qualifiers.builtin.is_none());
         edit_each(module, |b, id| {
             let inst = b.module.inst(id);
             match inst.op() {
                 Op::Index => Ok(self.clamp_index(b, id)),
-                Op::Element | Op::Cast | Op::CopyBytes => self.refuse_free_step(b, id),
+                Op::Element | Op::Cast | Op::CopyBytes => {
+                    self.refuse_free_step(b, id, has_bound_resources)
+                }
                 Op::Descriptor => {
                     let space = b.module.type_of(inst.result()).space().unwrap_or(Space::Resource);
                     let found =
@@ -135,7 +151,12 @@ impl Lowering<'_> {
     }
 
     /// Pointer arithmetic and casts need an offset to check. A descriptor heap has no known size.
-    fn refuse_free_step(&self, b: &mut Builder<'_>, id: Inst) -> Result<bool, Error> {
+    fn refuse_free_step(
+        &self,
+        b: &mut Builder<'_>,
+        id: Inst,
+        has_bound_resources: bool,
+    ) -> Result<bool, Error> {
         let (module, inst) = (&*b.module, b.module.inst(id));
         let (types, base) = (&module.types, inst.operands()[0]);
         let from = module.type_of(base);
@@ -153,7 +174,10 @@ impl Lowering<'_> {
             let space = module.type_of(pointer).space();
             self.is_checked(module, pointer)
                 && !self.is_lowered(module, pointer)
-                && !matches!(space, Some(Space::Global | Space::Resource))
+                && match space {
+                    Some(Space::Resource) => has_bound_resources && !is_in_heap(module, pointer),
+                    space => space != Some(Space::Global),
+                }
         };
         if inst.operands().iter().any(is_unlowered) {
             return Err(unchecked("pointer arithmetic or a cast in a space that is not lowered"));
