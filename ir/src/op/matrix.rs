@@ -40,6 +40,9 @@ fn accumulates(matrix: CooperativeMatrix) -> bool {
 
 impl Check<'_> {
     pub fn matrix(&self) -> Checked {
+        if self.inst.op == Op::CmatStore {
+            self.writable()?;
+        }
         match (
             self.inst.op,
             self.module.types.as_matrix(self.first),

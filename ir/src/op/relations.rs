@@ -175,12 +175,7 @@ impl Check<'_> {
         let types = &self.module.types;
         let pointee = |position: usize| types.pointee(self.operand(position));
         let is_int = || self.result.is_int() && self.result.is_scalar();
-        let writable = || {
-            require(
-                !self.first.space().is_some_and(Space::is_read_only),
-                "it writes to read-only memory",
-            )
-        };
+        let writable = || self.writable();
         match op {
             Op::Store | Op::CopyBytes | Op::StoreAt | Op::StoreIf | Op::AtomicStoreAt => writable(),
             Op::BufferSize | Op::BufferAddress | Op::InBuffer => {
@@ -205,7 +200,8 @@ impl Check<'_> {
                     .zip(pointee(1))
                     .is_some_and(|(to, from)| to.is_numeric() && to.signless() == from.signless()),
                 "both pointers must point to one scalar or vector type",
-            ),
+            )
+            .and_then(|()| writable()),
             Op::ArrayLength => {
                 let member = pointee(0).and_then(|ty| types.members(ty).get(self.index() as usize));
                 let kind = member.map(|member| types.kind(member.ty));
@@ -239,6 +235,13 @@ impl Check<'_> {
             }
             _ => Ok(()),
         }
+    }
+
+    pub(super) fn writable(&self) -> Checked {
+        require(
+            !self.first.space().is_some_and(Space::is_read_only),
+            "it writes to read-only memory",
+        )
     }
 
     fn other(&self) -> Checked {

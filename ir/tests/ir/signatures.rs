@@ -59,6 +59,10 @@ fn each_departure_from_a_signature_is_named() {
         ),
         ("%r: f32 = load @buffer", "the result must be of the type that the pointer points to"),
         ("store @uniform, %x", "it writes to read-only memory"),
+        (
+            "cmat_store @uniform, cmat<8 x 8 x f32 subgroup a> zero, i32 8 order=row_major",
+            "it writes to read-only memory",
+        ),
         ("copy @counter, @uniform", "both pointers must point to types of one shape"),
         (
             "%r = atomic @counter, 1 atomic=fadd memory_scope=device",
